@@ -1,0 +1,48 @@
+/* What all hooks on the CUDA driver share. */
+#pragma once
+
+/* This declares every version of every function under its exported name. */
+#define __CUDA_API_VERSION_INTERNAL
+#define CUDA_ENABLE_DEPRECATED
+#include <cuda.h>
+
+#include "core/copies.h"
+#include "shim/hook.h"
+
+extern const struct backend cuda_backend;
+
+#define CUDA_HOOK(name, ...) \
+    HOOK(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED, 0, name, __VA_ARGS__)
+/* The suffix is _ptsz if the function takes a stream, and _ptds if it implies the default one. */
+#define CUDA_TWINS(name, suffix, ...) \
+    HOOK_WITH_TWIN(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED, name, suffix, __VA_ARGS__)
+/* Another version of a function, with the same parameters as one that is hooked above. */
+#define CUDA_ALIAS(symbol, handler, ...) \
+    HOOK_SYMBOL(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED, symbol, handler, 0, __VA_ARGS__)
+
+/* What an out-parameter holds is defined only after success. */
+#define IF_DONE(value) (result == CUDA_SUCCESS ? (uintptr_t)(value) : 0)
+
+/* The driver's own function, for a call of ours. If the driver lacks it, the call fails. */
+#define DRIVER(name)                                             \
+    __extension__({                                              \
+        static _Atomic(void *) function_;                        \
+        if (!function_)                                          \
+            function_ = cuda_find_function(#name);               \
+        (__typeof__(&(name)))function_;                          \
+    })
+void *cuda_find_function(const char *name);
+
+enum outcome cuda_outcome(CUresult result);
+uintptr_t cuda_current_context(void);
+int cuda_current_device(void);
+/* Where memory lies that the driver has just made on a device of its own choice. */
+struct place cuda_place_of_address(CUdeviceptr address);
+struct place cuda_place_of_location(CUmemLocation location);
+
+/* Notes the stream that the call works on, and whether it is being captured. */
+void cuda_use_stream(struct call *call, CUstream stream);
+
+struct copy cuda_describe_copy(const CUDA_MEMCPY3D *description);
+/* Bytes in one element of an array, or 0 if the format has no simple size. */
+size_t cuda_element_size(CUarray_format format, unsigned channels);

@@ -1,0 +1,260 @@
+/*
+ * Hooks on graphs. A graph is read back from the driver when it is instantiated, which covers
+ * capture, explicit nodes, edits and clones alike. Only later updates need hooks of their own.
+ */
+#include "backends/cuda/handles.h"
+
+#include "core/engine.h"
+#include "core/graphs.h"
+
+#include <stdlib.h>
+
+static void append_graph(uintptr_t to, CUgraph graph, CUgraphNode holder);
+
+static struct step copy_step(const CUDA_MEMCPY3D *description)
+{
+    return (struct step){STEP_COPY, .copy = cuda_describe_copy(description)};
+}
+
+static struct step memset_step(const CUDA_MEMSET_NODE_PARAMS *fill)
+{
+    return (struct step){STEP_COPY, .copy = copy_fill(fill->dst, fill->pitch,
+                                                      fill->width * fill->elementSize, fill->height)};
+}
+
+static struct step read_step(CUgraphNode node, CUgraphNodeType type)
+{
+    enum { CONDITIONAL = 13 }; /* CU_GRAPH_NODE_TYPE_CONDITIONAL, from CUDA 12.3 */
+    CUDA_MEMCPY3D copy;
+    CUDA_MEMSET_NODE_PARAMS fill;
+    CUDA_MEM_ALLOC_NODE_PARAMS request;
+    CUdeviceptr freed = 0;
+    if (type == CU_GRAPH_NODE_TYPE_KERNEL)
+        return (struct step){.kind = STEP_LAUNCH};
+    if (type == CU_GRAPH_NODE_TYPE_MEMCPY && !DRIVER(cuGraphMemcpyNodeGetParams)(node, &copy))
+        return copy_step(&copy);
+    if (type == CU_GRAPH_NODE_TYPE_MEMSET && !DRIVER(cuGraphMemsetNodeGetParams)(node, &fill))
+        return memset_step(&fill);
+    if (type == CU_GRAPH_NODE_TYPE_MEM_ALLOC && !DRIVER(cuGraphMemAllocNodeGetParams)(node, &request))
+        return (struct step){
+            STEP_ALLOCATE,
+            .allocation = {BLOCK_POOLED, cuda_place_of_location(request.poolProps.location),
+                           request.dptr, request.bytesize}};
+    if (type == CU_GRAPH_NODE_TYPE_MEM_FREE && !DRIVER(cuGraphMemFreeNodeGetParams)(node, &freed))
+        return (struct step){STEP_FREE, .allocation.address = freed};
+    if ((int)type == CONDITIONAL)
+        engine_notice("the work inside conditional graph nodes is neither counted nor checked");
+    return (struct step){.kind = STEP_NOTHING};
+}
+
+static void append_node(uintptr_t to, CUgraphNode node, CUgraphNode holder)
+{
+    CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
+    CUgraph child = NULL;
+    DRIVER(cuGraphNodeGetType)(node, &type);
+    if (type == CU_GRAPH_NODE_TYPE_GRAPH && !DRIVER(cuGraphChildGraphNodeGetGraph)(node, &child)) {
+        append_graph(to, child, holder);
+        return;
+    }
+    struct step step = read_step(node, type);
+    step.node = (uintptr_t)holder;
+    if (step.kind != STEP_NOTHING)
+        graph_append(to, &step);
+}
+
+static void append_graph(uintptr_t to, CUgraph graph, CUgraphNode holder)
+{
+    size_t count = 0;
+    if (DRIVER(cuGraphGetNodes)(graph, NULL, &count) != CUDA_SUCCESS || count == 0)
+        return;
+    CUgraphNode *nodes = calloc(count, sizeof(CUgraphNode));
+    if (!nodes || DRIVER(cuGraphGetNodes)(graph, nodes, &count) != CUDA_SUCCESS)
+        engine_gap("a graph could not be read; its replays are neither counted nor checked");
+    else
+        for (size_t i = 0; i < count; i++)
+            append_node(to, nodes[i], holder ? holder : nodes[i]);
+    free(nodes);
+}
+
+CREATE_HOOK(cuGraphCreate, RESOURCE_GRAPH, (CUgraph *, handle), (unsigned, flags))
+CREATE_HOOK(cuGraphClone, RESOURCE_GRAPH, (CUgraph *, handle), (CUgraph, original))
+DESTROY_HOOK(cuGraphDestroy, CUgraph)
+
+static CUresult instantiated(struct call *call, CUresult result, const CUgraphExec *executable,
+                             CUgraph graph, unsigned long long flags)
+{
+    if (result != CUDA_SUCCESS)
+        return result;
+    uintptr_t handle = (uintptr_t)*executable;
+    graph_forget(handle);
+    append_graph(handle, graph, NULL);
+    if (flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH)
+        graph_free_on_launch(handle);
+    return cuda_created(call, result, RESOURCE_EXECUTABLE, handle);
+}
+
+#define OLD_INSTANTIATE_PARAMETERS                                                    \
+    (CUgraphExec *, executable), (CUgraph, graph), (CUgraphNode *, culprit), (char *, log), \
+        (size_t, log_size)
+CUDA_HOOK(cuGraphInstantiate_v2, OLD_INSTANTIATE_PARAMETERS)
+{
+    return instantiated(call, FORWARD(executable, graph, culprit, log, log_size), executable, graph, 0);
+}
+CUDA_ALIAS(cuGraphInstantiate, cuGraphInstantiate_v2, OLD_INSTANTIATE_PARAMETERS);
+
+CUDA_HOOK(cuGraphInstantiateWithFlags, (CUgraphExec *, executable), (CUgraph, graph),
+          (unsigned long long, flags))
+{
+    return instantiated(call, FORWARD(executable, graph, flags), executable, graph, flags);
+}
+
+CUDA_TWINS(cuGraphInstantiateWithParams, _ptsz, (CUgraphExec *, executable), (CUgraph, graph),
+           (CUDA_GRAPH_INSTANTIATE_PARAMS *, parameters))
+{
+    CUresult result = FORWARD(executable, graph, parameters);
+    return instantiated(call, result, executable, graph, IF_DONE(parameters->flags));
+}
+
+CUDA_HOOK(cuGraphExecDestroy, (CUgraphExec, executable))
+{
+    graph_forget((uintptr_t)executable);
+    return DESTROY((struct handle){.value = (uintptr_t)executable}, executable);
+}
+
+CUDA_TWINS(cuGraphLaunch, _ptsz, (CUgraphExec, executable), (CUstream, stream))
+{
+    cuda_use_stream(call, stream);
+    CUresult result = FORWARD(executable, stream);
+    graph_replayed(call, (uintptr_t)executable, cuda_outcome(result));
+    return result;
+}
+
+/* Replaces a node, or the whole graph if that is NULL. The call's address names the donor. */
+static CUresult updated_from_graph(struct call *call, CUresult result, CUgraphExec executable,
+                                   CUgraphNode node, CUgraph graph)
+{
+    if (result == CUDA_SUCCESS) {
+        append_graph((uintptr_t)call, graph, NULL);
+        graph_update((uintptr_t)executable, (uintptr_t)node, (uintptr_t)call);
+    }
+    return result;
+}
+
+static void update_step(struct call *call, CUgraphExec executable, CUgraphNode node, struct step step)
+{
+    graph_append((uintptr_t)call, &step);
+    graph_update((uintptr_t)executable, (uintptr_t)node, (uintptr_t)call);
+}
+
+CUDA_HOOK(cuGraphExecUpdate, (CUgraphExec, executable), (CUgraph, graph), (CUgraphNode *, culprit),
+          (CUgraphExecUpdateResult *, verdict))
+{
+    return updated_from_graph(call, FORWARD(executable, graph, culprit, verdict), executable, NULL, graph);
+}
+
+CUDA_HOOK(cuGraphExecUpdate_v2, (CUgraphExec, executable), (CUgraph, graph),
+          (CUgraphExecUpdateResultInfo *, verdict))
+{
+    return updated_from_graph(call, FORWARD(executable, graph, verdict), executable, NULL, graph);
+}
+
+CUDA_HOOK(cuGraphExecChildGraphNodeSetParams, (CUgraphExec, executable), (CUgraphNode, node),
+          (CUgraph, child))
+{
+    return updated_from_graph(call, FORWARD(executable, node, child), executable, node, child);
+}
+
+CUDA_HOOK(cuGraphExecMemcpyNodeSetParams, (CUgraphExec, executable), (CUgraphNode, node),
+          (const CUDA_MEMCPY3D *, copy), (CUcontext, context))
+{
+    CUresult result = FORWARD(executable, node, copy, context);
+    if (result == CUDA_SUCCESS)
+        update_step(call, executable, node, copy_step(copy));
+    return result;
+}
+
+CUDA_HOOK(cuGraphExecMemsetNodeSetParams, (CUgraphExec, executable), (CUgraphNode, node),
+          (const CUDA_MEMSET_NODE_PARAMS *, fill), (CUcontext, context))
+{
+    CUresult result = FORWARD(executable, node, fill, context);
+    if (result == CUDA_SUCCESS)
+        update_step(call, executable, node, memset_step(fill));
+    return result;
+}
+
+CUDA_HOOK(cuGraphNodeSetEnabled, (CUgraphExec, executable), (CUgraphNode, node), (unsigned, enabled))
+{
+    CUresult result = FORWARD(executable, node, enabled);
+    if (result == CUDA_SUCCESS)
+        graph_enable_node((uintptr_t)executable, (uintptr_t)node, enabled);
+    return result;
+}
+
+/* The driver refuses a node that is out of bounds, so such a node is never replayed. */
+static CUresult check_refused(struct call *call, CUresult result, struct step step)
+{
+    if (result == CUDA_ERROR_INVALID_VALUE) {
+        call->captured = true;
+        copy_begin(call, &step.copy);
+        copy_end(call, &step.copy, OUTCOME_REFUSED);
+    }
+    return result;
+}
+
+#define NEW_NODE_PARAMETERS \
+    (CUgraphNode *, node), (CUgraph, graph), (const CUgraphNode *, dependencies), (size_t, count)
+
+CUDA_HOOK(cuGraphAddMemcpyNode, NEW_NODE_PARAMETERS, (const CUDA_MEMCPY3D *, copy),
+          (CUcontext, context))
+{
+    return check_refused(call, FORWARD(node, graph, dependencies, count, copy, context), copy_step(copy));
+}
+
+CUDA_HOOK(cuGraphAddMemsetNode, NEW_NODE_PARAMETERS, (const CUDA_MEMSET_NODE_PARAMS *, fill),
+          (CUcontext, context))
+{
+    CUresult result = FORWARD(node, graph, dependencies, count, fill, context);
+    return fill ? check_refused(call, result, memset_step(fill)) : result;
+}
+
+#if CUDA_VERSION >= 12020
+CUDA_HOOK(cuGraphExecNodeSetParams, (CUgraphExec, executable), (CUgraphNode, node),
+          (CUgraphNodeParams *, parameters))
+{
+    CUresult result = FORWARD(executable, node, parameters);
+    if (result != CUDA_SUCCESS)
+        return result;
+    if (parameters->type == CU_GRAPH_NODE_TYPE_MEMCPY)
+        update_step(call, executable, node, copy_step(&parameters->memcpy.copyParams));
+    else if (parameters->type == CU_GRAPH_NODE_TYPE_MEMSET) /* it begins like the older struct */
+        update_step(call, executable, node, memset_step((const void *)&parameters->memset));
+    else if (parameters->type == CU_GRAPH_NODE_TYPE_GRAPH)
+        updated_from_graph(call, result, executable, node, parameters->graph.graph);
+    return result;
+}
+#endif
+
+#if CUDA_VERSION >= 12090
+/* A child graph that is moved into its parent goes when the parent does. */
+static CUresult node_added(CUresult result, const CUgraphNodeParams *parameters)
+{
+    if (result == CUDA_SUCCESS && parameters->type == CU_GRAPH_NODE_TYPE_GRAPH &&
+        parameters->graph.ownership == CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE) {
+        struct handle child = {.value = (uintptr_t)parameters->graph.graph};
+        resource_destroyed(resource_destroying(child), OUTCOME_DONE);
+    }
+    return result;
+}
+
+CUDA_HOOK(cuGraphAddNode, NEW_NODE_PARAMETERS, (CUgraphNodeParams *, parameters))
+{
+    return node_added(FORWARD(node, graph, dependencies, count, parameters), parameters);
+}
+
+CUDA_HOOK(cuGraphAddNode_v2, (CUgraphNode *, node), (CUgraph, graph),
+          (const CUgraphNode *, dependencies), (const CUgraphEdgeData *, edges), (size_t, count),
+          (CUgraphNodeParams *, parameters))
+{
+    return node_added(FORWARD(node, graph, dependencies, edges, count, parameters), parameters);
+}
+#endif

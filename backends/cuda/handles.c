@@ -1,0 +1,133 @@
+/* Hooks that create and destroy streams, events, pools, arrays, textures and surfaces. */
+#include "backends/cuda/handles.h"
+
+CUresult cuda_created(struct call *call, CUresult result, enum make make, uintptr_t handle)
+{
+    bool in_context = make == RESOURCE_STREAM || make == RESOURCE_EVENT;
+    struct creation creation = {make, .handle.value = handle,
+                                .context = in_context ? cuda_current_context() : 0};
+    resource_created(call, &creation, cuda_outcome(result));
+    return result;
+}
+
+CREATE_HOOK(cuStreamCreate, RESOURCE_STREAM, (CUstream *, handle), (unsigned, flags))
+CREATE_HOOK(cuStreamCreateWithPriority, RESOURCE_STREAM, (CUstream *, handle), (unsigned, flags),
+            (int, priority))
+#if CUDA_VERSION >= 12050
+CREATE_HOOK(cuGreenCtxStreamCreate, RESOURCE_STREAM, (CUstream *, handle), (CUgreenCtx, context),
+            (unsigned, flags), (int, priority))
+#endif
+DESTROY_HOOK(cuStreamDestroy, CUstream)
+DESTROY_HOOK(cuStreamDestroy_v2, CUstream)
+
+CREATE_HOOK(cuEventCreate, RESOURCE_EVENT, (CUevent *, handle), (unsigned, flags))
+CREATE_HOOK(cuIpcOpenEventHandle, RESOURCE_EVENT, (CUevent *, handle), (CUipcEventHandle, exported))
+DESTROY_HOOK(cuEventDestroy, CUevent)
+DESTROY_HOOK(cuEventDestroy_v2, CUevent)
+
+CREATE_HOOK(cuMemPoolCreate, RESOURCE_POOL, (CUmemoryPool *, handle),
+            (const CUmemPoolProps *, properties))
+CREATE_HOOK(cuMemPoolImportFromShareableHandle, RESOURCE_POOL, (CUmemoryPool *, handle),
+            (void *, exported), (CUmemAllocationHandleType, type), (unsigned long long, flags))
+DESTROY_HOOK(cuMemPoolDestroy, CUmemoryPool)
+
+size_t cuda_element_size(CUarray_format format, unsigned channels)
+{
+    switch (format) {
+    case CU_AD_FORMAT_UNSIGNED_INT8:
+    case CU_AD_FORMAT_SIGNED_INT8:
+        return channels;
+    case CU_AD_FORMAT_UNSIGNED_INT16:
+    case CU_AD_FORMAT_SIGNED_INT16:
+    case CU_AD_FORMAT_HALF:
+        return (size_t)2 * channels;
+    case CU_AD_FORMAT_UNSIGNED_INT32:
+    case CU_AD_FORMAT_SIGNED_INT32:
+    case CU_AD_FORMAT_FLOAT:
+        return (size_t)4 * channels;
+    default:
+        return 0;
+    }
+}
+
+static CUresult array_created(struct call *call, CUresult result, uintptr_t handle,
+                              const CUDA_ARRAY3D_DESCRIPTOR *shape)
+{
+    if (!shape)
+        return result;
+    struct extent extent = {shape->Width * cuda_element_size(shape->Format, shape->NumChannels),
+                            shape->Height ? shape->Height : 1, shape->Depth ? shape->Depth : 1};
+    bool has_memory = !(shape->Flags & (CUDA_ARRAY3D_SPARSE | CUDA_ARRAY3D_DEFERRED_MAPPING));
+    struct creation creation = {RESOURCE_ARRAY,
+                                .handle.value = handle,
+                                .context = cuda_current_context(),
+                                .place = place_of(SPACE_DEVICE, cuda_current_device()),
+                                .bytes = has_memory ? extent.width * extent.height * extent.depth : 0,
+                                .extent = extent};
+    resource_created(call, &creation, cuda_outcome(result));
+    return result;
+}
+
+CUDA_HOOK(cuArrayCreate_v2, (CUarray *, array), (const CUDA_ARRAY_DESCRIPTOR *, flat))
+{
+    CUresult result = FORWARD(array, flat);
+    if (!flat)
+        return result;
+    CUDA_ARRAY3D_DESCRIPTOR shape = {flat->Width, flat->Height, 0, flat->Format, flat->NumChannels, 0};
+    return array_created(call, result, IF_DONE(*array), &shape);
+}
+
+CUDA_HOOK(cuArray3DCreate_v2, (CUarray *, array), (const CUDA_ARRAY3D_DESCRIPTOR *, shape))
+{
+    CUresult result = FORWARD(array, shape);
+    return array_created(call, result, IF_DONE(*array), shape);
+}
+
+CUDA_HOOK(cuMipmappedArrayCreate, (CUmipmappedArray *, array),
+          (const CUDA_ARRAY3D_DESCRIPTOR *, shape), (unsigned, levels))
+{
+    CUresult result = FORWARD(array, shape, levels);
+    return array_created(call, result, IF_DONE(*array), shape);
+}
+
+DESTROY_HOOK(cuArrayDestroy, CUarray)
+DESTROY_HOOK(cuMipmappedArrayDestroy, CUmipmappedArray)
+
+/* Textures and surfaces are numbered from 1 in each context. */
+static struct handle view_handle(enum make make, uintptr_t number)
+{
+    return (struct handle){number, cuda_current_context() + make};
+}
+
+static CUresult view_created(struct call *call, CUresult result, enum make make, uintptr_t number,
+                             const CUDA_RESOURCE_DESC *viewed)
+{
+    /* Every member of the union begins with the array or the address. */
+    struct creation creation = {make, view_handle(make, number), cuda_current_context(),
+                                .subject = IF_DONE(viewed->res.linear.devPtr)};
+    resource_created(call, &creation, cuda_outcome(result));
+    return result;
+}
+
+CUDA_HOOK(cuTexObjectCreate, (CUtexObject *, texture), (const CUDA_RESOURCE_DESC *, viewed),
+          (const CUDA_TEXTURE_DESC *, sampling), (const CUDA_RESOURCE_VIEW_DESC *, view))
+{
+    CUresult result = FORWARD(texture, viewed, sampling, view);
+    return view_created(call, result, RESOURCE_TEXTURE, IF_DONE(*texture), viewed);
+}
+
+CUDA_HOOK(cuSurfObjectCreate, (CUsurfObject *, surface), (const CUDA_RESOURCE_DESC *, viewed))
+{
+    CUresult result = FORWARD(surface, viewed);
+    return view_created(call, result, RESOURCE_SURFACE, IF_DONE(*surface), viewed);
+}
+
+CUDA_HOOK(cuTexObjectDestroy, (CUtexObject, texture))
+{
+    return DESTROY(view_handle(RESOURCE_TEXTURE, texture), texture);
+}
+
+CUDA_HOOK(cuSurfObjectDestroy, (CUsurfObject, surface))
+{
+    return DESTROY(view_handle(RESOURCE_SURFACE, surface), surface);
+}

@@ -1,0 +1,4 @@
+backend_sources = []
+backend_dependencies = []
+
+subdir('cuda')

@@ -1,0 +1,20 @@
+/* Events that make blocks. Call them without the engine's lock. */
+#pragma once
+
+#include "core/sites.h"
+
+struct allocation {
+    enum make make;
+    struct place place;
+    uintptr_t address;
+    size_t size;
+    uintptr_t context; /* destroying it frees the block; 0 if the block outlives contexts */
+    const char *label;
+    uintptr_t owner; /* BLOCK_MAPPED: the physical memory's handle. BLOCK_GLOBAL: the module */
+};
+
+/* Call it after the runtime has answered. */
+void allocation_made(struct call *call, const struct allocation *allocation, enum outcome outcome);
+void allocation_failed(struct call *call, struct place place, size_t size);
+/* A module was unloaded, and its global variables with it. */
+void allocations_drop_module(uintptr_t module);

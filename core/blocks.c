@@ -1,0 +1,101 @@
+/* Keeps the two indexes of blocks consistent with what the runtime hands out. */
+#include "core/blocks.h"
+
+#include "core/engine.h"
+#include "core/options.h"
+#include "core/resources.h"
+
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+PER_PROCESS struct blocks blocks;
+
+static int thread_id(void)
+{
+    static PER_THREAD int id, id_is_of_process;
+    static PER_PROCESS int process;
+    if (!process)
+        process = getpid();
+    if (id_is_of_process != process) {
+        id = (int)syscall(SYS_gettid);
+        id_is_of_process = process;
+    }
+    return id;
+}
+
+static uint64_t milliseconds(void)
+{
+    static PER_PROCESS uint64_t first;
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+    uint64_t now = time.tv_sec * 1000U + time.tv_nsec / 1000000;
+    if (!first)
+        first = now;
+    return now - first;
+}
+
+static void leave_live(struct block *block)
+{
+    ranges_remove(&blocks.live, &block->range);
+    blocks.live_count--;
+    site_lose(block->site, block->range.size);
+    if (block_make(block) == BLOCK_MAPPED && block->backing) {
+        resource_unmapped(block->backing);
+        block->backing = NULL;
+    }
+}
+
+static void leave_history(struct block *block)
+{
+    ranges_remove(&blocks.freed, &block->range);
+    blocks.freed_count--;
+    *(block->older ? &block->older->newer : &blocks.oldest) = block->newer;
+    *(block->newer ? &block->newer->older : &blocks.newest) = block->older;
+}
+
+void blocks_forget(struct block *block)
+{
+    if (block->freed)
+        leave_history(block);
+    else
+        leave_live(block);
+    arena_free(block, sizeof *block);
+}
+
+void blocks_retire(struct block *block)
+{
+    leave_live(block);
+    block->freed = true;
+    block->older = blocks.newest;
+    *(blocks.newest ? &blocks.newest->newer : &blocks.oldest) = block;
+    blocks.newest = block;
+    ranges_insert(&blocks.freed, &block->range);
+    if (++blocks.freed_count > (uint64_t)options.history) {
+        engine_notice("the history of freed blocks filled up, and the oldest were forgotten; "
+                      "history=N keeps more");
+        blocks_forget(blocks.oldest);
+    }
+}
+
+struct block *blocks_add(struct site *site, uintptr_t start, size_t size)
+{
+    /* A live block here is being freed by another thread, or was freed unseen. */
+    for (struct range *old; (old = ranges_overlapping(&blocks.live, start, size));)
+        blocks_forget((struct block *)old);
+    for (struct range *old; (old = ranges_overlapping(&blocks.freed, start, size));)
+        blocks_forget((struct block *)old);
+
+    struct block *block = arena_allocate(sizeof *block);
+    if (!block)
+        return NULL;
+    block->range = (struct range){.start = start, .size = size};
+    block->site = site;
+    block->serial = ++blocks.last_serial;
+    block->thread = thread_id();
+    block->milliseconds = milliseconds();
+    ranges_insert(&blocks.live, &block->range);
+    blocks.live_count++;
+    site_gain(site, size);
+    return block;
+}

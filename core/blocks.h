@@ -1,0 +1,77 @@
+/* Allocation records: the live ones, and a bounded history of those that were freed. */
+#pragma once
+
+#include "core/ranges.h"
+#include "core/sites.h"
+
+/* What the leak check knows of a block or a resource. */
+struct ownership {
+    uintptr_t context; /* destroying it takes this along; 0 if nothing does */
+    uintptr_t holder;  /* the global that the address was found in, or 0 */
+};
+
+struct block {
+    struct range range;
+    struct site *site; /* has the place, the API and the allocating stack */
+    struct ownership ownership;
+    const char *label;
+    uintptr_t stream;
+    uint64_t serial, milliseconds;
+    union {
+        struct resource *backing; /* BLOCK_MAPPED: the physical memory */
+        uintptr_t module;         /* BLOCK_GLOBAL */
+        unsigned reopenings;      /* BLOCK_IMPORTED: each needs a close of its own */
+    };
+    /* Of the call that freed it, is freeing it now, or last failed to. */
+    const struct stack *freed_stack;
+    const char *freed_api;
+    struct block *older, *newer;
+    int thread;
+    bool blamed;          /* a bad free was reported, which explains why it stays */
+    bool freed;
+    bool lost_in_reset;
+};
+
+/* All of these need the engine's lock. */
+struct block *blocks_add(struct site *site, uintptr_t start, size_t size);
+/* Moves a live block to the history. */
+void blocks_retire(struct block *block);
+/* Drops a block, live or freed, without a trace. */
+void blocks_forget(struct block *block);
+
+extern struct blocks {
+    struct ranges live, freed;
+    struct block *oldest, *newest;
+    uint64_t live_count, freed_count, last_serial;
+} blocks;
+
+static inline struct block *blocks_live_at(uintptr_t address)
+{
+    return (struct block *)ranges_containing(&blocks.live, address);
+}
+
+static inline struct block *blocks_freed_at(uintptr_t address)
+{
+    return (struct block *)ranges_containing(&blocks.freed, address);
+}
+
+static inline struct block *blocks_after(const struct block *block)
+{
+    return block ? (struct block *)ranges_ceiling(&blocks.live, block->range.start + 1) : NULL;
+}
+
+static inline enum make block_make(const struct block *block)
+{
+    return block->site->key.make;
+}
+
+static inline struct place block_place(const struct block *block)
+{
+    return block->site->key.place;
+}
+
+/* Visits live blocks by address. The body may retire or forget the block it is given. */
+#define BLOCKS_FOR_EACH(block)                                                  \
+    for (struct block *block = (struct block *)ranges_ceiling(&blocks.live, 0), \
+                      *after = blocks_after(block);                             \
+         block; block = after, after = blocks_after(block))

@@ -1,0 +1,46 @@
+/* Copies and memsets, and the checks on them. Call them without the engine's lock. */
+#pragma once
+
+#include "core/resources.h"
+
+/* What the call says that one side is. */
+enum stated { STATED_NOTHING, STATED_HOST, STATED_DEVICE, STATED_ARRAY };
+
+struct side {
+    enum stated stated;
+    uintptr_t address;  /* or an array's handle */
+    size_t x, y, z;     /* where the copy begins: bytes, rows, slices */
+    size_t pitch, rows; /* bytes from row to row, rows from slice to slice; 0 if packed */
+
+    /* Filled in by copy_begin. */
+    struct place place;
+    struct location foreign; /* memory whose bounds count only if the runtime refuses the copy */
+};
+
+struct copy {
+    struct side to, from;
+    struct extent extent;
+    bool is_memset; /* there is no source */
+    bool is_async;
+};
+
+static inline struct side side_at(enum stated stated, uintptr_t address)
+{
+    return (struct side){.stated = stated, .address = address};
+}
+
+static inline struct copy copy_linear(struct side to, struct side from, size_t bytes)
+{
+    return (struct copy){.to = to, .from = from, .extent = {bytes, 1, 1}};
+}
+
+static inline struct copy copy_fill(uintptr_t address, size_t pitch, size_t width, size_t rows)
+{
+    return (struct copy){.to = {STATED_DEVICE, address, .pitch = pitch},
+                         .extent = {width, rows, 1},
+                         .is_memset = true};
+}
+
+/* Before the runtime sees the call, which a bad copy may not survive. */
+void copy_begin(struct call *call, struct copy *copy);
+void copy_end(struct call *call, struct copy *copy, enum outcome outcome);

@@ -1,0 +1,44 @@
+/* The state that all of the core shares: its lock, its totals, and whether it still tracks. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Marks a zero-initialised variable that a forked child must not inherit. */
+#define PER_PROCESS __attribute__((section("spacesan_state")))
+/* The default model may call malloc on first use, which a signal handler cannot afford. */
+#define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
+#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+enum { ENGINE_MOST_NOTICES = 16 };
+
+struct engine {
+    struct {
+        uint64_t allocations, frees, copies, memsets, launches;
+    } totals;
+    atomic_bool used;       /* the process did something worth a report */
+    atomic_bool stopped;    /* calls now pass through unseen */
+    atomic_bool incomplete; /* something may have gone unseen */
+    _Atomic(const char *) notices[ENGINE_MOST_NOTICES];
+};
+extern struct engine engine;
+
+/* One lock guards the core. Never unwind, or call a runtime or the loader, while holding it. */
+void engine_lock(void);
+void engine_unlock(void);
+/* For a process that is ending: gives up instead of waiting for a holder that will never go on. */
+bool engine_lock_patiently(void);
+bool engine_held_here(void);
+/* For a handler that interrupted the holder: raises the signal again once the lock is free. */
+void engine_defer_signal(int number);
+
+/* Adds a sentence to the report, once. The text must outlive the process. */
+void engine_notice(const char *text);
+/* A notice of something that spacesan could not see: the report is marked incomplete. */
+void engine_gap(const char *text);
+/* Says so once and stops tracking. The program runs on. */
+void engine_fail(const char *text);
+
+/* Zeroes every PER_PROCESS variable, the lock among them. */
+void engine_forget_parent(void);

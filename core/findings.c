@@ -1,0 +1,80 @@
+/* Groups findings, and announces each new error at once, so that a later hang cannot lose it. */
+#include "core/findings.h"
+
+#include "core/engine.h"
+#include "core/log.h"
+
+enum { MOST_PER_SEVERITY = 4096, MOST_ANNOUNCED = 100 };
+
+static PER_PROCESS struct table findings;
+static PER_PROCESS unsigned distinct[SEVERITY_COUNT], announced;
+
+const char *finding_kind_name(enum finding_kind kind)
+{
+#define NAME(name, text) text,
+    static const char *const names[] = {FINDING_KINDS(NAME)};
+    return names[kind];
+}
+
+const char *severity_name(enum severity severity)
+{
+    static const char *const names[] = {"error", "warning", "advice", "note"};
+    return names[severity];
+}
+
+struct finding finding_in_call(const struct call *call, enum finding_kind kind, const char *reason,
+                               const struct block *block)
+{
+    struct finding finding = {.key = {kind, SEVERITY_ERROR, reason, call->api, call->stack}};
+    if (block) {
+        finding.key.site = block->site;
+        finding.key.label = block->label;
+        finding.bytes = block->range.size;
+        finding.block = *block;
+    }
+    return finding;
+}
+
+static bool is_leftover(enum finding_kind kind)
+{
+    return kind == FINDING_LEAK || kind == FINDING_RESOURCE_LEAK || kind == FINDING_HELD_AT_EXIT;
+}
+
+/* Leaks wait for the report, because only the command knows whether a framework owns them. */
+static void announce(const struct finding_key *key)
+{
+    if (key->severity != SEVERITY_ERROR || is_leftover(key->kind))
+        return;
+    if (++announced <= MOST_ANNOUNCED)
+        log_line("ERROR %s in %s; details follow at exit", finding_kind_name(key->kind), key->api);
+    if (announced == MOST_ANNOUNCED)
+        log_line("further errors will be in the report only");
+}
+
+void findings_add(const struct finding *finding)
+{
+    struct finding_key key = finding->key;
+    if (distinct[key.severity] >= MOST_PER_SEVERITY && !table_find(&findings, &key, sizeof key)) {
+        engine_notice("the limit of 4096 findings of one severity was reached; "
+                      "later ones are counted by kind only");
+        key = (struct finding_key){.kind = key.kind, .severity = key.severity, .reason = "other"};
+    }
+    struct finding_row *row = table_obtain(&findings, &key, sizeof key, sizeof *row);
+    if (!row)
+        return;
+    engine.used = true;
+    if (row->count++ > 0) {
+        row->finding.bytes += is_leftover(key.kind) ? finding->bytes : 0;
+    } else if (key.api) {
+        row->finding = *finding;
+        distinct[key.severity]++;
+        announce(&key);
+    } else {
+        row->finding.bytes = finding->bytes;
+    }
+}
+
+const struct table *findings_table(void)
+{
+    return &findings;
+}

@@ -1,0 +1,117 @@
+/* Checks frees: double-free, invalid-free and mismatched-free. */
+#include "core/frees.h"
+
+#include "core/engine.h"
+#include "core/findings.h"
+
+static void report(const struct call *call, enum finding_kind kind, const char *reason,
+                   const struct block *block, uintptr_t address)
+{
+    struct finding finding = finding_in_call(call, kind, reason, block);
+    finding.details[0] = DETAIL_ADDRESS("address", address);
+    if (block)
+        finding.details[1] = DETAIL_NUMBER("offset", address - block->range.start);
+    findings_add(&finding);
+}
+
+static void check_live(const struct call *call, const struct release *release, struct block *block)
+{
+    if (block_make(block) == BLOCK_GLOBAL)
+        report(call, FINDING_INVALID_FREE, "global", block, release->address);
+    else if (release->address != block->range.start)
+        report(call, FINDING_INVALID_FREE, "interior", block, release->address);
+    else if (!(release->accepts & ACCEPTS(block_make(block))))
+        report(call, FINDING_MISMATCHED_FREE, "call", block, release->address);
+    else
+        return;
+    block->blamed = true;
+}
+
+static void check_not_live(const struct call *call, uintptr_t address)
+{
+    const struct block *block = blocks_freed_at(address);
+    if (!block)
+        report(call, FINDING_INVALID_FREE, "unknown", NULL, address);
+    else if (block->lost_in_reset)
+        report(call, FINDING_INVALID_FREE, "reset", block, address);
+    else if (block->range.start != address)
+        report(call, FINDING_INVALID_FREE, "interior", block, address);
+    else
+        report(call, FINDING_DOUBLE_FREE, "again", block, address);
+}
+
+void release_begin(struct call *call, struct release *release)
+{
+    if (!release->address || call->captured)
+        return;
+    stack_of(call);
+    engine_lock();
+    struct block *block = blocks_live_at(release->address);
+    if (block) {
+        check_live(call, release, block);
+        release->serial = block->serial;
+    }
+    engine_unlock();
+
+    /* The runtime may have made this memory in a way that we did not see. */
+    struct location location;
+    if (block || call->backend->locate(release->address, &location) != RUNTIME_DISOWNS_IT)
+        return;
+    engine_lock();
+    check_not_live(call, release->address);
+    engine_unlock();
+}
+
+static void finish(const struct call *call, struct block *block, enum outcome outcome)
+{
+    if (block_make(block) == BLOCK_IMPORTED && block->reopenings && outcome_releases(outcome)) {
+        block->reopenings--;
+        return;
+    }
+    block->freed_stack = call->stack;
+    block->freed_api = call->api;
+    if (outcome_releases(outcome))
+        blocks_retire(block);
+}
+
+void release_end(struct call *call, const struct release *release, enum outcome outcome)
+{
+    if (!release->serial)
+        return;
+    engine_lock();
+    engine.totals.frees += outcome == OUTCOME_DONE && release->accepts != ACCEPTS(BLOCK_IMPORTED);
+    /* Another thread may have been given the address already. */
+    struct block *block = blocks_live_at(release->address);
+    if (block && block->serial == release->serial && block_make(block) != BLOCK_GLOBAL)
+        finish(call, block, outcome);
+    engine_unlock();
+}
+
+uint64_t release_horizon(void)
+{
+    engine_lock();
+    uint64_t serial = blocks.last_serial;
+    engine_unlock();
+    return serial;
+}
+
+void release_mappings(struct call *call, uintptr_t address, size_t size, uint64_t made_before,
+                      enum outcome outcome)
+{
+    stack_of(call);
+    engine_lock();
+    struct block *block = blocks_live_at(address);
+    if (outcome == OUTCOME_REFUSED && block)
+        check_live(call, &(struct release){address, ACCEPTS(BLOCK_MAPPED), 0}, block);
+    else if (outcome == OUTCOME_REFUSED)
+        check_not_live(call, address);
+
+    block = (struct block *)ranges_ceiling(&blocks.live, address);
+    while (block && block->range.start - address < size) {
+        struct block *next = blocks_after(block);
+        if (block_make(block) == BLOCK_MAPPED && block->serial <= made_before)
+            finish(call, block, outcome);
+        block = next;
+    }
+    engine_unlock();
+}

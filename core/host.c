@@ -1,0 +1,82 @@
+/* Reads memory through the kernel, and the list of mappings from /proc. */
+#include "core/host.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+/* The system calls here are raw: libc's are cancellation points, and ASan checks their buffers. */
+
+size_t host_read(void *into, uintptr_t address, size_t size)
+{
+    struct iovec local = {into, size}, remote = {(void *)address, size};
+    long count = syscall(SYS_process_vm_readv, syscall(SYS_gettid), &local, 1L, &remote, 1L, 0L);
+    return count < 0 ? 0 : count;
+}
+
+bool host_can_read(void)
+{
+    char from = 0, into = 0;
+    return host_read(&into, (uintptr_t)&from, 1) == 1;
+}
+
+static struct mapping parse_mapping(const char *line)
+{
+    char *rest = NULL;
+    struct mapping mapping = {.start = strtoul(line, &rest, 16)};
+    mapping.end = strtoul(rest + 1, &rest, 16);
+    const char *access = rest + 1, *name = rest + strcspn(rest, "/[");
+    bool shared = access[3] == 's';
+    mapping.readable = access[0] == 'r';
+    mapping.writable = access[1] == 'w';
+    mapping.heap = !shared && (!*name || !strcmp(name, "[heap]") || !strncmp(name, "[anon", 5));
+    mapping.device_file = shared && !strncmp(name, "/dev/", 5) && strncmp(name, "/dev/shm/", 9) != 0;
+    return mapping;
+}
+
+void host_visit_mappings(bool (*visit)(const struct mapping *, void *), void *data)
+{
+    long file = syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return;
+    char piece[1024] = "", line[128] = ""; /* the start of a file's name is enough */
+    size_t length = 0;
+    bool wanted = true;
+    for (long count; wanted && (count = syscall(SYS_read, file, piece, sizeof piece)) > 0;) {
+        for (long i = 0; wanted && i < count; i++) {
+            if (piece[i] == '\n') {
+                line[length] = '\0';
+                length = 0;
+                struct mapping mapping = parse_mapping(line);
+                wanted = visit(&mapping, data);
+            } else if (length + 1 < sizeof line) {
+                line[length++] = piece[i];
+            }
+        }
+    }
+    syscall(SYS_close, file);
+}
+
+struct search {
+    uintptr_t address;
+    bool ordinary;
+};
+
+static bool find_address(const struct mapping *mapping, void *data)
+{
+    struct search *search = data;
+    if (mapping->end <= search->address)
+        return true;
+    search->ordinary = mapping->start <= search->address && mapping->readable && !mapping->device_file;
+    return false;
+}
+
+bool host_is_ordinary_memory(uintptr_t address)
+{
+    struct search search = {address, true}; /* without /proc, accuse nobody */
+    host_visit_mappings(find_address, &search);
+    return search.ordinary;
+}

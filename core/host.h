@@ -1,0 +1,23 @@
+/* Looks at the process's own address space without any risk of a fault. Safe in a handler. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Copies up to size bytes, and returns how many could be read. */
+size_t host_read(void *into, uintptr_t address, size_t size);
+/* False where a sandbox forbids host_read. */
+bool host_can_read(void);
+
+struct mapping {
+    uintptr_t start, end;
+    bool readable, writable;
+    bool heap;        /* private memory with no file behind it, and not the main stack */
+    bool device_file; /* shared through a file in /dev, the way drivers map their memory */
+};
+
+/* Visits the mappings by address, until the visitor returns false. */
+void host_visit_mappings(bool (*visit)(const struct mapping *, void *), void *data);
+/* Whether the address is readable memory that the program could have got for itself. */
+bool host_is_ordinary_memory(uintptr_t address);

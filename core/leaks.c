@@ -1,0 +1,152 @@
+/* Tells leaks from what the program, or its sudden end, still accounts for. */
+#include "core/leaks.h"
+
+#include "core/engine.h"
+#include "core/findings.h"
+#include "core/modules.h"
+#include "core/reach.h"
+#include "core/resources.h"
+
+static PER_PROCESS struct {
+    bool exiting, searched;
+    uint64_t serial; /* of the last thing that was made before the search */
+    unsigned long modules_version;
+} state;
+
+/* Why things are judged now. An excuse keeps all of them from being leaks. */
+struct occasion {
+    const char *reason, *excuse;
+};
+
+static void search(void)
+{
+    unsigned long version = modules_refresh(true);
+    if (!engine_lock_patiently())
+        return;
+    state.searched = reach_mark_held();
+    state.serial = blocks.last_serial;
+    state.modules_version = version;
+    engine_unlock();
+}
+
+void leaks_exit_begins(void)
+{
+    if (engine.used && !engine.stopped && !state.exiting)
+        search();
+    state.exiting = true;
+}
+
+void leaks_prepare_verdict(void)
+{
+    if (!engine.stopped && (!state.exiting || state.serial != blocks.last_serial))
+        search();
+}
+
+static struct finding finding_for(const struct site *site, enum finding_kind kind,
+                                  uintptr_t holder, struct occasion occasion)
+{
+    struct finding finding = {
+        .key = {kind, SEVERITY_ERROR, occasion.reason, site->key.api, site->key.stack, site}};
+    /* Without a stack, nobody can tell whether a framework's pool made it. */
+    const char *excuse = occasion.excuse                          ? occasion.excuse
+                         : holder                                 ? "global"
+                         : !state.searched || !site->key.stack ? "unchecked"
+                                                                  : NULL;
+    if (excuse) {
+        finding.key.kind = FINDING_HELD_AT_EXIT;
+        finding.key.severity = SEVERITY_NOTE;
+        finding.key.reason = excuse;
+        finding.global = occasion.excuse ? 0 : holder;
+        finding.global_modules_version = state.modules_version;
+    }
+    if (site_keeps_growing(site))
+        finding.details[0] = DETAIL_NUMBER("growth_steps", site->growth_steps);
+    return finding;
+}
+
+static void judge_block(const struct block *block, struct occasion occasion)
+{
+    if (block_make(block) == BLOCK_GLOBAL || block->blamed)
+        return;
+    uintptr_t holder = block->ownership.holder;
+    if (block_make(block) == BLOCK_MAPPED && block->backing) {
+        block->backing->shown_by_mapping = true;
+        holder = holder ? holder : block->backing->ownership.holder;
+    }
+    struct finding finding = finding_for(block->site, FINDING_LEAK, holder, occasion);
+    if (finding.key.kind == FINDING_LEAK && block->freed_api)
+        finding.key.reason = "failed-free";
+    finding.key.label = block->label;
+    finding.bytes = block->range.size;
+    finding.block = *block;
+    findings_add(&finding);
+}
+
+/* A texture's handle is a small number, which a search would find anywhere. */
+static uintptr_t holder_of_subject(const struct resource *resource)
+{
+    if (!resource->subject || site_keeps_growing(resource->site))
+        return 0;
+    const struct resource *array = resources_find((struct handle){.value = resource->subject});
+    const struct block *block = blocks_live_at(resource->subject);
+    return array ? array->ownership.holder : block ? block->ownership.holder : 0;
+}
+
+static void judge_resource(const struct resource *resource, struct occasion occasion)
+{
+    if (resource->shown_by_mapping)
+        return;
+    bool is_memory = resource->site->key.make == RESOURCE_PHYSICAL;
+    uintptr_t holder = resource->ownership.holder;
+    struct finding finding =
+        finding_for(resource->site, is_memory ? FINDING_LEAK : FINDING_RESOURCE_LEAK,
+                    holder ? holder : holder_of_subject(resource), occasion);
+    /* The command makes it an error where a line repeats: unrolled loops hide that from us. */
+    if (finding.key.kind == FINDING_RESOURCE_LEAK)
+        finding.key.severity = SEVERITY_NOTE;
+    finding.bytes = resource->site->usage ? resource->bytes : 0;
+    findings_add(&finding);
+}
+
+/* Judges what belongs to a context, or everything if that is 0. */
+static void judge(uintptr_t context, struct occasion occasion)
+{
+    BLOCKS_FOR_EACH(block) {
+        if (!context || block->ownership.context == context)
+            judge_block(block, occasion);
+    }
+    TABLE_FOR_EACH(struct resource, resource, &resources) {
+        if (!context || resource->ownership.context == context)
+            judge_resource(resource, occasion);
+    }
+}
+
+void leaks_judge(bool killed)
+{
+    const char *excuse = killed ? "killed" : engine.stopped ? "unchecked" : NULL;
+    judge(0, (struct occasion){"exit", excuse});
+}
+
+void leaks_context_destroyed(struct call *call, uintptr_t context)
+{
+    /* Destructors may still free these blocks, in whatever order; the end will judge the rest. */
+    if (state.exiting || !context)
+        return;
+    stack_of(call);
+    search();
+    engine_lock();
+    judge(context, (struct occasion){"reset", NULL});
+    BLOCKS_FOR_EACH(block) {
+        if (block->ownership.context == context) {
+            block->lost_in_reset = true;
+            block->freed_stack = call->stack;
+            block->freed_api = call->api;
+            blocks_retire(block);
+        }
+    }
+    TABLE_FOR_EACH(struct resource, resource, &resources) {
+        if (resource->ownership.context == context)
+            resource_forget(resource);
+    }
+    engine_unlock();
+}

@@ -1,0 +1,34 @@
+/* Remembers every file that was mapped, so that addresses keep their meaning after a dlclose. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { LONGEST_BUILD_ID = 32 };
+
+struct span {
+    uintptr_t start, end;
+};
+
+struct module {
+    struct module *older;
+    const char *path;
+    unsigned index;
+    uintptr_t bias;
+    struct span extent, globals;
+    struct span thread_locals; /* those of the thread that last refreshed the list */
+    unsigned long first_seen, last_seen; /* values of the loader's count of changes */
+    char build_id[2 * LONGEST_BUILD_ID + 1];
+};
+
+/* Brings the list up to date, and returns its version. Call it without the engine's lock. */
+unsigned long modules_refresh(bool thread_locals_too);
+
+/* These need the lock. */
+struct module *modules_newest(void);
+/* The module that held the address when the list had this version. */
+const struct module *modules_find(uintptr_t address, unsigned long version);
+bool module_is_loaded(const struct module *module);
+/* Whether the file's name begins with one of the prefixes, a list that NULL ends. */
+bool module_is_among(const struct module *module, const char *const *prefixes);

@@ -1,0 +1,9 @@
+/* Keeps one copy of each label, kernel name and path, for the life of the process. */
+#pragma once
+
+#include <stddef.h>
+
+enum { LONGEST_NAME = 4096 };
+
+/* Equal texts give the same pointer. NULL for NULL, or past the limit. Needs the engine's lock. */
+const char *names_intern(const char *text);

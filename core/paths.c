@@ -1,0 +1,83 @@
+/* Expands the placeholders of output paths. */
+#include "core/paths.h"
+
+#include "core/engine.h"
+#include "core/writer.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+static char directory[PATH_MAX];
+
+void paths_remember_directory(void)
+{
+    if (!getcwd(directory, sizeof directory))
+        directory[0] = '\0';
+}
+
+const char *paths_rank(void)
+{
+    /* The innermost launcher first: torchrun and mpirun often run inside a Slurm step. */
+    static const char *const variables[] = {"RANK",     "OMPI_COMM_WORLD_RANK", "PMIX_RANK",
+                                            "PMI_RANK", "PALS_RANKID",          "SLURM_PROCID"};
+    for (size_t i = 0; i < LENGTH(variables); i++) {
+        const char *rank = getenv(variables[i]);
+        if (rank && *rank && strspn(rank, "0123456789") == strlen(rank))
+            return rank;
+    }
+    return NULL;
+}
+
+static void write_variable(struct writer *out, const char *name, int length)
+{
+    char terminated[128];
+    struct writer copy = writer_open(terminated, sizeof terminated, WRITER_NO_FILE);
+    writer_bytes(&copy, name, length);
+    const char *value = getenv(terminated);
+    writer_format(out, "%s", value ? value : "");
+}
+
+/* Writes the placeholder that the pattern begins with, and returns its length. */
+static size_t write_placeholder(struct writer *out, const char *pattern)
+{
+    const char *closing = strncmp(pattern, "%q{", 3) == 0 ? strchr(pattern, '}') : NULL;
+    struct utsname machine;
+    if (closing) {
+        write_variable(out, pattern + 3, (int)(closing - pattern - 3));
+        return closing - pattern + 1;
+    }
+    if (pattern[1] == 'p') {
+        writer_format(out, "%d", getpid());
+    } else if (pattern[1] == 'h' && uname(&machine) == 0) {
+        writer_format(out, "%s", machine.nodename);
+    } else if (pattern[1] == 'r') {
+        const char *rank = paths_rank();
+        writer_format(out, "%s", rank ? rank : "0");
+    } else {
+        writer_format(out, "%%");
+        return pattern[1] == '%' ? 2 : 1;
+    }
+    return 2;
+}
+
+bool paths_expand(const char *pattern, char path[PATH_MAX])
+{
+    struct writer out = writer_open(path, PATH_MAX, WRITER_NO_FILE);
+    while (*pattern) {
+        if (*pattern == '%')
+            pattern += write_placeholder(&out, pattern);
+        else
+            writer_bytes(&out, pattern++, 1);
+    }
+    size_t prefix = path[0] != '/' && directory[0] ? strlen(directory) + 1 : 0;
+    if (out.failed || prefix + out.length >= PATH_MAX)
+        return false;
+    if (prefix) {
+        memmove(path + prefix, path, out.length + 1);
+        memcpy(path, directory, prefix - 1);
+        path[prefix - 1] = '/';
+    }
+    return true;
+}

@@ -1,0 +1,232 @@
+/* The layout of the run record. */
+#include "core/record.h"
+
+#include "core/emit.h"
+#include "core/engine.h"
+#include "core/findings.h"
+#include "core/log.h"
+#include "core/modules.h"
+#include "core/options.h"
+#include "core/paths.h"
+#include "core/traffic.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+/* [module, address within its file], or [address] if no module holds it. */
+static void emit_code_address(struct emitter *out, const char *key, uintptr_t address,
+                              unsigned long modules_version)
+{
+    const struct module *module = modules_find(address, modules_version);
+    emit_open(out, key, '[');
+    if (module)
+        emit_number(out, NULL, module->index);
+    emit_number(out, NULL, address - (module ? module->bias : 0));
+    emit_close(out, ']');
+}
+
+static void emit_stack(struct emitter *out, const char *key, const struct stack *stack,
+                       const char *api)
+{
+    emit_open(out, key, '{');
+    emit_string(out, "api", api);
+    emit_open(out, "frames", '[');
+    for (size_t i = 0; stack && i < stack_depth(stack); i++)
+        emit_code_address(out, NULL, stack->frames[i], stack_modules_version(stack));
+    emit_close(out, ']');
+    emit_close(out, '}');
+}
+
+static void emit_place(struct emitter *out, const char *space_key, const char *device_key,
+                       struct place place)
+{
+    emit_string(out, space_key, space_name(place.space));
+    if (place.device != NO_DEVICE)
+        emit_number(out, device_key, place.device);
+}
+
+static void emit_holders(struct emitter *out, const char *key, const struct holder *holders)
+{
+    emit_open(out, key, '[');
+    for (int i = 0; i < MOST_HOLDERS && holders[i].site; i++) {
+        emit_open(out, NULL, '{');
+        emit_number(out, "bytes", holders[i].bytes);
+        emit_stack(out, "stack", holders[i].site->key.stack, holders[i].site->key.api);
+        emit_close(out, '}');
+    }
+    emit_close(out, ']');
+}
+
+static void emit_subject(struct emitter *out, const struct site *site, const struct block *block)
+{
+    emit_open(out, "subject", '{');
+    emit_string(out, "type", make_name(site->key.make));
+    if (block->site || site->usage)
+        emit_place(out, "space", "device", site->key.place);
+    if (block->site) {
+        emit_address(out, "address", block->range.start);
+        emit_number(out, "size", block->range.size);
+        emit_address(out, "stream", block->stream);
+        emit_number(out, "thread", block->thread);
+        emit_number(out, "milliseconds", block->milliseconds);
+    }
+    emit_close(out, '}');
+}
+
+static void emit_details(struct emitter *out, const struct detail *details)
+{
+    emit_open(out, "details", '{');
+    for (const struct detail *detail = details; detail < details + MOST_DETAILS; detail++) {
+        if (detail->text)
+            emit_string(out, detail->name, detail->text);
+        else if (detail->is_address)
+            emit_address(out, detail->name, detail->number);
+        else if (detail->name)
+            emit_number(out, detail->name, detail->number);
+    }
+    emit_close(out, '}');
+}
+
+static void emit_finding(struct emitter *out, const struct finding_row *row)
+{
+    const struct finding *finding = &row->finding;
+    const struct finding_key *key = &finding->key;
+    emit_open(out, NULL, '{');
+    emit_string(out, "kind", finding_kind_name(key->kind));
+    emit_string(out, "severity", severity_name(key->severity));
+    emit_string(out, "reason", key->reason);
+    emit_number(out, "count", row->count);
+    emit_number(out, "bytes", finding->bytes);
+    emit_string(out, "label", key->label);
+    if (key->site)
+        emit_subject(out, key->site, &finding->block);
+    emit_details(out, finding->details);
+    if (finding->global)
+        emit_code_address(out, "global", finding->global, finding->global_modules_version);
+    if (finding->holders[0].site)
+        emit_holders(out, "holders", finding->holders);
+    emit_open(out, "stacks", '{');
+    emit_stack(out, "at", key->at, key->api);
+    if (finding->block.freed_api)
+        emit_stack(out, "freed", finding->block.freed_stack, finding->block.freed_api);
+    if (key->site)
+        emit_stack(out, "allocated", key->site->key.stack, key->site->key.api);
+    emit_close(out, '}');
+    emit_close(out, '}');
+}
+
+static void emit_process(struct emitter *out, const struct record_context *context)
+{
+    struct utsname machine;
+    const char *rank = paths_rank();
+    emit_open(out, "process", '{');
+    emit_number(out, "pid", getpid());
+    emit_string(out, "program", program_invocation_name);
+    emit_string(out, "host", uname(&machine) == 0 ? machine.nodename : NULL);
+    if (rank)
+        emit_number(out, "rank", strtoul(rank, NULL, 10));
+    if (context->ending.signal)
+        emit_number(out, "signal", context->ending.signal);
+    else
+        emit_number(out, "status", context->ending.status & 0xff);
+    emit_close(out, '}');
+}
+
+static void emit_totals(struct emitter *out)
+{
+    emit_open(out, "totals", '{');
+    emit_number(out, "allocations", engine.totals.allocations);
+    emit_number(out, "frees", engine.totals.frees);
+    emit_number(out, "copies", engine.totals.copies);
+    emit_number(out, "memsets", engine.totals.memsets);
+    emit_number(out, "launches", engine.totals.launches);
+    emit_close(out, '}');
+}
+
+static void emit_memory(struct emitter *out)
+{
+    emit_open(out, "memory", '[');
+    TABLE_FOR_EACH(struct usage, usage, sites_usages()) {
+        struct holder holders[MOST_HOLDERS];
+        sites_largest(usage->place, MOMENT_PEAK, holders);
+        emit_open(out, NULL, '{');
+        emit_place(out, "space", "device", usage->place);
+        emit_number(out, "peak", usage->peak);
+        emit_number(out, "at_exit", usage->live);
+        emit_holders(out, "peak_holders", holders);
+        emit_close(out, '}');
+    }
+    emit_close(out, ']');
+}
+
+static void emit_traffic(struct emitter *out)
+{
+    emit_open(out, "traffic_sites", '[');
+    TABLE_FOR_EACH(struct traffic, traffic, traffic_table()) {
+        emit_open(out, NULL, '{');
+        emit_place(out, "from", "from_device", traffic->key.from);
+        emit_place(out, "to", "to_device", traffic->key.to);
+        emit_number(out, "copies", traffic->copies);
+        emit_number(out, "bytes", traffic->bytes);
+        emit_stack(out, "stack", traffic->key.stack, traffic->key.api);
+        emit_close(out, '}');
+    }
+    emit_close(out, ']');
+}
+
+static void emit_modules(struct emitter *out)
+{
+    emit_open(out, "modules", '[');
+    for (const struct module *module = modules_newest(); module; module = module->older) {
+        emit_open(out, NULL, '{');
+        emit_number(out, "index", module->index);
+        emit_string(out, "path", module->path);
+        emit_string(out, "build_id", module->build_id);
+        emit_close(out, '}');
+    }
+    emit_close(out, ']');
+}
+
+bool record_write(int file, const struct record_context *context)
+{
+    static char buffer[1 << 16];
+    struct emitter out = {.writer = writer_open(buffer, sizeof buffer, file)};
+    emit_open(&out, NULL, '{');
+    emit_number(&out, "spacesan_record", RECORD_FORMAT);
+    emit_number(&out, "run_start", context->run_start);
+    emit_boolean(&out, "complete", !engine.incomplete);
+    emit_string(&out, "mode", options.mode == MODE_STRICT ? "strict" : "watch");
+    emit_open(&out, "notices", '[');
+    for (int i = 0; i < ENGINE_MOST_NOTICES; i++)
+        emit_string(&out, NULL, engine.notices[i]);
+    emit_close(&out, ']');
+    emit_process(&out, context);
+    emit_totals(&out);
+    emit_memory(&out);
+    emit_traffic(&out);
+    emit_open(&out, "findings", '[');
+    TABLE_FOR_EACH(struct finding_row, row, findings_table()) {
+        emit_finding(&out, row);
+    }
+    emit_close(&out, ']');
+    emit_modules(&out);
+    emit_close(&out, '}');
+    writer_format(&out.writer, "\n");
+    return writer_flush(&out.writer);
+}
+
+void record_log_summary(void)
+{
+    uint64_t counts[SEVERITY_COUNT] = {0}, unreleased = 0;
+    TABLE_FOR_EACH(struct finding_row, row, findings_table()) {
+        if (row->finding.key.kind == FINDING_LEAK)
+            unreleased += row->finding.bytes;
+        else
+            counts[row->finding.key.severity]++;
+    }
+    log_line("SUMMARY errors: %lu, warnings: %lu; %lu bytes leaked or left in a framework's pool; "
+             "%lu launches seen",
+             counts[SEVERITY_ERROR], counts[SEVERITY_WARNING], unreleased, engine.totals.launches);
+}

@@ -1,0 +1,54 @@
+/* Things that a program must give back and that have a handle, not an address. */
+#pragma once
+
+#include "core/blocks.h"
+
+struct extent {
+    size_t width, height, depth; /* bytes, rows, slices */
+};
+
+struct handle {
+    uintptr_t value;
+    /* 0 for a handle that is unique like a pointer. A small number needs a scope to be unique. */
+    uintptr_t scope;
+};
+
+struct resource {
+    struct entry entry;
+    struct handle handle;
+    struct site *site;
+    struct ownership ownership;
+    size_t bytes;
+    struct extent extent;          /* of an array; zero if unknown */
+    uintptr_t subject;             /* the memory or array that a texture or surface shows */
+    unsigned references, mappings; /* physical memory lives until both are gone */
+    bool shown_by_mapping;         /* the leak check has dealt with it through a mapping */
+};
+
+struct creation {
+    enum make make;
+    struct handle handle;
+    uintptr_t context, subject;
+    struct place place;
+    size_t bytes;
+    struct extent extent;
+};
+
+/* Events. A second creation of physical memory with the same handle adds a reference. */
+void resource_created(struct call *call, const struct creation *creation, enum outcome outcome);
+/*
+ * A handle can be given out again as soon as the runtime has it back. So it is taken off the
+ * books before the call, and put back if the call fails.
+ */
+struct resource *resource_destroying(struct handle handle);
+void resource_destroyed(struct resource *resource, enum outcome outcome);
+
+/* A runtime's own object, such as a context. The leak check does not search inside it. */
+void resource_opaque(uintptr_t handle, bool exists);
+
+/* These need the engine's lock. */
+extern struct table resources;
+struct resource *resources_find(struct handle handle);
+bool resources_is_opaque(uintptr_t handle);
+void resource_unmapped(struct resource *resource);
+void resource_forget(struct resource *resource);

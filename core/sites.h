@@ -1,0 +1,74 @@
+/* Who holds how much: live and peak bytes for each place, and for each line that allocates. */
+#pragma once
+
+#include "core/stacks.h"
+
+/* What a site makes: a block of memory, by the way it was obtained, or a resource. */
+#define MAKES(X)                            \
+    X(BLOCK_DEVICE, "memory")               \
+    X(BLOCK_POOLED, "stream-ordered memory") \
+    X(BLOCK_PINNED, "memory")               \
+    X(BLOCK_REGISTERED, "registered memory") \
+    X(BLOCK_IMPORTED, "imported memory")    \
+    X(BLOCK_MAPPED, "mapped memory")        \
+    X(BLOCK_GLOBAL, "global variable")      \
+    X(RESOURCE_PHYSICAL, "physical memory") \
+    X(RESOURCE_ADDRESSES, "address range")  \
+    X(RESOURCE_ARRAY, "array")              \
+    X(RESOURCE_STREAM, "stream")            \
+    X(RESOURCE_EVENT, "event")              \
+    X(RESOURCE_GRAPH, "graph")              \
+    X(RESOURCE_EXECUTABLE, "executable graph") \
+    X(RESOURCE_TEXTURE, "texture object")   \
+    X(RESOURCE_SURFACE, "surface object")   \
+    X(RESOURCE_POOL, "memory pool")
+
+enum make {
+#define ENUMERATOR(name, text) name,
+    MAKES(ENUMERATOR)
+#undef ENUMERATOR
+};
+
+struct usage {
+    struct entry entry;
+    struct place place;
+    uint64_t live, peak;
+    uint64_t peaks; /* how many times the peak has risen */
+};
+
+struct site {
+    struct entry entry;
+    struct site_key {
+        const struct stack *stack;
+        const char *api;
+        struct place place;
+        enum make make;
+        int unused;
+    } key;
+    struct usage *usage; /* NULL if what it makes takes no memory of its own */
+    uint64_t count, bytes;
+    uint64_t bytes_at_peak, peaks_seen;
+    uint64_t most_count, growth_steps, work_at_growth;
+    bool grew_last;
+};
+
+/* All of these need the engine's lock. */
+struct site *sites_obtain(const struct call *call, enum make make, struct place place);
+void site_gain(struct site *site, size_t bytes);
+void site_lose(struct site *site, size_t bytes);
+/* What the site held when its place was at its peak. */
+uint64_t site_bytes_at_peak(const struct site *site);
+/* Whether it went on adding to what it holds while the program did other work. */
+bool site_keeps_growing(const struct site *site);
+
+struct holder {
+    const struct site *site;
+    uint64_t bytes;
+};
+enum { MOST_HOLDERS = 5 };
+enum moment { MOMENT_NOW, MOMENT_PEAK };
+/* The sites that held most of a place, the largest first. Unused slots have no site. */
+void sites_largest(struct place place, enum moment moment, struct holder holders[MOST_HOLDERS]);
+
+const struct table *sites_usages(void);
+const char *make_name(enum make make);

@@ -1,0 +1,53 @@
+project('spacesan', 'c',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  meson_version: '>=1.0',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized', 'libdir=lib'],
+)
+
+cc = meson.get_compiler('c')
+fs = import('fs')
+root = include_directories('.')
+
+# The library and the command find each other by these, so an installed tree can be moved.
+bindir = get_option('prefix') / get_option('bindir')
+libdir = get_option('prefix') / get_option('libdir')
+relative = ['realpath', '--canonicalize-missing', '--no-symlinks', '--relative-to']
+to_command = run_command(relative, libdir, bindir, check: true).stdout().strip()
+to_library = run_command(relative, bindir, libdir, check: true).stdout().strip()
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DVERSION="@0@"'.format(meson.project_version()),
+  '-DLIBRARY_TO_COMMAND="@0@"'.format(to_command),
+  '-DCOMMAND_TO_LIBRARY="@0@"'.format(to_library),
+  '-Wshadow',
+  '-Wno-missing-field-initializers',
+  language: 'c',
+)
+
+subdir('core')
+subdir('shim')
+subdir('backends')
+subdir('reports')
+
+library = shared_library('spacesan', shim_sources, backend_sources,
+  link_whole: core,
+  dependencies: [core_dependencies, backend_dependencies],
+  include_directories: root,
+  gnu_symbol_visibility: 'hidden',
+  link_args: shim_link_args,
+  link_depends: shim_exports,
+  install: true,
+  install_rpath: '$ORIGIN',
+)
+
+command = executable('spacesan', 'reports/main.c',
+  dependencies: reports,
+  install: true,
+  install_rpath: '$ORIGIN' / to_library,
+)
+
+if get_option('tests')
+  subdir('tests')
+endif

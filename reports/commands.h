@@ -1,0 +1,5 @@
+/* The subcommands. Each gets the arguments from its own name on. */
+#pragma once
+
+int command_run(int count, char **arguments);
+int command_report(int count, char **arguments);

@@ -1,0 +1,23 @@
+/* Short ways to read and write Jansson values. A missing field reads as "" or 0. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+
+const char *text_of(const json_t *object, const char *key);
+json_int_t number_of(const json_t *object, const char *key);
+bool has(const json_t *object, const char *key);
+bool field_is(const json_t *object, const char *key, const char *text);
+
+/* Bytes that are not UTF-8 become U+FFFD. NULL sets nothing. */
+void set_text(json_t *object, const char *key, const char *text);
+void set_number(json_t *object, const char *key, json_int_t number);
+/* Adds the other object's field to this one's. The sum stops at the largest number. */
+void add_number(json_t *object, const char *key, const json_t *other);
+
+void sort_array(json_t *array, int (*compare)(const json_t *, const json_t *));
+
+#define FOR_EACH(element, array)                                                 \
+    for (json_t *element = NULL, **element##_at = NULL; !element##_at; element##_at = &element) \
+        for (size_t element##_index = 0; (element = json_array_get(array, element##_index)); \
+             element##_index++)

@@ -1,0 +1,136 @@
+/* spacesan run: starts a program with the library preloaded. */
+#include "core/options.h"
+#include "reports/commands.h"
+#include "reports/fail.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define LIBRARY "libspacesan.so"
+
+enum { EXIT_NOT_EXECUTABLE = 126, EXIT_NOT_FOUND = 127 };
+
+static void print_usage(void)
+{
+    char buffer[4096];
+    struct writer out = writer_open(buffer, sizeof buffer, STDOUT_FILENO);
+    writer_format(&out, "Usage: spacesan run [--NAME=VALUE]... [--] PROGRAM [ARGUMENT]...\n"
+                        "Runs a program under spacesan. Each flag sets the option of its name:\n\n");
+    options_list(&out);
+    writer_flush(&out);
+}
+
+static void complain(const char *message)
+{
+    fprintf(stderr, "spacesan: %s\n", message);
+}
+
+static void append_to_variable(const char *name, const char *addition)
+{
+    const char *present = getenv(name);
+    char *value = present && *present ? format("%s:%s", present, addition) : format("%s", addition);
+    setenv(name, value, true);
+    free(value);
+}
+
+static bool is_valid;
+
+static void reject(const char *message)
+{
+    complain(message);
+    is_valid = false;
+}
+
+/* A bad flag is named and left out, like a bad option, and the program still runs. */
+static void add_option(const struct option *option, const char *value)
+{
+    static struct options scratch;
+    if (strchr(value, '"') && strchr(value, '\''))
+        fail("the value of --%s cannot hold both kinds of quote", option->name);
+    char quote = strchr(value, '"') ? '\'' : '"';
+    char *setting = format("%s=%c%s%c", option->name, quote, value, quote);
+    is_valid = true;
+    options_parse(&scratch, setting, reject);
+    if (is_valid)
+        append_to_variable(OPTIONS_VARIABLE, setting);
+    free(setting);
+}
+
+/* After an unknown flag, a word is its value if "--" shows that the program comes later. */
+static bool is_value(char **arguments)
+{
+    for (char **later = arguments; *later && arguments[0][0] != '-'; later++)
+        if (strcmp(*later, "--") == 0)
+            return true;
+    return false;
+}
+
+/* Reads the flag that the arguments begin with, and returns how many of them it took. */
+static int read_flag(char **arguments)
+{
+    const char *name = arguments[0] + strspn(arguments[0], "-");
+    size_t length = strcspn(name, "=");
+    const struct option *option = options_find(name, length, complain);
+    bool takes_next = !name[length] && (option ? option->type != OPTION_SWITCH : is_value(arguments + 1));
+    if (takes_next && (!arguments[1] || strcmp(arguments[1], "--") == 0))
+        fail("%s needs a value", arguments[0]);
+    if (option)
+        add_option(option, takes_next ? arguments[1] : name[length] ? name + length + 1 : "1");
+    return 1 + takes_next;
+}
+
+static char *find_library_folder(void)
+{
+    char *folder = realpath("/proc/self/exe", NULL);
+    if (!folder)
+        fail("cannot tell where the spacesan command is: %s", strerror(errno));
+    *strrchr(folder, '/') = '\0';
+    static const char *const places[] = {".", COMMAND_TO_LIBRARY};
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+        char *candidate = format("%s/%s/" LIBRARY, folder, places[i]);
+        char *library = realpath(candidate, NULL);
+        free(candidate);
+        if (library) {
+            free(folder);
+            *strrchr(library, '/') = '\0';
+            return library;
+        }
+    }
+    fail("cannot find " LIBRARY " in %s or %s/" COMMAND_TO_LIBRARY, folder, folder);
+}
+
+/* Last in the list, because a sanitizer's runtime insists on being first. */
+static void preload_library(void)
+{
+    char *folder = find_library_folder(), *library = format("%s/" LIBRARY, folder);
+    if (strchr(folder, ':'))
+        fail("the loader cannot preload from %s, because of the colon", folder);
+    if (strchr(folder, ' ')) /* LD_PRELOAD splits at spaces; the search path does not */
+        append_to_variable("LD_LIBRARY_PATH", folder);
+    append_to_variable("LD_PRELOAD", strchr(folder, ' ') ? LIBRARY : library);
+    free(library);
+    free(folder);
+}
+
+int command_run(int count, char **arguments)
+{
+    int at = 1;
+    while (at < count && arguments[at][0] == '-' && strcmp(arguments[at], "--") != 0) {
+        if (strcmp(arguments[at], "--help") == 0 || strcmp(arguments[at], "-h") == 0) {
+            print_usage();
+            return 0;
+        }
+        at += read_flag(arguments + at);
+    }
+    at += at < count && strcmp(arguments[at], "--") == 0;
+    if (at == count)
+        fail("run needs a program; see spacesan run --help");
+    preload_library();
+    execvp(arguments[at], arguments + at);
+    int status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
+    fprintf(stderr, "spacesan: cannot run %s: %s\n", arguments[at], strerror(errno));
+    return status;
+}

@@ -1,0 +1,20 @@
+/* Turns the raw stacks of a record into the frames that a report shows. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+
+struct resolver;
+
+struct resolved {
+    json_t *frames;      /* the program's own, innermost first */
+    const char *call;    /* the function that the program called */
+    const char *library; /* the vendor library that the call was made in, or NULL */
+    bool made_handle;    /* the library's call gave the program a handle to destroy */
+};
+
+/* Problems with the files are appended to the notices. */
+struct resolver *resolver_open(const json_t *modules, json_t *notices);
+struct resolved resolver_stack(struct resolver *resolver, const json_t *raw);
+/* The name of the variable at a raw address, to be freed. */
+char *resolver_variable(struct resolver *resolver, const json_t *raw);

@@ -1,0 +1,17 @@
+shim_sources = files(
+  'guard.c',
+  'hook.c',
+  'lookup.c',
+  'process.c',
+  'reporter.c',
+  'signals.c',
+  'spawn.c',
+)
+
+shim_exports = files('exports.map')
+shim_link_args = [
+  '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  '-Wl,-Bsymbolic',  # the address of an export is ours, whoever else defines the name
+  '-Wl,-z,now',  # a signal handler must not find a symbol still to bind
+  '-Wl,-z,nodelete',
+]

@@ -1,0 +1,180 @@
+/* Starts spacesan lazily, and makes sure that every way of ending leads to a report. */
+#include "shim/process.h"
+
+#include "core/engine.h"
+#include "core/leaks.h"
+#include "core/log.h"
+#include "core/options.h"
+#include "core/paths.h"
+#include "core/stacks.h"
+#include "shim/hook.h"
+#include "shim/lookup.h"
+#include "shim/reporter.h"
+#include "shim/signals.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+static pid_t process_id;
+static const char *options_text;
+static atomic_bool started;
+static PER_PROCESS _Atomic long finishing_thread;
+static PER_PROCESS atomic_bool finished;
+
+bool process_is_ours(void)
+{
+    return getpid() == process_id;
+}
+
+void process_finish(struct ending ending, bool killed)
+{
+    if (!engine.used || !process_is_ours())
+        return;
+    long self = syscall(SYS_gettid), first = 0;
+    if (!atomic_compare_exchange_strong(&finishing_thread, &first, self)) {
+        while (first != self && !finished) /* or this thread would end the process mid-report */
+            nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        return;
+    }
+    sigset_t before;
+    signals_block_all(&before);
+    bool locked = engine_lock_patiently();
+    if (locked && !killed) {
+        engine_unlock();
+        leaks_prepare_verdict();
+        locked = engine_lock_patiently();
+    }
+    if (locked)
+        leaks_judge(killed);
+    else
+        engine_gap("the process ended in the middle of spacesan's own work; leaks are unknown");
+    engine.stopped = true;
+    reporter_deliver(ending);
+    finished = true;
+    if (locked)
+        engine_unlock();
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+static void finish_with_status(int status, void *unused)
+{
+    (void)unused;
+    if (engine.used)
+        process_finish((struct ending){.status = status}, signals_handling_fatal());
+}
+
+static void finish_quickly(void)
+{
+    finish_with_status(0, NULL);
+}
+
+static void begin_exit(void *unused)
+{
+    (void)unused;
+    if (engine.used && process_is_ours() && !engine_held_here())
+        leaks_exit_begins();
+}
+
+EXPORT void exit(int status)
+{
+    begin_exit(NULL);
+    void (*real)(int) = lookup_real(RTLD_NEXT, "exit");
+    real(status);
+    __builtin_unreachable();
+}
+
+EXPORT void _exit(int status)
+{
+    finish_with_status(status, NULL);
+    for (;;)
+        syscall(SYS_exit_group, status);
+}
+
+EXPORT void _Exit(int status)
+{
+    _exit(status);
+}
+
+static void after_fork_in_child(void)
+{
+    engine_forget_parent();
+    process_id = getpid();
+}
+
+static void keep_quiet(const char *message)
+{
+    (void)message;
+}
+
+/* Called from the constructor, or from a GPU call in another library's that runs before it. */
+static void set_up(void)
+{
+    process_id = getpid();
+    options_text = getenv(OPTIONS_VARIABLE);
+    options_parse(&options, options_text, keep_quiet);
+    paths_remember_directory();
+    reporter_set_up();
+    signals_set_up();
+    /* Registered this early, it runs after the destructors of the program and its libraries. */
+    on_exit(finish_with_status, NULL);
+    at_quick_exit(finish_quickly);
+    pthread_atfork(engine_lock, engine_unlock, after_fork_in_child);
+}
+
+static void set_up_once(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_up);
+}
+
+static void complain(const char *message)
+{
+    log_line("%s: %s", OPTIONS_VARIABLE, message);
+}
+
+static void start(void)
+{
+    static struct options again; /* now that the process concerns us, its mistakes do too */
+    options_parse(&again, options_text, complain);
+    if (options.mode == MODE_STRICT) {
+        log_line("mode=strict is not there yet; watching instead");
+        options.mode = MODE_WATCH;
+    }
+    signals_install();
+    started = true;
+}
+
+void process_start(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (started)
+        return;
+    set_up_once();
+    stacks_start(); /* not under the once: a thread that waits there may hold the loader's lock */
+    pthread_once(&once, start);
+}
+
+extern int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);
+extern void *__dso_handle;
+
+__attribute__((constructor)) static void on_load(void)
+{
+    int program_errno = errno;
+    set_up_once();
+    /* A return from main runs the thread's destructors first, and never passes our exit(). */
+    if (syscall(SYS_gettid) == process_id)
+        __cxa_thread_atexit_impl(begin_exit, NULL, &__dso_handle);
+    if (options.help) {
+        char buffer[4096];
+        struct writer out = writer_open(buffer, sizeof buffer, STDERR_FILENO);
+        writer_format(&out, "Options of spacesan, as in %s=name=value:name=value\n",
+                      OPTIONS_VARIABLE);
+        options_list(&out);
+        writer_flush(&out);
+    }
+    errno = program_errno;
+}

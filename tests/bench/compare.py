@@ -1,0 +1,87 @@
+#!/usr/bin/env python3
+"""Times each benchmark natively and under each checker, and prints ratios to native.
+
+All processes stay alive and take turns on the same cores, so that drift hits them alike. Each
+variant has several, because two runs of one program differ. A second native variant shows the noise.
+"""
+
+import argparse
+import os
+import random
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+SLOW = "compute-sanitizer"
+
+
+def variants(build):
+    preload = ["env", f"LD_PRELOAD={build / 'libspacesan.so'}"]
+    return {"native": [], "native again": [], "watch": preload, SLOW: [SLOW]}
+
+
+def start(command):
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    )
+
+
+def measure(worker, name):
+    print(name, file=worker.stdin, flush=True)
+    for line in worker.stdout:
+        if not line.startswith("====="):  # compute-sanitizer's banner
+            return float(line)
+    sys.exit(f"{worker.args} ended early")
+
+
+def pin(worker, cores):
+    """compute-sanitizer runs the program as a child."""
+    children = Path(f"/proc/{worker.pid}/task/{worker.pid}/children")
+    for pid in [worker.pid, *(children.read_text().split() if children.exists() else [])]:
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            os.sched_setaffinity(int(thread.name), cores)
+
+
+def compare(program, names, options):
+    workers = [
+        (variant, start([*prefix, *map(str, program)]))
+        for variant, prefix in variants(options.build).items()
+        for _ in range(1 if variant == SLOW else options.processes)
+    ]
+    for name in names:
+        for _, worker in workers:
+            measure(worker, name)  # warms up
+            pin(worker, sorted(os.sched_getaffinity(0))[-2:])
+        times = {variant: [] for variant, _ in workers}
+        for turn in range(options.rounds):
+            for variant, worker in random.sample(workers, len(workers)):
+                if variant != SLOW or turn % 5 == 0:
+                    times[variant].append(measure(worker, name))
+        native = statistics.median(times.pop("native"))
+        cells = []
+        for samples in times.values():
+            low, middle, high = (value / native for value in statistics.quantiles(samples))
+            cells.append(f"{middle:.2f} ({low:.2f} to {high:.2f})")
+        print(f"| {name} | {native / 1000:.1f} us |", " | ".join(cells), "|", flush=True)
+    for _, worker in workers:
+        worker.stdin.close()
+    for _, worker in workers:
+        worker.wait()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=lambda path: Path(path).resolve(), help="the build folder")
+    parser.add_argument("--rounds", type=int, default=20)
+    parser.add_argument("--processes", type=int, default=4, help="for each variant")
+    options = parser.parse_args()
+    print("| median (quartiles) |", " | ".join(variants(options.build)), "|")
+    print("|---" * (len(variants(options.build)) + 1) + "|")
+    compare([options.build / "tests/bench/calls"], ["launch", "copy", "malloc"], options)
+    compare([sys.executable, HERE / "torch_step.py"], ["torch"], options)
+
+
+if __name__ == "__main__":
+    main()

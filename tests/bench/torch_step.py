@@ -1,0 +1,17 @@
+"""For each line on standard input, prints the nanoseconds of a PyTorch training step."""
+
+import sys
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "gpu"))
+from workloads import make_training_step  # noqa: E402
+
+STEPS = 3
+
+step = make_training_step()
+for _ in sys.stdin:
+    start = time.perf_counter_ns()
+    for _ in range(STEPS):
+        step()
+    print((time.perf_counter_ns() - start) / STEPS, flush=True)

@@ -1,0 +1,86 @@
+"""Real nvcc binaries, vendor libraries and frameworks on a real GPU."""
+
+import importlib.util
+import json
+import re
+import sys
+
+import pytest
+from harness import BUILD, SOURCE, check, has_gpu, run
+from scenario import Flavour, judge
+
+if not has_gpu():
+    pytest.skip("there is no NVIDIA GPU", allow_module_level=True)
+
+PROGRAMS = BUILD / "tests/gpu"
+FLAVOURS = [
+    Flavour(name, BUILD / f"tests/scenarios/nvcc-{name}")
+    for name in ("static", "shared", "per-thread", "other")
+]
+# These tests share one GPU, and JAX would take three quarters of it.
+SHARE = {"XLA_PYTHON_CLIENT_MEM_FRACTION": "0.05"}
+
+
+@pytest.mark.parametrize("flavour, name", [case for f in FLAVOURS for case in f.cases()])
+def test_scenario(flavour, name):
+    judge(flavour, name)
+
+
+def workload(name):
+    framework = name.split("_")[0]
+    if not importlib.util.find_spec(framework):
+        pytest.skip(f"{framework} is not installed")
+    return [sys.executable, SOURCE / "tests/gpu/workloads.py", name]
+
+
+def assert_unharmed(command, **environment):
+    native, checked = run(*command, **environment), check(*command, **environment)
+    assert native.status == 0, native.stderr
+    assert (checked.status, checked.stdout) == (0, native.stdout), checked.stderr
+    assert checked.report["complete"] and not checked.alarms, checked.stderr
+
+
+@pytest.mark.parametrize(
+    "name, environment",
+    [
+        ("torch_training", {}),
+        ("torch_training", {"PYTORCH_NO_CUDA_MEMORY_CACHING": 1}),
+        ("torch_training", {"PYTORCH_CUDA_ALLOC_CONF": "expandable_segments:True"}),
+        ("torch_training", {"PYTORCH_CUDA_ALLOC_CONF": "backend:cudaMallocAsync"}),
+        ("torch_graph", {}),
+        ("torch_loader", {}),
+        ("cupy_arrays", {}),
+        ("jax_gradient", SHARE),
+    ],
+)
+def test_framework_is_unharmed(name, environment):
+    assert_unharmed(workload(name), **environment)
+
+
+LIBRARIES = ["cublas", "cufft", "curand", "cusolver", "cusparse", "thrust"]
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_library_is_unharmed(library):
+    assert_unharmed([PROGRAMS / "libraries", library])
+
+
+# cuFFT's handles are numbers, and its own global table holds each plan.
+@pytest.mark.parametrize("library", [name for name in LIBRARIES if name != "cufft"])
+def test_dropped_handle_is_a_leak(library):
+    result = check(PROGRAMS / "libraries", library, "drop")
+    leaks = [finding for finding in result.alarms if "leak" in finding["kind"]]
+    functions = {frame.get("function", "") for leak in leaks for frame in leak["stacks"]["at"]}
+    assert any(name.startswith(f"use_{library}") for name in functions), result.stderr
+
+
+@pytest.mark.parametrize("name", ["nvcc", "torch_training", "cupy_arrays", "jax_gradient"])
+def test_counts_equal_cuptis(name):
+    command = [PROGRAMS / "libraries", "thrust"] if name == "nvcc" else workload(name)
+    # CUPTI sees the calls that build a graph, and spacesan counts its replays.
+    no_graphs = {"XLA_FLAGS": "--xla_gpu_enable_command_buffer="}
+    result = check(*command, LD_PRELOAD=PROGRAMS / "libcupti_counter.so", **SHARE, **no_graphs)
+    (counted,) = re.findall(rf"^CUPTI {result.report['process']['pid']} (.*)", result.stderr, re.M)
+    print(name, counted)
+    assert result.report["totals"] == json.loads(counted)
+    assert result.report["totals"]["launches"] and not result.alarms, result.stderr

@@ -1,0 +1,78 @@
+"""Runs programs with and without spacesan, and collects what they leave behind."""
+
+import json
+import os
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import jsonschema
+
+SOURCE = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("SPACESAN_BUILD", SOURCE / "build")).resolve()
+LIBRARY = BUILD / "libspacesan.so"
+COMMAND = BUILD / "spacesan"
+CUDA_STANDIN = {"LD_LIBRARY_PATH": str(BUILD / "tests/standins/cuda")}
+SCHEMA = jsonschema.Draft7Validator(json.loads((SOURCE / "docs/report.schema.json").read_text()))
+
+
+@dataclass
+class Run:
+    status: int
+    stdout: str
+    stderr: str
+    reports: list
+
+    @property
+    def report(self):
+        assert len(self.reports) == 1, self.stderr
+        return self.reports[0]
+
+    @property
+    def findings(self):
+        return [finding for report in self.reports for finding in report["findings"]]
+
+    @property
+    def alarms(self):
+        return [f for f in self.findings if f["severity"] in ("error", "warning")]
+
+
+def run(*command, cwd=None, timeout=120, **environment):
+    """Runs a command as it is. LD_LIBRARY_PATH is put in front of the present one."""
+    if "LD_LIBRARY_PATH" in environment and "LD_LIBRARY_PATH" in os.environ:
+        environment["LD_LIBRARY_PATH"] += ":" + os.environ["LD_LIBRARY_PATH"]
+    done = subprocess.run(
+        [str(word) for word in command],
+        env=os.environ | {name: str(value) for name, value in environment.items()},
+        cwd=cwd,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=timeout,
+        check=False,
+    )
+    return Run(done.returncode, done.stdout, done.stderr, [])
+
+
+def check(*command, options="", library=LIBRARY, **environment):
+    """Runs a command under spacesan, and reads the JSON report of each of its processes."""
+    with tempfile.TemporaryDirectory() as folder:
+        environment["LD_PRELOAD"] = f"{library} {environment.get('LD_PRELOAD', '')}".strip()
+        result = run(*command, SPACESAN_OPTIONS=f"json={folder}/%p.json:{options}", **environment)
+        result.reports = [json.loads(p.read_text()) for p in sorted(Path(folder).glob("*.json"))]
+    for report in result.reports:
+        SCHEMA.validate(report)
+    return result
+
+
+def line_of(source, text):
+    """The number of the one line of a file in the project that contains the text."""
+    lines = (SOURCE / source).read_text().splitlines()
+    (number,) = [n for n, line in enumerate(lines, 1) if text in line]
+    return number
+
+
+def has_gpu():
+    return Path("/dev/nvidiactl").exists()

@@ -1,0 +1,47 @@
+# Programs for a real GPU are built only on request, because nvcc is slow.
+gpu_programs = get_option('gpu_tests')
+nvcc_builds = {}
+if gpu_programs
+  nvcc_flags = ['-g', '-w', '-I', meson.project_source_root()]
+  nvcc = [find_program(cuda_home / 'bin/nvcc'), nvcc_flags]
+  cuda_libraries = fs.is_dir(cuda_home / 'lib64') ? cuda_home / 'lib64' : cuda_home / 'lib'
+  link_driver = ['-L', cuda_libraries, '-L', cuda_libraries / 'stubs', '-lcuda']
+  nvcc_builds = {
+    'static': nvcc,
+    'shared': [nvcc, '-cudart', 'shared'],
+    'per-thread': [nvcc, '-default-stream', 'per-thread'],
+  }
+  if get_option('other_nvcc') != ''
+    nvcc_builds += {'other': [find_program(get_option('other_nvcc')), nvcc_flags]}
+  endif
+endif
+
+if have_cuda
+  subdir('standins/cuda')
+  subdir('programs')
+endif
+subdir('unit')
+subdir('scenarios')
+if gpu_programs
+  subdir('gpu')
+  subdir('bench')
+endif
+
+pytest = find_program('pytest-3', 'pytest')
+test_environment = {
+  'SPACESAN_BUILD': meson.project_build_root(),
+  'SPACESAN_CUDA_INCLUDE': have_cuda ? cuda_include : '',
+  'PYTHONDONTWRITEBYTECODE': '1',
+}
+foreach suite, arguments : {
+  'standin': ['--ignore', meson.current_source_dir() / 'gpu', meson.current_source_dir()],
+  'gpu': [meson.current_source_dir() / 'gpu'],
+}
+  test(suite, pytest,
+    args: ['-q', '-n', 'auto', '-p', 'no:cacheprovider', arguments],
+    env: test_environment,
+    suite: suite,
+    is_parallel: false,
+    timeout: 3000,
+  )
+endforeach

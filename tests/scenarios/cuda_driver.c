@@ -1,0 +1,261 @@
+/* What only CUDA's driver API can express. */
+#include "tests/scenarios/api.h"
+
+#include <cuda.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { PAGE = 2 << 20 };
+
+static char host[2 * PAGE];
+
+static CUmemGenericAllocationHandle create_page(void)
+{
+    CUmemAllocationProp properties;
+    memset(&properties, 0, sizeof properties);
+    properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+    properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+    CUmemGenericAllocationHandle handle;
+    REQUIRE(cuMemCreate(&handle, PAGE, &properties, 0) == CUDA_SUCCESS);
+    return handle;
+}
+
+static CUdeviceptr map_pages(size_t count)
+{
+    CUdeviceptr start;
+    CUmemAccessDesc access = {{CU_MEM_LOCATION_TYPE_DEVICE, 0}, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    REQUIRE(cuMemAddressReserve(&start, (size_t)4 * PAGE, 0, 0, 0) == CUDA_SUCCESS);
+    for (size_t i = 0; i < count; i++) {
+        CUmemGenericAllocationHandle handle = create_page();
+        cuMemMap(start + i * PAGE, PAGE, 0, handle, 0);
+        cuMemRelease(handle);
+    }
+    REQUIRE(cuMemSetAccess(start, count * PAGE, &access, 1) == CUDA_SUCCESS);
+    return start;
+}
+
+SCENARIO(copy_spans_adjacent_mappings)
+{
+    // totals allocations=2 frees=2
+    // peak device0=4194304
+    CUdeviceptr start = map_pages(2);
+    cuMemcpyHtoD(start + (fixed ? 0 : 16), host, sizeof host); // error out-of-bounds excess=16
+    cuMemUnmap(start, (size_t)2 * PAGE);
+    cuMemAddressFree(start, (size_t)4 * PAGE);
+}
+
+SCENARIO(copy_to_an_unmapped_range)
+{
+    CUdeviceptr start = map_pages(1);
+    if (!fixed)
+        cuMemUnmap(start, PAGE);    // freed
+    cuMemcpyHtoD(start, host, 100); // error use-after-free
+    if (fixed)
+        cuMemUnmap(start, PAGE);
+    cuMemAddressFree(start, (size_t)4 * PAGE);
+}
+
+SCENARIO(mapping_outlives_its_released_handle)
+{
+    CUdeviceptr start = map_pages(1); // error leak bytes=2097152
+    if (fixed) {
+        cuMemUnmap(start, PAGE);
+        cuMemAddressFree(start, (size_t)4 * PAGE);
+    }
+}
+
+SCENARIO(physical_memory_is_never_released)
+{
+    CUmemGenericAllocationHandle handle = create_page(); // error leak bytes=2097152
+    if (fixed)
+        cuMemRelease(handle);
+}
+
+SCENARIO(context_destroyed_with_memory_in_it)
+{
+    CUcontext context;
+    CUdeviceptr outside, inside;
+    cuMemAlloc(&outside, 100);
+#if CUDA_VERSION >= 13000
+    cuCtxCreate(&context, NULL, 0, 0);
+#else
+    cuCtxCreate(&context, 0, 0);
+#endif
+    cuMemAlloc(&inside, 200); // error leak reason=reset bytes=200
+    if (fixed)
+        cuMemFree(inside);
+    cuCtxDestroy(context);
+    REQUIRE(cuMemFree(outside) == CUDA_SUCCESS);
+}
+
+SCENARIO(release_that_is_not_the_last)
+{
+    CUcontext context;
+    CUdeviceptr block;
+    cuDevicePrimaryCtxRetain(&context, 0);
+    cuMemAlloc(&block, 100);
+    cuDevicePrimaryCtxRelease(0);
+    REQUIRE(cuMemFree(block) == CUDA_SUCCESS);
+}
+
+SCENARIO(wide_memset_counts_elements)
+{
+    CUdeviceptr block;
+    cuMemAlloc(&block, 1000);
+    cuMemsetD32(block, 0, fixed ? 250 : 1000); // error out-of-bounds length=4000
+    cuMemFree(block);
+}
+
+SCENARIO(pools_leaked)
+{
+    CUmemPoolProps properties;
+    memset(&properties, 0, sizeof properties);
+    properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
+    properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+    for (int i = 0; i < 2; i++) {
+        CUmemoryPool pool;
+        CUdeviceptr block;
+        cuMemPoolCreate(&pool, &properties); // error resource-leak count=2
+        cuMemAllocFromPoolAsync(&block, 1000, pool, NULL);
+        cuMemFreeAsync(block, NULL);
+        cuStreamSynchronize(NULL);
+        if (fixed)
+            cuMemPoolDestroy(pool);
+    }
+}
+
+#if CUDA_VERSION >= 13000
+SCENARIO(one_copy_of_a_batch_overruns)
+{
+    // traffic host>device=2/200
+    CUstream stream;
+    CUdeviceptr to[2], from[2] = {(CUdeviceptr)host, (CUdeviceptr)host};
+    size_t sizes[2] = {100, fixed ? 100U : 104U}, first = 0;
+    CUmemcpyAttributes order;
+    memset(&order, 0, sizeof order);
+    order.srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_STREAM;
+    cuStreamCreate(&stream, 0);
+    cuMemAlloc(&to[0], 100);
+    cuMemAlloc(&to[1], 100);                                          // allocated
+    cuMemcpyBatchAsync(to, from, sizes, 2, &order, &first, 1, stream); // error out-of-bounds
+    cuStreamSynchronize(stream);
+    cuMemFree(to[0]);
+    cuMemFree(to[1]);
+    cuStreamDestroy(stream);
+}
+#endif
+
+static CUDA_MEMCPY3D upload(CUdeviceptr to, size_t size)
+{
+    CUDA_MEMCPY3D copy;
+    memset(&copy, 0, sizeof copy);
+    copy.srcMemoryType = CU_MEMORYTYPE_HOST;
+    copy.srcHost = host;
+    copy.dstMemoryType = CU_MEMORYTYPE_DEVICE;
+    copy.dstDevice = to;
+    copy.WidthInBytes = size;
+    copy.Height = copy.Depth = 1;
+    return copy;
+}
+
+static CUgraph graph_of(CUDA_MEMCPY3D copy, CUgraphNode *node)
+{
+    CUgraph graph;
+    CUcontext context;
+    cuCtxGetCurrent(&context);
+    cuGraphCreate(&graph, 0);
+    cuGraphAddMemcpyNode(node, graph, NULL, 0, &copy, context);
+    return graph;
+}
+
+SCENARIO(explicit_node_overruns)
+{
+    CUdeviceptr block;
+    CUgraphNode node;
+    cuMemAlloc(&block, 100);
+    CUgraph graph = graph_of(upload(block, fixed ? 100 : 200), &node); // error out-of-bounds
+    cuGraphDestroy(graph);
+    cuMemFree(block);
+}
+
+SCENARIO(updates_change_what_a_replay_copies)
+{
+    // traffic host>device=3/600
+    CUdeviceptr block;
+    CUcontext context;
+    CUgraphNode node, other;
+    CUgraphExec executable;
+    CUgraphExecUpdateResultInfo verdict;
+    cuCtxGetCurrent(&context);
+    cuMemAlloc(&block, 1000);
+    CUgraph graph = graph_of(upload(block, 100), &node), later = graph_of(upload(block, 300), &other);
+    cuGraphInstantiateWithFlags(&executable, graph, 0);
+    cuGraphLaunch(executable, NULL);
+    CUDA_MEMCPY3D longer = upload(block, 200);
+    REQUIRE(cuGraphExecMemcpyNodeSetParams(executable, node, &longer, context) == CUDA_SUCCESS);
+    cuGraphLaunch(executable, NULL);
+    cuGraphNodeSetEnabled(executable, node, 0);
+    cuGraphLaunch(executable, NULL);
+    cuGraphNodeSetEnabled(executable, node, 1);
+    REQUIRE(cuGraphExecUpdate(executable, later, &verdict) == CUDA_SUCCESS);
+    cuGraphLaunch(executable, NULL);
+    cuStreamSynchronize(NULL);
+    cuGraphExecDestroy(executable);
+    cuGraphDestroy(later);
+    cuGraphDestroy(graph);
+    cuMemFree(block);
+}
+
+SCENARIO(child_graphs_count)
+{
+    // traffic host>device=2/200
+    CUdeviceptr block;
+    CUgraph parent;
+    CUgraphNode first, second;
+    CUgraphExec executable;
+    cuMemAlloc(&block, 100);
+    CUgraph child = graph_of(upload(block, 100), &first);
+    cuGraphCreate(&parent, 0);
+    cuGraphAddChildGraphNode(&first, parent, NULL, 0, child);
+    cuGraphAddChildGraphNode(&second, parent, &first, 1, child);
+    cuGraphInstantiateWithFlags(&executable, parent, 0);
+    cuGraphLaunch(executable, NULL);
+    cuStreamSynchronize(NULL);
+    cuGraphExecDestroy(executable);
+    cuGraphDestroy(parent);
+    cuGraphDestroy(child);
+    cuMemFree(block);
+}
+
+/* A process cannot import its own memory, so the scenario runs itself again as the importer. */
+static void export_to_child(const char *scenario, bool fixed)
+{
+    CUdeviceptr block;
+    CUipcMemHandle handle;
+    int channel[2], status = 1;
+    cuMemAlloc(&block, PAGE);
+    REQUIRE(cuIpcGetMemHandle(&handle, block) == CUDA_SUCCESS && pipe(channel) == 0);
+    REQUIRE(write(channel[1], &handle, sizeof handle) == sizeof handle);
+    setenv("IMPORTER", "1", 1);
+    if (fork() == 0) {
+        dup2(channel[0], STDIN_FILENO);
+        execl("/proc/self/exe", "importer", scenario, fixed ? "fixed" : NULL, NULL);
+    }
+    REQUIRE(wait(&status) > 0 && status == 0);
+    cuMemFree(block);
+}
+
+SCENARIO(import_is_never_closed)
+{
+    if (!getenv("IMPORTER")) {
+        export_to_child(__func__, fixed);
+        return;
+    }
+    CUdeviceptr block;
+    CUipcMemHandle handle;
+    REQUIRE(read(STDIN_FILENO, &handle, sizeof handle) == sizeof handle);
+    cuIpcOpenMemHandle(&block, handle, CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS); // error leak
+    REQUIRE(cuMemcpyHtoD(block, host, PAGE) == CUDA_SUCCESS);
+    if (fixed)
+        cuIpcCloseMemHandle(block);
+}

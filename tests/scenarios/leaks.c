@@ -1,0 +1,160 @@
+/* Leaks, and memory that only looks like one. */
+#include "tests/scenarios/api.h"
+
+SCENARIO(leak_in_every_step)
+{
+    for (int step = 0; step < 50; step++) {
+        float *counter;
+        cudaMalloc(OUT(counter), 404); // error leak count=50 bytes=20200 growth_steps=49
+        LAUNCH_FILL(0, counter, 101);
+        cudaDeviceSynchronize();
+        if (fixed)
+            cudaFree(counter);
+    }
+}
+
+SCENARIO(global_holds_only_the_last_block)
+{
+    static void *volatile latest;
+    for (int step = 0; step < 8; step++) {
+        void *block;
+        if (fixed)
+            cudaFree(latest);
+        cudaMalloc(&block, 1000); // error leak count=7
+        latest = block;
+    }
+}
+
+struct node {
+    struct node *next;
+    void *block;
+};
+struct node *pool_of_blocks;
+
+SCENARIO(global_list_holds_its_blocks)
+{
+    for (int i = 0; i < 100; i++) {
+        struct node *node = (struct node *)malloc(sizeof *node);
+        cudaMalloc(&node->block, 256); // note held-at-exit count=100 global=pool_of_blocks
+        node->next = pool_of_blocks;
+        pool_of_blocks = node;
+    }
+}
+
+/* Like a static vector: its destructor runs after the runtime has shut down. */
+static void **late_blocks;
+
+static void free_late_blocks(void)
+{
+    if (late_blocks)
+        cudaFree(late_blocks[0]);
+    free(late_blocks);
+    late_blocks = NULL;
+}
+
+__attribute__((constructor)) static void register_late_destructor(void)
+{
+    atexit(free_late_blocks);
+}
+
+SCENARIO(freed_by_a_late_destructor)
+{
+    late_blocks = (void **)malloc(sizeof(void *));
+    cudaMalloc(&late_blocks[0], 1000);
+}
+
+SCENARIO(leak_of_pinned_memory)
+{
+    void *staging;
+    cudaHostAlloc(&staging, 7007, 0); // error leak bytes=7007 space=pinned
+    if (fixed)
+        cudaFreeHost(staging);
+}
+
+SCENARIO(leak_of_a_registration)
+{
+    void *host = aligned_alloc(65536, 65536);
+    cudaHostRegister(host, 65536, 0); // error leak space=pinned
+    if (fixed)
+        cudaHostUnregister(host);
+}
+
+SCENARIO(leak_of_stream_ordered_memory)
+{
+    void *block;
+    cudaMallocAsync(&block, 1234, 0); // error leak bytes=1234 space=device
+    if (fixed)
+        cudaFreeAsync(block, 0);
+    cudaDeviceSynchronize();
+}
+
+SCENARIO(leak_hidden_by_a_reset)
+{
+    void *values;
+    cudaMallocManaged(&values, 12012, cudaMemAttachGlobal); // error leak reason=reset space=managed
+    if (fixed)
+        cudaFree(values);
+    cudaDeviceReset();
+}
+
+static void release_staging(void *block)
+{
+    cudaFreeHost(block);
+}
+
+SCENARIO(free_that_fails_in_a_callback)
+{
+    void *staging;
+    cudaHostAlloc(&staging, 7007, 0); // error leak reason=failed-free
+    if (!fixed)
+        cudaLaunchHostFunc(0, release_staging, staging);
+    cudaDeviceSynchronize();
+    if (fixed)
+        cudaFreeHost(staging);
+}
+
+SCENARIO(event_leaked_in_every_step)
+{
+    for (int step = 0; step < 3; step++) {
+        cudaEvent_t done;
+        cudaEventCreate(&done); // error resource-leak count=3 type=event
+        if (fixed)
+            cudaEventDestroy(done);
+    }
+}
+
+SCENARIO(one_stream_left_over)
+{
+    cudaStream_t stream;
+    cudaStreamCreateWithFlags(&stream, 0); // note resource-leak type=stream
+    if (fixed)
+        cudaStreamDestroy(stream);
+}
+
+cudaStream_t global_streams[4];
+
+SCENARIO(streams_held_by_a_global)
+{
+    for (int i = 0; i < 4; i++)
+        cudaStreamCreateWithFlags(&global_streams[i], 0); // note held-at-exit global=global_streams
+}
+
+SCENARIO(arrays_and_textures_leaked)
+{
+    struct cudaChannelFormatDesc format = {32, 0, 0, 0, cudaChannelFormatKindFloat};
+    struct cudaResourceDesc viewed;
+    struct cudaTextureDesc sampling;
+    memset(&viewed, 0, sizeof viewed);
+    memset(&sampling, 0, sizeof sampling);
+    for (int i = 0; i < 2; i++) {
+        cudaArray_t array;
+        cudaTextureObject_t texture;
+        cudaMallocArray(&array, &format, 16, 16, 0); // error resource-leak bytes=2048
+        viewed.res.array.array = array;
+        cudaCreateTextureObject(&texture, &viewed, &sampling, NULL); // error resource-leak count=2
+        if (fixed) {
+            cudaDestroyTextureObject(texture);
+            cudaFreeArray(array);
+        }
+    }
+}

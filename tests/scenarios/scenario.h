@@ -1,0 +1,39 @@
+/*
+ * A scenario is a few lines with one defect, which `fixed` corrects. Its comments state the report:
+ *
+ *   // error KIND [FIELD=VALUE]...   a finding at this line; also warning and note
+ *   // allocated, // freed           that finding's other stacks name this line
+ *   // totals NAME=VALUE...          exact totals of the corrected run
+ *   // traffic FROM>TO=COPIES/BYTES  all of its traffic
+ *   // peak PLACE=BYTES              its peak
+ *
+ * The defective run may have no other error or warning, and the corrected run none at all.
+ * Scenarios are written against the CUDA runtime, which api.h maps to the other back ends.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void scenario_register(const char *name, void (*run)(bool fixed));
+
+#define SCENARIO(name)                                                 \
+    static void name(bool fixed);                                      \
+    __attribute__((constructor)) static void register_##name(void)     \
+    {                                                                  \
+        scenario_register(#name, name);                                \
+    }                                                                  \
+    static void name(__attribute__((unused)) bool fixed)
+
+enum { SKIPPED = 77 };
+
+/* For what must hold with and without spacesan. */
+#define REQUIRE(condition)                                                \
+    do {                                                                  \
+        if (!(condition)) {                                               \
+            printf("%s:%d: %s is false\n", __FILE__, __LINE__, #condition); \
+            exit(1);                                                      \
+        }                                                                 \
+    } while (0)

@@ -1,0 +1,300 @@
+/* The stand-in's memory. The host cannot touch device addresses; an alias of them serves copies. */
+#include "tests/standins/cuda/standin.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { MOST_BLOCKS = 1 << 16, ALIGNMENT = 512 };
+static const size_t arena_size = (size_t)4 << 30;
+
+/* Device memory fills the lower half of its arena; the upper half is for reserved addresses. */
+static char *device_arena, *alias, *host_arena;
+static struct block {
+    enum kind kind;
+    CUdeviceptr start;
+    size_t size;
+    CUcontext context;
+    CUdevice device;
+} blocks[MOST_BLOCKS];
+static size_t count;
+static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+static void lock(void)
+{
+    pthread_mutex_lock(&mutex);
+}
+
+static void unlock(void)
+{
+    pthread_mutex_unlock(&mutex);
+}
+
+static void unlock_in_child(void)
+{
+    mutex = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+}
+
+__attribute__((constructor)) static void map_arenas(void)
+{
+    int flags = MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE;
+    alias = mmap(NULL, arena_size, PROT_READ | PROT_WRITE, flags, -1, 0);
+    device_arena = mremap(alias, 0, arena_size, MREMAP_MAYMOVE);
+    mprotect(device_arena, arena_size, PROT_NONE);
+    host_arena = mmap(NULL, arena_size, PROT_READ | PROT_WRITE, flags, -1, 0);
+    pthread_atfork(lock, unlock, unlock_in_child);
+}
+
+static struct block *overlapping(CUdeviceptr start, size_t size)
+{
+    for (size_t i = 0; i < count; i++)
+        if (blocks[i].start < start + size && start < blocks[i].start + blocks[i].size)
+            return &blocks[i];
+    return NULL;
+}
+
+static struct block find(CUdeviceptr address)
+{
+    lock();
+    const struct block *block = overlapping(address, 1);
+    struct block copy = block ? *block : (struct block){0};
+    unlock();
+    return copy;
+}
+
+void memory_add(enum kind kind, CUdeviceptr start, size_t size)
+{
+    lock();
+    bool outlives_context = kind == KIND_POOLED || kind == KIND_MAPPED;
+    if (!overlapping(start, size) && count < MOST_BLOCKS)
+        blocks[count++] = (struct block){kind, start, size, outlives_context ? NULL : current_context(),
+                                         current_context()->device};
+    unlock();
+}
+
+/* The lowest gap that fits, so that a freed address comes back at once, as it does on a GPU. */
+static CUresult allocate(enum kind kind, CUdeviceptr *address, size_t size)
+{
+    if (size == 0 || size > arena_size / 4)
+        return size ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_ERROR_INVALID_VALUE;
+    lock();
+    *address = (CUdeviceptr)(kind <= KIND_POOLED ? device_arena : host_arena);
+    for (const struct block *taken; (taken = overlapping(*address, size));)
+        *address = (taken->start + taken->size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    memory_add(kind, *address, size);
+    unlock();
+    return CUDA_SUCCESS;
+}
+
+static CUresult release(CUdeviceptr address, enum kind first, enum kind last)
+{
+    if (in_callback || !address)
+        return address ? CUDA_ERROR_NOT_PERMITTED : CUDA_SUCCESS;
+    lock();
+    struct block *block = overlapping(address, 1);
+    bool valid = block && block->start == address && block->kind >= first && block->kind <= last;
+    if (valid)
+        *block = blocks[--count];
+    unlock();
+    return valid ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+void memory_drop_context(CUcontext context)
+{
+    lock();
+    for (size_t i = count; i-- > 0;)
+        if (blocks[i].context == context)
+            blocks[i] = blocks[--count];
+    unlock();
+}
+
+CUdeviceptr memory_set_aside(size_t size)
+{
+    static _Atomic size_t used;
+    size_t rounded = (size + (2 << 20) - 1) & ~(size_t)((2 << 20) - 1);
+    return (CUdeviceptr)device_arena + arena_size / 2 + (used += rounded) - rounded;
+}
+
+char *memory_reach(CUmemorytype stated, CUdeviceptr address, size_t size)
+{
+    struct block block = find(address);
+    bool on_device = address - (CUdeviceptr)device_arena < arena_size;
+    if (!block.kind)
+        return stated == CU_MEMORYTYPE_DEVICE || on_device ? NULL : (char *)address;
+    while (block.kind == KIND_MAPPED && address + size > block.start + block.size)
+        block = find(block.start + block.size);
+    if (address + size > block.start + block.size)
+        return NULL;
+    return on_device ? alias + (address - (CUdeviceptr)device_arena) : (char *)address;
+}
+
+FUNCTION(cuPointerGetAttributes, (unsigned, asked), (CUpointer_attribute *, attributes),
+         (void **, answers), (CUdeviceptr, address))
+{
+    struct block block = find(address);
+    bool pinned = block.kind == KIND_PINNED || block.kind == KIND_REGISTERED;
+    unsigned type = pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+    for (unsigned i = 0; i < asked; i++) {
+        if (attributes[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
+            *(unsigned *)answers[i] = block.kind ? type : 0;
+        else if (attributes[i] == CU_POINTER_ATTRIBUTE_IS_MANAGED)
+            *(unsigned *)answers[i] = block.kind == KIND_MANAGED;
+        else if (attributes[i] == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL)
+            *(int *)answers[i] = block.device;
+        else if (attributes[i] == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR)
+            *(CUdeviceptr *)answers[i] = block.start;
+        else if (attributes[i] == CU_POINTER_ATTRIBUTE_RANGE_SIZE)
+            *(size_t *)answers[i] = block.size;
+        else
+            return CUDA_ERROR_NOT_SUPPORTED;
+    }
+    return CUDA_SUCCESS;
+}
+
+FUNCTION(cuMemAlloc_v2, (CUdeviceptr *, address), (size_t, size))
+{
+    return allocate(KIND_DEVICE, address, size);
+}
+
+FUNCTION(cuMemAllocPitch_v2, (CUdeviceptr *, address), (size_t *, pitch), (size_t, width),
+         (size_t, height), (unsigned, element_size))
+{
+    *pitch = (width + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    return allocate(KIND_DEVICE, address, *pitch * height);
+}
+
+FUNCTION(cuMemAllocManaged, (CUdeviceptr *, address), (size_t, size), (unsigned, flags))
+{
+    return allocate(KIND_MANAGED, address, size);
+}
+
+FUNCTION(cuMemHostAlloc, (void **, address), (size_t, size), (unsigned, flags))
+{
+    CUdeviceptr start = 0;
+    CUresult result = allocate(KIND_PINNED, &start, size);
+    *address = (void *)start;
+    return result;
+}
+
+FUNCTION(cuMemHostRegister_v2, (void *, address), (size_t, size), (unsigned, flags))
+{
+    memory_add(KIND_REGISTERED, (CUdeviceptr)address, size);
+    return CUDA_SUCCESS;
+}
+
+TWINS(cuMemAllocAsync, _ptsz, (CUdeviceptr *, address), (size_t, size), (CUstream, stream))
+{
+    if (!is_capturing(stream))
+        return allocate(KIND_POOLED, address, size);
+    *address = memory_set_aside(size);
+    CUDA_MEM_ALLOC_NODE_PARAMS request = {
+        .poolProps.location = {CU_MEM_LOCATION_TYPE_DEVICE, current_context()->device},
+        .bytesize = size,
+        .dptr = *address};
+    return submit(stream, (struct CUgraphNode_st){CU_GRAPH_NODE_TYPE_MEM_ALLOC, .allocation = request});
+}
+
+TWINS(cuMemAllocFromPoolAsync, _ptsz, (CUdeviceptr *, address), (size_t, size), (CUmemoryPool, pool),
+      (CUstream, stream))
+{
+    return cuMemAllocAsync(address, size, stream);
+}
+
+FUNCTION(cuMemFree_v2, (CUdeviceptr, address))
+{
+    return release(address, KIND_DEVICE, KIND_MANAGED);
+}
+
+TWINS(cuMemFreeAsync, _ptsz, (CUdeviceptr, address), (CUstream, stream))
+{
+    return submit(stream, (struct CUgraphNode_st){CU_GRAPH_NODE_TYPE_MEM_FREE, .allocation.dptr = address});
+}
+
+FUNCTION(cuMemFreeHost, (void *, address))
+{
+    return release((CUdeviceptr)address, KIND_PINNED, KIND_PINNED);
+}
+
+FUNCTION(cuMemHostUnregister, (void *, address))
+{
+    return release((CUdeviceptr)address, KIND_REGISTERED, KIND_REGISTERED);
+}
+
+FUNCTION(cuMemAddressReserve, (CUdeviceptr *, address), (size_t, size), (size_t, alignment),
+         (CUdeviceptr, wanted), (unsigned long long, flags))
+{
+    *address = memory_set_aside(size);
+    return CUDA_SUCCESS;
+}
+
+FUNCTION(cuMemAddressFree, (CUdeviceptr, address), (size_t, size))
+{
+    return CUDA_SUCCESS;
+}
+
+FUNCTION(cuMemCreate, (CUmemGenericAllocationHandle *, handle), (size_t, size),
+         (const CUmemAllocationProp *, properties), (unsigned long long, flags))
+{
+    *handle = (CUmemGenericAllocationHandle)malloc(1);
+    return CUDA_SUCCESS;
+}
+
+FUNCTION(cuMemRelease, (CUmemGenericAllocationHandle, handle))
+{
+    free((void *)handle);
+    return CUDA_SUCCESS;
+}
+
+FUNCTION(cuMemMap, (CUdeviceptr, address), (size_t, size), (size_t, offset),
+         (CUmemGenericAllocationHandle, handle), (unsigned long long, flags))
+{
+    memory_add(KIND_MAPPED, address, size);
+    return CUDA_SUCCESS;
+}
+
+FUNCTION(cuMemSetAccess, (CUdeviceptr, address), (size_t, size), (const CUmemAccessDesc *, access),
+         (size_t, access_count))
+{
+    return CUDA_SUCCESS;
+}
+
+FUNCTION(cuMemUnmap, (CUdeviceptr, address), (size_t, size))
+{
+    CUresult result = CUDA_SUCCESS;
+    for (CUdeviceptr at = address; at < address + size && result == CUDA_SUCCESS;) {
+        struct block block = find(at);
+        result = release(at, KIND_MAPPED, KIND_MAPPED);
+        at += block.size;
+    }
+    return result;
+}
+
+/* An import is a block of its own, whose size travels in the handle. */
+FUNCTION(cuIpcGetMemHandle, (CUipcMemHandle *, handle), (CUdeviceptr, address))
+{
+    struct block block = find(address);
+    memcpy(handle->reserved, &block.size, sizeof block.size);
+    return block.kind == KIND_DEVICE ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+FUNCTION(cuIpcOpenMemHandle_v2, (CUdeviceptr *, address), (CUipcMemHandle, handle), (unsigned, flags))
+{
+    size_t size = 0;
+    memcpy(&size, handle.reserved, sizeof size);
+    return allocate(KIND_DEVICE, address, size);
+}
+
+FUNCTION(cuIpcCloseMemHandle, (CUdeviceptr, address))
+{
+    return release(address, KIND_DEVICE, KIND_DEVICE);
+}
+
+/* Every module has one variable of 400 bytes. */
+FUNCTION(cuModuleGetGlobal_v2, (CUdeviceptr *, address), (size_t *, size), (CUmodule, module),
+         (const char *, name))
+{
+    static CUdeviceptr variable;
+    CUresult result = variable ? CUDA_SUCCESS : allocate(KIND_DEVICE, &variable, 400);
+    *address = variable;
+    return result;
+}

@@ -1,0 +1,22 @@
+standin_args = ['-Wno-unused-parameter']
+
+cuda_standin = shared_library('cuda', 'contexts.c', 'graphs.c', 'memory.c', 'work.c',
+  soversion: '1',
+  c_args: standin_args,
+  dependencies: [cuda_headers, dependency('threads')],
+  include_directories: root,
+  gnu_symbol_visibility: 'hidden',
+  link_args: '-Wl,-Bsymbolic',
+)
+
+# Like NVIDIA's, the runtime has names but no lines, and keeps its frames.
+runtime = {
+  'c_args': standin_args + ['-g0', '-fno-optimize-sibling-calls'],
+  'dependencies': [cuda_headers, cc.find_library('dl')],
+}
+cudart_static = static_library('cudart_static', 'runtime.c', kwargs: runtime)
+cudart_shared = shared_library('cudart', 'runtime.c', kwargs: runtime)
+cudart_linked = static_library('cudart_linked', 'runtime.c',
+  link_with: cuda_standin,
+  kwargs: runtime + {'c_args': runtime['c_args'] + ['-DLINKED']},
+)
