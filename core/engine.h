@@ -15,7 +15,7 @@ enum { ENGINE_MOST_NOTICES = 16 };
 
 struct engine {
     struct {
-        uint64_t allocations, frees, copies, memsets, launches;
+        uint64_t allocations, frees, copies, memsets, launches, resources;
     } totals;
     atomic_bool used;       /* the process did something worth a report */
     atomic_bool stopped;    /* calls now pass through unseen */

@@ -142,6 +142,7 @@ static void emit_totals(struct emitter *out)
     emit_number(out, "copies", engine.totals.copies);
     emit_number(out, "memsets", engine.totals.memsets);
     emit_number(out, "launches", engine.totals.launches);
+    emit_number(out, "resources", engine.totals.resources);
     emit_close(out, '}');
 }
 

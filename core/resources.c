@@ -61,6 +61,7 @@ static void add(const struct call *call, const struct creation *creation)
     resource->references = 1;
     site_gain(site, creation->bytes);
     blocks.last_serial++;
+    engine.totals.resources++;
     engine.totals.allocations += site->usage && creation->bytes;
 }
 

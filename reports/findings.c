@@ -46,6 +46,8 @@ static json_t *resolve(struct resolver *resolver, const json_t *raw)
         char *name = resolver_variable(resolver, json_object_get(raw, "global"));
         set_text(finding, "global", name);
         free(name);
+        if (resolver_is_in_library(resolver, json_object_get(raw, "global")))
+            set_text(finding, "reason", "library");
     }
     if (has(raw, "holders"))
         json_object_set_new(finding, "holders",
@@ -62,6 +64,33 @@ static json_t *resolve(struct resolver *resolver, const json_t *raw)
     json_object_set_new(finding, "calls", calls);
     json_object_set_new(finding, "stacks", stacks);
     return finding;
+}
+
+static bool line_drops_handles(const json_t *findings, const json_t *finding)
+{
+    FOR_EACH(other, findings) {
+        if (finding_is_leftover(other) && !field_is(other, "kind", "held-at-exit") &&
+            json_equal(json_object_get(other, "stacks"), json_object_get(finding, "stacks")))
+            return true;
+    }
+    return has(json_object_get(finding, "details"), "growth_steps");
+}
+
+/*
+ * A vendor library's own tables hold what it made once for itself, and also what it made for each
+ * handle. That is a leak where the same line shows in another way that it drops its handles.
+ */
+static void blame_dropped_handles(json_t *findings)
+{
+    FOR_EACH(finding, findings) {
+        if (field_is(finding, "reason", "library") && has(finding, "library") &&
+            has(json_object_get(finding, "subject"), "size") && line_drops_handles(findings, finding)) {
+            set_text(finding, "kind", "leak");
+            set_text(finding, "severity", "error");
+            set_text(finding, "reason", "exit");
+            json_object_del(finding, "global");
+        }
+    }
 }
 
 /* Sizes add up for what is left at the end. Elsewhere they describe the first occurrence. */
@@ -108,6 +137,7 @@ json_t *findings_build(struct resolver *resolver, const json_t *raw)
     FOR_EACH(finding, raw) {
         json_array_append_new(findings, resolve(resolver, finding));
     }
+    blame_dropped_handles(findings);
     merge(findings);
     FOR_EACH(finding, findings) {
         if (field_is(finding, "kind", "resource-leak") && number_of(finding, "count") > 1 &&

@@ -163,3 +163,13 @@ char *resolver_variable(struct resolver *resolver, const json_t *raw)
                 : format("%s+0x%llx", basename(text_of(module->description, "path")),
                          address_of(raw));
 }
+
+bool resolver_is_in_library(struct resolver *resolver, const json_t *raw)
+{
+    const struct module *module = module_of(resolver, raw);
+    json_t *frame = json_object();
+    set_text(frame, "module", module ? basename(text_of(module->description, "path")) : NULL);
+    bool is_library = rule_for(frame, "library");
+    json_decref(frame);
+    return is_library;
+}

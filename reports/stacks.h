@@ -18,3 +18,4 @@ struct resolver *resolver_open(const json_t *modules, json_t *notices);
 struct resolved resolver_stack(struct resolver *resolver, const json_t *raw);
 /* The name of the variable at a raw address, to be freed. */
 char *resolver_variable(struct resolver *resolver, const json_t *raw);
+bool resolver_is_in_library(struct resolver *resolver, const json_t *raw);

@@ -11,6 +11,7 @@
 {"resource-leak", "exit", "{amount}, never destroyed" GROWING HANDLE},
 {"resource-leak", "reset", "{amount}, not destroyed before the context was" GROWING HANDLE},
 {"held-at-exit", "global", "{amount}, still held by {global:name}" GROWING},
+{"held-at-exit", "library", "{amount}, still held by a vendor library, in {global:name}"},
 {"held-at-exit", "owner", "{amount}, kept by {owner}"},
 {"held-at-exit", "killed", "{amount}, in use when the process was killed" GROWING},
 {"held-at-exit", "unchecked", "{amount}, not freed, and spacesan could not check who holds it"},

@@ -47,6 +47,7 @@ class Flavour:
     name: str
     program: Path
     environment: dict = field(default_factory=dict)
+    only: str = ""  # a regular expression for names
 
     def cases(self):
         if not self.program.exists():
@@ -54,6 +55,7 @@ class Flavour:
             return [pytest.param(self, None, id=self.name, marks=skip)]
         names = run(self.program, **self.environment).stdout.split()
         assert names, f"{self.program} lists no scenario"
+        names = [name for name in names if re.search(self.only, name)]
         return [pytest.param(self, name, id=f"{self.name}-{name}") for name in names]
 
 

@@ -83,7 +83,7 @@ int main(int argc, char **argv)
     float *data, first;
     cudaMalloc(&data, 2 * COUNT * sizeof(float));
     cudaMemset(data, 0, 2 * COUNT * sizeof(float));
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < 6; i++)
         uses.at(argv[1])(data, argc > 2);
     cudaError_t status = cudaMemcpy(&first, data, sizeof first, cudaMemcpyDeviceToHost);
     printf("%g\n", first);

@@ -13,8 +13,10 @@ if not has_gpu():
     pytest.skip("there is no NVIDIA GPU", allow_module_level=True)
 
 PROGRAMS = BUILD / "tests/gpu"
+# A process takes a good part of a second to get a context, so the variants run a sample.
+SAMPLE = "traffic_|captured_|stream_ordered|_reset|pitched_|module_variable|late_destructor"
 FLAVOURS = [
-    Flavour(name, BUILD / f"tests/scenarios/nvcc-{name}")
+    Flavour(name, BUILD / f"tests/scenarios/nvcc-{name}", only="" if name == "static" else SAMPLE)
     for name in ("static", "shared", "per-thread", "other")
 ]
 # These tests share one GPU, and JAX would take three quarters of it.
@@ -65,8 +67,7 @@ def test_library_is_unharmed(library):
     assert_unharmed([PROGRAMS / "libraries", library])
 
 
-# cuFFT's handles are numbers, and its own global table holds each plan.
-@pytest.mark.parametrize("library", [name for name in LIBRARIES if name != "cufft"])
+@pytest.mark.parametrize("library", LIBRARIES)
 def test_dropped_handle_is_a_leak(library):
     result = check(PROGRAMS / "libraries", library, "drop")
     leaks = [finding for finding in result.alarms if "leak" in finding["kind"]]
@@ -82,5 +83,5 @@ def test_counts_equal_cuptis(name):
     result = check(*command, LD_PRELOAD=PROGRAMS / "libcupti_counter.so", **SHARE, **no_graphs)
     (counted,) = re.findall(rf"^CUPTI {result.report['process']['pid']} (.*)", result.stderr, re.M)
     print(name, counted)
-    assert result.report["totals"] == json.loads(counted)
+    assert result.report["totals"].items() >= json.loads(counted).items()
     assert result.report["totals"]["launches"] and not result.alarms, result.stderr
