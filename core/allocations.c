@@ -67,8 +67,7 @@ void allocation_made(struct call *call, const struct allocation *allocation, enu
 {
     if (outcome == OUTCOME_NO_MEMORY)
         allocation_failed(call, allocation->place, allocation->size);
-    if (outcome != OUTCOME_DONE || call->captured || !allocation->size ||
-        is_repeat(allocation))
+    if (outcome != OUTCOME_DONE || call->captured || !allocation->size || is_repeat(allocation))
         return;
     stack_of(call);
     engine.used = true;

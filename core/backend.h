@@ -28,13 +28,13 @@ struct backend {
 };
 
 /* The linker gathers the back ends, so the list is there even before constructors have run. */
-#define BACKEND_REGISTER(table)                                           \
-    static const struct backend *const registered_##table                 \
+#define BACKEND_REGISTER(table)                           \
+    static const struct backend *const registered_##table \
         __attribute__((used, section("spacesan_backends"))) = &(table)
 
 extern const struct backend *const __start_spacesan_backends[] __attribute__((weak));
 extern const struct backend *const __stop_spacesan_backends[] __attribute__((weak));
 
-#define BACKENDS_FOR_EACH(each)                                          \
+#define BACKENDS_FOR_EACH(each)                                         \
     for (const struct backend *const *each = __start_spacesan_backends; \
          each != __stop_spacesan_backends; each++)

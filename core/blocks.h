@@ -27,7 +27,7 @@ struct block {
     const char *freed_api;
     struct block *older, *newer;
     int thread;
-    bool blamed;          /* a bad free was reported, which explains why it stays */
+    bool blamed; /* a bad free was reported, which explains why it stays */
     bool freed;
     bool lost_in_reset;
 };

@@ -3,16 +3,16 @@
 
 #include "core/blocks.h"
 
-#define FINDING_KINDS(X)                   \
-    X(LEAK, "leak")                        \
-    X(HELD_AT_EXIT, "held-at-exit")        \
-    X(RESOURCE_LEAK, "resource-leak")      \
-    X(OUT_OF_MEMORY, "out-of-memory")      \
-    X(DOUBLE_FREE, "double-free")          \
-    X(INVALID_FREE, "invalid-free")        \
-    X(MISMATCHED_FREE, "mismatched-free")  \
-    X(USE_AFTER_FREE, "use-after-free")    \
-    X(OUT_OF_BOUNDS, "out-of-bounds")      \
+#define FINDING_KINDS(X)                  \
+    X(LEAK, "leak")                       \
+    X(HELD_AT_EXIT, "held-at-exit")       \
+    X(RESOURCE_LEAK, "resource-leak")     \
+    X(OUT_OF_MEMORY, "out-of-memory")     \
+    X(DOUBLE_FREE, "double-free")         \
+    X(INVALID_FREE, "invalid-free")       \
+    X(MISMATCHED_FREE, "mismatched-free") \
+    X(USE_AFTER_FREE, "use-after-free")   \
+    X(OUT_OF_BOUNDS, "out-of-bounds")     \
     X(COPY_DIRECTION, "copy-direction")
 
 enum finding_kind {

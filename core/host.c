@@ -23,6 +23,31 @@ bool host_can_read(void)
     return host_read(&into, (uintptr_t)&from, 1) == 1;
 }
 
+struct span host_first_written(struct span span)
+{
+    enum { FILE_BACKED = 1, SWAPPED = 2, PRESENT = 4, FLAGS_SHIFT = 61, BATCH = 256 };
+    long file = syscall(SYS_openat, AT_FDCWD, "/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+    size_t page_size = getpagesize();
+    uint64_t entries[BATCH];
+    bool begun = false;
+    for (uintptr_t first = span.start / page_size, page = first; page * page_size < span.end;
+         page++) {
+        size_t i = (page - first) % BATCH;
+        if (i == 0 && syscall(SYS_pread64, file, entries, sizeof entries, page * sizeof *entries) !=
+                          sizeof entries)
+            break;
+        unsigned flags = entries[i] >> FLAGS_SHIFT;
+        bool written = flags & (PRESENT | SWAPPED) && !(flags & FILE_BACKED);
+        if (begun && !written)
+            span.end = page * page_size;
+        else if (!written)
+            span.start = (page + 1) * page_size < span.end ? (page + 1) * page_size : span.end;
+        begun |= written;
+    }
+    syscall(SYS_close, file);
+    return span;
+}
+
 static struct mapping parse_mapping(const char *line)
 {
     char *rest = NULL;
@@ -33,7 +58,8 @@ static struct mapping parse_mapping(const char *line)
     mapping.readable = access[0] == 'r';
     mapping.writable = access[1] == 'w';
     mapping.heap = !shared && (!*name || !strcmp(name, "[heap]") || !strncmp(name, "[anon", 5));
-    mapping.device_file = shared && !strncmp(name, "/dev/", 5) && strncmp(name, "/dev/shm/", 9) != 0;
+    mapping.device_file =
+        shared && !strncmp(name, "/dev/", 5) && strncmp(name, "/dev/shm/", 9) != 0;
     return mapping;
 }
 
@@ -70,7 +96,8 @@ static bool find_address(const struct mapping *mapping, void *data)
     struct search *search = data;
     if (mapping->end <= search->address)
         return true;
-    search->ordinary = mapping->start <= search->address && mapping->readable && !mapping->device_file;
+    search->ordinary =
+        mapping->start <= search->address && mapping->readable && !mapping->device_file;
     return false;
 }
 

@@ -5,10 +5,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+struct span {
+    uintptr_t start, end;
+};
+
 /* Copies up to size bytes, and returns how many could be read. */
 size_t host_read(void *into, uintptr_t address, size_t size);
 /* False where a sandbox forbids host_read. */
 bool host_can_read(void);
+
+/* The first stretch of private memory in the span that the process may have written to. */
+struct span host_first_written(struct span span);
 
 struct mapping {
     uintptr_t start, end;

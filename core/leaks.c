@@ -42,16 +42,16 @@ void leaks_prepare_verdict(void)
         search();
 }
 
-static struct finding finding_for(const struct site *site, enum finding_kind kind,
-                                  uintptr_t holder, struct occasion occasion)
+static struct finding finding_for(const struct site *site, enum finding_kind kind, uintptr_t holder,
+                                  struct occasion occasion)
 {
     struct finding finding = {
         .key = {kind, SEVERITY_ERROR, occasion.reason, site->key.api, site->key.stack, site}};
     /* Without a stack, nobody can tell whether a framework's pool made it. */
-    const char *excuse = occasion.excuse                          ? occasion.excuse
-                         : holder                                 ? "global"
+    const char *excuse = occasion.excuse                       ? occasion.excuse
+                         : holder                              ? "global"
                          : !state.searched || !site->key.stack ? "unchecked"
-                                                                  : NULL;
+                                                               : NULL;
     if (excuse) {
         finding.key.kind = FINDING_HELD_AT_EXIT;
         finding.key.severity = SEVERITY_NOTE;
@@ -148,5 +148,6 @@ void leaks_context_destroyed(struct call *call, uintptr_t context)
         if (resource->ownership.context == context)
             resource_forget(resource);
     }
+    context_forget(context);
     engine_unlock();
 }

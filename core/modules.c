@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static struct module *newest;
+static struct module *oldest, *newest;
 static unsigned long current_version;
 
 struct refresh {
@@ -99,6 +99,7 @@ static void remember(const struct dl_phdr_info *object, unsigned long version)
         module->first_seen = version;
         module->index = newest ? newest->index + 1 : 0;
         module->older = newest;
+        *(newest ? &newest->newer : &oldest) = module;
         newest = module;
     }
     module->thread_locals = seen.thread_locals;
@@ -128,9 +129,9 @@ unsigned long modules_refresh(bool thread_locals_too)
     return refresh.version;
 }
 
-struct module *modules_newest(void)
+const struct module *modules_oldest(void)
 {
-    return newest;
+    return oldest;
 }
 
 const struct module *modules_find(uintptr_t address, unsigned long version)

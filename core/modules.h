@@ -1,23 +1,17 @@
 /* Remembers every file that was mapped, so that addresses keep their meaning after a dlclose. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "core/host.h"
 
 enum { LONGEST_BUILD_ID = 32 };
 
-struct span {
-    uintptr_t start, end;
-};
-
 struct module {
-    struct module *older;
+    struct module *older, *newer;
     const char *path;
     unsigned index;
     uintptr_t bias;
     struct span extent, globals;
-    struct span thread_locals; /* those of the thread that last refreshed the list */
+    struct span thread_locals;           /* those of the thread that last refreshed the list */
     unsigned long first_seen, last_seen; /* values of the loader's count of changes */
     char build_id[2 * LONGEST_BUILD_ID + 1];
 };
@@ -26,7 +20,7 @@ struct module {
 unsigned long modules_refresh(bool thread_locals_too);
 
 /* These need the lock. */
-struct module *modules_newest(void);
+const struct module *modules_oldest(void);
 /* The module that held the address when the list had this version. */
 const struct module *modules_find(uintptr_t address, unsigned long version);
 bool module_is_loaded(const struct module *module);

@@ -20,7 +20,8 @@ struct options options;
 const struct option option_table[] = {OPTIONS(ROW){0}};
 static const char *const option_names[] = {OPTIONS(NAME) NULL};
 /* Off and on alternate. */
-static const char *const switch_words[] = {"0", "1", "false", "true", "no", "yes", "off", "on", NULL};
+static const char *const switch_words[] = {"0",   "1",   "false", "true", "no",
+                                           "yes", "off", "on",    NULL};
 
 struct word {
     const char *text;
@@ -143,7 +144,10 @@ static const char *read_value(const char *text, struct word *value)
     }
     start += strspn(start, QUOTES);
     int length = (int)strcspn(start, SEPARATORS);
-    if (start > text && memchr(start, '=', length)) { /* "json= mode=watch" leaves json empty */
+    long nearest = 0;
+    if (start > text && (memchr(start, '=', length) ||
+                         match((struct word){start, length}, option_names, &nearest))) {
+        /* "json= mode=watch" leaves json empty. */
         *value = (struct word){text, 0};
         return text;
     }

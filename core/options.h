@@ -11,17 +11,17 @@ enum { MODE_WATCH, MODE_STRICT };
 enum { MOST_STACK_DEPTH = 128 };
 
 /* name, type, default, what it takes, help */
-#define OPTIONS(X)                                                                                \
-    X(mode, CHOICE, "watch", CHOICES("watch", "strict"),                                          \
-      "`watch` only observes. `strict` is accepted, and for now does the same.")                  \
-    X(json, PATH, "", , "Also write the report as JSON to this file.")                            \
-    X(log_path, PATH, "", , "Append the text report to this file instead of stderr.")             \
-    X(symbolize, SWITCH, "1", ,                                                                   \
-      "With 0, print only a summary and keep the raw record for `spacesan report`.")              \
-    X(stack_depth, NUMBER, "48", BETWEEN(16, MOST_STACK_DEPTH),                                   \
-      "Frames kept of each stack, the runtime's own included.")                                   \
-    X(history, NUMBER, "16384", BETWEEN(0, 100000000),                                            \
-      "Freed blocks remembered, to recognise a later use or a second free.")                      \
+#define OPTIONS(X)                                                                    \
+    X(mode, CHOICE, "watch", CHOICES("watch", "strict"),                              \
+      "`watch` only observes. `strict` is accepted, and for now does the same.")      \
+    X(json, PATH, "", , "Also write the report as JSON to this file.")                \
+    X(log_path, PATH, "", , "Append the text report to this file instead of stderr.") \
+    X(symbolize, SWITCH, "1", ,                                                       \
+      "With 0, print only a summary and keep the raw record for `spacesan report`.")  \
+    X(stack_depth, NUMBER, "48", BETWEEN(16, MOST_STACK_DEPTH),                       \
+      "Frames kept of each stack, the runtime's own included.")                       \
+    X(history, NUMBER, "16384", BETWEEN(0, 100000000),                                \
+      "Freed blocks remembered, to recognise a later use or a second free.")          \
     X(help, SWITCH, "0", , "List the options when the library loads.")
 
 enum option_type { OPTION_SWITCH, OPTION_CHOICE, OPTION_NUMBER, OPTION_PATH };

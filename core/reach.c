@@ -1,96 +1,91 @@
 /*
- * A breadth-first search from the globals through the heap. It is short on purpose: a runtime's
- * own tables name every block, and a long enough path would always end up in them.
+ * A short, breadth-first search from the program's globals through the heap. A runtime's own
+ * tables name every block, and any handle leads into them, so they are fenced off first.
  */
 #include "core/reach.h"
 
 #include "core/engine.h"
-#include "core/host.h"
+#include "core/heap.h"
 #include "core/modules.h"
 #include "core/resources.h"
 
-#include <stdlib.h>
-
 enum {
-    MOST_HOPS = 5,
-    MOST_OBJECTS = 1 << 17, /* and a few more for each live block or resource */
-    MOST_HEAPS = 1 << 16,
-    LARGEST_TABLE = 1 << 16, /* pinned or managed memory that is searched for addresses */
-    WORD = sizeof(uintptr_t),
-    PIECE_WORDS = 1 << 13,
-    GUESSED_SIZE = 256, /* of an object, when malloc is not glibc's */
+    MOST_HOPS = 6,
+    MOST_OBJECTS = 1 << 18,       /* and a few more for each live block or resource */
+    OBJECTS_PER_MODULE = 1 << 15, /* likewise, so that one framework cannot use them all up */
+    LARGEST_TABLE = 1 << 16,      /* pinned or managed memory that is searched for addresses */
+    EVIDENCE_BYTES = 4096,
+    SMALLEST_FENCED = 128,
+    MALLOC_SLACK = 16, /* chunks for one size of request differ by this much */
 };
 
-struct object {
-    uintptr_t start;
-    size_t size; /* 0 until the heap has been asked */
-    size_t parent_size;
-    uintptr_t global; /* where the path began; 0 if this is a module's globals */
-    unsigned hops;
-};
-
-/* Lives in a mapping of its own, of which only the used part takes memory. */
 struct search {
+    struct walk *runtime, *program;
     size_t unheld;
-    struct span blocks; /* the lowest and highest address of any live block */
-    struct span heaps[MOST_HEAPS];
-    size_t heap_count;
-    uintptr_t piece[PIECE_WORDS];
-    bool glibc_malloc;
-    uintptr_t *seen; /* open addressing, twice the capacity */
-    size_t capacity, queued;
-    struct object queue[];
 };
 
-static bool add_heap(const struct mapping *mapping, void *data)
+static bool is_runtime(const struct module *module)
 {
-    struct search *search = data;
-    if (mapping->heap && mapping->writable)
-        search->heaps[search->heap_count++] = (struct span){mapping->start, mapping->end};
-    return search->heap_count < MOST_HEAPS;
-}
-
-static bool is_in_heap(const struct search *search, uintptr_t address)
-{
-    size_t low = 0, high = search->heap_count;
-    if (!high || address < search->heaps[0].start || address >= search->heaps[high - 1].end)
-        return false;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (address >= search->heaps[middle].end)
-            low = middle + 1;
-        else
-            high = middle;
+    BACKENDS_FOR_EACH(backend) {
+        if (module_is_among(module, (*backend)->runtime_modules))
+            return true;
     }
-    return address >= search->heaps[low].start;
+    return false;
 }
 
-static void enqueue(struct search *search, struct object object)
+static bool is_program(const struct module *module)
 {
-    if (search->queued == search->capacity || object.hops > MOST_HOPS + 1)
+    static const char *const system_modules[] = {"libc.so", "libc-2", "ld-", "libunwind", NULL};
+    uintptr_t ours = (uintptr_t)&blocks;
+    return !is_runtime(module) && !module_is_among(module, system_modules) &&
+           (ours < module->extent.start || ours >= module->extent.end);
+}
+
+static void add_globals(struct walk *walk, const struct module *module)
+{
+    const struct span spans[] = {module->globals, module->thread_locals};
+    for (size_t i = 0; i < LENGTH(spans) && module_is_loaded(module); i++)
+        walk_add(walk, (struct object){spans[i].start, spans[i].end - spans[i].start});
+}
+
+static bool is_handle(uintptr_t word)
+{
+    return resources_find((struct handle){.value = word});
+}
+
+/*
+ * An object is the runtime's if the runtime points to it and it points back. One direction proves
+ * nothing: the runtime keeps stale pointers and the program's, and the program keeps handles.
+ */
+static void claim_for_runtime(void *data, const struct object *in, uintptr_t at, uintptr_t word)
+{
+    (void)at;
+    struct walk *walk = data;
+    struct object object = {.start = walk_object_at(walk, word)};
+    if (!object.start || walk_has_seen(walk, object.start))
         return;
-    size_t slot = table_hash(&object.start, WORD) % (2 * search->capacity);
-    for (; search->seen[slot]; slot = (slot + 1) % (2 * search->capacity))
-        if (search->seen[slot] == object.start)
+    object.size = walk_object_size(walk, object.start);
+    for (size_t offset = 0; offset < object.size && offset < EVIDENCE_BYTES; offset += WORD) {
+        uintptr_t back = walk_read(walk, object.start + offset);
+        if (back > UINT16_MAX && (back - in->start < in->size || walk_has_seen(walk, back)) &&
+            !is_handle(back)) {
+            walk_add(walk, object);
             return;
-    search->seen[slot] = object.start;
-    search->queue[search->queued++] = object;
+        }
+    }
 }
 
-/* The size of the glibc chunk in use that begins here, or 0. */
-static size_t chunk_size(uintptr_t start)
+static void fence_off_runtime(struct walk *walk, size_t allowance)
 {
-    enum { PREVIOUS_IN_USE = 1, MAPPED = 2, FLAGS = 7, ALIGNMENT = 16 };
-    size_t header = 0, next_header = 0;
-    if (start % ALIGNMENT || !host_read(&header, start - WORD, WORD))
-        return 0;
-    size_t size = header & ~(size_t)FLAGS;
-    if (size < (size_t)2 * ALIGNMENT || size % ALIGNMENT || size > (size_t)1 << 28)
-        return 0;
-    if (header & MAPPED)
-        return size >= 4096 && (start - ALIGNMENT) % 4096 == 0 ? size - ALIGNMENT : 0;
-    host_read(&next_header, start - WORD + size, WORD);
-    return next_header & PREVIOUS_IN_USE ? size - WORD : 0;
+    walk_allow(walk, allowance);
+    TABLE_FOR_EACH(struct context, context, &contexts) {
+        walk_add(walk, (struct object){context->handle, walk_object_size(walk, context->handle)});
+    }
+    for (const struct module *module = modules_oldest(); module; module = module->newer)
+        if (is_runtime(module))
+            add_globals(walk, module);
+    for (const struct object *object; (object = walk_next(walk));)
+        walk_words(walk, object, claim_for_runtime, walk);
 }
 
 static void hold(struct search *search, struct ownership *ownership, uintptr_t global)
@@ -101,90 +96,86 @@ static void hold(struct search *search, struct ownership *ownership, uintptr_t g
     }
 }
 
-static void follow(struct search *search, const struct object *from, uintptr_t word,
-                   uintptr_t global)
+static void follow(void *data, const struct object *in, uintptr_t at, uintptr_t word)
 {
-    struct object next = {.parent_size = from->size, .global = global, .hops = from->hops + 1};
-    struct block *block = NULL;
-    if (word >= search->blocks.start && word < search->blocks.end)
-        block = blocks_live_at(word);
+    struct search *search = data;
+    struct object next = {
+        .parent_size = in->size, .origin = in->origin ? in->origin : at, .hops = in->hops + 1};
+    struct block *block = blocks_live_at(word);
     struct resource *resource = resources_find((struct handle){.value = word});
     if (resource)
-        hold(search, &resource->ownership, global);
+        hold(search, &resource->ownership, next.origin);
     if (block) {
-        hold(search, &block->ownership, global);
-        next.start = block->range.start;
+        hold(search, &block->ownership, next.origin);
         next.size = block->range.size;
         if (space_allows(SPACE_HOST, MAY_ACCESS, block_place(block).space) &&
             next.size <= LARGEST_TABLE)
-            enqueue(search, next);
-    } else if (!resource && word % WORD == 0 && is_in_heap(search, word) &&
-               !resources_is_opaque(word)) {
-        next.start = word - word % ((size_t)2 * WORD); /* new[] keeps a count in front */
-        enqueue(search, next);
+            next.start = block->range.start;
+    } else if (!resource) {
+        next.start = walk_object_at(search->program, word);
     }
+    if (next.start)
+        walk_add(search->program, next);
 }
 
-static void scan(struct search *search, struct object object)
+/*
+ * Leftover bytes in reused memory can make an object of the program's look like the runtime's,
+ * and a wrong fence means a false leak. So what a global points to, and small nodes, are exempt.
+ */
+static bool is_fenced(const struct search *search, const struct object *object)
 {
-    if (!object.size)
-        object.size = search->glibc_malloc ? chunk_size(object.start) : GUESSED_SIZE;
-    /* The nodes of a list or a tree are alike in size, and together count as one hop. */
-    if (object.hops > 1 && object.size == object.parent_size)
-        object.hops--;
-    if (object.hops > MOST_HOPS)
-        return;
-    uintptr_t at = (object.start + WORD - 1) / WORD * WORD, end = object.start + object.size;
-    for (; at + WORD <= end && search->unheld; at += sizeof search->piece) {
-        size_t wanted = end - at < sizeof search->piece ? end - at : sizeof search->piece;
-        size_t words = host_read(search->piece, at, wanted) / WORD;
-        for (size_t i = 0; i < words; i++)
-            if (search->piece[i] > UINT16_MAX && search->piece[i] >> 57 == 0)
-                follow(search, &object, search->piece[i],
-                       object.global ? object.global : at + i * WORD);
-    }
+    bool exempt = object->hops <= 1 || object->size < SMALLEST_FENCED;
+    return table_find(&contexts, &object->start, WORD) ||
+           (!exempt && walk_has_seen(search->runtime, object->start));
 }
 
-static bool belongs_to_program(const struct module *module)
+static void search_from(struct search *search, const struct module *module)
 {
-    static const char *const system_modules[] = {"libc.so", "libc-2", "ld-", "libunwind", NULL};
-    uintptr_t ours = (uintptr_t)&blocks;
-    if (!module_is_loaded(module) || module_is_among(module, system_modules) ||
-        (ours >= module->extent.start && ours < module->extent.end))
-        return false;
-    BACKENDS_FOR_EACH(backend) {
-        if (module_is_among(module, (*backend)->runtime_modules))
-            return false;
+    walk_allow(search->program, OBJECTS_PER_MODULE + 4 * search->unheld);
+    add_globals(search->program, module);
+    for (struct object *object; search->unheld && (object = walk_next(search->program));) {
+        if (!object->size && object->hops)
+            object->size = walk_object_size(search->program, object->start);
+        if (is_fenced(search, object))
+            continue;
+        /* The nodes of a list or a tree are alike in size, and together count as one hop. */
+        if (object->hops > 2 &&
+            object->size + MALLOC_SLACK - object->parent_size <= 2UL * MALLOC_SLACK)
+            object->hops--;
+        if (object->hops <= MOST_HOPS)
+            walk_words(search->program, object, follow, search);
     }
-    return true;
 }
 
-/* The program's own file first, so that its globals are the ones named. */
-static void enqueue_globals(struct search *search)
+/* Whether code of the module made something that is still to be accounted for. */
+static bool made_something_live(const struct module *module)
 {
-    for (const struct module *module = modules_newest(); module; module = module->older) {
-        const struct span spans[] = {module->thread_locals, module->globals};
-        for (size_t i = 0; i < LENGTH(spans) && belongs_to_program(module); i++)
-            if (spans[i].end)
-                enqueue(search, (struct object){.start = spans[i].start,
-                                                .size = spans[i].end - spans[i].start});
+    TABLE_FOR_EACH(struct site, site, sites_all()) {
+        const struct stack *stack = site->count ? site->key.stack : NULL;
+        for (size_t i = 0; stack && i < stack_depth(stack); i++)
+            if (stack->frames[i] >= module->extent.start && stack->frames[i] < module->extent.end)
+                return true;
     }
-    for (size_t i = 0; i < search->queued / 2; i++) {
-        struct object object = search->queue[i];
-        search->queue[i] = search->queue[search->queued - 1 - i];
-        search->queue[search->queued - 1 - i] = object;
-    }
+    return false;
 }
 
-static size_t clear_holders(struct span *extent)
+/* The likeliest holders go first, oldest first: their globals are the ones to name. */
+static void search_program(struct search *search)
+{
+    for (int likely = 1; likely >= 0; likely--)
+        for (const struct module *module = modules_oldest(); module; module = module->newer)
+            if (search->unheld && is_program(module) && made_something_live(module) == likely)
+                search_from(search, module);
+}
+
+/* Returns how many things there are to look for. */
+static size_t clear_holders(void)
 {
     size_t count = 0;
     BLOCKS_FOR_EACH(block) {
         /* A module's variables are never leaks, and need no holder. */
         block->ownership.holder = block_make(block) == BLOCK_GLOBAL ? block->range.start : 0;
         count += !block->ownership.holder;
-        *extent = (struct span){extent->end ? extent->start : block->range.start,
-                                range_end(&block->range)};
     }
     TABLE_FOR_EACH(struct resource, resource, &resources) {
         resource->ownership.holder = 0;
@@ -193,27 +184,20 @@ static size_t clear_holders(struct span *extent)
     return count;
 }
 
-extern void *__libc_malloc(size_t size);
-
 bool reach_mark_held(void)
 {
-    struct span extent = {0};
-    size_t unheld = clear_holders(&extent), capacity = MOST_OBJECTS + 4 * unheld;
-    if (!unheld)
+    struct search search = {.unheld = clear_holders()};
+    if (!search.unheld)
         return true;
-    size_t size = sizeof(struct search) + capacity * (sizeof(struct object) + (size_t)2 * WORD);
-    struct search *search = host_can_read() ? arena_allocate(size) : NULL;
-    if (!search)
-        return false;
-    search->unheld = unheld;
-    search->blocks = extent;
-    search->capacity = capacity;
-    search->seen = (uintptr_t *)(search->queue + capacity);
-    search->glibc_malloc = malloc == __libc_malloc;
-    host_visit_mappings(add_heap, search);
-    enqueue_globals(search);
-    for (size_t i = 0; i < search->queued && search->unheld; i++)
-        scan(search, search->queue[i]);
-    arena_free(search, size);
-    return true;
+    size_t capacity = MOST_OBJECTS + 4 * search.unheld;
+    search.runtime = walk_begin(capacity);
+    search.program = walk_begin(capacity);
+    bool possible = search.runtime && search.program;
+    if (possible) {
+        fence_off_runtime(search.runtime, capacity);
+        search_program(&search);
+    }
+    walk_end(search.runtime);
+    walk_end(search.program);
+    return possible;
 }

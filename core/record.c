@@ -180,7 +180,7 @@ static void emit_traffic(struct emitter *out)
 static void emit_modules(struct emitter *out)
 {
     emit_open(out, "modules", '[');
-    for (const struct module *module = modules_newest(); module; module = module->older) {
+    for (const struct module *module = modules_oldest(); module; module = module->newer) {
         emit_open(out, NULL, '{');
         emit_number(out, "index", module->index);
         emit_string(out, "path", module->path);

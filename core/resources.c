@@ -4,13 +4,7 @@
 #include "core/allocations.h"
 #include "core/engine.h"
 
-struct opaque {
-    struct entry entry;
-    uintptr_t handle;
-};
-
-PER_PROCESS struct table resources;
-static PER_PROCESS struct table opaques;
+PER_PROCESS struct table resources, contexts;
 
 struct resource *resources_find(struct handle handle)
 {
@@ -107,16 +101,17 @@ void resource_destroyed(struct resource *resource, enum outcome outcome)
     engine_unlock();
 }
 
-void resource_opaque(uintptr_t handle, bool exists)
+void context_created(uintptr_t handle)
 {
+    engine.used = true;
     engine_lock();
-    struct opaque *opaque = table_obtain(&opaques, &handle, sizeof handle, sizeof *opaque);
-    if (opaque && !exists)
-        table_remove(&opaques, opaque, sizeof *opaque);
+    table_obtain(&contexts, &handle, sizeof handle, sizeof(struct context));
     engine_unlock();
 }
 
-bool resources_is_opaque(uintptr_t handle)
+void context_forget(uintptr_t handle)
 {
-    return table_find(&opaques, &handle, sizeof handle);
+    struct context *context = table_find(&contexts, &handle, sizeof handle);
+    if (context)
+        table_remove(&contexts, context, sizeof *context);
 }

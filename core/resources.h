@@ -43,12 +43,16 @@ void resource_created(struct call *call, const struct creation *creation, enum o
 struct resource *resource_destroying(struct handle handle);
 void resource_destroyed(struct resource *resource, enum outcome outcome);
 
-/* A runtime's own object, such as a context. The leak check does not search inside it. */
-void resource_opaque(uintptr_t handle, bool exists);
+/* The runtime's object that owns blocks and resources. See also leaks_context_destroyed. */
+struct context {
+    struct entry entry;
+    uintptr_t handle;
+};
+void context_created(uintptr_t handle);
 
 /* These need the engine's lock. */
-extern struct table resources;
+extern struct table resources, contexts;
 struct resource *resources_find(struct handle handle);
-bool resources_is_opaque(uintptr_t handle);
+void context_forget(uintptr_t handle);
 void resource_unmapped(struct resource *resource);
 void resource_forget(struct resource *resource);

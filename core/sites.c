@@ -92,6 +92,11 @@ void sites_largest(struct place place, enum moment moment, struct holder holders
     }
 }
 
+const struct table *sites_all(void)
+{
+    return &sites;
+}
+
 const struct table *sites_usages(void)
 {
     return &usages;

@@ -4,23 +4,23 @@
 #include "core/stacks.h"
 
 /* What a site makes: a block of memory, by the way it was obtained, or a resource. */
-#define MAKES(X)                            \
-    X(BLOCK_DEVICE, "memory")               \
-    X(BLOCK_POOLED, "stream-ordered memory") \
-    X(BLOCK_PINNED, "memory")               \
-    X(BLOCK_REGISTERED, "registered memory") \
-    X(BLOCK_IMPORTED, "imported memory")    \
-    X(BLOCK_MAPPED, "mapped memory")        \
-    X(BLOCK_GLOBAL, "global variable")      \
-    X(RESOURCE_PHYSICAL, "physical memory") \
-    X(RESOURCE_ADDRESSES, "address range")  \
-    X(RESOURCE_ARRAY, "array")              \
-    X(RESOURCE_STREAM, "stream")            \
-    X(RESOURCE_EVENT, "event")              \
-    X(RESOURCE_GRAPH, "graph")              \
+#define MAKES(X)                               \
+    X(BLOCK_DEVICE, "memory")                  \
+    X(BLOCK_POOLED, "stream-ordered memory")   \
+    X(BLOCK_PINNED, "memory")                  \
+    X(BLOCK_REGISTERED, "registered memory")   \
+    X(BLOCK_IMPORTED, "imported memory")       \
+    X(BLOCK_MAPPED, "mapped memory")           \
+    X(BLOCK_GLOBAL, "global variable")         \
+    X(RESOURCE_PHYSICAL, "physical memory")    \
+    X(RESOURCE_ADDRESSES, "address range")     \
+    X(RESOURCE_ARRAY, "array")                 \
+    X(RESOURCE_STREAM, "stream")               \
+    X(RESOURCE_EVENT, "event")                 \
+    X(RESOURCE_GRAPH, "graph")                 \
     X(RESOURCE_EXECUTABLE, "executable graph") \
-    X(RESOURCE_TEXTURE, "texture object")   \
-    X(RESOURCE_SURFACE, "surface object")   \
+    X(RESOURCE_TEXTURE, "texture object")      \
+    X(RESOURCE_SURFACE, "surface object")      \
     X(RESOURCE_POOL, "memory pool")
 
 enum make {
@@ -70,5 +70,6 @@ enum moment { MOMENT_NOW, MOMENT_PEAK };
 /* The sites that held most of a place, the largest first. Unused slots have no site. */
 void sites_largest(struct place place, enum moment moment, struct holder holders[MOST_HOLDERS]);
 
+const struct table *sites_all(void);
 const struct table *sites_usages(void);
 const char *make_name(enum make make);

@@ -80,10 +80,12 @@ json_t *report_build(const json_t *record)
     json_t *findings = findings_build(resolver, json_object_get(record, "findings"));
     json_object_set_new(report, "summary", findings_summarise(findings));
     json_object_set_new(report, "findings", findings);
-    json_object_set_new(report, "memory", build_memory(resolver, json_object_get(record, "memory")));
+    json_object_set_new(report, "memory",
+                        build_memory(resolver, json_object_get(record, "memory")));
 
     const json_t *sites = json_object_get(record, "traffic_sites");
-    json_object_set_new(report, "traffic", sum_traffic(sites, (const char *const[]){"from", "to", NULL}));
+    json_object_set_new(report, "traffic",
+                        sum_traffic(sites, (const char *const[]){"from", "to", NULL}));
     json_object_set_new(
         report, "traffic_by_device",
         sum_traffic(sites, (const char *const[]){"from", "from_device", "to", "to_device", NULL}));

@@ -17,7 +17,7 @@ void add_number(json_t *object, const char *key, const json_t *other);
 
 void sort_array(json_t *array, int (*compare)(const json_t *, const json_t *));
 
-#define FOR_EACH(element, array)                                                 \
+#define FOR_EACH(element, array)                                                                \
     for (json_t *element = NULL, **element##_at = NULL; !element##_at; element##_at = &element) \
-        for (size_t element##_index = 0; (element = json_array_get(array, element##_index)); \
+        for (size_t element##_index = 0; (element = json_array_get(array, element##_index));    \
              element##_index++)

@@ -84,7 +84,8 @@ static void blame_dropped_handles(json_t *findings)
 {
     FOR_EACH(finding, findings) {
         if (field_is(finding, "reason", "library") && has(finding, "library") &&
-            has(json_object_get(finding, "subject"), "size") && line_drops_handles(findings, finding)) {
+            has(json_object_get(finding, "subject"), "size") &&
+            line_drops_handles(findings, finding)) {
             set_text(finding, "kind", "leak");
             set_text(finding, "severity", "error");
             set_text(finding, "reason", "exit");
@@ -96,7 +97,8 @@ static void blame_dropped_handles(json_t *findings)
 /* Sizes add up for what is left at the end. Elsewhere they describe the first occurrence. */
 static void merge(json_t *findings)
 {
-    static const char *const keys[] = {"kind", "severity", "reason", "label", "type", "stacks", NULL};
+    static const char *const keys[] = {"kind", "severity", "reason", "label",
+                                       "type", "stacks",   NULL};
     json_t *ends = json_array(), *others = json_array();
     FOR_EACH(finding, findings) {
         set_text(finding, "type", text_of(json_object_get(finding, "subject"), "type"));

@@ -62,7 +62,8 @@ void merge_alike(json_t *rows, const char *const *keys, const char *const *sums)
 
 json_t *sites_resolve(struct resolver *resolver, const json_t *rows)
 {
-    static const char *const keys[] = {"from", "from_device", "to", "to_device", "call", "stack", NULL};
+    static const char *const keys[] = {"from", "from_device", "to", "to_device",
+                                       "call", "stack",       NULL};
     json_t *sites = json_array();
     FOR_EACH(row, rows) {
         struct resolved resolved = resolver_stack(resolver, json_object_get(row, "stack"));

@@ -106,8 +106,9 @@ void output_json(const json_t *report, const char *path, json_int_t run_start)
     if (claim == CLAIM_FAILED)
         fall_back(target, text);
     else if (strcmp(target, path) != 0)
-        dprintf(STDOUT_FILENO, "==spacesan %lld== another process has written %s; this one wrote %s\n",
-                pid, path, target);
+        dprintf(STDOUT_FILENO,
+                "==spacesan %lld== another process has written %s; this one wrote %s\n", pid, path,
+                target);
     free(target);
     free(text);
     free(json);

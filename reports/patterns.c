@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#define EMBED(name, file)                                                                  \
+#define EMBED(name, file)                                                                   \
     __asm__(".pushsection .rodata\n" #name ": .incbin \"" file "\"\n.byte 0\n.popsection"); \
     extern const char name[] __attribute__((visibility("hidden")))
 
@@ -58,7 +58,8 @@ bool pattern_matches(const char *pattern, const char *text)
             return (anchored ? left == length : left >= length) &&
                    memcmp(text + left - length, pattern, length) == 0;
         }
-        const char *found = memmem(text, anchored && length < left ? length : left, pattern, length);
+        const char *found =
+            memmem(text, anchored && length < left ? length : left, pattern, length);
         if (!found || !pattern[length])
             return found;
         text = found + length;
@@ -74,7 +75,8 @@ const json_t *patterns_match_frame(const json_t *rules, const char *kind, const 
         const char *pattern = text_of(rule, "pattern");
         if (field_is(rule, "kind", kind) &&
             (pattern_matches(pattern, function) || pattern_matches(pattern, file) ||
-             pattern_matches(pattern, module) || (strchr(pattern, '/') && pattern_matches(pattern, path))))
+             pattern_matches(pattern, module) ||
+             (strchr(pattern, '/') && pattern_matches(pattern, path))))
             return rule;
     }
     return NULL;

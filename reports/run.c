@@ -17,8 +17,9 @@ static void print_usage(void)
 {
     char buffer[4096];
     struct writer out = writer_open(buffer, sizeof buffer, STDOUT_FILENO);
-    writer_format(&out, "Usage: spacesan run [--NAME=VALUE]... [--] PROGRAM [ARGUMENT]...\n"
-                        "Runs a program under spacesan. Each flag sets the option of its name:\n\n");
+    writer_format(&out,
+                  "Usage: spacesan run [--NAME=VALUE]... [--] PROGRAM [ARGUMENT]...\n"
+                  "Runs a program under spacesan. Each flag sets the option of its name:\n\n");
     options_list(&out);
     writer_flush(&out);
 }
@@ -74,7 +75,8 @@ static int read_flag(char **arguments)
     const char *name = arguments[0] + strspn(arguments[0], "-");
     size_t length = strcspn(name, "=");
     const struct option *option = options_find(name, length, complain);
-    bool takes_next = !name[length] && (option ? option->type != OPTION_SWITCH : is_value(arguments + 1));
+    bool takes_next =
+        !name[length] && (option ? option->type != OPTION_SWITCH : is_value(arguments + 1));
     if (takes_next && (!arguments[1] || strcmp(arguments[1], "--") == 0))
         fail("%s needs a value", arguments[0]);
     if (option)

@@ -63,8 +63,8 @@ static json_t *symbolise(struct resolver *resolver, const json_t *raw)
     const struct module *module = module_of(resolver, raw);
     /* A return address may already belong to the next line; the byte before it is the call's. */
     json_int_t address = address_of(raw) - 1;
-    json_t *frames = module && module->binary ? binary_frames(module->binary, address)
-                                              : json_pack("[{}]");
+    json_t *frames =
+        module && module->binary ? binary_frames(module->binary, address) : json_pack("[{}]");
     FOR_EACH(frame, frames) {
         if (module) {
             set_text(frame, "module", basename(text_of(module->description, "path")));

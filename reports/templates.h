@@ -7,7 +7,7 @@
 {"leak", "exit", "{amount}, never freed" GROWING HANDLE},
 {"leak", "reset", "{amount}, not freed before the context was reset or destroyed" GROWING HANDLE},
 {"leak", "failed-free", "{amount}, never freed\n"
-    "a call to free it failed, as every call does inside a stream callback" GROWING},
+    "the program did try to free it, but that call failed" GROWING},
 {"resource-leak", "exit", "{amount}, never destroyed" GROWING HANDLE},
 {"resource-leak", "reset", "{amount}, not destroyed before the context was" GROWING HANDLE},
 {"held-at-exit", "global", "{amount}, still held by {global:name}" GROWING},
@@ -42,4 +42,4 @@
     "it lies {offset:size} into {block}"},
 {"copy-direction", "not-device", "{call} takes its {side} for device memory, but it is pageable "
     "host memory" COPIED},
-/* clang-format on */
+    /* clang-format on */

@@ -88,11 +88,11 @@ static void print_sites(FILE *out, const json_t *sites, size_t most)
     }
     for (size_t i = 0; i < json_array_size(sites) && i < most; i++) {
         const json_t *site = json_array_get(sites, i);
-        char *what = has(site, "copies")
-                         ? format("%s, %s -> %s, %s", text_of(site, "call"), text_of(site, "from"),
-                                  text_of(site, "to"),
-                                  wording_count(number_of(site, "copies"), "time").text)
-                         : format("%s", text_of(site, "call"));
+        char *what =
+            has(site, "copies")
+                ? format("%s, %s -> %s, %s", text_of(site, "call"), text_of(site, "from"),
+                         text_of(site, "to"), wording_count(number_of(site, "copies"), "time").text)
+                : format("%s", text_of(site, "call"));
         char *size = format("%10s", wording_size(number_of(site, "bytes")).text);
         print_stack(out, size, json_object_get(site, "stack"), what, width, 1);
         free(size);
@@ -126,7 +126,8 @@ static void print_finding(FILE *out, const char *prefix, const json_t *finding)
     for (char *letter = severity; *letter; letter++)
         *letter = (char)toupper((unsigned char)*letter);
     json_int_t count = number_of(finding, "count");
-    char *times = count > 1 && !finding_is_leftover(finding) ? format(" (%lld times)", count) : NULL;
+    char *times =
+        count > 1 && !finding_is_leftover(finding) ? format(" (%lld times)", count) : NULL;
     line(out, "%s %s %s: %s%s", prefix, severity, text_of(finding, "kind"),
          text_of(finding, "message"), times ? times : "");
     FOR_EACH(sentence, json_object_get(finding, "explanation")) {
@@ -185,8 +186,9 @@ static void print_findings(FILE *out, const char *prefix, const json_t *findings
 
 static char *place_name(const json_t *row, const char *space_key, const char *device_key)
 {
-    return has(row, device_key) ? format("%s %lld", text_of(row, space_key), number_of(row, device_key))
-                                : format("%s", text_of(row, space_key));
+    return has(row, device_key)
+               ? format("%s %lld", text_of(row, space_key), number_of(row, device_key))
+               : format("%s", text_of(row, space_key));
 }
 
 static void print_memory(FILE *out, const json_t *memory)
@@ -219,7 +221,8 @@ static void print_traffic(FILE *out, const json_t *report)
         return;
     line(out, "%-24s %10s %10s", "Copies", "count", "bytes");
     FOR_EACH(row, traffic) {
-        char *from = place_name(row, "from", "from_device"), *to = place_name(row, "to", "to_device");
+        char *from = place_name(row, "from", "from_device"),
+             *to = place_name(row, "to", "to_device");
         char *pair = format("%s -> %s", from, to);
         line(out, "%-24s %10lld %10s", pair, number_of(row, "copies"),
              wording_size(number_of(row, "bytes")).text);
@@ -243,7 +246,8 @@ static void print_summary(FILE *out, const char *prefix, const json_t *report)
         line(out, "%s The process is ending by signal %d (%s)", prefix, signal, strsignal(signal));
     line(out, "%s SUMMARY %s, %s, %lld advice; %s leaked in %s; %s seen%s", prefix,
          wording_count(number_of(summary, "errors"), "error").text,
-         wording_count(number_of(summary, "warnings"), "warning").text, number_of(summary, "advice"),
+         wording_count(number_of(summary, "warnings"), "warning").text,
+         number_of(summary, "advice"),
          wording_count(number_of(summary, "leaked_bytes"), "byte").text,
          wording_count(number_of(summary, "leaked_blocks"), "block").text,
          wording_count(number_of(json_object_get(report, "totals"), "launches"), "launch").text,
@@ -252,7 +256,8 @@ static void print_summary(FILE *out, const char *prefix, const json_t *report)
 
 void text_render(const json_t *report, FILE *out)
 {
-    char *prefix = format("==spacesan %lld==", number_of(json_object_get(report, "process"), "pid"));
+    char *prefix =
+        format("==spacesan %lld==", number_of(json_object_get(report, "process"), "pid"));
     print_findings(out, prefix, json_object_get(report, "findings"));
     print_memory(out, json_object_get(report, "memory"));
     print_traffic(out, report);

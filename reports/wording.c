@@ -144,7 +144,8 @@ void wording_apply(json_t *finding)
     json_t *lines = json_array();
     for (char *rest = copy; rest;)
         json_array_append_new(lines, fill_line(finding, strsep(&rest, "\n")));
-    set_text(finding, "message", json_array_size(lines) ? json_string_value(json_array_get(lines, 0)) : "");
+    set_text(finding, "message",
+             json_array_size(lines) ? json_string_value(json_array_get(lines, 0)) : "");
     json_array_remove(lines, 0);
     json_object_set_new(finding, "explanation", lines);
     free(copy);

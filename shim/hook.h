@@ -35,44 +35,45 @@ static inline void *hook_next(struct hook *hook)
 }
 
 /* Begins the body of a hook, in which `call` describes the call and FORWARD makes it. */
-#define HOOK_HANDLER(result, name, ...)                 \
+#define HOOK_HANDLER(result, name, ...)                                \
     static result on_##name(struct call *call __attribute__((unused)), \
                             result (*real)(PARAMETERS(__VA_ARGS__)) AND_PARAMETERS(__VA_ARGS__))
 
 /* The program's errno goes in and comes out, whatever we do before and after. */
-#define FORWARD(...)                           \
-    __extension__({                            \
-        errno = call->program_errno;           \
+#define FORWARD(...)                             \
+    __extension__({                              \
+        errno = call->program_errno;             \
         __auto_type answer_ = real(__VA_ARGS__); \
-        call->program_errno = errno;           \
-        answer_;                               \
+        call->program_errno = errno;             \
+        answer_;                                 \
     })
 #define FORWARD_VOID(...) \
     (errno = call->program_errno, real(__VA_ARGS__), (void)(call->program_errno = errno))
 
 /* Sends a symbol to a handler. `absent` is the result when no library defines the symbol. */
-#define HOOK_SYMBOL(backend, result, absent, symbol, handler, flags, ...)                        \
-    static struct hook hook_##symbol;                                                           \
-    static inline __attribute__((always_inline)) result through_##symbol(                        \
-        void *target_ AND_PARAMETERS(__VA_ARGS__))                                              \
-    {                                                                                            \
-        result (*real)(PARAMETERS(__VA_ARGS__)) = target_;                                      \
-        struct call call __attribute__((cleanup(guard_leave)));                                  \
-        if (!guard_enter(&call, &(backend), #symbol, flags))                                     \
-            return real(ARGUMENTS(__VA_ARGS__));                                                 \
-        return on_##handler(&call, real AND_ARGUMENTS(__VA_ARGS__));                             \
-    }                                                                                            \
-    static result substitute_##symbol(PARAMETERS(__VA_ARGS__))                                   \
-    {                                                                                            \
-        return through_##symbol(hook_##symbol.looked_up AND_ARGUMENTS(__VA_ARGS__));             \
-    }                                                                                            \
-    EXPORT result symbol(PARAMETERS(__VA_ARGS__))                                                \
-    {                                                                                            \
-        void *next = hook_next(&hook_##symbol);                                                  \
-        return next ? through_##symbol(next AND_ARGUMENTS(__VA_ARGS__)) : (result)(absent);      \
-    }                                                                                            \
-    static struct hook hook_##symbol __attribute__((used, section("spacesan_hooks"), aligned(8))) = { \
-        .name = #symbol, .exported = symbol, .substitute = substitute_##symbol}
+#define HOOK_SYMBOL(backend, result, absent, symbol, handler, flags, ...)                   \
+    static struct hook hook_##symbol;                                                       \
+    static inline __attribute__((always_inline))                                            \
+    result through_##symbol(void *target_ AND_PARAMETERS(__VA_ARGS__))                      \
+    {                                                                                       \
+        result (*real)(PARAMETERS(__VA_ARGS__)) = target_;                                  \
+        struct call call __attribute__((cleanup(guard_leave)));                             \
+        if (!guard_enter(&call, &(backend), #symbol, flags))                                \
+            return real(ARGUMENTS(__VA_ARGS__));                                            \
+        return on_##handler(&call, real AND_ARGUMENTS(__VA_ARGS__));                        \
+    }                                                                                       \
+    static result substitute_##symbol(PARAMETERS(__VA_ARGS__))                              \
+    {                                                                                       \
+        return through_##symbol(hook_##symbol.looked_up AND_ARGUMENTS(__VA_ARGS__));        \
+    }                                                                                       \
+    EXPORT result symbol(PARAMETERS(__VA_ARGS__))                                           \
+    {                                                                                       \
+        void *next = hook_next(&hook_##symbol);                                             \
+        return next ? through_##symbol(next AND_ARGUMENTS(__VA_ARGS__)) : (result)(absent); \
+    }                                                                                       \
+    static struct hook hook_##symbol                                                        \
+        __attribute__((used, section("spacesan_hooks"), aligned(8))) = {                    \
+            .name = #symbol, .exported = symbol, .substitute = substitute_##symbol}
 
 #define HOOK(backend, result, absent, flags, name, ...)                   \
     HOOK_HANDLER(result, name, __VA_ARGS__);                              \

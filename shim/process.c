@@ -22,6 +22,7 @@
 static pid_t process_id;
 static const char *options_text;
 static atomic_bool started;
+static int quick_status;
 static PER_PROCESS _Atomic long finishing_thread;
 static PER_PROCESS atomic_bool finished;
 
@@ -69,7 +70,7 @@ static void finish_with_status(int status, void *unused)
 
 static void finish_quickly(void)
 {
-    finish_with_status(0, NULL);
+    finish_with_status(quick_status, NULL);
 }
 
 static void begin_exit(void *unused)
@@ -83,6 +84,14 @@ EXPORT void exit(int status)
 {
     begin_exit(NULL);
     void (*real)(int) = lookup_real(RTLD_NEXT, "exit");
+    real(status);
+    __builtin_unreachable();
+}
+
+EXPORT void quick_exit(int status)
+{
+    quick_status = status;
+    void (*real)(int) = lookup_real(RTLD_NEXT, "quick_exit");
     real(status);
     __builtin_unreachable();
 }

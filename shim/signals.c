@@ -188,6 +188,11 @@ EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
                : real_sysv_signal(number, handler);
 }
 
+EXPORT sighandler_t sysv_signal(int number, sighandler_t handler)
+{
+    return __sysv_signal(number, handler);
+}
+
 void signals_install(void)
 {
     sigset_t before;

@@ -93,7 +93,9 @@ def assert_findings(result, expected):
 def assert_tables(report, tables):
     seen = {
         "totals": {name: str(report["totals"][name]) for name in tables.get("totals", {})},
-        "traffic": {f"{r['from']}>{r['to']}": f"{r['copies']}/{r['bytes']}" for r in report["traffic"]},
+        "traffic": {
+            f"{r['from']}>{r['to']}": f"{r['copies']}/{r['bytes']}" for r in report["traffic"]
+        },
         "peak": {f"{r['space']}{r.get('device', '')}": str(r["peak"]) for r in report["memory"]},
     }
     assert {name: seen[name] for name in tables} == tables

@@ -8,7 +8,10 @@ PROGRAMS = BUILD / "tests/scenarios"
 ROUTES = ["resolver", "old-resolver", "per-thread", "dlsym", "default-scope"]
 
 FLAVOURS = [
-    *(Flavour(f"cuda-{r}", PROGRAMS / "standin-static", CUDA_STANDIN | {"ROUTE": r}) for r in ROUTES),
+    *(
+        Flavour(f"cuda-{r}", PROGRAMS / "standin-static", CUDA_STANDIN | {"ROUTE": r})
+        for r in ROUTES
+    ),
     Flavour("cuda-shared", PROGRAMS / "standin-shared", CUDA_STANDIN),
     Flavour("cuda-linked", PROGRAMS / "standin-linked", CUDA_STANDIN),
 ]

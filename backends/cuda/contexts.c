@@ -10,10 +10,8 @@ static PER_PROCESS _Atomic(CUcontext) primary_contexts[MOST_DEVICES];
 
 static CUresult created(CUresult result, const CUcontext *context)
 {
-    if (result == CUDA_SUCCESS) {
-        engine.used = true;
-        resource_opaque((uintptr_t)*context, true);
-    }
+    if (result == CUDA_SUCCESS)
+        context_created((uintptr_t)*context);
     return result;
 }
 
@@ -40,10 +38,8 @@ CUDA_HOOK(cuCtxCreate_v4, (CUcontext *, context), (CUctxCreateParams *, paramete
 CUDA_HOOK(cuCtxDestroy_v2, (CUcontext, context))
 {
     CUresult result = FORWARD(context);
-    if (result == CUDA_SUCCESS) {
+    if (result == CUDA_SUCCESS)
         leaks_context_destroyed(call, (uintptr_t)context);
-        resource_opaque((uintptr_t)context, false);
-    }
     return result;
 }
 CUDA_ALIAS(cuCtxDestroy, cuCtxDestroy_v2, (CUcontext, context));

@@ -30,7 +30,8 @@ static struct side typed(CUmemorytype type, const void *host_address, CUdevicept
                                           : unified(device_address);
 }
 
-static struct side shifted(struct side side, size_t x, size_t y, size_t z, size_t pitch, size_t rows)
+static struct side shifted(struct side side, size_t x, size_t y, size_t z, size_t pitch,
+                           size_t rows)
 {
     return (struct side){side.stated, side.address, x, y, z, .pitch = pitch, .rows = rows};
 }
@@ -39,9 +40,9 @@ static struct side shifted(struct side side, size_t x, size_t y, size_t z, size_
 #define SIDE(d, end, z, rows)                                                               \
     shifted(typed((d)->end##MemoryType, (d)->end##Host, (d)->end##Device, (d)->end##Array), \
             (d)->end##XInBytes, (d)->end##Y, z, (d)->end##Pitch, rows)
-#define COPY_3D(d)                                                           \
-    ((d) ? (struct copy){.to = SIDE(d, dst, (d)->dstZ, (d)->dstHeight),      \
-                         .from = SIDE(d, src, (d)->srcZ, (d)->srcHeight),    \
+#define COPY_3D(d)                                                               \
+    ((d) ? (struct copy){.to = SIDE(d, dst, (d)->dstZ, (d)->dstHeight),          \
+                         .from = SIDE(d, src, (d)->srcZ, (d)->srcHeight),        \
                          .extent = {(d)->WidthInBytes, (d)->Height, (d)->Depth}} \
          : (struct copy){0})
 
@@ -136,16 +137,16 @@ static void batch_member(struct call *call, struct copy copy, CUresult result)
 typedef void CUmemcpyAttributes;
 #endif
 
-#define BATCH_HOOK(name, ...)                                                                   \
-    CUDA_TWINS(name, _ptsz, __VA_ARGS__)                                                        \
-    {                                                                                           \
-        cuda_use_stream(call, stream);                                                          \
-        CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__));                                      \
-        for (size_t i = 0; to && from && sizes && i < count; i++)                               \
+#define BATCH_HOOK(name, ...)                                                                    \
+    CUDA_TWINS(name, _ptsz, __VA_ARGS__)                                                         \
+    {                                                                                            \
+        cuda_use_stream(call, stream);                                                           \
+        CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__));                                       \
+        for (size_t i = 0; to && from && sizes && i < count; i++)                                \
             batch_member(call, copy_linear(unified(to[i]), unified(from[i]), sizes[i]), result); \
-        return result;                                                                          \
+        return result;                                                                           \
     }
-#define BATCH_PARAMETERS                                                          \
+#define BATCH_PARAMETERS                                                            \
     (CUdeviceptr *, to), (CUdeviceptr *, from), (size_t *, sizes), (size_t, count), \
         (CUmemcpyAttributes *, attributes), (size_t *, starts), (size_t, attribute_count)
 

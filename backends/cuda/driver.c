@@ -93,7 +93,8 @@ struct place cuda_place_of_location(CUmemLocation location)
 
 const struct backend cuda_backend = {
     .name = "cuda",
-    .runtime_modules = (const char *const[]){"libcuda.so", "libcudart", "libnvidia-", "libcupti", NULL},
+    .runtime_modules =
+        (const char *const[]){"libcuda.so", "libcudart", "libnvidia-", "libcupti", NULL},
     .locate = locate,
 };
 BACKEND_REGISTER(cuda_backend);

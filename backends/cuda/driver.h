@@ -24,12 +24,12 @@ extern const struct backend cuda_backend;
 #define IF_DONE(value) (result == CUDA_SUCCESS ? (uintptr_t)(value) : 0)
 
 /* The driver's own function, for a call of ours. If the driver lacks it, the call fails. */
-#define DRIVER(name)                                             \
-    __extension__({                                              \
-        static _Atomic(void *) function_;                        \
-        if (!function_)                                          \
-            function_ = cuda_find_function(#name);               \
-        (__typeof__(&(name)))function_;                          \
+#define DRIVER(name)                               \
+    __extension__({                                \
+        static _Atomic(void *) function_;          \
+        if (!function_)                            \
+            function_ = cuda_find_function(#name); \
+        (__typeof__(&(name)))function_;            \
     })
 void *cuda_find_function(const char *name);
 

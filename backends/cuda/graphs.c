@@ -18,8 +18,9 @@ static struct step copy_step(const CUDA_MEMCPY3D *description)
 
 static struct step memset_step(const CUDA_MEMSET_NODE_PARAMS *fill)
 {
-    return (struct step){STEP_COPY, .copy = copy_fill(fill->dst, fill->pitch,
-                                                      fill->width * fill->elementSize, fill->height)};
+    return (struct step){
+        STEP_COPY,
+        .copy = copy_fill(fill->dst, fill->pitch, fill->width * fill->elementSize, fill->height)};
 }
 
 static struct step read_step(CUgraphNode node, CUgraphNodeType type)
@@ -35,11 +36,12 @@ static struct step read_step(CUgraphNode node, CUgraphNodeType type)
         return copy_step(&copy);
     if (type == CU_GRAPH_NODE_TYPE_MEMSET && !DRIVER(cuGraphMemsetNodeGetParams)(node, &fill))
         return memset_step(&fill);
-    if (type == CU_GRAPH_NODE_TYPE_MEM_ALLOC && !DRIVER(cuGraphMemAllocNodeGetParams)(node, &request))
-        return (struct step){
-            STEP_ALLOCATE,
-            .allocation = {BLOCK_POOLED, cuda_place_of_location(request.poolProps.location),
-                           request.dptr, request.bytesize}};
+    if (type == CU_GRAPH_NODE_TYPE_MEM_ALLOC &&
+        !DRIVER(cuGraphMemAllocNodeGetParams)(node, &request))
+        return (struct step){STEP_ALLOCATE,
+                             .allocation = {BLOCK_POOLED,
+                                            cuda_place_of_location(request.poolProps.location),
+                                            request.dptr, request.bytesize}};
     if (type == CU_GRAPH_NODE_TYPE_MEM_FREE && !DRIVER(cuGraphMemFreeNodeGetParams)(node, &freed))
         return (struct step){STEP_FREE, .allocation.address = freed};
     if ((int)type == CONDITIONAL)
@@ -93,12 +95,13 @@ static CUresult instantiated(struct call *call, CUresult result, const CUgraphEx
     return cuda_created(call, result, RESOURCE_EXECUTABLE, handle);
 }
 
-#define OLD_INSTANTIATE_PARAMETERS                                                    \
+#define OLD_INSTANTIATE_PARAMETERS                                                          \
     (CUgraphExec *, executable), (CUgraph, graph), (CUgraphNode *, culprit), (char *, log), \
         (size_t, log_size)
 CUDA_HOOK(cuGraphInstantiate_v2, OLD_INSTANTIATE_PARAMETERS)
 {
-    return instantiated(call, FORWARD(executable, graph, culprit, log, log_size), executable, graph, 0);
+    return instantiated(call, FORWARD(executable, graph, culprit, log, log_size), executable, graph,
+                        0);
 }
 CUDA_ALIAS(cuGraphInstantiate, cuGraphInstantiate_v2, OLD_INSTANTIATE_PARAMETERS);
 
@@ -140,7 +143,8 @@ static CUresult updated_from_graph(struct call *call, CUresult result, CUgraphEx
     return result;
 }
 
-static void update_step(struct call *call, CUgraphExec executable, CUgraphNode node, struct step step)
+static void update_step(struct call *call, CUgraphExec executable, CUgraphNode node,
+                        struct step step)
 {
     graph_append((uintptr_t)call, &step);
     graph_update((uintptr_t)executable, (uintptr_t)node, (uintptr_t)call);
@@ -149,7 +153,8 @@ static void update_step(struct call *call, CUgraphExec executable, CUgraphNode n
 CUDA_HOOK(cuGraphExecUpdate, (CUgraphExec, executable), (CUgraph, graph), (CUgraphNode *, culprit),
           (CUgraphExecUpdateResult *, verdict))
 {
-    return updated_from_graph(call, FORWARD(executable, graph, culprit, verdict), executable, NULL, graph);
+    return updated_from_graph(call, FORWARD(executable, graph, culprit, verdict), executable, NULL,
+                              graph);
 }
 
 CUDA_HOOK(cuGraphExecUpdate_v2, (CUgraphExec, executable), (CUgraph, graph),
@@ -182,7 +187,8 @@ CUDA_HOOK(cuGraphExecMemsetNodeSetParams, (CUgraphExec, executable), (CUgraphNod
     return result;
 }
 
-CUDA_HOOK(cuGraphNodeSetEnabled, (CUgraphExec, executable), (CUgraphNode, node), (unsigned, enabled))
+CUDA_HOOK(cuGraphNodeSetEnabled, (CUgraphExec, executable), (CUgraphNode, node),
+          (unsigned, enabled))
 {
     CUresult result = FORWARD(executable, node, enabled);
     if (result == CUDA_SUCCESS)
@@ -207,7 +213,8 @@ static CUresult check_refused(struct call *call, CUresult result, struct step st
 CUDA_HOOK(cuGraphAddMemcpyNode, NEW_NODE_PARAMETERS, (const CUDA_MEMCPY3D *, copy),
           (CUcontext, context))
 {
-    return check_refused(call, FORWARD(node, graph, dependencies, count, copy, context), copy_step(copy));
+    return check_refused(call, FORWARD(node, graph, dependencies, count, copy, context),
+                         copy_step(copy));
 }
 
 CUDA_HOOK(cuGraphAddMemsetNode, NEW_NODE_PARAMETERS, (const CUDA_MEMSET_NODE_PARAMS *, fill),

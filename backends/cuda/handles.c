@@ -62,7 +62,8 @@ static CUresult array_created(struct call *call, CUresult result, uintptr_t hand
                                 .handle.value = handle,
                                 .context = cuda_current_context(),
                                 .place = place_of(SPACE_DEVICE, cuda_current_device()),
-                                .bytes = has_memory ? extent.width * extent.height * extent.depth : 0,
+                                .bytes =
+                                    has_memory ? extent.width * extent.height * extent.depth : 0,
                                 .extent = extent};
     resource_created(call, &creation, cuda_outcome(result));
     return result;
@@ -73,7 +74,8 @@ CUDA_HOOK(cuArrayCreate_v2, (CUarray *, array), (const CUDA_ARRAY_DESCRIPTOR *, 
     CUresult result = FORWARD(array, flat);
     if (!flat)
         return result;
-    CUDA_ARRAY3D_DESCRIPTOR shape = {flat->Width, flat->Height, 0, flat->Format, flat->NumChannels, 0};
+    CUDA_ARRAY3D_DESCRIPTOR shape = {flat->Width,  flat->Height,      0,
+                                     flat->Format, flat->NumChannels, 0};
     return array_created(call, result, IF_DONE(*array), &shape);
 }
 

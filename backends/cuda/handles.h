@@ -13,16 +13,16 @@ CUresult cuda_created(struct call *call, CUresult result, enum make make, uintpt
         result;                                                  \
     })
 
-#define DESTROY_HOOK(name, type)                                                \
-    CUDA_HOOK(name, (type, handle))                                             \
-    {                                                                           \
-        return DESTROY((struct handle){.value = (uintptr_t)handle}, handle);    \
+#define DESTROY_HOOK(name, type)                                             \
+    CUDA_HOOK(name, (type, handle))                                          \
+    {                                                                        \
+        return DESTROY((struct handle){.value = (uintptr_t)handle}, handle); \
     }
 
 /* For a function whose first parameter is (type *, handle). */
-#define CREATE_HOOK(name, make, ...)                                  \
-    CUDA_HOOK(name, __VA_ARGS__)                                      \
-    {                                                                 \
-        CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__));            \
-        return cuda_created(call, result, make, IF_DONE(*handle));    \
+#define CREATE_HOOK(name, make, ...)                               \
+    CUDA_HOOK(name, __VA_ARGS__)                                   \
+    {                                                              \
+        CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__));         \
+        return cuda_created(call, result, make, IF_DONE(*handle)); \
     }

@@ -3,8 +3,8 @@
 
 #include "core/launches.h"
 
-#define LAUNCH_SHAPE                                                                          \
-    (CUfunction, kernel), (unsigned, grid_x), (unsigned, grid_y), (unsigned, grid_z),         \
+#define LAUNCH_SHAPE                                                                             \
+    (CUfunction, kernel), (unsigned, grid_x), (unsigned, grid_y), (unsigned, grid_z),            \
         (unsigned, block_x), (unsigned, block_y), (unsigned, block_z), (unsigned, shared_bytes), \
         (CUstream, stream), (void **, arguments)
 

@@ -29,7 +29,8 @@ static CUresult allocated_elsewhere(struct call *call, CUresult result, enum mak
 static size_t size_of_import(CUdeviceptr address)
 {
     struct location location = {0};
-    return address && cuda_backend.locate(address, &location) == RUNTIME_OWNS_IT ? location.size : 0;
+    return address && cuda_backend.locate(address, &location) == RUNTIME_OWNS_IT ? location.size
+                                                                                 : 0;
 }
 
 CUDA_HOOK(cuMemAlloc_v2, (CUdeviceptr *, address), (size_t, size))
@@ -95,7 +96,6 @@ CUDA_HOOK(cuMemPoolImportPointer, (CUdeviceptr *, address), (CUmemoryPool, pool)
     return allocated_elsewhere(call, result, BLOCK_POOLED, start, size_of_import(start));
 }
 
-
 CUDA_HOOK(cuIpcOpenMemHandle_v2, (CUdeviceptr *, address), (CUipcMemHandle, handle),
           (unsigned, flags))
 {
@@ -148,30 +148,31 @@ static CUresult found_global(struct call *call, CUresult result, const CUdevicep
     struct location location = {0};
     if (result == CUDA_SUCCESS && address &&
         cuda_backend.locate(*address, &location) == RUNTIME_OWNS_IT && location.start == *address) {
-        struct allocation allocation = {BLOCK_GLOBAL,           location.place, *address,
-                                        location.size,          cuda_current_context(), name,
+        struct allocation allocation = {BLOCK_GLOBAL,     location.place,         *address,
+                                        location.size,    cuda_current_context(), name,
                                         (uintptr_t)module};
         allocation_made(call, &allocation, OUTCOME_DONE);
     }
     return result;
 }
 
-#define GLOBAL_HOOK(name, module_type)                                                 \
-    CUDA_HOOK(name, (CUdeviceptr *, address), (size_t *, size), (module_type, module), \
-              (const char *, symbol))                                                  \
-    {                                                                                  \
-        return found_global(call, FORWARD(address, size, module, symbol), address, module, symbol); \
+#define GLOBAL_HOOK(name, module_type)                                                     \
+    CUDA_HOOK(name, (CUdeviceptr *, address), (size_t *, size), (module_type, module),     \
+              (const char *, symbol))                                                      \
+    {                                                                                      \
+        return found_global(call, FORWARD(address, size, module, symbol), address, module, \
+                            symbol);                                                       \
     }
 
 GLOBAL_HOOK(cuModuleGetGlobal_v2, CUmodule)
 GLOBAL_HOOK(cuLibraryGetGlobal, CUlibrary)
 GLOBAL_HOOK(cuLibraryGetManaged, CUlibrary)
 
-#define UNLOAD_HOOK(name, module_type)                 \
-    CUDA_HOOK(name, (module_type, module))             \
-    {                                                  \
-        allocations_drop_module((uintptr_t)module);    \
-        return FORWARD(module);                        \
+#define UNLOAD_HOOK(name, module_type)              \
+    CUDA_HOOK(name, (module_type, module))          \
+    {                                               \
+        allocations_drop_module((uintptr_t)module); \
+        return FORWARD(module);                     \
     }
 
 UNLOAD_HOOK(cuModuleUnload, CUmodule)

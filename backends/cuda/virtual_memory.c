@@ -6,7 +6,8 @@
 #include "core/frees.h"
 
 static CUresult obtained(struct call *call, CUresult result,
-                         const CUmemGenericAllocationHandle *handle, struct place place, size_t size)
+                         const CUmemGenericAllocationHandle *handle, struct place place,
+                         size_t size)
 {
     struct creation creation = {RESOURCE_PHYSICAL, .handle.value = IF_DONE(*handle), .place = place,
                                 .bytes = size};
@@ -15,7 +16,8 @@ static CUresult obtained(struct call *call, CUresult result,
 }
 
 /* The memory behind it is counted where it was made, perhaps in another process. */
-static CUresult shared(struct call *call, CUresult result, const CUmemGenericAllocationHandle *handle)
+static CUresult shared(struct call *call, CUresult result,
+                       const CUmemGenericAllocationHandle *handle)
 {
     CUmemAllocationProp properties = {.location = {CU_MEM_LOCATION_TYPE_DEVICE, NO_DEVICE}};
     if (result == CUDA_SUCCESS)

@@ -3,7 +3,6 @@
 #include <cufft.h>
 #include <curand.h>
 #include <cusolverDn.h>
-#include <cusparse.h>
 #include <thrust/device_vector.h>
 #include <thrust/sequence.h>
 #include <thrust/sort.h>
@@ -54,14 +53,6 @@ static void use_cusolver(float *data, bool drop)
         cusolverDnDestroy(handle);
 }
 
-static void use_cusparse(float *, bool drop)
-{
-    cusparseHandle_t handle;
-    cusparseCreate(&handle);
-    if (!drop)
-        cusparseDestroy(handle);
-}
-
 /* Static containers free their memory after the runtime has gone. */
 static std::map<int, thrust::device_vector<int> *> cache;
 
@@ -77,9 +68,11 @@ static void use_thrust(float *, bool drop)
 
 int main(int argc, char **argv)
 {
-    std::map<std::string, void (*)(float *, bool)> uses = {
-        {"cublas", use_cublas},     {"cufft", use_cufft},       {"curand", use_curand},
-        {"cusolver", use_cusolver}, {"cusparse", use_cusparse}, {"thrust", use_thrust}};
+    std::map<std::string, void (*)(float *, bool)> uses = {{"cublas", use_cublas},
+                                                           {"cufft", use_cufft},
+                                                           {"curand", use_curand},
+                                                           {"cusolver", use_cusolver},
+                                                           {"thrust", use_thrust}};
     float *data, first;
     cudaMalloc(&data, 2 * COUNT * sizeof(float));
     cudaMemset(data, 0, 2 * COUNT * sizeof(float));

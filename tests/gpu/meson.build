@@ -9,7 +9,7 @@ custom_target('libraries',
   output: 'libraries',
   command: [
     nvcc, '@INPUT@', '-o', '@OUTPUT@', '-L', cuda_libraries,
-    '-lcublas', '-lcufft', '-lcurand', '-lcusolver', '-lcusparse',
+    '-lcublas', '-lcufft', '-lcurand', '-lcusolver',
   ],
   build_by_default: true,
 )

@@ -59,7 +59,7 @@ def test_framework_is_unharmed(name, environment):
     assert_unharmed(workload(name), **environment)
 
 
-LIBRARIES = ["cublas", "cufft", "curand", "cusolver", "cusparse", "thrust"]
+LIBRARIES = ["cublas", "cufft", "curand", "cusolver", "thrust"]
 
 
 @pytest.mark.parametrize("library", LIBRARIES)

@@ -1,0 +1,27 @@
+add_languages('cpp', native: false)
+
+plain = {
+  'c_args': ['-Wno-unused-parameter'],
+  'dependencies': [cuda_headers, dependency('threads'), cc.find_library('dl')],
+  'include_directories': root,
+  'override_options': ['optimization=0'],
+}
+
+foreach name : ['endings', 'threads']
+  executable(name, name + '.c', link_with: cudart_static, kwargs: plain)
+endforeach
+executable('loader', 'loader.c', kwargs: plain)
+shared_module('plugin', 'plugin.c', link_with: cuda_standin, kwargs: plain)
+
+foreach name : ['c10_cuda', 'cublas']
+  executable('user-of-' + name, 'framework_user.c',
+    link_with: shared_library(name, 'framework.c', link_with: cuda_standin, kwargs: plain),
+    kwargs: plain,
+  )
+endforeach
+
+executable('solver', 'solver.cpp',
+  link_with: cudart_shared,
+  dependencies: cuda_headers,
+  override_options: ['optimization=2', 'debug=true'],
+)

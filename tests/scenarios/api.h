@@ -23,7 +23,7 @@ static __global__ void fill(float *out, int count)
 
 #define DEVICE_VARIABLE
 #define SYMBOL(name) &name
-#define LAUNCH_FILL(stream, out, count)                                         \
+#define LAUNCH_FILL(stream, out, count)                                                     \
     cudaLaunchKernel(&(struct CUfunc_st){"_Z4fillPfi"}, (dim3){1, 1, 1}, (dim3){256, 1, 1}, \
                      (void *[]){&(float *){out}, &(int){count}}, 0, stream)
 

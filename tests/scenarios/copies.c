@@ -51,7 +51,7 @@ SCENARIO(upload_to_freed_memory)
     cudaMalloc(OUT(neighbour), 1000);
     cudaMalloc(OUT(block), 1000); // allocated
     if (!fixed)
-        cudaFree(block);                                        // freed
+        cudaFree(block);                                      // freed
     cudaMemcpy(block + 8, host, 100, cudaMemcpyHostToDevice); // error use-after-free offset=8
     if (fixed)
         cudaFree(block);
@@ -117,7 +117,7 @@ SCENARIO(pinned_source_is_too_short)
 {
     char *device, *pinned;
     cudaMalloc(OUT(device), 2000);
-    cudaHostAlloc(OUT(pinned), fixed ? 2000 : 1000, 0); // allocated
+    cudaHostAlloc(OUT(pinned), fixed ? 2000 : 1000, 0);               // allocated
     cudaMemcpyAsync(device, pinned, 2000, cudaMemcpyHostToDevice, 0); // error out-of-bounds
     cudaDeviceSynchronize();
     cudaFreeHost(pinned);
@@ -131,7 +131,7 @@ SCENARIO(upload_from_freed_pinned_memory)
     cudaHostAlloc(OUT(neighbour), 1000, 0);
     cudaHostAlloc(OUT(pinned), 1000, 0);
     if (!fixed)
-        cudaFreeHost(pinned);                                // freed
+        cudaFreeHost(pinned);                                 // freed
     cudaMemcpy(device, pinned, 1000, cudaMemcpyHostToDevice); // error use-after-free space=pinned
     if (fixed)
         cudaFreeHost(pinned);
@@ -148,7 +148,8 @@ SCENARIO(freed_addresses_become_host_memory)
     cudaMemcpy(device, registered, 1000, cudaMemcpyHostToDevice);
     cudaHostAlloc(OUT(pinned), 4 << 20, 0);
     cudaFreeHost(pinned);
-    REQUIRE(mmap(pinned, 65536, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == pinned);
+    REQUIRE(mmap(pinned, 65536, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) ==
+            pinned);
     cudaMemcpy(device, pinned, 1000, cudaMemcpyHostToDevice);
     cudaFree(device);
     free(registered);

@@ -136,7 +136,7 @@ SCENARIO(one_copy_of_a_batch_overruns)
     order.srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_STREAM;
     cuStreamCreate(&stream, 0);
     cuMemAlloc(&to[0], 100);
-    cuMemAlloc(&to[1], 100);                                          // allocated
+    cuMemAlloc(&to[1], 100);                                           // allocated
     cuMemcpyBatchAsync(to, from, sizes, 2, &order, &first, 1, stream); // error out-of-bounds
     cuStreamSynchronize(stream);
     cuMemFree(to[0]);
@@ -188,7 +188,8 @@ SCENARIO(updates_change_what_a_replay_copies)
     CUgraphExecUpdateResultInfo verdict;
     cuCtxGetCurrent(&context);
     cuMemAlloc(&block, 1000);
-    CUgraph graph = graph_of(upload(block, 100), &node), later = graph_of(upload(block, 300), &other);
+    CUgraph graph = graph_of(upload(block, 100), &node),
+            later = graph_of(upload(block, 300), &other);
     cuGraphInstantiateWithFlags(&executable, graph, 0);
     cuGraphLaunch(executable, NULL);
     CUDA_MEMCPY3D longer = upload(block, 200);

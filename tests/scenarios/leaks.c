@@ -105,7 +105,7 @@ static void release_staging(void *block)
 SCENARIO(free_that_fails_in_a_callback)
 {
     void *staging;
-    cudaHostAlloc(&staging, 7007, 0); // error leak reason=failed-free
+    cudaHostAlloc(&staging, 7007, 0); // error leak bytes=7007
     if (!fixed)
         cudaLaunchHostFunc(0, release_staging, staging);
     cudaDeviceSynchronize();

@@ -19,21 +19,21 @@
 
 void scenario_register(const char *name, void (*run)(bool fixed));
 
-#define SCENARIO(name)                                                 \
-    static void name(bool fixed);                                      \
-    __attribute__((constructor)) static void register_##name(void)     \
-    {                                                                  \
-        scenario_register(#name, name);                                \
-    }                                                                  \
+#define SCENARIO(name)                                             \
+    static void name(bool fixed);                                  \
+    __attribute__((constructor)) static void register_##name(void) \
+    {                                                              \
+        scenario_register(#name, name);                            \
+    }                                                              \
     static void name(__attribute__((unused)) bool fixed)
 
 enum { SKIPPED = 77 };
 
 /* For what must hold with and without spacesan. */
-#define REQUIRE(condition)                                                \
-    do {                                                                  \
-        if (!(condition)) {                                               \
+#define REQUIRE(condition)                                                  \
+    do {                                                                    \
+        if (!(condition)) {                                                 \
             printf("%s:%d: %s is false\n", __FILE__, __LINE__, #condition); \
-            exit(1);                                                      \
-        }                                                                 \
+            exit(1);                                                        \
+        }                                                                   \
     } while (0)

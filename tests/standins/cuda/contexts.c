@@ -56,8 +56,8 @@ FUNCTION(cuCtxCreate_v2, (CUcontext *, context), (unsigned, flags), (CUdevice, d
 }
 
 #if CUDA_VERSION >= 13000
-FUNCTION(cuCtxCreate_v4, (CUcontext *, context), (CUctxCreateParams *, parameters), (unsigned, flags),
-         (CUdevice, device))
+FUNCTION(cuCtxCreate_v4, (CUcontext *, context), (CUctxCreateParams *, parameters),
+         (unsigned, flags), (CUdevice, device))
 {
     return cuCtxCreate_v2(context, flags, device);
 }
@@ -89,16 +89,16 @@ FUNCTION(cuCtxGetDevice, (CUdevice *, device))
     return CUDA_SUCCESS;
 }
 
-#define HANDLE(type, create, destroy, ...)               \
-    FUNCTION(create, (type *, handle), __VA_ARGS__)      \
-    {                                                    \
-        *handle = calloc(1, 64);                         \
-        return CUDA_SUCCESS;                             \
-    }                                                    \
-    FUNCTION(destroy, (type, handle))                    \
-    {                                                    \
-        free(handle);                                    \
-        return CUDA_SUCCESS;                             \
+#define HANDLE(type, create, destroy, ...)          \
+    FUNCTION(create, (type *, handle), __VA_ARGS__) \
+    {                                               \
+        *handle = calloc(1, 64);                    \
+        return CUDA_SUCCESS;                        \
+    }                                               \
+    FUNCTION(destroy, (type, handle))               \
+    {                                               \
+        free(handle);                               \
+        return CUDA_SUCCESS;                        \
     }
 
 HANDLE(CUstream, cuStreamCreate, cuStreamDestroy_v2, (unsigned, flags))

@@ -79,11 +79,13 @@ TWINS(cuStreamEndCapture, _ptsz, (CUstream, stream), (CUgraph *, graph))
 
 FUNCTION(cuStreamIsCapturing, (CUstream, stream), (CUstreamCaptureStatus *, status))
 {
-    *status = is_capturing(stream) ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
+    *status =
+        is_capturing(stream) ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
     return CUDA_SUCCESS;
 }
 
-#define NEW_NODE (CUgraphNode *, node), (CUgraph, graph), (const CUgraphNode *, after), (size_t, count)
+#define NEW_NODE \
+    (CUgraphNode *, node), (CUgraph, graph), (const CUgraphNode *, after), (size_t, count)
 
 FUNCTION(cuGraphAddMemcpyNode, NEW_NODE, (const CUDA_MEMCPY3D *, copy), (CUcontext, context))
 {

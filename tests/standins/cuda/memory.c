@@ -67,8 +67,9 @@ void memory_add(enum kind kind, CUdeviceptr start, size_t size)
     lock();
     bool outlives_context = kind == KIND_POOLED || kind == KIND_MAPPED;
     if (!overlapping(start, size) && count < MOST_BLOCKS)
-        blocks[count++] = (struct block){kind, start, size, outlives_context ? NULL : current_context(),
-                                         current_context()->device};
+        blocks[count++] =
+            (struct block){kind, start, size, outlives_context ? NULL : current_context(),
+                           current_context()->device};
     unlock();
 }
 
@@ -191,11 +192,12 @@ TWINS(cuMemAllocAsync, _ptsz, (CUdeviceptr *, address), (size_t, size), (CUstrea
         .poolProps.location = {CU_MEM_LOCATION_TYPE_DEVICE, current_context()->device},
         .bytesize = size,
         .dptr = *address};
-    return submit(stream, (struct CUgraphNode_st){CU_GRAPH_NODE_TYPE_MEM_ALLOC, .allocation = request});
+    return submit(stream,
+                  (struct CUgraphNode_st){CU_GRAPH_NODE_TYPE_MEM_ALLOC, .allocation = request});
 }
 
-TWINS(cuMemAllocFromPoolAsync, _ptsz, (CUdeviceptr *, address), (size_t, size), (CUmemoryPool, pool),
-      (CUstream, stream))
+TWINS(cuMemAllocFromPoolAsync, _ptsz, (CUdeviceptr *, address), (size_t, size),
+      (CUmemoryPool, pool), (CUstream, stream))
 {
     return cuMemAllocAsync(address, size, stream);
 }
@@ -207,7 +209,8 @@ FUNCTION(cuMemFree_v2, (CUdeviceptr, address))
 
 TWINS(cuMemFreeAsync, _ptsz, (CUdeviceptr, address), (CUstream, stream))
 {
-    return submit(stream, (struct CUgraphNode_st){CU_GRAPH_NODE_TYPE_MEM_FREE, .allocation.dptr = address});
+    return submit(stream,
+                  (struct CUgraphNode_st){CU_GRAPH_NODE_TYPE_MEM_FREE, .allocation.dptr = address});
 }
 
 FUNCTION(cuMemFreeHost, (void *, address))
@@ -277,7 +280,8 @@ FUNCTION(cuIpcGetMemHandle, (CUipcMemHandle *, handle), (CUdeviceptr, address))
     return block.kind == KIND_DEVICE ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
-FUNCTION(cuIpcOpenMemHandle_v2, (CUdeviceptr *, address), (CUipcMemHandle, handle), (unsigned, flags))
+FUNCTION(cuIpcOpenMemHandle_v2, (CUdeviceptr *, address), (CUipcMemHandle, handle),
+         (unsigned, flags))
 {
     size_t size = 0;
     memcpy(&size, handle.reserved, sizeof size);

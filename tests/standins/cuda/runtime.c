@@ -35,7 +35,8 @@ static void *cudart_resolve(const char *name, const char *symbol)
     resolver("cuGetProcAddress", &address, 12000, 0, NULL);
     resolver = address;
     bool per_thread = strcmp(route, "per-thread") == 0;
-    resolver(name, &address, 12000, per_thread ? CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM : 0, NULL);
+    resolver(name, &address, 12000, per_thread ? CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM : 0,
+             NULL);
     return address;
 }
 #endif
@@ -132,11 +133,13 @@ cudaError_t cudaGetSymbolAddress(void **address, const void *symbol)
     return CALL(cuModuleGetGlobal, _v2, (CUdeviceptr *)address, NULL, NULL, "table");
 }
 
-cudaError_t cudaCreateTextureObject(cudaTextureObject_t *texture, const struct cudaResourceDesc *viewed,
+cudaError_t cudaCreateTextureObject(cudaTextureObject_t *texture,
+                                    const struct cudaResourceDesc *viewed,
                                     const struct cudaTextureDesc *sampling,
                                     const struct cudaResourceViewDesc *view)
 {
-    CUDA_RESOURCE_DESC array = {CU_RESOURCE_TYPE_ARRAY, .res.array.hArray = (CUarray)viewed->res.array.array};
+    CUDA_RESOURCE_DESC array = {CU_RESOURCE_TYPE_ARRAY,
+                                .res.array.hArray = (CUarray)viewed->res.array.array};
     return CALL(cuTexObjectCreate, , texture, &array, NULL, NULL);
 }
 

@@ -19,14 +19,17 @@ struct function {
     void *address;
 };
 
-#define FUNCTION(name, ...)                                                              \
-    __attribute__((visibility("default"))) CUresult name(PARAMETERS(__VA_ARGS__));       \
-    static const struct function row_##name __attribute__((used, section("functions"))) = { \
-        #name, name};                                                                    \
+#define FUNCTION(name, ...)                                                        \
+    __attribute__((visibility("default"))) CUresult name(PARAMETERS(__VA_ARGS__)); \
+    static const struct function row_##name                                        \
+        __attribute__((used, section("functions"))) = {#name, name};               \
     CUresult name(PARAMETERS(__VA_ARGS__))
 
-#define TWINS(name, suffix, ...)                                                \
-    FUNCTION(name##suffix, __VA_ARGS__) { return name(ARGUMENTS(__VA_ARGS__)); } \
+#define TWINS(name, suffix, ...)             \
+    FUNCTION(name##suffix, __VA_ARGS__)      \
+    {                                        \
+        return name(ARGUMENTS(__VA_ARGS__)); \
+    }                                        \
     FUNCTION(name, __VA_ARGS__)
 
 enum { DEVICES = 2 };

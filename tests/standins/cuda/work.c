@@ -22,11 +22,13 @@ static char *reach(struct end *end, size_t width, size_t height)
     return memory_reach(end->type, end->address, end->pitch * (height - 1) + width);
 }
 
-#define END(copy, side)                                                                       \
-    {(copy)->side##MemoryType,                                                                \
-     (copy)->side##MemoryType == CU_MEMORYTYPE_HOST ? (CUdeviceptr)(copy)->side##Host         \
-                                                    : (copy)->side##Device,                   \
-     (copy)->side##Array, (copy)->side##Pitch}
+#define END(copy, side)                                                                      \
+    {                                                                                        \
+        (copy)->side##MemoryType,                                                            \
+            (copy)->side##MemoryType == CU_MEMORYTYPE_HOST ? (CUdeviceptr)(copy)->side##Host \
+                                                           : (copy)->side##Device,           \
+            (copy)->side##Array, (copy)->side##Pitch                                         \
+    }
 
 CUresult run_copy(const CUDA_MEMCPY3D *copy, bool check_only)
 {
@@ -46,7 +48,8 @@ CUresult run_fill(const CUDA_MEMSET_NODE_PARAMS *fill, bool check_only)
     char *target = reach(&to, fill->width * fill->elementSize, fill->height);
     for (size_t row = 0; target && !check_only && row < fill->height; row++)
         for (size_t i = 0; i < fill->width; i++)
-            memcpy(target + row * fill->pitch + i * fill->elementSize, &fill->value, fill->elementSize);
+            memcpy(target + row * fill->pitch + i * fill->elementSize, &fill->value,
+                   fill->elementSize);
     return target ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
@@ -65,15 +68,15 @@ static CUresult copy_bytes(CUmemorytype to_type, CUdeviceptr to, CUmemorytype fr
     return submit(stream, (struct CUgraphNode_st){CU_GRAPH_NODE_TYPE_MEMCPY, .copy = copy});
 }
 
-#define COPIES(name, async_name, to_type, to_space, from_type, from_space)                       \
+#define COPIES(name, async_name, to_type, to_space, from_type, from_space)                         \
     TWINS(async_name, _ptsz, (to_type, to), (from_type, from), (size_t, size), (CUstream, stream)) \
-    {                                                                                            \
-        return copy_bytes(CU_MEMORYTYPE_##to_space, (CUdeviceptr)to, CU_MEMORYTYPE_##from_space, \
-                          (CUdeviceptr)from, size, stream);                                      \
-    }                                                                                            \
-    TWINS(name, _ptds, (to_type, to), (from_type, from), (size_t, size))                         \
-    {                                                                                            \
-        return async_name(to, from, size, NULL);                                                 \
+    {                                                                                              \
+        return copy_bytes(CU_MEMORYTYPE_##to_space, (CUdeviceptr)to, CU_MEMORYTYPE_##from_space,   \
+                          (CUdeviceptr)from, size, stream);                                        \
+    }                                                                                              \
+    TWINS(name, _ptds, (to_type, to), (from_type, from), (size_t, size))                           \
+    {                                                                                              \
+        return async_name(to, from, size, NULL);                                                   \
     }
 
 COPIES(cuMemcpy, cuMemcpyAsync, CUdeviceptr, UNIFIED, CUdeviceptr, UNIFIED)

@@ -1,0 +1,151 @@
+/* A queue of objects, a set of those seen, and what glibc's malloc reveals about sizes. */
+#include "core/heap.h"
+
+#include "core/host.h"
+#include "core/table.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_HEAPS = 1 << 16,
+    LINE = 4096, /* no page is smaller, so a line is readable whole or not at all */
+    LINES = 4096,
+    LARGE_OBJECT = 1 << 18,
+    ALIGNMENT = 16,
+    GUESSED_SIZE = 256, /* of an object, when malloc is not glibc's */
+};
+
+/* Lives in a mapping of its own, of which only the used part takes memory. */
+struct walk {
+    struct span heaps[MOST_HEAPS];
+    size_t heap_count;
+    uintptr_t cached[LINES], lines[LINES][LINE / WORD]; /* a system call a word would be slow */
+    uintptr_t *seen;                                    /* open addressing, twice the capacity */
+    size_t capacity, allowed, queued, taken;
+    struct object queue[];
+};
+
+static size_t walk_size(size_t capacity)
+{
+    return sizeof(struct walk) + capacity * (sizeof(struct object) + (size_t)2 * WORD);
+}
+
+static bool add_heap(const struct mapping *mapping, void *data)
+{
+    struct walk *walk = data;
+    if (mapping->heap && mapping->writable)
+        walk->heaps[walk->heap_count++] = (struct span){mapping->start, mapping->end};
+    return walk->heap_count < MOST_HEAPS;
+}
+
+struct walk *walk_begin(size_t capacity)
+{
+    struct walk *walk = host_can_read() ? arena_allocate(walk_size(capacity)) : NULL;
+    if (walk) {
+        walk->capacity = capacity;
+        walk->seen = (uintptr_t *)(walk->queue + capacity);
+        host_visit_mappings(add_heap, walk);
+    }
+    return walk;
+}
+
+void walk_end(struct walk *walk)
+{
+    if (walk)
+        arena_free(walk, walk_size(walk->capacity));
+}
+
+void walk_allow(struct walk *walk, size_t count)
+{
+    walk->allowed = walk->queued + count < walk->capacity ? walk->queued + count : walk->capacity;
+}
+
+static uintptr_t *slot_for(const struct walk *walk, uintptr_t start)
+{
+    size_t slot = table_hash(&start, WORD) % (2 * walk->capacity);
+    while (walk->seen[slot] && walk->seen[slot] != start)
+        slot = (slot + 1) % (2 * walk->capacity);
+    return &walk->seen[slot];
+}
+
+bool walk_has_seen(const struct walk *walk, uintptr_t start)
+{
+    return *slot_for(walk, start);
+}
+
+void walk_add(struct walk *walk, struct object object)
+{
+    uintptr_t *slot = slot_for(walk, object.start);
+    if (!*slot && object.start && walk->queued < walk->allowed) {
+        *slot = object.start;
+        walk->queue[walk->queued++] = object;
+    }
+}
+
+struct object *walk_next(struct walk *walk)
+{
+    return walk->taken < walk->queued ? &walk->queue[walk->taken++] : NULL;
+}
+
+uintptr_t walk_read(struct walk *walk, uintptr_t address)
+{
+    uintptr_t start = address - address % LINE;
+    size_t slot = start / LINE % LINES;
+    if (walk->cached[slot] != start && !host_read(walk->lines[slot], start, LINE))
+        memset(walk->lines[slot], 0, LINE);
+    walk->cached[slot] = start;
+    return walk->lines[slot][address % LINE / WORD];
+}
+
+static void visit_span(struct walk *walk, const struct object *object, struct span span,
+                       word_visitor *visit, void *data)
+{
+    for (uintptr_t at = (span.start + WORD - 1) / WORD * WORD; at + WORD <= span.end; at += WORD) {
+        uintptr_t word = walk_read(walk, at);
+        if (word > UINT16_MAX && word >> 57 == 0)
+            visit(data, object, at, word);
+    }
+}
+
+/* Vendor libraries have hundreds of megabytes of globals, nearly all as they are on disk. */
+void walk_words(struct walk *walk, const struct object *object, word_visitor *visit, void *data)
+{
+    struct span rest = {object->start, object->start + object->size};
+    while (rest.start < rest.end) {
+        struct span written = object->size < LARGE_OBJECT ? rest : host_first_written(rest);
+        visit_span(walk, object, written, visit, data);
+        rest.start = written.end;
+    }
+}
+
+uintptr_t walk_object_at(const struct walk *walk, uintptr_t word)
+{
+    size_t low = 0, high = walk->heap_count;
+    if (word % WORD || !high || word >= walk->heaps[high - 1].end)
+        return 0;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (word >= walk->heaps[middle].end)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    /* Rounding down finds the count that new[] keeps in front of its elements. */
+    return word >= walk->heaps[low].start ? word - word % ALIGNMENT : 0;
+}
+
+extern void *__libc_malloc(size_t size);
+
+size_t walk_object_size(struct walk *walk, uintptr_t start)
+{
+    enum { PREVIOUS_IN_USE = 1, MAPPED = 2, FLAGS = 7 };
+    if (malloc != __libc_malloc)
+        return GUESSED_SIZE;
+    size_t header = walk_read(walk, start - WORD);
+    size_t size = header & ~(size_t)FLAGS;
+    if (size < (size_t)2 * ALIGNMENT || size % ALIGNMENT || size > (size_t)1 << 28)
+        return 0;
+    if (header & MAPPED)
+        return (start - ALIGNMENT) % LINE == 0 ? size - ALIGNMENT : 0;
+    return walk_read(walk, start - WORD + size) & PREVIOUS_IN_USE ? size - WORD : 0;
+}

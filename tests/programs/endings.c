@@ -1,0 +1,143 @@
+/* Holds a block, frees another twice, and then ends in the way that its argument names. */
+#include "tests/scenarios/api.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void use_gpu(void)
+{
+    void *held, *twice;
+    cudaMalloc(&held, 1000);
+    cudaMalloc(&twice, 2000);
+    cudaFree(twice);
+    cudaFree(twice);
+}
+
+static void say(const char *text)
+{
+    REQUIRE(write(STDOUT_FILENO, text, strlen(text)) > 0);
+}
+
+static void note_and_return(int number)
+{
+    say("handler\n");
+}
+
+static void note_and_exit(int number)
+{
+    say("handler\n");
+    _exit(9);
+}
+
+/* The way of Python's faulthandler. */
+static struct sigaction previous;
+static void note_and_pass_on(int number)
+{
+    say("handler\n");
+    sigaction(number, &previous, NULL);
+    raise(number);
+}
+
+static void crash(void)
+{
+    *(volatile int *)8 = 1;
+}
+
+static void *churn(void *unused)
+{
+    for (;;) {
+        void *block;
+        cudaMalloc(&block, 100);
+        cudaFree(block);
+    }
+    return NULL;
+}
+
+static void *call_exit(void *unused)
+{
+    exit(4);
+}
+
+static int run_child(void (*work)(void))
+{
+    int status = 0;
+    if (fork() == 0) {
+        if (work)
+            work();
+        exit(0);
+    }
+    REQUIRE(wait(&status) > 0);
+    return status;
+}
+
+static void leak_in_child(void)
+{
+    void *block;
+    cudaMalloc(&block, 77);
+}
+
+static void expect_default(int number)
+{
+    struct sigaction action;
+    sigaction(number, NULL, &action);
+    REQUIRE(action.sa_handler == SIG_DFL);
+}
+
+#define ENDING(name) if (strcmp(argv[1], name) == 0)
+
+int main(int argc, char **argv)
+{
+    pthread_t thread;
+    ENDING("no-gpu") return 3;
+    ENDING("early-handler") signal(SIGSEGV, note_and_exit);
+    ENDING("ignored-term") signal(SIGTERM, SIG_IGN);
+    signal(SIGCHLD, strcmp(argv[1], "no-sigchld") == 0 ? note_and_return : SIG_DFL);
+    errno = EDOM;
+    use_gpu();
+    REQUIRE(errno == EDOM);
+
+    ENDING("return") return 3;
+    ENDING("exit") exit(4);
+    ENDING("_exit") _exit(5);
+    ENDING("quick_exit") quick_exit(6);
+    ENDING("thread-exit") pthread_create(&thread, NULL, call_exit, NULL), pause();
+    ENDING("abort") abort();
+    ENDING("segv") crash();
+    ENDING("term") raise(SIGTERM);
+    ENDING("int") raise(SIGINT);
+    ENDING("kill") raise(SIGKILL);
+    ENDING("ignored-term") raise(SIGTERM);
+    ENDING("early-handler") crash();
+    ENDING("handled-term") signal(SIGTERM, note_and_return), raise(SIGTERM);
+    ENDING("handled-abort") signal(SIGABRT, note_and_return), abort();
+    ENDING("survived-abort") signal(SIGABRT, note_and_return), raise(SIGABRT);
+    ENDING("one-shot-handler") sysv_signal(SIGSEGV, note_and_return), crash();
+    ENDING("chained-handler")
+    {
+        sigaction(SIGSEGV, &(struct sigaction){.sa_handler = note_and_pass_on}, &previous);
+        crash();
+    }
+    ENDING("sees-defaults") expect_default(SIGSEGV), expect_default(SIGINT);
+    ENDING("term-while-busy")
+    {
+        for (int i = 0; i < 3; i++)
+            pthread_create(&thread, NULL, churn, NULL);
+        usleep(20000);
+        pthread_kill(thread, SIGTERM);
+        pause();
+    }
+    ENDING("idle-child") return run_child(NULL);
+    ENDING("leaking-child") return run_child(leak_in_child);
+    ENDING("forks-while-busy")
+    {
+        pthread_create(&thread, NULL, churn, NULL);
+        for (int i = 0; i < 50; i++)
+            REQUIRE(run_child(NULL) == 0);
+    }
+    ENDING("closed-stderr") close(STDERR_FILENO);
+    ENDING("chdir") return chdir("/");
+    return 0;
+}

@@ -1,0 +1,74 @@
+"""The spacesan command, also from an installed tree that has been moved."""
+
+import json
+import re
+
+import pytest
+from harness import BUILD, COMMAND, CUDA_STANDIN, LIBRARY, SOURCE, run
+
+ENDINGS = BUILD / "tests/programs/endings"
+
+
+def test_run_keeps_the_status_and_takes_flags(tmp_path):
+    path = tmp_path / "a b:c.json"
+    result = run(
+        COMMAND, "run", "--json", path, "--stack-depth=20", "--", ENDINGS, "return", **CUDA_STANDIN
+    )
+    assert result.status == 3
+    assert run(COMMAND, "report", path).stdout == result.stderr.split("\n", 1)[1]
+
+
+def test_run_keeps_an_existing_preload():
+    result = run(COMMAND, "run", "printenv", "LD_PRELOAD", LD_PRELOAD="libm.so.6")
+    assert result.stdout == f"libm.so.6:{LIBRARY}\n"
+
+
+def test_run_names_a_bad_flag_and_goes_on():
+    result = run(COMMAND, "run", "--jsn", "x", "--mode=wach", "--", "echo", "ran")
+    assert (result.status, result.stdout) == (0, "ran\n")
+    assert "the nearest is 'json'" in result.stderr and "the nearest is 'watch'" in result.stderr
+
+
+def test_run_of_a_missing_program():
+    result = run(COMMAND, "run", "/no/such/program")
+    assert result.status == 127 and "/no/such/program" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ('{"schema": 1, "findings": [', "cut short"),
+        ("hello", "not JSON"),
+        ('{"name": "other"}', "neither a record nor a report"),
+        ('{"schema": 99}', "newer spacesan"),
+    ],
+)
+def test_report_names_what_is_wrong_with_a_file(tmp_path, text, cause):
+    (tmp_path / "file").write_text(text)
+    result = run(COMMAND, "report", tmp_path / "file")
+    assert result.status == 2 and cause in result.stderr
+
+
+def test_a_stored_report_of_schema_1_opens():
+    stored = SOURCE / "tests/fixtures/schema-1.json"
+    text = run(COMMAND, "report", stored).stdout
+    findings = json.loads(stored.read_text())["findings"]
+    assert findings and all(finding["message"] in text for finding in findings)
+
+
+def test_the_reference_page_lists_the_option_table():
+    listed = run("true", LD_PRELOAD=LIBRARY, SPACESAN_OPTIONS="help=1").stderr.split("\n", 1)[1]
+    assert listed in run(COMMAND, "run", "--help").stdout
+    page = (SOURCE / "docs/options.md").read_text()
+    assert re.search(r"```text\n(.*?)```", page, re.S)[1] == listed
+
+
+def test_an_installed_tree_can_be_moved(tmp_path):
+    installed = run(
+        "meson", "install", "--no-rebuild", "-C", BUILD, "--destdir", tmp_path / "stage"
+    )
+    assert installed.status == 0, installed.stdout
+    (command,) = (tmp_path / "stage").glob("**/bin/spacesan")
+    moved = command.parent.parent.rename(tmp_path / "new place")
+    result = run(moved / "bin/spacesan", "run", ENDINGS, "return", **CUDA_STANDIN)
+    assert "endings.c:" in result.stderr

@@ -1,0 +1,45 @@
+"""Holds the hook tables against the vendors' own lists of functions."""
+
+import os
+import re
+
+import pytest
+from harness import LIBRARY, SOURCE, run
+
+
+def exports(library):
+    lines = run("nm", "-D", "--defined-only", library).stdout.splitlines()
+    return {line.split()[-1].split("@")[0] for line in lines}
+
+
+def assert_covered(functions, backend):
+    """Each function is hooked, or matches a line of the back end's list that gives a reason."""
+    text = (SOURCE / "backends" / backend / "unhooked.txt").read_text()
+    rules = [line.split(None, 1) for line in text.splitlines() if line and line[0] != "#"]
+    assert all(len(rule) == 2 for rule in rules), "a line has no reason"
+    unhooked = functions - exports(LIBRARY)
+    assert len(functions - unhooked) > 50
+    assert not {name for name in unhooked if not any(re.fullmatch(r[0], name) for r in rules)}
+
+
+def test_cuda_header():
+    include = os.environ.get("SPACESAN_CUDA_INCLUDE")
+    if not include:
+        pytest.skip("built without CUDA")
+    functions = set()
+    for flags in (["-D__CUDA_API_VERSION_INTERNAL"], [], ["-DCUDA_API_PER_THREAD_DEFAULT_STREAM"]):
+        header = run("cc", "-E", "-P", *flags, f"{include}/cuda.h").stdout
+        functions |= set(re.findall(r"CUresult\s+(cu\w+)\s*\(", header))
+    families = (
+        "Mem|Launch|Array|Ipc|Multicast|GetGlobal|GetManaged|Instantiate|GraphExec|MappedPointer"
+    )
+    assert_covered({name for name in functions if re.search(families, name)}, "cuda")
+
+
+def test_the_library_exports_only_hooks_and_links_no_gpu_library():
+    process = set(
+        "dlsym exit _exit _Exit quick_exit sigaction signal sysv_signal __sysv_signal".split()
+    )
+    assert {name for name in exports(LIBRARY) if not re.match("cu[A-Z]", name)} == process
+    needed = re.findall(r"NEEDED +(\S+)", run("objdump", "-p", LIBRARY).stdout)
+    assert all(re.match(r"libc\.|libdl\.|libpthread\.|ld-", name) for name in needed), needed

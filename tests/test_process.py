@@ -1,0 +1,108 @@
+"""The process ends, forks and loads as it would without spacesan, and still gets its report."""
+
+import signal
+
+import pytest
+from harness import BUILD, CUDA_STANDIN, check, line_of, run
+
+PROGRAMS = BUILD / "tests/programs"
+
+
+def unharmed(*command):
+    native, checked = run(*command, **CUDA_STANDIN), check(*command, **CUDA_STANDIN)
+    assert (checked.status, checked.stdout) == (native.status, native.stdout), checked.stderr
+    return checked
+
+
+def kinds(findings):
+    return sorted(finding["kind"] for finding in findings)
+
+
+@pytest.mark.parametrize(
+    "ending, status",
+    [
+        ("return", 3),
+        ("exit", 4),
+        ("_exit", 5),
+        ("quick_exit", 6),
+        ("thread-exit", 4),
+        ("ignored-term", 0),
+        ("handled-term", 0),
+        ("survived-abort", 0),
+        ("sees-defaults", 0),
+        ("no-sigchld", 0),
+        ("idle-child", 0),
+    ],
+)
+def test_what_is_left_after_a_chosen_end_is_a_leak(ending, status):
+    result = unharmed(PROGRAMS / "endings", ending)
+    assert result.status == result.report["process"]["status"] == status
+    assert kinds(result.findings) == ["double-free", "leak"]
+
+
+@pytest.mark.parametrize(
+    "ending, status",
+    [
+        ("abort", -signal.SIGABRT),
+        ("handled-abort", -signal.SIGABRT),
+        ("segv", -signal.SIGSEGV),
+        ("one-shot-handler", -signal.SIGSEGV),
+        ("chained-handler", -signal.SIGSEGV),
+        ("early-handler", 9),
+        ("term", -signal.SIGTERM),
+        ("term-while-busy", -signal.SIGTERM),
+        ("int", -signal.SIGINT),
+    ],
+)
+def test_what_a_killed_process_held_is_no_leak(ending, status):
+    result = unharmed(PROGRAMS / "endings", ending)
+    assert result.status == status
+    assert result.report["complete"]
+    assert kinds(result.alarms) == ["double-free"]
+    assert "held-at-exit" in kinds(result.findings)
+
+
+def test_an_error_is_announced_before_any_report():
+    result = unharmed(PROGRAMS / "endings", "kill")
+    assert not result.reports
+    assert result.stderr.count("ERROR double-free") == 1
+
+
+def test_a_process_without_a_gpu_call_is_silent():
+    result = check(PROGRAMS / "endings", "no-gpu", options="jsno=1", **CUDA_STANDIN)
+    assert (result.status, result.stderr, result.reports) == (3, "", [])
+
+
+def test_a_child_reports_only_its_own_blocks():
+    reports = unharmed(PROGRAMS / "endings", "leaking-child").reports
+    assert sorted(report["summary"]["leaked_bytes"] for report in reports) == [77, 1000]
+    assert sorted(report["totals"]["allocations"] for report in reports) == [1, 2]
+
+
+def test_fork_while_another_thread_allocates():
+    result = unharmed(PROGRAMS / "endings", "forks-while-busy")
+    assert result.status == 0 and result.report["complete"]
+
+
+def test_json_is_written_with_stderr_closed():
+    assert kinds(unharmed(PROGRAMS / "endings", "closed-stderr").alarms) == ["double-free", "leak"]
+
+
+def test_threads_that_share_addresses_raise_no_alarm():
+    result = unharmed(PROGRAMS / "threads")
+    assert not result.findings
+    totals = result.report["totals"]
+    assert totals["allocations"] == totals["frees"] == totals["copies"] == 16000
+
+
+def test_the_loader_answers_as_before_and_an_unloaded_plugin_keeps_its_lines():
+    result = unharmed(PROGRAMS / "loader", PROGRAMS / "libplugin.so")
+    assert "allocation: 0" in result.stdout
+    (leak,) = result.findings
+    assert leak["stacks"]["at"][0]["line"] == line_of("tests/programs/plugin.c", "cuMemAlloc(")
+
+
+def test_ordinary_tools_are_unharmed():
+    script = "trap 'echo caught' INT; kill -INT $$; ls / | wc -l; python3 -c 'import ctypes'"
+    result = unharmed("bash", "-c", script)
+    assert (result.status, result.stderr) == (0, "")
