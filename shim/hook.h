@@ -31,7 +31,9 @@ void *hook_find_next(const char *name, const void *exported);
 static inline void *hook_next(struct hook *hook)
 {
     void *next = hook->next;
-    return next ? next : (hook->next = hook_find_next(hook->name, hook->exported));
+    if (!next)
+        hook->next = next = hook_find_next(hook->name, hook->exported);
+    return next;
 }
 
 /* Begins the body of a hook, in which `call` describes the call and FORWARD makes it. */

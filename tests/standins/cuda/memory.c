@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <stdatomic.h>
 
 enum { MOST_BLOCKS = 1 << 16, ALIGNMENT = 512 };
 static const size_t arena_size = (size_t)4 << 30;
@@ -113,7 +114,7 @@ CUdeviceptr memory_set_aside(size_t size)
 {
     static _Atomic size_t used;
     size_t rounded = (size + (2 << 20) - 1) & ~(size_t)((2 << 20) - 1);
-    return (CUdeviceptr)device_arena + arena_size / 2 + (used += rounded) - rounded;
+    return (CUdeviceptr)device_arena + arena_size / 2 + atomic_fetch_add(&used, rounded);
 }
 
 char *memory_reach(CUmemorytype stated, CUdeviceptr address, size_t size)
