@@ -2,3 +2,5 @@ backend_sources = []
 backend_dependencies = []
 
 subdir('cuda')
+subdir('hip')
+subdir('openmp')

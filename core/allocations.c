@@ -3,6 +3,7 @@
 
 #include "core/engine.h"
 #include "core/findings.h"
+#include "core/graphs.h"
 #include "core/names.h"
 #include "core/resources.h"
 
@@ -44,6 +45,8 @@ static void add(const struct call *call, const struct allocation *allocation)
     } else if (allocation->make == BLOCK_GLOBAL) {
         block->module = allocation->owner;
         has_globals = true;
+    } else if (allocation->make == BLOCK_VARIABLE) {
+        block->original = allocation->owner;
     }
     engine.totals.allocations += site->usage != NULL;
 }
@@ -67,6 +70,8 @@ void allocation_made(struct call *call, const struct allocation *allocation, enu
 {
     if (outcome == OUTCOME_NO_MEMORY)
         allocation_failed(call, allocation->place, allocation->size);
+    if (graph_takes(call, outcome))
+        graph_record(call, (struct step){STEP_ALLOCATE, .allocation = *allocation});
     if (outcome != OUTCOME_DONE || call->captured || !allocation->size || is_repeat(allocation))
         return;
     stack_of(call);

@@ -10,7 +10,9 @@ struct allocation {
     size_t size;
     uintptr_t context; /* destroying it frees the block; 0 if the block outlives contexts */
     const char *label;
-    uintptr_t owner; /* BLOCK_MAPPED: the physical memory's handle. BLOCK_GLOBAL: the module */
+    /* The physical memory of a BLOCK_MAPPED, the module of a BLOCK_GLOBAL, or the host's address
+       of a BLOCK_VARIABLE. */
+    uintptr_t owner;
 };
 
 /* Call it after the runtime has answered. */

@@ -6,10 +6,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+struct call;
+
 enum whereabouts {
     RUNTIME_UNSURE,     /* it cannot say now: never grounds for a finding */
     RUNTIME_DISOWNS_IT, /* pageable host memory, or nothing at all */
     RUNTIME_OWNS_IT,
+    RUNTIME_ACCEPTS_IT, /* a GPU can use it, but it lies in no allocation of the runtime's */
 };
 
 struct location {
@@ -23,8 +26,11 @@ struct backend {
     const char *name;
     /* Prefixes of the file names of the runtime itself, whose globals are not the program's. */
     const char *const *runtime_modules;
+    /* Optional. Runs before each hook. */
+    void (*enter)(struct call *call);
     /* Asks the runtime about an address that has no live record. */
-    enum whereabouts (*locate)(uintptr_t address, struct location *location);
+    enum whereabouts (*locate)(const struct call *call, uintptr_t address,
+                               struct location *location);
 };
 
 /* The linker gathers the back ends, so the list is there even before constructors have run. */

@@ -67,6 +67,7 @@ void blocks_retire(struct block *block)
 {
     leave_live(block);
     block->freed = true;
+    blocks.retired++;
     block->older = blocks.newest;
     *(blocks.newest ? &blocks.newest->newer : &blocks.oldest) = block;
     blocks.newest = block;
@@ -98,4 +99,31 @@ struct block *blocks_add(struct site *site, uintptr_t start, size_t size)
     blocks.live_count++;
     site_gain(site, size);
     return block;
+}
+
+bool blocks_is_live(uintptr_t address)
+{
+    engine_lock();
+    bool live = blocks_live_at(address);
+    engine_unlock();
+    return live;
+}
+
+enum whereabouts blocks_locate(const struct call *call, uintptr_t address,
+                               struct location *location)
+{
+    enum { SMALLEST_GRANULE = 4096 };
+    enum whereabouts whereabouts = call->backend->locate(call, address, location);
+    if (whereabouts != RUNTIME_OWNS_IT && whereabouts != RUNTIME_ACCEPTS_IT)
+        return whereabouts;
+    engine_lock();
+    const struct block *freed = blocks_freed_at(address);
+    const struct range *before = ranges_floor(&blocks.live, address);
+    bool is_idle = freed && block_make(freed) == BLOCK_POOLED && freed->range.start == location->start;
+    bool is_slack = before && block_place((const struct block *)before).space == SPACE_DEVICE &&
+                    (range_end(before) - 1) / SMALLEST_GRANULE == address / SMALLEST_GRANULE;
+    engine_unlock();
+    if (whereabouts == RUNTIME_ACCEPTS_IT)
+        return freed || is_slack ? RUNTIME_DISOWNS_IT : RUNTIME_UNSURE;
+    return is_idle ? RUNTIME_DISOWNS_IT : RUNTIME_OWNS_IT; /* HIP owns up to a pool's spare memory */
 }

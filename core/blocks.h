@@ -20,6 +20,7 @@ struct block {
     union {
         struct resource *backing; /* BLOCK_MAPPED: the physical memory */
         uintptr_t module;         /* BLOCK_GLOBAL */
+        uintptr_t original;       /* BLOCK_VARIABLE: where it lies on the host */
         unsigned reopenings;      /* BLOCK_IMPORTED: each needs a close of its own */
     };
     /* Of the call that freed it, is freeing it now, or last failed to. */
@@ -32,6 +33,12 @@ struct block {
     bool lost_in_reset;
 };
 
+/* Call these two without the engine's lock. */
+bool blocks_is_live(uintptr_t address);
+/* Asks the runtime about an address with no live record, and corrects what it cannot know. */
+enum whereabouts blocks_locate(const struct call *call, uintptr_t address,
+                               struct location *location);
+
 /* All of these need the engine's lock. */
 struct block *blocks_add(struct site *site, uintptr_t start, size_t size);
 /* Moves a live block to the history. */
@@ -43,6 +50,7 @@ extern struct blocks {
     struct ranges live, freed;
     struct block *oldest, *newest;
     uint64_t live_count, freed_count, last_serial;
+    uint64_t retired; /* how many were ever freed */
 } blocks;
 
 static inline struct block *blocks_live_at(uintptr_t address)

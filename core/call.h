@@ -20,14 +20,22 @@ static inline bool outcome_releases(enum outcome outcome)
            outcome == OUTCOME_DEVICE_FAULT;
 }
 
+/* What the back ends call the two default streams. 0 is for work that has no stream. */
+enum { STREAM_LEGACY = 1, STREAM_PER_THREAD = 2 };
+
 struct call {
     const struct backend *backend;
     const char *api;
     uintptr_t stream;
-    bool per_thread; /* stream 0 means the calling thread's own stream */
-    bool captured;   /* the work goes into a graph, and does not run now */
+    int device;            /* the GPU that is current, where the back end knows it */
+    bool per_thread;       /* stream 0 means the calling thread's own stream */
+    bool forwarded;        /* the runtime has answered */
+    bool muted;            /* it is counted, but what is known of it is too unsure for a finding */
+    bool captured;         /* the work goes into a graph, and does not run now */
+    uintptr_t graph, node; /* where captured work is to be recorded, if anywhere */
+    const struct source *source; /* the pragma that the call stands for */
     bool unwound;
     const struct stack *stack; /* use stack_of */
     int program_errno;
-    bool guarding;
+    bool guarding, counted;
 };

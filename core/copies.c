@@ -3,6 +3,7 @@
 
 #include "core/engine.h"
 #include "core/findings.h"
+#include "core/graphs.h"
 #include "core/host.h"
 #include "core/traffic.h"
 
@@ -112,15 +113,32 @@ static void check_array(const struct access *access)
     if (!array || !array->extent.width)
         return;
     struct extent wanted = access->copy->extent, have = array->extent;
+    if (access->copy->wraps)
+        have.width *= side->y < have.height ? have.height - side->y : 0;
     if (side->x + wanted.width <= have.width && side->y + wanted.height <= have.height &&
         side->z + wanted.depth <= have.depth)
         return;
     struct finding finding = finding_for(access, FINDING_OUT_OF_BOUNDS, "array", NULL);
     finding.key.site = array->site;
-    finding.details[1] = DETAIL_NUMBER("width", have.width);
+    finding.details[1] = DETAIL_NUMBER("width", array->extent.width);
     finding.details[2] = DETAIL_NUMBER("height", have.height);
     finding.details[3] = DETAIL_NUMBER("depth", have.depth);
     findings_add(&finding);
+}
+
+/* Where a call takes a base and an offset, the base says which block was meant. */
+static bool offset_leaves_block(const struct access *access)
+{
+    uintptr_t base = access->side->address;
+    const struct block *block = access->start > base ? blocks_live_at(base) : NULL;
+    if (!block || block_make(block) == BLOCK_REGISTERED || block_make(block) == BLOCK_MAPPED ||
+        access->start < range_end(&block->range))
+        return false;
+    access->side->place = block_place(block);
+    size_t behind = access->start - range_end(&block->range);
+    report(access, FINDING_OUT_OF_BOUNDS, "overrun", block,
+           DETAIL_NUMBER("excess", multiply_add(behind, 1, access->size)));
+    return true;
 }
 
 /* Returns false if the records cannot settle this side. */
@@ -129,6 +147,8 @@ static bool check_recorded(const struct access *access)
     const struct block *block = NULL;
     if (access->side->stated == STATED_ARRAY)
         check_array(access);
+    else if (offset_leaves_block(access))
+        return true;
     else if ((block = blocks_live_at(access->start)))
         check_in_block(access, block);
     else
@@ -189,7 +209,7 @@ static void check_unrecorded(const struct access *access)
     struct side *side = access->side;
     side->place = place_of(SPACE_HOST, NO_DEVICE);
     struct location location = {0};
-    enum whereabouts whereabouts = access->call->backend->locate(access->start, &location);
+    enum whereabouts whereabouts = blocks_locate(access->call, access->start, &location);
     if (whereabouts == RUNTIME_OWNS_IT) {
         side->place = location.place;
         side->foreign = location;
@@ -233,6 +253,8 @@ static void explain_refusal(struct call *call, struct copy *copy, struct side *s
 void copy_end(struct call *call, struct copy *copy, enum outcome outcome)
 {
     size_t bytes = copy_bytes(copy);
+    if (graph_takes(call, outcome))
+        graph_record(call, (struct step){STEP_COPY, .copy = *copy});
     if (bytes == 0)
         return;
     engine_lock();

@@ -22,6 +22,7 @@ struct copy {
     struct extent extent;
     bool is_memset; /* there is no source */
     bool is_async;
+    bool wraps; /* in an array, it may run on from one row into the next */
 };
 
 static inline struct side side_at(enum stated stated, uintptr_t address)
@@ -29,9 +30,20 @@ static inline struct side side_at(enum stated stated, uintptr_t address)
     return (struct side){.stated = stated, .address = address};
 }
 
+static inline struct side side_shifted(struct side side, size_t x, size_t y, size_t z, size_t pitch,
+                                       size_t rows)
+{
+    return (struct side){side.stated, side.address, x, y, z, .pitch = pitch, .rows = rows};
+}
+
 static inline struct copy copy_linear(struct side to, struct side from, size_t bytes)
 {
     return (struct copy){.to = to, .from = from, .extent = {bytes, 1, 1}};
+}
+
+static inline struct copy copy_wrapping(struct side to, struct side from, size_t bytes)
+{
+    return (struct copy){.to = to, .from = from, .extent = {bytes, 1, 1}, .wraps = true};
 }
 
 static inline struct copy copy_fill(uintptr_t address, size_t pitch, size_t width, size_t rows)

@@ -25,7 +25,8 @@ const char *severity_name(enum severity severity)
 struct finding finding_in_call(const struct call *call, enum finding_kind kind, const char *reason,
                                const struct block *block)
 {
-    struct finding finding = {.key = {kind, SEVERITY_ERROR, reason, call->api, call->stack}};
+    struct finding finding = {.key = {kind, SEVERITY_ERROR, reason, call->api, call->stack},
+                              .muted = call->muted};
     if (block) {
         finding.key.site = block->site;
         finding.key.label = block->label;
@@ -53,6 +54,8 @@ static void announce(const struct finding_key *key)
 
 void findings_add(const struct finding *finding)
 {
+    if (finding->muted)
+        return;
     struct finding_key key = finding->key;
     if (distinct[key.severity] >= MOST_PER_SEVERITY && !table_find(&findings, &key, sizeof key)) {
         engine_notice("the limit of 4096 findings of one severity was reached; "

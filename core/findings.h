@@ -48,6 +48,7 @@ struct finding {
         const char *label;
     } key;
     uint64_t bytes;
+    bool muted;
     struct block block; /* a copy; it has no site if no block is involved */
     struct detail details[MOST_DETAILS];
     uintptr_t global; /* the variable that holds it */

@@ -3,6 +3,7 @@
 
 #include "core/engine.h"
 #include "core/findings.h"
+#include "core/graphs.h"
 
 static void report(const struct call *call, enum finding_kind kind, const char *reason,
                    const struct block *block, uintptr_t address)
@@ -22,6 +23,8 @@ static void check_live(const struct call *call, const struct release *release, s
         report(call, FINDING_INVALID_FREE, "interior", block, release->address);
     else if (!(release->accepts & ACCEPTS(block_make(block))))
         report(call, FINDING_MISMATCHED_FREE, "call", block, release->address);
+    else if (release->names_device && call->device != block_place(block).device)
+        report(call, FINDING_MISMATCHED_FREE, "device", block, release->address);
     else
         return;
     block->blamed = true;
@@ -54,8 +57,8 @@ void release_begin(struct call *call, struct release *release)
     engine_unlock();
 
     /* The runtime may have made this memory in a way that we did not see. */
-    struct location location;
-    if (block || call->backend->locate(release->address, &location) != RUNTIME_DISOWNS_IT)
+    struct location location = {0};
+    if (block || blocks_locate(call, release->address, &location) != RUNTIME_DISOWNS_IT)
         return;
     engine_lock();
     check_not_live(call, release->address);
@@ -76,6 +79,8 @@ static void finish(const struct call *call, struct block *block, enum outcome ou
 
 void release_end(struct call *call, const struct release *release, enum outcome outcome)
 {
+    if (graph_takes(call, outcome))
+        graph_record(call, (struct step){STEP_FREE, .allocation.address = release->address});
     if (!release->serial)
         return;
     engine_lock();
@@ -102,7 +107,7 @@ void release_mappings(struct call *call, uintptr_t address, size_t size, uint64_
     engine_lock();
     struct block *block = blocks_live_at(address);
     if (outcome == OUTCOME_REFUSED && block)
-        check_live(call, &(struct release){address, ACCEPTS(BLOCK_MAPPED), 0}, block);
+        check_live(call, &(struct release){address, ACCEPTS(BLOCK_MAPPED)}, block);
     else if (outcome == OUTCOME_REFUSED)
         check_not_live(call, address);
 

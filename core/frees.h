@@ -7,8 +7,9 @@
 
 struct release {
     uintptr_t address;
-    unsigned accepts; /* the makes of block that this call is meant for */
-    uint64_t serial;  /* set by release_begin */
+    unsigned accepts;  /* the makes of block that this call is meant for */
+    uint64_t serial;   /* set by release_begin */
+    bool names_device; /* the call's device must be the block's */
 };
 
 /* Before the runtime sees the call, which a bad free may not survive. */

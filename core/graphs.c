@@ -11,11 +11,14 @@ struct graph {
     struct step *steps;
     size_t count, capacity;
     /* A summary, so that a replay need not visit every kernel. */
-    size_t launches, memory_steps;
+    size_t launches, memory_steps, allocations;
+    uint64_t checked; /* 1 more than blocks.retired at the last check; 0 after a change */
+    size_t cursor; /* where the last search for a node ended; programs go through them in order */
     bool frees_on_launch;
 };
 
 static PER_PROCESS struct table graphs;
+static PER_PROCESS bool lost_track;
 
 static struct graph *find(uintptr_t handle)
 {
@@ -33,6 +36,9 @@ static void tally(struct graph *graph, const struct step *step, int sign)
         graph->launches += sign;
     else if (touches_memory(step))
         graph->memory_steps += sign;
+    if (step->kind == STEP_ALLOCATE)
+        graph->allocations += sign;
+    graph->checked = 0;
 }
 
 static void replace(struct graph *graph, struct step *step, struct step replacement)
@@ -67,6 +73,72 @@ void graph_append(uintptr_t handle, const struct step *step)
     engine_unlock();
 }
 
+void graph_record(const struct call *call, struct step step)
+{
+    step.node = call->node;
+    graph_append(call->graph, &step);
+}
+
+void graph_append_graph(uintptr_t handle, uintptr_t other_handle, uintptr_t node)
+{
+    engine_lock();
+    const struct graph *other = find(other_handle);
+    struct graph *graph =
+        other ? table_obtain(&graphs, &handle, sizeof handle, sizeof *graph) : NULL;
+    for (size_t i = 0, count = graph ? other->count : 0; i < count && make_room(graph); i++) {
+        struct step step = other->steps[i];
+        step.node = node ? node : step.node;
+        step.borrowed = !node;
+        replace(graph, &graph->steps[graph->count++], step);
+    }
+    engine_unlock();
+}
+
+/* The first step of the node, or the end of the steps. */
+static size_t position_of(struct graph *graph, uintptr_t node)
+{
+    for (size_t i = 0; i < graph->count; i++) {
+        size_t at = (graph->cursor + i) % graph->count;
+        if (graph->steps[at].node != node)
+            continue;
+        while (at > 0 && graph->steps[at - 1].node == node)
+            at--;
+        return graph->cursor = at;
+    }
+    return graph->count;
+}
+
+#define STEPS_FOR_EACH(step, graph, of_node)                                                 \
+    for (struct step *step = (graph)->steps + ((of_node) ? position_of(graph, of_node) : 0); \
+         step < (graph)->steps + (graph)->count && (!(of_node) || step->node == (of_node));  \
+         step++)
+
+uintptr_t graph_of_node(uintptr_t node)
+{
+    uintptr_t handle = 0;
+    engine_lock();
+    TABLE_FOR_EACH(struct graph, graph, &graphs) {
+        size_t at = handle ? graph->count : position_of(graph, node);
+        if (at < graph->count && !graph->steps[at].borrowed)
+            handle = graph->handle;
+    }
+    engine_unlock();
+    return handle;
+}
+
+void graph_adopt_node(uintptr_t clone, uintptr_t original, uintptr_t node)
+{
+    engine_lock();
+    struct graph *graph = find(clone);
+    if (graph) {
+        STEPS_FOR_EACH(step, graph, original) {
+            step->node = node;
+            step->borrowed = false;
+        }
+    }
+    engine_unlock();
+}
+
 static void discard(struct graph *graph)
 {
     if (!graph)
@@ -80,14 +152,19 @@ void graph_update(uintptr_t handle, uintptr_t node, uintptr_t donor_handle)
     engine_lock();
     struct graph *graph = find(handle), *donor = find(donor_handle);
     size_t taken = 0;
-    for (size_t i = 0; graph && donor && i < graph->count && taken < donor->count; i++) {
-        struct step *step = &graph->steps[i];
-        if (node && step->node != node)
-            continue;
-        struct step updated = donor->steps[taken++];
-        updated.node = step->node;
-        updated.disabled = step->disabled;
-        replace(graph, step, updated);
+    if (graph && donor) {
+        STEPS_FOR_EACH(step, graph, node) {
+            struct step updated = taken < donor->count ? donor->steps[taken++] : (struct step){0};
+            updated.node = step->node;
+            updated.disabled = step->disabled;
+            updated.borrowed = step->borrowed;
+            replace(graph, step, updated);
+        }
+    }
+    if (donor && !taken) {
+        lost_track = true;
+        engine_notice("a graph was changed through a node that spacesan does not know; "
+                      "from then on replays were counted but not checked");
     }
     discard(donor);
     engine_unlock();
@@ -97,11 +174,11 @@ void graph_enable_node(uintptr_t handle, uintptr_t node, bool enabled)
 {
     engine_lock();
     struct graph *graph = find(handle);
-    for (size_t i = 0; graph && i < graph->count; i++) {
-        if (graph->steps[i].node == node) {
-            struct step updated = graph->steps[i];
+    if (graph) {
+        STEPS_FOR_EACH(step, graph, node) {
+            struct step updated = *step;
             updated.disabled = !enabled;
-            replace(graph, &graph->steps[i], updated);
+            replace(graph, step, updated);
         }
     }
     engine_unlock();
@@ -161,19 +238,38 @@ static void play(struct call *call, struct step *step, bool frees_on_launch)
         allocation_made(call, &step->allocation, OUTCOME_DONE);
 }
 
-void graph_replayed(struct call *call, uintptr_t handle, enum outcome outcome)
+/* A graph that allocates is checked as it is played, since its own memory is yet to come. */
+void graph_replay_begin(struct call *call, uintptr_t handle)
 {
+    engine_lock();
+    struct graph *graph = call->captured ? NULL : find(handle);
+    bool due = graph && !graph->allocations && graph->checked != blocks.retired + 1;
+    if (due)
+        graph->checked = blocks.retired + 1;
+    call->muted = lost_track;
+    engine_unlock();
+    struct step step;
+    for (size_t position = 0; due && next_memory_step(handle, &position, &step);)
+        if (step.kind == STEP_COPY)
+            copy_begin(call, &step.copy);
+}
+
+void graph_replay_end(struct call *call, uintptr_t handle, enum outcome outcome)
+{
+    if (graph_takes(call, outcome))
+        graph_append_graph(call->graph, handle, call->node);
     if (outcome != OUTCOME_DONE || call->captured)
         return;
     engine_lock();
     const struct graph *graph = find(handle);
     struct graph summary = graph ? *graph : (struct graph){0};
+    engine.totals.launches += summary.launches;
     engine_unlock();
 
-    launches_made(call, summary.launches, OUTCOME_DONE);
     if (!summary.memory_steps)
         return;
     stack_of(call);
+    call->muted |= !summary.allocations;
     struct step step;
     for (size_t position = 0; next_memory_step(handle, &position, &step);)
         play(call, &step, summary.frees_on_launch);

@@ -1,6 +1,20 @@
-/* Kernel launches. Call them without the engine's lock. */
+/* Kernel launches. Call these without the engine's lock. */
 #pragma once
 
 #include "core/call.h"
+#include "core/kernels.h"
 
-void launches_made(const struct call *call, uint64_t count, enum outcome outcome);
+struct launch {
+    const struct kernel *kernel; /* NULL if unknown */
+    uintptr_t function;          /* the runtime's handle */
+    unsigned grid[3], block[3];
+    size_t shared_bytes;
+    bool cooperative;
+    /* One pointer to each argument, or all arguments in one buffer. */
+    void *const *arguments;
+    const void *packed;
+    size_t packed_size;
+};
+
+void launch_begin(struct call *call, struct launch *launch);
+void launch_end(struct call *call, const struct launch *launch, enum outcome outcome);

@@ -68,7 +68,9 @@ static void judge_block(const struct block *block, struct occasion occasion)
 {
     if (block_make(block) == BLOCK_GLOBAL || block->blamed)
         return;
-    uintptr_t holder = block->ownership.holder;
+    /* A device address is of no use for removing a mapping, so holding one excuses nothing. */
+    bool is_variable = block_make(block) == BLOCK_VARIABLE;
+    uintptr_t holder = is_variable ? 0 : block->ownership.holder;
     if (block_make(block) == BLOCK_MAPPED && block->backing) {
         block->backing->shown_by_mapping = true;
         holder = holder ? holder : block->backing->ownership.holder;
@@ -76,6 +78,8 @@ static void judge_block(const struct block *block, struct occasion occasion)
     struct finding finding = finding_for(block->site, FINDING_LEAK, holder, occasion);
     if (finding.key.kind == FINDING_LEAK && block->freed_api)
         finding.key.reason = "failed-free";
+    else if (finding.key.kind == FINDING_LEAK && is_variable)
+        finding.key.reason = "mapping";
     finding.key.label = block->label;
     finding.bytes = block->range.size;
     finding.block = *block;

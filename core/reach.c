@@ -22,6 +22,7 @@ enum {
 struct search {
     struct walk *runtime, *program;
     size_t unheld;
+    bool in_likely_module;
 };
 
 static bool is_runtime(const struct module *module)
@@ -120,11 +121,12 @@ static void follow(void *data, const struct object *in, uintptr_t at, uintptr_t 
 
 /*
  * Leftover bytes in reused memory can make an object of the program's look like the runtime's,
- * and a wrong fence means a false leak. So what a global points to, and small nodes, are exempt.
+ * and a wrong fence means a false leak. So what a global points to, and small nodes, are exempt;
+ * the latter only from modules that made something, since any other just has stale pointers.
  */
 static bool is_fenced(const struct search *search, const struct object *object)
 {
-    bool exempt = object->hops <= 1 || object->size < SMALLEST_FENCED;
+    bool exempt = object->hops <= 1 || (object->size < SMALLEST_FENCED && search->in_likely_module);
     return table_find(&contexts, &object->start, WORD) ||
            (!exempt && walk_has_seen(search->runtime, object->start));
 }
@@ -162,10 +164,12 @@ static bool made_something_live(const struct module *module)
 /* The likeliest holders go first, oldest first: their globals are the ones to name. */
 static void search_program(struct search *search)
 {
-    for (int likely = 1; likely >= 0; likely--)
+    for (int likely = 1; likely >= 0; likely--) {
+        search->in_likely_module = likely;
         for (const struct module *module = modules_oldest(); module; module = module->newer)
             if (search->unheld && is_program(module) && made_something_live(module) == likely)
                 search_from(search, module);
+    }
 }
 
 /* Returns how many things there are to look for. */
@@ -173,8 +177,8 @@ static size_t clear_holders(void)
 {
     size_t count = 0;
     BLOCKS_FOR_EACH(block) {
-        /* A module's variables are never leaks, and need no holder. */
-        block->ownership.holder = block_make(block) == BLOCK_GLOBAL ? block->range.start : 0;
+        bool needs_none = block_make(block) == BLOCK_GLOBAL || block_make(block) == BLOCK_VARIABLE;
+        block->ownership.holder = needs_none ? block->range.start : 0;
         count += !block->ownership.holder;
     }
     TABLE_FOR_EACH(struct resource, resource, &resources) {

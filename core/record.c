@@ -27,14 +27,28 @@ static void emit_code_address(struct emitter *out, const char *key, uintptr_t ad
     emit_close(out, ']');
 }
 
+static void emit_source(struct emitter *out, const struct source *source)
+{
+    emit_open(out, NULL, '{');
+    emit_string(out, "function", source->function);
+    emit_string(out, "file", source->file);
+    emit_number(out, "line", source->line);
+    emit_string(out, "language", "pragma");
+    emit_close(out, '}');
+}
+
 static void emit_stack(struct emitter *out, const char *key, const struct stack *stack,
                        const char *api)
 {
     emit_open(out, key, '{');
     emit_string(out, "api", api);
     emit_open(out, "frames", '[');
-    for (size_t i = 0; stack && i < stack_depth(stack); i++)
-        emit_code_address(out, NULL, stack->frames[i], stack_modules_version(stack));
+    for (size_t i = 0; stack && i < stack_depth(stack); i++) {
+        if (frame_source(stack->frames[i]))
+            emit_source(out, frame_source(stack->frames[i]));
+        else
+            emit_code_address(out, NULL, stack->frames[i], stack_modules_version(stack));
+    }
     emit_close(out, ']');
     emit_close(out, '}');
 }
@@ -105,6 +119,10 @@ static void emit_finding(struct emitter *out, const struct finding_row *row)
     emit_details(out, finding->details);
     if (finding->global)
         emit_code_address(out, "global", finding->global, finding->global_modules_version);
+    const struct site *site = finding->block.site;
+    if (site && site->key.make == BLOCK_VARIABLE && site->key.stack && !key->label)
+        emit_code_address(out, "variable", finding->block.original,
+                          stack_modules_version(site->key.stack));
     if (finding->holders[0].site)
         emit_holders(out, "holders", finding->holders);
     emit_open(out, "stacks", '{');

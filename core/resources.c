@@ -51,6 +51,7 @@ static void add(const struct call *call, const struct creation *creation)
     resource->ownership.context = creation->context;
     resource->bytes = creation->bytes;
     resource->extent = creation->extent;
+    resource->element_size = creation->element_size;
     resource->subject = creation->subject;
     resource->references = 1;
     site_gain(site, creation->bytes);
@@ -99,6 +100,15 @@ void resource_destroyed(struct resource *resource, enum outcome outcome)
         table_attach(&resources, resource, sizeof resource->handle);
     }
     engine_unlock();
+}
+
+size_t resource_element_size(uintptr_t array)
+{
+    engine_lock();
+    const struct resource *resource = resources_find((struct handle){.value = array});
+    size_t size = resource ? resource->element_size : 0;
+    engine_unlock();
+    return size;
 }
 
 void context_created(uintptr_t handle)

@@ -20,6 +20,7 @@ struct resource {
     struct ownership ownership;
     size_t bytes;
     struct extent extent;          /* of an array; zero if unknown */
+    size_t element_size;           /* of an array */
     uintptr_t subject;             /* the memory or array that a texture or surface shows */
     unsigned references, mappings; /* physical memory lives until both are gone */
     bool shown_by_mapping;         /* the leak check has dealt with it through a mapping */
@@ -32,6 +33,7 @@ struct creation {
     struct place place;
     size_t bytes;
     struct extent extent;
+    size_t element_size;
 };
 
 /* Events. A second creation of physical memory with the same handle adds a reference. */
@@ -42,6 +44,9 @@ void resource_created(struct call *call, const struct creation *creation, enum o
  */
 struct resource *resource_destroying(struct handle handle);
 void resource_destroyed(struct resource *resource, enum outcome outcome);
+
+/* Bytes in an element of the array, or 0 if unknown. */
+size_t resource_element_size(uintptr_t array);
 
 /* The runtime's object that owns blocks and resources. See also leaks_context_destroyed. */
 struct context {

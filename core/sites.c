@@ -18,7 +18,8 @@ const char *make_name(enum make make)
 static bool takes_memory(enum make make)
 {
     return make == BLOCK_DEVICE || make == BLOCK_POOLED || make == BLOCK_PINNED ||
-           make == BLOCK_REGISTERED || make == RESOURCE_PHYSICAL || make == RESOURCE_ARRAY;
+           make == BLOCK_REGISTERED || make == BLOCK_VARIABLE || make == RESOURCE_PHYSICAL ||
+           make == RESOURCE_ARRAY;
 }
 
 struct site *sites_obtain(const struct call *call, enum make make, struct place place)

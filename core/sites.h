@@ -11,6 +11,7 @@
     X(BLOCK_REGISTERED, "registered memory")   \
     X(BLOCK_IMPORTED, "imported memory")       \
     X(BLOCK_MAPPED, "mapped memory")           \
+    X(BLOCK_VARIABLE, "mapped device memory")  \
     X(BLOCK_GLOBAL, "global variable")         \
     X(RESOURCE_PHYSICAL, "physical memory")    \
     X(RESOURCE_ADDRESSES, "address range")     \

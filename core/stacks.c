@@ -3,6 +3,7 @@
 
 #include "core/engine.h"
 #include "core/modules.h"
+#include "core/names.h"
 #include "core/options.h"
 
 #define UNW_LOCAL_ONLY
@@ -12,7 +13,8 @@
 enum { MOST_STACKS = 1 << 17, MOST_OWN_FRAMES = 8 };
 
 static __typeof__(unw_backtrace) *unwind;
-static struct table stacks;
+static struct table stacks, sources;
+static const uintptr_t source_tag = (uintptr_t)1 << 63;
 
 /* The linker's names for the bounds of this library's code. */
 extern const char __ehdr_start[] __attribute__((visibility("hidden")));
@@ -32,6 +34,24 @@ void stacks_start(void)
 static bool is_ours(uintptr_t address)
 {
     return address >= (uintptr_t)__ehdr_start && address < (uintptr_t)__etext;
+}
+
+const struct source *source_intern(struct source source)
+{
+    engine_lock();
+    source.function = names_intern(source.function);
+    source.file = names_intern(source.file);
+    struct entry *row =
+        table_count(&sources) < MOST_STACKS
+            ? table_obtain(&sources, &source, sizeof source, sizeof *row + sizeof source)
+            : table_find(&sources, &source, sizeof source);
+    engine_unlock();
+    return row ? (const struct source *)(row + 1) : NULL;
+}
+
+const struct source *frame_source(uintptr_t frame)
+{
+    return frame & source_tag ? (const struct source *)(frame & ~source_tag) : NULL;
 }
 
 size_t stack_depth(const struct stack *stack)
@@ -75,6 +95,11 @@ const struct stack *stack_of(struct call *call)
     long first = 0, end = unwind((void **)frames, (int)options.stack_depth + MOST_OWN_FRAMES);
     while (first < end && is_ours(frames[first]))
         first++;
+    /* No return address has the tag, but a damaged stack may. */
+    for (long i = first; i < end; i++)
+        frames[i] &= ~source_tag;
+    if (call->source && first > 0)
+        frames[--first] = (uintptr_t)call->source | source_tag;
     long depth = end - first < options.stack_depth ? end - first : options.stack_depth;
     call->unwound = true;
     call->stack = intern(frames + first, depth);

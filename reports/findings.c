@@ -49,6 +49,14 @@ static json_t *resolve(struct resolver *resolver, const json_t *raw)
         if (resolver_is_in_library(resolver, json_object_get(raw, "global")))
             set_text(finding, "reason", "library");
     }
+    if (has(raw, "variable")) { /* GCC hands the runtime no names */
+        char *name = resolver_symbol(resolver, json_object_get(raw, "variable"));
+        if (name)
+            name[strcspn(name, ".")] = '\0'; /* a function's static is called values.0 */
+        set_text(finding, "label", name);
+        json_object_del(finding, "variable");
+        free(name);
+    }
     if (has(raw, "holders"))
         json_object_set_new(finding, "holders",
                             sites_resolve(resolver, json_object_get(raw, "holders")));

@@ -117,11 +117,29 @@ static bool names_a_call(const char *function)
     return *function && function[0] != '_' && strncmp(function, "lib", 3) != 0;
 }
 
+/* The compiler gives the call that stands for a pragma any line, or none. */
+static void move_to_pragma(json_t *frames, const json_t *pragma)
+{
+    json_t *frame = json_copy(json_array_get(frames, 0));
+    if (!frame)
+        return;
+    set_text(frame, "function", text_of(pragma, "function"));
+    if (strcmp(basename(text_of(frame, "file")), basename(text_of(pragma, "file"))) != 0)
+        set_text(frame, "file", text_of(pragma, "file"));
+    set_number(frame, "line", number_of(pragma, "line"));
+    json_object_del(frame, "column");
+    json_array_set_new(frames, 0, frame);
+}
+
 struct resolved resolver_stack(struct resolver *resolver, const json_t *raw)
 {
     json_t *all = json_array();
+    json_t *pragma = NULL;
     FOR_EACH(address, json_object_get(raw, "frames")) {
-        json_array_extend(all, (json_t *)frames_at(resolver, address));
+        if (json_is_object(address))
+            pragma = address;
+        else
+            json_array_extend(all, (json_t *)frames_at(resolver, address));
     }
 
     /* Foreign frames lead the stack. Those without names may lie between them. */
@@ -148,6 +166,8 @@ struct resolved resolver_stack(struct resolver *resolver, const json_t *raw)
         first = 0;
     for (size_t i = first; i < end; i++)
         json_array_append(resolved.frames, json_array_get(all, i));
+    if (pragma)
+        move_to_pragma(resolved.frames, pragma);
     resolved.call = call_name(resolver, resolved.call);
     json_decref(all);
     return resolved;
@@ -158,10 +178,16 @@ char *resolver_variable(struct resolver *resolver, const json_t *raw)
     const struct module *module = module_of(resolver, raw);
     if (!module)
         return format("a thread-local variable");
-    char *name = module->binary ? binary_symbol(module->binary, address_of(raw)) : NULL;
+    char *name = resolver_symbol(resolver, raw);
     return name ? name
                 : format("%s+0x%llx", basename(text_of(module->description, "path")),
                          address_of(raw));
+}
+
+char *resolver_symbol(struct resolver *resolver, const json_t *raw)
+{
+    const struct module *module = module_of(resolver, raw);
+    return module && module->binary ? binary_symbol(module->binary, address_of(raw)) : NULL;
 }
 
 bool resolver_is_in_library(struct resolver *resolver, const json_t *raw)

@@ -18,4 +18,6 @@ struct resolver *resolver_open(const json_t *modules, json_t *notices);
 struct resolved resolver_stack(struct resolver *resolver, const json_t *raw);
 /* The name of the variable at a raw address, to be freed. */
 char *resolver_variable(struct resolver *resolver, const json_t *raw);
+/* The same, but NULL where no symbol says it. */
+char *resolver_symbol(struct resolver *resolver, const json_t *raw);
 bool resolver_is_in_library(struct resolver *resolver, const json_t *raw);

@@ -8,12 +8,14 @@
 {"leak", "reset", "{amount}, not freed before the context was reset or destroyed" GROWING HANDLE},
 {"leak", "failed-free", "{amount}, never freed\n"
     "the program did try to free it, but that call failed" GROWING},
+{"leak", "mapping", "{amount}, never removed from the device\n"
+    "it entered more often than it left: a target exit data is missing" GROWING},
 {"resource-leak", "exit", "{amount}, never destroyed" GROWING HANDLE},
 {"resource-leak", "reset", "{amount}, not destroyed before the context was" GROWING HANDLE},
 {"held-at-exit", "global", "{amount}, still held by {global:name}" GROWING},
 {"held-at-exit", "library", "{amount}, still held by a vendor library, in {global:name}"},
 {"held-at-exit", "owner", "{amount}, kept by {owner}"},
-{"held-at-exit", "killed", "{amount}, in use when the process was killed" GROWING},
+{"held-at-exit", "killed", "{amount}, in use when the process was cut short" GROWING},
 {"held-at-exit", "unchecked", "{amount}, not freed, and spacesan could not check who holds it"},
 
 {"out-of-memory", "request", "{call} could not get {bytes:size} of {space} memory\n"
@@ -28,6 +30,7 @@
 {"invalid-free", "global", "{call} was given a module's variable\nit is {block}"},
 {"mismatched-free", "call", "{call} cannot release what {maker} made\nit is {block}"},
 
+{"mismatched-free", "device", "{call} names another device than the memory's\nit is {block}"},
 {"use-after-free", "copy", "the {side} of {call} is freed memory\n"
     "it covers {length:size} from {offset:size} into {block}"},
 {"out-of-bounds", "overrun", "the {side} of {call} ends {excess:size} past its block\n"

@@ -1,31 +1,73 @@
 /* Decides which calls are the program's own. */
 #include "shim/guard.h"
 
+#include "core/backend.h"
 #include "core/engine.h"
+#include "core/modules.h"
 #include "shim/process.h"
 
 #include <errno.h>
 
 static PER_THREAD bool inside;
+static PER_THREAD int open_calls;
+static struct span ignored[16];
+static atomic_size_t ignored_count;
 
-bool guard_enter(struct call *call, const struct backend *backend, const char *api, unsigned flags)
+static bool is_ignored(uintptr_t caller)
 {
-    *call = (struct call){.api = api, .per_thread = flags & GUARD_PER_THREAD};
-    if (!(flags & GUARD_PASSIVE) && (inside || engine.stopped))
+    for (size_t i = 0; i < ignored_count; i++)
+        if (caller >= ignored[i].start && caller < ignored[i].end)
+            return true;
+    return false;
+}
+
+void guard_ignore_callers(const char *const *prefixes)
+{
+    modules_refresh(false);
+    engine_lock();
+    for (const struct module *module = modules_oldest(); module; module = module->newer) {
+        if (module_is_loaded(module) && module_is_among(module, prefixes) &&
+            !is_ignored(module->extent.start) && ignored_count < LENGTH(ignored)) {
+            ignored[ignored_count] = module->extent;
+            ignored_count++;
+        }
+    }
+    engine_unlock();
+}
+
+bool guard_enter(struct call *call, const struct backend *backend, const char *api, unsigned flags,
+                 const void *caller)
+{
+    *call = (struct call){.api = api, .device = NO_DEVICE, .per_thread = flags & GUARD_PER_THREAD};
+    if (!(flags & GUARD_PASSIVE) && (inside || engine.stopped || is_ignored((uintptr_t)caller)))
         return false;
     call->backend = backend;
     call->program_errno = errno;
     if (!(flags & GUARD_PASSIVE)) {
-        inside = call->guarding = true;
+        inside = call->guarding = call->counted = true;
+        open_calls++;
         process_start();
+        if (backend->enter)
+            backend->enter(call);
     }
     return true;
 }
 
-void guard_leave(struct call *call)
+bool guard_is_within_call(void)
+{
+    return open_calls > 0;
+}
+
+void guard_open(struct call *call)
 {
     if (call->guarding)
-        inside = false;
+        inside = call->guarding = false;
+}
+
+void guard_leave(struct call *call)
+{
+    guard_open(call);
+    open_calls -= call->counted;
     if (call->backend)
         errno = call->program_errno;
 }

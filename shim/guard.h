@@ -9,5 +9,15 @@ enum guard_flags {
 };
 
 /* Fills the call in, and says whether it is to be handled. guard_leave must follow either way. */
-bool guard_enter(struct call *call, const struct backend *backend, const char *api, unsigned flags);
+bool guard_enter(struct call *call, const struct backend *backend, const char *api, unsigned flags,
+                 const void *caller);
 void guard_leave(struct call *call);
+/* Whether this thread is in a call that is being handled. */
+bool guard_is_within_call(void);
+/* For a call that may run the program's own code: what that code calls is to be seen. */
+void guard_open(struct call *call);
+/*
+ * From now on, calls from the loaded files with these prefixes pass unseen on any thread: they
+ * carry out what another back end has counted. NULL ends the list.
+ */
+void guard_ignore_callers(const char *const *prefixes);

@@ -51,6 +51,20 @@ void *hook_substitute(struct hook *hook, void *real)
     return real;
 }
 
+/* The answer itself says which version of a function it is, so no wrapper gets a wrong one. */
+bool hook_substitute_resolved(void **function)
+{
+    for (struct hook *hook = __start_spacesan_hooks; hook != __stop_spacesan_hooks; hook++)
+        if (*function == hook->substitute)
+            return true;
+    Dl_info info;
+    bool exported = dladdr(*function, &info) && info.dli_saddr == *function;
+    struct hook *hook = exported ? hook_named(info.dli_sname) : NULL;
+    if (hook)
+        *function = hook_substitute(hook, *function);
+    return exported;
+}
+
 struct nth_object {
     int skip;
     char name[PATH_MAX];

@@ -25,6 +25,8 @@ struct hook {
 struct hook *hook_named(const char *name);
 /* What to hand out instead of this function, which a look-up by name has found. */
 void *hook_substitute(struct hook *hook, void *real);
+/* The same for a runtime's own resolver. Says whether the function is one that it exports. */
+bool hook_substitute_resolved(void **function);
 /* The function of that name that the program would call without us, or NULL. */
 void *hook_find_next(const char *name, const void *exported);
 
@@ -47,10 +49,16 @@ static inline void *hook_next(struct hook *hook)
         errno = call->program_errno;             \
         __auto_type answer_ = real(__VA_ARGS__); \
         call->program_errno = errno;             \
+        call->forwarded = true;                  \
         answer_;                                 \
     })
 #define FORWARD_VOID(...) \
     (errno = call->program_errno, real(__VA_ARGS__), (void)(call->program_errno = errno))
+
+/* Holds a hook's signature against the vendor's header, unless the back end has said otherwise. */
+#ifndef HOOK_CHECK
+#define HOOK_CHECK(declaration) declaration
+#endif
 
 /* Sends a symbol to a handler. `absent` is the result when no library defines the symbol. */
 #define HOOK_SYMBOL(backend, result, absent, symbol, handler, flags, ...)                   \
@@ -60,7 +68,7 @@ static inline void *hook_next(struct hook *hook)
     {                                                                                       \
         result (*real)(PARAMETERS(__VA_ARGS__)) = target_;                                  \
         struct call call __attribute__((cleanup(guard_leave)));                             \
-        if (!guard_enter(&call, &(backend), #symbol, flags))                                \
+        if (!guard_enter(&call, &(backend), #symbol, flags, __builtin_return_address(0)))   \
             return real(ARGUMENTS(__VA_ARGS__));                                            \
         return on_##handler(&call, real AND_ARGUMENTS(__VA_ARGS__));                        \
     }                                                                                       \
@@ -68,14 +76,16 @@ static inline void *hook_next(struct hook *hook)
     {                                                                                       \
         return through_##symbol(hook_##symbol.looked_up AND_ARGUMENTS(__VA_ARGS__));        \
     }                                                                                       \
-    EXPORT result symbol(PARAMETERS(__VA_ARGS__))                                           \
+    HOOK_CHECK(result symbol(PARAMETERS(__VA_ARGS__)));                                     \
+    EXPORT result exported_##symbol(PARAMETERS(__VA_ARGS__)) __asm__(#symbol);              \
+    EXPORT result exported_##symbol(PARAMETERS(__VA_ARGS__))                                \
     {                                                                                       \
         void *next = hook_next(&hook_##symbol);                                             \
         return next ? through_##symbol(next AND_ARGUMENTS(__VA_ARGS__)) : (result)(absent); \
     }                                                                                       \
     static struct hook hook_##symbol                                                        \
         __attribute__((used, section("spacesan_hooks"), aligned(8))) = {                    \
-            .name = #symbol, .exported = symbol, .substitute = substitute_##symbol}
+            .name = #symbol, .exported = exported_##symbol, .substitute = substitute_##symbol}
 
 #define HOOK(backend, result, absent, flags, name, ...)                   \
     HOOK_HANDLER(result, name, __VA_ARGS__);                              \

@@ -23,4 +23,6 @@
 #define PAIRS_11(f, pair, ...) f pair __VA_OPT__(, PAIRS_12(f, __VA_ARGS__))
 #define PAIRS_12(f, pair, ...) f pair __VA_OPT__(, PAIRS_13(f, __VA_ARGS__))
 #define PAIRS_13(f, pair, ...) f pair __VA_OPT__(, PAIRS_14(f, __VA_ARGS__))
-#define PAIRS_14(f, pair) f pair
+#define PAIRS_14(f, pair, ...) f pair __VA_OPT__(, PAIRS_15(f, __VA_ARGS__))
+#define PAIRS_15(f, pair, ...) f pair __VA_OPT__(, PAIRS_16(f, __VA_ARGS__))
+#define PAIRS_16(f, pair) f pair

@@ -7,6 +7,7 @@
 #include "core/options.h"
 #include "core/paths.h"
 #include "core/stacks.h"
+#include "shim/guard.h"
 #include "shim/hook.h"
 #include "shim/lookup.h"
 #include "shim/reporter.h"
@@ -64,8 +65,10 @@ void process_finish(struct ending ending, bool killed)
 static void finish_with_status(int status, void *unused)
 {
     (void)unused;
+    /* An exit from inside a call is the runtime's way of giving up. */
     if (engine.used)
-        process_finish((struct ending){.status = status}, signals_handling_fatal());
+        process_finish((struct ending){.status = status},
+                       signals_handling_fatal() || guard_is_within_call());
 }
 
 static void finish_quickly(void)

@@ -1,5 +1,6 @@
 """Runs programs with and without spacesan, and collects what they leave behind."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -14,6 +15,8 @@ BUILD = Path(os.environ.get("SPACESAN_BUILD", SOURCE / "build")).resolve()
 LIBRARY = BUILD / "libspacesan.so"
 COMMAND = BUILD / "spacesan"
 CUDA_STANDIN = {"LD_LIBRARY_PATH": str(BUILD / "tests/standins/cuda")}
+HSA_STANDIN = {"LD_LIBRARY_PATH": str(BUILD / "tests/standins/hsa")}
+GOMP_STANDIN = {"LD_LIBRARY_PATH": str(BUILD / "tests/standins/gomp")}
 SCHEMA = jsonschema.Draft7Validator(json.loads((SOURCE / "docs/report.schema.json").read_text()))
 
 
@@ -72,6 +75,20 @@ def line_of(source, text):
     lines = (SOURCE / source).read_text().splitlines()
     (number,) = [n for n, line in enumerate(lines, 1) if text in line]
     return number
+
+
+def hip_6():
+    """The environment that puts ROCm 6's runtime under a program, or None if there is none."""
+    prefix = os.environ.get("SPACESAN_HIP6")
+    if not prefix:
+        return None
+    # Its search path names the real HSA library, so the stand-in has to be loaded already.
+    first = [BUILD / "tests/standins/hsa/libhsa-runtime64.so.1", f"{prefix}/lib/libstdc++.so.6"]
+    alias = BUILD / "tests/standins/rocm6/libamdhip64.so.5"
+    alias.parent.mkdir(exist_ok=True)
+    with contextlib.suppress(FileExistsError):
+        alias.symlink_to(f"{prefix}/lib/libamdhip64.so.6")
+    return {"LD_PRELOAD": " ".join(map(str, first)), "LD_LIBRARY_PATH": f"{alias.parent}:{prefix}/lib"}
 
 
 def has_gpu():

@@ -16,12 +16,26 @@ if gpu_programs
   endif
 endif
 
+clang = find_program('clang-19', required: false)
+bundler = find_program('clang-offload-bundler-19', required: false)
+if clang.found()
+  llvm_libraries = fs.parent(fs.parent(run_command(clang, '-print-resource-dir', check: true).stdout().strip()))
+  clang_for_cpu_devices = [
+    clang, '-fopenmp', '-fopenmp-targets=@0@-pc-linux-gnu'.format(host_machine.cpu_family()),
+    '-Wl,-rpath,' + llvm_libraries,
+  ]
+endif
+
 if have_cuda
   subdir('standins/cuda')
-  subdir('programs')
 endif
-subdir('unit')
+if have_hip
+  subdir('standins/hsa')
+endif
+subdir('standins/gomp')
+subdir('programs')
 subdir('scenarios')
+subdir('unit')
 if gpu_programs
   subdir('gpu')
   subdir('bench')
@@ -31,6 +45,7 @@ pytest = find_program('pytest-3', 'pytest')
 test_environment = {
   'SPACESAN_BUILD': meson.project_build_root(),
   'SPACESAN_CUDA_INCLUDE': have_cuda ? cuda_include : '',
+  'SPACESAN_HIP6': get_option('other_rocm'),
   'PYTHONDONTWRITEBYTECODE': '1',
 }
 foreach suite, arguments : {

@@ -20,7 +20,7 @@ class Expectation:
 
 def read_expectations():
     expectations = {}
-    for path in (SOURCE / "tests/scenarios").glob("*.c"):
+    for path in (SOURCE / "tests/scenarios").glob("*.[ch]*"):
         current = None
         for number, line in enumerate(path.read_text().splitlines(), 1):
             if name := re.match(r"SCENARIO\((\w+)\)", line):
@@ -47,7 +47,8 @@ class Flavour:
     name: str
     program: Path
     environment: dict = field(default_factory=dict)
-    only: str = ""  # a regular expression for names
+    only: str = ""  # regular expressions for names
+    without: str = "^$"
 
     def cases(self):
         if not self.program.exists():
@@ -56,6 +57,7 @@ class Flavour:
         names = run(self.program, **self.environment).stdout.split()
         assert names, f"{self.program} lists no scenario"
         names = [name for name in names if re.search(self.only, name)]
+        names = [name for name in names if not re.search(self.without, name)]
         return [pytest.param(self, name, id=f"{self.name}-{name}") for name in names]
 
 

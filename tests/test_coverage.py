@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from harness import LIBRARY, SOURCE, run
+from harness import BUILD, HSA_STANDIN, LIBRARY, SOURCE, hip_6, run
 
 
 def exports(library):
@@ -36,10 +36,21 @@ def test_cuda_header():
     assert_covered({name for name in functions if re.search(families, name)}, "cuda")
 
 
+@pytest.mark.parametrize("environment", [HSA_STANDIN, hip_6()], ids=["hip5", "hip6"])
+def test_hip_exports(environment):
+    program = BUILD / "tests/scenarios/hip"
+    if not environment or not program.exists():
+        pytest.skip("this HIP runtime is not installed")
+    (runtime,) = re.findall(r"libamdhip64\S* => (\S+)", run("ldd", program, **environment).stdout)
+    families = "Mem|Malloc|Alloc|Free|Launch|Array|Ipc|Register$|Instantiate|GraphExec|GetGlobal"
+    assert_covered({name for name in exports(runtime) if re.search(families, name)}, "hip")
+
+
 def test_the_library_exports_only_hooks_and_links_no_gpu_library():
     process = set(
         "dlsym exit _exit _Exit quick_exit sigaction signal sysv_signal __sysv_signal".split()
     )
-    assert {name for name in exports(LIBRARY) if not re.match("cu[A-Z]", name)} == process
+    hooks = r"cu[A-Z]|(__|_Z\d+)?hip[A-Z]|__tgt_|GOMP_target|(llvm_)?omp_target_"
+    assert {name for name in exports(LIBRARY) if not re.match(hooks, name)} == process
     needed = re.findall(r"NEEDED +(\S+)", run("objdump", "-p", LIBRARY).stdout)
     assert all(re.match(r"libc\.|libdl\.|libpthread\.|ld-", name) for name in needed), needed

@@ -1,11 +1,15 @@
 """Every scenario on every back end that needs no GPU, by every route to it."""
 
 import pytest
-from harness import BUILD, CUDA_STANDIN
+from harness import BUILD, CUDA_STANDIN, GOMP_STANDIN, HSA_STANDIN, hip_6
 from scenario import Flavour, judge
 
 PROGRAMS = BUILD / "tests/scenarios"
 ROUTES = ["resolver", "old-resolver", "per-thread", "dlsym", "default-scope"]
+
+HIP_5 = HSA_STANDIN | {"MODULE": PROGRAMS / "module.hipfb"}
+# Its stream-ordered allocator crashes on the null stream, and hangs when a stream is destroyed.
+BROKEN_IN_HIP_5 = "stream_ordered|graph_alloc"
 
 FLAVOURS = [
     *(
@@ -14,7 +18,14 @@ FLAVOURS = [
     ),
     Flavour("cuda-shared", PROGRAMS / "standin-shared", CUDA_STANDIN),
     Flavour("cuda-linked", PROGRAMS / "standin-linked", CUDA_STANDIN),
+    Flavour("hip5", PROGRAMS / "hip", HIP_5, without=BROKEN_IN_HIP_5),
+    Flavour("hip5-per-thread", PROGRAMS / "hip-per-thread", HIP_5, only="traffic_|overruns"),
+    Flavour("openmp-clang", PROGRAMS / "openmp-clang"),
+    Flavour("openmp-gcc", PROGRAMS / "openmp-gcc", GOMP_STANDIN),
 ]
+if hip_6():
+    HIP_6 = hip_6() | {"MODULE": PROGRAMS / "module.compressed"}
+    FLAVOURS.append(Flavour("hip6", PROGRAMS / "hip", HIP_6))
 
 
 @pytest.mark.parametrize("flavour, name", [case for f in FLAVOURS for case in f.cases()])

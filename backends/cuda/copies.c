@@ -30,16 +30,10 @@ static struct side typed(CUmemorytype type, const void *host_address, CUdevicept
                                           : unified(device_address);
 }
 
-static struct side shifted(struct side side, size_t x, size_t y, size_t z, size_t pitch,
-                           size_t rows)
-{
-    return (struct side){side.stated, side.address, x, y, z, .pitch = pitch, .rows = rows};
-}
-
 /* The driver's three descriptions of a copy have fields of the same names. */
-#define SIDE(d, end, z, rows)                                                               \
-    shifted(typed((d)->end##MemoryType, (d)->end##Host, (d)->end##Device, (d)->end##Array), \
-            (d)->end##XInBytes, (d)->end##Y, z, (d)->end##Pitch, rows)
+#define SIDE(d, end, z, rows)                                                                    \
+    side_shifted(typed((d)->end##MemoryType, (d)->end##Host, (d)->end##Device, (d)->end##Array), \
+                 (d)->end##XInBytes, (d)->end##Y, z, (d)->end##Pitch, rows)
 #define COPY_3D(d)                                                               \
     ((d) ? (struct copy){.to = SIDE(d, dst, (d)->dstZ, (d)->dstHeight),          \
                          .from = SIDE(d, src, (d)->srcZ, (d)->srcHeight),        \
@@ -71,10 +65,7 @@ static struct copy describe_flat_copy(const CUDA_MEMCPY2D *description)
         struct copy copy = description;                                \
         copy.is_async = asynchronous;                                  \
         cuda_use_stream(call, queue);                                  \
-        copy_begin(call, &copy);                                       \
-        CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__));             \
-        copy_end(call, &copy, cuda_outcome(result));                   \
-        return result;                                                 \
+        return FORWARD_COPY(&copy, ARGUMENTS(__VA_ARGS__));            \
     }
 #define COPY(name, description, ...) COPY_HOOK(name, _ptds, NULL, false, description, __VA_ARGS__)
 /* A function, and the one that differs from it by taking a stream at the end. */
@@ -125,26 +116,19 @@ MEMSETS(16, unsigned short)
 MEMSETS(32, unsigned)
 /* clang-format on */
 
-/* Checked after the call, since a batch of any length leaves no room to keep what was found. */
-static void batch_member(struct call *call, struct copy copy, CUresult result)
-{
-    copy.is_async = true;
-    copy_begin(call, &copy);
-    copy_end(call, &copy, cuda_outcome(result));
-}
-
 #if CUDA_VERSION < 12080
 typedef void CUmemcpyAttributes;
 #endif
 
-#define BATCH_HOOK(name, ...)                                                                    \
-    CUDA_TWINS(name, _ptsz, __VA_ARGS__)                                                         \
-    {                                                                                            \
-        cuda_use_stream(call, stream);                                                           \
-        CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__));                                       \
-        for (size_t i = 0; to && from && sizes && i < count; i++)                                \
-            batch_member(call, copy_linear(unified(to[i]), unified(from[i]), sizes[i]), result); \
-        return result;                                                                           \
+#define BATCH_HOOK(name, ...)                                                           \
+    CUDA_TWINS(name, _ptsz, __VA_ARGS__)                                                \
+    {                                                                                   \
+        cuda_use_stream(call, stream);                                                  \
+        CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__));                              \
+        for (size_t i = 0; to && from && sizes && i < count; i++)                       \
+            batch_member(call, copy_linear(unified(to[i]), unified(from[i]), sizes[i]), \
+                         OUTCOME(result));                                              \
+        return result;                                                                  \
     }
 #define BATCH_PARAMETERS                                                            \
     (CUdeviceptr *, to), (CUdeviceptr *, from), (size_t *, sizes), (size_t, count), \
@@ -166,10 +150,11 @@ static size_t operand_element_size(const CUmemcpy3DOperand *operand)
 static struct side operand_side(const CUmemcpy3DOperand *operand, size_t element)
 {
     if (operand->type != CU_MEMCPY_OPERAND_TYPE_ARRAY)
-        return shifted(unified(operand->op.ptr.ptr), 0, 0, 0, operand->op.ptr.rowLength * element,
-                       operand->op.ptr.layerHeight);
+        return side_shifted(unified(operand->op.ptr.ptr), 0, 0, 0,
+                            operand->op.ptr.rowLength * element, operand->op.ptr.layerHeight);
     CUoffset3D offset = operand->op.array.offset;
-    return shifted(array(operand->op.array.array, 0), offset.x * element, offset.y, offset.z, 0, 0);
+    return side_shifted(array(operand->op.array.array, 0), offset.x * element, offset.y, offset.z,
+                        0, 0);
 }
 
 /* Widths are in elements of the array if there is one, and else in bytes. */
@@ -183,14 +168,14 @@ static struct copy describe_operation(const CUDA_MEMCPY3D_BATCH_OP *operation)
                          .extent = {extent.width * element, extent.height, extent.depth}};
 }
 
-#define BATCH_3D_HOOK(name, ...)                                            \
-    CUDA_TWINS(name, _ptsz, __VA_ARGS__)                                    \
-    {                                                                       \
-        cuda_use_stream(call, stream);                                      \
-        CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__));                  \
-        for (size_t i = 0; operations && i < count; i++)                    \
-            batch_member(call, describe_operation(&operations[i]), result); \
-        return result;                                                      \
+#define BATCH_3D_HOOK(name, ...)                                                     \
+    CUDA_TWINS(name, _ptsz, __VA_ARGS__)                                             \
+    {                                                                                \
+        cuda_use_stream(call, stream);                                               \
+        CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__));                           \
+        for (size_t i = 0; operations && i < count; i++)                             \
+            batch_member(call, describe_operation(&operations[i]), OUTCOME(result)); \
+        return result;                                                               \
     }
 
 BATCH_3D_HOOK(cuMemcpy3DBatchAsync, (size_t, count), (CUDA_MEMCPY3D_BATCH_OP *, operations),

@@ -59,8 +59,10 @@ int cuda_current_device(void)
     return device;
 }
 
-static enum whereabouts locate(uintptr_t address, struct location *location)
+static enum whereabouts locate(const struct call *call, uintptr_t address,
+                               struct location *location)
 {
+    (void)call;
     CUpointer_attribute asked[] = {
         CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
         CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
@@ -80,7 +82,7 @@ static enum whereabouts locate(uintptr_t address, struct location *location)
 struct place cuda_place_of_address(CUdeviceptr address)
 {
     struct location location;
-    if (address && locate(address, &location) == RUNTIME_OWNS_IT)
+    if (address && locate(NULL, address, &location) == RUNTIME_OWNS_IT)
         return location.place;
     return place_of(SPACE_DEVICE, cuda_current_device());
 }

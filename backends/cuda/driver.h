@@ -6,8 +6,7 @@
 #define CUDA_ENABLE_DEPRECATED
 #include <cuda.h>
 
-#include "core/copies.h"
-#include "shim/hook.h"
+#include "backends/forward.h"
 
 extern const struct backend cuda_backend;
 
@@ -20,20 +19,25 @@ extern const struct backend cuda_backend;
 #define CUDA_ALIAS(symbol, handler, ...) \
     HOOK_SYMBOL(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED, symbol, handler, 0, __VA_ARGS__)
 
-/* What an out-parameter holds is defined only after success. */
-#define IF_DONE(value) (result == CUDA_SUCCESS ? (uintptr_t)(value) : 0)
+#define API_HOOK CUDA_HOOK
+#define API_DONE CUDA_SUCCESS
+#define OUTCOME(result) cuda_outcome(result)
+#define CREATED(result, make, handle) cuda_created(call, result, make, handle)
 
 /* The driver's own function, for a call of ours. If the driver lacks it, the call fails. */
-#define DRIVER(name)                               \
-    __extension__({                                \
-        static _Atomic(void *) function_;          \
-        if (!function_)                            \
-            function_ = cuda_find_function(#name); \
-        (__typeof__(&(name)))function_;            \
+#define DRIVER(name) DRIVER_AS(__typeof__(&(name)), #name)
+/* For a function that older headers do not declare. */
+#define DRIVER_AS(type, name)                     \
+    __extension__({                               \
+        static _Atomic(void *) function_;         \
+        if (!function_)                           \
+            function_ = cuda_find_function(name); \
+        (type) function_;                         \
     })
 void *cuda_find_function(const char *name);
 
 enum outcome cuda_outcome(CUresult result);
+CUresult cuda_created(struct call *call, CUresult result, enum make make, uintptr_t handle);
 uintptr_t cuda_current_context(void);
 int cuda_current_device(void);
 /* Where memory lies that the driver has just made on a device of its own choice. */
@@ -46,3 +50,15 @@ void cuda_use_stream(struct call *call, CUstream stream);
 struct copy cuda_describe_copy(const CUDA_MEMCPY3D *description);
 /* Bytes in one element of an array, or 0 if the format has no simple size. */
 size_t cuda_element_size(CUarray_format format, unsigned channels);
+
+/* The driver's descriptions of a launch have fields of the same names. */
+#define CUDA_SHAPE(d, function, arguments)                             \
+    ((struct launch){NULL,                                             \
+                     (uintptr_t)(function),                            \
+                     {(d)->gridDimX, (d)->gridDimY, (d)->gridDimZ},    \
+                     {(d)->blockDimX, (d)->blockDimY, (d)->blockDimZ}, \
+                     (d)->sharedMemBytes,                              \
+                     false,                                            \
+                     arguments})
+/* Adds the kernel's description, and the arguments in `extra`. */
+struct launch cuda_describe_launch(struct launch launch, void *const *extra);

@@ -2,7 +2,7 @@
  * Hooks on graphs. A graph is read back from the driver when it is instantiated, which covers
  * capture, explicit nodes, edits and clones alike. Only later updates need hooks of their own.
  */
-#include "backends/cuda/handles.h"
+#include "backends/cuda/driver.h"
 
 #include "core/engine.h"
 #include "core/graphs.h"
@@ -121,15 +121,13 @@ CUDA_TWINS(cuGraphInstantiateWithParams, _ptsz, (CUgraphExec *, executable), (CU
 CUDA_HOOK(cuGraphExecDestroy, (CUgraphExec, executable))
 {
     graph_forget((uintptr_t)executable);
-    return DESTROY((struct handle){.value = (uintptr_t)executable}, executable);
+    return FORWARD_DESTROY((struct handle){.value = (uintptr_t)executable}, executable);
 }
 
 CUDA_TWINS(cuGraphLaunch, _ptsz, (CUgraphExec, executable), (CUstream, stream))
 {
     cuda_use_stream(call, stream);
-    CUresult result = FORWARD(executable, stream);
-    graph_replayed(call, (uintptr_t)executable, cuda_outcome(result));
-    return result;
+    return FORWARD_REPLAY((uintptr_t)executable, executable, stream);
 }
 
 /* Replaces a node, or the whole graph if that is NULL. The call's address names the donor. */

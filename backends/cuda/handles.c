@@ -1,12 +1,12 @@
 /* Hooks that create and destroy streams, events, pools, arrays, textures and surfaces. */
-#include "backends/cuda/handles.h"
+#include "backends/cuda/driver.h"
 
 CUresult cuda_created(struct call *call, CUresult result, enum make make, uintptr_t handle)
 {
     bool in_context = make == RESOURCE_STREAM || make == RESOURCE_EVENT;
     struct creation creation = {make, .handle.value = handle,
                                 .context = in_context ? cuda_current_context() : 0};
-    resource_created(call, &creation, cuda_outcome(result));
+    resource_created(call, &creation, OUTCOME(result));
     return result;
 }
 
@@ -65,7 +65,7 @@ static CUresult array_created(struct call *call, CUresult result, uintptr_t hand
                                 .bytes =
                                     has_memory ? extent.width * extent.height * extent.depth : 0,
                                 .extent = extent};
-    resource_created(call, &creation, cuda_outcome(result));
+    resource_created(call, &creation, OUTCOME(result));
     return result;
 }
 
@@ -107,7 +107,7 @@ static CUresult view_created(struct call *call, CUresult result, enum make make,
     /* Every member of the union begins with the array or the address. */
     struct creation creation = {make, view_handle(make, number), cuda_current_context(),
                                 .subject = IF_DONE(viewed->res.linear.devPtr)};
-    resource_created(call, &creation, cuda_outcome(result));
+    resource_created(call, &creation, OUTCOME(result));
     return result;
 }
 
@@ -126,10 +126,10 @@ CUDA_HOOK(cuSurfObjectCreate, (CUsurfObject *, surface), (const CUDA_RESOURCE_DE
 
 CUDA_HOOK(cuTexObjectDestroy, (CUtexObject, texture))
 {
-    return DESTROY(view_handle(RESOURCE_TEXTURE, texture), texture);
+    return FORWARD_DESTROY(view_handle(RESOURCE_TEXTURE, texture), texture);
 }
 
 CUDA_HOOK(cuSurfObjectDestroy, (CUsurfObject, surface))
 {
-    return DESTROY(view_handle(RESOURCE_SURFACE, surface), surface);
+    return FORWARD_DESTROY(view_handle(RESOURCE_SURFACE, surface), surface);
 }

@@ -1,33 +1,100 @@
 /* Hooks on kernel launches. */
 #include "backends/cuda/driver.h"
 
-#include "core/launches.h"
+/* The runtime hands over a CUkernel where a CUfunction is declared, and each has its own calls. */
+static const struct kernel *describe(CUfunction function)
+{
+    typedef CUresult name_getter(const char **, CUfunction);
+    typedef CUresult layout_getter(CUfunction, size_t, size_t *, size_t *);
+    const char *name = NULL;
+    layout_getter *get_layout = DRIVER_AS(layout_getter *, "cuKernelGetParamInfo");
+    if (DRIVER_AS(name_getter *, "cuFuncGetName")(&name, function) == CUDA_SUCCESS)
+        get_layout = DRIVER_AS(layout_getter *, "cuFuncGetParamInfo");
+    else if (DRIVER_AS(name_getter *, "cuKernelGetName")(&name, function) != CUDA_SUCCESS)
+        name = NULL;
+
+    struct parameter parameters[MOST_PARAMETERS + 1];
+    size_t count = 0, offset = 0, size = 0;
+    CUresult result = name ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+    while (name && count <= MOST_PARAMETERS &&
+           (result = get_layout(function, count, &offset, &size)) == CUDA_SUCCESS)
+        parameters[count++] = (struct parameter){offset, size, PARAMETER_UNKNOWN};
+    /* That is how the driver says that there are no more. */
+    return kernel_describe(name, result == CUDA_ERROR_INVALID_VALUE ? parameters : NULL, count);
+}
+
+struct launch cuda_describe_launch(struct launch launch, void *const *extra)
+{
+    launch.kernel = kernel_of_handle(launch.function);
+    if (!launch.kernel && launch.function) {
+        launch.kernel = describe((CUfunction)launch.function);
+        kernel_bind(launch.function, launch.kernel);
+    }
+    launch_read_extra(&launch, extra);
+    return launch;
+}
 
 #define LAUNCH_SHAPE                                                                             \
     (CUfunction, kernel), (unsigned, grid_x), (unsigned, grid_y), (unsigned, grid_z),            \
         (unsigned, block_x), (unsigned, block_y), (unsigned, block_z), (unsigned, shared_bytes), \
         (CUstream, stream), (void **, arguments)
 
-#define LAUNCH_BODY(queue, count, ...)                     \
-    {                                                      \
-        cuda_use_stream(call, queue);                      \
-        CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__)); \
-        launches_made(call, count, cuda_outcome(result));  \
-        return result;                                     \
+#define LAUNCH_HOOK(name, is_cooperative, extra_list, ...)                                       \
+    CUDA_TWINS(name, _ptsz, __VA_ARGS__)                                                         \
+    {                                                                                            \
+        struct launch launch = cuda_describe_launch((struct launch){NULL,                        \
+                                                                    (uintptr_t)kernel,           \
+                                                                    {grid_x, grid_y, grid_z},    \
+                                                                    {block_x, block_y, block_z}, \
+                                                                    shared_bytes,                \
+                                                                    is_cooperative,              \
+                                                                    arguments},                  \
+                                                    extra_list);                                 \
+        cuda_use_stream(call, stream);                                                           \
+        return FORWARD_LAUNCH(&launch, ARGUMENTS(__VA_ARGS__));                                  \
     }
-#define LAUNCH_HOOK(name, queue, ...) \
-    CUDA_TWINS(name, _ptsz, __VA_ARGS__) LAUNCH_BODY(queue, 1, __VA_ARGS__)
-#define OLD_LAUNCH_HOOK(name, queue, count, ...) \
-    CUDA_HOOK(name, __VA_ARGS__) LAUNCH_BODY(queue, count, __VA_ARGS__)
 
-LAUNCH_HOOK(cuLaunchKernel, stream, LAUNCH_SHAPE, (void **, extra))
-LAUNCH_HOOK(cuLaunchCooperativeKernel, stream, LAUNCH_SHAPE)
-LAUNCH_HOOK(cuLaunchKernelEx, config ? config->hStream : NULL, (const CUlaunchConfig *, config),
-            (CUfunction, kernel), (void **, arguments), (void **, extra))
+LAUNCH_HOOK(cuLaunchKernel, false, extra, LAUNCH_SHAPE, (void **, extra))
+LAUNCH_HOOK(cuLaunchCooperativeKernel, true, NULL, LAUNCH_SHAPE)
 
-OLD_LAUNCH_HOOK(cuLaunchCooperativeKernelMultiDevice, NULL, count, (CUDA_LAUNCH_PARAMS *, launches),
-                (unsigned, count), (unsigned, flags))
-OLD_LAUNCH_HOOK(cuLaunch, NULL, 1, (CUfunction, kernel))
-OLD_LAUNCH_HOOK(cuLaunchGrid, NULL, 1, (CUfunction, kernel), (int, width), (int, height))
-OLD_LAUNCH_HOOK(cuLaunchGridAsync, stream, 1, (CUfunction, kernel), (int, width), (int, height),
+CUDA_TWINS(cuLaunchKernelEx, _ptsz, (const CUlaunchConfig *, config), (CUfunction, kernel),
+           (void **, arguments), (void **, extra))
+{
+    if (!config)
+        return FORWARD(config, kernel, arguments, extra);
+    struct launch launch = cuda_describe_launch(CUDA_SHAPE(config, kernel, arguments), extra);
+    for (unsigned i = 0; config->attrs && i < config->numAttrs; i++)
+        if (config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
+            launch.cooperative = config->attrs[i].value.cooperative;
+    cuda_use_stream(call, config->hStream);
+    return FORWARD_LAUNCH(&launch, config, kernel, arguments, extra);
+}
+
+CUDA_HOOK(cuLaunchCooperativeKernelMultiDevice, (CUDA_LAUNCH_PARAMS *, launches), (unsigned, count),
+          (unsigned, flags))
+{
+    CUresult result = FORWARD(launches, count, flags);
+    for (unsigned i = 0; result == CUDA_SUCCESS && i < count; i++) {
+        const CUDA_LAUNCH_PARAMS *each = &launches[i];
+        struct launch launch =
+            cuda_describe_launch(CUDA_SHAPE(each, each->function, each->kernelParams), NULL);
+        cuda_use_stream(call, each->hStream);
+        launch_begin(call, &launch);
+        launch_end(call, &launch, OUTCOME_DONE);
+    }
+    return result;
+}
+
+/* These get their shape and arguments from earlier calls, which we do not follow. */
+#define OLD_LAUNCH_HOOK(name, queue, ...)                       \
+    CUDA_HOOK(name, __VA_ARGS__)                                \
+    {                                                           \
+        struct launch launch = {0};                             \
+        cuda_use_stream(call, queue);                           \
+        return FORWARD_LAUNCH(&launch, ARGUMENTS(__VA_ARGS__)); \
+    }
+
+OLD_LAUNCH_HOOK(cuLaunch, NULL, (CUfunction, kernel))
+OLD_LAUNCH_HOOK(cuLaunchGrid, NULL, (CUfunction, kernel), (int, width), (int, height))
+OLD_LAUNCH_HOOK(cuLaunchGridAsync, stream, (CUfunction, kernel), (int, width), (int, height),
                 (CUstream, stream))

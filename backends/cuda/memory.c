@@ -1,9 +1,6 @@
 /* Hooks that make and release memory with an address. */
 #include "backends/cuda/driver.h"
 
-#include "core/allocations.h"
-#include "core/frees.h"
-
 enum { DEVICE_MAKES = ACCEPTS(BLOCK_DEVICE) | ACCEPTS(BLOCK_POOLED) };
 
 static CUresult allocated(struct call *call, CUresult result, enum make make, enum space space,
@@ -12,7 +9,7 @@ static CUresult allocated(struct call *call, CUresult result, enum make make, en
     int device = space == SPACE_DEVICE ? cuda_current_device() : NO_DEVICE;
     struct allocation allocation = {make, place_of(space, device), address, size,
                                     .context = cuda_current_context()};
-    allocation_made(call, &allocation, cuda_outcome(result));
+    allocation_made(call, &allocation, OUTCOME(result));
     return result;
 }
 
@@ -22,15 +19,16 @@ static CUresult allocated_elsewhere(struct call *call, CUresult result, enum mak
 {
     struct allocation allocation = {make, cuda_place_of_address(address), address, size,
                                     .context = make == BLOCK_IMPORTED ? cuda_current_context() : 0};
-    allocation_made(call, &allocation, cuda_outcome(result));
+    allocation_made(call, &allocation, OUTCOME(result));
     return result;
 }
 
 static size_t size_of_import(CUdeviceptr address)
 {
     struct location location = {0};
-    return address && cuda_backend.locate(address, &location) == RUNTIME_OWNS_IT ? location.size
-                                                                                 : 0;
+    return address && cuda_backend.locate(NULL, address, &location) == RUNTIME_OWNS_IT
+               ? location.size
+               : 0;
 }
 
 CUDA_HOOK(cuMemAlloc_v2, (CUdeviceptr *, address), (size_t, size))
@@ -106,39 +104,30 @@ CUDA_HOOK(cuIpcOpenMemHandle_v2, (CUdeviceptr *, address), (CUipcMemHandle, hand
 CUDA_ALIAS(cuIpcOpenMemHandle, cuIpcOpenMemHandle_v2, (CUdeviceptr *, address),
            (CUipcMemHandle, handle), (unsigned, flags));
 
-#define RELEASE(pointer, makes, ...)                                         \
-    __extension__({                                                          \
-        struct release release = {(uintptr_t)(pointer), .accepts = (makes)}; \
-        release_begin(call, &release);                                       \
-        CUresult result = FORWARD(__VA_ARGS__);                              \
-        release_end(call, &release, cuda_outcome(result));                   \
-        result;                                                              \
-    })
-
 CUDA_HOOK(cuMemFree_v2, (CUdeviceptr, address))
 {
-    return RELEASE(address, DEVICE_MAKES, address);
+    return FORWARD_RELEASE(address, DEVICE_MAKES, address);
 }
 
 CUDA_TWINS(cuMemFreeAsync, _ptsz, (CUdeviceptr, address), (CUstream, stream))
 {
     cuda_use_stream(call, stream);
-    return RELEASE(address, DEVICE_MAKES, address, stream);
+    return FORWARD_RELEASE(address, DEVICE_MAKES, address, stream);
 }
 
 CUDA_HOOK(cuMemFreeHost, (void *, address))
 {
-    return RELEASE(address, ACCEPTS(BLOCK_PINNED), address);
+    return FORWARD_RELEASE(address, ACCEPTS(BLOCK_PINNED), address);
 }
 
 CUDA_HOOK(cuMemHostUnregister, (void *, address))
 {
-    return RELEASE(address, ACCEPTS(BLOCK_REGISTERED), address);
+    return FORWARD_RELEASE(address, ACCEPTS(BLOCK_REGISTERED), address);
 }
 
 CUDA_HOOK(cuIpcCloseMemHandle, (CUdeviceptr, address))
 {
-    return RELEASE(address, ACCEPTS(BLOCK_IMPORTED), address);
+    return FORWARD_RELEASE(address, ACCEPTS(BLOCK_IMPORTED), address);
 }
 
 /* Module globals get records too, so that copies to a symbol have a name and bounds. */
@@ -147,7 +136,8 @@ static CUresult found_global(struct call *call, CUresult result, const CUdevicep
 {
     struct location location = {0};
     if (result == CUDA_SUCCESS && address &&
-        cuda_backend.locate(*address, &location) == RUNTIME_OWNS_IT && location.start == *address) {
+        cuda_backend.locate(NULL, *address, &location) == RUNTIME_OWNS_IT &&
+        location.start == *address) {
         struct allocation allocation = {BLOCK_GLOBAL,     location.place,         *address,
                                         location.size,    cuda_current_context(), name,
                                         (uintptr_t)module};
@@ -172,6 +162,7 @@ GLOBAL_HOOK(cuLibraryGetManaged, CUlibrary)
     CUDA_HOOK(name, (module_type, module))          \
     {                                               \
         allocations_drop_module((uintptr_t)module); \
+        kernels_unbind_all();                       \
         return FORWARD(module);                     \
     }
 

@@ -3,29 +3,16 @@
 
 #include "core/engine.h"
 
-#include <dlfcn.h>
-
 #define CUDA_PASSIVE_HOOK(name, ...) \
     HOOK(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED, GUARD_PASSIVE, name, __VA_ARGS__)
 
-/*
- * One name stands for several functions, by version and flags. The driver hands out its exported
- * symbols, so the answer itself says which one it is, and no wrapper gets a wrong signature.
- */
 static void substitute(const char *requested, void **function, int version)
 {
     if (version / 1000 > CUDA_VERSION / 1000)
         engine_notice("the program uses a newer CUDA than spacesan was built with; "
                       "functions that are new in it go unseen");
-    Dl_info info;
-    if (!function || !*function)
-        return;
-    bool exported = dladdr(*function, &info) && info.dli_saddr == *function;
-    struct hook *hook = exported ? hook_named(info.dli_sname) : NULL;
-    if (hook)
-        *function = hook_substitute(hook, *function);
-    else if (!exported && strcmp(requested, "cuMemAlloc") == 0 &&
-             *function != hook_named("cuMemAlloc_v2")->substitute)
+    if (function && *function && !hook_substitute_resolved(function) &&
+        strcmp(requested, "cuMemAlloc") == 0)
         engine_fail("cuGetProcAddress hands out functions that spacesan cannot identify");
 }
 

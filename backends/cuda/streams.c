@@ -1,5 +1,5 @@
 /* Knows which stream a call means, and whether that stream is being captured. */
-#include "backends/cuda/handles.h"
+#include "backends/cuda/driver.h"
 
 #include "core/engine.h"
 

@@ -1,9 +1,7 @@
 /* Hooks on virtual memory management: address ranges, physical memory, and mappings. */
 #include "backends/cuda/driver.h"
 
-#include "backends/cuda/handles.h"
-#include "core/allocations.h"
-#include "core/frees.h"
+#include "backends/cuda/driver.h"
 
 static CUresult obtained(struct call *call, CUresult result,
                          const CUmemGenericAllocationHandle *handle, struct place place,
@@ -11,7 +9,7 @@ static CUresult obtained(struct call *call, CUresult result,
 {
     struct creation creation = {RESOURCE_PHYSICAL, .handle.value = IF_DONE(*handle), .place = place,
                                 .bytes = size};
-    resource_created(call, &creation, cuda_outcome(result));
+    resource_created(call, &creation, OUTCOME(result));
     return result;
 }
 
@@ -56,7 +54,7 @@ CUDA_HOOK(cuMemAddressReserve, (CUdeviceptr *, address), (size_t, size), (size_t
 
 CUDA_HOOK(cuMemAddressFree, (CUdeviceptr, address), (size_t, size))
 {
-    return DESTROY((struct handle){.value = address}, address, size);
+    return FORWARD_DESTROY((struct handle){.value = address}, address, size);
 }
 
 CUDA_HOOK(cuMemMap, (CUdeviceptr, address), (size_t, size), (size_t, offset),
@@ -65,7 +63,7 @@ CUDA_HOOK(cuMemMap, (CUdeviceptr, address), (size_t, size), (size_t, offset),
     CUresult result = FORWARD(address, size, offset, handle, flags);
     struct allocation mapping = {BLOCK_MAPPED, place_of(SPACE_DEVICE, cuda_current_device()),
                                  address, size, .owner = handle};
-    allocation_made(call, &mapping, cuda_outcome(result));
+    allocation_made(call, &mapping, OUTCOME(result));
     return result;
 }
 
@@ -73,6 +71,6 @@ CUDA_HOOK(cuMemUnmap, (CUdeviceptr, address), (size_t, size))
 {
     uint64_t horizon = release_horizon();
     CUresult result = FORWARD(address, size);
-    release_mappings(call, address, size, horizon, cuda_outcome(result));
+    release_mappings(call, address, size, horizon, OUTCOME(result));
     return result;
 }

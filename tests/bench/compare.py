@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times each benchmark natively and under each checker, and prints ratios to native.
 
-All processes stay alive and take turns on the same cores, so that drift hits them alike. Each
+All processes stay alive and take turns on the same core, so that drift hits them alike. Each
 variant has several, because two runs of one program differ. A second native variant shows the noise.
 """
 
@@ -53,7 +53,7 @@ def compare(program, names, options):
     for name in names:
         for _, worker in workers:
             measure(worker, name)  # warms up
-            pin(worker, sorted(os.sched_getaffinity(0))[-2:])
+            pin(worker, sorted(os.sched_getaffinity(0))[-1:])
         times = {variant: [] for variant, _ in workers}
         for turn in range(options.rounds):
             for variant, worker in random.sample(workers, len(workers)):

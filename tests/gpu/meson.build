@@ -13,3 +13,28 @@ custom_target('libraries',
   ],
   build_by_default: true,
 )
+
+# clang 19 needs the ptxas of CUDA 12, and GCC its own offload compiler.
+offload_builds = {}
+if clang.found() and get_option('other_nvcc') != ''
+  offload_builds += {'clang': [
+    clang, '-fopenmp', '--offload-arch=sm_90', '--cuda-feature=+ptx81', '-Wl,-rpath,' + llvm_libraries,
+    '--libomptarget-nvptx-bc-path=' + llvm_libraries,
+    '--cuda-path=' + cuda_home, '--ptxas-path=' + fs.parent(get_option('other_nvcc')) / 'ptxas',
+  ]}
+endif
+gcc_for_gpu = ['-fopenmp', '-no-pie', '-foffload=nvptx-none', '-foffload-options=nvptx-none=-misa=sm_80']
+if cc.links('int main(void) {\n#pragma omp target\n;\n}', args: gcc_for_gpu, name: 'offload to NVPTX')
+  offload_builds += {'gcc': [cc.cmd_array(), gcc_for_gpu]}
+endif
+foreach name, command : offload_builds
+  foreach program, sources : {'offload': ['offload.c'], 'openmp': [portable_sources, openmp_scenarios]}
+    custom_target(program + '-' + name + '-gpu',
+      input: sources,
+      output: program + '-' + name,
+      command: [command, scenario_flags, '@INPUT@', '-o', '@OUTPUT@'],
+      depend_files: scenario_headers,
+      build_by_default: true,
+    )
+  endforeach
+endforeach

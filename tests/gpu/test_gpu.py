@@ -19,6 +19,10 @@ FLAVOURS = [
     Flavour(name, BUILD / f"tests/scenarios/nvcc-{name}", only="" if name == "static" else SAMPLE)
     for name in ("static", "shared", "per-thread", "other")
 ]
+FLAVOURS += [
+    Flavour(f"openmp-{name}", PROGRAMS / f"openmp-{name}", only="enters_twice|deferred|declared|member_|traffic_|freed_memory")
+    for name in ("clang", "gcc")
+]
 # These tests share one GPU, and JAX would take three quarters of it.
 SHARE = {"XLA_PYTHON_CLIENT_MEM_FRACTION": "0.05"}
 
@@ -85,3 +89,17 @@ def test_counts_equal_cuptis(name):
     print(name, counted)
     assert result.report["totals"].items() >= json.loads(counted).items()
     assert result.report["totals"]["launches"] and not result.alarms, result.stderr
+
+
+@pytest.mark.parametrize("compiler", ["clang", "gcc"])
+def test_openmp_counts_once_under_its_own_names(compiler):
+    program = PROGRAMS / f"offload-{compiler}"
+    if not program.exists():
+        pytest.skip(f"{compiler} cannot offload to this GPU")
+    result = check(program)
+    assert (result.stdout, result.alarms) == ("30000 10\n", []), result.stderr
+    totals = {"allocations": 7, "frees": 7, "copies": 14, "launches": 5, "resources": 0}
+    assert result.report["totals"].items() >= totals.items()
+    traffic = {row["to"]: (row["copies"], row["bytes"]) for row in result.report["traffic"]}
+    assert traffic == {"device": (7, 8440), "host": (7, 12040)}
+    assert not any(site["call"].startswith("cu") for site in result.report["traffic_sites"])

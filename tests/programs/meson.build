@@ -1,5 +1,22 @@
 add_languages('cpp', native: false)
 
+shared_module('future_hip', 'future_hip.c')
+
+if clang.found()
+  foreach name, flags : {'ompt_tool': ['-shared', '-fPIC'], 'shared_memory': []}
+    custom_target(name,
+      input: name + '.c',
+      output: name,
+      command: [flags == [] ? clang_for_cpu_devices : clang, '-g', flags, '@INPUT@', '-o', '@OUTPUT@'],
+      build_by_default: true,
+    )
+  endforeach
+endif
+
+if not have_cuda
+  subdir_done()
+endif
+
 plain = {
   'c_args': ['-Wno-unused-parameter'],
   'dependencies': [cuda_headers, dependency('threads'), cc.find_library('dl')],

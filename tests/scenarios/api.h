@@ -3,7 +3,19 @@
 
 #include "tests/scenarios/scenario.h"
 
-#if defined(__CUDACC__)
+#if defined(_OPENMP)
+#include "tests/scenarios/api_openmp.h"
+#elif defined(__HIPCC__)
+#include "tests/scenarios/api_hip.h"
+#elif !defined(__CUDACC__)
+#include "tests/scenarios/api_standin.h"
+#endif
+
+#ifndef _OPENMP
+#define HAS_STREAMS /* and all else that OpenMP cannot express */
+#endif
+
+#if defined(__CUDACC__) || defined(__HIPCC__)
 
 #define DEVICE_VARIABLE __device__
 #define SYMBOL(name) name
@@ -14,18 +26,6 @@ static __global__ void fill(float *out, int count)
     if ((int)threadIdx.x < count)
         out[threadIdx.x] = 1;
 }
-
-#else
-
-#include "tests/standins/cuda/kernel.h"
-
-#include <cuda_runtime_api.h>
-
-#define DEVICE_VARIABLE
-#define SYMBOL(name) &name
-#define LAUNCH_FILL(stream, out, count)                                                     \
-    cudaLaunchKernel(&(struct CUfunc_st){"_Z4fillPfi"}, (dim3){1, 1, 1}, (dim3){256, 1, 1}, \
-                     (void *[]){&(float *){out}, &(int){count}}, 0, stream)
 
 #endif
 

@@ -58,15 +58,6 @@ SCENARIO(upload_to_freed_memory)
     cudaFree(neighbour);
 }
 
-SCENARIO(host_memory_called_device)
-{
-    char *block;
-    cudaMalloc(OUT(block), 600);
-    enum cudaMemcpyKind kind = fixed ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToDevice;
-    cudaMemcpy(block, host, 600, kind); // error copy-direction reason=not-device
-    cudaFree(block);
-}
-
 SCENARIO(device_memory_called_host)
 {
     char *from, *to;
@@ -77,6 +68,17 @@ SCENARIO(device_memory_called_host)
     cudaMemcpy(to, from, 600, kind); // error copy-direction reason=not-host
     cudaFree(to);
     cudaFree(from);
+}
+
+#ifdef HAS_STREAMS
+
+SCENARIO(host_memory_called_device)
+{
+    char *block;
+    cudaMalloc(OUT(block), 600);
+    enum cudaMemcpyKind kind = fixed ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToDevice;
+    cudaMemcpy(block, host, 600, kind); // error copy-direction reason=not-device
+    cudaFree(block);
 }
 
 SCENARIO(copy_begins_at_the_end)
@@ -148,8 +150,7 @@ SCENARIO(freed_addresses_become_host_memory)
     cudaMemcpy(device, registered, 1000, cudaMemcpyHostToDevice);
     cudaHostAlloc(OUT(pinned), 4 << 20, 0);
     cudaFreeHost(pinned);
-    REQUIRE(mmap(pinned, 65536, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) ==
-            pinned);
+    REQUIRE(mmap(pinned, 65536, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == pinned);
     cudaMemcpy(device, pinned, 1000, cudaMemcpyHostToDevice);
     cudaFree(device);
     free(registered);
@@ -224,3 +225,5 @@ SCENARIO(two_gpus)
     cudaSetDevice(0);
     REQUIRE(cudaFree(first) == cudaSuccess);
 }
+
+#endif

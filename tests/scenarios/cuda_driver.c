@@ -188,8 +188,7 @@ SCENARIO(updates_change_what_a_replay_copies)
     CUgraphExecUpdateResultInfo verdict;
     cuCtxGetCurrent(&context);
     cuMemAlloc(&block, 1000);
-    CUgraph graph = graph_of(upload(block, 100), &node),
-            later = graph_of(upload(block, 300), &other);
+    CUgraph graph = graph_of(upload(block, 100), &node), later = graph_of(upload(block, 300), &other);
     cuGraphInstantiateWithFlags(&executable, graph, 0);
     cuGraphLaunch(executable, NULL);
     CUDA_MEMCPY3D longer = upload(block, 200);

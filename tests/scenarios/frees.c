@@ -39,6 +39,17 @@ SCENARIO(free_of_null_and_of_reused_addresses)
     }
 }
 
+SCENARIO(out_of_memory)
+{
+    void *held, *grid = NULL;
+    cudaMalloc(&held, 1 << 20);
+    cudaMalloc(&grid, (size_t)1 << (fixed ? 10 : 44)); // warning out-of-memory held=1048576
+    cudaFree(grid);
+    cudaFree(held);
+}
+
+#ifdef HAS_STREAMS
+
 SCENARIO(pinned_memory_given_to_the_device_free)
 {
     void *staging;
@@ -88,6 +99,8 @@ SCENARIO(free_after_reset)
     cudaFree(block);       // error invalid-free reason=reset
 }
 
+#ifndef __HIPCC__ /* whose reset takes the pools too */
+
 SCENARIO(stream_ordered_memory_survives_a_reset)
 {
     void *block;
@@ -97,11 +110,5 @@ SCENARIO(stream_ordered_memory_survives_a_reset)
     REQUIRE(cudaFree(block) == cudaSuccess);
 }
 
-SCENARIO(out_of_memory)
-{
-    void *held, *grid = NULL;
-    cudaMalloc(&held, 1 << 20);
-    cudaMalloc(&grid, (size_t)1 << (fixed ? 10 : 44)); // warning out-of-memory held=1048576
-    cudaFree(grid);
-    cudaFree(held);
-}
+#endif
+#endif

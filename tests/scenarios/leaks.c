@@ -41,27 +41,7 @@ SCENARIO(global_list_holds_its_blocks)
     }
 }
 
-/* Like a static vector: its destructor runs after the runtime has shut down. */
-static void **late_blocks;
-
-static void free_late_blocks(void)
-{
-    if (late_blocks)
-        cudaFree(late_blocks[0]);
-    free(late_blocks);
-    late_blocks = NULL;
-}
-
-__attribute__((constructor)) static void register_late_destructor(void)
-{
-    atexit(free_late_blocks);
-}
-
-SCENARIO(freed_by_a_late_destructor)
-{
-    late_blocks = (void **)malloc(sizeof(void *));
-    cudaMalloc(&late_blocks[0], 1000);
-}
+#ifdef HAS_STREAMS
 
 SCENARIO(leak_of_pinned_memory)
 {
@@ -97,6 +77,30 @@ SCENARIO(leak_hidden_by_a_reset)
     cudaDeviceReset();
 }
 
+#ifndef __HIPCC__ /* which lets a callback free, and hangs in a late destructor */
+
+/* Like a static vector: its destructor runs after the runtime has shut down. */
+static void **late_blocks;
+
+static void free_late_blocks(void)
+{
+    if (late_blocks)
+        cudaFree(late_blocks[0]);
+    free(late_blocks);
+    late_blocks = NULL;
+}
+
+__attribute__((constructor)) static void register_late_destructor(void)
+{
+    atexit(free_late_blocks);
+}
+
+SCENARIO(freed_by_a_late_destructor)
+{
+    late_blocks = (void **)malloc(sizeof(void *));
+    cudaMalloc(&late_blocks[0], 1000);
+}
+
 static void release_staging(void *block)
 {
     cudaFreeHost(block);
@@ -112,6 +116,8 @@ SCENARIO(free_that_fails_in_a_callback)
     if (fixed)
         cudaFreeHost(staging);
 }
+
+#endif
 
 SCENARIO(event_leaked_in_every_step)
 {
@@ -158,3 +164,5 @@ SCENARIO(arrays_and_textures_leaked)
         }
     }
 }
+
+#endif

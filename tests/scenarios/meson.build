@@ -1,5 +1,7 @@
-scenario_sources = files('copies.c', 'frees.c', 'graphs.c', 'leaks.c', 'main.c')
-scenario_headers = files('api.h', 'scenario.h')
+portable_sources = files('copies.c', 'frees.c', 'leaks.c', 'main.c')
+scenario_sources = portable_sources + files('graphs.c')
+openmp_scenarios = files('openmp.c')
+scenario_headers = files('api.h', 'api_hip.h', 'api_openmp.h', 'scenario.h')
 
 if have_cuda
   foreach name, settings : {
@@ -26,3 +28,57 @@ foreach name, command : nvcc_builds
     build_by_default: gpu_programs,
   )
 endforeach
+
+scenario_flags = ['-g', '-O0', '-w', '-I', meson.project_source_root()]
+
+hipcc = find_program('hipcc', required: false, dirs: have_hip ? [hip_home / 'bin'] : [])
+if have_hip and hipcc.found()
+  hip_command = [hipcc, '--offload-arch=gfx90a', scenario_flags]
+  foreach name, flags : {'hip': [], 'hip-per-thread': ['-fgpu-default-stream=per-thread']}
+    custom_target(name,
+      input: [scenario_sources, 'hip.hip'],
+      output: name,
+      command: [hip_command, flags, '-x', 'hip', '@INPUT@', '-o', '@OUTPUT@'],
+      depend_files: scenario_headers,
+      build_by_default: true,
+    )
+  endforeach
+  custom_target('module.hipfb',
+    input: 'module.hip',
+    output: 'module.hipfb',
+    command: [hip_command, '--genco', '@INPUT@', '-o', '@OUTPUT@'],
+    build_by_default: true,
+  )
+endif
+
+openmp_builds = {'gcc': [cc.cmd_array(), '-fopenmp', '-foffload=disable', '-DWITHOUT_IMAGES']}
+if clang.found()
+  openmp_builds += {'clang': clang_for_cpu_devices}
+endif
+foreach name, command : openmp_builds
+  custom_target('openmp-' + name,
+    input: [portable_sources, openmp_scenarios],
+    output: 'openmp-' + name,
+    command: [command, scenario_flags, '@INPUT@', '-o', '@OUTPUT@'],
+    depend_files: scenario_headers,
+    build_by_default: true,
+  )
+endforeach
+
+if have_hip and hipcc.found() and bundler.found()
+  code_object = custom_target('module.co',
+    input: 'module.hip',
+    output: 'module.co',
+    command: [hip_command, '--genco', '--no-gpu-bundle-output', '@INPUT@', '-o', '@OUTPUT@'],
+  )
+  custom_target('module.compressed',
+    input: code_object,
+    output: 'module.compressed',
+    command: [
+      bundler, '-type=o', '-compress', '-bundle-align=4096', '-output=@OUTPUT@',
+      '-targets=host-x86_64-unknown-linux-gnu,hipv4-amdgcn-amd-amdhsa--gfx90a',
+      '-input=/dev/null', '-input=@INPUT@',
+    ],
+    build_by_default: true,
+  )
+endif

@@ -2,9 +2,9 @@
 #include "tests/standins/cuda/standin.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <stdatomic.h>
 
 enum { MOST_BLOCKS = 1 << 16, ALIGNMENT = 512 };
 static const size_t arena_size = (size_t)4 << 30;

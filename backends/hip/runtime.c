@@ -1,0 +1,147 @@
+/* The HIP back end's table, and its own questions to the runtime. */
+#include "backends/hip/runtime.h"
+
+#include "core/engine.h"
+#include "core/leaks.h"
+#include "core/writer.h"
+
+static atomic_int release;
+
+static hipError_t not_supported(void)
+{
+    return hipErrorNotSupported;
+}
+
+void *hip_find_function(const char *name)
+{
+    const struct hook *hook = hook_named(name);
+    void *function = hook_find_next(name, hook ? hook->exported : NULL);
+    return function ? function : not_supported;
+}
+
+int hip_release(void)
+{
+    return release;
+}
+
+/*
+ * Before ROCm 7 every call replaces the last error, so the call that we are about to forward will
+ * cover our tracks. Since then only a failure does, and there is no way to put the old one back.
+ */
+bool hip_may_ask(const struct call *call)
+{
+    return (release < 700 && !call->forwarded) || RUNTIME(hipPeekAtLastError)() == hipSuccess;
+}
+
+hipError_t hip_asked(hipError_t result)
+{
+    if (result != hipSuccess)
+        RUNTIME(hipGetLastError)();
+    return result;
+}
+
+static void learn_release(void)
+{
+    int version = 0;
+    RUNTIME(hipRuntimeGetVersion)(&version);
+    release = version >= 100000 ? version / 100000 : 1;
+    if (release < 500 || release >= 800) {
+        static char text[160];
+        struct writer out = writer_open(text, sizeof text, WRITER_NO_FILE);
+        writer_format(&out,
+                      "HIP %d.%d is a runtime that spacesan does not know; it knows 5 to 7, "
+                      "and may miss calls",
+                      release / 100, release % 100);
+        engine.used = true;
+        engine_gap(text);
+    }
+}
+
+/* Neither question fails where the program's own call would succeed. */
+static void enter(struct call *call)
+{
+    if (!release)
+        learn_release();
+    RUNTIME(hipGetDevice)(&call->device);
+}
+
+enum outcome hip_outcome(struct call *call, hipError_t result)
+{
+    switch (result) {
+    case hipSuccess:
+        hip_note_captured_node(call);
+        return OUTCOME_DONE;
+    case hipErrorInvalidValue:
+    case hipErrorInvalidConfiguration:
+    case hipErrorCooperativeLaunchTooLarge:
+        return OUTCOME_REFUSED;
+    case hipErrorOutOfMemory:
+        return OUTCOME_NO_MEMORY;
+    case hipErrorDeinitialized:
+        return OUTCOME_SHUT_DOWN;
+    case hipErrorIllegalAddress:
+        return OUTCOME_DEVICE_FAULT;
+    default:
+        return OUTCOME_FAILED;
+    }
+}
+
+static enum whereabouts locate(const struct call *call, uintptr_t address,
+                               struct location *location)
+{
+    union {
+        hipPointerAttribute_t all;
+        int type; /* its name changed */
+    } answer = {0};
+    hipError_t result = ASK(call, hipPointerGetAttributes, &answer.all, (void *)address);
+    if (result == hipErrorInvalidValue ||
+        (result == hipSuccess && release >= 600 && answer.type == HIP6_UNREGISTERED))
+        return RUNTIME_DISOWNS_IT;
+    if (result != hipSuccess)
+        return RUNTIME_UNSURE;
+    bool pinned = answer.type == (release < 600 ? HIP5_HOST : HIP6_HOST);
+    enum space space = answer.all.isManaged ? SPACE_MANAGED : pinned ? SPACE_PINNED : SPACE_DEVICE;
+    void *start = NULL;
+    *location = (struct location){place_of(space, answer.all.device)};
+    /* With HMM, or for memory made below HIP, it answers with a range that covers everything. */
+    if (ASK(call, hipMemGetAddressRange, &start, &location->size, (void *)address) != hipSuccess ||
+        location->size > SIZE_MAX / 2) {
+        location->size = 0;
+        return RUNTIME_ACCEPTS_IT;
+    }
+    if (!start) /* registered memory */
+        location->size = 0;
+    location->start = (uintptr_t)start;
+    return RUNTIME_OWNS_IT;
+}
+
+HIP_HOOK(hipDeviceReset)
+{
+    hipError_t result = FORWARD();
+    if (result == hipSuccess)
+        leaks_context_destroyed(call, hip_context(call));
+    return result;
+}
+
+#define RESOLVER_HOOK(name, ...)                                               \
+    HIP_HOOK(name, (const char *, symbol), (void **, function), __VA_ARGS__)   \
+    {                                                                          \
+        hipError_t result = FORWARD(symbol, function, ARGUMENTS(__VA_ARGS__)); \
+        if (result == hipSuccess && function && *function)                     \
+            hook_substitute_resolved(function);                                \
+        return result;                                                         \
+    }
+
+RESOLVER_HOOK(hipGetProcAddress, (int, version), (uint64_t, flags), (void *, status))
+RESOLVER_HOOK(hipGetDriverEntryPoint, (unsigned long long, flags), (void *, status))
+RESOLVER_HOOK(hipGetDriverEntryPoint_spt, (unsigned long long, flags), (void *, status))
+
+const struct backend hip_backend = {
+    .name = "hip",
+    .runtime_modules =
+        (const char *const[]){"libamdhip64", "libhsa-runtime64", "libhsakmt", "libamd_comgr",
+                              "libLLVM", "libclang-cpp", "librocprofiler", "libroctracer", NULL},
+    .enter = enter,
+    .locate = locate,
+};
+BACKEND_REGISTER(hip_backend);

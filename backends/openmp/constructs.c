@@ -1,0 +1,319 @@
+/* A table of what is mapped on each device. Where the runtime can be asked, its answer wins. */
+#include "backends/openmp/constructs.h"
+
+#include "backends/openmp/runtime.h"
+#include "core/engine.h"
+#include "core/ranges.h"
+#include "core/stacks.h"
+#include "core/writer.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+struct mapping {
+    struct range range; /* of keys */
+    uintptr_t address;  /* on the device; the key stands in where that is unknown */
+    uint64_t references;
+    uint64_t born, counted; /* the constructs that made it, and that last changed the count */
+    bool is_associated;
+    bool may_lag; /* a deferred construct has touched it */
+};
+
+/* Held over the core's events too, so that no thread meets a mapping that has no block yet. */
+static PER_PROCESS pthread_mutex_t mutex;
+static PER_PROCESS struct ranges mappings;
+static struct ranges declared;
+static PER_PROCESS _Atomic uint64_t last_serial, unplaced;
+
+/* An address that no memory has, and that differs for each device. */
+static uintptr_t key_of(uintptr_t host, int device)
+{
+    return (uintptr_t)1 << 63 | (uintptr_t)device << 56 | host;
+}
+
+static struct mapping *find(const struct construct *construct, const struct item *item)
+{
+    uintptr_t key = key_of(item->host, construct->device);
+    if (item->flags & MAP_LITERAL)
+        return NULL;
+    struct range *range = ranges_containing(&mappings, key);
+    return (struct mapping *)(range ? range : ranges_overlapping(&mappings, key, item->size));
+}
+
+static struct mapping *add_mapping(uintptr_t key, size_t size, uintptr_t address)
+{
+    struct mapping *mapping = malloc(sizeof *mapping);
+    if (!mapping) {
+        engine_fail("spacesan ran out of memory for its own records");
+        return NULL;
+    }
+    *mapping = (struct mapping){{key, size}, address ? address : key};
+    unplaced += !address;
+    ranges_insert(&mappings, &mapping->range);
+    return mapping;
+}
+
+static void drop_mapping(struct mapping *mapping)
+{
+    unplaced -= mapping->address == mapping->range.start;
+    ranges_remove(&mappings, &mapping->range);
+    free(mapping);
+}
+
+bool constructs_know_all_addresses(void)
+{
+    return !unplaced;
+}
+
+void construct_add(struct construct *construct, struct item item)
+{
+    if (construct->device == NO_DEVICE)
+        return;
+    if (construct->count == construct->capacity) {
+        construct->capacity = 2 * construct->capacity + 8;
+        struct item *items = reallocarray(construct->items, construct->capacity, sizeof item);
+        if (!items) {
+            engine_fail("spacesan ran out of memory for its own records");
+            construct->device = NO_DEVICE;
+            return;
+        }
+        construct->items = items;
+    }
+    construct->items[construct->count++] = item;
+}
+
+void construct_free(struct construct *construct)
+{
+    free(construct->items);
+}
+
+#define ITEMS_FOR_EACH(item, construct)                                                          \
+    for (struct item *item = (construct)->items; item < (construct)->items + (construct)->count; \
+         item++)
+
+static bool has_storage(const struct item *item)
+{
+    return item->size && item->host && !(item->flags & (MAP_POINTER | MAP_LITERAL));
+}
+
+/* The item's side on the device. An implicit map gives way to what is mapped already. */
+static struct copy copy_of(const struct construct *construct, const struct item *item,
+                           const struct mapping *mapping, unsigned direction)
+{
+    uintptr_t key = key_of(item->host, construct->device);
+    struct side host = side_at(STATED_HOST, item->host), device = side_at(STATED_DEVICE, key);
+    if (mapping)
+        device.address = mapping->address + (key - mapping->range.start);
+    size_t size = item->size;
+    if (mapping && item->flags & MAP_IMPLICIT &&
+        (key < mapping->range.start || key + size > range_end(&mapping->range)))
+        size = 0;
+    return direction == MAP_TO ? copy_linear(device, host, size) : copy_linear(host, device, size);
+}
+
+static void transfer(struct call *call, const struct construct *construct, const struct item *item,
+                     const struct mapping *mapping, unsigned direction)
+{
+    struct copy copy = copy_of(construct, item, mapping, direction);
+    copy.is_async = construct->deferred;
+    copy_begin(call, &copy);
+    copy_end(call, &copy, OUTCOME_DONE);
+}
+
+/* A section that sticks out of what is mapped ends the program, or is silently not updated. */
+static bool sticks_out(const struct construct *construct, const struct item *item,
+                       const struct mapping *mapping)
+{
+    uintptr_t key = key_of(item->host, construct->device);
+    return mapping && has_storage(item) && !(item->flags & MAP_IMPLICIT) &&
+           (key < mapping->range.start || key + item->size > range_end(&mapping->range));
+}
+
+static struct mapping *allocate(struct call *call, const struct construct *construct,
+                                const struct item *item)
+{
+    struct mapping *mapping =
+        add_mapping(key_of(item->host, construct->device), item->size, item->address);
+    if (!mapping)
+        return NULL;
+    mapping->born = construct->serial;
+    char label[256];
+    struct writer out = writer_open(label, sizeof label, WRITER_NO_FILE);
+    writer_bytes(&out, item->name, item->name_length);
+    struct allocation allocation = {
+        BLOCK_VARIABLE, place_of(SPACE_DEVICE, construct->device), mapping->address,
+        item->size,     .label = item->name ? label : NULL,        .owner = item->host};
+    allocation_made(call, &allocation, OUTCOME_DONE);
+    return mapping;
+}
+
+static void enter(struct call *call, const struct construct *construct)
+{
+    ITEMS_FOR_EACH(item, construct) {
+        struct mapping *mapping = find(construct, item);
+        if (!has_storage(item) || sticks_out(construct, item, mapping))
+            continue;
+        if (!mapping && !item->is_foreign && item->is_present)
+            mapping = allocate(call, construct, item);
+        if (mapping && mapping->counted != construct->serial) {
+            mapping->references++;
+            mapping->counted = construct->serial;
+            mapping->may_lag |= construct->deferred;
+        }
+        bool is_new = mapping && mapping->born == construct->serial;
+        if (item->flags & MAP_TO && (is_new || (item->flags & MAP_ALWAYS && item->is_present)))
+            transfer(call, construct, item, mapping, MAP_TO);
+    }
+}
+
+static void count_down(const struct construct *construct, const struct item *item,
+                       struct mapping *mapping)
+{
+    mapping->may_lag |= construct->deferred;
+    if (mapping->counted != construct->serial && mapping->references)
+        mapping->references--;
+    mapping->counted = construct->serial;
+    if (item->flags & MAP_DELETE)
+        mapping->references = 0;
+    if (construct->kind == CONSTRUCT_EXIT && !mapping->may_lag)
+        mapping->references = !item->is_present ? 0 : mapping->references ? mapping->references : 1;
+    if (mapping->is_associated)
+        mapping->references = 1;
+}
+
+static void leave(struct call *call, const struct construct *construct)
+{
+    ITEMS_FOR_EACH(item, construct) {
+        struct mapping *mapping = find(construct, item);
+        /* An exit data may name a mapping by a section of no length. */
+        if (mapping && (has_storage(item) || construct->kind == CONSTRUCT_EXIT))
+            count_down(construct, item, mapping);
+    }
+    ITEMS_FOR_EACH(item, construct) {
+        const struct mapping *mapping = find(construct, item);
+        bool always = item->flags & MAP_ALWAYS && (mapping || item->is_foreign);
+        if (item->flags & MAP_FROM && !sticks_out(construct, item, mapping) &&
+            (always || (mapping && !mapping->references)))
+            transfer(call, construct, item, mapping, MAP_FROM);
+    }
+    ITEMS_FOR_EACH(item, construct) {
+        struct mapping *mapping = find(construct, item);
+        if (!mapping || mapping->references)
+            continue;
+        struct release release = {mapping->address, ACCEPTS(BLOCK_VARIABLE)};
+        release_begin(call, &release);
+        release_end(call, &release, OUTCOME_DONE);
+        drop_mapping(mapping);
+    }
+}
+
+/* The region's arguments are the device addresses of its items. */
+static void launch_region(struct call *call, const struct construct *construct)
+{
+    uintptr_t words[MOST_PARAMETERS + 1];
+    struct parameter parameters[MOST_PARAMETERS + 1];
+    size_t count = 0;
+    ITEMS_FOR_EACH(item, construct) {
+        const struct mapping *mapping = find(construct, item);
+        uintptr_t key = key_of(item->host, construct->device);
+        bool is_unmapped = item->flags & MAP_POINTER && item->flags & MAP_IMPLICIT &&
+                           !item->is_foreign && !openmp_shares_memory;
+        if (count > MOST_PARAMETERS || !(mapping || is_unmapped || item->flags & MAP_LITERAL))
+            continue;
+        size_t offset = mapping && key > mapping->range.start ? key - mapping->range.start : 0;
+        words[count] = mapping ? mapping->address + offset : item->host;
+        parameters[count] =
+            (struct parameter){count * sizeof *words, sizeof *words,
+                               item->flags & MAP_LITERAL ? PARAMETER_OPAQUE : PARAMETER_POINTER};
+        count++;
+    }
+    struct launch launch = {kernel_describe("target region", parameters, count), .packed = words,
+                            .packed_size = count * sizeof *words};
+    launch_begin(call, &launch);
+    launch_end(call, &launch, OUTCOME_DONE);
+}
+
+void construct_begin(struct call *call, struct construct *construct)
+{
+    if (construct->device == NO_DEVICE)
+        return;
+    call->device = construct->device;
+    construct->serial = ++last_serial;
+    stack_of(call);
+    ITEMS_FOR_EACH(item, construct) {
+        item->is_foreign = item->host && !(item->flags & MAP_LITERAL) &&
+                           openmp_is_present(item->host, construct->device);
+        item->is_present = !openmp_shares_memory;
+    }
+    pthread_mutex_lock(&mutex);
+    ITEMS_FOR_EACH(item, construct) {
+        const struct mapping *mapping = find(construct, item);
+        item->is_foreign =
+            !mapping && (item->is_foreign || ranges_containing(&declared, item->host));
+        bool updates = construct->kind == CONSTRUCT_UPDATE && item->flags & (MAP_TO | MAP_FROM) &&
+                       (mapping || item->is_foreign);
+        struct copy copy =
+            copy_of(construct, item, mapping, item->flags & MAP_FROM ? MAP_FROM : MAP_TO);
+        if (updates || sticks_out(construct, item, mapping))
+            copy_begin(call, &copy);
+        item->update = updates && !sticks_out(construct, item, mapping) ? copy : (struct copy){0};
+    }
+    if (construct->kind == CONSTRUCT_REGION) {
+        enter(call, construct);
+        launch_region(call, construct);
+    }
+    pthread_mutex_unlock(&mutex);
+}
+
+void construct_end(struct call *call, struct construct *construct)
+{
+    if (construct->device == NO_DEVICE)
+        return;
+    bool changes_table = construct->kind == CONSTRUCT_ENTER || construct->kind == CONSTRUCT_EXIT;
+    ITEMS_FOR_EACH(item, construct) {
+        copy_end(call, &item->update, OUTCOME_DONE);
+        if (changes_table && !construct->deferred && !(item->flags & MAP_LITERAL)) {
+            item->is_present = openmp_is_present(item->host, construct->device);
+            if (construct->kind == CONSTRUCT_ENTER && has_storage(item))
+                item->address = openmp_mapped_address(item->host, construct->device);
+        }
+    }
+    construct->serial = ++last_serial;
+    pthread_mutex_lock(&mutex);
+    if (construct->kind == CONSTRUCT_ENTER)
+        enter(call, construct);
+    else if (construct->kind != CONSTRUCT_UPDATE)
+        leave(call, construct);
+    pthread_mutex_unlock(&mutex);
+}
+
+void constructs_declare(uintptr_t host, size_t size)
+{
+    pthread_mutex_lock(&mutex);
+    struct range *range = ranges_overlapping(&declared, host, size) ? NULL : malloc(sizeof *range);
+    if (range) {
+        *range = (struct range){host, size};
+        ranges_insert(&declared, range);
+    }
+    pthread_mutex_unlock(&mutex);
+}
+
+void constructs_associate(uintptr_t host, size_t size, int device, uintptr_t address)
+{
+    pthread_mutex_lock(&mutex);
+    uintptr_t key = key_of(host, device);
+    struct mapping *mapping =
+        size && !ranges_overlapping(&mappings, key, size) ? add_mapping(key, size, address) : NULL;
+    if (mapping)
+        mapping->references = mapping->is_associated = true;
+    pthread_mutex_unlock(&mutex);
+}
+
+void constructs_disassociate(uintptr_t host, int device)
+{
+    pthread_mutex_lock(&mutex);
+    struct mapping *mapping = (struct mapping *)ranges_containing(&mappings, key_of(host, device));
+    if (mapping && mapping->is_associated)
+        drop_mapping(mapping);
+    pthread_mutex_unlock(&mutex);
+}

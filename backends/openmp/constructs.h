@@ -1,0 +1,54 @@
+/* Turns map clauses into allocations, copies, launches and frees, by OpenMP's reference counts. */
+#pragma once
+
+#include "core/copies.h"
+
+#include <stddef.h>
+
+enum {
+    MAP_TO = 1,
+    MAP_FROM = 2,
+    MAP_ALWAYS = 4,
+    MAP_DELETE = 8,
+    MAP_IMPLICIT = 16, /* the compiler added it; part of it may be mapped already */
+    MAP_POINTER = 32,  /* a pointer that the region uses, with no storage of its own */
+    MAP_LITERAL = 64,  /* passed as it is: a number, or an is_device_ptr */
+};
+
+struct item {
+    uintptr_t host;
+    size_t size;
+    unsigned flags;
+    const char *name; /* not terminated */
+    int name_length;
+
+    /* For constructs.c alone. */
+    bool is_foreign; /* on the device for good, as a declare target variable is */
+    bool is_present;
+    uintptr_t address;
+    struct copy update;
+};
+
+enum construct_kind { CONSTRUCT_ENTER, CONSTRUCT_EXIT, CONSTRUCT_UPDATE, CONSTRUCT_REGION };
+
+struct construct {
+    enum construct_kind kind;
+    int device;    /* NO_DEVICE where it runs on the host, and nothing happens */
+    bool deferred; /* the runtime may do it later, so its tables prove nothing yet */
+    struct item *items;
+    size_t count, capacity;
+    uint64_t serial;
+};
+
+void construct_add(struct construct *construct, struct item item);
+/* Before and after the runtime's call. A data region ends twice, the second time as an exit. */
+void construct_begin(struct call *call, struct construct *construct);
+void construct_end(struct call *call, struct construct *construct);
+void construct_free(struct construct *construct);
+
+/* A declare target variable, which the runtime does not own up to before its first construct. */
+void constructs_declare(uintptr_t host, size_t size);
+void constructs_associate(uintptr_t host, size_t size, int device, uintptr_t address);
+void constructs_disassociate(uintptr_t host, int device);
+/* False while something is mapped whose device address the runtime has not told. */
+bool constructs_know_all_addresses(void);

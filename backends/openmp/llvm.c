@@ -1,0 +1,188 @@
+/* Hooks on the calls that clang makes of target constructs. */
+#include "backends/openmp/constructs.h"
+#include "backends/openmp/runtime.h"
+#include "core/engine.h"
+#include "core/stacks.h"
+#include "core/writer.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+/* ident_t. With -g the text is ";file;function;line;column;;". */
+struct location_text {
+    int32_t reserved[4];
+    const char *text;
+};
+
+struct maps {
+    uint32_t count;
+    void **bases, **begins;
+    int64_t *sizes, *types;
+    void **names, **mappers;
+};
+
+/* How KernelArgsTy begins. */
+struct region {
+    uint32_t version, count;
+    void **bases, **begins;
+    int64_t *sizes, *types;
+    void **names, **mappers;
+    uint64_t trip_count, flags; /* the flags from version 2; the lowest is nowait */
+};
+
+enum {
+    TYPE_DIRECTIONS = 0xf, /* to, from, always and delete, as in constructs.h */
+    TYPE_PRIVATE = 0x80,
+    TYPE_LITERAL = 0x100,
+    TYPE_IMPLICIT = 0x200,
+    TYPE_ATTACH = 0x4000,
+};
+static const int64_t type_strided = 0x100000000000;
+
+/* The field of a location's or a name's text that follows this many semicolons. */
+static const char *field(const char *text, int index, int *length)
+{
+    for (; index > 0 && strchr(text, ';'); index--)
+        text = strchr(text, ';') + 1;
+    *length = (int)strcspn(text, ";");
+    return text;
+}
+
+static const char *copy_field(char *into, size_t capacity, const char *text, int index)
+{
+    int length = 0;
+    struct writer out = writer_open(into, capacity, WRITER_NO_FILE);
+    const char *start = field(text, index, &length);
+    writer_bytes(&out, start, length);
+    return into;
+}
+
+static const struct source *source_of(const struct location_text *location)
+{
+    char file[PATH_MAX], function[512];
+    int length = 0;
+    const char *text = location && location->text ? location->text : "";
+    long line = strtol(field(text, 3, &length), NULL, 10);
+    if (line <= 0)
+        return NULL;
+    return source_intern((struct source){copy_field(function, sizeof function, text, 2),
+                                         copy_field(file, sizeof file, text, 1), line,
+                                         SOURCE_PRAGMA});
+}
+
+/* The section of a strided update is a list of these, outermost first, the element last. */
+struct dimension {
+    uint64_t offset, count, stride;
+};
+
+static void add_map(struct construct *construct, const void *base, const void *begin, int64_t size,
+                    int64_t type, const char *name)
+{
+    struct item item = {(uintptr_t)begin, size, type & TYPE_DIRECTIONS};
+    if (type & (TYPE_PRIVATE | TYPE_ATTACH))
+        return;
+    if (type & type_strided) { /* counted as if its elements lay side by side */
+        const struct dimension *dimensions = begin;
+        item.host = (uintptr_t)base;
+        item.size = 1;
+        for (int64_t i = 0; i < size; i++)
+            item.size *= dimensions[i].count;
+    }
+    item.flags |= type & TYPE_IMPLICIT ? MAP_IMPLICIT : 0;
+    item.flags |= type & TYPE_LITERAL ? MAP_LITERAL : size == 0 ? MAP_POINTER : 0;
+    if (name && strncmp(name, ";unknown;", 9) != 0)
+        item.name = field(name, 1, &item.name_length);
+    construct_add(construct, item);
+}
+
+/* A declare mapper is a function that lists the parts of a variable through the two hooks below. */
+typedef void mapper(void *list, void *base, void *begin, int64_t size, int64_t type, void *name);
+static PER_THREAD struct construct *being_listed;
+
+HOOK(openmp_backend, void, 0, GUARD_PASSIVE, __tgt_push_mapper_component, (void *, list),
+     (void *, base), (void *, begin), (int64_t, size), (int64_t, type), (void *, name))
+{
+    if (list == being_listed)
+        add_map(list, base, begin, size, type, name);
+    else
+        FORWARD_VOID(list, base, begin, size, type, name);
+}
+
+HOOK(openmp_backend, int64_t, 0, GUARD_PASSIVE, __tgt_mapper_num_components, (void *, list))
+{
+    return list == being_listed ? 0 : FORWARD(list);
+}
+
+static void begin(struct call *call, struct construct *construct, const char *api,
+                  const struct location_text *location, int64_t device, struct maps maps)
+{
+    call->api = api;
+    call->source = source_of(location);
+    construct->device = device == DEFAULT_DEVICE ? openmp_default_device() : openmp_device(device);
+    being_listed = construct;
+    for (uint32_t i = 0; i < maps.count; i++) {
+        void *name = maps.names ? maps.names[i] : NULL;
+        if (maps.mappers && maps.mappers[i])
+            ((mapper *)maps.mappers[i])(construct, maps.bases[i], maps.begins[i], maps.sizes[i],
+                                        maps.types[i], name);
+        else
+            add_map(construct, maps.bases[i], maps.begins[i], maps.sizes[i], maps.types[i], name);
+    }
+    being_listed = NULL;
+    construct_begin(call, construct);
+}
+
+static void end(struct call *call, struct construct *construct)
+{
+    construct_end(call, construct);
+    construct_free(construct);
+}
+
+#define WHERE (const struct location_text *, location), (int64_t, device)
+#define MAPS                                                                                       \
+    (int32_t, count), (void **, bases), (void **, begins), (int64_t *, sizes), (int64_t *, types), \
+        (void **, names), (void **, mappers)
+#define DEPENDENCES \
+    (int32_t, dependence_count), (void *, dependences), (int32_t, other_count), (void *, others)
+#define TEAMS (int32_t, teams), (int32_t, threads)
+#define LISTED ((struct maps){count, bases, begins, sizes, types, names, mappers})
+
+#define DATA_HOOK(name, api, kind, is_deferred, ...)                  \
+    OPENMP_HOOK(void, 0, name, __VA_ARGS__)                           \
+    {                                                                 \
+        struct construct construct = {kind, .deferred = is_deferred}; \
+        begin(call, &construct, api, location, device, LISTED);       \
+        FORWARD_VOID(ARGUMENTS(__VA_ARGS__));                         \
+        end(call, &construct);                                        \
+    }
+#define DATA_HOOKS(verb, api, kind)                                                               \
+    DATA_HOOK(__tgt_target_data_##verb##_mapper, api, kind, false, WHERE, MAPS)                   \
+    DATA_HOOK(__tgt_target_data_##verb##_nowait_mapper, api, kind, kind == CONSTRUCT_EXIT, WHERE, \
+              MAPS, DEPENDENCES)
+
+/* clang makes the same calls of target data, enter data and exit data. */
+DATA_HOOKS(begin, "target data", CONSTRUCT_ENTER)
+DATA_HOOKS(end, "target data", CONSTRUCT_EXIT)
+DATA_HOOKS(update, "target update", CONSTRUCT_UPDATE)
+
+#define REGION_HOOK(name, is_deferred, maps, ...)                                 \
+    OPENMP_HOOK(int, -1, name, __VA_ARGS__)                                       \
+    {                                                                             \
+        struct construct construct = {CONSTRUCT_REGION, .deferred = is_deferred}; \
+        return AROUND(begin(call, &construct, "target", location, device, maps),  \
+                      end(call, &construct), ARGUMENTS(__VA_ARGS__));             \
+    }
+#define OF_REGION                                                                              \
+    ((struct maps){region->count, region->bases, region->begins, region->sizes, region->types, \
+                   region->names, region->mappers})
+
+REGION_HOOK(__tgt_target_kernel, region->version >= 2 && region->flags & 1, OF_REGION, WHERE, TEAMS,
+            (void *, entry), (struct region *, region))
+/* The calls of clang 15 and older. */
+REGION_HOOK(__tgt_target_kernel_nowait, true, OF_REGION, WHERE, TEAMS, (void *, entry),
+            (struct region *, region), DEPENDENCES)
+REGION_HOOK(__tgt_target_mapper, false, LISTED, WHERE, (void *, entry), MAPS)
+REGION_HOOK(__tgt_target_teams_mapper, false, LISTED, WHERE, (void *, entry), MAPS, TEAMS)
+REGION_HOOK(__tgt_target_nowait_mapper, true, LISTED, WHERE, (void *, entry), MAPS, DEPENDENCES)
+REGION_HOOK(__tgt_target_teams_nowait_mapper, true, LISTED, WHERE, (void *, entry), MAPS, TEAMS,
+            DEPENDENCES)

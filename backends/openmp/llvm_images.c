@@ -1,0 +1,64 @@
+/* Hooks on the registration of clang's device images, which tells of variables and requirements. */
+#include "backends/openmp/constructs.h"
+#include "backends/openmp/runtime.h"
+
+enum { REQUIRES_SHARED_MEMORY = 8, ENTRY_LINKED = 1, ENTRY_OF_REQUIRES = 0x10 };
+
+/* __tgt_offload_entry, up to clang 19 and since. */
+struct old_entry {
+    uintptr_t address, name;
+    size_t size;
+    uint32_t flags, data;
+};
+struct new_entry {
+    uint64_t zero;
+    uint16_t version, kind;
+    uint32_t flags;
+    uintptr_t address, name;
+    uint64_t size, data;
+    uintptr_t more;
+};
+
+/* __tgt_bin_desc */
+struct images {
+    int32_t count;
+    const void *images;
+    const char *entries, *entries_end;
+};
+
+static void require(uint64_t flags)
+{
+    if (flags & REQUIRES_SHARED_MEMORY)
+        openmp_shares_memory = true;
+}
+
+/* Returns the entry's size. */
+static size_t read_entry(const void *at)
+{
+    const struct new_entry *new = at;
+    bool is_new = !new->zero &&new->version == 1 && new->kind < 16 && new->flags < 0x1000;
+    struct old_entry entry =
+        is_new ? (struct old_entry){new->address, new->name, new->size, new->flags, new->data}
+               : *(const struct old_entry *)at;
+    if (entry.flags == ENTRY_OF_REQUIRES)
+        require(entry.data);
+    else if (entry.size && !(entry.flags & ENTRY_LINKED))
+        constructs_declare(entry.address, entry.size);
+    return is_new ? sizeof *new : sizeof entry;
+}
+
+HOOK(openmp_backend, void, 0, GUARD_PASSIVE, __tgt_register_lib, (const struct images *, images))
+{
+    for (const char *at = images->entries; at < images->entries_end;)
+        at += read_entry(at);
+    openmp_hide_plugins();
+    FORWARD_VOID(images);
+    openmp_hide_plugins(); /* up to LLVM 18 they are files of their own, loaded just now */
+}
+
+/* Up to clang 18, a requires directive is a call and not an entry. */
+HOOK(openmp_backend, void, 0, GUARD_PASSIVE, __tgt_register_requires, (int64_t, flags))
+{
+    require(flags);
+    FORWARD_VOID(flags);
+}

@@ -1,0 +1,78 @@
+/* The OpenMP back end's table, and its own questions to the runtime. */
+#include "backends/openmp/runtime.h"
+
+#include "backends/openmp/constructs.h"
+#include "core/blocks.h"
+#include "core/engine.h"
+
+atomic_bool openmp_shares_memory;
+
+static uintptr_t nothing(void)
+{
+    return 0;
+}
+
+/* A routine of whichever runtime the program uses. One that it lacks returns 0. */
+#define ROUTINE(result, name, ...)                         \
+    __extension__({                                        \
+        static _Atomic(void *) function_;                  \
+        if (!function_) {                                  \
+            void *found_ = hook_find_next(#name, NULL);    \
+            function_ = found_ ? found_ : (void *)nothing; \
+        }                                                  \
+        (result(*)(__VA_ARGS__)) function_;                \
+    })
+
+void openmp_hide_plugins(void)
+{
+    guard_ignore_callers((const char *const[]){"libomptarget", "libgomp-plugin-", NULL});
+}
+
+int openmp_device(int64_t number)
+{
+    static atomic_bool plugins_hidden;
+    int count = ROUTINE(int, omp_get_num_devices, void)(); /* GCC's runtime loads them here */
+    if (!plugins_hidden) {
+        openmp_hide_plugins();
+        plugins_hidden = true;
+    }
+    return number >= 0 && number < count ? (int)number : NO_DEVICE;
+}
+
+int openmp_default_device(void)
+{
+    return openmp_device(ROUTINE(int, omp_get_default_device, void)());
+}
+
+bool openmp_is_present(uintptr_t host, int device)
+{
+    return ROUTINE(int, omp_target_is_present, uintptr_t, int)(host, device);
+}
+
+uintptr_t openmp_mapped_address(uintptr_t host, int device)
+{
+    return ROUTINE(uintptr_t, omp_get_mapped_ptr, uintptr_t, int)(host, device);
+}
+
+/*
+ * No routine says what an address is, and on a CPU device it looks like any other. So only the
+ * records can disown one: every block that can be freed is in them.
+ */
+static enum whereabouts locate(const struct call *call, uintptr_t address,
+                               struct location *location)
+{
+    (void)location;
+    if (strstr(call->api, "free"))
+        return RUNTIME_DISOWNS_IT;
+    engine_lock();
+    bool was_freed = blocks_freed_at(address);
+    engine_unlock();
+    return was_freed && constructs_know_all_addresses() ? RUNTIME_DISOWNS_IT : RUNTIME_UNSURE;
+}
+
+const struct backend openmp_backend = {
+    .name = "openmp",
+    .runtime_modules = (const char *const[]){"libomptarget", "libomp.so", "libgomp", NULL},
+    .locate = locate,
+};
+BACKEND_REGISTER(openmp_backend);

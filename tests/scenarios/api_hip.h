@@ -1,0 +1,61 @@
+/* The CUDA runtime's names, for HIP's. */
+#pragma once
+
+#include <hip/hip_runtime.h>
+
+#define cudaHostAlloc hipHostMalloc
+#define cudaFreeHost hipHostFree
+#define cudaArray_t hipArray_t
+#define cudaChannelFormatDesc hipChannelFormatDesc
+#define cudaChannelFormatKindFloat hipChannelFormatKindFloat
+#define cudaCreateTextureObject hipCreateTextureObject
+#define cudaDestroyTextureObject hipDestroyTextureObject
+#define cudaDeviceReset hipDeviceReset
+#define cudaDeviceSynchronize hipDeviceSynchronize
+#define cudaEventCreate hipEventCreate
+#define cudaEventDestroy hipEventDestroy
+#define cudaEvent_t hipEvent_t
+#define cudaFree hipFree
+#define cudaFreeArray hipFreeArray
+#define cudaFreeAsync hipFreeAsync
+#define cudaGetDeviceCount hipGetDeviceCount
+#define cudaGetSymbolAddress hipGetSymbolAddress
+#define cudaGraphDestroy hipGraphDestroy
+#define cudaGraphExecDestroy hipGraphExecDestroy
+#define cudaGraphExec_t hipGraphExec_t
+#define cudaGraphInstantiateWithFlags hipGraphInstantiateWithFlags
+#define cudaGraphLaunch hipGraphLaunch
+#define cudaGraph_t hipGraph_t
+#define cudaHostRegister hipHostRegister
+#define cudaHostUnregister hipHostUnregister
+#define cudaMalloc hipMalloc
+#define cudaMallocArray hipMallocArray
+#define cudaMallocAsync hipMallocAsync
+#define cudaMallocManaged hipMallocManaged
+#define cudaMallocPitch hipMallocPitch
+#define cudaMemAttachGlobal hipMemAttachGlobal
+#define cudaMemcpy hipMemcpy
+#define cudaMemcpy2D hipMemcpy2D
+#define cudaMemcpy2DToArray hipMemcpy2DToArray
+#define cudaMemcpyAsync hipMemcpyAsync
+#define cudaMemcpyDefault hipMemcpyDefault
+#define cudaMemcpyDeviceToDevice hipMemcpyDeviceToDevice
+#define cudaMemcpyDeviceToHost hipMemcpyDeviceToHost
+#define cudaMemcpyHostToDevice hipMemcpyHostToDevice
+#define cudaMemcpyKind hipMemcpyKind
+#define cudaMemcpyPeer hipMemcpyPeer
+#define cudaMemset hipMemset
+#define cudaMemset2D hipMemset2D
+#define cudaMemsetAsync hipMemsetAsync
+#define cudaResourceDesc hipResourceDesc
+#define cudaSetDevice hipSetDevice
+#define cudaStreamBeginCapture hipStreamBeginCapture
+#define cudaStreamCaptureModeGlobal hipStreamCaptureModeGlobal
+#define cudaStreamCreateWithFlags hipStreamCreateWithFlags
+#define cudaStreamDestroy hipStreamDestroy
+#define cudaStreamEndCapture hipStreamEndCapture
+#define cudaStreamSynchronize hipStreamSynchronize
+#define cudaStream_t hipStream_t
+#define cudaSuccess hipSuccess
+#define cudaTextureDesc hipTextureDesc
+#define cudaTextureObject_t hipTextureObject_t

@@ -1,0 +1,207 @@
+/* What only OpenMP has: map clauses, and their reference counts. */
+#include "tests/scenarios/api.h"
+
+enum { COUNT = 1000 };
+static float values[COUNT];
+
+SCENARIO(mapping_enters_twice_and_leaves_once)
+{
+    // totals allocations=1 frees=1 launches=1
+    // traffic host>device=1/4000 device>host=1/4000
+#pragma omp target enter data map(to : values) // error leak label=values bytes=4000
+#pragma omp target enter data map(to : values)
+#pragma omp target
+    values[0]++;
+#pragma omp target exit data map(from : values)
+    if (fixed) {
+#pragma omp target exit data map(from : values)
+    }
+}
+
+SCENARIO(delete_ignores_the_count)
+{
+    // totals allocations=1 frees=1 copies=0
+#pragma omp target enter data map(alloc : values) // error leak
+#pragma omp target enter data map(alloc : values)
+    if (fixed) {
+#pragma omp target exit data map(delete : values)
+    } else {
+#pragma omp target exit data map(release : values)
+    }
+}
+
+SCENARIO(inner_maps_copy_only_if_always)
+{
+    // totals allocations=2 frees=2 launches=3
+    // traffic host>device=3/8400 device>host=3/4204
+    // peak device0=4004
+    int total = 0;
+#pragma omp target data map(tofrom : values)
+    {
+#pragma omp target map(tofrom : values)
+        values[0]++;
+#pragma omp target map(always, to : values)
+        values[1]++;
+#pragma omp target update to(values [100:100])
+#pragma omp target update from(values [950:50])
+#pragma omp target map(from : total)
+        total = 1;
+    }
+    (void)total;
+}
+
+SCENARIO(update_sticks_out_of_the_mapping)
+{
+    float *mass = values;
+    int updated = fixed ? 500 : 600;
+#pragma omp target enter data map(to : mass [0:500]) // allocated
+#pragma omp target update to(mass [0:updated])       // error out-of-bounds excess=400
+#pragma omp target exit data map(release : mass [0:500])
+}
+
+SCENARIO(deferred_constructs)
+{
+    // totals allocations=1 frees=1 copies=2 launches=1
+#pragma omp parallel num_threads(2)
+#pragma omp single
+    {
+#pragma omp target enter data map(to : values) nowait depend(out : values[0]) // error leak
+#pragma omp target nowait depend(inout : values[0])
+        values[0]++;
+        if (fixed) {
+#pragma omp target exit data map(from : values) nowait depend(inout : values[0])
+        }
+#pragma omp taskwait
+    }
+}
+
+SCENARIO(threads_map_one_array)
+{
+    // totals launches=400
+#pragma omp parallel for num_threads(4)
+    for (int i = 0; i < 400; i++) {
+#pragma omp target data map(to : values)
+        {
+#pragma omp target map(to : values)
+            (void)values[0];
+        }
+    }
+}
+
+struct mesh {
+    int size;
+    float *cells;
+};
+
+SCENARIO(member_array_stays_behind)
+{
+    struct mesh mesh = {COUNT, values};
+#pragma omp target enter data map(to : mesh)
+#pragma omp target enter data map(to : mesh.cells [0:COUNT]) // error leak bytes=4000
+    if (fixed) {
+#pragma omp target exit data map(delete : mesh.cells [0:COUNT])
+    }
+#pragma omp target exit data map(delete : mesh)
+}
+
+SCENARIO(associated_memory_is_not_the_mappings)
+{
+    // totals allocations=1 frees=1 copies=1
+    void *buffer = omp_target_alloc(sizeof values, 0); // allocated
+    omp_target_associate_ptr(values, buffer, sizeof values, 0, 0);
+    if (!fixed)
+        omp_target_free(buffer, 0);  // freed
+#pragma omp target update to(values) // error use-after-free
+#pragma omp target exit data map(delete : values)
+    omp_target_disassociate_ptr(values, 0);
+    if (fixed)
+        omp_target_free(buffer, 0);
+}
+
+SCENARIO(offset_leaves_the_block)
+{
+    int host = omp_get_initial_device();
+    void *buffer = omp_target_alloc(4000, 0);
+    omp_target_memcpy(buffer, values, 8, fixed ? 3992 : 4000, 0, 0, host); // error out-of-bounds
+    omp_target_free(buffer, 0);
+}
+
+SCENARIO(rectangle_has_a_row_too_many)
+{
+    // traffic host>device=1/80
+    int host = omp_get_initial_device();
+    size_t part[] = {4, 5}, at[] = {fixed ? 6 : 7, 0}, zero[] = {0, 0}, all[] = {10, 10};
+    void *to = omp_target_alloc(400, 0);
+    omp_target_memcpy_rect(to, values, 4, 2, part, at, zero, all, all, 0,
+                           host); // error out-of-bounds
+    omp_target_free(to, 0);
+}
+
+SCENARIO(freed_on_another_device)
+{
+    if (omp_get_num_devices() < 2)
+        exit(SKIPPED);
+    void *buffer = omp_target_alloc(400, 1);
+    omp_target_free(buffer, fixed ? 1 : 0); // error mismatched-free reason=device
+}
+
+SCENARIO(the_host_is_no_device)
+{
+    // totals allocations=1 launches=0
+    int host = omp_get_initial_device();
+    omp_target_free(omp_target_alloc(400, 0), 0);
+    (void)omp_target_alloc(400, host);
+#pragma omp target enter data map(to : values) device(host)
+#pragma omp target if (false)
+    values[0]++;
+}
+
+#ifndef WITHOUT_IMAGES
+
+#pragma omp declare target
+float coefficients[100];
+#pragma omp end declare target
+
+SCENARIO(declared_variable_is_no_leak){
+// totals allocations=0 copies=1
+#pragma omp target enter data map(to : coefficients)
+#pragma omp target update to(coefficients)
+}
+
+#endif
+
+#ifdef __clang__
+
+SCENARIO(section_has_its_name)
+{
+    float *mass = values;
+    int n = COUNT;
+#pragma omp target enter data map(to : mass [0:n]) // error leak label=mass[0:n]
+    if (fixed) {
+#pragma omp target exit data map(delete : mass [0:0])
+    }
+}
+
+#pragma omp declare mapper(deep : struct mesh m) map(m, m.cells [0:m.size])
+
+SCENARIO(mapper_lists_the_parts)
+{
+    // peak device0=4016
+    struct mesh mesh = {COUNT, values};
+#pragma omp target map(mapper(deep), tofrom : mesh)
+    mesh.cells[1] = 7;
+    REQUIRE(values[1] == 7);
+}
+
+SCENARIO(asynchronous_copy_counts_once)
+{
+    // traffic host>device=1/400
+    int host = omp_get_initial_device();
+    void *to = omp_target_alloc(400, 0);
+    omp_target_memcpy_async(to, values, fixed ? 400 : 404, 0, 0, 0, host, 0,
+                            NULL); // error out-of-bounds
+#pragma omp taskwait
+    omp_target_free(to, 0);
+}
+
+#endif

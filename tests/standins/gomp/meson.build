@@ -1,0 +1,1 @@
+shared_library('gomp-plugin-nvptx', 'plugin.c', soversion: '1', c_args: '-Wno-unused-parameter')

@@ -1,0 +1,45 @@
+/*
+ * A stand-in for the offload plugin of GCC 12's libgomp, with two devices in host memory. The real
+ * runtime keeps its mappings on them. It has no images, so regions run on the host's own data.
+ */
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CONSTANT(type, name, value) \
+    type GOMP_OFFLOAD_##name(void)  \
+    {                               \
+        return value;               \
+    }
+
+CONSTANT(unsigned, version, 1)
+CONSTANT(const char *, get_name, "stand-in")
+CONSTANT(unsigned, get_caps, 1 << 2) /* OpenMP */
+CONSTANT(int, get_type, 5)           /* nvptx */
+CONSTANT(int, get_num_devices, 2)
+CONSTANT(bool, init_device, true)
+CONSTANT(bool, fini_device, true)
+CONSTANT(int, load_image, 0)
+CONSTANT(bool, unload_image, true)
+CONSTANT(int, run, 0)
+
+void *GOMP_OFFLOAD_alloc(int device, size_t size)
+{
+    return malloc(size);
+}
+
+bool GOMP_OFFLOAD_free(int device, void *address)
+{
+    free(address);
+    return true;
+}
+
+#define COPY(name)                                                                \
+    bool GOMP_OFFLOAD_##name(int device, void *to, const void *from, size_t size) \
+    {                                                                             \
+        return memmove(to, from, size);                                           \
+    }
+
+COPY(host2dev)
+COPY(dev2host)
+COPY(dev2dev)
