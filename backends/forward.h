@@ -1,15 +1,20 @@
 /*
  * The ways in which a hook wraps the real call in the core's events. The back end that includes
- * this defines API_HOOK, the code of success as API_DONE, and OUTCOME(result).
+ * this defines API_HOOK, the codes API_DONE and API_REFUSED, and OUTCOME(result).
  */
 #pragma once
 
 #include "core/allocations.h"
 #include "core/copies.h"
+#include "core/devices.h"
 #include "core/frees.h"
 #include "core/graphs.h"
+#include "core/initialisation.h"
 #include "core/launches.h"
+#include "core/padding.h"
 #include "core/resources.h"
+#include "core/streams.h"
+#include "core/strict.h"
 #include "shim/hook.h"
 
 /* What an out-parameter holds is defined only after success. */
@@ -33,12 +38,42 @@
     AROUND(graph_replay_begin(call, graph), graph_replay_end(call, graph, OUTCOME(result)), \
            __VA_ARGS__)
 
-#define FORWARD_RELEASE(pointer, makes, ...)                                                \
-    __extension__({                                                                         \
-        struct release release = {(uintptr_t)(pointer), .accepts = (makes)};                \
-        AROUND(release_begin(call, &release), release_end(call, &release, OUTCOME(result)), \
-               __VA_ARGS__);                                                                \
+/* `out` and `size` are the call's own parameters, which strict mode changes. */
+#define FORWARD_ALLOCATION(allocation, out, size_parameter, ...)               \
+    __extension__({                                                            \
+        __typeof__(real(__VA_ARGS__)) result = API_DONE;                       \
+        if (out)                                                               \
+            size_parameter = strict_plan(call, allocation);                    \
+        for (int tries = 0; !(allocation)->guard; tries++) {                   \
+            result = FORWARD(__VA_ARGS__);                                     \
+            (allocation)->address = out ? IF_DONE(*(out)) : 0;                 \
+            if (tries || !strict_gives_way(call, allocation, OUTCOME(result))) \
+                break;                                                         \
+            size_parameter = (allocation)->size;                               \
+        }                                                                      \
+        allocation_made(call, allocation, OUTCOME(result));                    \
+        if ((allocation)->total && result == API_DONE)                         \
+            *(out) = (__typeof__(*(out)))(allocation)->address;                \
+        result;                                                                \
     })
+
+/* A free that strict mode takes over fails as the real one would, after a fault too. */
+#define FORWARD_RELEASE(pointer, makes, ...)                                         \
+    __extension__({                                                                  \
+        struct release release = {(uintptr_t)(pointer), .accepts = (makes)};         \
+        release_begin(call, &release);                                               \
+        (pointer) = (__typeof__(pointer))release.for_runtime;                        \
+        __typeof__(real(__VA_ARGS__)) result = release.is_refused ? API_REFUSED      \
+                                               : call->fault      ? call->own_result \
+                                                                  : API_DONE;             \
+        if (!release.is_taken_over)                                                  \
+            result = FORWARD(__VA_ARGS__);                                           \
+        release_end(call, &release, OUTCOME(result));                                \
+        result;                                                                      \
+    })
+
+#define FORWARD_WAIT(wait, ...) \
+    AROUND(wait_begin(wait), wait_end(call, wait, OUTCOME(result)), __VA_ARGS__)
 
 #define FORWARD_DESTROY(handle, ...)                                \
     AROUND(struct resource *resource = resource_destroying(handle), \
@@ -61,7 +96,7 @@
 /* Checked after the call, since a batch of any length leaves no room to keep what was found. */
 static inline void batch_member(struct call *call, struct copy copy, enum outcome outcome)
 {
-    copy.is_async = true;
+    copy.is_async = copy.is_deferred = true;
     copy_begin(call, &copy);
     copy_end(call, &copy, outcome);
 }

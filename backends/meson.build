@@ -1,4 +1,4 @@
-backend_sources = []
+backend_sources = files('own_streams.c')
 backend_dependencies = []
 
 subdir('cuda')

@@ -4,8 +4,12 @@
 #include "core/engine.h"
 #include "core/findings.h"
 #include "core/graphs.h"
+#include "core/host_access.h"
+#include "core/initialisation.h"
 #include "core/names.h"
+#include "core/order.h"
 #include "core/resources.h"
+#include "core/strict.h"
 
 static PER_PROCESS bool has_globals;
 
@@ -26,7 +30,7 @@ void allocation_failed(struct call *call, struct place place, size_t size)
     engine_unlock();
 }
 
-static void add(const struct call *call, const struct allocation *allocation)
+static void add(struct call *call, const struct allocation *allocation)
 {
     struct resource *backing = NULL;
     if (allocation->make == BLOCK_MAPPED)
@@ -39,12 +43,19 @@ static void add(const struct call *call, const struct allocation *allocation)
     block->ownership.context = allocation->context;
     block->label = names_intern(allocation->label);
     block->stream = call->stream;
+    block->exported = allocation->is_shared;
+    if (allocation->make == BLOCK_POOLED && call->stream) {
+        order_enqueue(call);
+        block->born = call->moment;
+    }
     if (backing) {
         block->backing = backing;
         backing->mappings++;
     } else if (allocation->make == BLOCK_GLOBAL) {
         block->module = allocation->owner;
         has_globals = true;
+        if (place.space == SPACE_MANAGED) /* the host writes it unseen */
+            initialisation_distrust_variables();
     } else if (allocation->make == BLOCK_VARIABLE) {
         block->original = allocation->owner;
     }
@@ -66,7 +77,7 @@ static bool is_repeat(const struct allocation *allocation)
     return known;
 }
 
-void allocation_made(struct call *call, const struct allocation *allocation, enum outcome outcome)
+void allocation_made(struct call *call, struct allocation *allocation, enum outcome outcome)
 {
     if (outcome == OUTCOME_NO_MEMORY)
         allocation_failed(call, allocation->place, allocation->size);
@@ -74,6 +85,13 @@ void allocation_made(struct call *call, const struct allocation *allocation, enu
         graph_record(call, (struct step){STEP_ALLOCATE, .allocation = *allocation});
     if (outcome != OUTCOME_DONE || call->captured || !allocation->size || is_repeat(allocation))
         return;
+    /* The pool or the exporter chooses the place. */
+    struct location location = {0};
+    if ((allocation->make == BLOCK_POOLED || allocation->make == BLOCK_IMPORTED) &&
+        call->backend->locate(call, allocation->address, &location) == RUNTIME_OWNS_IT)
+        allocation->place = location.place;
+    strict_dress(call, allocation);
+    host_access_protect(call, allocation);
     stack_of(call);
     engine.used = true;
     engine_lock();

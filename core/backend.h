@@ -3,10 +3,12 @@
 
 #include "core/spaces.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 struct call;
+struct launch;
 
 enum whereabouts {
     RUNTIME_UNSURE,     /* it cannot say now: never grounds for a finding */
@@ -21,16 +23,67 @@ struct location {
     size_t size; /* 0 when the runtime does not say */
 };
 
-/* The operations are called without the engine's lock, and must leave no trace in the runtime. */
+struct device_traits {
+    bool reads_pageable; /* its kernels can use pageable host memory */
+    bool host_can_touch; /* the host can dereference its memory */
+    size_t free_bytes;
+    size_t granule; /* of its virtual memory, or 0 if it has none */
+};
+
+/* 0 stands for a limit that is not known. */
+struct launch_limits {
+    unsigned grid[3], block[3];
+    unsigned threads, kernel_threads; /* in a block: on this device, and for this kernel */
+    size_t shared_bytes;
+    uint64_t resident_blocks;
+};
+
+/* Memory that strict mode works on. */
+struct stretch {
+    uintptr_t start;
+    size_t size;
+    struct place place;
+    uintptr_t context;
+};
+
+enum { POISON = 0xfff5 }; /* repeated, it is a NaN of every width */
+
+/*
+ * The operations are called without the engine's lock, and must leave no trace in the runtime.
+ * Those after `locate` are optional.
+ */
 struct backend {
     const char *name;
     /* Prefixes of the file names of the runtime itself, whose globals are not the program's. */
     const char *const *runtime_modules;
+    /* Optional. The same for the part of it that answers a kernel's fault with abort(). */
+    const char *const *aborts_in;
     /* Optional. Runs before each hook. */
     void (*enter)(struct call *call);
     /* Asks the runtime about an address that has no live record. */
     enum whereabouts (*locate)(const struct call *call, uintptr_t address,
                                struct location *location);
+    void (*describe_device)(struct call *call, int device, struct device_traits *traits);
+    void (*launch_limits)(struct call *call, const struct launch *launch,
+                          struct launch_limits *limits);
+    /* Waits for the call's stream, or for its whole device. Not while a capture is open. */
+    bool (*synchronize)(struct call *call, bool whole_device);
+    bool (*has_open_capture)(void);
+    bool accepts_bad_launches; /* so even one that succeeds is held against the limits */
+    bool may_use_heap;         /* its device may be the CPU, whose memory comes from malloc */
+    bool has_ipc; /* an export hands out an allocation's start, so nothing may lie in front */
+
+    /* Strict mode's tools. They wait for their own work, and for no other. */
+    bool (*poison)(struct call *call, struct stretch stretch, bool in_stream);
+    bool (*read)(struct call *call, struct stretch stretch, void *into);
+    void (*release)(struct call *call, struct stretch stretch, bool is_pooled);
+    /* Has the call's stream write the value to host memory, in a page that stays mapped. */
+    bool (*mark)(struct call *call, volatile uint32_t *where, uint32_t value);
+    uintptr_t (*reserve)(struct call *call, size_t size);
+    bool (*map)(struct call *call, struct stretch stretch);
+    bool (*grant)(struct call *call, struct stretch stretch, int device);
+    void (*unmap)(struct call *call, struct stretch stretch);
+    void (*unreserve)(struct call *call, struct stretch stretch);
 };
 
 /* The linker gathers the back ends, so the list is there even before constructors have run. */

@@ -1,8 +1,11 @@
 /* Keeps the two indexes of blocks consistent with what the runtime hands out. */
 #include "core/blocks.h"
 
+#include "core/activity.h"
 #include "core/engine.h"
 #include "core/options.h"
+#include "core/order.h"
+#include "core/padding.h"
 #include "core/resources.h"
 
 #include <sys/syscall.h>
@@ -60,6 +63,7 @@ void blocks_forget(struct block *block)
         leave_history(block);
     else
         leave_live(block);
+    activity_free(block->activity);
     arena_free(block, sizeof *block);
 }
 
@@ -67,6 +71,7 @@ void blocks_retire(struct block *block)
 {
     leave_live(block);
     block->freed = true;
+    block->died = order_now();
     blocks.retired++;
     block->older = blocks.newest;
     *(blocks.newest ? &blocks.newest->newer : &blocks.oldest) = block;
@@ -97,6 +102,10 @@ struct block *blocks_add(struct site *site, uintptr_t start, size_t size)
     block->milliseconds = milliseconds();
     ranges_insert(&blocks.live, &block->range);
     blocks.live_count++;
+    if (!blocks.lowest || start < blocks.lowest)
+        blocks.lowest = start;
+    if (start + size > blocks.highest && start >> 63 == 0) /* not OpenMP's stand-in addresses */
+        blocks.highest = start + size;
     site_gain(site, size);
     return block;
 }
@@ -113,17 +122,21 @@ enum whereabouts blocks_locate(const struct call *call, uintptr_t address,
                                struct location *location)
 {
     enum { SMALLEST_GRANULE = 4096 };
+    if (padding_hides(address))
+        return RUNTIME_DISOWNS_IT;
     enum whereabouts whereabouts = call->backend->locate(call, address, location);
     if (whereabouts != RUNTIME_OWNS_IT && whereabouts != RUNTIME_ACCEPTS_IT)
         return whereabouts;
     engine_lock();
     const struct block *freed = blocks_freed_at(address);
     const struct range *before = ranges_floor(&blocks.live, address);
-    bool is_idle = freed && block_make(freed) == BLOCK_POOLED && freed->range.start == location->start;
+    bool is_idle =
+        freed && block_make(freed) == BLOCK_POOLED && freed->range.start == location->start;
     bool is_slack = before && block_place((const struct block *)before).space == SPACE_DEVICE &&
                     (range_end(before) - 1) / SMALLEST_GRANULE == address / SMALLEST_GRANULE;
     engine_unlock();
     if (whereabouts == RUNTIME_ACCEPTS_IT)
         return freed || is_slack ? RUNTIME_DISOWNS_IT : RUNTIME_UNSURE;
-    return is_idle ? RUNTIME_DISOWNS_IT : RUNTIME_OWNS_IT; /* HIP owns up to a pool's spare memory */
+    return is_idle ? RUNTIME_DISOWNS_IT
+                   : RUNTIME_OWNS_IT; /* HIP owns up to a pool's spare memory */
 }

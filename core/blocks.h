@@ -17,6 +17,8 @@ struct block {
     const char *label;
     uintptr_t stream;
     uint64_t serial, milliseconds;
+    uint64_t born, died;       /* moments; see order.h. Only stream-ordered memory is born in one */
+    struct activity *activity; /* NULL until a copy or a launch uses it */
     union {
         struct resource *backing; /* BLOCK_MAPPED: the physical memory */
         uintptr_t module;         /* BLOCK_GLOBAL */
@@ -30,6 +32,8 @@ struct block {
     int thread;
     bool blamed; /* a bad free was reported, which explains why it stays */
     bool freed;
+    bool is_unprotected; /* see host_access_protect */
+    bool exported;       /* another process or a device may use it at any time */
     bool lost_in_reset;
 };
 
@@ -50,7 +54,8 @@ extern struct blocks {
     struct ranges live, freed;
     struct block *oldest, *newest;
     uint64_t live_count, freed_count, last_serial;
-    uint64_t retired; /* how many were ever freed */
+    uintptr_t lowest, highest; /* no block ever lay outside */
+    uint64_t retired;          /* how many were ever freed */
 } blocks;
 
 static inline struct block *blocks_live_at(uintptr_t address)

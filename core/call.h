@@ -34,6 +34,12 @@ struct call {
     bool captured;         /* the work goes into a graph, and does not run now */
     uintptr_t graph, node; /* where captured work is to be recorded, if anywhere */
     const struct source *source; /* the pragma that the call stands for */
+    /* The runtime's word for how a kernel faulted, if it said so to this call or to one of ours. */
+    const char *fault;
+    bool fault_is_access;
+    int own_result;  /* the runtime's code for the last of our own calls that failed */
+    uint64_t moment; /* of the call's work in its stream; see order.h */
+
     bool unwound;
     const struct stack *stack; /* use stack_of */
     int program_errno;

@@ -5,7 +5,11 @@
 #include "core/findings.h"
 #include "core/graphs.h"
 #include "core/host.h"
+#include "core/order.h"
+#include "core/padding.h"
+#include "core/streams.h"
 #include "core/traffic.h"
+#include "core/transfers.h"
 
 /* A copy that begins this near to a block's end is taken to have been meant for that block. */
 enum { NEAR = 4096 };
@@ -65,6 +69,8 @@ static void report(const struct access *access, enum finding_kind kind, const ch
 {
     struct finding finding = finding_for(access, kind, reason, block);
     finding.details[4] = more;
+    if (block && kind != FINDING_COPY_DIRECTION)
+        padding_spoil(block->range.start);
     findings_add(&finding);
 }
 
@@ -188,7 +194,7 @@ static void check_disowned(const struct access *access)
     if (freed_by_this_call || (!was_freed && !in_slack && !stated_device))
         return;
 
-    bool ordinary = host_is_ordinary_memory(access->start);
+    bool ordinary = !padding_hides(access->start) && host_is_ordinary_memory(access->start);
     engine_lock();
     struct block *block = was_freed ? blocks_freed_at(access->start) : NULL;
     if (block && (!ordinary || (stated_device && block_place(block).space == SPACE_DEVICE))) {
@@ -250,6 +256,30 @@ static void explain_refusal(struct call *call, struct copy *copy, struct side *s
     }
 }
 
+/* A copy within the GPU, or a memset, returns at once even in its synchronous form. */
+static bool blocks_host(const struct copy *copy)
+{
+    bool to_host = copy->to.place.space != SPACE_DEVICE,
+         from_host = copy->from.place.space != SPACE_DEVICE;
+    if (copy->is_memset || copy->is_deferred || copy->is_replayed)
+        return false;
+    return copy->is_async ? copy->to.place.space == SPACE_HOST : to_host || from_host;
+}
+
+static void count(struct call *call, struct copy *copy, size_t bytes)
+{
+    struct access to = access_of(call, copy, &copy->to), from = access_of(call, copy, &copy->from);
+    engine.used = true;
+    if (copy->is_memset)
+        engine.totals.memsets++;
+    else
+        traffic_count(call, copy->from.place, copy->to.place, bytes);
+    if (!copy->is_replayed)
+        order_enqueue(call);
+    transfers_note(call, copy, (struct transfer_end){to.start, to.size},
+                   (struct transfer_end){from.start, from.size});
+}
+
 void copy_end(struct call *call, struct copy *copy, enum outcome outcome)
 {
     size_t bytes = copy_bytes(copy);
@@ -257,16 +287,15 @@ void copy_end(struct call *call, struct copy *copy, enum outcome outcome)
         graph_record(call, (struct step){STEP_COPY, .copy = *copy});
     if (bytes == 0)
         return;
+    bool ran = outcome == OUTCOME_DONE && !call->captured;
     engine_lock();
     if (outcome == OUTCOME_REFUSED) {
         explain_refusal(call, copy, &copy->to);
         explain_refusal(call, copy, &copy->from);
-    } else if (outcome == OUTCOME_DONE && !call->captured) {
-        engine.used = true;
-        if (copy->is_memset)
-            engine.totals.memsets++;
-        else
-            traffic_count(call, copy->from.place, copy->to.place, bytes);
+    } else if (ran) {
+        count(call, copy, bytes);
     }
     engine_unlock();
+    if (ran && call->stream && blocks_host(copy))
+        wait_end(call, &(struct wait){WAIT_FOR_STREAM, .until = call->moment}, outcome);
 }

@@ -22,6 +22,8 @@ struct copy {
     struct extent extent;
     bool is_memset; /* there is no source */
     bool is_async;
+    bool is_deferred; /* not even a pageable side is used before the call returns */
+    bool is_replayed;
     bool wraps; /* in an array, it may run on from one row into the next */
 };
 

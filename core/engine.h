@@ -17,6 +17,12 @@ struct engine {
     struct {
         uint64_t allocations, frees, copies, memsets, launches, resources;
     } totals;
+    struct {
+        uint64_t guarded, zoned, plain;
+    } strict_blocks;
+    atomic_bool device_faulted; /* and that has been explained; a reset ends it */
+    atomic_bool must_halt;
+    atomic_bool has_paddings;
     atomic_bool used;       /* the process did something worth a report */
     atomic_bool stopped;    /* calls now pass through unseen */
     atomic_bool incomplete; /* something may have gone unseen */

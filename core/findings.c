@@ -3,6 +3,7 @@
 
 #include "core/engine.h"
 #include "core/log.h"
+#include "core/options.h"
 
 enum { MOST_PER_SEVERITY = 4096, MOST_ANNOUNCED = 100 };
 
@@ -18,22 +19,44 @@ const char *finding_kind_name(enum finding_kind kind)
 
 const char *severity_name(enum severity severity)
 {
-    static const char *const names[] = {"error", "warning", "advice", "note"};
+    static const char *const names[] = {"error", "warning", "advice", "note", "suspect"};
     return names[severity];
+}
+
+void finding_set_block(struct finding *finding, const struct block *block)
+{
+    if (!block)
+        return;
+    finding->key.site = block->site;
+    finding->key.label = block->label;
+    finding->bytes = block->range.size;
+    finding->block = *block;
+}
+
+struct finding finding_in_work(const struct work *work, enum finding_kind kind, const char *reason,
+                               const struct block *block)
+{
+    struct finding finding = {
+        .key = {kind, SEVERITY_ERROR, reason, work->api, work->stack, .kernel = work->kernel}};
+    finding_set_block(&finding, block);
+    return finding;
 }
 
 struct finding finding_in_call(const struct call *call, enum finding_kind kind, const char *reason,
                                const struct block *block)
 {
-    struct finding finding = {.key = {kind, SEVERITY_ERROR, reason, call->api, call->stack},
-                              .muted = call->muted};
-    if (block) {
-        finding.key.site = block->site;
-        finding.key.label = block->label;
-        finding.bytes = block->range.size;
-        finding.block = *block;
-    }
+    struct finding finding =
+        finding_in_work(&(struct work){call->stack, call->api}, kind, reason, block);
+    finding.muted = call->muted;
     return finding;
+}
+
+void finding_add_detail(struct finding *finding, struct detail detail)
+{
+    struct detail *place = finding->details;
+    while (place->name && place < finding->details + MOST_DETAILS - 1)
+        place++;
+    *place = detail;
 }
 
 static bool is_leftover(enum finding_kind kind)
@@ -46,6 +69,7 @@ static void announce(const struct finding_key *key)
 {
     if (key->severity != SEVERITY_ERROR || is_leftover(key->kind))
         return;
+    engine.must_halt = options.halt_on_error;
     if (++announced <= MOST_ANNOUNCED)
         log_line("ERROR %s in %s; details follow at exit", finding_kind_name(key->kind), key->api);
     if (announced == MOST_ANNOUNCED)
@@ -54,10 +78,16 @@ static void announce(const struct finding_key *key)
 
 void findings_add(const struct finding *finding)
 {
-    if (finding->muted)
+    /* After a fault every call fails, and the program's reactions to that are not bugs. */
+    if (finding->muted || (engine.device_faulted && !is_leftover(finding->key.kind)))
         return;
     struct finding_key key = finding->key;
     if (distinct[key.severity] >= MOST_PER_SEVERITY && !table_find(&findings, &key, sizeof key)) {
+        if (key.severity == SEVERITY_SUSPECT) {
+            engine_notice(
+                "the limit of 4096 suspect arguments was reached; later ones go unreported");
+            return;
+        }
         engine_notice("the limit of 4096 findings of one severity was reached; "
                       "later ones are counted by kind only");
         key = (struct finding_key){.kind = key.kind, .severity = key.severity, .reason = "other"};

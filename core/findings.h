@@ -3,17 +3,24 @@
 
 #include "core/blocks.h"
 
-#define FINDING_KINDS(X)                  \
-    X(LEAK, "leak")                       \
-    X(HELD_AT_EXIT, "held-at-exit")       \
-    X(RESOURCE_LEAK, "resource-leak")     \
-    X(OUT_OF_MEMORY, "out-of-memory")     \
-    X(DOUBLE_FREE, "double-free")         \
-    X(INVALID_FREE, "invalid-free")       \
-    X(MISMATCHED_FREE, "mismatched-free") \
-    X(USE_AFTER_FREE, "use-after-free")   \
-    X(OUT_OF_BOUNDS, "out-of-bounds")     \
-    X(COPY_DIRECTION, "copy-direction")
+#define FINDING_KINDS(X)                            \
+    X(LEAK, "leak")                                 \
+    X(HELD_AT_EXIT, "held-at-exit")                 \
+    X(RESOURCE_LEAK, "resource-leak")               \
+    X(OUT_OF_MEMORY, "out-of-memory")               \
+    X(DOUBLE_FREE, "double-free")                   \
+    X(INVALID_FREE, "invalid-free")                 \
+    X(MISMATCHED_FREE, "mismatched-free")           \
+    X(USE_AFTER_FREE, "use-after-free")             \
+    X(OUT_OF_BOUNDS, "out-of-bounds")               \
+    X(COPY_DIRECTION, "copy-direction")             \
+    X(HOST_ACCESSED_DEVICE, "host-accessed-device") \
+    X(DEVICE_ACCESSED_HOST, "device-accessed-host") \
+    X(WRONG_DEVICE, "wrong-device")                 \
+    X(UNINITIALIZED_READ, "uninitialized-read")     \
+    X(STREAM_RACE, "stream-race")                   \
+    X(INVALID_LAUNCH, "invalid-launch")             \
+    X(KERNEL_FAULT, "kernel-fault")
 
 enum finding_kind {
 #define ENUMERATOR(name, text) FINDING_##name,
@@ -21,7 +28,30 @@ enum finding_kind {
 #undef ENUMERATOR
 };
 
-enum severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_ADVICE, SEVERITY_NOTE, SEVERITY_COUNT };
+enum severity {
+    SEVERITY_ERROR,
+    SEVERITY_WARNING,
+    SEVERITY_ADVICE,
+    SEVERITY_NOTE,
+    SEVERITY_SUSPECT, /* a warning if its proof holds, which takes names to tell; else nothing */
+    SEVERITY_COUNT
+};
+
+/* A suspect needs one of the first three, and may have the last against it. */
+enum proof {
+    PROOF_GIVEN = 1,
+    PROOF_POINTER_IN_SIGNATURE = 2,
+    PROOF_VENDOR_CALL = 4,
+    PROOF_VOID_IN_VENDOR_CALL = 8,
+};
+
+/* A launch or a copy, as a finding or a later check refers to it. */
+struct work {
+    const struct stack *stack;
+    const char *api;
+    const char *kernel; /* NULL for a copy */
+    uint64_t moment;
+};
 
 /* A named number, address or word. Texts must outlive the process. */
 struct detail {
@@ -34,7 +64,7 @@ struct detail {
 #define DETAIL_ADDRESS(key, value) \
     ((struct detail){.name = (key), .number = (value), .is_address = true})
 
-enum { MOST_DETAILS = 6 };
+enum { MOST_DETAILS = 8, MOST_CANDIDATES = 6 };
 
 /* Occurrences with the same key are one finding, which keeps the particulars of the first. */
 struct finding {
@@ -46,10 +76,14 @@ struct finding {
         const struct stack *at;
         const struct site *site; /* where the block or resource came from */
         const char *label;
+        const char *kernel;
     } key;
     uint64_t bytes;
     bool muted;
-    struct block block; /* a copy; it has no site if no block is involved */
+    unsigned proof;
+    struct work earlier;                     /* the other party to a race */
+    struct work candidates[MOST_CANDIDATES]; /* launches that may be guilty instead */
+    struct block block;                      /* a copy; it has no site if no block is involved */
     struct detail details[MOST_DETAILS];
     uintptr_t global; /* the variable that holds it */
     unsigned long global_modules_version;
@@ -65,6 +99,13 @@ struct finding_row {
 /* An error in this call, about a block or NULL. stack_of must have been called. */
 struct finding finding_in_call(const struct call *call, enum finding_kind kind, const char *reason,
                                const struct block *block);
+
+/* The same for earlier work. */
+struct finding finding_in_work(const struct work *work, enum finding_kind kind, const char *reason,
+                               const struct block *block);
+void finding_set_block(struct finding *finding, const struct block *block);
+
+void finding_add_detail(struct finding *finding, struct detail detail);
 
 /* These need the engine's lock. */
 void findings_add(const struct finding *finding);

@@ -4,6 +4,11 @@
 #include "core/engine.h"
 #include "core/findings.h"
 #include "core/graphs.h"
+#include "core/host_access.h"
+#include "core/order.h"
+#include "core/races.h"
+#include "core/strict.h"
+#include "core/transit.h"
 
 static void report(const struct call *call, enum finding_kind kind, const char *reason,
                    const struct block *block, uintptr_t address)
@@ -15,7 +20,8 @@ static void report(const struct call *call, enum finding_kind kind, const char *
     findings_add(&finding);
 }
 
-static void check_live(const struct call *call, const struct release *release, struct block *block)
+/* Says whether the free is in order. */
+static bool check_live(const struct call *call, const struct release *release, struct block *block)
 {
     if (block_make(block) == BLOCK_GLOBAL)
         report(call, FINDING_INVALID_FREE, "global", block, release->address);
@@ -26,8 +32,9 @@ static void check_live(const struct call *call, const struct release *release, s
     else if (release->names_device && call->device != block_place(block).device)
         report(call, FINDING_MISMATCHED_FREE, "device", block, release->address);
     else
-        return;
+        return true;
     block->blamed = true;
+    return false;
 }
 
 static void check_not_live(const struct call *call, uintptr_t address)
@@ -45,24 +52,48 @@ static void check_not_live(const struct call *call, uintptr_t address)
 
 void release_begin(struct call *call, struct release *release)
 {
+    release->for_runtime = release->address;
     if (!release->address || call->captured)
         return;
     stack_of(call);
     engine_lock();
     struct block *block = blocks_live_at(release->address);
+    bool is_valid = block && check_live(call, release, block);
     if (block) {
-        check_live(call, release, block);
         release->serial = block->serial;
+        order_enqueue(call);
+        if (call->moment)
+            races_check_free(call, block);
+        transit_forget(block->range.start, block->range.size);
+        host_access_unprotect(block);
     }
     engine_unlock();
-
     /* The runtime may have made this memory in a way that we did not see. */
-    struct location location = {0};
-    if (block || blocks_locate(call, release->address, &location) != RUNTIME_DISOWNS_IT)
-        return;
+    if (!block &&
+        blocks_locate(call, release->address, &(struct location){0}) == RUNTIME_DISOWNS_IT) {
+        engine_lock();
+        check_not_live(call, release->address);
+        engine_unlock();
+    }
+    strict_release(call, release, is_valid);
+}
+
+bool release_by_libc(struct call *call, uintptr_t address)
+{
     engine_lock();
-    check_not_live(call, release->address);
+    const struct block *seen = blocks_live_at(address);
+    bool is_wrong =
+        seen && (block_make(seen) == BLOCK_PINNED || block_place(seen).space == SPACE_MANAGED);
     engine_unlock();
+    if (!is_wrong)
+        return false;
+    stack_of(call);
+    engine_lock();
+    struct block *block = blocks_live_at(address);
+    if (block)
+        check_live(call, &(struct release){address}, block);
+    engine_unlock();
+    return true;
 }
 
 static void finish(const struct call *call, struct block *block, enum outcome outcome)
@@ -89,7 +120,11 @@ void release_end(struct call *call, const struct release *release, enum outcome 
     struct block *block = blocks_live_at(release->address);
     if (block && block->serial == release->serial && block_make(block) != BLOCK_GLOBAL)
         finish(call, block, outcome);
+    /* The runtime waits for the device, though it does not promise to. */
+    if (!call->stream && outcome == OUTCOME_DONE)
+        order_assume_finished(NULL);
     engine_unlock();
+    strict_released(call, release);
 }
 
 uint64_t release_horizon(void)

@@ -1,26 +1,14 @@
-/* Stores the steps of graphs, and plays them through the ordinary events. */
+/* Stores the steps of graphs, and follows changes to them. */
 #include "core/graphs.h"
+#include "core/graph_store.h"
 
 #include "core/engine.h"
-#include "core/frees.h"
-#include "core/launches.h"
-
-struct graph {
-    struct entry entry;
-    uintptr_t handle;
-    struct step *steps;
-    size_t count, capacity;
-    /* A summary, so that a replay need not visit every kernel. */
-    size_t launches, memory_steps, allocations;
-    uint64_t checked; /* 1 more than blocks.retired at the last check; 0 after a change */
-    size_t cursor; /* where the last search for a node ended; programs go through them in order */
-    bool frees_on_launch;
-};
+#include "core/order.h"
 
 static PER_PROCESS struct table graphs;
-static PER_PROCESS bool lost_track;
+PER_PROCESS bool graphs_lost_track;
 
-static struct graph *find(uintptr_t handle)
+struct graph *graph_find(uintptr_t handle)
 {
     return table_find(&graphs, &handle, sizeof handle);
 }
@@ -41,8 +29,13 @@ static void tally(struct graph *graph, const struct step *step, int sign)
     graph->checked = 0;
 }
 
+/* The step gets words of its own. */
 static void replace(struct graph *graph, struct step *step, struct step replacement)
 {
+    if (replacement.kind == STEP_LAUNCH)
+        replacement.words = words_keep(&replacement.words);
+    if (step->kind == STEP_LAUNCH)
+        words_free(&step->words);
     tally(graph, step, -1);
     *step = replacement;
     tally(graph, step, 1);
@@ -66,10 +59,17 @@ static bool make_room(struct graph *graph)
 
 void graph_append(uintptr_t handle, const struct step *step)
 {
+    struct word room[MOST_WORDS];
+    struct step stored = *step;
     engine_lock();
+    if (step->kind == STEP_LAUNCH) {
+        stored.kernel = kernel_name(step->launch->kernel);
+        stored.words = (struct words){room, 0, MOST_WORDS};
+        words_of_arguments(&stored.words, step->launch);
+    }
     struct graph *graph = table_obtain(&graphs, &handle, sizeof handle, sizeof *graph);
     if (graph && make_room(graph))
-        replace(graph, &graph->steps[graph->count++], *step);
+        replace(graph, &graph->steps[graph->count++], stored);
     engine_unlock();
 }
 
@@ -82,7 +82,7 @@ void graph_record(const struct call *call, struct step step)
 void graph_append_graph(uintptr_t handle, uintptr_t other_handle, uintptr_t node)
 {
     engine_lock();
-    const struct graph *other = find(other_handle);
+    const struct graph *other = graph_find(other_handle);
     struct graph *graph =
         other ? table_obtain(&graphs, &handle, sizeof handle, sizeof *graph) : NULL;
     for (size_t i = 0, count = graph ? other->count : 0; i < count && make_room(graph); i++) {
@@ -129,7 +129,7 @@ uintptr_t graph_of_node(uintptr_t node)
 void graph_adopt_node(uintptr_t clone, uintptr_t original, uintptr_t node)
 {
     engine_lock();
-    struct graph *graph = find(clone);
+    struct graph *graph = graph_find(clone);
     if (graph) {
         STEPS_FOR_EACH(step, graph, original) {
             step->node = node;
@@ -143,6 +143,8 @@ static void discard(struct graph *graph)
 {
     if (!graph)
         return;
+    for (size_t i = 0; i < graph->count; i++)
+        replace(graph, &graph->steps[i], (struct step){STEP_NOTHING});
     arena_free(graph->steps, graph->capacity * sizeof *graph->steps);
     table_remove(&graphs, graph, sizeof *graph);
 }
@@ -150,7 +152,7 @@ static void discard(struct graph *graph)
 void graph_update(uintptr_t handle, uintptr_t node, uintptr_t donor_handle)
 {
     engine_lock();
-    struct graph *graph = find(handle), *donor = find(donor_handle);
+    struct graph *graph = graph_find(handle), *donor = graph_find(donor_handle);
     size_t taken = 0;
     if (graph && donor) {
         STEPS_FOR_EACH(step, graph, node) {
@@ -162,7 +164,7 @@ void graph_update(uintptr_t handle, uintptr_t node, uintptr_t donor_handle)
         }
     }
     if (donor && !taken) {
-        lost_track = true;
+        graphs_lost_track = true;
         engine_notice("a graph was changed through a node that spacesan does not know; "
                       "from then on replays were counted but not checked");
     }
@@ -173,7 +175,7 @@ void graph_update(uintptr_t handle, uintptr_t node, uintptr_t donor_handle)
 void graph_enable_node(uintptr_t handle, uintptr_t node, bool enabled)
 {
     engine_lock();
-    struct graph *graph = find(handle);
+    struct graph *graph = graph_find(handle);
     if (graph) {
         STEPS_FOR_EACH(step, graph, node) {
             struct step updated = *step;
@@ -187,7 +189,7 @@ void graph_enable_node(uintptr_t handle, uintptr_t node, bool enabled)
 void graph_free_on_launch(uintptr_t handle)
 {
     engine_lock();
-    struct graph *graph = find(handle);
+    struct graph *graph = graph_find(handle);
     if (graph)
         graph->frees_on_launch = true;
     engine_unlock();
@@ -196,81 +198,22 @@ void graph_free_on_launch(uintptr_t handle)
 void graph_forget(uintptr_t handle)
 {
     engine_lock();
-    discard(find(handle));
+    discard(graph_find(handle));
     engine_unlock();
 }
 
-/* Copies out the next step that touches memory, because playing it lets go of the lock. */
-static bool next_memory_step(uintptr_t handle, size_t *position, struct step *step)
+void graph_visit_launches(uintptr_t handle,
+                          void (*visit)(void *, const char *, const struct words *), void *data)
 {
-    bool found = false;
-    engine_lock();
-    const struct graph *graph = find(handle);
-    for (; graph && !found && *position < graph->count; ++*position) {
-        found = touches_memory(&graph->steps[*position]);
-        if (found)
-            *step = graph->steps[*position];
-    }
-    engine_unlock();
-    return found;
+    const struct graph *graph = graph_find(handle);
+    for (size_t i = 0; graph && i < graph->count; i++)
+        if (graph->steps[i].kind == STEP_LAUNCH && !graph->steps[i].disabled)
+            visit(data, graph->steps[i].kernel, &graph->steps[i].words);
 }
 
-/* The runtime has checked the graph's own frees, and a first replay has nothing to free. */
-static void play_free(struct call *call, uintptr_t address)
+void graph_has_signals(void)
 {
     engine_lock();
-    const struct block *block = blocks_live_at(address);
-    struct release release = {address, ACCEPTS(BLOCK_POOLED), block ? block->serial : 0};
+    order_give_up();
     engine_unlock();
-    release_end(call, &release, OUTCOME_DONE);
-}
-
-static void play(struct call *call, struct step *step, bool frees_on_launch)
-{
-    if (step->kind == STEP_COPY) {
-        copy_begin(call, &step->copy);
-        copy_end(call, &step->copy, OUTCOME_DONE);
-        return;
-    }
-    if (step->kind == STEP_FREE || frees_on_launch)
-        play_free(call, step->allocation.address);
-    if (step->kind == STEP_ALLOCATE)
-        allocation_made(call, &step->allocation, OUTCOME_DONE);
-}
-
-/* A graph that allocates is checked as it is played, since its own memory is yet to come. */
-void graph_replay_begin(struct call *call, uintptr_t handle)
-{
-    engine_lock();
-    struct graph *graph = call->captured ? NULL : find(handle);
-    bool due = graph && !graph->allocations && graph->checked != blocks.retired + 1;
-    if (due)
-        graph->checked = blocks.retired + 1;
-    call->muted = lost_track;
-    engine_unlock();
-    struct step step;
-    for (size_t position = 0; due && next_memory_step(handle, &position, &step);)
-        if (step.kind == STEP_COPY)
-            copy_begin(call, &step.copy);
-}
-
-void graph_replay_end(struct call *call, uintptr_t handle, enum outcome outcome)
-{
-    if (graph_takes(call, outcome))
-        graph_append_graph(call->graph, handle, call->node);
-    if (outcome != OUTCOME_DONE || call->captured)
-        return;
-    engine_lock();
-    const struct graph *graph = find(handle);
-    struct graph summary = graph ? *graph : (struct graph){0};
-    engine.totals.launches += summary.launches;
-    engine_unlock();
-
-    if (!summary.memory_steps)
-        return;
-    stack_of(call);
-    call->muted |= !summary.allocations;
-    struct step step;
-    for (size_t position = 0; next_memory_step(handle, &position, &step);)
-        play(call, &step, summary.frees_on_launch);
 }

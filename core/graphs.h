@@ -4,6 +4,7 @@
 #include "core/allocations.h"
 #include "core/copies.h"
 #include "core/launches.h"
+#include "core/words.h"
 
 enum step_kind { STEP_NOTHING, STEP_LAUNCH, STEP_COPY, STEP_ALLOCATE, STEP_FREE };
 
@@ -13,7 +14,11 @@ struct step {
     bool disabled;
     bool borrowed; /* from another graph, to which the node belongs */
     union {
-        const struct launch *launch; /* need only last until the step is appended */
+        struct {
+            const struct launch *launch; /* need only last until the step is appended */
+            const char *kernel;          /* these two are then taken from it */
+            struct words words;
+        };
         struct copy copy;
         struct allocation allocation; /* STEP_FREE uses only the address */
     };
@@ -44,6 +49,13 @@ void graph_enable_node(uintptr_t graph, uintptr_t node, bool enabled);
 /* Each replay first frees what the one before it left allocated. */
 void graph_free_on_launch(uintptr_t graph);
 void graph_forget(uintptr_t graph);
+
+/* Needs the engine's lock. */
+void graph_visit_launches(uintptr_t graph,
+                          void (*visit)(void *data, const char *kernel, const struct words *words),
+                          void *data);
+/* The graph has nodes that order work in ways that we do not follow. */
+void graph_has_signals(void);
 
 /* Before the runtime sees the replay, which a stale address may not survive. */
 void graph_replay_begin(struct call *call, uintptr_t graph);

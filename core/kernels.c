@@ -13,7 +13,7 @@ struct binding {
 
 static struct table descriptions, bindings;
 
-const struct kernel *kernel_describe(const char *name, const struct parameter *parameters,
+const struct kernel *kernel_describe(struct kernel kernel, const struct parameter *parameters,
                                      size_t count)
 {
     bool has_layout = parameters && count <= MOST_PARAMETERS;
@@ -22,6 +22,7 @@ const struct kernel *kernel_describe(const char *name, const struct parameter *p
         struct kernel kernel;
         char room[sizeof(struct kernel) + MOST_PARAMETERS * sizeof(struct parameter)];
     } key;
+    key.kernel = kernel;
     key.kernel.count = has_layout ? count : 0;
     key.kernel.has_layout = has_layout;
     if (bytes)
@@ -29,7 +30,7 @@ const struct kernel *kernel_describe(const char *name, const struct parameter *p
     bytes += sizeof key.kernel;
 
     engine_lock();
-    key.kernel.name = names_intern(name);
+    key.kernel.name = names_intern(kernel.name);
     struct entry *row = table_obtain(&descriptions, &key, bytes, sizeof *row + bytes);
     engine_unlock();
     return row ? (const struct kernel *)(row + 1) : NULL;

@@ -8,6 +8,7 @@
 enum parameter_kind {
     PARAMETER_UNKNOWN, /* only the signature in the kernel's name can tell */
     PARAMETER_POINTER,
+    PARAMETER_HOST_POINTER, /* one that the runtime could not translate */
     PARAMETER_VALUE,
     PARAMETER_OPAQUE, /* a number or a device address, and nothing says which */
 };
@@ -21,14 +22,20 @@ enum { MOST_PARAMETERS = 256 };
 
 /* Equal descriptions are one object, which lasts as long as the process. */
 struct kernel {
-    const char *name; /* mangled */
+    const char *name;                    /* mangled */
+    uint32_t most_threads, shared_bytes; /* 0 where the back end asks the runtime instead */
     uint32_t count;
     uint32_t has_layout; /* without one, nobody knows what a launch hands to the kernel */
     struct parameter parameters[];
 };
 
+static inline const char *kernel_name(const struct kernel *kernel)
+{
+    return kernel && kernel->name ? kernel->name : "?";
+}
+
 /* Past MOST_PARAMETERS, or with NULL for them, the kernel has no layout. */
-const struct kernel *kernel_describe(const char *name, const struct parameter *parameters,
+const struct kernel *kernel_describe(struct kernel kernel, const struct parameter *parameters,
                                      size_t count);
 /* The kernel that a runtime's handle stands for, or NULL. */
 const struct kernel *kernel_of_handle(uintptr_t handle);

@@ -1,23 +1,62 @@
-/* Counts kernel launches. */
+/* Takes a launch through the checks, and counts it. */
 #include "core/launches.h"
 
+#include "core/arguments.h"
+#include "core/breadcrumbs.h"
 #include "core/engine.h"
 #include "core/graphs.h"
+#include "core/launch_limits.h"
+#include "core/options.h"
+#include "core/order.h"
+#include "core/pending.h"
+#include "core/stacks.h"
+#include "core/staging.h"
+#include "core/streams.h"
 
-void launch_begin(struct call *call, struct launch *launch)
+void launch_begin(struct call *call, const struct launch *launch)
 {
-    (void)call;
-    (void)launch;
+    if (call->captured)
+        return;
+    struct work work = {stack_of(call), call->api, kernel_name(launch->kernel)};
+    struct word room[MOST_WORDS];
+    struct words words = {room, 0, MOST_WORDS};
+    struct doubts doubts;
+    doubts.count = 0;
+
+    engine_lock();
+    order_enqueue(call);
+    work.moment = call->moment;
+    words_of_arguments(&words, launch);
+    staging_add_words(&words, launch->kernel);
+    arguments_scan(call, &work, &words, &doubts);
+    pending_add(call, &work, &words, 0);
+    engine_unlock();
+    arguments_settle(call, &work, &doubts);
+}
+
+void launches_conclude(struct call *call, uint64_t count, enum outcome outcome)
+{
+    bool ran = outcome == OUTCOME_DONE, marked = ran && breadcrumb_drop(call);
+    engine_lock();
+    struct pending *pending = !ran || marked ? pending_at(call->moment) : NULL;
+    if (pending && ran)
+        pending->has_breadcrumb = true;
+    else if (pending)
+        pending->work.moment = 0;
+    engine.used = true;
+    engine.totals.launches += ran ? count : 0;
+    engine_unlock();
+    if (ran && options.fence && call->backend->synchronize)
+        wait_now(call, WAIT_FOR_STREAM);
 }
 
 void launch_end(struct call *call, const struct launch *launch, enum outcome outcome)
 {
     if (graph_takes(call, outcome))
         graph_record(call, (struct step){STEP_LAUNCH, .launch = launch});
-    if (outcome != OUTCOME_DONE || call->captured)
-        return;
-    engine_lock();
-    engine.used = true;
-    engine.totals.launches++;
-    engine_unlock();
+    if (outcome == OUTCOME_REFUSED || outcome == OUTCOME_FAILED ||
+        call->backend->accepts_bad_launches)
+        launch_limits_check(call, launch);
+    if (!call->captured)
+        launches_conclude(call, 1, outcome);
 }

@@ -14,7 +14,10 @@ struct launch {
     void *const *arguments;
     const void *packed;
     size_t packed_size;
+    uint64_t resident_blocks; /* for a back end that has to ask before the launch */
 };
 
-void launch_begin(struct call *call, struct launch *launch);
+void launch_begin(struct call *call, const struct launch *launch);
 void launch_end(struct call *call, const struct launch *launch, enum outcome outcome);
+/* What the end of a launch and of a graph's replay share. */
+void launches_conclude(struct call *call, uint64_t count, enum outcome outcome);

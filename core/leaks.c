@@ -2,10 +2,12 @@
 #include "core/leaks.h"
 
 #include "core/engine.h"
+#include "core/faults.h"
 #include "core/findings.h"
 #include "core/modules.h"
 #include "core/reach.h"
 #include "core/resources.h"
+#include "core/strict.h"
 
 static PER_PROCESS struct {
     bool exiting, searched;
@@ -127,19 +129,30 @@ static void judge(uintptr_t context, struct occasion occasion)
 
 void leaks_judge(bool killed)
 {
-    const char *excuse = killed ? "killed" : engine.stopped ? "unchecked" : NULL;
+    const char *excuse = engine.device_faulted ? "fault"
+                         : killed              ? "killed"
+                         : engine.stopped      ? "unchecked"
+                                               : NULL;
     judge(0, (struct occasion){"exit", excuse});
 }
 
 void leaks_context_destroyed(struct call *call, uintptr_t context)
 {
+    if (call->fault) { /* our last look at the blocks met it */
+        faults_explain(call);
+        call->fault = NULL;
+    }
+    strict_context_ended(call, context);
+    call->fault = NULL;
     /* Destructors may still free these blocks, in whatever order; the end will judge the rest. */
     if (state.exiting || !context)
         return;
     stack_of(call);
     search();
     engine_lock();
-    judge(context, (struct occasion){"reset", NULL});
+    judge(context, (struct occasion){"reset", engine.device_faulted ? "fault" : NULL});
+    engine.device_faulted = false;
+    order_finish_device(call, order_now());
     BLOCKS_FOR_EACH(block) {
         if (block->ownership.context == context) {
             block->lost_in_reset = true;

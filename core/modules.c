@@ -14,6 +14,13 @@
 
 static struct module *oldest, *newest;
 static unsigned long current_version;
+static bool has_communicator;
+static uintptr_t lowest_address = UINTPTR_MAX;
+
+static const char *const communicators[] = {
+    "libmpi.",   "libmpi_",    "libmpich",   "libucp.",          "libnccl",
+    "librccl",   "libnvshmem", "libcufile",  "libgdrapi",        "libibverbs",
+    "libfabric", "libnvoptix", "libnvcuvid", "libnvidia-encode", NULL};
 
 struct refresh {
     bool forced, begun;
@@ -101,6 +108,9 @@ static void remember(const struct dl_phdr_info *object, unsigned long version)
         module->older = newest;
         *(newest ? &newest->newer : &oldest) = module;
         newest = module;
+        has_communicator |= module_is_among(module, communicators);
+        if (module->extent.start < lowest_address)
+            lowest_address = module->extent.start;
     }
     module->thread_locals = seen.thread_locals;
     module->last_seen = version;
@@ -141,6 +151,16 @@ const struct module *modules_find(uintptr_t address, unsigned long version)
             address >= module->extent.start && address < module->extent.end)
             return module;
     return NULL;
+}
+
+bool modules_include_communicator(void)
+{
+    return has_communicator;
+}
+
+uintptr_t modules_lowest_address(void)
+{
+    return lowest_address;
 }
 
 bool module_is_loaded(const struct module *module)

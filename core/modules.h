@@ -24,5 +24,9 @@ const struct module *modules_oldest(void);
 /* The module that held the address when the list had this version. */
 const struct module *modules_find(uintptr_t address, unsigned long version);
 bool module_is_loaded(const struct module *module);
+/* Whether a library is loaded that moves data in and out of device memory by itself. */
+bool modules_include_communicator(void);
+/* No host memory lies below this. */
+uintptr_t modules_lowest_address(void);
 /* Whether the file's name begins with one of the prefixes, a list that NULL ends. */
 bool module_is_among(const struct module *module, const char *const *prefixes);

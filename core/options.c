@@ -83,8 +83,8 @@ const struct option *options_find(const char *name, size_t length, options_compl
 
 void options_describe_values(const struct option *option, struct writer *out)
 {
-    if (option->type == OPTION_SWITCH)
-        writer_format(out, "0|1");
+    if (!option_needs_value(option))
+        writer_format(out, option->type == OPTION_PART ? "0|1|auto" : "0|1");
     else if (option->type == OPTION_NUMBER)
         writer_format(out, "%lu..%lu", option->least, option->most);
     else if (option->type == OPTION_PATH)
@@ -98,7 +98,11 @@ static bool parse_value(const struct option *option, struct word value, long *nu
 {
     if (option->type == OPTION_CHOICE)
         return match(value, option->choices, number);
-    if (option->type == OPTION_SWITCH) {
+    if (option->type == OPTION_PART && match(value, (const char *const[]){"auto", NULL}, number)) {
+        *number = PART_AUTO;
+        return true;
+    }
+    if (!option_needs_value(option)) {
         bool known = match(value, switch_words, number);
         *number %= 2;
         return known;
@@ -171,7 +175,7 @@ void options_parse(struct options *into, const char *text, options_complaint *co
         struct word value = {"1", 1};
         if (*text == '=') {
             text = read_value(text + 1, &value);
-        } else if (option && option->type != OPTION_SWITCH) {
+        } else if (option && option_needs_value(option)) {
             char message[LONGEST_MESSAGE];
             struct writer out = writer_open(message, sizeof message, WRITER_NO_FILE);
             writer_format(&out, "option '%s' needs a value: %s=", option->name, option->name);

@@ -8,24 +8,46 @@
 #define OPTIONS_VARIABLE "SPACESAN_OPTIONS"
 
 enum { MODE_WATCH, MODE_STRICT };
+enum { RULES_HARDWARE, RULES_PORTABLE };
+enum { PART_OFF, PART_ON, PART_AUTO }; /* a switch that follows the mode unless it is set */
 enum { MOST_STACK_DEPTH = 128 };
 
 /* name, type, default, what it takes, help */
-#define OPTIONS(X)                                                                    \
-    X(mode, CHOICE, "watch", CHOICES("watch", "strict"),                              \
-      "`watch` only observes. `strict` is accepted, and for now does the same.")      \
-    X(json, PATH, "", , "Also write the report as JSON to this file.")                \
-    X(log_path, PATH, "", , "Append the text report to this file instead of stderr.") \
-    X(symbolize, SWITCH, "1", ,                                                       \
-      "With 0, print only a summary and keep the raw record for `spacesan report`.")  \
-    X(stack_depth, NUMBER, "48", BETWEEN(16, MOST_STACK_DEPTH),                       \
-      "Frames kept of each stack, the runtime's own included.")                       \
-    X(history, NUMBER, "16384", BETWEEN(0, 100000000),                                \
-      "Freed blocks remembered, to recognise a later use or a second free.")          \
+#define OPTIONS(X)                                                                               \
+    X(mode, CHOICE, "watch", CHOICES("watch", "strict"),                                         \
+      "`watch` only observes. `strict` switches on every part that is at `auto`.")               \
+    X(rules, CHOICE, "hardware", CHOICES("hardware", "portable"),                                \
+      "`portable` also reports what works only thanks to HMM, a large BAR or unified memory.")   \
+    X(fence, SWITCH, "0", , "Synchronise and check after every launch.")                         \
+    X(halt_on_error, SWITCH, "0", , "Report and exit at the first error.")                       \
+    X(json, PATH, "", , "Also write the report as JSON to this file.")                           \
+    X(log_path, PATH, "", , "Append the text report to this file instead of stderr.")            \
+    X(symbolize, SWITCH, "1", ,                                                                  \
+      "With 0, print only a summary and keep the raw record for `spacesan report`.")             \
+    X(stack_depth, NUMBER, "48", BETWEEN(16, MOST_STACK_DEPTH),                                  \
+      "Frames kept of each stack, the runtime's own included.")                                  \
+    X(history, NUMBER, "16384", BETWEEN(0, 100000000),                                           \
+      "Freed blocks remembered, to recognise a later use or a second free.")                     \
+    X(guard_pages, PART, "auto", ,                                                               \
+      "End device blocks at an unmapped page. `auto` is off beside MPI, UCX or NCCL: it breaks " \
+      "IPC.")                                                                                    \
+    X(exact_end, SWITCH, "0", ,                                                                  \
+      "Give up a guarded block's alignment, so that it ends at the page.")                       \
+    X(red_zones, PART, "auto", , "Put checked bytes around blocks.")                             \
+    X(quarantine, PART, "auto", , "Keep freed blocks from being handed out again at once.")      \
+    X(poison, PART, "auto", , "Fill fresh and freed blocks with NaN, and look for it.")          \
+    X(breadcrumbs, PART, "auto", ,                                                               \
+      "Mark each finished launch, so that a fault names the guilty one.")                        \
+    X(pointer_tables, PART, "auto", , "Look for addresses in uploads of up to 64 KiB.")          \
+    X(pending_copies, PART, "auto", ,                                                            \
+      "Notice a pinned buffer that changes before its copy is done.")                            \
+    X(libc_free, PART, "auto", , "Notice pinned or managed memory that is given to free().")     \
+    X(budget, NUMBER, "2048", BETWEEN(0, 1 << 20),                                               \
+      "MiB for guard pages, red zones and the quarantine; at most 1/16 of a GPU's free memory.") \
     X(help, SWITCH, "0", , "List the options when the library loads.")
 
-enum option_type { OPTION_SWITCH, OPTION_CHOICE, OPTION_NUMBER, OPTION_PATH };
-typedef long option_SWITCH, option_CHOICE, option_NUMBER;
+enum option_type { OPTION_SWITCH, OPTION_PART, OPTION_CHOICE, OPTION_NUMBER, OPTION_PATH };
+typedef long option_SWITCH, option_PART, option_CHOICE, option_NUMBER;
 typedef char option_PATH[PATH_MAX];
 
 struct options {
@@ -35,6 +57,9 @@ struct options {
 };
 extern struct options options;
 
+#define PART_IS_ON(name) \
+    (options.name == PART_AUTO ? options.mode == MODE_STRICT : options.name == PART_ON)
+
 struct option {
     const char *name, *initial, *help;
     enum option_type type;
@@ -42,6 +67,10 @@ struct option {
     const char *const *choices;
     long least, most;
 };
+static inline bool option_needs_value(const struct option *option)
+{
+    return option->type != OPTION_SWITCH && option->type != OPTION_PART;
+}
 /* Ends with a row that has no name. */
 extern const struct option option_table[];
 

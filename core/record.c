@@ -103,6 +103,18 @@ static void emit_details(struct emitter *out, const struct detail *details)
     emit_close(out, '}');
 }
 
+static void emit_candidates(struct emitter *out, const struct work *candidates)
+{
+    emit_open(out, "candidates", '[');
+    for (int i = 0; i < MOST_CANDIDATES && candidates[i].api; i++) {
+        emit_open(out, NULL, '{');
+        emit_string(out, "kernel", candidates[i].kernel);
+        emit_stack(out, "stack", candidates[i].stack, candidates[i].api);
+        emit_close(out, '}');
+    }
+    emit_close(out, ']');
+}
+
 static void emit_finding(struct emitter *out, const struct finding_row *row)
 {
     const struct finding *finding = &row->finding;
@@ -114,6 +126,11 @@ static void emit_finding(struct emitter *out, const struct finding_row *row)
     emit_number(out, "count", row->count);
     emit_number(out, "bytes", finding->bytes);
     emit_string(out, "label", key->label);
+    emit_string(out, "kernel", key->kernel);
+    if (finding->proof)
+        emit_number(out, "proof", finding->proof);
+    if (finding->candidates[0].api)
+        emit_candidates(out, finding->candidates);
     if (key->site)
         emit_subject(out, key->site, &finding->block);
     emit_details(out, finding->details);
@@ -127,6 +144,8 @@ static void emit_finding(struct emitter *out, const struct finding_row *row)
         emit_holders(out, "holders", finding->holders);
     emit_open(out, "stacks", '{');
     emit_stack(out, "at", key->at, key->api);
+    if (finding->earlier.api)
+        emit_stack(out, "earlier", finding->earlier.stack, finding->earlier.api);
     if (finding->block.freed_api)
         emit_stack(out, "freed", finding->block.freed_stack, finding->block.freed_api);
     if (key->site)
@@ -161,6 +180,15 @@ static void emit_totals(struct emitter *out)
     emit_number(out, "memsets", engine.totals.memsets);
     emit_number(out, "launches", engine.totals.launches);
     emit_number(out, "resources", engine.totals.resources);
+    emit_close(out, '}');
+}
+
+static void emit_strict(struct emitter *out)
+{
+    emit_open(out, "strict", '{');
+    emit_number(out, "guarded", engine.strict_blocks.guarded);
+    emit_number(out, "zoned", engine.strict_blocks.zoned);
+    emit_number(out, "plain", engine.strict_blocks.plain);
     emit_close(out, '}');
 }
 
@@ -223,6 +251,8 @@ bool record_write(int file, const struct record_context *context)
     emit_close(&out, ']');
     emit_process(&out, context);
     emit_totals(&out);
+    if (options.mode == MODE_STRICT || engine.has_paddings)
+        emit_strict(&out);
     emit_memory(&out);
     emit_traffic(&out);
     emit_open(&out, "findings", '[');

@@ -25,9 +25,16 @@ void resource_unmapped(struct resource *resource)
     free_if_unused(resource);
 }
 
-void resource_forget(struct resource *resource)
+static void detach(struct resource *resource)
 {
     table_detach(&resources, resource);
+    if (resource->site->key.make == RESOURCE_STREAM)
+        order_forget_stream(resource->handle.value);
+}
+
+void resource_forget(struct resource *resource)
+{
+    detach(resource);
     resource->references = 0;
     free_if_unused(resource);
 }
@@ -52,6 +59,8 @@ static void add(const struct call *call, const struct creation *creation)
     resource->bytes = creation->bytes;
     resource->extent = creation->extent;
     resource->element_size = creation->element_size;
+    resource->device = call->device;
+    resource->is_non_blocking = creation->is_non_blocking;
     resource->subject = creation->subject;
     resource->references = 1;
     site_gain(site, creation->bytes);
@@ -81,7 +90,7 @@ struct resource *resource_destroying(struct handle handle)
         resource->references--;
         resource = NULL;
     } else if (resource) {
-        table_detach(&resources, resource);
+        detach(resource);
     }
     engine_unlock();
     return resource;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/blocks.h"
+#include "core/order.h"
 
 struct extent {
     size_t width, height, depth; /* bytes, rows, slices */
@@ -19,8 +20,11 @@ struct resource {
     struct site *site;
     struct ownership ownership;
     size_t bytes;
-    struct extent extent;          /* of an array; zero if unknown */
-    size_t element_size;           /* of an array */
+    struct extent extent; /* of an array; zero if unknown */
+    size_t element_size;  /* of an array */
+    struct event_state event;
+    int device; /* of a stream */
+    bool is_non_blocking;
     uintptr_t subject;             /* the memory or array that a texture or surface shows */
     unsigned references, mappings; /* physical memory lives until both are gone */
     bool shown_by_mapping;         /* the leak check has dealt with it through a mapping */
@@ -34,6 +38,7 @@ struct creation {
     size_t bytes;
     struct extent extent;
     size_t element_size;
+    bool is_non_blocking; /* a stream that does not wait for the legacy stream */
 };
 
 /* Events. A second creation of physical memory with the same handle adds a reference. */

@@ -26,6 +26,8 @@ struct site *sites_obtain(const struct call *call, enum make make, struct place 
 {
     struct site_key key = {call->stack, call->api, place, make, 0};
     struct site *site = table_obtain(&sites, &key, sizeof key, sizeof *site);
+    if (site)
+        site->backend = call->backend;
     if (site && !site->usage && takes_memory(make))
         site->usage = table_obtain(&usages, &place, sizeof place, sizeof *site->usage);
     return site;

@@ -46,6 +46,7 @@ struct site {
         enum make make;
         int unused;
     } key;
+    const struct backend *backend;
     struct usage *usage; /* NULL if what it makes takes no memory of its own */
     uint64_t count, bytes;
     uint64_t bytes_at_peak, peaks_seen;

@@ -105,3 +105,19 @@ const struct stack *stack_of(struct call *call)
     call->stack = intern(frames + first, depth);
     return call->stack;
 }
+
+const struct stack *stack_of_fault(struct call *call, uintptr_t instruction)
+{
+    uintptr_t frames[MOST_STACK_DEPTH + MOST_OWN_FRAMES];
+    long first = 0,
+         end = unwind ? unwind((void **)frames, (int)options.stack_depth + MOST_OWN_FRAMES) : 0;
+    while (first < end && frames[first] - instruction + 1 > 2)
+        first++;
+    if (first == end) {
+        first = 0;
+        end = 1;
+    }
+    frames[first] = instruction + 1; /* as if it were a return address */
+    call->unwound = true;
+    return call->stack = intern(frames + first, end - first);
+}

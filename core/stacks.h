@@ -21,6 +21,8 @@ struct stack {
 void stacks_start(void);
 /* Where the call was made, or NULL past the limit. Call it without the engine's lock. */
 const struct stack *stack_of(struct call *call);
+/* The same from a signal handler, beginning with the instruction that faulted. */
+const struct stack *stack_of_fault(struct call *call, uintptr_t instruction);
 /* One copy of the source and its texts, or NULL. Call it without the engine's lock. */
 const struct source *source_intern(struct source source);
 /* The source that a frame stands for, or NULL if it is a return address. */

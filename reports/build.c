@@ -74,6 +74,7 @@ json_t *report_build(const json_t *record)
     copy_field(report, record, "process");
     copy_field(report, record, "notices");
     copy_field(report, record, "totals");
+    copy_field(report, record, "strict");
     struct resolver *resolver =
         resolver_open(json_object_get(record, "modules"), json_object_get(report, "notices"));
 

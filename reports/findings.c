@@ -4,6 +4,8 @@
 #include "reports/fields.h"
 #include "reports/merging.h"
 #include "reports/patterns.h"
+#include "reports/suspects.h"
+#include "reports/symbols.h"
 #include "reports/wording.h"
 
 #include <string.h>
@@ -39,6 +41,24 @@ static void apply_owner(json_t *finding, struct resolved origin)
     }
 }
 
+static void demangle_kernel(json_t *object)
+{
+    char *name = has(object, "kernel") ? demangle(text_of(object, "kernel")) : NULL;
+    set_text(object, "kernel", name);
+    free(name);
+}
+
+static void resolve_candidates(struct resolver *resolver, json_t *finding)
+{
+    FOR_EACH(candidate, json_object_get(finding, "candidates")) {
+        struct resolved resolved = resolver_stack(resolver, json_object_get(candidate, "stack"));
+        set_text(candidate, "call", resolved.call);
+        json_object_set_new(candidate, "stack", resolved.frames);
+        demangle_kernel(candidate);
+    }
+}
+
+/* NULL for a suspect that is cleared. */
 static json_t *resolve(struct resolver *resolver, const json_t *raw)
 {
     json_t *finding = json_deep_copy(raw), *stacks = json_object(), *calls = json_object();
@@ -60,18 +80,26 @@ static json_t *resolve(struct resolver *resolver, const json_t *raw)
     if (has(raw, "holders"))
         json_object_set_new(finding, "holders",
                             sites_resolve(resolver, json_object_get(raw, "holders")));
+    demangle_kernel(finding);
+    resolve_candidates(resolver, finding);
+    bool is_vendor_call = true;
     const char *role = NULL;
     json_t *stack = NULL;
     json_object_foreach(json_object_get(raw, "stacks"), role, stack) {
         struct resolved resolved = resolver_stack(resolver, stack);
         if (strcmp(role, "at") == 0 && finding_is_leftover(finding))
             apply_owner(finding, resolved);
+        if (strcmp(role, "at") == 0 || strcmp(role, "earlier") == 0)
+            is_vendor_call &= resolved.library != NULL;
         json_object_set_new(stacks, role, resolved.frames);
         set_text(calls, role, resolved.call);
     }
     json_object_set_new(finding, "calls", calls);
     json_object_set_new(finding, "stacks", stacks);
-    return finding;
+    if (!field_is(finding, "severity", "suspect") || suspect_confirm(finding, is_vendor_call))
+        return finding;
+    json_decref(finding);
+    return NULL;
 }
 
 static bool line_drops_handles(const json_t *findings, const json_t *finding)
@@ -106,7 +134,7 @@ static void blame_dropped_handles(json_t *findings)
 static void merge(json_t *findings)
 {
     static const char *const keys[] = {"kind", "severity", "reason", "label",
-                                       "type", "stacks",   NULL};
+                                       "type", "kernel",   "stacks", NULL};
     json_t *ends = json_array(), *others = json_array();
     FOR_EACH(finding, findings) {
         set_text(finding, "type", text_of(json_object_get(finding, "subject"), "type"));
@@ -148,6 +176,7 @@ json_t *findings_build(struct resolver *resolver, const json_t *raw)
         json_array_append_new(findings, resolve(resolver, finding));
     }
     blame_dropped_handles(findings);
+    suspects_drop_proved(findings);
     merge(findings);
     FOR_EACH(finding, findings) {
         if (field_is(finding, "kind", "resource-leak") && number_of(finding, "count") > 1 &&

@@ -23,6 +23,7 @@ reports = declare_dependency(
         'report.c',
         'run.c',
         'stacks.c',
+        'suspects.c',
         'symbols.c',
         'text.c',
         'wording.c',

@@ -45,3 +45,28 @@ char *shorten_name(const char *name)
     *end = '\0';
     return result;
 }
+
+/* The parameters are the last list in the name, so it is read from its end. */
+bool signature_has_pointer(const char *name, long long index)
+{
+    const char *end = name + strlen(name), *opening = end;
+    if (end == name || end[-1] != ')')
+        return false;
+    for (int depth = 0; --opening > name && (depth += (*opening == ')') - (*opening == '('));)
+        continue;
+    const char *last = NULL; /* the last mark outside brackets in the parameter */
+    for (const char *at = opening + 1; at < end; at++) {
+        const char *closing = strchr("<(", *at) ? closing_bracket(name, at) : NULL;
+        if (closing && *at == '(' && at[1] == '*') /* a pointer to an array, or to a function */
+            last = closing[1] == '(' ? NULL : at + 1;
+        if (closing)
+            at = closing;
+        else if (strchr("*&", *at))
+            last = at;
+        else if ((*at == ',' || at == end - 1) && index-- == 0)
+            return last;
+        else if (*at == ',')
+            last = NULL;
+    }
+    return false;
+}

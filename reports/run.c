@@ -76,7 +76,7 @@ static int read_flag(char **arguments)
     size_t length = strcspn(name, "=");
     const struct option *option = options_find(name, length, complain);
     bool takes_next =
-        !name[length] && (option ? option->type != OPTION_SWITCH : is_value(arguments + 1));
+        !name[length] && (option ? option_needs_value(option) : is_value(arguments + 1));
     if (takes_next && (!arguments[1] || strcmp(arguments[1], "--") == 0))
         fail("%s needs a value", arguments[0]);
     if (option)

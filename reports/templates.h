@@ -2,6 +2,17 @@
 #define GROWING "\nthis site keeps growing: it added to its blocks in {growth_steps} separate steps"
 #define HANDLE "\n{library} made it for a handle that the program never destroyed"
 #define COPIED "\nit covers {length:size} from {address}"
+#define KERNEL "kernel `{kernel:name}`"
+#define POINTS "\n{word} points {offset:size} into {block}"
+#define FAULT "\nthe GPU reported {fault}"
+#define UNSURE                                                                             \
+    "\nthis is the likeliest launch, but it is not certain: {rivals} more may be guilty; " \
+    "fence=1 tells which"
+#define WHERE                                                                                   \
+    "\nit begins {behind:size} past the end of {block}\nit begins {before:size} before {block}" \
+    "\nit begins {offset:size} into {block}"
+#define UNORDERED "\nno event or synchronisation orders the two\nit is {block}"
+#define TOUCHED "\nit {access} {address}, {offset:size} into {block}"
 
 /* clang-format off */
 {"leak", "exit", "{amount}, never freed" GROWING HANDLE},
@@ -16,6 +27,7 @@
 {"held-at-exit", "library", "{amount}, still held by a vendor library, in {global:name}"},
 {"held-at-exit", "owner", "{amount}, kept by {owner}"},
 {"held-at-exit", "killed", "{amount}, in use when the process was cut short" GROWING},
+{"held-at-exit", "fault", "{amount}, in use when the GPU faulted"},
 {"held-at-exit", "unchecked", "{amount}, not freed, and spacesan could not check who holds it"},
 
 {"out-of-memory", "request", "{call} could not get {bytes:size} of {space} memory\n"
@@ -45,4 +57,50 @@
     "it lies {offset:size} into {block}"},
 {"copy-direction", "not-device", "{call} takes its {side} for device memory, but it is pageable "
     "host memory" COPIED},
+
+{"host-accessed-device", "host", "the host {access} device memory" TOUCHED},
+{"host-accessed-device", "portable", "the host {access} device memory, which only some machines allow" TOUCHED},
+{"use-after-free", "host", "the host {access} freed memory" TOUCHED},
+
+{"use-after-free", "argument", KERNEL " was given freed memory" POINTS},
+{"use-after-free", "fault", KERNEL " faulted on freed memory" POINTS FAULT UNSURE},
+{"use-after-free", "changed", KERNEL " wrote to freed memory" WHERE UNSURE},
+{"use-after-free", "changed-unseen", "the host or a kernel wrote to freed memory, some time before {call}" WHERE},
+{"out-of-bounds", "changed", KERNEL " wrote outside its block" WHERE UNSURE},
+{"out-of-bounds", "changed-unseen", "the host or a kernel wrote outside a block, some time before {call}" WHERE},
+{"device-accessed-host", "argument", KERNEL " was given pageable host memory\n{word} is {address}"},
+{"device-accessed-host", "fault", KERNEL " faulted on pageable host memory\n{word} is {address}" POINTS FAULT UNSURE},
+{"wrong-device", "argument", KERNEL " was given another GPU's memory, without peer access\n"
+    "it runs on GPU {running_on}" POINTS},
+{"wrong-device", "fault", KERNEL " faulted on another GPU's memory, without peer access" POINTS FAULT UNSURE},
+
+{"kernel-fault", "unexplained", KERNEL " faulted, though its arguments look sound" FAULT
+    "\nthe usual causes are a wild index, a null pointer, or an address that it read from memory" UNSURE},
+{"kernel-fault", "guard-page", KERNEL " faulted, though its arguments look sound" FAULT
+    "\nit may have run past the end of a block: it was given {block}, which ends at a guard page"
+    "\nother causes are a wild index, a null pointer, or an address that it read from memory" UNSURE},
+{"kernel-fault", "suspect", KERNEL " probably faulted" FAULT
+    "\n{word} is {address}, pageable host memory, which correct kernels carry too" UNSURE},
+{"kernel-fault", "unseen", "{call} met a fault of a kernel that spacesan did not see" FAULT},
+
+{"uninitialized-read", "unwritten", "{call} reads device memory that nothing has written\n"
+    "it covers {length:size} from {offset:size} into {block}"},
+{"uninitialized-read", "poison", "{call} read nothing but the poison of fresh memory\n"
+    "it covers {length:size} from {offset:size} into {block}"},
+
+{"stream-race", "allocation", "{call} may use memory before {earlier} on another stream has made it" UNORDERED},
+{"stream-race", "free", "{call} may free memory that {earlier} on another stream still uses" UNORDERED},
+{"stream-race", "launch", KERNEL " is given memory that {earlier} on another stream may still be filling" UNORDERED},
+{"stream-race", "copy", "{call} fills memory that " KERNEL " on another stream may still be using" UNORDERED},
+{"stream-race", "changed", "the source of {call} changed before the copy was known to be over\nit is {block}"},
+
+{"invalid-launch", "threads", KERNEL " asks for {asked} threads in a block; the limit is {limit}"},
+{"invalid-launch", "launch-bounds", KERNEL " asks for {asked} threads in a block; its launch bounds "
+    "and registers allow {limit}"},
+{"invalid-launch", "block", KERNEL " asks for a block of {asked} in {axis}; the limit is {limit}"},
+{"invalid-launch", "grid", KERNEL " asks for a grid of {asked} in {axis}; the limit is {limit}"},
+{"invalid-launch", "empty-block", KERNEL " asks for a block of 0 in {axis}; the least is 1"},
+{"invalid-launch", "empty-grid", KERNEL " asks for a grid of 0 in {axis}; the least is 1"},
+{"invalid-launch", "shared-memory", KERNEL " asks for {asked} bytes of dynamic shared memory; its limit is {limit}"},
+{"invalid-launch", "cooperative", KERNEL " asks for {asked} blocks at once; {limit} fit on the GPU"},
     /* clang-format on */

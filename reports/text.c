@@ -100,6 +100,26 @@ static void print_sites(FILE *out, const json_t *sites, size_t most)
     }
 }
 
+static const char *title_of_call(const json_t *finding)
+{
+    const char *call = text_of(json_object_get(finding, "calls"), "at");
+    if (has(json_object_get(finding, "details"), "access"))
+        return "accessed at";
+    return has(finding, "kernel") && (strstr(call, "Launch") || strcmp(call, "target") == 0)
+               ? "launched at"
+               : "called at";
+}
+
+static void print_candidates(FILE *out, const json_t *candidates)
+{
+    FOR_EACH(candidate, candidates) {
+        char *kernel = shorten_name(text_of(candidate, "kernel"));
+        const json_t *stack = json_object_get(candidate, "stack");
+        print_stack(out, candidate_index ? "" : "or else", stack, kernel, 0, 2);
+        free(kernel);
+    }
+}
+
 static void print_stacks(FILE *out, const json_t *finding)
 {
     const json_t *stacks = json_object_get(finding, "stacks");
@@ -107,7 +127,8 @@ static void print_stacks(FILE *out, const json_t *finding)
     const struct {
         const char *role, *title;
     } roles[] = {
-        {at_end ? "" : "at", "called at"},
+        {at_end ? "" : "at", title_of_call(finding)},
+        {"earlier", "earlier at"},
         {"freed", field_is(finding, "reason", "failed-free") ? "failed at" : "freed at"},
         {"allocated", "allocated at"},
     };
@@ -134,6 +155,7 @@ static void print_finding(FILE *out, const char *prefix, const json_t *finding)
         line(out, "  %s", json_is_string(sentence) ? json_string_value(sentence) : "");
     }
     print_stacks(out, finding);
+    print_candidates(out, json_object_get(finding, "candidates"));
     if (json_array_size(json_object_get(finding, "holders"))) {
         line(out, "  the memory was held by");
         print_sites(out, json_object_get(finding, "holders"), MOST_FRAMES);
@@ -166,12 +188,20 @@ static void print_owners(FILE *out, const char *prefix, const json_t *findings)
     json_decref(owners);
 }
 
+/* What a program held when an error ended it would only bury that error. */
+static bool follows_from_end(const json_t *finding, const json_t *findings)
+{
+    return finding_is_leftover(finding) &&
+           field_is(json_array_get(findings, 0), "severity", "error") &&
+           (field_is(finding, "reason", "fault") || field_is(finding, "reason", "killed"));
+}
+
 static void print_findings(FILE *out, const char *prefix, const json_t *findings)
 {
     size_t shown[2] = {0}, left_out = 0;
     FOR_EACH(finding, findings) {
         bool is_note = field_is(finding, "severity", "note");
-        if (has(finding, "owner"))
+        if (has(finding, "owner") || follows_from_end(finding, findings))
             continue;
         if (shown[is_note]++ < (is_note ? MOST_NOTES : MOST_FINDINGS))
             print_finding(out, prefix, finding);
@@ -242,6 +272,13 @@ static void print_summary(FILE *out, const char *prefix, const json_t *report)
     FOR_EACH(notice, json_object_get(report, "notices")) {
         line(out, "%s NOTICE %s", prefix, json_is_string(notice) ? json_string_value(notice) : "");
     }
+    const json_t *strict = json_object_get(report, "strict");
+    json_int_t guarded = number_of(strict, "guarded"), zoned = number_of(strict, "zoned");
+    json_int_t blocks = guarded + zoned + number_of(strict, "plain");
+    if (blocks > 0)
+        line(out, "%s Of %s, %.0f%% had guard pages and %.0f%% more had red zones", prefix,
+             wording_count(blocks, "block").text, 100.0 * (double)guarded / (double)blocks,
+             100.0 * (double)zoned / (double)blocks);
     if (signal)
         line(out, "%s The process is ending by signal %d (%s)", prefix, signal, strsignal(signal));
     line(out, "%s SUMMARY %s, %s, %lld advice; %s leaked in %s; %s seen%s", prefix,

@@ -79,6 +79,21 @@ static void write_amount(FILE *out, const json_t *finding)
         fprintf(out, " (%s)", exact_size(bytes).text);
 }
 
+/* Where a kernel got an address from. */
+static bool write_word(FILE *out, const json_t *details)
+{
+    if (has(details, "functor_offset"))
+        fprintf(out, "byte %lld of the functor that was uploaded for it",
+                number_of(details, "functor_offset"));
+    else if (has(details, "table_offset"))
+        fprintf(out, "byte %lld of the table in ", number_of(details, "table_offset"));
+    else if (has(details, "member_offset"))
+        fprintf(out, "byte %lld of ", number_of(details, "member_offset"));
+    if (has(details, "argument"))
+        fprintf(out, "argument %lld", number_of(details, "argument"));
+    return has(details, "argument") || has(details, "functor_offset");
+}
+
 /* Returns false if the finding has no such value. */
 static bool write_value(FILE *out, const json_t *finding, char *name)
 {
@@ -92,6 +107,10 @@ static bool write_value(FILE *out, const json_t *finding, char *name)
         fputs(text_of(json_object_get(finding, "calls"), "at"), out);
     } else if (strcmp(name, "maker") == 0) {
         fputs(text_of(json_object_get(finding, "calls"), "allocated"), out);
+    } else if (strcmp(name, "earlier") == 0) {
+        fputs(text_of(json_object_get(finding, "calls"), "earlier"), out);
+    } else if (strcmp(name, "word") == 0) {
+        return write_word(out, json_object_get(finding, "details"));
     } else if (strcmp(name, "block") == 0 && has(subject, "size")) {
         write_block(out, finding, number_of(subject, "size"));
     } else if (strcmp(name, "amount") == 0 && subject) {

@@ -4,7 +4,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/spacesan
 
 build_packages=(build-essential meson ninja-build pkg-config libunwind-dev uthash-dev libdw-dev
-    libiberty-dev libjansson-dev)
+    libiberty-dev libjansson-dev libxxhash-dev)
 openmp_packages=(clang-19 clang-tools-19 libomp-19-dev)
 hip_packages=(hipcc libamdhip64-dev libamd-comgr-dev libhsa-runtime-dev rocm-device-libs)
 

@@ -30,6 +30,10 @@
             ".size " #name ", . - " #name "\n"         \
             ".popsection")
 
+/* Of a signal handler's ucontext_t. */
+#define ARCH_INSTRUCTION(context) ((context)->uc_mcontext.gregs[REG_RIP])
+#define ARCH_FAULT_IS_WRITE(context) (((context)->uc_mcontext.gregs[REG_ERR] & 2) != 0)
+
 #else
 #error "spacesan has not been ported to this processor: see shim/arch.h"
 #endif

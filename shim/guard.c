@@ -3,6 +3,7 @@
 
 #include "core/backend.h"
 #include "core/engine.h"
+#include "core/faults.h"
 #include "core/modules.h"
 #include "shim/process.h"
 
@@ -39,7 +40,10 @@ bool guard_enter(struct call *call, const struct backend *backend, const char *a
                  const void *caller)
 {
     *call = (struct call){.api = api, .device = NO_DEVICE, .per_thread = flags & GUARD_PER_THREAD};
-    if (!(flags & GUARD_PASSIVE) && (inside || engine.stopped || is_ignored((uintptr_t)caller)))
+    bool is_hidden = inside || is_ignored((uintptr_t)caller);
+    if (is_hidden && flags & GUARD_OVERHEARD)
+        flags |= GUARD_PASSIVE;
+    if (!(flags & GUARD_PASSIVE) && (is_hidden || engine.stopped))
         return false;
     call->backend = backend;
     call->program_errno = errno;
@@ -66,6 +70,10 @@ void guard_open(struct call *call)
 
 void guard_leave(struct call *call)
 {
+    if (call->fault)
+        faults_explain(call);
+    if (call->backend && engine.must_halt)
+        process_halt_if_due();
     guard_open(call);
     open_calls -= call->counted;
     if (call->backend)

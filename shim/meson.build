@@ -1,6 +1,7 @@
 shim_sources = files(
   'guard.c',
   'hook.c',
+  'libc_free.c',
   'lookup.c',
   'process.c',
   'reporter.c',

@@ -2,19 +2,23 @@
 #include "shim/process.h"
 
 #include "core/engine.h"
+#include "core/host_access.h"
 #include "core/leaks.h"
 #include "core/log.h"
 #include "core/options.h"
 #include "core/paths.h"
 #include "core/stacks.h"
+#include "core/strict.h"
 #include "shim/guard.h"
 #include "shim/hook.h"
+#include "shim/libc_free.h"
 #include "shim/lookup.h"
 #include "shim/reporter.h"
 #include "shim/signals.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -50,6 +54,8 @@ void process_finish(struct ending ending, bool killed)
         leaks_prepare_verdict();
         locked = engine_lock_patiently();
     }
+    if (locked && killed)
+        host_access_confirm();
     if (locked)
         leaks_judge(killed);
     else
@@ -60,6 +66,16 @@ void process_finish(struct ending ending, bool killed)
     if (locked)
         engine_unlock();
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+void process_halt_if_due(void)
+{
+    if (!engine.must_halt || engine.stopped)
+        return;
+    engine_notice("halt_on_error stopped the program at its first error");
+    fflush(stdout);
+    process_finish((struct ending){.status = EXIT_FAILURE}, true);
+    _exit(EXIT_FAILURE);
 }
 
 static void finish_with_status(int status, void *unused)
@@ -79,8 +95,17 @@ static void finish_quickly(void)
 static void begin_exit(void *unused)
 {
     (void)unused;
-    if (engine.used && process_is_ours() && !engine_held_here())
-        leaks_exit_begins();
+    if (!engine.used || !process_is_ours() || engine_held_here())
+        return;
+    /* The runtimes still work, which they may not after the first destructor. */
+    BACKENDS_FOR_EACH(backend) {
+        struct call call = {0};
+        if (strict_has_blocks_of(*backend) && !signals_handling_fatal() &&
+            guard_enter(&call, *backend, "exit", 0, NULL))
+            strict_check_all(&call, 0);
+        guard_leave(&call);
+    }
+    leaks_exit_begins();
 }
 
 EXPORT void exit(int status)
@@ -152,10 +177,7 @@ static void start(void)
 {
     static struct options again; /* now that the process concerns us, its mistakes do too */
     options_parse(&again, options_text, complain);
-    if (options.mode == MODE_STRICT) {
-        log_line("mode=strict is not there yet; watching instead");
-        options.mode = MODE_WATCH;
-    }
+    libc_free_is_watched = PART_IS_ON(libc_free);
     signals_install();
     started = true;
 }

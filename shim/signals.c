@@ -2,7 +2,11 @@
 #include "shim/signals.h"
 
 #include "core/engine.h"
+#include "core/faults.h"
+#include "core/host_access.h"
 #include "core/stacks.h"
+#include "shim/arch.h"
+#include "shim/guard.h"
 #include "shim/hook.h"
 #include "shim/lookup.h"
 #include "shim/process.h"
@@ -87,9 +91,30 @@ static bool is_raised_by_abort(void)
     return false;
 }
 
+/* Says whether the fault was of spacesan's own making, and is mended. */
+static bool explain(int number, const siginfo_t *info, const ucontext_t *context)
+{
+    if (!engine.used || !process_is_ours() || engine_held_here())
+        return false;
+    if (number == SIGABRT)
+        faults_explain_abort();
+    if ((number != SIGSEGV && number != SIGBUS) || info->si_code <= 0)
+        return false;
+    bool is_mended = host_access_faulted(
+        (struct host_fault){(uintptr_t)info->si_addr, ARCH_INSTRUCTION(context),
+                            ARCH_FAULT_IS_WRITE(context), guard_is_within_call()});
+    if (is_mended)
+        process_halt_if_due();
+    return is_mended;
+}
+
 static void handle(int number, siginfo_t *info, void *context)
 {
     int program_errno = errno;
+    if (explain(number, info, context)) {
+        errno = program_errno;
+        return;
+    }
     sigset_t before;
     lock_actions(&before);
     struct sigaction action = program_actions[number];

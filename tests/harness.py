@@ -17,6 +17,7 @@ COMMAND = BUILD / "spacesan"
 CUDA_STANDIN = {"LD_LIBRARY_PATH": str(BUILD / "tests/standins/cuda")}
 HSA_STANDIN = {"LD_LIBRARY_PATH": str(BUILD / "tests/standins/hsa")}
 GOMP_STANDIN = {"LD_LIBRARY_PATH": str(BUILD / "tests/standins/gomp")}
+MPIRUN = ["mpirun", "--oversubscribe", *(["--allow-run-as-root"] if os.geteuid() == 0 else [])]
 SCHEMA = jsonschema.Draft7Validator(json.loads((SOURCE / "docs/report.schema.json").read_text()))
 
 
@@ -88,7 +89,10 @@ def hip_6():
     alias.parent.mkdir(exist_ok=True)
     with contextlib.suppress(FileExistsError):
         alias.symlink_to(f"{prefix}/lib/libamdhip64.so.6")
-    return {"LD_PRELOAD": " ".join(map(str, first)), "LD_LIBRARY_PATH": f"{alias.parent}:{prefix}/lib"}
+    return {
+        "LD_PRELOAD": " ".join(map(str, first)),
+        "LD_LIBRARY_PATH": f"{alias.parent}:{prefix}/lib",
+    }
 
 
 def has_gpu():

@@ -13,6 +13,7 @@ SKIPPED = 77
 @dataclass
 class Expectation:
     file: str
+    options: str = ""
     findings: list = field(default_factory=list)  # (line, severity, kind, fields)
     roles: dict = field(default_factory=dict)  # role: line
     tables: dict = field(default_factory=dict)  # totals, traffic or peak: {name: value}
@@ -27,8 +28,10 @@ def read_expectations():
                 current = expectations[name[1]] = Expectation(path.name)
             elif current and "// " in line:
                 word, *rest = line.split("// ")[1].split()
-                fields = dict(pair.split("=") for pair in rest if "=" in pair)
-                if word in ("error", "warning", "note"):
+                fields = dict(pair.split("=", 1) for pair in rest if "=" in pair)
+                if word == "options":
+                    current.options = rest[0]
+                elif word in ("error", "warning", "alarm", "note"):
                     current.findings.append((number, word, rest[0], fields))
                 elif word in ("totals", "traffic", "peak"):
                     current.tables[word] = fields
@@ -71,7 +74,7 @@ def value_of(finding, name):
     for place in (finding, finding["details"], finding.get("subject", {})):
         if name in place:
             return str(place[name])
-    return None
+    return "None"
 
 
 def assert_findings(result, expected):
@@ -80,7 +83,8 @@ def assert_findings(result, expected):
         found = [
             f
             for f in result.findings
-            if (f["severity"], f["kind"]) == (severity, kind)
+            if f["kind"] == kind
+            and (f["severity"] == severity or (severity == "alarm" and f in result.alarms))
             and names_line(f["stacks"]["at"], expected.file, line)
         ]
         assert len(found) == 1, f"{severity} {kind} at line {line}\n{result.stderr}"
@@ -110,11 +114,13 @@ def judge(flavour, name):
         pytest.skip("this machine cannot run the scenario")
     assert native.status == 0, native.stdout + native.stderr
 
-    fixed = check(flavour.program, name, "fixed", **flavour.environment)
-    assert (fixed.status, fixed.stdout) == (0, native.stdout), fixed.stderr
-    assert fixed.reports and all(report["complete"] for report in fixed.reports), fixed.stderr
-    assert not fixed.alarms, fixed.stderr
-    if expected.tables:
-        assert_tables(fixed.report, expected.tables)
+    for options in ("", f"mode=strict:{expected.options}"):
+        fixed = check(flavour.program, name, "fixed", options=options, **flavour.environment)
+        assert (fixed.status, fixed.stdout) == (0, native.stdout), options + fixed.stderr
+        assert fixed.reports and all(report["complete"] for report in fixed.reports), fixed.stderr
+        assert not fixed.alarms, options + fixed.stderr
+        if expected.tables:
+            assert_tables(fixed.report, expected.tables)
     if expected.findings:
-        assert_findings(check(flavour.program, name, **flavour.environment), expected)
+        defective = check(flavour.program, name, options=expected.options, **flavour.environment)
+        assert_findings(defective, expected)

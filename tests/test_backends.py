@@ -32,7 +32,10 @@ def test_a_users_ompt_tool_sees_what_it_always_saw():
     command = [built("scenarios/openmp-clang"), "inner_maps_copy_only_if_always"]
     # The runtime connects a tool only if it can open libomp.so by that name.
     (runtime,) = re.findall(r"libomptarget\S* => (\S+)", run("ldd", command[0]).stdout)
-    tool = {"OMP_TOOL_LIBRARIES": PROGRAMS / "ompt_tool", "LD_LIBRARY_PATH": str(Path(runtime).parent)}
+    tool = {
+        "OMP_TOOL_LIBRARIES": PROGRAMS / "ompt_tool",
+        "LD_LIBRARY_PATH": str(Path(runtime).parent),
+    }
     native, checked = run(*command, **tool), check(*command, **tool)
     assert checked.stdout == native.stdout == "the tool saw 10 operations\n"
     totals = checked.report["totals"]

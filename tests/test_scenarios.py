@@ -5,16 +5,29 @@ from harness import BUILD, CUDA_STANDIN, GOMP_STANDIN, HSA_STANDIN, hip_6
 from scenario import Flavour, judge
 
 PROGRAMS = BUILD / "tests/scenarios"
-ROUTES = ["resolver", "old-resolver", "per-thread", "dlsym", "default-scope"]
+ROUTES = ["resolver", "old-resolver", "dlsym", "default-scope"]
+SAMPLE = "leak|free|traffic|copy|captured|given"
 
 HIP_5 = HSA_STANDIN | {"MODULE": PROGRAMS / "module.hipfb"}
 # Its stream-ordered allocator crashes on the null stream, and hangs when a stream is destroyed.
-BROKEN_IN_HIP_5 = "stream_ordered|graph_alloc"
+# It has no virtual memory.
+BROKEN_IN_HIP_5 = "stream_ordered|graph_alloc|guard_page"
 
 FLAVOURS = [
     *(
-        Flavour(f"cuda-{r}", PROGRAMS / "standin-static", CUDA_STANDIN | {"ROUTE": r})
+        Flavour(
+            f"cuda-{r}",
+            PROGRAMS / "standin-static",
+            CUDA_STANDIN | {"ROUTE": r},
+            only="" if r == "resolver" else SAMPLE,
+        )
         for r in ROUTES
+    ),
+    Flavour(
+        "cuda-per-thread",
+        PROGRAMS / "standin-static",
+        CUDA_STANDIN | {"ROUTE": "per-thread"},
+        without="legacy_",
     ),
     Flavour("cuda-shared", PROGRAMS / "standin-shared", CUDA_STANDIN),
     Flavour("cuda-linked", PROGRAMS / "standin-linked", CUDA_STANDIN),

@@ -1,6 +1,7 @@
 /* Hooks on contexts, whose end takes their memory along. */
 #include "backends/cuda/driver.h"
 
+#include "backends/cuda/tools.h"
 #include "core/engine.h"
 #include "core/leaks.h"
 
@@ -35,11 +36,19 @@ CUDA_HOOK(cuCtxCreate_v4, (CUcontext *, context), (CUctxCreateParams *, paramete
     return created(FORWARD(context, parameters, flags, device), context);
 }
 
+static void destroyed(struct call *call, CUcontext context)
+{
+    cuda_forget_tools((uintptr_t)context);
+    leaks_context_destroyed(call, (uintptr_t)context);
+}
+
 CUDA_HOOK(cuCtxDestroy_v2, (CUcontext, context))
 {
+    if (context)
+        strict_check_all(call, (uintptr_t)context);
     CUresult result = FORWARD(context);
     if (result == CUDA_SUCCESS)
-        leaks_context_destroyed(call, (uintptr_t)context);
+        destroyed(call, context);
     return result;
 }
 CUDA_ALIAS(cuCtxDestroy, cuCtxDestroy_v2, (CUcontext, context));
@@ -55,13 +64,17 @@ CUDA_HOOK(cuDevicePrimaryCtxRetain, (CUcontext *, context), (CUdevice, device))
 /* A release ends the primary context only if it is the last. */
 CUDA_HOOK(cuDevicePrimaryCtxRelease_v2, (CUdevice, device))
 {
+    bool is_known = device >= 0 && device < MOST_DEVICES && primary_contexts[device];
+    if (is_known && strstr(call->api, "Reset"))
+        strict_check_all(call, (uintptr_t)primary_contexts[device]);
     CUresult result = FORWARD(device);
     unsigned flags = 0;
     int active = true;
-    if (result == CUDA_SUCCESS && device < MOST_DEVICES)
+    call->device = device;
+    if (result == CUDA_SUCCESS && is_known)
         DRIVER(cuDevicePrimaryCtxGetState)(device, &flags, &active);
     if (!active)
-        leaks_context_destroyed(call, (uintptr_t)primary_contexts[device]);
+        destroyed(call, primary_contexts[device]);
     return result;
 }
 CUDA_ALIAS(cuDevicePrimaryCtxRelease, cuDevicePrimaryCtxRelease_v2, (CUdevice, device));

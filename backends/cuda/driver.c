@@ -1,6 +1,7 @@
 /* The CUDA back end's table, and its own questions to the driver. */
 #include "backends/cuda/driver.h"
 
+#include "backends/cuda/tools.h"
 #include "shim/lookup.h"
 
 #include <dlfcn.h>
@@ -19,7 +20,32 @@ void *cuda_find_function(const char *name)
     return not_found;
 }
 
-enum outcome cuda_outcome(CUresult result)
+static const char *fault_name(CUresult result)
+{
+    switch (result) {
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+        return "an illegal address";
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+        return "a misaligned address";
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+        return "an address in the wrong space";
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+    case CUDA_ERROR_INVALID_PC:
+        return "an illegal instruction";
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+        return "a stack overflow";
+    case CUDA_ERROR_LAUNCH_FAILED:
+        return "a trap or another failure";
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+        return "a timeout";
+    case CUDA_ERROR_ASSERT:
+        return "a failed assertion";
+    default:
+        return NULL;
+    }
+}
+
+enum outcome cuda_outcome(struct call *call, CUresult result)
 {
     switch (result) {
     case CUDA_SUCCESS:
@@ -30,18 +56,12 @@ enum outcome cuda_outcome(CUresult result)
         return OUTCOME_NO_MEMORY;
     case CUDA_ERROR_DEINITIALIZED:
         return OUTCOME_SHUT_DOWN;
-    case CUDA_ERROR_ILLEGAL_ADDRESS:
-    case CUDA_ERROR_MISALIGNED_ADDRESS:
-    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
-    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
-    case CUDA_ERROR_HARDWARE_STACK_ERROR:
-    case CUDA_ERROR_INVALID_PC:
-    case CUDA_ERROR_LAUNCH_FAILED:
-    case CUDA_ERROR_LAUNCH_TIMEOUT:
-    case CUDA_ERROR_ASSERT:
-        return OUTCOME_DEVICE_FAULT;
     default:
-        return OUTCOME_FAILED;
+        if (!fault_name(result))
+            return OUTCOME_FAILED;
+        call->fault = fault_name(result);
+        call->fault_is_access = result == CUDA_ERROR_ILLEGAL_ADDRESS;
+        return OUTCOME_DEVICE_FAULT;
     }
 }
 
@@ -56,6 +76,15 @@ int cuda_current_device(void)
 {
     CUdevice device = NO_DEVICE;
     DRIVER(cuCtxGetDevice)(&device);
+    return device;
+}
+
+int cuda_device_of(CUcontext context)
+{
+    if (!context || DRIVER(cuCtxPushCurrent_v2)(context) != CUDA_SUCCESS)
+        return context ? NO_DEVICE : cuda_current_device();
+    int device = cuda_current_device();
+    DRIVER(cuCtxPopCurrent_v2)(&context);
     return device;
 }
 
@@ -79,24 +108,84 @@ static enum whereabouts locate(const struct call *call, uintptr_t address,
     return RUNTIME_OWNS_IT;
 }
 
-struct place cuda_place_of_address(CUdeviceptr address)
-{
-    struct location location;
-    if (address && locate(NULL, address, &location) == RUNTIME_OWNS_IT)
-        return location.place;
-    return place_of(SPACE_DEVICE, cuda_current_device());
-}
-
 struct place cuda_place_of_location(CUmemLocation location)
 {
     return place_of(location.type == CU_MEM_LOCATION_TYPE_DEVICE ? SPACE_DEVICE : SPACE_PINNED,
                     location.id);
 }
 
+static void enter(struct call *call)
+{
+    call->device = cuda_current_device();
+}
+
+static unsigned attribute(CUdevice_attribute name, int device)
+{
+    int value = 0;
+    DRIVER(cuDeviceGetAttribute)(&value, name, device);
+    return value;
+}
+
+static void describe_device(struct call *call, int device, struct device_traits *traits)
+{
+    size_t total = 0;
+    CUmemAllocationProp memory = {CU_MEM_ALLOCATION_TYPE_PINNED,
+                                  .location = {CU_MEM_LOCATION_TYPE_DEVICE, device}};
+    traits->reads_pageable = attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device);
+    if (device == call->device)
+        DRIVER(cuMemGetInfo_v2)(&traits->free_bytes, &total);
+    if (attribute(CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, device))
+        DRIVER(cuMemGetAllocationGranularity)
+    (&traits->granule, &memory, CU_MEM_ALLOC_GRANULARITY_MINIMUM);
+}
+
+static void launch_limits(struct call *call, const struct launch *launch,
+                          struct launch_limits *limits)
+{
+    for (int i = 0; i < 3; i++) {
+        limits->block[i] = attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + i, call->device);
+        limits->grid[i] = attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + i, call->device);
+    }
+    limits->threads = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, call->device);
+
+    CUfunction function = (CUfunction)launch->function;
+    int threads = 0, shared_bytes = 0, resident = 0;
+    if (DRIVER(cuFuncGetAttribute)(&threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function) !=
+            CUDA_SUCCESS &&
+        DRIVER(cuKernelGetFunction)(&function, (CUkernel)function) != CUDA_SUCCESS)
+        return;
+    DRIVER(cuFuncGetAttribute)(&threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
+    DRIVER(cuFuncGetAttribute)
+    (&shared_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, function);
+    int block = (int)(launch->block[0] * launch->block[1] * launch->block[2]);
+    if (launch->cooperative)
+        DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor)
+    (&resident, function, block, launch->shared_bytes);
+    limits->kernel_threads = threads;
+    limits->shared_bytes = shared_bytes;
+    limits->resident_blocks =
+        (uint64_t)resident * attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, call->device);
+}
+
 const struct backend cuda_backend = {
     .name = "cuda",
     .runtime_modules =
         (const char *const[]){"libcuda.so", "libcudart", "libnvidia-", "libcupti", NULL},
+    .enter = enter,
     .locate = locate,
+    .describe_device = describe_device,
+    .launch_limits = launch_limits,
+    .synchronize = cuda_synchronize,
+    .has_open_capture = cuda_has_open_capture,
+    .has_ipc = true,
+    .poison = cuda_poison,
+    .read = cuda_read,
+    .release = cuda_release,
+    .mark = cuda_mark,
+    .reserve = cuda_reserve,
+    .map = cuda_map,
+    .grant = cuda_grant,
+    .unmap = cuda_unmap,
+    .unreserve = cuda_unreserve,
 };
 BACKEND_REGISTER(cuda_backend);

@@ -21,7 +21,8 @@ extern const struct backend cuda_backend;
 
 #define API_HOOK CUDA_HOOK
 #define API_DONE CUDA_SUCCESS
-#define OUTCOME(result) cuda_outcome(result)
+#define API_REFUSED CUDA_ERROR_INVALID_VALUE
+#define OUTCOME(result) cuda_outcome(call, result)
 #define CREATED(result, make, handle) cuda_created(call, result, make, handle)
 
 /* The driver's own function, for a call of ours. If the driver lacks it, the call fails. */
@@ -36,16 +37,18 @@ extern const struct backend cuda_backend;
     })
 void *cuda_find_function(const char *name);
 
-enum outcome cuda_outcome(CUresult result);
+/* Also notes a kernel's fault in the call. */
+enum outcome cuda_outcome(struct call *call, CUresult result);
 CUresult cuda_created(struct call *call, CUresult result, enum make make, uintptr_t handle);
 uintptr_t cuda_current_context(void);
 int cuda_current_device(void);
-/* Where memory lies that the driver has just made on a device of its own choice. */
-struct place cuda_place_of_address(CUdeviceptr address);
+int cuda_device_of(CUcontext context);
 struct place cuda_place_of_location(CUmemLocation location);
 
 /* Notes the stream that the call works on, and whether it is being captured. */
 void cuda_use_stream(struct call *call, CUstream stream);
+
+bool cuda_has_open_capture(void);
 
 struct copy cuda_describe_copy(const CUDA_MEMCPY3D *description);
 /* Bytes in one element of an array, or 0 if the format has no simple size. */

@@ -23,15 +23,29 @@ static struct step memset_step(const CUDA_MEMSET_NODE_PARAMS *fill)
         .copy = copy_fill(fill->dst, fill->pitch, fill->width * fill->elementSize, fill->height)};
 }
 
-static struct step read_step(CUgraphNode node, CUgraphNodeType type)
+static struct step kernel_step(const CUDA_KERNEL_NODE_PARAMS_v1 *node, CUkernel kernel,
+                               struct launch *launch)
+{
+    void *function = node->func ? (void *)node->func : kernel;
+    *launch = cuda_describe_launch(CUDA_SHAPE(node, function, node->kernelParams), node->extra);
+    return (struct step){STEP_LAUNCH, .launch = launch};
+}
+
+/* The later descriptions of a kernel node begin like the first, and go on with a CUkernel. */
+#define KERNEL_STEP(node, launch) kernel_step((const void *)(node), (node)->kern, launch)
+
+static struct step read_step(CUgraphNode node, CUgraphNodeType type, struct launch *launch)
 {
     enum { CONDITIONAL = 13 }; /* CU_GRAPH_NODE_TYPE_CONDITIONAL, from CUDA 12.3 */
     CUDA_MEMCPY3D copy;
     CUDA_MEMSET_NODE_PARAMS fill;
     CUDA_MEM_ALLOC_NODE_PARAMS request;
     CUdeviceptr freed = 0;
-    if (type == CU_GRAPH_NODE_TYPE_KERNEL)
-        return (struct step){.kind = STEP_LAUNCH};
+    CUDA_KERNEL_NODE_PARAMS_v2 kernel = {0};
+    if (type == CU_GRAPH_NODE_TYPE_KERNEL) {
+        DRIVER(cuGraphKernelNodeGetParams_v2)(node, &kernel);
+        return KERNEL_STEP(&kernel, launch);
+    }
     if (type == CU_GRAPH_NODE_TYPE_MEMCPY && !DRIVER(cuGraphMemcpyNodeGetParams)(node, &copy))
         return copy_step(&copy);
     if (type == CU_GRAPH_NODE_TYPE_MEMSET && !DRIVER(cuGraphMemsetNodeGetParams)(node, &fill))
@@ -46,6 +60,8 @@ static struct step read_step(CUgraphNode node, CUgraphNodeType type)
         return (struct step){STEP_FREE, .allocation.address = freed};
     if ((int)type == CONDITIONAL)
         engine_notice("the work inside conditional graph nodes is neither counted nor checked");
+    else if (type != CU_GRAPH_NODE_TYPE_EMPTY)
+        graph_has_signals();
     return (struct step){.kind = STEP_NOTHING};
 }
 
@@ -58,7 +74,7 @@ static void append_node(uintptr_t to, CUgraphNode node, CUgraphNode holder)
         append_graph(to, child, holder);
         return;
     }
-    struct step step = read_step(node, type);
+    struct step step = read_step(node, type, &(struct launch){0});
     step.node = (uintptr_t)holder;
     if (step.kind != STEP_NOTHING)
         graph_append(to, &step);
@@ -167,6 +183,20 @@ CUDA_HOOK(cuGraphExecChildGraphNodeSetParams, (CUgraphExec, executable), (CUgrap
     return updated_from_graph(call, FORWARD(executable, node, child), executable, node, child);
 }
 
+#define KERNEL_UPDATE_HOOK(name, type, step)                                              \
+    CUDA_HOOK(name, (CUgraphExec, executable), (CUgraphNode, node), (const type *, what)) \
+    {                                                                                     \
+        CUresult result = FORWARD(executable, node, what);                                \
+        if (result == CUDA_SUCCESS)                                                       \
+            update_step(call, executable, node, step);                                    \
+        return result;                                                                    \
+    }
+
+KERNEL_UPDATE_HOOK(cuGraphExecKernelNodeSetParams, CUDA_KERNEL_NODE_PARAMS_v1,
+                   kernel_step(what, NULL, &(struct launch){0}))
+KERNEL_UPDATE_HOOK(cuGraphExecKernelNodeSetParams_v2, CUDA_KERNEL_NODE_PARAMS_v2,
+                   KERNEL_STEP(what, &(struct launch){0}))
+
 CUDA_HOOK(cuGraphExecMemcpyNodeSetParams, (CUgraphExec, executable), (CUgraphNode, node),
           (const CUDA_MEMCPY3D *, copy), (CUcontext, context))
 {
@@ -229,7 +259,9 @@ CUDA_HOOK(cuGraphExecNodeSetParams, (CUgraphExec, executable), (CUgraphNode, nod
     CUresult result = FORWARD(executable, node, parameters);
     if (result != CUDA_SUCCESS)
         return result;
-    if (parameters->type == CU_GRAPH_NODE_TYPE_MEMCPY)
+    if (parameters->type == CU_GRAPH_NODE_TYPE_KERNEL)
+        update_step(call, executable, node, KERNEL_STEP(&parameters->kernel, &(struct launch){0}));
+    else if (parameters->type == CU_GRAPH_NODE_TYPE_MEMCPY)
         update_step(call, executable, node, copy_step(&parameters->memcpy.copyParams));
     else if (parameters->type == CU_GRAPH_NODE_TYPE_MEMSET) /* it begins like the older struct */
         update_step(call, executable, node, memset_step((const void *)&parameters->memset));

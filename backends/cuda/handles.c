@@ -10,9 +10,19 @@ CUresult cuda_created(struct call *call, CUresult result, enum make make, uintpt
     return result;
 }
 
-CREATE_HOOK(cuStreamCreate, RESOURCE_STREAM, (CUstream *, handle), (unsigned, flags))
-CREATE_HOOK(cuStreamCreateWithPriority, RESOURCE_STREAM, (CUstream *, handle), (unsigned, flags),
-            (int, priority))
+#define STREAM_HOOK(name, ...)                                                          \
+    CUDA_HOOK(name, __VA_ARGS__)                                                        \
+    {                                                                                   \
+        CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__));                              \
+        struct creation creation = {RESOURCE_STREAM, .handle.value = IF_DONE(*handle),  \
+                                    .context = cuda_current_context(),                  \
+                                    .is_non_blocking = flags & CU_STREAM_NON_BLOCKING}; \
+        resource_created(call, &creation, OUTCOME(result));                             \
+        return result;                                                                  \
+    }
+
+STREAM_HOOK(cuStreamCreate, (CUstream *, handle), (unsigned, flags))
+STREAM_HOOK(cuStreamCreateWithPriority, (CUstream *, handle), (unsigned, flags), (int, priority))
 #if CUDA_VERSION >= 12050
 CREATE_HOOK(cuGreenCtxStreamCreate, RESOURCE_STREAM, (CUstream *, handle), (CUgreenCtx, context),
             (unsigned, flags), (int, priority))
@@ -21,12 +31,32 @@ DESTROY_HOOK(cuStreamDestroy, CUstream)
 DESTROY_HOOK(cuStreamDestroy_v2, CUstream)
 
 CREATE_HOOK(cuEventCreate, RESOURCE_EVENT, (CUevent *, handle), (unsigned, flags))
-CREATE_HOOK(cuIpcOpenEventHandle, RESOURCE_EVENT, (CUevent *, handle), (CUipcEventHandle, exported))
+
+CUDA_HOOK(cuIpcOpenEventHandle, (CUevent *, handle), (CUipcEventHandle, exported))
+{
+    CUresult result = FORWARD(handle, exported);
+    CREATED(result, RESOURCE_EVENT, IF_DONE(*handle));
+    event_escaped(IF_DONE(*handle));
+    return result;
+}
+
+CUDA_HOOK(cuIpcGetEventHandle, (CUipcEventHandle *, exported), (CUevent, event))
+{
+    event_escaped((uintptr_t)event);
+    return FORWARD(exported, event);
+}
+
 DESTROY_HOOK(cuEventDestroy, CUevent)
 DESTROY_HOOK(cuEventDestroy_v2, CUevent)
 
-CREATE_HOOK(cuMemPoolCreate, RESOURCE_POOL, (CUmemoryPool *, handle),
-            (const CUmemPoolProps *, properties))
+CUDA_HOOK(cuMemPoolCreate, (CUmemoryPool *, handle), (const CUmemPoolProps *, properties))
+{
+    CUresult result = FORWARD(handle, properties);
+    if (result == CUDA_SUCCESS && properties->handleTypes)
+        strict_note_shared_pool();
+    return CREATED(result, RESOURCE_POOL, IF_DONE(*handle));
+}
+
 CREATE_HOOK(cuMemPoolImportFromShareableHandle, RESOURCE_POOL, (CUmemoryPool *, handle),
             (void *, exported), (CUmemAllocationHandleType, type), (unsigned long long, flags))
 DESTROY_HOOK(cuMemPoolDestroy, CUmemoryPool)

@@ -20,7 +20,8 @@ static const struct kernel *describe(CUfunction function)
            (result = get_layout(function, count, &offset, &size)) == CUDA_SUCCESS)
         parameters[count++] = (struct parameter){offset, size, PARAMETER_UNKNOWN};
     /* That is how the driver says that there are no more. */
-    return kernel_describe(name, result == CUDA_ERROR_INVALID_VALUE ? parameters : NULL, count);
+    return kernel_describe((struct kernel){name},
+                           result == CUDA_ERROR_INVALID_VALUE ? parameters : NULL, count);
 }
 
 struct launch cuda_describe_launch(struct launch launch, void *const *extra)
@@ -63,9 +64,14 @@ CUDA_TWINS(cuLaunchKernelEx, _ptsz, (const CUlaunchConfig *, config), (CUfunctio
     if (!config)
         return FORWARD(config, kernel, arguments, extra);
     struct launch launch = cuda_describe_launch(CUDA_SHAPE(config, kernel, arguments), extra);
-    for (unsigned i = 0; config->attrs && i < config->numAttrs; i++)
-        if (config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
-            launch.cooperative = config->attrs[i].value.cooperative;
+    enum { PROGRAMMATIC_EVENT = 7, COMPLETION_EVENT = 12 }; /* both values begin with the event */
+    for (unsigned i = 0; config->attrs && i < config->numAttrs; i++) {
+        const CUlaunchAttribute *attribute = &config->attrs[i];
+        if (attribute->id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
+            launch.cooperative = attribute->value.cooperative;
+        else if ((int)attribute->id == PROGRAMMATIC_EVENT || (int)attribute->id == COMPLETION_EVENT)
+            event_escaped((uintptr_t)attribute->value.programmaticEvent.event);
+    }
     cuda_use_stream(call, config->hStream);
     return FORWARD_LAUNCH(&launch, config, kernel, arguments, extra);
 }

@@ -3,103 +3,92 @@
 
 enum { DEVICE_MAKES = ACCEPTS(BLOCK_DEVICE) | ACCEPTS(BLOCK_POOLED) };
 
-static CUresult allocated(struct call *call, CUresult result, enum make make, enum space space,
-                          uintptr_t address, size_t size)
+static struct allocation describe(const struct call *call, enum make make, enum space space,
+                                  size_t size)
 {
-    int device = space == SPACE_DEVICE ? cuda_current_device() : NO_DEVICE;
-    struct allocation allocation = {make, place_of(space, device), address, size,
-                                    .context = cuda_current_context()};
-    allocation_made(call, &allocation, OUTCOME(result));
-    return result;
+    /* Pool memory outlives a reset. */
+    uintptr_t context = cuda_current_context();
+    return (struct allocation){make,
+                               place_of(space, call->device),
+                               0,
+                               size,
+                               .context = make == BLOCK_POOLED ? 0 : context,
+                               .made_in = context};
 }
 
-/* The pool or the exporter chooses the place. Pool memory outlives a reset. */
-static CUresult allocated_elsewhere(struct call *call, CUresult result, enum make make,
-                                    uintptr_t address, size_t size)
-{
-    struct allocation allocation = {make, cuda_place_of_address(address), address, size,
-                                    .context = make == BLOCK_IMPORTED ? cuda_current_context() : 0};
-    allocation_made(call, &allocation, OUTCOME(result));
-    return result;
-}
+#define ALLOCATE_BODY(make, space, ...)                                   \
+    {                                                                     \
+        struct allocation allocation = describe(call, make, space, size); \
+        return FORWARD_ALLOCATION(&allocation, address, size, address,    \
+                                  size AND_ARGUMENTS(__VA_ARGS__));       \
+    }
+#define ALLOCATE_HOOK(name, make, space, type, ...)                              \
+    CUDA_HOOK(name, (type *, address), (size_t, size)__VA_OPT__(, ) __VA_ARGS__) \
+    ALLOCATE_BODY(make, space, __VA_ARGS__)
 
-static size_t size_of_import(CUdeviceptr address)
-{
-    struct location location = {0};
-    return address && cuda_backend.locate(NULL, address, &location) == RUNTIME_OWNS_IT
-               ? location.size
-               : 0;
-}
+ALLOCATE_HOOK(cuMemAlloc_v2, BLOCK_DEVICE, SPACE_DEVICE, CUdeviceptr)
+ALLOCATE_HOOK(cuMemAllocManaged, BLOCK_DEVICE, SPACE_MANAGED, CUdeviceptr, (unsigned, flags))
+ALLOCATE_HOOK(cuMemAllocHost_v2, BLOCK_PINNED, SPACE_PINNED, void *)
+ALLOCATE_HOOK(cuMemHostAlloc, BLOCK_PINNED, SPACE_PINNED, void *, (unsigned, flags))
 
-CUDA_HOOK(cuMemAlloc_v2, (CUdeviceptr *, address), (size_t, size))
-{
-    CUresult result = FORWARD(address, size);
-    return allocated(call, result, BLOCK_DEVICE, SPACE_DEVICE, IF_DONE(*address), size);
-}
+#define POOL_HOOK(name, ...)                                                       \
+    CUDA_TWINS(name, _ptsz, (CUdeviceptr *, address), (size_t, size), __VA_ARGS__) \
+    {                                                                              \
+        cuda_use_stream(call, stream);                                             \
+        ALLOCATE_BODY(BLOCK_POOLED, SPACE_DEVICE, __VA_ARGS__)                     \
+    }
+
+POOL_HOOK(cuMemAllocAsync, (CUstream, stream))
+POOL_HOOK(cuMemAllocFromPoolAsync, (CUmemoryPool, pool), (CUstream, stream))
 
 CUDA_HOOK(cuMemAllocPitch_v2, (CUdeviceptr *, address), (size_t *, pitch), (size_t, width),
           (size_t, height), (unsigned, element_size))
 {
-    CUresult result = FORWARD(address, pitch, width, height, element_size);
-    size_t size = (result == CUDA_SUCCESS ? *pitch : width) * height;
-    return allocated(call, result, BLOCK_DEVICE, SPACE_DEVICE, IF_DONE(*address), size);
-}
-
-CUDA_HOOK(cuMemAllocManaged, (CUdeviceptr *, address), (size_t, size), (unsigned, flags))
-{
-    CUresult result = FORWARD(address, size, flags);
-    return allocated(call, result, BLOCK_DEVICE, SPACE_MANAGED, IF_DONE(*address), size);
-}
-
-CUDA_HOOK(cuMemAllocHost_v2, (void **, address), (size_t, size))
-{
-    CUresult result = FORWARD(address, size);
-    return allocated(call, result, BLOCK_PINNED, SPACE_PINNED, IF_DONE(*address), size);
-}
-
-CUDA_HOOK(cuMemHostAlloc, (void **, address), (size_t, size), (unsigned, flags))
-{
-    CUresult result = FORWARD(address, size, flags);
-    return allocated(call, result, BLOCK_PINNED, SPACE_PINNED, IF_DONE(*address), size);
+    size_t spare = height ? strict_spare_rows(call) : 0;
+    CUresult result = FORWARD(address, pitch, width, height + spare, element_size);
+    size_t row = result == CUDA_SUCCESS ? *pitch : width;
+    struct allocation allocation = describe(call, BLOCK_DEVICE, SPACE_DEVICE, row * height);
+    allocation.address = IF_DONE(*address);
+    allocation.total = spare ? row * (height + spare) : 0;
+    allocation_made(call, &allocation, OUTCOME(result));
+    return result;
 }
 
 CUDA_HOOK(cuMemHostRegister_v2, (void *, address), (size_t, size), (unsigned, flags))
 {
     CUresult result = FORWARD(address, size, flags);
-    return allocated(call, result, BLOCK_REGISTERED, SPACE_PINNED, (uintptr_t)address, size);
+    struct allocation allocation = describe(call, BLOCK_REGISTERED, SPACE_PINNED, size);
+    allocation.address = (uintptr_t)address;
+    allocation_made(call, &allocation, OUTCOME(result));
+    return result;
 }
 CUDA_ALIAS(cuMemHostRegister, cuMemHostRegister_v2, (void *, address), (size_t, size),
            (unsigned, flags));
 
-CUDA_TWINS(cuMemAllocAsync, _ptsz, (CUdeviceptr *, address), (size_t, size), (CUstream, stream))
+static CUresult imported(struct call *call, CUresult result, enum make make,
+                         const CUdeviceptr *address)
 {
-    cuda_use_stream(call, stream);
-    CUresult result = FORWARD(address, size, stream);
-    return allocated_elsewhere(call, result, BLOCK_POOLED, IF_DONE(*address), size);
-}
-
-CUDA_TWINS(cuMemAllocFromPoolAsync, _ptsz, (CUdeviceptr *, address), (size_t, size),
-           (CUmemoryPool, pool), (CUstream, stream))
-{
-    cuda_use_stream(call, stream);
-    CUresult result = FORWARD(address, size, pool, stream);
-    return allocated_elsewhere(call, result, BLOCK_POOLED, IF_DONE(*address), size);
+    struct location location = {0};
+    if (result != CUDA_SUCCESS || cuda_backend.locate(call, *address, &location) != RUNTIME_OWNS_IT)
+        return result;
+    struct allocation allocation =
+        describe(call, make, SPACE_DEVICE, location.start + location.size - *address);
+    allocation.address = *address;
+    allocation.is_shared = true;
+    allocation_made(call, &allocation, OUTCOME_DONE);
+    return result;
 }
 
 CUDA_HOOK(cuMemPoolImportPointer, (CUdeviceptr *, address), (CUmemoryPool, pool),
           (CUmemPoolPtrExportData *, shared))
 {
-    CUresult result = FORWARD(address, pool, shared);
-    uintptr_t start = IF_DONE(*address);
-    return allocated_elsewhere(call, result, BLOCK_POOLED, start, size_of_import(start));
+    return imported(call, FORWARD(address, pool, shared), BLOCK_POOLED, address);
 }
 
 CUDA_HOOK(cuIpcOpenMemHandle_v2, (CUdeviceptr *, address), (CUipcMemHandle, handle),
           (unsigned, flags))
 {
-    CUresult result = FORWARD(address, handle, flags);
-    uintptr_t start = IF_DONE(*address);
-    return allocated_elsewhere(call, result, BLOCK_IMPORTED, start, size_of_import(start));
+    return imported(call, FORWARD(address, handle, flags), BLOCK_IMPORTED, address);
 }
 CUDA_ALIAS(cuIpcOpenMemHandle, cuIpcOpenMemHandle_v2, (CUdeviceptr *, address),
            (CUipcMemHandle, handle), (unsigned, flags));

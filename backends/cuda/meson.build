@@ -34,8 +34,11 @@ if have_cuda
     'handles.c',
     'launches.c',
     'memory.c',
+    'ordering.c',
     'resolver.c',
+    'sharing.c',
     'streams.c',
+    'tools.c',
     'virtual_memory.c',
   )
 else

@@ -11,6 +11,11 @@ static CUstream explicit_stream(const struct call *call, CUstream stream)
     return stream ? stream : call->per_thread ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
 }
 
+bool cuda_has_open_capture(void)
+{
+    return open_captures > 0;
+}
+
 void cuda_use_stream(struct call *call, CUstream stream)
 {
     stream = explicit_stream(call, stream);

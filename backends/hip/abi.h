@@ -10,6 +10,15 @@
 enum { HIP5_HOST, HIP5_DEVICE, HIP5_ARRAY };
 enum { HIP6_UNREGISTERED, HIP6_HOST, HIP6_DEVICE, HIP6_ARRAY = 10 };
 
+enum { HIP_HAS_VIRTUAL_MEMORY = 89 }; /* a hipDeviceAttribute_t */
+
+/* hipMemAllocationProp, from 5.3 */
+struct hip_physical_properties {
+    int type, handle_type;
+    hipMemLocation location;
+    void *unused[2];
+};
+
 /* HIP_MEMCPY3D, whose numbers ROCm 6 widened. */
 #define HIP_COPY_3D(name, number)                                    \
     struct name {                                                    \
@@ -50,7 +59,15 @@ struct hip6_driver_fill {
 };
 
 /* hipGraphNodeParams and its types, from 6.0 */
-enum { NODE_KERNEL, NODE_COPY, NODE_MEMSET, NODE_GRAPH = 4, NODE_ALLOCATE = 10, NODE_FREE };
+enum {
+    NODE_KERNEL,
+    NODE_COPY,
+    NODE_MEMSET,
+    NODE_GRAPH = 4,
+    NODE_EMPTY,
+    NODE_ALLOCATE = 10,
+    NODE_FREE
+};
 struct hip_node {
     int type, reserved[3];
     union {

@@ -71,6 +71,8 @@ static void add_any(uintptr_t graph, hipGraphNode_t node, const struct hip_node 
         add_step(graph, node, free_step(any->freed));
     else if (any->type == NODE_GRAPH)
         add_child(graph, node, any->child);
+    else if (any->type != NODE_EMPTY)
+        graph_has_signals();
 }
 
 #define ADD_HOOK(name, add, what, ...)                                                             \

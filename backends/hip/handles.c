@@ -11,21 +11,52 @@ hipError_t hip_created(struct call *call, hipError_t result, enum make make, uin
 }
 
 CREATE_HOOK(hipStreamCreate, RESOURCE_STREAM, (hipStream_t *, handle))
-CREATE_HOOK(hipStreamCreateWithFlags, RESOURCE_STREAM, (hipStream_t *, handle), (unsigned, flags))
-CREATE_HOOK(hipStreamCreateWithPriority, RESOURCE_STREAM, (hipStream_t *, handle),
-            (unsigned, flags), (int, priority))
+
+#define STREAM_HOOK(name, ...)                                                         \
+    HIP_HOOK(name, __VA_ARGS__)                                                        \
+    {                                                                                  \
+        hipError_t result = FORWARD(ARGUMENTS(__VA_ARGS__));                           \
+        struct creation creation = {RESOURCE_STREAM, .handle.value = IF_DONE(*handle), \
+                                    .context = hip_context(call),                      \
+                                    .is_non_blocking = flags & hipStreamNonBlocking};  \
+        resource_created(call, &creation, OUTCOME(result));                            \
+        return result;                                                                 \
+    }
+
+STREAM_HOOK(hipStreamCreateWithFlags, (hipStream_t *, handle), (unsigned, flags))
+STREAM_HOOK(hipStreamCreateWithPriority, (hipStream_t *, handle), (unsigned, flags),
+            (int, priority))
 CREATE_HOOK(hipExtStreamCreateWithCUMask, RESOURCE_STREAM, (hipStream_t *, handle),
             (uint32_t, mask_size), (const uint32_t *, mask))
 DESTROY_HOOK(hipStreamDestroy, hipStream_t)
 
 CREATE_HOOK(hipEventCreate, RESOURCE_EVENT, (hipEvent_t *, handle))
 CREATE_HOOK(hipEventCreateWithFlags, RESOURCE_EVENT, (hipEvent_t *, handle), (unsigned, flags))
-CREATE_HOOK(hipIpcOpenEventHandle, RESOURCE_EVENT, (hipEvent_t *, handle),
-            (hipIpcEventHandle_t, exported))
+
+HIP_HOOK(hipIpcOpenEventHandle, (hipEvent_t *, handle), (hipIpcEventHandle_t, exported))
+{
+    hipError_t result = FORWARD(handle, exported);
+    CREATED(result, RESOURCE_EVENT, IF_DONE(*handle));
+    event_escaped(IF_DONE(*handle));
+    return result;
+}
+
+HIP_HOOK(hipIpcGetEventHandle, (hipIpcEventHandle_t *, exported), (hipEvent_t, event))
+{
+    event_escaped((uintptr_t)event);
+    return FORWARD(exported, event);
+}
+
 DESTROY_HOOK(hipEventDestroy, hipEvent_t)
 
-CREATE_HOOK(hipMemPoolCreate, RESOURCE_POOL, (hipMemPool_t *, handle),
-            (const hipMemPoolProps *, properties))
+HIP_HOOK(hipMemPoolCreate, (hipMemPool_t *, handle), (const hipMemPoolProps *, properties))
+{
+    hipError_t result = FORWARD(handle, properties);
+    if (result == hipSuccess && properties->handleTypes)
+        strict_note_shared_pool();
+    return CREATED(result, RESOURCE_POOL, IF_DONE(*handle));
+}
+
 CREATE_HOOK(hipMemPoolImportFromShareableHandle, RESOURCE_POOL, (hipMemPool_t *, handle),
             (void *, exported), (hipMemAllocationHandleType, type), (unsigned, flags))
 DESTROY_HOOK(hipMemPoolDestroy, hipMemPool_t)

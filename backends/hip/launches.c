@@ -15,10 +15,14 @@ struct launch hip_describe_launch(const void *function, dim3 grid, dim3 block, s
     return launch;
 }
 
+/* AMD's own launches record an event when they end, which we leave at that. */
+#define ENDING_IN(event, cooperative) (event_escaped((uintptr_t)(event)), cooperative)
+
 #define LAUNCH_BODY(queue, is_cooperative, description, ...)    \
     {                                                           \
         struct launch launch = description;                     \
         launch.cooperative = is_cooperative;                    \
+        hip_prepare_limits(call, &launch);                      \
         hip_use_stream(call, queue);                            \
         return FORWARD_LAUNCH(&launch, ARGUMENTS(__VA_ARGS__)); \
     }
@@ -33,8 +37,8 @@ struct launch hip_describe_launch(const void *function, dim3 grid, dim3 block, s
 STUB_HOOK(hipLaunchKernel, false, STUB_SHAPE, (size_t, shared_bytes), (hipStream_t, stream))
 STUB_HOOK(hipLaunchCooperativeKernel, true, STUB_SHAPE, (unsigned, shared_bytes),
           (hipStream_t, stream))
-STUB_HOOK(hipExtLaunchKernel, false, STUB_SHAPE, (size_t, shared_bytes), (hipStream_t, stream),
-          (hipEvent_t, start), (hipEvent_t, stop), (int, flags))
+STUB_HOOK(hipExtLaunchKernel, ENDING_IN(stop, false), STUB_SHAPE, (size_t, shared_bytes),
+          (hipStream_t, stream), (hipEvent_t, start), (hipEvent_t, stop), (int, flags))
 
 #define MODULE_HOOK(name, is_cooperative, grid, extra_list, ...)                         \
     HIP_HOOK(name, __VA_ARGS__)                                                          \
@@ -59,8 +63,9 @@ static unsigned groups(unsigned threads, unsigned group)
 #define GROUPS ((dim3){groups(x, block_x), groups(y, block_y), groups(z, block_z)})
 #define HCC_SHAPE MODULE_SHAPE(size_t), (void **, extra), (hipEvent_t, start), (hipEvent_t, stop)
 
-MODULE_HOOK(hipHccModuleLaunchKernel, false, GROUPS, extra, HCC_SHAPE)
-MODULE_HOOK(hipExtModuleLaunchKernel, false, GROUPS, extra, HCC_SHAPE, (unsigned, flags))
+MODULE_HOOK(hipHccModuleLaunchKernel, ENDING_IN(stop, false), GROUPS, extra, HCC_SHAPE)
+MODULE_HOOK(hipExtModuleLaunchKernel, ENDING_IN(stop, false), GROUPS, extra, HCC_SHAPE,
+            (unsigned, flags))
 HIP_ALIAS(
     _Z24hipHccModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_,
     hipHccModuleLaunchKernel, HCC_SHAPE);

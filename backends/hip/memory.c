@@ -3,95 +3,104 @@
 
 enum { DEVICE_MAKES = ACCEPTS(BLOCK_DEVICE) | ACCEPTS(BLOCK_POOLED) };
 
-static hipError_t allocated(struct call *call, hipError_t result, enum make make, enum space space,
-                            uintptr_t address, size_t size)
+static struct allocation describe(const struct call *call, enum make make, enum space space,
+                                  size_t size)
 {
-    struct allocation allocation = {make, place_of(space, call->device), address, size,
-                                    .context = hip_context(call)};
-    allocation_made(call, &allocation, OUTCOME(result));
-    return result;
+    return (struct allocation){make, place_of(space, call->device), 0, size, hip_context(call)};
 }
 
-/* The pool or the exporter chooses the place. Without a size, the runtime knows it. */
-static hipError_t allocated_elsewhere(struct call *call, hipError_t result, enum make make,
-                                      uintptr_t address, size_t size)
-{
-    struct location location = {place_of(SPACE_DEVICE, call->device)};
-    if (address && !call->captured && hip_backend.locate(call, address, &location) != RUNTIME_OWNS_IT)
-        location = (struct location){place_of(SPACE_DEVICE, call->device)};
-    struct allocation allocation = {make, location.place, address, size ? size : location.size,
-                                    .context = hip_context(call)};
-    allocation_made(call, &allocation, OUTCOME(result));
-    return result;
-}
-
-#define ALLOCATE_HOOK(name, make, space, ...)                                    \
+#define ALLOCATE_HOOK(name, make, space, preparation, ...)                       \
     HIP_HOOK(name, (void **, address), (size_t, size)__VA_OPT__(, ) __VA_ARGS__) \
     {                                                                            \
-        hipError_t result = FORWARD(address, size AND_ARGUMENTS(__VA_ARGS__));   \
-        return allocated(call, result, make, space, IF_DONE(*address), size);    \
+        struct allocation allocation = describe(call, make, space, size);        \
+        preparation;                                                             \
+        return FORWARD_ALLOCATION(&allocation, address, size, address,           \
+                                  size AND_ARGUMENTS(__VA_ARGS__));              \
     }
 
-ALLOCATE_HOOK(hipMalloc, BLOCK_DEVICE, SPACE_DEVICE)
-ALLOCATE_HOOK(hipExtMallocWithFlags, BLOCK_DEVICE, SPACE_DEVICE, (unsigned, flags))
-ALLOCATE_HOOK(hipMallocManaged, BLOCK_DEVICE, SPACE_MANAGED, (unsigned, flags))
-ALLOCATE_HOOK(hipHostMalloc, BLOCK_PINNED, SPACE_PINNED, (unsigned, flags))
-ALLOCATE_HOOK(hipHostAlloc, BLOCK_PINNED, SPACE_PINNED, (unsigned, flags))
-ALLOCATE_HOOK(hipExtHostAlloc, BLOCK_PINNED, SPACE_PINNED, (unsigned, flags))
-ALLOCATE_HOOK(hipMallocHost, BLOCK_PINNED, SPACE_PINNED)
-ALLOCATE_HOOK(hipMemAllocHost, BLOCK_PINNED, SPACE_PINNED)
+ALLOCATE_HOOK(hipMalloc, BLOCK_DEVICE, SPACE_DEVICE, )
+ALLOCATE_HOOK(hipMallocManaged, BLOCK_DEVICE, SPACE_MANAGED, , (unsigned, flags))
+ALLOCATE_HOOK(hipHostMalloc, BLOCK_PINNED, SPACE_PINNED, , (unsigned, flags))
+ALLOCATE_HOOK(hipHostAlloc, BLOCK_PINNED, SPACE_PINNED, , (unsigned, flags))
+ALLOCATE_HOOK(hipExtHostAlloc, BLOCK_PINNED, SPACE_PINNED, , (unsigned, flags))
+ALLOCATE_HOOK(hipMallocHost, BLOCK_PINNED, SPACE_PINNED, )
+ALLOCATE_HOOK(hipMemAllocHost, BLOCK_PINNED, SPACE_PINNED, )
+ALLOCATE_HOOK(hipMallocAsync, BLOCK_POOLED, SPACE_DEVICE, hip_use_stream(call, stream),
+              (hipStream_t, stream))
+ALLOCATE_HOOK(hipMallocFromPoolAsync, BLOCK_POOLED, SPACE_DEVICE, hip_use_stream(call, stream),
+              (hipMemPool_t, pool), (hipStream_t, stream))
 
-#define PITCHED_HOOK(name, ...)                                                              \
-    HIP_HOOK(name, (void **, address), (size_t *, pitch), (size_t, width), __VA_ARGS__)      \
-    {                                                                                        \
-        hipError_t result = FORWARD(address, pitch, width, ARGUMENTS(__VA_ARGS__));          \
-        size_t size = (result == hipSuccess ? *pitch : width) * height;                      \
-        return allocated(call, result, BLOCK_DEVICE, SPACE_DEVICE, IF_DONE(*address), size); \
+/* Fine-grained and signal memory is for the host or other devices to write, and has a fixed size.
+ */
+HIP_HOOK(hipExtMallocWithFlags, (void **, address), (size_t, size), (unsigned, flags))
+{
+    struct allocation allocation = describe(call, BLOCK_DEVICE, SPACE_DEVICE, size);
+    allocation.is_shared = flags;
+    return FORWARD_ALLOCATION(&allocation, address, size, address, size, flags);
+}
+
+static hipError_t allocated(struct call *call, hipError_t result, struct allocation allocation,
+                            uintptr_t address)
+{
+    allocation.address = address;
+    allocation_made(call, &allocation, OUTCOME(result));
+    return result;
+}
+
+#define PITCHED_HOOK(name, ...)                                                                  \
+    HIP_HOOK(name, (void **, address), (size_t *, pitch), (size_t, width),                       \
+             (size_t, height)__VA_OPT__(, ) __VA_ARGS__)                                         \
+    {                                                                                            \
+        size_t spare = height ? strict_spare_rows(call) : 0;                                     \
+        hipError_t result =                                                                      \
+            FORWARD(address, pitch, width, height + spare AND_ARGUMENTS(__VA_ARGS__));           \
+        size_t row = result == hipSuccess ? *pitch : width;                                      \
+        struct allocation allocation = describe(call, BLOCK_DEVICE, SPACE_DEVICE, row * height); \
+        allocation.total = spare ? row * (height + spare) : 0;                                   \
+        return allocated(call, result, allocation, IF_DONE(*address));                           \
     }
 
-PITCHED_HOOK(hipMallocPitch, (size_t, height))
-PITCHED_HOOK(hipMemAllocPitch, (size_t, height), (unsigned, element_size))
+PITCHED_HOOK(hipMallocPitch)
+PITCHED_HOOK(hipMemAllocPitch, (unsigned, element_size))
 
 HIP_HOOK(hipMalloc3D, (hipPitchedPtr *, pitched), (hipExtent, extent))
 {
     hipError_t result = FORWARD(pitched, extent);
     size_t size =
         (result == hipSuccess ? pitched->pitch : extent.width) * extent.height * extent.depth;
-    return allocated(call, result, BLOCK_DEVICE, SPACE_DEVICE, IF_DONE(pitched->ptr), size);
+    return allocated(call, result, describe(call, BLOCK_DEVICE, SPACE_DEVICE, size),
+                     IF_DONE(pitched->ptr));
 }
 
 HIP_HOOK(hipHostRegister, (void *, address), (size_t, size), (unsigned, flags))
 {
-    hipError_t result = FORWARD(address, size, flags);
-    return allocated(call, result, BLOCK_REGISTERED, SPACE_PINNED, (uintptr_t)address, size);
+    return allocated(call, FORWARD(address, size, flags),
+                     describe(call, BLOCK_REGISTERED, SPACE_PINNED, size), (uintptr_t)address);
 }
 
-HIP_HOOK(hipMallocAsync, (void **, address), (size_t, size), (hipStream_t, stream))
+static hipError_t imported(struct call *call, hipError_t result, enum make make,
+                           void *const *address)
 {
-    hip_use_stream(call, stream);
-    hipError_t result = FORWARD(address, size, stream);
-    return allocated_elsewhere(call, result, BLOCK_POOLED, IF_DONE(*address), size);
-}
-
-HIP_HOOK(hipMallocFromPoolAsync, (void **, address), (size_t, size), (hipMemPool_t, pool),
-         (hipStream_t, stream))
-{
-    hip_use_stream(call, stream);
-    hipError_t result = FORWARD(address, size, pool, stream);
-    return allocated_elsewhere(call, result, BLOCK_POOLED, IF_DONE(*address), size);
+    struct location location = {0};
+    if (result != hipSuccess ||
+        hip_backend.locate(call, (uintptr_t)*address, &location) != RUNTIME_OWNS_IT ||
+        !location.size)
+        return result;
+    struct allocation allocation =
+        describe(call, make, SPACE_DEVICE, location.start + location.size - (uintptr_t)*address);
+    allocation.is_shared = true;
+    return allocated(call, result, allocation, (uintptr_t)*address);
 }
 
 HIP_HOOK(hipMemPoolImportPointer, (void **, address), (hipMemPool_t, pool),
          (hipMemPoolPtrExportData *, shared))
 {
-    hipError_t result = FORWARD(address, pool, shared);
-    return allocated_elsewhere(call, result, BLOCK_POOLED, IF_DONE(*address), 0);
+    return imported(call, FORWARD(address, pool, shared), BLOCK_POOLED, address);
 }
 
 HIP_HOOK(hipIpcOpenMemHandle, (void **, address), (hipIpcMemHandle_t, handle), (unsigned, flags))
 {
-    hipError_t result = FORWARD(address, handle, flags);
-    return allocated_elsewhere(call, result, BLOCK_IMPORTED, IF_DONE(*address), 0);
+    return imported(call, FORWARD(address, handle, flags), BLOCK_IMPORTED, address);
 }
 
 #define RELEASE_HOOK(name, makes)                        \

@@ -25,8 +25,11 @@ if have_hip
     'memory.c',
     'metadata.c',
     'modules.c',
+    'ordering.c',
     'runtime.c',
+    'sharing.c',
     'streams.c',
+    'tools.c',
     'virtual_memory.c',
   )
 else

@@ -88,7 +88,9 @@ static void read_kernel(node description, void *data)
     char *name = text_field(description, ".name");
     reading->count = 0;
     visit_list(description, ".args", read_parameter, reading);
-    const struct kernel *kernel = kernel_describe(name, reading->parameters, reading->count);
+    struct kernel head = {name, number_field(description, ".max_flat_workgroup_size"),
+                          number_field(description, ".group_segment_fixed_size")};
+    const struct kernel *kernel = kernel_describe(head, reading->parameters, reading->count);
     if (kernel && kernel->name)
         reading->visit(reading->data, kernel);
     free(name);

@@ -101,7 +101,7 @@ const struct kernel *hip_kernel(const void *function)
     const struct module_kernel *row = table_find(&kernels, &key, sizeof key);
     kernel = row ? row->kernel : NULL;
     engine_unlock();
-    kernel = kernel ? kernel : kernel_describe(key.name, NULL, 0);
+    kernel = kernel ? kernel : kernel_describe((struct kernel){key.name}, NULL, 0);
     kernel_bind((uintptr_t)function, kernel);
     return kernel;
 }
@@ -164,6 +164,13 @@ REGISTRATION(void, __hipRegisterVar, (void **, module), (void *, shadow), (char 
 {
     add_symbol((struct symbol){.handle = shadow, module, name, size});
     FORWARD_VOID(module, shadow, name, device_name, external, size, constant, global);
+}
+
+REGISTRATION(void, __hipRegisterManagedVar, (void *, module), (void **, pointer), (void *, initial),
+             (const char *, name), (size_t, size), (unsigned, alignment))
+{
+    initialisation_note_managed_variable();
+    FORWARD_VOID(module, pointer, initial, name, size, alignment);
 }
 
 REGISTRATION(void, __hipUnregisterFatBinary, (void **, module))

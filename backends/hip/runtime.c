@@ -1,6 +1,7 @@
 /* The HIP back end's table, and its own questions to the runtime. */
 #include "backends/hip/runtime.h"
 
+#include "backends/hip/tools.h"
 #include "core/engine.h"
 #include "core/leaks.h"
 #include "core/writer.h"
@@ -80,6 +81,8 @@ enum outcome hip_outcome(struct call *call, hipError_t result)
     case hipErrorDeinitialized:
         return OUTCOME_SHUT_DOWN;
     case hipErrorIllegalAddress:
+        call->fault = "an illegal address";
+        call->fault_is_access = true;
         return OUTCOME_DEVICE_FAULT;
     default:
         return OUTCOME_FAILED;
@@ -117,9 +120,12 @@ static enum whereabouts locate(const struct call *call, uintptr_t address,
 
 HIP_HOOK(hipDeviceReset)
 {
+    strict_check_all(call, hip_context(call));
     hipError_t result = FORWARD();
-    if (result == hipSuccess)
+    if (result == hipSuccess) {
+        hip_forget_tools(hip_context(call));
         leaks_context_destroyed(call, hip_context(call));
+    }
     return result;
 }
 
@@ -136,12 +142,88 @@ RESOLVER_HOOK(hipGetProcAddress, (int, version), (uint64_t, flags), (void *, sta
 RESOLVER_HOOK(hipGetDriverEntryPoint, (unsigned long long, flags), (void *, status))
 RESOLVER_HOOK(hipGetDriverEntryPoint_spt, (unsigned long long, flags), (void *, status))
 
+/* The attributes have kept their numbers since ROCm 4.5, unlike hipDeviceProp_t its layout. */
+static unsigned attribute(int name, int device)
+{
+    int value = 0;
+    return hip_asked(RUNTIME(hipDeviceGetAttribute)(&value, name, device)) == hipSuccess ? value
+                                                                                         : 0;
+}
+
+static void describe_device(struct call *call, int device, struct device_traits *traits)
+{
+    enum { GRANULE = 1 << 21 }; /* a multiple of what any release asks for */
+    size_t total = 0;
+    if (!hip_may_ask(call)) {
+        traits->reads_pageable = true; /* for all we know */
+        return;
+    }
+    traits->reads_pageable = attribute(hipDeviceAttributePageableMemoryAccess, device);
+    traits->host_can_touch = attribute(hipDeviceAttributeIsLargeBar, device) ||
+                             attribute(hipDeviceAttributeIntegrated, device);
+    if (device == call->device)
+        ASK(call, hipMemGetInfo, &traits->free_bytes, &total);
+    if (release >= 600 && attribute(HIP_HAS_VIRTUAL_MEMORY, device))
+        traits->granule = GRANULE;
+}
+
+/* After a launch has failed, a question would erase its error. So hip_prepare_limits asks before.
+ */
+static void launch_limits(struct call *call, const struct launch *launch,
+                          struct launch_limits *limits)
+{
+    static PER_THREAD struct launch_limits known;
+    static PER_THREAD int known_device = NO_DEVICE;
+    if (known_device != call->device && hip_may_ask(call)) {
+        known_device = call->device;
+        for (int i = 0; i < 3; i++) {
+            known.block[i] = attribute(hipDeviceAttributeMaxBlockDimX + i, call->device);
+            known.grid[i] = attribute(hipDeviceAttributeMaxGridDimX + i, call->device);
+        }
+        known.threads = attribute(hipDeviceAttributeMaxThreadsPerBlock, call->device);
+        known.shared_bytes = attribute(hipDeviceAttributeMaxSharedMemoryPerBlock, call->device);
+    }
+    *limits = known;
+    limits->kernel_threads = launch->kernel ? launch->kernel->most_threads : 0;
+    if (launch->kernel && launch->kernel->shared_bytes < limits->shared_bytes)
+        limits->shared_bytes -= launch->kernel->shared_bytes;
+    if (launch->cooperative)
+        limits->resident_blocks = launch->resident_blocks;
+}
+
+void hip_prepare_limits(struct call *call, struct launch *launch)
+{
+    int resident = 0, threads = (int)(launch->block[0] * launch->block[1] * launch->block[2]);
+    launch_limits(call, launch, &(struct launch_limits){0});
+    if (launch->cooperative && threads > 0 &&
+        (ASK(call, hipOccupancyMaxActiveBlocksPerMultiprocessor, &resident,
+             (void *)launch->function, threads, launch->shared_bytes) == hipSuccess))
+        launch->resident_blocks =
+            (uint64_t)resident * attribute(hipDeviceAttributeMultiprocessorCount, call->device);
+}
+
 const struct backend hip_backend = {
     .name = "hip",
     .runtime_modules =
         (const char *const[]){"libamdhip64", "libhsa-runtime64", "libhsakmt", "libamd_comgr",
                               "libLLVM", "libclang-cpp", "librocprofiler", "libroctracer", NULL},
     .enter = enter,
+    .aborts_in = (const char *const[]){"libhsa-runtime64", NULL},
     .locate = locate,
+    .describe_device = describe_device,
+    .launch_limits = launch_limits,
+    .synchronize = hip_synchronize,
+    .has_open_capture = hip_has_open_capture,
+    .accepts_bad_launches = true,
+    .has_ipc = true,
+    .poison = hip_poison,
+    .read = hip_read,
+    .release = hip_release_memory,
+    .mark = hip_mark,
+    .reserve = hip_reserve,
+    .map = hip_map,
+    .grant = hip_grant,
+    .unmap = hip_unmap,
+    .unreserve = hip_unreserve,
 };
 BACKEND_REGISTER(hip_backend);

@@ -22,6 +22,7 @@ extern const struct backend hip_backend;
 
 #define API_HOOK HIP_HOOK
 #define API_DONE hipSuccess
+#define API_REFUSED hipErrorInvalidValue
 #define OUTCOME(result) hip_outcome(call, result)
 #define CREATED(result, make, handle) hip_created(call, result, make, handle)
 
@@ -55,6 +56,7 @@ hipError_t hip_created(struct call *call, hipError_t result, enum make make, uin
 /* Notes the stream that the call works on, and the graph that it is being captured into. */
 void hip_use_stream(struct call *call, hipStream_t stream);
 void hip_note_captured_node(struct call *call);
+bool hip_has_open_capture(void);
 
 struct copy hip_describe_linear(void *to, const void *from, size_t size, hipMemcpyKind kind);
 struct copy hip_describe_to_symbol(struct call *call, const void *symbol, const void *from,
@@ -65,6 +67,8 @@ struct copy hip_describe_3d(const hipMemcpy3DParms *description);
 struct copy hip_describe_driver_3d(const void *description);
 struct launch hip_describe_launch(const void *function, dim3 grid, dim3 block, size_t shared_bytes,
                                   void **arguments, void **extra);
+
+void hip_prepare_limits(struct call *call, struct launch *launch);
 
 /* The kernel behind a host stub or a hipFunction_t, or NULL. */
 const struct kernel *hip_kernel(const void *function);

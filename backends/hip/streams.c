@@ -7,6 +7,11 @@
 /* While there are none, no call needs to ask the runtime. */
 static PER_PROCESS atomic_int open_captures;
 
+bool hip_has_open_capture(void)
+{
+    return open_captures > 0;
+}
+
 void hip_use_stream(struct call *call, hipStream_t stream)
 {
     call->stream = stream             ? (uintptr_t)stream

@@ -10,7 +10,9 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-struct mapping {
+enum { ALL_REGIONS = STREAM_PER_THREAD };
+
+struct presence {
     struct range range; /* of keys */
     uintptr_t address;  /* on the device; the key stands in where that is unknown */
     uint64_t references;
@@ -23,6 +25,7 @@ struct mapping {
 static PER_PROCESS pthread_mutex_t mutex;
 static PER_PROCESS struct ranges mappings;
 static struct ranges declared;
+static atomic_bool has_attached;
 static PER_PROCESS _Atomic uint64_t last_serial, unplaced;
 
 /* An address that no memory has, and that differs for each device. */
@@ -31,29 +34,29 @@ static uintptr_t key_of(uintptr_t host, int device)
     return (uintptr_t)1 << 63 | (uintptr_t)device << 56 | host;
 }
 
-static struct mapping *find(const struct construct *construct, const struct item *item)
+static struct presence *find(const struct construct *construct, const struct item *item)
 {
     uintptr_t key = key_of(item->host, construct->device);
     if (item->flags & MAP_LITERAL)
         return NULL;
     struct range *range = ranges_containing(&mappings, key);
-    return (struct mapping *)(range ? range : ranges_overlapping(&mappings, key, item->size));
+    return (struct presence *)(range ? range : ranges_overlapping(&mappings, key, item->size));
 }
 
-static struct mapping *add_mapping(uintptr_t key, size_t size, uintptr_t address)
+static struct presence *add_mapping(uintptr_t key, size_t size, uintptr_t address)
 {
-    struct mapping *mapping = malloc(sizeof *mapping);
+    struct presence *mapping = malloc(sizeof *mapping);
     if (!mapping) {
         engine_fail("spacesan ran out of memory for its own records");
         return NULL;
     }
-    *mapping = (struct mapping){{key, size}, address ? address : key};
+    *mapping = (struct presence){{key, size}, address ? address : key};
     unplaced += !address;
     ranges_insert(&mappings, &mapping->range);
     return mapping;
 }
 
-static void drop_mapping(struct mapping *mapping)
+static void drop_mapping(struct presence *mapping)
 {
     unplaced -= mapping->address == mapping->range.start;
     ranges_remove(&mappings, &mapping->range);
@@ -98,7 +101,7 @@ static bool has_storage(const struct item *item)
 
 /* The item's side on the device. An implicit map gives way to what is mapped already. */
 static struct copy copy_of(const struct construct *construct, const struct item *item,
-                           const struct mapping *mapping, unsigned direction)
+                           const struct presence *mapping, unsigned direction)
 {
     uintptr_t key = key_of(item->host, construct->device);
     struct side host = side_at(STATED_HOST, item->host), device = side_at(STATED_DEVICE, key);
@@ -108,31 +111,33 @@ static struct copy copy_of(const struct construct *construct, const struct item 
     if (mapping && item->flags & MAP_IMPLICIT &&
         (key < mapping->range.start || key + size > range_end(&mapping->range)))
         size = 0;
-    return direction == MAP_TO ? copy_linear(device, host, size) : copy_linear(host, device, size);
+    struct copy copy =
+        direction == MAP_TO ? copy_linear(device, host, size) : copy_linear(host, device, size);
+    copy.is_async = copy.is_deferred = construct->deferred;
+    return copy;
 }
 
 static void transfer(struct call *call, const struct construct *construct, const struct item *item,
-                     const struct mapping *mapping, unsigned direction)
+                     const struct presence *mapping, unsigned direction)
 {
     struct copy copy = copy_of(construct, item, mapping, direction);
-    copy.is_async = construct->deferred;
     copy_begin(call, &copy);
     copy_end(call, &copy, OUTCOME_DONE);
 }
 
 /* A section that sticks out of what is mapped ends the program, or is silently not updated. */
 static bool sticks_out(const struct construct *construct, const struct item *item,
-                       const struct mapping *mapping)
+                       const struct presence *mapping)
 {
     uintptr_t key = key_of(item->host, construct->device);
     return mapping && has_storage(item) && !(item->flags & MAP_IMPLICIT) &&
            (key < mapping->range.start || key + item->size > range_end(&mapping->range));
 }
 
-static struct mapping *allocate(struct call *call, const struct construct *construct,
-                                const struct item *item)
+static struct presence *allocate(struct call *call, const struct construct *construct,
+                                 const struct item *item)
 {
-    struct mapping *mapping =
+    struct presence *mapping =
         add_mapping(key_of(item->host, construct->device), item->size, item->address);
     if (!mapping)
         return NULL;
@@ -150,7 +155,7 @@ static struct mapping *allocate(struct call *call, const struct construct *const
 static void enter(struct call *call, const struct construct *construct)
 {
     ITEMS_FOR_EACH(item, construct) {
-        struct mapping *mapping = find(construct, item);
+        struct presence *mapping = find(construct, item);
         if (!has_storage(item) || sticks_out(construct, item, mapping))
             continue;
         if (!mapping && !item->is_foreign && item->is_present)
@@ -167,7 +172,7 @@ static void enter(struct call *call, const struct construct *construct)
 }
 
 static void count_down(const struct construct *construct, const struct item *item,
-                       struct mapping *mapping)
+                       struct presence *mapping)
 {
     mapping->may_lag |= construct->deferred;
     if (mapping->counted != construct->serial && mapping->references)
@@ -184,20 +189,20 @@ static void count_down(const struct construct *construct, const struct item *ite
 static void leave(struct call *call, const struct construct *construct)
 {
     ITEMS_FOR_EACH(item, construct) {
-        struct mapping *mapping = find(construct, item);
+        struct presence *mapping = find(construct, item);
         /* An exit data may name a mapping by a section of no length. */
         if (mapping && (has_storage(item) || construct->kind == CONSTRUCT_EXIT))
             count_down(construct, item, mapping);
     }
     ITEMS_FOR_EACH(item, construct) {
-        const struct mapping *mapping = find(construct, item);
+        const struct presence *mapping = find(construct, item);
         bool always = item->flags & MAP_ALWAYS && (mapping || item->is_foreign);
         if (item->flags & MAP_FROM && !sticks_out(construct, item, mapping) &&
             (always || (mapping && !mapping->references)))
             transfer(call, construct, item, mapping, MAP_FROM);
     }
     ITEMS_FOR_EACH(item, construct) {
-        struct mapping *mapping = find(construct, item);
+        struct presence *mapping = find(construct, item);
         if (!mapping || mapping->references)
             continue;
         struct release release = {mapping->address, ACCEPTS(BLOCK_VARIABLE)};
@@ -213,8 +218,11 @@ static void launch_region(struct call *call, const struct construct *construct)
     uintptr_t words[MOST_PARAMETERS + 1];
     struct parameter parameters[MOST_PARAMETERS + 1];
     size_t count = 0;
+    /* A region can follow attached pointers and declared ones, which are not among its items. */
+    if (has_attached)
+        initialisation_note_export(0);
     ITEMS_FOR_EACH(item, construct) {
-        const struct mapping *mapping = find(construct, item);
+        const struct presence *mapping = find(construct, item);
         uintptr_t key = key_of(item->host, construct->device);
         bool is_unmapped = item->flags & MAP_POINTER && item->flags & MAP_IMPLICIT &&
                            !item->is_foreign && !openmp_shares_memory;
@@ -222,15 +230,20 @@ static void launch_region(struct call *call, const struct construct *construct)
             continue;
         size_t offset = mapping && key > mapping->range.start ? key - mapping->range.start : 0;
         words[count] = mapping ? mapping->address + offset : item->host;
-        parameters[count] =
-            (struct parameter){count * sizeof *words, sizeof *words,
-                               item->flags & MAP_LITERAL ? PARAMETER_OPAQUE : PARAMETER_POINTER};
+        parameters[count] = (struct parameter){count * sizeof *words, sizeof *words,
+                                               item->flags & MAP_LITERAL ? PARAMETER_OPAQUE
+                                               : mapping                 ? PARAMETER_POINTER
+                                                                         : PARAMETER_HOST_POINTER};
         count++;
     }
-    struct launch launch = {kernel_describe("target region", parameters, count), .packed = words,
-                            .packed_size = count * sizeof *words};
+    struct launch launch = {kernel_describe((struct kernel){"target region"}, parameters, count),
+                            .packed = words, .packed_size = count * sizeof *words};
+    /* We do not follow dependences, so all regions stand in one stream, and never race. */
+    call->stream = ALL_REGIONS;
     launch_begin(call, &launch);
     launch_end(call, &launch, OUTCOME_DONE);
+    stream_signals_host(call, OUTCOME_DONE);
+    call->stream = call->moment = 0;
 }
 
 void construct_begin(struct call *call, struct construct *construct)
@@ -247,9 +260,11 @@ void construct_begin(struct call *call, struct construct *construct)
     }
     pthread_mutex_lock(&mutex);
     ITEMS_FOR_EACH(item, construct) {
-        const struct mapping *mapping = find(construct, item);
+        const struct presence *mapping = find(construct, item);
         item->is_foreign =
             !mapping && (item->is_foreign || ranges_containing(&declared, item->host));
+        if (item->is_foreign)
+            constructs_note_attachment();
         bool updates = construct->kind == CONSTRUCT_UPDATE && item->flags & (MAP_TO | MAP_FROM) &&
                        (mapping || item->is_foreign);
         struct copy copy =
@@ -278,6 +293,11 @@ void construct_end(struct call *call, struct construct *construct)
                 item->address = openmp_mapped_address(item->host, construct->device);
         }
     }
+    if (construct->kind == CONSTRUCT_REGION && !construct->deferred) {
+        call->stream = ALL_REGIONS;
+        wait_now(call, WAIT_FOR_STREAM);
+        call->stream = 0;
+    }
     construct->serial = ++last_serial;
     pthread_mutex_lock(&mutex);
     if (construct->kind == CONSTRUCT_ENTER)
@@ -285,6 +305,11 @@ void construct_end(struct call *call, struct construct *construct)
     else if (construct->kind != CONSTRUCT_UPDATE)
         leave(call, construct);
     pthread_mutex_unlock(&mutex);
+}
+
+void constructs_note_attachment(void)
+{
+    has_attached = true;
 }
 
 void constructs_declare(uintptr_t host, size_t size)
@@ -302,7 +327,7 @@ void constructs_associate(uintptr_t host, size_t size, int device, uintptr_t add
 {
     pthread_mutex_lock(&mutex);
     uintptr_t key = key_of(host, device);
-    struct mapping *mapping =
+    struct presence *mapping =
         size && !ranges_overlapping(&mappings, key, size) ? add_mapping(key, size, address) : NULL;
     if (mapping)
         mapping->references = mapping->is_associated = true;
@@ -312,7 +337,8 @@ void constructs_associate(uintptr_t host, size_t size, int device, uintptr_t add
 void constructs_disassociate(uintptr_t host, int device)
 {
     pthread_mutex_lock(&mutex);
-    struct mapping *mapping = (struct mapping *)ranges_containing(&mappings, key_of(host, device));
+    struct presence *mapping =
+        (struct presence *)ranges_containing(&mappings, key_of(host, device));
     if (mapping && mapping->is_associated)
         drop_mapping(mapping);
     pthread_mutex_unlock(&mutex);

@@ -48,7 +48,9 @@ static void begin(struct call *call, struct construct *construct, const char *ap
     construct->device = device == DEFAULT_DEVICE ? openmp_default_device() : openmp_device(device);
     for (size_t i = 0; i < count; i++) {
         unsigned flags = flags_of(kinds[i]);
-        if (flags != NOT_A_MAP)
+        if (flags == NOT_A_MAP) /* pointers to set, mostly, and structs that may hold some */
+            constructs_note_attachment();
+        else
             construct_add(construct,
                           (struct item){(uintptr_t)addresses[i],
                                         flags & (MAP_LITERAL | MAP_POINTER) ? 0 : sizes[i], flags});

@@ -32,6 +32,7 @@ struct region {
 
 enum {
     TYPE_DIRECTIONS = 0xf, /* to, from, always and delete, as in constructs.h */
+    TYPE_POINTER_AND_OBJECT = 0x10,
     TYPE_PRIVATE = 0x80,
     TYPE_LITERAL = 0x100,
     TYPE_IMPLICIT = 0x200,
@@ -79,6 +80,8 @@ static void add_map(struct construct *construct, const void *base, const void *b
                     int64_t type, const char *name)
 {
     struct item item = {(uintptr_t)begin, size, type & TYPE_DIRECTIONS};
+    if (type & (TYPE_POINTER_AND_OBJECT | TYPE_PRIVATE | TYPE_ATTACH))
+        constructs_note_attachment();
     if (type & (TYPE_PRIVATE | TYPE_ATTACH))
         return;
     if (type & type_strided) { /* counted as if its elements lay side by side */

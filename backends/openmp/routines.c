@@ -5,23 +5,29 @@
 
 #define OUTCOME(result) ((result) == 0 ? OUTCOME_DONE : OUTCOME_REFUSED)
 
-#define MEMORY_HOOKS(allocator, deallocator, make, space)                                        \
-    OPENMP_HOOK(void *, NULL, allocator, (size_t, size), (int, device))                          \
-    {                                                                                            \
-        call->device = openmp_device(device);                                                    \
-        void *address = FORWARD(size, device);                                                   \
-        struct allocation allocation = {make, place_of(space, call->device), (uintptr_t)address, \
-                                        size};                                                   \
-        if (call->device != NO_DEVICE && size)                                                   \
-            allocation_made(call, &allocation, address ? OUTCOME_DONE : OUTCOME_NO_MEMORY);      \
-        return address;                                                                          \
-    }                                                                                            \
-    OPENMP_HOOK(void, 0, deallocator, (void *, address), (int, device))                          \
-    {                                                                                            \
-        struct release release = release_of(call, address, device, make, space);                 \
-        release_begin(call, &release);                                                           \
-        FORWARD_VOID(address, device);                                                           \
-        release_end(call, &release, OUTCOME_DONE);                                               \
+/* Only omp_target_alloc's blocks are padded: the core would free the others with the wrong routine.
+ */
+#define MEMORY_HOOKS(allocator, deallocator, make, space, may_pad)                                 \
+    OPENMP_HOOK(void *, NULL, allocator, (size_t, size), (int, device))                            \
+    {                                                                                              \
+        call->device = openmp_device(device);                                                      \
+        if (call->device == NO_DEVICE || !size)                                                    \
+            return FORWARD(size, device);                                                          \
+        struct allocation allocation = {make, place_of(space, call->device), 0, size};             \
+        allocation.address =                                                                       \
+            (uintptr_t)FORWARD(may_pad ? strict_plan(call, &allocation) : size, device);           \
+        if (!allocation.address && strict_gives_way(call, &allocation, OUTCOME_NO_MEMORY))         \
+            allocation.address = (uintptr_t)FORWARD(size, device);                                 \
+        allocation_made(call, &allocation, allocation.address ? OUTCOME_DONE : OUTCOME_NO_MEMORY); \
+        return (void *)allocation.address;                                                         \
+    }                                                                                              \
+    OPENMP_HOOK(void, 0, deallocator, (void *, address), (int, device))                            \
+    {                                                                                              \
+        struct release release = release_of(call, address, device, make, space);                   \
+        release_begin(call, &release);                                                             \
+        if (!release.is_taken_over)                                                                \
+            FORWARD_VOID(address, device);                                                         \
+        release_end(call, &release, release.is_refused ? OUTCOME_REFUSED : OUTCOME_DONE);          \
     }
 
 /* On the host device these routines are malloc and free, which are not ours to check. */
@@ -34,10 +40,13 @@ static struct release release_of(struct call *call, const void *address, int dev
                             .names_device = space == SPACE_DEVICE};
 }
 
-MEMORY_HOOKS(omp_target_alloc, omp_target_free, BLOCK_DEVICE, SPACE_DEVICE)
-MEMORY_HOOKS(llvm_omp_target_alloc_device, llvm_omp_target_free_device, BLOCK_DEVICE, SPACE_DEVICE)
-MEMORY_HOOKS(llvm_omp_target_alloc_shared, llvm_omp_target_free_shared, BLOCK_DEVICE, SPACE_MANAGED)
-MEMORY_HOOKS(llvm_omp_target_alloc_host, llvm_omp_target_free_host, BLOCK_PINNED, SPACE_PINNED)
+MEMORY_HOOKS(omp_target_alloc, omp_target_free, BLOCK_DEVICE, SPACE_DEVICE, true)
+MEMORY_HOOKS(llvm_omp_target_alloc_device, llvm_omp_target_free_device, BLOCK_DEVICE, SPACE_DEVICE,
+             false)
+MEMORY_HOOKS(llvm_omp_target_alloc_shared, llvm_omp_target_free_shared, BLOCK_DEVICE, SPACE_MANAGED,
+             false)
+MEMORY_HOOKS(llvm_omp_target_alloc_host, llvm_omp_target_free_host, BLOCK_PINNED, SPACE_PINNED,
+             false)
 
 static struct side side_on(int device, const void *address, size_t offset)
 {
@@ -91,7 +100,7 @@ static struct copy describe_rectangle(PARAMETERS(RECTANGLE))
     OPENMP_HOOK(int, -1, name, __VA_ARGS__)                 \
     {                                                       \
         struct copy copy = description;                     \
-        copy.is_async = asynchronous;                       \
+        copy.is_async = copy.is_deferred = asynchronous;    \
         return FORWARD_COPY(&copy, ARGUMENTS(__VA_ARGS__)); \
     }
 #define COPIES(name, describe, ...)                                              \
@@ -107,7 +116,7 @@ COPIES(omp_target_memcpy_rect, describe_rectangle, RECTANGLE)
     {                                                                                          \
         struct copy copy =                                                                     \
             copy_fill((uintptr_t)to, 0, openmp_device(device) == NO_DEVICE ? 0 : size, 1);     \
-        copy.is_async = asynchronous;                                                          \
+        copy.is_async = copy.is_deferred = asynchronous;                                       \
         return AROUND(copy_begin(call, &copy), copy_end(call, &copy, OUTCOME_DONE), to, value, \
                       size, ARGUMENTS(__VA_ARGS__));                                           \
     }

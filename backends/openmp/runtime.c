@@ -4,6 +4,7 @@
 #include "backends/openmp/constructs.h"
 #include "core/blocks.h"
 #include "core/engine.h"
+#include <stdlib.h>
 
 atomic_bool openmp_shares_memory;
 
@@ -70,9 +71,50 @@ static enum whereabouts locate(const struct call *call, uintptr_t address,
     return was_freed && constructs_know_all_addresses() ? RUNTIME_DISOWNS_IT : RUNTIME_UNSURE;
 }
 
+static bool copy(void *to, const void *from, size_t size, int to_device, int from_device)
+{
+    int host = ROUTINE(int, omp_get_initial_device, void)();
+    return ROUTINE(int, omp_target_memcpy, void *, const void *, size_t, size_t, size_t, int,
+                   int)(to, from, size, 0, 0, to_device == NO_DEVICE ? host : to_device,
+                        from_device == NO_DEVICE ? host : from_device) == 0;
+}
+
+static bool poison(struct call *call, struct stretch stretch, bool in_stream)
+{
+    (void)call, (void)in_stream;
+    enum { PIECE = 1 << 20 };
+    size_t size = stretch.size < PIECE ? stretch.size : PIECE;
+    uint16_t *piece = malloc(size);
+    bool done = piece;
+    for (size_t i = 0; piece && i < size / 2; i++)
+        piece[i] = POISON;
+    for (size_t at = 0; done && at < stretch.size; at += size)
+        done = copy((char *)stretch.start + at, piece,
+                    stretch.size - at < size ? stretch.size - at : size, stretch.place.device,
+                    NO_DEVICE);
+    free(piece);
+    return done;
+}
+
+static bool read_back(struct call *call, struct stretch stretch, void *into)
+{
+    (void)call;
+    return copy(into, (void *)stretch.start, stretch.size, NO_DEVICE, stretch.place.device);
+}
+
+static void release(struct call *call, struct stretch stretch, bool is_pooled)
+{
+    (void)call, (void)is_pooled;
+    ROUTINE(void, omp_target_free, uintptr_t, int)(stretch.start, stretch.place.device);
+}
+
 const struct backend openmp_backend = {
     .name = "openmp",
     .runtime_modules = (const char *const[]){"libomptarget", "libomp.so", "libgomp", NULL},
     .locate = locate,
+    .may_use_heap = true,
+    .poison = poison,
+    .read = read_back,
+    .release = release,
 };
 BACKEND_REGISTER(openmp_backend);

@@ -19,7 +19,13 @@ SLOW = "compute-sanitizer"
 
 def variants(build):
     preload = ["env", f"LD_PRELOAD={build / 'libspacesan.so'}"]
-    return {"native": [], "native again": [], "watch": preload, SLOW: [SLOW]}
+    return {
+        "native": [],
+        "native again": [],
+        "watch": preload,
+        "strict": [*preload, "SPACESAN_OPTIONS=mode=strict"],
+        SLOW: [SLOW],
+    }
 
 
 def start(command):

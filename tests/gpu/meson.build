@@ -38,3 +38,17 @@ foreach name, command : offload_builds
     )
   endforeach
 endforeach
+
+mpicc = find_program('mpicc', required: false)
+if mpicc.found()
+  custom_target('exchange',
+    input: 'exchange.cu',
+    output: 'exchange',
+    command: [
+      nvcc, '-DOMPI_SKIP_MPICXX', '@INPUT@', '-o', '@OUTPUT@',
+      run_command(mpicc, '--showme:compile', check: true).stdout().split(),
+      run_command(mpicc, '--showme:link', check: true).stdout().split(),
+    ],
+    build_by_default: true,
+  )
+endif

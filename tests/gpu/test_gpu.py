@@ -3,10 +3,12 @@
 import importlib.util
 import json
 import re
+import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import BUILD, SOURCE, check, has_gpu, run
+from harness import BUILD, MPIRUN, SOURCE, check, has_gpu, run
 from scenario import Flavour, judge
 
 if not has_gpu():
@@ -20,7 +22,11 @@ FLAVOURS = [
     for name in ("static", "shared", "per-thread", "other")
 ]
 FLAVOURS += [
-    Flavour(f"openmp-{name}", PROGRAMS / f"openmp-{name}", only="enters_twice|deferred|declared|member_|traffic_|freed_memory")
+    Flavour(
+        f"openmp-{name}",
+        PROGRAMS / f"openmp-{name}",
+        only="enters_twice|deferred|declared|member_|traffic_|freed_memory",
+    )
     for name in ("clang", "gcc")
 ]
 # These tests share one GPU, and JAX would take three quarters of it.
@@ -40,10 +46,17 @@ def workload(name):
 
 
 def assert_unharmed(command, **environment):
-    native, checked = run(*command, **environment), check(*command, **environment)
+    with ThreadPoolExecutor() as pool:
+        native = pool.submit(run, *command, **environment)
+        modes = [
+            pool.submit(check, *command, options=o, **environment) for o in ("", "mode=strict")
+        ]
+    native = native.result()
     assert native.status == 0, native.stderr
-    assert (checked.status, checked.stdout) == (0, native.stdout), checked.stderr
-    assert checked.report["complete"] and not checked.alarms, checked.stderr
+    for checked in (mode.result() for mode in modes):
+        assert (checked.status, checked.stdout) == (0, native.stdout), checked.stderr
+        assert checked.reports and all(r["complete"] for r in checked.reports), checked.stderr
+        assert not checked.alarms, checked.stderr
 
 
 @pytest.mark.parametrize(
@@ -54,6 +67,7 @@ def assert_unharmed(command, **environment):
         ("torch_training", {"PYTORCH_CUDA_ALLOC_CONF": "expandable_segments:True"}),
         ("torch_training", {"PYTORCH_CUDA_ALLOC_CONF": "backend:cudaMallocAsync"}),
         ("torch_graph", {}),
+        ("torch_compiled", {}),
         ("torch_loader", {}),
         ("cupy_arrays", {}),
         ("jax_gradient", SHARE),
@@ -61,6 +75,12 @@ def assert_unharmed(command, **environment):
 )
 def test_framework_is_unharmed(name, environment):
     assert_unharmed(workload(name), **environment)
+
+
+def test_ranks_exchange_a_buffer_by_ipc():
+    if not shutil.which("mpirun") or not (PROGRAMS / "exchange").exists():
+        pytest.skip("there is no MPI")
+    assert_unharmed([*MPIRUN, "-n", "2", PROGRAMS / "exchange"])
 
 
 LIBRARIES = ["cublas", "cufft", "curand", "cusolver", "thrust"]

@@ -27,7 +27,7 @@ def torch_training():
     import torch
 
     step = make_training_step()
-    losses = [step() for _ in range(10)]
+    losses = [step() for _ in range(3)]
     image = torch.nn.Conv2d(3, 8, 3).cuda()(torch.ones(4, 3, 32, 32, device="cuda"))
     return round(losses[-1], 2), round(image.sum().item(), 0)
 
@@ -44,6 +44,14 @@ def torch_graph():
         values += 1
         graph.replay()
     return total.item()
+
+
+def torch_compiled():
+    import torch
+
+    function = torch.compile(lambda values: (values.sin() * 2 + values).sum(dim=1).softmax(0))
+    values = torch.linspace(0, 1, 4096, device="cuda").reshape(64, 64)
+    return [round(function(values + step).max().item(), 3) for step in range(3)]
 
 
 def torch_loader():

@@ -3,6 +3,12 @@
 
 #include "tests/scenarios/scenario.h"
 
+/* Like a Kokkos View, it carries a host address that kernels leave alone. */
+struct view {
+    void *record;
+    float *data;
+};
+
 #if defined(_OPENMP)
 #include "tests/scenarios/api_openmp.h"
 #elif defined(__HIPCC__)
@@ -11,22 +17,13 @@
 #include "tests/scenarios/api_standin.h"
 #endif
 
-#ifndef _OPENMP
-#define HAS_STREAMS /* and all else that OpenMP cannot express */
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#include "tests/scenarios/kernels.h"
 #endif
 
-#if defined(__CUDACC__) || defined(__HIPCC__)
-
-#define DEVICE_VARIABLE __device__
-#define SYMBOL(name) name
-#define LAUNCH_FILL(stream, out, count) fill<<<1, 256, 0, stream>>>(out, count)
-
-static __global__ void fill(float *out, int count)
-{
-    if ((int)threadIdx.x < count)
-        out[threadIdx.x] = 1;
-}
-
+#ifndef _OPENMP
+#define HAS_STREAMS /* and all else that OpenMP cannot express */
+#define LAUNCH(kernel, stream, ...) LAUNCH_AS(kernel, 1, 256, 0, stream, __VA_ARGS__)
 #endif
 
 /* C has no overloads that take a float **. */

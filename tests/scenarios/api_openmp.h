@@ -16,8 +16,13 @@ enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpy
     omp_target_memcpy(to, from, size, 0, 0, DEVICE_UNLESS((kind) == cudaMemcpyDeviceToHost), \
                       DEVICE_UNLESS((kind) == cudaMemcpyHostToDevice))
 
-#define LAUNCH_FILL(stream, out, count)                                                                    \
-    do {                                                                                                   \
-        float *target_ = out;                                                                              \
-        _Pragma("omp target is_device_ptr(target_)") for (int i_ = 0; i_ < (count); i_++) target_[i_] = 1; \
+#define LAUNCH(kernel, stream, pointer, number)                    \
+    do {                                                           \
+        float *target_ = pointer;                                  \
+        long number_ = number;                                     \
+        _Pragma("omp target is_device_ptr(target_)") kernel##_body \
     } while (0)
+#define fill_body                         \
+    for (long i_ = 0; i_ < number_; i_++) \
+        target_[i_] = 1;
+#define poke_body target_[number_] = 1;

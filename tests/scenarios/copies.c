@@ -16,7 +16,7 @@ SCENARIO(traffic_in_every_direction)
     for (int i = 0; i < 3; i++) {
         memset(host, i, 1000);
         cudaMemcpy(first, host, 1000, cudaMemcpyHostToDevice);
-        LAUNCH_FILL(0, first, 1);
+        LAUNCH(fill, 0, first, 1);
     }
     cudaMemcpy(second + 375, first, 500, cudaMemcpyDeviceToDevice);
     cudaMemcpy(host + 1000, second + 400, 100, cudaMemcpyDeviceToHost);
@@ -143,6 +143,7 @@ SCENARIO(upload_from_freed_pinned_memory)
 
 SCENARIO(freed_addresses_become_host_memory)
 {
+    // options quarantine=0
     char *device, *pinned, *registered = (char *)aligned_alloc(65536, 65536);
     cudaMalloc(OUT(device), 1000);
     cudaHostRegister(registered, 65536, 0);

@@ -247,6 +247,7 @@ static void export_to_child(const char *scenario, bool fixed)
 
 SCENARIO(import_is_never_closed)
 {
+    // options guard_pages=0
     if (!getenv("IMPORTER")) {
         export_to_child(__func__, fixed);
         return;
@@ -258,4 +259,18 @@ SCENARIO(import_is_never_closed)
     REQUIRE(cuMemcpyHtoD(block, host, PAGE) == CUDA_SUCCESS);
     if (fixed)
         cuIpcCloseMemHandle(block);
+}
+
+SCENARIO(range_queries_answer_for_the_block)
+{
+    void *blocks[2];
+    cudaMalloc(&blocks[0], 1000);
+    cudaMallocManaged(&blocks[1], 1000, cudaMemAttachGlobal);
+    for (int i = 0; i < 2; i++) {
+        CUdeviceptr start = 0;
+        size_t size = 0;
+        cuMemGetAddressRange(&start, &size, (CUdeviceptr)blocks[i] + 10);
+        REQUIRE(start == (CUdeviceptr)blocks[i] && size == 1000 && start % 512 == 0);
+        cudaFree(blocks[i]);
+    }
 }

@@ -36,8 +36,8 @@ SCENARIO(captured_work_counts_at_each_replay)
     cudaStream_t stream = begin_capture();
     cudaMemsetAsync(device, 0, 400, stream);
     cudaMemcpyAsync(device, pinned, 400, cudaMemcpyHostToDevice, stream);
-    LAUNCH_FILL(stream, device, 100);
-    LAUNCH_FILL(stream, device, 50);
+    LAUNCH(fill, stream, device, 100);
+    LAUNCH(fill, stream, device, 50);
     cudaGraphExec_t executable = end_capture(stream);
     for (int i = 0; i < 5; i++)
         cudaGraphLaunch(executable, stream);
@@ -97,11 +97,47 @@ SCENARIO(graph_leaked_in_every_step)
     for (int step = 0; step < 3; step++) {
         cudaGraph_t graph;
         cudaStream_t stream = begin_capture();
-        LAUNCH_FILL(stream, device, 100);
+        LAUNCH(fill, stream, device, 100);
         cudaStreamEndCapture(stream, &graph); // error resource-leak count=3 type=graph
         if (fixed)
             cudaGraphDestroy(graph);
         cudaStreamDestroy(stream);
     }
     cudaFree(device);
+}
+
+SCENARIO(replayed_kernel_has_lost_its_workspace)
+{
+    float *neighbour, *workspace;
+    cudaMalloc(OUT(neighbour), 1000);
+    cudaMalloc(OUT(workspace), 1000); // allocated
+    cudaStream_t stream = begin_capture();
+    LAUNCH(fill, stream, workspace, 1);
+    cudaGraphExec_t executable = end_capture(stream);
+    for (int i = 0; i < 2; i++) {
+        if (i == 1 && !fixed)
+            cudaFree(workspace);             // freed
+        cudaGraphLaunch(executable, stream); // alarm use-after-free
+    }
+    finish(executable, stream);
+    if (fixed)
+        cudaFree(workspace);
+    cudaFree(neighbour);
+}
+
+SCENARIO(memory_comes_and_goes_during_a_capture)
+{
+    // totals launches=1
+    float *before, *during;
+    cudaStream_t stream;
+    cudaMalloc(OUT(before), 1000);
+    cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed);
+    cudaMalloc(OUT(during), 1000);
+    LAUNCH(fill, stream, during, 1);
+    cudaFree(before);
+    cudaGraphExec_t executable = end_capture(stream);
+    cudaGraphLaunch(executable, stream);
+    finish(executable, stream);
+    cudaFree(during);
 }

@@ -71,7 +71,9 @@ SCENARIO(module_launches)
                      HIP_LAUNCH_PARAM_END};
     void *arguments[] = {&packed.factor, &packed.data};
     hipModuleLaunchKernel(function, 1, 1, 1, 64, 1, 1, 0, 0, arguments, NULL);
-    hipExtModuleLaunchKernel(function, 64, 1, 1, 64, 1, 1, 0, 0, NULL, extra);
+    packed.data = fixed ? block : (float *)host;
+    auto launch = hipExtModuleLaunchKernel;
+    launch(function, 64, 1, 1, 64, 1, 1, 0, 0, NULL, extra, 0, 0, 0); // warning device-accessed-host argument=1
     hipExtLaunchKernelGGL(fill, 1, 64, 0, 0, NULL, NULL, 0, block, 64);
     hipDeviceSynchronize();
     hipFree(block);

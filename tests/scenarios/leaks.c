@@ -6,7 +6,7 @@ SCENARIO(leak_in_every_step)
     for (int step = 0; step < 50; step++) {
         float *counter;
         cudaMalloc(OUT(counter), 404); // error leak count=50 bytes=20200 growth_steps=49
-        LAUNCH_FILL(0, counter, 101);
+        LAUNCH(fill, 0, counter, 101);
         cudaDeviceSynchronize();
         if (fixed)
             cudaFree(counter);

@@ -1,7 +1,7 @@
-portable_sources = files('copies.c', 'frees.c', 'leaks.c', 'main.c')
-scenario_sources = portable_sources + files('graphs.c')
+portable_sources = files('copies.c', 'frees.c', 'kernels.c', 'leaks.c', 'main.c')
+scenario_sources = portable_sources + files('graphs.c', 'races.c')
 openmp_scenarios = files('openmp.c')
-scenario_headers = files('api.h', 'api_hip.h', 'api_openmp.h', 'scenario.h')
+scenario_headers = files('api.h', 'api_hip.h', 'api_openmp.h', 'kernels.h', 'scenario.h')
 
 if have_cuda
   foreach name, settings : {
@@ -34,11 +34,16 @@ scenario_flags = ['-g', '-O0', '-w', '-I', meson.project_source_root()]
 hipcc = find_program('hipcc', required: false, dirs: have_hip ? [hip_home / 'bin'] : [])
 if have_hip and hipcc.found()
   hip_command = [hipcc, '--offload-arch=gfx90a', scenario_flags]
-  foreach name, flags : {'hip': [], 'hip-per-thread': ['-fgpu-default-stream=per-thread']}
+  # ROCm 5.2 declares per-thread functions for events and does not export them.
+  hip_builds = {
+    'hip': [[], [scenario_sources, 'hip.hip']],
+    'hip-per-thread': [['-fgpu-default-stream=per-thread'], portable_sources],
+  }
+  foreach name, build : hip_builds
     custom_target(name,
-      input: [scenario_sources, 'hip.hip'],
+      input: build[1],
       output: name,
-      command: [hip_command, flags, '-x', 'hip', '@INPUT@', '-o', '@OUTPUT@'],
+      command: [hip_command, build[0], '-x', 'hip', '@INPUT@', '-o', '@OUTPUT@'],
       depend_files: scenario_headers,
       build_by_default: true,
     )

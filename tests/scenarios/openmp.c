@@ -88,6 +88,15 @@ SCENARIO(threads_map_one_array)
     }
 }
 
+SCENARIO(region_uses_an_unmapped_pointer)
+{
+    float *mass = values;
+#pragma omp target enter data map(to : mass [0:COUNT]) if (fixed)
+#pragma omp target // alarm device-accessed-host
+    mass[1] = 2;
+#pragma omp target exit data map(release : mass [0:COUNT]) if (fixed)
+}
+
 struct mesh {
     int size;
     float *cells;
@@ -130,10 +139,9 @@ SCENARIO(rectangle_has_a_row_too_many)
 {
     // traffic host>device=1/80
     int host = omp_get_initial_device();
-    size_t part[] = {4, 5}, at[] = {fixed ? 6 : 7, 0}, zero[] = {0, 0}, all[] = {10, 10};
+    size_t part[] = {4, 5}, at[] = {fixed ? 6 : 7, 0}, at0[] = {0, 0}, all[] = {10, 10};
     void *to = omp_target_alloc(400, 0);
-    omp_target_memcpy_rect(to, values, 4, 2, part, at, zero, all, all, 0,
-                           host); // error out-of-bounds
+    omp_target_memcpy_rect(to, values, 4, 2, part, at, at0, all, all, 0, host); // error out-of-bounds
     omp_target_free(to, 0);
 }
 
@@ -198,8 +206,8 @@ SCENARIO(asynchronous_copy_counts_once)
     // traffic host>device=1/400
     int host = omp_get_initial_device();
     void *to = omp_target_alloc(400, 0);
-    omp_target_memcpy_async(to, values, fixed ? 400 : 404, 0, 0, 0, host, 0,
-                            NULL); // error out-of-bounds
+    size_t n = fixed ? 400 : 404;
+    omp_target_memcpy_async(to, values, n, 0, 0, 0, host, 0, 0); // error out-of-bounds
 #pragma omp taskwait
     omp_target_free(to, 0);
 }

@@ -1,13 +1,14 @@
 /*
  * A scenario is a few lines with one defect, which `fixed` corrects. Its comments state the report:
  *
- *   // error KIND [FIELD=VALUE]...   a finding at this line; also warning and note
- *   // allocated, // freed           that finding's other stacks name this line
+ *   // error KIND [FIELD=VALUE]...   a finding at this line; also warning, note, and alarm for either of the first two
+ *   // options TEXT                  what the defective run needs
+ *   // allocated, // freed, // earlier   that finding's other stacks name this line
  *   // totals NAME=VALUE...          exact totals of the corrected run
  *   // traffic FROM>TO=COPIES/BYTES  all of its traffic
  *   // peak PLACE=BYTES              its peak
  *
- * The defective run may have no other error or warning, and the corrected run none at all.
+ * The defective run may have no other error or warning, and the corrected run none in any mode.
  * Scenarios are written against the CUDA runtime, which api.h maps to the other back ends.
  */
 #pragma once

@@ -32,6 +32,7 @@ FUNCTION(cuDevicePrimaryCtxRetain, (CUcontext *, context), (CUdevice, device))
 FUNCTION(cuDevicePrimaryCtxReset_v2, (CUdevice, device))
 {
     primaries[device].references = 0;
+    fault = CUDA_SUCCESS;
     memory_drop_context(&primaries[device]);
     return CUDA_SUCCESS;
 }
@@ -86,6 +87,26 @@ FUNCTION(cuCtxGetCurrent, (CUcontext *, context))
 FUNCTION(cuCtxGetDevice, (CUdevice *, device))
 {
     *device = current_context()->device;
+    return CUDA_SUCCESS;
+}
+
+static _Thread_local CUcontext pushed_over;
+
+FUNCTION(cuCtxPushCurrent_v2, (CUcontext, context))
+{
+    pushed_over = current;
+    return cuCtxSetCurrent(context);
+}
+
+FUNCTION(cuCtxPopCurrent_v2, (CUcontext *, context))
+{
+    *context = current;
+    return cuCtxSetCurrent(pushed_over);
+}
+
+FUNCTION(cuCtxEnablePeerAccess, (CUcontext, peer), (unsigned, flags))
+{
+    current_context()->has_peer = true;
     return CUDA_SUCCESS;
 }
 

@@ -11,6 +11,7 @@ struct CUgraph_st {
 /* One capture at a time. */
 static CUstream captured_stream;
 static CUgraph captured_graph;
+static bool is_spoiled;
 
 bool is_capturing(CUstream stream)
 {
@@ -19,7 +20,12 @@ bool is_capturing(CUstream stream)
 
 static CUresult run(const struct CUgraphNode_st *work)
 {
+    if (fault)
+        return work->type == CU_GRAPH_NODE_TYPE_KERNEL ? CUDA_SUCCESS : fault;
     switch (work->disabled ? CU_GRAPH_NODE_TYPE_EMPTY : work->type) {
+    case CU_GRAPH_NODE_TYPE_KERNEL:
+        run_kernel(&work->kernel);
+        return CUDA_SUCCESS;
     case CU_GRAPH_NODE_TYPE_MEMCPY:
         return run_copy(&work->copy, false);
     case CU_GRAPH_NODE_TYPE_MEMSET:
@@ -52,6 +58,13 @@ CUresult submit(CUstream stream, struct CUgraphNode_st work)
     return CUDA_SUCCESS;
 }
 
+/* Waiting for the device would wait for the capture, and so spoils it. */
+FUNCTION(cuCtxSynchronize)
+{
+    is_spoiled = captured_graph;
+    return captured_graph ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED : fault;
+}
+
 FUNCTION(cuGraphCreate, (CUgraph *, graph), (unsigned, flags))
 {
     *graph = calloc(1, sizeof **graph);
@@ -74,7 +87,7 @@ TWINS(cuStreamEndCapture, _ptsz, (CUstream, stream), (CUgraph *, graph))
 {
     *graph = captured_graph;
     captured_graph = NULL;
-    return CUDA_SUCCESS;
+    return is_spoiled ? CUDA_ERROR_STREAM_CAPTURE_INVALIDATED : CUDA_SUCCESS;
 }
 
 FUNCTION(cuStreamIsCapturing, (CUstream, stream), (CUstreamCaptureStatus *, status))
@@ -123,6 +136,15 @@ GETTER(cuGraphMemsetNodeGetParams, CUDA_MEMSET_NODE_PARAMS, fill)
 GETTER(cuGraphMemAllocNodeGetParams, CUDA_MEM_ALLOC_NODE_PARAMS, allocation)
 GETTER(cuGraphMemFreeNodeGetParams, CUdeviceptr, allocation.dptr)
 GETTER(cuGraphChildGraphNodeGetGraph, CUgraph, child)
+
+FUNCTION(cuGraphKernelNodeGetParams_v2, (CUgraphNode, node), (CUDA_KERNEL_NODE_PARAMS_v2 *, value))
+{
+    static _Thread_local void *arguments[MOST_ARGUMENTS];
+    for (int i = 0; i < MOST_ARGUMENTS; i++)
+        arguments[i] = &node->kernel.arguments[i];
+    *value = (CUDA_KERNEL_NODE_PARAMS_v2){.func = node->kernel.function, .kernelParams = arguments};
+    return CUDA_SUCCESS;
+}
 
 FUNCTION(cuGraphInstantiateWithFlags, (CUgraphExec *, executable), (CUgraph, graph),
          (unsigned long long, flags))

@@ -6,8 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { MOST_BLOCKS = 1 << 16, ALIGNMENT = 512 };
-static const size_t arena_size = (size_t)4 << 30;
+enum { MOST_BLOCKS = 1 << 16, ALIGNMENT = 512, GRANULE = 2 << 20, CAPACITY = 1 << 30 };
+static const size_t arena_size = (size_t)64 << 30;
 
 /* Device memory fills the lower half of its arena; the upper half is for reserved addresses. */
 static char *device_arena, *alias, *host_arena;
@@ -17,6 +17,7 @@ static struct block {
     size_t size;
     CUcontext context;
     CUdevice device;
+    unsigned granted; /* the devices that may use a mapping */
 } blocks[MOST_BLOCKS];
 static size_t count;
 static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -74,10 +75,20 @@ void memory_add(enum kind kind, CUdeviceptr start, size_t size)
     unlock();
 }
 
+static size_t free_bytes(void)
+{
+    size_t bytes = CAPACITY;
+    lock();
+    for (size_t i = 0; i < count; i++)
+        bytes -= blocks[i].size < bytes ? blocks[i].size : bytes;
+    unlock();
+    return bytes;
+}
+
 /* The lowest gap that fits, so that a freed address comes back at once, as it does on a GPU. */
 static CUresult allocate(enum kind kind, CUdeviceptr *address, size_t size)
 {
-    if (size == 0 || size > arena_size / 4)
+    if (size == 0 || size > free_bytes())
         return size ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_ERROR_INVALID_VALUE;
     lock();
     *address = (CUdeviceptr)(kind <= KIND_POOLED ? device_arena : host_arena);
@@ -90,6 +101,8 @@ static CUresult allocate(enum kind kind, CUdeviceptr *address, size_t size)
 
 static CUresult release(CUdeviceptr address, enum kind first, enum kind last)
 {
+    if (fault && first != KIND_MAPPED)
+        return fault;
     if (in_callback || !address)
         return address ? CUDA_ERROR_NOT_PERMITTED : CUDA_SUCCESS;
     lock();
@@ -128,6 +141,54 @@ char *memory_reach(CUmemorytype stated, CUdeviceptr address, size_t size)
     if (address + size > block.start + block.size)
         return NULL;
     return on_device ? alias + (address - (CUdeviceptr)device_arena) : (char *)address;
+}
+
+/* Device memory is mapped a granule at a time, so one live block keeps its neighbours usable. */
+char *memory_reach_in_kernel(uintptr_t address)
+{
+    if (address - (CUdeviceptr)device_arena >= arena_size)
+        return find(address).kind || getenv("STANDIN_HMM") ||
+                       address - (uintptr_t)host_arena < GRANULE
+                   ? (char *)address
+                   : NULL;
+    size_t offset = address - (CUdeviceptr)device_arena;
+    lock();
+    const struct block *near = overlapping(address, 1);
+    near = near ? near : overlapping(address - offset % GRANULE, GRANULE);
+    const struct CUctx_st *context = current_context();
+    bool may =
+        near && (near->kind == KIND_MAPPED ? near->granted >> context->device & 1
+                                           : near->device == context->device || context->has_peer);
+    unlock();
+    return may ? alias + offset : NULL;
+}
+
+FUNCTION(cuMemGetInfo_v2, (size_t *, available), (size_t *, total))
+{
+    *available = free_bytes();
+    *total = CAPACITY;
+    return CUDA_SUCCESS;
+}
+
+FUNCTION(cuMemGetAddressRange_v2, (CUdeviceptr *, start), (size_t *, size), (CUdeviceptr, address))
+{
+    struct block block = find(address);
+    *start = block.start;
+    *size = block.size;
+    return CUDA_SUCCESS;
+}
+
+FUNCTION(cuMemHostGetDevicePointer_v2, (CUdeviceptr *, address), (void *, host), (unsigned, flags))
+{
+    *address = (CUdeviceptr)host;
+    return CUDA_SUCCESS;
+}
+
+FUNCTION(cuMemGetAllocationGranularity, (size_t *, granule),
+         (const CUmemAllocationProp *, properties), (CUmemAllocationGranularity_flags, flags))
+{
+    *granule = GRANULE;
+    return CUDA_SUCCESS;
 }
 
 FUNCTION(cuPointerGetAttributes, (unsigned, asked), (CUpointer_attribute *, attributes),
@@ -239,6 +300,8 @@ FUNCTION(cuMemAddressFree, (CUdeviceptr, address), (size_t, size))
 FUNCTION(cuMemCreate, (CUmemGenericAllocationHandle *, handle), (size_t, size),
          (const CUmemAllocationProp *, properties), (unsigned long long, flags))
 {
+    if (size > free_bytes())
+        return CUDA_ERROR_OUT_OF_MEMORY;
     *handle = (CUmemGenericAllocationHandle)malloc(1);
     return CUDA_SUCCESS;
 }
@@ -259,6 +322,11 @@ FUNCTION(cuMemMap, (CUdeviceptr, address), (size_t, size), (size_t, offset),
 FUNCTION(cuMemSetAccess, (CUdeviceptr, address), (size_t, size), (const CUmemAccessDesc *, access),
          (size_t, access_count))
 {
+    lock();
+    for (size_t i = 0; i < count; i++)
+        if (blocks[i].start - address < size)
+            blocks[i].granted |= 1U << access->location.id;
+    unlock();
     return CUDA_SUCCESS;
 }
 
@@ -294,12 +362,16 @@ FUNCTION(cuIpcCloseMemHandle, (CUdeviceptr, address))
     return release(address, KIND_DEVICE, KIND_DEVICE);
 }
 
+CUdeviceptr memory_of_variable(void)
+{
+    return (CUdeviceptr)device_arena + arena_size / 4;
+}
+
 /* Every module has one variable of 400 bytes. */
 FUNCTION(cuModuleGetGlobal_v2, (CUdeviceptr *, address), (size_t *, size), (CUmodule, module),
          (const char *, name))
 {
-    static CUdeviceptr variable;
-    CUresult result = variable ? CUDA_SUCCESS : allocate(KIND_DEVICE, &variable, 400);
-    *address = variable;
-    return result;
+    *address = memory_of_variable();
+    memory_add(KIND_DEVICE, *address, 400);
+    return CUDA_SUCCESS;
 }

@@ -1,6 +1,6 @@
 standin_args = ['-Wno-unused-parameter']
 
-cuda_standin = shared_library('cuda', 'contexts.c', 'graphs.c', 'memory.c', 'work.c',
+cuda_standin = shared_library('cuda', 'contexts.c', 'graphs.c', 'launches.c', 'memory.c', 'work.c', '../kernels.c',
   soversion: '1',
   c_args: standin_args,
   dependencies: [cuda_headers, dependency('threads')],

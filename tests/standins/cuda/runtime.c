@@ -133,6 +133,21 @@ cudaError_t cudaGetSymbolAddress(void **address, const void *symbol)
     return CALL(cuModuleGetGlobal, _v2, (CUdeviceptr *)address, NULL, NULL, "table");
 }
 
+cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t offset,
+                               enum cudaMemcpyKind kind)
+{
+    char *address = NULL;
+    cudaGetSymbolAddress((void **)&address, symbol);
+    return cudaMemcpy(address + offset, from, size, kind);
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags)
+{
+    CUcontext context = NULL;
+    (void)CALL(cuDevicePrimaryCtxRetain, , &context, peer);
+    return CALL(cuCtxEnablePeerAccess, , context, flags);
+}
+
 cudaError_t cudaCreateTextureObject(cudaTextureObject_t *texture,
                                     const struct cudaResourceDesc *viewed,
                                     const struct cudaTextureDesc *sampling,
@@ -181,6 +196,10 @@ PLAIN(cudaStreamCreateWithFlags, (cudaStream_t *stream, unsigned flags), cuStrea
 PLAIN(cudaStreamDestroy, (cudaStream_t stream), cuStreamDestroy, _v2, stream)
 PLAIN(cudaStreamSynchronize, (cudaStream_t stream), cuStreamSynchronize, , stream)
 PLAIN(cudaEventCreate, (cudaEvent_t *event), cuEventCreate, , event, 0)
+PLAIN(cudaEventRecord, (cudaEvent_t event, cudaStream_t stream), cuEventRecord, , event, stream)
+PLAIN(cudaEventSynchronize, (cudaEvent_t event), cuEventSynchronize, , event)
+PLAIN(cudaStreamWaitEvent, (cudaStream_t stream, cudaEvent_t event, unsigned flags),
+      cuStreamWaitEvent, , stream, event, flags)
 PLAIN(cudaEventDestroy, (cudaEvent_t event), cuEventDestroy, _v2, event)
 PLAIN(cudaLaunchHostFunc, (cudaStream_t stream, cudaHostFn_t function, void *data),
       cuLaunchHostFunc, , stream, function, data)

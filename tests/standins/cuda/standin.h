@@ -11,6 +11,7 @@
 #include "tests/standins/cuda/kernel.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,6 +38,7 @@ enum { DEVICES = 2 };
 struct CUctx_st {
     CUdevice device;
     int references;
+    bool has_peer;
 };
 CUcontext current_context(void);
 /* Set while a stream callback runs, in which the driver refuses every call. */
@@ -56,6 +58,18 @@ void memory_drop_context(CUcontext context);
 /* Where the stand-in itself can touch these bytes, or NULL if the copy is to be refused. */
 char *memory_reach(CUmemorytype stated, CUdeviceptr address, size_t size);
 
+/* Where the stand-in can touch what a kernel calls this address, or NULL if it would fault. */
+char *memory_reach_in_kernel(uintptr_t address);
+CUdeviceptr memory_of_variable(void);
+
+struct kernel_work {
+    CUfunction function;
+    uint64_t arguments[MOST_ARGUMENTS];
+};
+void run_kernel(const struct kernel_work *work);
+/* Once a kernel has faulted, no more work runs, and every wait fails. */
+extern CUresult fault;
+
 struct CUgraphNode_st {
     CUgraphNodeType type;
     bool disabled;
@@ -65,6 +79,7 @@ struct CUgraphNode_st {
         CUDA_MEMSET_NODE_PARAMS fill;
         CUDA_MEM_ALLOC_NODE_PARAMS allocation;
         CUgraph child;
+        struct kernel_work kernel;
     };
 };
 

@@ -1,4 +1,4 @@
-/* The stand-in's copies, memsets and launches. */
+/* The stand-in's copies, memsets and waits. */
 #include "tests/standins/cuda/standin.h"
 
 #include <pthread.h>
@@ -125,11 +125,17 @@ TWINS(cuMemsetD32_v2, _ptds, (CUdeviceptr, to), (unsigned, value), (size_t, coun
     return run_fill(&(CUDA_MEMSET_NODE_PARAMS){to, 0, value, sizeof value, count, 1}, false);
 }
 
-TWINS(cuLaunchKernel, _ptsz, (CUfunction, kernel), (unsigned, grid_x), (unsigned, grid_y),
-      (unsigned, grid_z), (unsigned, block_x), (unsigned, block_y), (unsigned, block_z),
-      (unsigned, shared_bytes), (CUstream, stream), (void **, arguments), (void **, extra))
+TWINS(cuMemsetD16Async, _ptsz, (CUdeviceptr, to), (unsigned short, value), (size_t, count),
+      (CUstream, stream))
 {
-    return submit(stream, (struct CUgraphNode_st){.type = CU_GRAPH_NODE_TYPE_KERNEL});
+    CUDA_MEMSET_NODE_PARAMS fill = {to, 0, value, sizeof value, count, 1};
+    return submit(stream, (struct CUgraphNode_st){CU_GRAPH_NODE_TYPE_MEMSET, .fill = fill});
+}
+
+TWINS(cuStreamWriteValue32_v2, _ptsz, (CUstream, stream), (CUdeviceptr, to), (cuuint32_t, value),
+      (unsigned, flags))
+{
+    return fault ? CUDA_SUCCESS : cuMemsetD32_v2(to, value, 1);
 }
 
 struct callback {
@@ -157,10 +163,20 @@ TWINS(cuLaunchHostFunc, _ptsz, (CUstream, stream), (CUhostFn, function), (void *
 
 TWINS(cuStreamSynchronize, _ptsz, (CUstream, stream))
 {
+    return fault;
+}
+
+FUNCTION(cuEventSynchronize, (CUevent, event))
+{
+    return fault;
+}
+
+TWINS(cuEventRecord, _ptsz, (CUevent, event), (CUstream, stream))
+{
     return CUDA_SUCCESS;
 }
 
-FUNCTION(cuCtxSynchronize)
+TWINS(cuStreamWaitEvent, _ptsz, (CUstream, stream), (CUevent, event), (unsigned, flags))
 {
     return CUDA_SUCCESS;
 }

@@ -9,6 +9,7 @@ struct symbol {
     struct symbol *next;
     char *name, *address;
     uint32_t size;
+    const struct executable *executable;
 };
 
 struct executable {
@@ -20,10 +21,23 @@ static bool is_kernel(const struct symbol *symbol)
     return strstr(symbol->name, ".kd");
 }
 
-/* The name lies behind the descriptor. */
+/* Its symbol's address lies behind a kernel's descriptor. */
+static const struct symbol *symbol_of(uint64_t kernel_object)
+{
+    return *(const struct symbol **)(memory_alias((void *)kernel_object) + DESCRIPTOR_SIZE);
+}
+
 const char *loader_kernel_name(uint64_t kernel_object)
 {
-    return *(const char **)(memory_alias((void *)kernel_object) + DESCRIPTOR_SIZE);
+    return symbol_of(kernel_object)->name;
+}
+
+uintptr_t loader_constant(uint64_t kernel_object)
+{
+    const struct symbol *symbol = symbol_of(kernel_object)->executable->symbols;
+    while (symbol && !strstr(symbol->name, "constant_view"))
+        symbol = symbol->next;
+    return symbol ? (uintptr_t)symbol->address : 0;
 }
 
 hsa_status_t hsa_executable_create_alt(hsa_profile_t profile,
@@ -43,9 +57,9 @@ static void load_symbol(struct executable *executable, const char *image, const 
                         const Elf64_Sym *entry, const char *names)
 {
     struct symbol *symbol = malloc(sizeof *symbol);
-    *symbol =
-        (struct symbol){executable->symbols, strdup(names + entry->st_name),
-                        memory_allocate_on_device(entry->st_size + sizeof(char *)), entry->st_size};
+    *symbol = (struct symbol){executable->symbols, strdup(names + entry->st_name),
+                              memory_allocate_on_device(entry->st_size + sizeof(char *)),
+                              entry->st_size, executable};
     executable->symbols = symbol;
     char *contents = memory_alias(symbol->address);
     if (section->sh_type == SHT_NOBITS)
@@ -54,7 +68,7 @@ static void load_symbol(struct executable *executable, const char *image, const 
         memcpy(contents, image + section->sh_offset + (entry->st_value - section->sh_addr),
                symbol->size);
     if (is_kernel(symbol))
-        *(char **)(contents + DESCRIPTOR_SIZE) = symbol->name;
+        *(struct symbol **)(contents + DESCRIPTOR_SIZE) = symbol;
 }
 
 hsa_status_t hsa_executable_load_agent_code_object(hsa_executable_t executable, hsa_agent_t agent,

@@ -16,6 +16,7 @@ static struct arena {
     unsigned char *pages;
 } device, host;
 static char *alias;
+static bool is_unmapped[((size_t)4 << 30) / PAGE]; /* reserved pages of device memory */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static struct arena new_arena(void)
@@ -51,6 +52,14 @@ char *memory_alias(const void *address)
 {
     return holds(&device, address) ? alias + ((const char *)address - device.start)
                                    : (char *)((uintptr_t)address & ~locked_tag);
+}
+
+char *memory_reach_in_kernel(uintptr_t address)
+{
+    const unsigned char *page = page_of((void *)address);
+    bool is_there = page && *page != PAGE_FREE &&
+                    !(holds(&device, (void *)address) && is_unmapped[page - device.pages]);
+    return is_there || address >> 48 == locked_tag >> 48 ? memory_alias((void *)address) : NULL;
 }
 
 /* The lowest gap that fits, so that a freed address comes back at once. The first page stays free.
@@ -121,29 +130,47 @@ hsa_status_t hsa_amd_ipc_memory_detach(void *address)
     return hsa_amd_memory_pool_free(address);
 }
 
-/* The virtual memory of ROCm 6. Reserved addresses have their memory from the start. */
+/* The virtual memory of ROCm 6. Reserved addresses have their memory, and a mapping unbars it. */
+static hsa_status_t bar(const void *address, size_t size, bool barred)
+{
+    memset(&is_unmapped[page_of(address) - device.pages], barred, size / PAGE);
+    return DONE;
+}
+
 hsa_status_t hsa_amd_vmem_address_reserve(void **address, size_t size, uint64_t wanted,
                                           uint64_t flags)
 {
-    return hsa_amd_memory_pool_allocate((hsa_amd_memory_pool_t){POOL_DEVICE}, size, 0, address);
+    *address = memory_allocate_on_device(size);
+    return *address ? bar(*address, size, true) : HSA_STATUS_ERROR_OUT_OF_RESOURCES;
 }
 
 hsa_status_t hsa_amd_vmem_address_free(void *address, size_t size)
 {
+    bar(address, size, false);
     return hsa_amd_memory_pool_free(address);
+}
+
+hsa_status_t hsa_amd_vmem_map(void *address, size_t size, size_t offset, void *handle,
+                              uint64_t flags)
+{
+    return bar(address, size, false);
+}
+
+hsa_status_t hsa_amd_vmem_unmap(void *address, size_t size)
+{
+    return bar(address, size, true);
 }
 
 hsa_status_t hsa_amd_vmem_handle_create(hsa_amd_memory_pool_t pool, size_t size, int type,
                                         uint64_t flags, void **handle)
 {
-    *handle = malloc(1);
-    return DONE;
+    /* The runtime indexes the handle as if it were the memory's address. */
+    return hsa_amd_memory_pool_allocate(pool, size, 0, handle);
 }
 
 hsa_status_t hsa_amd_vmem_handle_release(void *handle)
 {
-    free(handle);
-    return DONE;
+    return hsa_amd_memory_pool_free(handle);
 }
 
 /* Images take memory, and keep no contents. */

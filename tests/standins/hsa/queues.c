@@ -1,9 +1,11 @@
 /* Queues. Packets are carried out when the doorbell rings, or later if they have to wait. */
 #include "tests/standins/hsa/standin.h"
+#include "tests/standins/kernels.h"
 
 #include <hsa/amd_hsa_queue.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 
 union packet {
     _Atomic uint16_t header;
@@ -63,7 +65,12 @@ uint64_t hsa_queue_load_read_index_scacquire(const hsa_queue_t *queue)
 static void dispatch(const hsa_kernel_dispatch_packet_t *packet)
 {
     const char *name = loader_kernel_name(packet->kernel_object);
-    blit_run(name, (const uint64_t *)memory_alias(packet->kernarg_address));
+    const uint64_t *arguments = (const uint64_t *)memory_alias(packet->kernarg_address);
+    struct gpu_view gpu = {memory_reach_in_kernel, loader_constant(packet->kernel_object)};
+    if (!blit_run(name, arguments) && !kernels_run(name, arguments, gpu)) {
+        fputs("Memory access fault by the stand-in GPU\n", stderr);
+        abort(); /* as the real library does */
+    }
 }
 
 static bool is_blocked(const union packet *packet, int type)

@@ -1,6 +1,7 @@
 /*
  * A stand-in for libhsa-runtime64.so.1, over which AMD's real HIP runtime runs without a GPU. It
- * has two gfx90a agents. Copies and fills are carried out; the GPU's own code is not.
+ * has two gfx90a agents. Copies and fills are carried out; the GPU's own code is not, but
+ * the scenarios' kernels are imitated.
  */
 #pragma once
 
@@ -27,6 +28,8 @@ void memory_set_up(void);
 char *memory_allocate_on_device(size_t size);
 /* Where the stand-in itself can touch what an agent calls this address. */
 char *memory_alias(const void *address);
+/* The same for a kernel, or NULL if it would fault. */
+char *memory_reach_in_kernel(uintptr_t address);
 
 struct signal {
     uint64_t kind; /* the runtime reads the value from where amd_signal_t has it */
@@ -44,5 +47,7 @@ void queue_run(struct queue *queue);
 void queues_run_all(void);
 
 const char *loader_kernel_name(uint64_t kernel_object);
+/* The address of the constant_view that was loaded with this kernel, or 0. */
+uintptr_t loader_constant(uint64_t kernel_object);
 /* The runtime copies and fills with kernels of its own. Returns false for any other. */
 bool blit_run(const char *name, const uint64_t *arguments);

@@ -1,0 +1,85 @@
+/* Hooks on calls that let others reach a block, or that ask for its bounds. */
+#include "backends/cuda/driver.h"
+
+#define EXPORT_HOOK(name, ...)                  \
+    CUDA_HOOK(name, __VA_ARGS__)                \
+    {                                           \
+        strict_warn_of_export(address);         \
+        initialisation_note_export(address);    \
+        return FORWARD(ARGUMENTS(__VA_ARGS__)); \
+    }
+
+EXPORT_HOOK(cuIpcGetMemHandle, (CUipcMemHandle *, handle), (CUdeviceptr, address))
+EXPORT_HOOK(cuMemPoolExportPointer, (CUmemPoolPtrExportData *, shared), (CUdeviceptr, address))
+EXPORT_HOOK(cuMemGetHandleForAddressRange, (void *, handle), (CUdeviceptr, address), (size_t, size),
+            (CUmemRangeHandleType, type), (unsigned long long, flags))
+
+#if CUDA_VERSION >= 12080
+CUDA_TWINS(cuMemBatchDecompressAsync, _ptsz, (CUmemDecompressParams *, parameters), (size_t, count),
+           (unsigned, flags), (size_t *, failed), (CUstream, stream))
+{
+    initialisation_note_export(0);
+    return FORWARD(parameters, count, flags, failed, stream);
+}
+#endif
+
+static CUresult set_peer(struct call *call, CUresult result, CUcontext peer, bool accessible)
+{
+    if (result == CUDA_SUCCESS)
+        device_set_peer(call, cuda_device_of(peer), accessible);
+    return result;
+}
+
+CUDA_HOOK(cuCtxEnablePeerAccess, (CUcontext, peer), (unsigned, flags))
+{
+    return set_peer(call, FORWARD(peer, flags), peer, true);
+}
+
+CUDA_HOOK(cuCtxDisablePeerAccess, (CUcontext, peer))
+{
+    return set_peer(call, FORWARD(peer), peer, false);
+}
+
+/* In strict mode the driver knows only the padded block. */
+CUDA_HOOK(cuMemGetAddressRange_v2, (CUdeviceptr *, start), (size_t *, size), (CUdeviceptr, address))
+{
+    CUresult result = FORWARD(start, size, address);
+    if (result == CUDA_SUCCESS)
+        padding_user_range(address, start ? (uintptr_t *)start : &(uintptr_t){0},
+                           size ? size : &(size_t){0});
+    return result;
+}
+
+static void correct_attribute(CUpointer_attribute attribute, void *value, CUdeviceptr address)
+{
+    if (attribute == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR)
+        padding_user_range(address, value, &(size_t){0});
+    else if (attribute == CU_POINTER_ATTRIBUTE_RANGE_SIZE)
+        padding_user_range(address, &(uintptr_t){0}, value);
+}
+
+CUDA_HOOK(cuPointerGetAttribute, (void *, value), (CUpointer_attribute, attribute),
+          (CUdeviceptr, address))
+{
+    CUresult result = FORWARD(value, attribute, address);
+    if (result == CUDA_SUCCESS)
+        correct_attribute(attribute, value, address);
+    return result;
+}
+
+CUDA_HOOK(cuPointerGetAttributes, (unsigned, count), (CUpointer_attribute *, attributes),
+          (void **, values), (CUdeviceptr, address))
+{
+    CUresult result = FORWARD(count, attributes, values, address);
+    for (unsigned i = 0; result == CUDA_SUCCESS && i < count; i++)
+        correct_attribute(attributes[i], values[i], address);
+    return result;
+}
+
+/* It takes only whole allocations. */
+CUDA_TWINS(cuStreamAttachMemAsync, _ptsz, (CUstream, stream), (CUdeviceptr, address),
+           (size_t, size), (unsigned, flags))
+{
+    uintptr_t start = padding_runtime_start(address);
+    return FORWARD(stream, start ? start : address, start ? 0 : size, flags);
+}

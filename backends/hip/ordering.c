@@ -1,0 +1,64 @@
+/* Hooks on waits, events and everything else that orders work. */
+#include "backends/hip/runtime.h"
+
+#define WAIT_HOOK(name, preparation, description, ...)      \
+    HIP_TWINS(name, __VA_ARGS__)                            \
+    {                                                       \
+        struct wait wait = description;                     \
+        preparation;                                        \
+        return FORWARD_WAIT(&wait, ARGUMENTS(__VA_ARGS__)); \
+    }
+#define FOR_EVENT ((struct wait){WAIT_FOR_EVENT, (uintptr_t)event})
+
+WAIT_HOOK(hipStreamSynchronize, hip_use_stream(call, stream), {WAIT_FOR_STREAM},
+          (hipStream_t, stream))
+WAIT_HOOK(hipStreamQuery, hip_use_stream(call, stream), {WAIT_FOR_STREAM}, (hipStream_t, stream))
+WAIT_HOOK(hipEventSynchronize, , FOR_EVENT, (hipEvent_t, event))
+WAIT_HOOK(hipEventQuery, , FOR_EVENT, (hipEvent_t, event))
+WAIT_HOOK(hipEventElapsedTime, , FOR_EVENT, (float *, milliseconds), (hipEvent_t, start),
+          (hipEvent_t, event))
+WAIT_HOOK(hipDeviceSynchronize, , {WAIT_FOR_DEVICE})
+
+#define STREAM_HOOK(name, effect, ...)                                               \
+    HIP_TWINS(name, __VA_ARGS__)                                                     \
+    {                                                                                \
+        return AROUND(hip_use_stream(call, stream), effect, ARGUMENTS(__VA_ARGS__)); \
+    }
+#define RECORDS event_recorded(call, (uintptr_t)event, OUTCOME(result))
+#define AWAITS(event) event_awaited(call, (uintptr_t)(event), OUTCOME(result))
+#define SIGNALS stream_signals_host(call, OUTCOME(result))
+#define WRITES(address) (SIGNALS, initialisation_note_export((uintptr_t)(address)))
+#define VALUE(type) (hipStream_t, stream), (void *, address), (type, value), (unsigned, flags)
+
+/* clang-format off */
+STREAM_HOOK(hipEventRecord, RECORDS, (hipEvent_t, event), (hipStream_t, stream))
+STREAM_HOOK(hipEventRecordWithFlags, (RECORDS, flags && call->captured ? graph_has_signals() : (void)0),
+            (hipEvent_t, event), (hipStream_t, stream), (unsigned, flags))
+STREAM_HOOK(hipStreamWaitEvent, AWAITS(event), (hipStream_t, stream), (hipEvent_t, event), (unsigned, flags))
+
+STREAM_HOOK(hipLaunchHostFunc, SIGNALS, (hipStream_t, stream), (hipHostFn_t, function), (void *, data))
+STREAM_HOOK(hipStreamAddCallback, SIGNALS, (hipStream_t, stream), (hipStreamCallback_t, function), (void *, data), (unsigned, flags))
+STREAM_HOOK(hipSignalExternalSemaphoresAsync, SIGNALS, (const hipExternalSemaphore_t *, semaphores),
+            (const hipExternalSemaphoreSignalParams *, how), (unsigned, count), (hipStream_t, stream))
+STREAM_HOOK(hipWaitExternalSemaphoresAsync, AWAITS(0), (const hipExternalSemaphore_t *, semaphores),
+            (const hipExternalSemaphoreWaitParams *, how), (unsigned, count), (hipStream_t, stream))
+
+STREAM_HOOK(hipStreamWaitValue32, AWAITS(0), VALUE(uint32_t), (uint32_t, mask))
+STREAM_HOOK(hipStreamWaitValue64, AWAITS(0), VALUE(uint64_t), (uint64_t, mask))
+STREAM_HOOK(hipStreamWriteValue32, WRITES(address), VALUE(uint32_t))
+STREAM_HOOK(hipStreamWriteValue64, WRITES(address), VALUE(uint64_t))
+STREAM_HOOK(hipStreamBatchMemOp, (AWAITS(0), WRITES(0)), (hipStream_t, stream), (unsigned, count), (void *, operations), (unsigned, flags))
+/* clang-format on */
+
+#define SIGNAL_NODE_HOOK(name, type)                                                               \
+    HIP_HOOK(name, (hipGraphNode_t *, node), (hipGraph_t, graph), (const hipGraphNode_t *, after), \
+             (size_t, count), (type, what))                                                        \
+    {                                                                                              \
+        graph_has_signals();                                                                       \
+        return FORWARD(node, graph, after, count, what);                                           \
+    }
+
+SIGNAL_NODE_HOOK(hipGraphAddEventRecordNode, hipEvent_t)
+SIGNAL_NODE_HOOK(hipGraphAddEventWaitNode, hipEvent_t)
+SIGNAL_NODE_HOOK(hipGraphAddHostNode, const hipHostNodeParams *)
+SIGNAL_NODE_HOOK(hipGraphAddBatchMemOpNode, const void *)

@@ -1,0 +1,25 @@
+/* What has used a block, and what it is known to hold. Needs the engine's lock. */
+#pragma once
+
+#include "core/findings.h"
+#include "core/words.h"
+
+enum { RECENT_LAUNCHES = 4 };
+
+struct activity {
+    struct work launches[RECENT_LAUNCHES]; /* one for each site and stream, the newest first */
+    bool given_whole[RECENT_LAUNCHES];     /* as an argument, not inside one */
+    uint64_t launch_count;
+    struct work copy;    /* the last one, in either direction */
+    struct work filling; /* the last copy that wrote all of it */
+    uint64_t written_at; /* the moment of the last copy into it */
+    size_t written_start, written_end;
+    bool is_host_supplied; /* it may hold addresses that we have not seen */
+    struct words contents; /* the addresses that we have seen uploaded */
+};
+
+/* NULL when memory ran out. */
+struct activity *activity_of(struct block *block);
+void activity_free(struct activity *activity);
+/* Says whether the launch's site is new to the block. */
+bool activity_note_launch(struct activity *activity, const struct work *launch, bool given_whole);

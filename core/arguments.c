@@ -1,0 +1,200 @@
+/* Only a whole argument can be reported on sight. The rest waits for a fault to single it out. */
+#include "core/arguments.h"
+
+#include "core/activity.h"
+#include "core/devices.h"
+#include "core/engine.h"
+#include "core/host.h"
+#include "core/initialisation.h"
+#include "core/order.h"
+#include "core/padding.h"
+#include "core/races.h"
+#include "core/transit.h"
+
+enum verdict { VERDICT_NONE, VERDICT_HARMLESS, VERDICT_FREED, VERDICT_HOST };
+
+/* What was last found out about an argument, since asking the system takes microseconds. */
+static PER_PROCESS struct memo {
+    const char *kernel;
+    uintptr_t value;
+    uint64_t serial; /* of the freed block, if there was one */
+    uint16_t argument;
+    uint8_t verdict;
+    uint8_t misses; /* how often in a row it was no address at all */
+} memos[1024];
+enum { MOST_MISSES = 8 };
+
+static struct memo *memo_for(const struct work *launch, struct word word)
+{
+    uintptr_t key = (uintptr_t)launch->kernel + word.argument;
+    struct memo *memo = &memos[table_hash(&key, sizeof key) % LENGTH(memos)];
+    if (memo->kernel != launch->kernel || memo->argument != word.argument)
+        *memo = (struct memo){launch->kernel, .argument = word.argument};
+    return memo;
+}
+
+void arguments_describe(struct finding *finding, struct word word, const struct block *block)
+{
+    static const char *const offset_names[] = {NULL, "member_offset", "functor_offset",
+                                               "table_offset"};
+    if (word.origin != WORD_STAGED)
+        finding_add_detail(finding, DETAIL_NUMBER("argument", word.argument));
+    if (word.origin != WORD_ARGUMENT)
+        finding_add_detail(finding, DETAIL_NUMBER(offset_names[word.origin], word.offset));
+    finding_add_detail(finding, DETAIL_ADDRESS("address", word.value));
+    if (block)
+        finding_add_detail(finding, DETAIL_NUMBER("offset", word.value - block->range.start));
+}
+
+bool arguments_is_end_of_block(uintptr_t value)
+{
+    return blocks_live_at(value - 1);
+}
+
+static void suspect(const struct call *call, const struct work *launch, enum finding_kind kind,
+                    struct word word, const struct block *block, unsigned proof)
+{
+    struct finding finding = finding_in_work(launch, kind, "argument", block);
+    finding.key.severity = SEVERITY_SUSPECT;
+    finding.proof = proof;
+    finding.muted = call->muted;
+    arguments_describe(&finding, word, block);
+    if (kind == FINDING_WRONG_DEVICE)
+        finding_add_detail(&finding, DETAIL_NUMBER("running_on", order_device(launch->moment)));
+    findings_add(&finding);
+}
+
+static unsigned pointer_proof(struct word word)
+{
+    if (word.origin != WORD_ARGUMENT)
+        return 0;
+    return word.kind == PARAMETER_POINTER || word.kind == PARAMETER_HOST_POINTER
+               ? PROOF_GIVEN
+               : PROOF_POINTER_IN_SIGNATURE;
+}
+
+static void apply(const struct call *call, const struct work *launch, struct word word,
+                  enum verdict verdict)
+{
+    const struct block *freed = blocks_freed_at(word.value);
+    unsigned proof = pointer_proof(word);
+    if (verdict == VERDICT_FREED && freed) {
+        proof |= word.origin == WORD_ARGUMENT && word.kind == PARAMETER_OPAQUE ? PROOF_GIVEN : 0;
+        proof |= word.value == freed->range.start && padding_at(word.value) ? PROOF_VENDOR_CALL : 0;
+        suspect(call, launch, FINDING_USE_AFTER_FREE, word, freed, proof);
+    } else if (verdict == VERDICT_HOST && proof &&
+               !device_reads_pageable(order_device(launch->moment))) {
+        suspect(call, launch, FINDING_DEVICE_ACCESSED_HOST, word, NULL,
+                proof | PROOF_VOID_IN_VENDOR_CALL);
+    }
+}
+
+static void scan_live(struct call *call, const struct work *launch, struct word word,
+                      struct block *block)
+{
+    bool is_whole =
+        word.origin == WORD_ARGUMENT && !(word.value == block->range.start && word.argument &&
+                                          arguments_is_end_of_block(word.value));
+    if (is_whole && !device_reaches(call->backend, order_device(launch->moment), block))
+        suspect(call, launch, FINDING_WRONG_DEVICE, word, block,
+                pointer_proof(word) | PROOF_VOID_IN_VENDOR_CALL);
+    if (is_whole)
+        races_check_launch(call, launch, block);
+    if (block_place(block).space == SPACE_PINNED)
+        transit_forget(block->range.start, block->range.size);
+    bool is_new = activity_note_launch(block->activity, launch, is_whole);
+    padding_note_launch(block, is_new);
+}
+
+/* An array that is indexed from 1, or from more, is passed as an address in front of it. */
+static bool may_be_shifted(uintptr_t value, const struct block *freed)
+{
+    enum { ONE_ELEMENT = 16, ONE_ROW = 1 << 16 };
+    const struct block *next = (const struct block *)ranges_ceiling(&blocks.live, value);
+    if (!next || block_make(next) == BLOCK_REGISTERED || next->site->backend->may_use_heap)
+        return false;
+    return freed ? value != freed->range.start && next->range.start - value <= ONE_ELEMENT
+                 : next->range.start - value <= ONE_ROW;
+}
+
+static void scan_other(struct call *call, const struct work *launch, struct word word,
+                       struct doubts *doubts)
+{
+    bool is_near = word.value >= blocks.lowest && word.value < blocks.highest;
+    struct block *freed = is_near ? blocks_freed_at(word.value) : NULL;
+    /* A graph's own allocations are freed by the replay that uses them. */
+    if ((freed && freed->freed_stack == launch->stack) ||
+        (is_near && arguments_is_end_of_block(word.value)))
+        return;
+    bool is_quarantined = freed && padding_at(word.value);
+    if (is_quarantined && activity_of(freed))
+        activity_note_launch(freed->activity, launch, false);
+    if (is_quarantined && word.origin <= WORD_MEMBER &&
+        (word.origin == WORD_ARGUMENT || word.value == freed->range.start)) {
+        apply(call, launch, word, VERDICT_FREED);
+        return;
+    }
+    if (word.origin != WORD_ARGUMENT || (word.kind == PARAMETER_OPAQUE && !freed) ||
+        may_be_shifted(word.value, freed))
+        return;
+    const struct memo *memo = memo_for(launch, word);
+    if (memo->verdict && memo->value == word.value && memo->serial == (freed ? freed->serial : 0))
+        apply(call, launch, word, memo->verdict);
+    else if ((freed || memo->misses < MOST_MISSES) && doubts->count < MOST_DOUBTS)
+        doubts->words[doubts->count++] = word;
+}
+
+void arguments_scan(struct call *call, const struct work *launch, const struct words *words,
+                    struct doubts *doubts)
+{
+    struct block *given[MOST_WORDS];
+    for (uint32_t i = 0; i < words->count; i++) {
+        uintptr_t value = words->items[i].value;
+        given[i] = value >= blocks.lowest ? blocks_live_at(value) : NULL;
+        if (!given[i])
+            scan_other(call, launch, words->items[i], doubts);
+        else if (activity_of(given[i]))
+            scan_live(call, launch, words->items[i], given[i]);
+    }
+    initialisation_note_launch(words, given, order_device(launch->moment));
+}
+
+/* An address that was freed may since have become host memory, or the runtime's again. */
+static enum verdict examine(struct call *call, struct word word, const struct block *freed)
+{
+    char byte = 0;
+    if (word.kind == PARAMETER_HOST_POINTER)
+        return host_read(&byte, word.value, 1) && !freed ? VERDICT_HOST : VERDICT_HARMLESS;
+    if (blocks_locate(call, word.value, &(struct location){0}) != RUNTIME_DISOWNS_IT)
+        return VERDICT_HARMLESS;
+    /* A CPU device's memory is ordinary, freed or not. */
+    if (freed && block_make(freed) != BLOCK_REGISTERED &&
+        (call->backend->may_use_heap || !host_is_ordinary_memory(word.value)))
+        return VERDICT_FREED;
+    return host_read(&byte, word.value, 1) ? VERDICT_HOST : VERDICT_NONE;
+}
+
+void arguments_settle(struct call *call, const struct work *launch, const struct doubts *doubts)
+{
+    for (size_t i = 0; i < doubts->count; i++) {
+        struct word word = doubts->words[i];
+        engine_lock();
+        const struct block *found = blocks_freed_at(word.value);
+        struct block freed = found ? *found : (struct block){0};
+        int device = order_device(launch->moment);
+        engine_unlock();
+
+        enum verdict verdict = examine(call, word, found ? &freed : NULL);
+        if (verdict == VERDICT_HOST)
+            device_traits(call, device);
+
+        engine_lock();
+        struct memo *memo = memo_for(launch, word);
+        memo->value = word.value;
+        memo->serial = freed.serial;
+        memo->verdict = verdict ? verdict : VERDICT_HARMLESS;
+        memo->misses = verdict ? 0 : memo->misses + (memo->misses < MOST_MISSES);
+        apply(call, launch, word, verdict);
+        engine_unlock();
+    }
+}

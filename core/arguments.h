@@ -1,0 +1,24 @@
+/* Checks what a kernel is given: use-after-free, device-accessed-host and wrong-device. */
+#pragma once
+
+#include "core/findings.h"
+#include "core/words.h"
+
+enum { MOST_DOUBTS = 8 };
+
+/* Words that the records alone cannot clear. */
+struct doubts {
+    struct word words[MOST_DOUBTS];
+    size_t count;
+};
+
+/* These need the engine's lock. Notes the launch in the blocks that it is given. */
+void arguments_scan(struct call *call, const struct work *launch, const struct words *words,
+                    struct doubts *doubts);
+/* Adds the details that say where in the arguments the word lies, and where it points. */
+void arguments_describe(struct finding *finding, struct word word, const struct block *block);
+/* A range may end where freed memory begins. */
+bool arguments_is_end_of_block(uintptr_t value);
+
+/* Asks the runtime and the system about the doubts. Call it without the lock. */
+void arguments_settle(struct call *call, const struct work *launch, const struct doubts *doubts);

@@ -1,0 +1,38 @@
+/* One word for each timeline, in a page that the GPU writes. */
+#include "core/breadcrumbs.h"
+
+#include "core/arena.h"
+#include "core/engine.h"
+#include "core/options.h"
+#include "core/order.h"
+
+enum { LARGEST_PAGE = 1 << 16 };
+
+static PER_PROCESS _Atomic(volatile uint32_t *) marks;
+
+static uint32_t mark_of(uint64_t moment)
+{
+    return (uint32_t)(moment / TIMELINES);
+}
+
+bool breadcrumb_drop(struct call *call)
+{
+    if (!PART_IS_ON(breadcrumbs) || !call->backend->mark || !call->moment)
+        return false;
+    if (!marks) {
+        engine_lock();
+        if (!marks)
+            marks = arena_allocate(LARGEST_PAGE); /* a mapping of its own */
+        engine_unlock();
+    }
+    volatile uint32_t *page = marks;
+    return page &&
+           call->backend->mark(call, &page[moment_timeline(call->moment)], mark_of(call->moment));
+}
+
+bool breadcrumb_was_reached(uint64_t moment)
+{
+    volatile uint32_t *page = marks;
+    uint32_t mark = page ? page[moment_timeline(moment)] : 0;
+    return mark && (int32_t)(mark - mark_of(moment)) >= 0;
+}

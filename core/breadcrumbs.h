@@ -1,0 +1,9 @@
+/* Has each stream tell the host how far it got, which outlasts a fault. */
+#pragma once
+
+#include "core/call.h"
+
+/* After a launch, without the engine's lock. Says whether it dropped one. */
+bool breadcrumb_drop(struct call *call);
+/* Whether the launch at this moment has left its mark. Needs the lock. */
+bool breadcrumb_was_reached(uint64_t moment);

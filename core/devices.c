@@ -1,0 +1,71 @@
+/* Adds what the hardware allows to the table of spaces. */
+#include "core/devices.h"
+
+#include "core/engine.h"
+#include "core/options.h"
+#include "core/strict.h"
+
+static PER_PROCESS struct device {
+    const struct backend *asked;
+    struct device_traits traits;
+    uint64_t peers;
+} devices[MOST_GPUS];
+
+static bool is_known(int device)
+{
+    return device >= 0 && device < MOST_GPUS;
+}
+
+struct device_traits device_traits(struct call *call, int device)
+{
+    struct device_traits traits = {0};
+    if (!is_known(device) || !call->backend->describe_device)
+        return traits;
+    engine_lock();
+    bool asked = devices[device].asked == call->backend;
+    traits = asked ? devices[device].traits : traits;
+    engine_unlock();
+    if (asked)
+        return traits;
+    call->backend->describe_device(call, device, &traits);
+    engine_lock();
+    devices[device].asked = call->backend;
+    devices[device].traits = traits;
+    engine_unlock();
+    return traits;
+}
+
+void device_set_peer(struct call *call, int peer, bool accessible)
+{
+    if (!is_known(call->device) || !is_known(peer))
+        return;
+    engine_lock();
+    devices[call->device].peers &= ~(1UL << peer);
+    devices[call->device].peers |= (uint64_t)accessible << peer;
+    engine_unlock();
+    if (accessible)
+        strict_grant_peer(call, peer);
+}
+
+bool device_has_peer(int device, int peer)
+{
+    return !is_known(device) || !is_known(peer) || devices[device].peers >> peer & 1;
+}
+
+bool device_reads_pageable(int device)
+{
+    return space_allows(SPACE_DEVICE, MAY_ACCESS, SPACE_HOST) ||
+           (is_known(device) && devices[device].traits.reads_pageable &&
+            options.rules == RULES_HARDWARE);
+}
+
+bool device_reaches(const struct backend *backend, int device, const struct block *block)
+{
+    struct place place = block_place(block);
+    /* Pools, mappings and imports have rights of their own, and each API numbers devices its way.
+     */
+    if (place.space != SPACE_DEVICE || block_make(block) != BLOCK_DEVICE ||
+        block->site->backend != backend)
+        return space_allows(SPACE_DEVICE, MAY_ACCESS, place.space);
+    return place.device == device || device_has_peer(device, place.device);
+}

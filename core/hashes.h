@@ -1,0 +1,9 @@
+/* Hashes of host memory. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+uint64_t hash_whole(const void *bytes, size_t size);
+/* The same up to 256 KiB. Beyond, it reads that much in pieces that are spread over the bytes. */
+uint64_t hash_sample(const void *bytes, size_t size);

@@ -1,0 +1,92 @@
+/* Turns a segmentation fault at a block's address into a finding. */
+#include "core/host_access.h"
+
+#include "core/devices.h"
+#include "core/engine.h"
+#include "core/findings.h"
+#include "core/options.h"
+#include "core/padding.h"
+#include "core/stacks.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* A freed address may by now be a guard page of the program's own, which its handler expects. */
+static PER_PROCESS struct finding unconfirmed;
+static PER_PROCESS atomic_bool protects;
+
+void host_access_protect(struct call *call, const struct allocation *allocation)
+{
+    if (options.rules == RULES_PORTABLE && !allocation->is_shared &&
+        allocation->place.space == SPACE_DEVICE &&
+        (allocation->make == BLOCK_DEVICE || allocation->make == BLOCK_POOLED) &&
+        allocation->address % getpagesize() == 0 &&
+        device_traits(call, allocation->place.device).host_can_touch)
+        if (mprotect((void *)allocation->address, allocation->size, PROT_NONE) == 0)
+            protects = true;
+}
+
+bool host_access_unprotect(struct block *block)
+{
+    if (!protects || block->is_unprotected || block_place(block).space != SPACE_DEVICE ||
+        (block_make(block) != BLOCK_DEVICE && block_make(block) != BLOCK_POOLED))
+        return false;
+    block->is_unprotected = true;
+    return mprotect((void *)block->range.start, block->range.size, PROT_READ | PROT_WRITE) == 0;
+}
+
+/* The block that an address in a red zone or a guard page belongs to, or that holds it. */
+static struct block *block_for(uintptr_t address)
+{
+    const struct padding *padding = padding_at(address);
+    address = padding ? padding->user.start : address;
+    struct block *block = blocks_live_at(address);
+    block = block ? block : blocks_freed_at(address);
+    return block && block_make(block) != BLOCK_REGISTERED ? block : NULL;
+}
+
+static bool is_forbidden(const struct block *block)
+{
+    return block &&
+           (block->freed || !space_allows(SPACE_HOST, MAY_ACCESS, block_place(block).space));
+}
+
+bool host_access_faulted(struct host_fault fault)
+{
+    if (engine.stopped || engine_held_here() || !engine_lock_patiently())
+        return false;
+    unconfirmed.key.api = NULL;
+    bool concerns_us = is_forbidden(block_for(fault.address));
+    engine_unlock();
+    if (!concerns_us)
+        return false;
+
+    struct call call = {.api = fault.is_write ? "a write by the host" : "a read by the host",
+                        .muted = fault.is_in_runtime};
+    stack_of_fault(&call, fault.instruction);
+    engine_lock();
+    struct block *block = block_for(fault.address);
+    bool resumes = block && !block->freed && host_access_unprotect(block);
+    if (block) {
+        struct finding finding = finding_in_call(
+            &call, block->freed ? FINDING_USE_AFTER_FREE : FINDING_HOST_ACCESSED_DEVICE,
+            resumes ? "portable" : "host", block);
+        finding_add_detail(&finding, DETAIL_TEXT("access", fault.is_write ? "wrote" : "read"));
+        finding_add_detail(&finding, DETAIL_ADDRESS("address", fault.address));
+        if (fault.address >= block->range.start)
+            finding_add_detail(&finding,
+                               DETAIL_NUMBER("offset", fault.address - block->range.start));
+        if (block->freed && !padding_at(fault.address))
+            unconfirmed = finding;
+        else
+            findings_add(&finding);
+    }
+    engine_unlock();
+    return resumes;
+}
+
+void host_access_confirm(void)
+{
+    if (unconfirmed.key.api)
+        findings_add(&unconfirmed);
+}

@@ -1,0 +1,21 @@
+/* The host's own accesses to GPU memory: host-accessed-device, and use-after-free. */
+#pragma once
+
+#include "core/allocations.h"
+#include "core/blocks.h"
+
+struct host_fault {
+    uintptr_t address, instruction;
+    bool is_write;
+    bool is_in_runtime;
+};
+
+/* From a signal handler. Says whether the fault was of our making, and the program can go on. */
+bool host_access_faulted(struct host_fault fault);
+/* The process is dying, so no handler of its own has mended the last fault. Needs the lock. */
+void host_access_confirm(void);
+
+/* With rules=portable, device memory that the host could touch is made to fault. No lock. */
+void host_access_protect(struct call *call, const struct allocation *allocation);
+/* Says whether it was protected. Needs the lock. */
+bool host_access_unprotect(struct block *block);

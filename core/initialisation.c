@@ -1,0 +1,106 @@
+/* Follows writes, and gives up on all blocks whenever a kernel may have found one by itself. */
+#include "core/initialisation.h"
+
+#include "core/devices.h"
+#include "core/engine.h"
+#include "core/modules.h"
+#include "core/padding.h"
+
+/* An array with a lower bound is passed as an address that lies in front of it. */
+static const uintptr_t largest_shift = (uintptr_t)1 << 32;
+
+static PER_PROCESS uint64_t last_unknown; /* the serial of the newest block that we lost track of */
+static bool distrusts_variables;
+
+void initialisation_lose_track(void)
+{
+    last_unknown = blocks.last_serial;
+}
+
+void initialisation_distrust_variables(void)
+{
+    distrusts_variables = true;
+}
+
+void initialisation_note_managed_variable(void)
+{
+    engine_lock();
+    initialisation_distrust_variables();
+    engine_unlock();
+}
+
+void initialisation_note_export(uintptr_t address)
+{
+    engine_lock();
+    struct block *block = blocks_live_at(address);
+    if (block)
+        block->exported = true;
+    if (!address)
+        initialisation_lose_track();
+    engine_unlock();
+}
+
+static bool may_lead_anywhere(uintptr_t value, const struct block *block, int device)
+{
+    if (!block)
+        return device_reads_pageable(device) ||
+               (value + largest_shift >= blocks.lowest && value <= blocks.highest + largest_shift);
+    return value != block->range.start || block_place(block).space != SPACE_DEVICE ||
+           block->exported || block_make(block) == BLOCK_IMPORTED ||
+           block_make(block) == BLOCK_MAPPED || !block->activity ||
+           block->activity->is_host_supplied;
+}
+
+void initialisation_note_launch(const struct words *words, struct block *const *given, int device)
+{
+    bool is_unbounded = words->is_partial || distrusts_variables;
+    for (uint32_t i = 0; i < words->count && !is_unbounded; i++)
+        is_unbounded = may_lead_anywhere(words->items[i].value, given[i], device);
+    if (is_unbounded)
+        initialisation_lose_track();
+    for (uint32_t i = 0; i < words->count; i++)
+        if (given[i] && given[i]->activity)
+            initialisation_note_write(given[i], 0, given[i]->range.size, is_unbounded);
+}
+
+void initialisation_note_write(struct block *block, size_t offset, size_t size, bool from_host)
+{
+    struct activity *activity = block->activity;
+    if (!activity->written_end || offset < activity->written_start)
+        activity->written_start = offset;
+    if (offset + size > activity->written_end)
+        activity->written_end = offset + size;
+    activity->is_host_supplied |= from_host;
+}
+
+static void report(struct finding finding, size_t offset, size_t size)
+{
+    finding_add_detail(&finding, DETAIL_NUMBER("offset", offset));
+    finding_add_detail(&finding, DETAIL_NUMBER("length", size));
+    /* A vendor library may move scratch memory around, and knows what it is doing. */
+    finding.key.severity = SEVERITY_SUSPECT;
+    finding.proof = PROOF_GIVEN | PROOF_VOID_IN_VENDOR_CALL;
+    findings_add(&finding);
+}
+
+bool initialisation_check_read(const struct call *call, const struct block *block, size_t offset,
+                               size_t size)
+{
+    enum make make = block_make(block);
+    const struct activity *activity = block->activity;
+    if ((make != BLOCK_DEVICE && make != BLOCK_POOLED && make != BLOCK_VARIABLE) ||
+        block_place(block).space != SPACE_DEVICE || block->serial <= last_unknown ||
+        block->exported || modules_include_communicator() ||
+        (activity && offset < activity->written_end && offset + size > activity->written_start))
+        return false;
+    report(finding_in_call(call, FINDING_UNINITIALIZED_READ, "unwritten", block), offset, size);
+    return true;
+}
+
+void initialisation_check_poison(const struct work *copy, const struct block *block, size_t offset,
+                                 const void *bytes, size_t size)
+{
+    enum { FEWEST_TO_PROVE = 4 };
+    if (size >= FEWEST_TO_PROVE && poison_length(bytes, size, block->range.start + offset) == size)
+        report(finding_in_work(copy, FINDING_UNINITIALIZED_READ, "poison", block), offset, size);
+}

@@ -1,0 +1,39 @@
+/* Two rings, of launches and of words. */
+#include "core/pending.h"
+
+#include "core/engine.h"
+
+enum { LAUNCHES = 4096, WORDS = 1 << 15 };
+
+static struct pending launches[LAUNCHES];
+static struct word ring[WORDS];
+static PER_PROCESS uint64_t launch_count, word_count;
+
+void pending_add(const struct call *call, const struct work *work, const struct words *words,
+                 uintptr_t graph)
+{
+    launches[launch_count++ % LAUNCHES] =
+        (struct pending){*work, call->backend, graph, word_count, words->count};
+    for (uint32_t i = 0; i < words->count; i++)
+        ring[word_count++ % WORDS] = words->items[i];
+}
+
+struct pending *pending_at(uint64_t moment)
+{
+    for (uint64_t back = 1; back <= launch_count && back <= LAUNCHES; back++)
+        if (launches[(launch_count - back) % LAUNCHES].work.moment == moment)
+            return &launches[(launch_count - back) % LAUNCHES];
+    return NULL;
+}
+
+const struct pending *pending_nth(size_t index)
+{
+    uint64_t at = (launch_count > LAUNCHES ? launch_count - LAUNCHES : 0) + index;
+    return at < launch_count ? &launches[at % LAUNCHES] : NULL;
+}
+
+const struct word *pending_word(const struct pending *pending, uint32_t index)
+{
+    bool is_there = index < pending->word_count && word_count - pending->first_word <= WORDS;
+    return is_there ? &ring[(pending->first_word + index) % WORDS] : NULL;
+}

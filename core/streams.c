@@ -1,0 +1,102 @@
+/* Feeds the model of order, and runs the checks that had to wait for work to finish. */
+#include "core/streams.h"
+
+#include "core/engine.h"
+#include "core/order.h"
+#include "core/resources.h"
+#include "core/strict.h"
+#include "core/transit.h"
+
+static struct event_state *state_of(uintptr_t event)
+{
+    struct resource *resource = event ? resources_find((struct handle){.value = event}) : NULL;
+    return resource ? &resource->event : NULL;
+}
+
+void wait_begin(struct wait *wait)
+{
+    engine_lock();
+    wait->until = order_now();
+    engine_unlock();
+}
+
+void wait_end(struct call *call, const struct wait *wait, enum outcome outcome)
+{
+    if (outcome != OUTCOME_DONE || call->captured)
+        return;
+    engine_lock();
+    transit_drop_unsure();
+    if (wait->kind == WAIT_FOR_EVENT)
+        order_finish_event(state_of(wait->event));
+    else if (wait->kind == WAIT_FOR_STREAM)
+        order_finish_stream(call, wait->until);
+    else
+        order_finish_device(call, wait->until);
+    transit_check_finished();
+    engine_unlock();
+    strict_check_finished(call);
+}
+
+bool wait_now(struct call *call, enum wait_kind kind)
+{
+    const struct backend *backend = call->backend;
+    bool whole_device = kind == WAIT_FOR_DEVICE;
+    if (call->captured ||
+        (whole_device && backend->has_open_capture && backend->has_open_capture()))
+        return false;
+    struct wait wait = {kind};
+    wait_begin(&wait);
+    bool done = !backend->synchronize || backend->synchronize(call, whole_device);
+    wait_end(call, &wait, done ? OUTCOME_DONE : OUTCOME_FAILED);
+    return done;
+}
+
+void event_recorded(struct call *call, uintptr_t event, enum outcome outcome)
+{
+    if (outcome != OUTCOME_DONE || call->captured)
+        return;
+    engine_lock();
+    struct event_state *state = state_of(event);
+    if (state && state->everything_until != UINT64_MAX)
+        order_record(call, state);
+    engine_unlock();
+}
+
+void event_awaited(struct call *call, uintptr_t event, enum outcome outcome)
+{
+    if (outcome != OUTCOME_DONE || call->captured)
+        return;
+    engine_lock();
+    order_wait(call, state_of(event));
+    engine_unlock();
+}
+
+void event_escaped(uintptr_t event)
+{
+    engine_lock();
+    struct event_state *state = state_of(event);
+    if (state)
+        *state = (struct event_state){.everything_until = UINT64_MAX};
+    engine_unlock();
+}
+
+void stream_signals_host(struct call *call, enum outcome outcome)
+{
+    if (outcome != OUTCOME_DONE)
+        return;
+    engine_lock();
+    if (call->captured) {
+        order_give_up();
+    } else {
+        order_assume_finished(call);
+        transit_expect_writes(call->moment);
+    }
+    engine_unlock();
+}
+
+void streams_assume_finished(void)
+{
+    engine_lock();
+    order_assume_finished(NULL);
+    engine_unlock();
+}

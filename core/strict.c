@@ -1,0 +1,342 @@
+/* Decides what each block gets, within a budget, and takes its free over. */
+#include "core/strict.h"
+
+#include "core/arena.h"
+#include "core/devices.h"
+#include "core/engine.h"
+#include "core/log.h"
+#include "core/modules.h"
+#include "core/options.h"
+#include "core/order.h"
+#include "core/quarantine.h"
+#include "core/streams.h"
+
+enum {
+    ALIGNMENT = 512, /* what runtimes give, and what textures need */
+    ZONE = 512,
+    PAGE_ZONE = 4096, /* in front of host memory, which programs expect to begin at a page */
+    SHARE_OF_FREE_MEMORY = 16,
+};
+
+static PER_PROCESS atomic_bool has_shared_pool, has_given_way;
+
+static size_t round_up(size_t size, size_t unit)
+{
+    return (size + unit - 1) / unit * unit;
+}
+
+static bool applies(const struct call *call)
+{
+    return call->backend->poison && !call->captured && !engine.device_faulted &&
+           (PART_IS_ON(guard_pages) || PART_IS_ON(red_zones) || PART_IS_ON(quarantine) ||
+            PART_IS_ON(poison));
+}
+
+static size_t budget_for(struct call *call)
+{
+    size_t wanted = (size_t)options.budget << 20;
+    size_t share = device_traits(call, call->device).free_bytes / SHARE_OF_FREE_MEMORY;
+    return has_given_way ? 0 : share && share < wanted ? share : wanted;
+}
+
+static bool can_afford(size_t cost, size_t limit)
+{
+    engine_lock();
+    bool can = strict_cost + cost <= limit;
+    engine_unlock();
+    return can;
+}
+
+static bool wants_guard(struct call *call, const struct allocation *allocation)
+{
+    if (!PART_IS_ON(guard_pages) || allocation->make != BLOCK_DEVICE ||
+        allocation->place.space != SPACE_DEVICE ||
+        (call->backend->has_open_capture && call->backend->has_open_capture()))
+        return false;
+    modules_refresh(false);
+    engine_lock();
+    bool needs_ipc = options.guard_pages == PART_AUTO && modules_include_communicator();
+    engine_unlock();
+    if (needs_ipc)
+        engine_notice("MPI, UCX or NCCL is loaded, so blocks have red zones and no guard pages; "
+                      "guard_pages=1 overrides that");
+    return !needs_ipc;
+}
+
+static bool grant_all(struct call *call, struct stretch memory)
+{
+    bool granted = call->backend->grant(call, memory, memory.place.device);
+    for (int device = 0; device < MOST_GPUS && granted; device++) {
+        engine_lock();
+        bool is_peer = device_has_peer(device, memory.place.device);
+        engine_unlock();
+        granted = !is_peer || call->backend->grant(call, memory, device);
+    }
+    return granted;
+}
+
+/* The block lies at the end of its pages, with an unmapped granule on either side. */
+static void guard(struct call *call, struct allocation *allocation, size_t granule)
+{
+    const struct backend *backend = call->backend;
+    size_t size = allocation->size, mapped = round_up(size, granule);
+    struct stretch all = {backend->reserve(call, mapped + 2 * granule), mapped + 2 * granule,
+                          allocation->place, allocation->context};
+    struct stretch memory = {all.start + granule, mapped, all.place, all.context};
+    if (!all.start)
+        return;
+    bool is_mapped = backend->map(call, memory);
+    if (is_mapped && grant_all(call, memory)) {
+        allocation->address = memory.start;
+        allocation->total = mapped;
+        allocation->front = mapped - (options.exact_end ? size : round_up(size, ALIGNMENT));
+        allocation->guard = granule;
+        return;
+    }
+    if (is_mapped)
+        backend->unmap(call, memory);
+    backend->unreserve(call, all);
+}
+
+static size_t front_zone(const struct call *call, const struct allocation *allocation)
+{
+    if (allocation->place.space != SPACE_DEVICE)
+        return allocation->size < PAGE_ZONE ? ZONE : PAGE_ZONE;
+    bool can_be_exported =
+        allocation->make == BLOCK_POOLED ? has_shared_pool : call->backend->has_ipc;
+    return can_be_exported ? 0 : ZONE;
+}
+
+size_t strict_plan(struct call *call, struct allocation *allocation)
+{
+    size_t size = allocation->size;
+    if (!applies(call) || !size || size > SIZE_MAX / 2 || allocation->is_shared)
+        return size;
+    size_t budget = budget_for(call), granule = device_traits(call, call->device).granule;
+    if (granule && wants_guard(call, allocation) &&
+        can_afford(round_up(size, granule) - size, budget / 2))
+        guard(call, allocation, granule);
+    if (allocation->guard)
+        return 0;
+    size_t front = PART_IS_ON(red_zones) ? front_zone(call, allocation) : 0;
+    size_t total =
+        front + (PART_IS_ON(red_zones) ? round_up(size, ALIGNMENT) + ZONE : round_up(size, 2));
+    if (!can_afford(total - size, budget / 4 * 3))
+        return size;
+    allocation->front = front;
+    return allocation->total = total;
+}
+
+size_t strict_spare_rows(const struct call *call)
+{
+    return applies(call) && PART_IS_ON(red_zones) && !has_given_way;
+}
+
+bool strict_gives_way(struct call *call, struct allocation *allocation, enum outcome outcome)
+{
+    if (outcome != OUTCOME_NO_MEMORY || !applies(call))
+        return false;
+    quarantine_settle(call, wait_now(call, WAIT_FOR_DEVICE));
+    quarantine_trim(call, 0, true);
+    allocation->total = allocation->front = 0;
+    /* A request that could never have fitted says nothing of how full the memory is. */
+    if (allocation->size <= device_traits(call, call->device).free_bytes) {
+        has_given_way = true;
+        engine_notice(
+            "memory ran short, so strict mode gave back what it held and padded no further blocks");
+    }
+    return true;
+}
+
+static bool poison_fresh(struct call *call, const struct padding *padding)
+{
+    const struct backend *backend = padding->backend;
+    struct span user = padding->user, zones = padding->zones;
+    struct stretch front = padding_part(padding, zones.start, user.start + user.start % 2);
+    struct stretch rear = padding_part(padding, user.end - user.end % 2, zones.end + zones.end % 2);
+    /* Poison would move all of a managed block to the GPU, and pinned memory is the host's to fill.
+     */
+    if (PART_IS_ON(poison) && padding->memory.place.space == SPACE_DEVICE)
+        return backend->poison(
+            call, padding_part(padding, zones.start - zones.start % 2, rear.start + rear.size),
+            padding->is_pooled);
+    return (zones.start == user.start || backend->poison(call, front, padding->is_pooled)) &&
+           (zones.end == user.end || backend->poison(call, rear, padding->is_pooled));
+}
+
+void strict_dress(struct call *call, struct allocation *allocation)
+{
+    bool counts = allocation->make == BLOCK_DEVICE || allocation->make == BLOCK_POOLED ||
+                  allocation->make == BLOCK_PINNED || allocation->make == BLOCK_VARIABLE;
+    if (!allocation->total) {
+        engine_lock();
+        engine.strict_blocks.plain += counts && options.mode == MODE_STRICT;
+        engine_unlock();
+        return;
+    }
+    uintptr_t base = allocation->address, start = base + allocation->front,
+              end = start + allocation->size;
+    size_t front = allocation->front < PAGE_ZONE ? allocation->front : PAGE_ZONE;
+    struct padding made = {
+        .range = {base - allocation->guard, allocation->total + 2 * allocation->guard},
+        .user = {start, end},
+        .zones = {(start - front) / 2 * 2, base + allocation->total},
+        .memory = {base, allocation->total, allocation->place,
+                   allocation->context ? allocation->context : allocation->made_in},
+        .backend = call->backend,
+        .cost = allocation->total - allocation->size,
+        .is_guarded = allocation->guard,
+        .is_pooled = allocation->make == BLOCK_POOLED};
+    if (!PART_IS_ON(red_zones))
+        made.zones = made.user;
+    made.is_spoiled = !poison_fresh(call, &made);
+    allocation->address = start;
+
+    engine_lock();
+    struct padding *padding = arena_allocate(sizeof *padding);
+    if (padding) {
+        *padding = made;
+        ranges_insert(&paddings, &padding->range);
+        strict_cost += padding->cost;
+        engine.has_paddings = true;
+    }
+    engine.strict_blocks.guarded += made.is_guarded;
+    engine.strict_blocks.zoned += !made.is_guarded;
+    engine_unlock();
+}
+
+void strict_release(struct call *call, struct release *release, bool is_valid)
+{
+    if (!engine.has_paddings)
+        return;
+    size_t budget = budget_for(call);
+    engine_lock();
+    struct padding *padding = padding_at(release->address);
+    release->is_taken_over = padding;
+    release->is_refused = padding && (!is_valid || padding->is_freed);
+    if (!padding || release->is_refused) {
+        engine_unlock();
+        return;
+    }
+    /* A stream-ordered free must not wait, so with no room the runtime gets the block unchecked. */
+    if (call->stream && !padding->is_guarded &&
+        !quarantine_has_room(padding->memory.size, budget)) {
+        release->is_taken_over = false;
+        release->for_runtime = padding->memory.start;
+        ranges_remove(&paddings, &padding->range);
+        strict_cost -= padding->cost;
+        arena_free(padding, sizeof *padding);
+        engine_unlock();
+        return;
+    }
+    padding->is_freed = true;
+    padding->freed_at = call->stream ? call->moment : UINT64_MAX;
+    engine_unlock();
+    if (!call->stream)
+        release->device_is_idle = wait_now(call, WAIT_FOR_DEVICE); /* as the real free would */
+    else if (PART_IS_ON(poison) && PART_IS_ON(quarantine) && !padding->is_guarded)
+        padding->is_spoiled |= !padding_poison_freed(call, padding, true);
+}
+
+void strict_released(struct call *call, const struct release *release)
+{
+    if (!release->is_taken_over || release->is_refused)
+        return;
+    engine_lock();
+    struct padding *padding = padding_at(release->address);
+    engine_unlock();
+    if (padding)
+        quarantine_admit(padding);
+    quarantine_settle(call, release->device_is_idle);
+    quarantine_trim(call, budget_for(call), release->device_is_idle);
+}
+
+void strict_check_finished(struct call *call)
+{
+    if (!engine.has_paddings || engine.device_faulted || !call->backend->read)
+        return;
+    for (struct padding padding;;) {
+        engine_lock();
+        bool found = padding_take_due(call->backend, &padding);
+        engine_unlock();
+        if (!found)
+            break;
+        padding_check_zones(call, &padding);
+    }
+    quarantine_settle(call, false);
+    quarantine_trim(call, budget_for(call), false);
+}
+
+/* Copies out the back end's next padding after the one given, which begins as all zero. */
+static bool next_padding(const struct backend *backend, struct padding *copy)
+{
+    engine_lock();
+    const struct padding *padding = padding_from(range_end(&copy->range));
+    while (padding && padding->backend != backend)
+        padding = padding_from(range_end(&padding->range));
+    if (padding)
+        *copy = *padding;
+    engine_unlock();
+    return padding;
+}
+
+bool strict_has_blocks_of(const struct backend *backend)
+{
+    return engine.has_paddings && next_padding(backend, &(struct padding){0});
+}
+
+static bool is_poisoned_yet(const struct padding *padding)
+{
+    engine_lock();
+    const struct block *block = blocks_live_at(padding->user.start);
+    bool is = !padding->is_pooled || order_is_finished(block ? block->born : padding->freed_at);
+    engine_unlock();
+    return is;
+}
+
+void strict_check_all(struct call *call, uintptr_t context)
+{
+    for (struct padding padding = {0};
+         !engine.device_faulted && !call->fault && next_padding(call->backend, &padding);) {
+        if (context && padding.memory.context != context)
+            continue;
+        if (padding.is_settled)
+            padding_check_freed(call, &padding);
+        else if (is_poisoned_yet(&padding))
+            padding_check_zones(call, &padding);
+    }
+}
+
+void strict_context_ended(struct call *call, uintptr_t context)
+{
+    if (engine.has_paddings && context)
+        quarantine_drop_context(call, context);
+}
+
+void strict_grant_peer(struct call *call, int peer)
+{
+    for (struct padding padding = {0};
+         engine.has_paddings && next_padding(call->backend, &padding);)
+        if (padding.is_guarded && !padding.is_settled && padding.memory.place.device == peer)
+            call->backend->grant(call, padding.memory, call->device);
+}
+
+void strict_warn_of_export(uintptr_t address)
+{
+    static const char text[] =
+        "a block with guard pages cannot be exported to another process; run with guard_pages=0";
+    static PER_PROCESS atomic_bool warned;
+    engine_lock();
+    const struct padding *padding = padding_at(address);
+    bool is_guarded = padding && padding->is_guarded;
+    engine_unlock();
+    if (is_guarded && !atomic_exchange(&warned, true)) {
+        log_line("%s", text);
+        engine_notice(text);
+    }
+}
+
+void strict_note_shared_pool(void)
+{
+    has_shared_pool = true;
+}

@@ -1,0 +1,35 @@
+/* Gives blocks guard pages, red zones and poison. Call these without the engine's lock. */
+#pragma once
+
+#include "core/allocations.h"
+#include "core/frees.h"
+
+/*
+ * Returns how many bytes to ask the runtime for. If it has set the allocation's address, the block
+ * is guarded and the runtime is not to be asked.
+ */
+size_t strict_plan(struct call *call, struct allocation *allocation);
+/* Rows to add to a pitched allocation. */
+size_t strict_spare_rows(const struct call *call);
+/* After a request has failed: gives back what it can, and says whether to ask again, unpadded. */
+bool strict_gives_way(struct call *call, struct allocation *allocation, enum outcome outcome);
+/* Poisons what the runtime has handed out, and moves the address behind the front zone. */
+void strict_dress(struct call *call, struct allocation *allocation);
+
+/* May take the free over, or change the address that the runtime is to get. */
+void strict_release(struct call *call, struct release *release, bool is_valid);
+/* After the block's record has become history. */
+void strict_released(struct call *call, const struct release *release);
+
+/* The looks that had to wait for work to finish. */
+void strict_check_finished(struct call *call);
+/* A last look at a context's blocks or, with 0, at all of the call's back end. */
+void strict_check_all(struct call *call, uintptr_t context);
+bool strict_has_blocks_of(const struct backend *backend);
+void strict_context_ended(struct call *call, uintptr_t context);
+/* The call's device may now reach the peer's guarded blocks. */
+void strict_grant_peer(struct call *call, int peer);
+/* The program is about to export this memory. */
+void strict_warn_of_export(uintptr_t address);
+/* It has made a pool whose blocks it can export. */
+void strict_note_shared_pool(void);

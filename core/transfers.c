@@ -1,0 +1,81 @@
+/* Passes a copy on to the checks that follow a block's history. */
+#include "core/transfers.h"
+
+#include "core/initialisation.h"
+#include "core/options.h"
+#include "core/races.h"
+#include "core/staging.h"
+#include "core/transit.h"
+
+static struct block *block_of(const struct side *side, struct transfer_end end)
+{
+    struct block *block = side->stated == STATED_ARRAY ? NULL : blocks_live_at(end.start);
+    return block && activity_of(block) && end.size <= range_end(&block->range) - end.start ? block
+                                                                                           : NULL;
+}
+
+static bool is_on_host(const struct side *side)
+{
+    return side->stated != STATED_ARRAY &&
+           (side->place.space == SPACE_HOST || side->place.space == SPACE_PINNED);
+}
+
+/* Whether the host can read this side's bytes in one piece, as they are when the call returns. */
+static bool is_plain(const struct copy *copy, const struct side *side)
+{
+    return !copy->is_memset && !copy->is_replayed && !copy->is_deferred && is_on_host(side) &&
+           copy->extent.height == 1 && copy->extent.depth == 1;
+}
+
+static void note_read(struct call *call, const struct copy *copy, struct block *block,
+                      struct transfer_end to, struct transfer_end from)
+{
+    struct work work = {call->stack, call->api, NULL, call->moment};
+    size_t offset = from.start - block->range.start;
+    races_check_copy(call, block, false);
+    block->activity->copy = work;
+    if (initialisation_check_read(call, block, offset, from.size) || copy->is_replayed)
+        return;
+    if (PART_IS_ON(poison) && copy->from.place.space == SPACE_DEVICE && is_plain(copy, &copy->to)) {
+        if (copy->is_async && copy->to.place.space == SPACE_PINNED)
+            transit_watch_download(&work, to.start, from.start, to.size);
+        else
+            initialisation_check_poison(&work, block, offset, (const void *)to.start, to.size);
+    }
+    if (PART_IS_ON(pending_copies) && copy->is_async && is_plain(copy, &copy->from))
+        transit_watch_upload(&work, block, from.start, from.size);
+}
+
+static void note_write(struct call *call, const struct copy *copy, struct block *block,
+                       const struct block *source, struct transfer_end to, struct transfer_end from)
+{
+    struct activity *activity = block->activity;
+    size_t offset = to.start - block->range.start;
+    bool fills_it =
+        !copy->is_memset && to.size == block->range.size && copy->to.place.space != SPACE_PINNED;
+    races_check_copy(call, block, fills_it);
+    activity->copy = (struct work){call->stack, call->api, NULL, call->moment};
+    activity->written_at = call->moment;
+    if (fills_it)
+        activity->filling = activity->copy;
+    bool from_host = !copy->is_memset && (!source || block_place(source).space != SPACE_DEVICE ||
+                                          source->activity->is_host_supplied);
+    initialisation_note_write(block, offset, to.size, from_host);
+    if (!is_on_host(&copy->to))
+        staging_note_write(block, offset, to.size, is_plain(copy, &copy->from) ? from.start : 0);
+}
+
+void transfers_note(struct call *call, const struct copy *copy, struct transfer_end to,
+                    struct transfer_end from)
+{
+    struct block *target = block_of(&copy->to, to);
+    struct block *source = copy->is_memset ? NULL : block_of(&copy->from, from);
+    if (is_on_host(&copy->to))
+        transit_forget(to.start, to.size);
+    if (source)
+        note_read(call, copy, source, to, from);
+    if (target)
+        note_write(call, copy, target, source, to, from);
+    else if (!is_on_host(&copy->to) && copy->to.stated != STATED_ARRAY)
+        initialisation_lose_track(); /* it may be another name of a block */
+}

@@ -1,0 +1,74 @@
+/* Scans arguments and uploads, a word at a time. */
+#include "core/words.h"
+
+#include "core/arena.h"
+#include "core/blocks.h"
+#include "core/modules.h"
+
+void words_add(struct words *words, struct word word)
+{
+    if (words->count < words->capacity)
+        words->items[words->count++] = word;
+    else
+        words->is_partial = true;
+}
+
+void words_scan(struct words *words, const void *bytes, size_t size, struct word model)
+{
+    uintptr_t host = modules_lowest_address(), end = (uintptr_t)1 << 48;
+    uintptr_t lowest = blocks.lowest && blocks.lowest < host ? blocks.lowest : host;
+    size_t first = model.offset;
+    end = blocks.highest < end ? end : blocks.highest;
+    for (size_t at = 0; at + sizeof model.value <= size; at += sizeof model.value) {
+        memcpy(&model.value, (const char *)bytes + at, sizeof model.value);
+        if (model.value - lowest <= end - lowest ||
+            (model.kind == PARAMETER_POINTER && model.value >> 63)) {
+            model.offset = first + at;
+            words_add(words, model);
+        }
+    }
+}
+
+void words_of_arguments(struct words *words, const struct launch *launch)
+{
+    const struct kernel *kernel = launch->kernel;
+    if (!kernel || !kernel->has_layout ||
+        (kernel->count && !launch->arguments && !launch->packed)) {
+        words->is_partial = true;
+        if (launch->packed)
+            words_scan(words, launch->packed, launch->packed_size,
+                       (struct word){.origin = WORD_MEMBER});
+        return;
+    }
+    for (uint32_t i = 0; i < kernel->count; i++) {
+        struct parameter parameter = kernel->parameters[i];
+        const char *bytes = launch->arguments ? launch->arguments[i]
+                                              : (const char *)launch->packed + parameter.offset;
+        size_t size = parameter.size;
+        if (!launch->arguments && parameter.offset + size > launch->packed_size)
+            size =
+                launch->packed_size > parameter.offset ? launch->packed_size - parameter.offset : 0;
+        bool is_whole = parameter.size == sizeof(uintptr_t) && parameter.kind != PARAMETER_VALUE;
+        if (bytes && size >= sizeof(uintptr_t))
+            words_scan(words, bytes, size,
+                       (struct word){.argument = i,
+                                     .origin = is_whole ? WORD_ARGUMENT : WORD_MEMBER,
+                                     .kind = parameter.kind});
+    }
+}
+
+struct words words_keep(const struct words *words)
+{
+    size_t size = words->count * sizeof *words->items;
+    struct word *items = size ? arena_allocate(size) : NULL;
+    if (!items)
+        return (struct words){.is_partial = words->is_partial};
+    return (struct words){memcpy(items, words->items, size), words->count, words->count,
+                          words->is_partial};
+}
+
+void words_free(struct words *words)
+{
+    arena_free(words->items, words->capacity * sizeof *words->items);
+    *words = (struct words){0};
+}

@@ -1,0 +1,56 @@
+/* Every free() of the process passes here, so the usual path is a test and a jump. */
+#include "shim/libc_free.h"
+
+#include "core/engine.h"
+#include "core/frees.h"
+#include "shim/hook.h"
+#include "shim/lookup.h"
+#include "shim/process.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+enum { SMALLEST_ALIGNMENT = 256 }; /* of a runtime's blocks; most of malloc's have less */
+
+bool libc_free_is_watched;
+
+static void first_free(void *memory);
+static void (*volatile next_free)(void *) = first_free;
+
+static void first_free(void *memory)
+{
+    static PER_THREAD bool is_looking;
+    if (is_looking) /* the look-up frees an old error message, which we let go */
+        return;
+    is_looking = true;
+    next_free = lookup_real(RTLD_NEXT, "free");
+    is_looking = false;
+    next_free(memory);
+}
+
+/* Done at load, since a look-up from a later free() would wipe the program's dlerror. */
+__attribute__((constructor)) static void find_next_free(void)
+{
+    first_free(NULL);
+}
+
+__attribute__((noinline)) static void watched_free(void *memory)
+{
+    int program_errno = errno;
+    bool is_stray = memory && (uintptr_t)memory % SMALLEST_ALIGNMENT == 0 && !engine.stopped &&
+                    !engine_held_here() && !guard_is_within_call() &&
+                    release_by_libc(&(struct call){.api = "free"}, (uintptr_t)memory);
+    errno = program_errno;
+    if (is_stray)
+        process_halt_if_due();
+    else
+        next_free(memory);
+}
+
+EXPORT void free(void *memory)
+{
+    if (libc_free_is_watched)
+        watched_free(memory);
+    else
+        next_free(memory);
+}

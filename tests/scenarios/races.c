@@ -1,0 +1,140 @@
+/* Work on several streams, with and without something that orders it. */
+#include "tests/scenarios/api.h"
+
+static cudaStream_t first, second;
+static cudaEvent_t event;
+static float *pinned, *device;
+
+static void set_up(unsigned stream_flags)
+{
+    cudaStreamCreateWithFlags(&first, stream_flags);
+    cudaStreamCreateWithFlags(&second, stream_flags);
+    cudaEventCreate(&event);
+    cudaHostAlloc(OUT(pinned), 1024, 0);
+    cudaMalloc(OUT(device), 1024);
+}
+
+#define UPLOAD(stream) cudaMemcpyAsync(device, pinned, 1024, cudaMemcpyHostToDevice, stream)
+
+SCENARIO(kernel_does_not_wait_for_its_upload)
+{
+    set_up(cudaStreamNonBlocking);
+    UPLOAD(first); // earlier
+    cudaEventRecord(event, first);
+    if (fixed)
+        cudaStreamWaitEvent(second, event, 0);
+    LAUNCH(fill, second, device, 1); // warning stream-race reason=launch
+    cudaDeviceSynchronize();
+}
+
+SCENARIO(event_is_recorded_too_early)
+{
+    set_up(cudaStreamNonBlocking);
+    if (!fixed)
+        cudaEventRecord(event, first);
+    LAUNCH(fill, first, device, 1); // earlier
+    if (fixed)
+        cudaEventRecord(event, first);
+    cudaEventSynchronize(event);
+    UPLOAD(second); // warning stream-race reason=copy
+    cudaDeviceSynchronize();
+}
+
+SCENARIO(legacy_stream_orders_only_blocking_streams)
+{
+    set_up(fixed ? 0 : cudaStreamNonBlocking);
+    UPLOAD(first);
+    LAUNCH(fill, 0, device, 1); // warning stream-race
+    cudaDeviceSynchronize();
+}
+
+SCENARIO(per_thread_stream_orders_no_other)
+{
+    set_up(0);
+    UPLOAD(first);
+    if (fixed)
+        cudaStreamSynchronize(first);
+    LAUNCH(fill, cudaStreamPerThread, device, 1); // warning stream-race
+    cudaDeviceSynchronize();
+}
+
+SCENARIO(streams_work_on_halves)
+{
+    set_up(cudaStreamNonBlocking);
+    for (int half = 0; half < 2; half++) {
+        cudaStream_t stream = half ? second : first;
+        cudaMemcpyAsync(device + 128 * half, pinned, 512, cudaMemcpyHostToDevice, stream);
+        LAUNCH(fill, stream, device + 128 * half, 128);
+    }
+    cudaDeviceSynchronize();
+}
+
+SCENARIO(order_passes_through_a_third_stream)
+{
+    set_up(cudaStreamNonBlocking);
+    UPLOAD(first);
+    cudaEventRecord(event, first);
+    cudaStreamWaitEvent(cudaStreamPerThread, event, 0);
+    cudaEventRecord(event, cudaStreamPerThread);
+    cudaStreamWaitEvent(second, event, 0);
+    LAUNCH(fill, second, device, 1);
+    cudaDeviceSynchronize();
+}
+
+SCENARIO(stream_ordered_memory_is_used_too_early)
+{
+    float *block;
+    set_up(cudaStreamNonBlocking);
+    cudaMallocAsync(OUT(block), 1000, first); // earlier
+    if (fixed)
+        cudaStreamSynchronize(first);
+    LAUNCH(fill, second, block, 0); // warning stream-race reason=allocation
+    cudaDeviceSynchronize();
+    cudaFreeAsync(block, first);
+}
+
+SCENARIO(stream_ordered_memory_is_freed_too_early)
+{
+    float *block;
+    set_up(cudaStreamNonBlocking);
+    cudaMallocAsync(OUT(block), 1000, first);
+    cudaStreamSynchronize(first);
+    LAUNCH(fill, second, block, 0);               // earlier
+    cudaFreeAsync(block, fixed ? second : first); // warning stream-race reason=free
+    cudaDeviceSynchronize();
+}
+
+SCENARIO(stream_ordered_memory_has_red_zones)
+{
+    // options mode=strict
+    float *block;
+    set_up(0);
+    cudaMallocAsync(OUT(block), 1024, first);
+    LAUNCH(poke, first, block, fixed ? 255 : 256); // error out-of-bounds
+    cudaFreeAsync(block, first);
+    cudaStreamSynchronize(first);
+}
+
+SCENARIO(staging_buffer_is_refilled_too_early)
+{
+    // options mode=strict
+    set_up(0);
+    for (int step = 0; step < 3; step++) {
+        pinned[200] = (float)step;
+        UPLOAD(first); // warning stream-race reason=changed count=2
+        if (fixed)
+            cudaStreamSynchronize(first);
+    }
+    cudaStreamSynchronize(first);
+}
+
+SCENARIO(staging_buffer_is_refilled_by_the_stream_itself)
+{
+    set_up(0);
+    UPLOAD(first);
+    LAUNCH(fill, first, device, 256);
+    cudaMemcpyAsync(pinned, device, 1024, cudaMemcpyDeviceToHost, first);
+    UPLOAD(first);
+    LAUNCH(poke, first, pinned, 1);
+    cudaStreamSynchronize(first);
+}
