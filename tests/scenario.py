@@ -21,7 +21,7 @@ class Expectation:
 
 def read_expectations():
     expectations = {}
-    for path in (SOURCE / "tests/scenarios").glob("*.[ch]*"):
+    for path in [*(SOURCE / "tests/scenarios").glob("*.[ch]*"), SOURCE / "tests/gpu/defects.cu"]:
         current = None
         for number, line in enumerate(path.read_text().splitlines(), 1):
             if name := re.match(r"SCENARIO\((\w+)\)", line):
@@ -65,7 +65,7 @@ class Flavour:
 
 
 def names_line(stack, file, line):
-    """Only a helper of the scenario, or a kernel's host stub, may come before the line."""
+    """Only a helper of the scenario, a kernel's host stub or the C library may come before the line."""
     lines = [(Path(frame.get("file", "")).name, frame.get("line")) for frame in stack[:2]]
     return (file, line) in lines
 

@@ -20,11 +20,10 @@ static void count(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id
     const char *name = call->functionName;
     if (call->callbackSite != CUPTI_API_EXIT || *(CUresult *)call->functionReturnValue)
         return;
-    if (begins(name, "cuMemAlloc") || begins(name, "cuMemHostAlloc") ||
-        begins(name, "cuMemHostRegister") || begins(name, "cuMemCreate"))
+    if (begins(name, "cuMemAlloc") || begins(name, "cuMemHostAlloc") || begins(name, "cuMemHostRegister") ||
+        begins(name, "cuMemCreate"))
         allocations++;
-    else if (begins(name, "cuMemFree") || begins(name, "cuMemHostUnregister") ||
-             begins(name, "cuMemRelease"))
+    else if (begins(name, "cuMemFree") || begins(name, "cuMemHostUnregister") || begins(name, "cuMemRelease"))
         frees += *(void *const *)call->functionParams != NULL;
     else if (begins(name, "cuMemcpy"))
         copies++;

@@ -18,8 +18,8 @@ static void use_cublas(float *data, bool drop)
     cublasHandle_t handle;
     float one = 1, zero = 0;
     cublasCreate(&handle);
-    cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, SIDE, SIDE, SIDE, &one, data, SIDE, data, SIDE,
-                &zero, data + COUNT, SIDE);
+    cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, SIDE, SIDE, SIDE, &one, data, SIDE, data, SIDE, &zero, data + COUNT,
+                SIDE);
     if (!drop)
         cublasDestroy(handle);
 }

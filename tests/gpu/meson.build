@@ -52,3 +52,14 @@ if mpicc.found()
     build_by_default: true,
   )
 endif
+
+custom_target('defects',
+  input: ['defects.cu', '../scenarios/main.c'],
+  output: 'defects',
+  command: [
+    nvcc, '-x', 'cu', '--extended-lambda', '-lineinfo', '@INPUT@', '-o', '@OUTPUT@',
+    '-L', cuda_libraries, '-lcublas',
+  ],
+  depend_files: scenario_headers,
+  build_by_default: true,
+)

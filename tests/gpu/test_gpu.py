@@ -21,6 +21,7 @@ FLAVOURS = [
     Flavour(name, BUILD / f"tests/scenarios/nvcc-{name}", only="" if name == "static" else SAMPLE)
     for name in ("static", "shared", "per-thread", "other")
 ]
+FLAVOURS += [Flavour("defects", PROGRAMS / "defects")]
 FLAVOURS += [
     Flavour(
         f"openmp-{name}",
