@@ -25,7 +25,6 @@ struct location {
 
 struct device_traits {
     bool reads_pageable; /* its kernels can use pageable host memory */
-    bool host_can_touch; /* the host can dereference its memory */
     size_t free_bytes;
     size_t granule; /* of its virtual memory, or 0 if it has none */
 };

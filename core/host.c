@@ -86,24 +86,25 @@ void host_visit_mappings(bool (*visit)(const struct mapping *, void *), void *da
     syscall(SYS_close, file);
 }
 
-struct search {
-    uintptr_t address;
-    bool ordinary;
-};
-
-static bool find_address(const struct mapping *mapping, void *data)
+static bool find_mapping(const struct mapping *mapping, void *data)
 {
-    struct search *search = data;
-    if (mapping->end <= search->address)
+    struct mapping *wanted = data;
+    if (mapping->end <= wanted->start)
         return true;
-    search->ordinary =
-        mapping->start <= search->address && mapping->readable && !mapping->device_file;
+    *wanted = mapping->start <= wanted->start ? *mapping : (struct mapping){.end = 1};
     return false;
+}
+
+struct mapping host_mapping_at(uintptr_t address)
+{
+    struct mapping found = {.start = address};
+    host_visit_mappings(find_mapping, &found);
+    return found;
 }
 
 bool host_is_ordinary_memory(uintptr_t address)
 {
-    struct search search = {address, true}; /* without /proc, accuse nobody */
-    host_visit_mappings(find_address, &search);
-    return search.ordinary;
+    struct mapping mapping = host_mapping_at(address);
+    return !mapping.end ||
+           (mapping.readable && !mapping.device_file); /* if unsure, accuse nobody */
 }

@@ -26,5 +26,7 @@ struct mapping {
 
 /* Visits the mappings by address, until the visitor returns false. */
 void host_visit_mappings(bool (*visit)(const struct mapping *, void *), void *data);
+/* Unreadable if there is none. Its end is 0 if /proc does not say. */
+struct mapping host_mapping_at(uintptr_t address);
 /* Whether the address is readable memory that the program could have got for itself. */
 bool host_is_ordinary_memory(uintptr_t address);

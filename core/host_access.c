@@ -15,15 +15,25 @@
 static PER_PROCESS struct finding unconfirmed;
 static PER_PROCESS atomic_bool protects;
 
-void host_access_protect(struct call *call, const struct allocation *allocation)
+/* The first block of a device tells: not every runtime says whether it has a large BAR. */
+static bool host_can_touch(const struct allocation *allocation)
 {
-    if (options.rules == RULES_PORTABLE && !allocation->is_shared &&
+    enum { UNKNOWN, NO, YES };
+    static _Atomic char answers[MOST_GPUS];
+    _Atomic char *answer = &answers[(unsigned)allocation->place.device % MOST_GPUS];
+    if (*answer == UNKNOWN)
+        *answer = host_mapping_at(allocation->address).readable ? YES : NO;
+    return *answer == YES;
+}
+
+void host_access_protect(const struct call *call, const struct allocation *allocation)
+{
+    if (options.rules == RULES_PORTABLE && !allocation->is_shared && !call->backend->may_use_heap &&
         allocation->place.space == SPACE_DEVICE &&
         (allocation->make == BLOCK_DEVICE || allocation->make == BLOCK_POOLED) &&
-        allocation->address % getpagesize() == 0 &&
-        device_traits(call, allocation->place.device).host_can_touch)
-        if (mprotect((void *)allocation->address, allocation->size, PROT_NONE) == 0)
-            protects = true;
+        allocation->address % getpagesize() == 0 && host_can_touch(allocation) &&
+        mprotect((void *)allocation->address, allocation->size, PROT_NONE) == 0)
+        protects = true;
 }
 
 bool host_access_unprotect(struct block *block)

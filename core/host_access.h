@@ -16,6 +16,6 @@ bool host_access_faulted(struct host_fault fault);
 void host_access_confirm(void);
 
 /* With rules=portable, device memory that the host could touch is made to fault. No lock. */
-void host_access_protect(struct call *call, const struct allocation *allocation);
+void host_access_protect(const struct call *call, const struct allocation *allocation);
 /* Says whether it was protected. Needs the lock. */
 bool host_access_unprotect(struct block *block);

@@ -3,4 +3,4 @@
 from harness import BUILD
 
 if not (BUILD / "tests/standins/cuda").exists():
-    collect_ignore = ["test_process.py", "test_reports.py", "test_command.py"]
+    collect_ignore = ["test_accesses.py", "test_process.py", "test_reports.py", "test_command.py"]

@@ -71,6 +71,10 @@ def check(*command, options="", library=LIBRARY, **environment):
     return result
 
 
+def kinds(findings):
+    return sorted(finding["kind"] for finding in findings)
+
+
 def line_of(source, text):
     """The number of the one line of a file in the project that contains the text."""
     lines = (SOURCE / source).read_text().splitlines()

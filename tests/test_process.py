@@ -3,7 +3,7 @@
 import signal
 
 import pytest
-from harness import BUILD, CUDA_STANDIN, check, line_of, run
+from harness import BUILD, CUDA_STANDIN, check, kinds, line_of, run
 
 PROGRAMS = BUILD / "tests/programs"
 
@@ -12,10 +12,6 @@ def unharmed(*command):
     native, checked = run(*command, **CUDA_STANDIN), check(*command, **CUDA_STANDIN)
     assert (checked.status, checked.stdout) == (native.status, native.stdout), checked.stderr
     return checked
-
-
-def kinds(findings):
-    return sorted(finding["kind"] for finding in findings)
 
 
 @pytest.mark.parametrize(

@@ -159,8 +159,6 @@ static void describe_device(struct call *call, int device, struct device_traits 
         return;
     }
     traits->reads_pageable = attribute(hipDeviceAttributePageableMemoryAccess, device);
-    traits->host_can_touch = attribute(hipDeviceAttributeIsLargeBar, device) ||
-                             attribute(hipDeviceAttributeIntegrated, device);
     if (device == call->device)
         ASK(call, hipMemGetInfo, &traits->free_bytes, &total);
     if (release >= 600 && attribute(HIP_HAS_VIRTUAL_MEMORY, device))

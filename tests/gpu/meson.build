@@ -14,13 +14,15 @@ custom_target('libraries',
   build_by_default: true,
 )
 
-# clang 19 needs the ptxas of CUDA 12, and GCC its own offload compiler.
+# clang 19 needs the tools of CUDA 12, and GCC its own offload compiler.
 offload_builds = {}
 if clang.found() and get_option('other_nvcc') != ''
+  other_home = fs.parent(fs.parent(get_option('other_nvcc')))
+  other_target = other_home / 'targets' / host_machine.cpu_family() + '-linux'
   offload_builds += {'clang': [
     clang, '-fopenmp', '--offload-arch=sm_90', '--cuda-feature=+ptx81', '-Wl,-rpath,' + llvm_libraries,
     '--libomptarget-nvptx-bc-path=' + llvm_libraries,
-    '--cuda-path=' + cuda_home, '--ptxas-path=' + fs.parent(get_option('other_nvcc')) / 'ptxas',
+    '--cuda-path=' + (fs.is_dir(other_target) ? other_target : other_home),
   ]}
 endif
 gcc_for_gpu = ['-fopenmp', '-no-pie', '-foffload=nvptx-none', '-foffload-options=nvptx-none=-misa=sm_80']
@@ -63,3 +65,17 @@ custom_target('defects',
   depend_files: scenario_headers,
   build_by_default: true,
 )
+
+kokkos = get_option('kokkos')
+if kokkos != ''
+  custom_target('kokkos-cuda',
+    input: '../programs/kokkos.cpp',
+    output: 'kokkos-cuda',
+    command: [
+      get_option('other_nvcc'), nvcc_flags, '-x', 'cu', '-O2', '-std=c++17', '--extended-lambda',
+      '-arch=sm_90', '-I', kokkos / 'include', '@INPUT@', '-o', '@OUTPUT@',
+      '-L', kokkos / 'lib', '-lkokkoscore', '-L', cuda_libraries / 'stubs', '-lcuda',
+    ],
+    build_by_default: true,
+  )
+endif

@@ -84,6 +84,16 @@ def test_ranks_exchange_a_buffer_by_ipc():
     assert_unharmed([*MPIRUN, "-n", "2", PROGRAMS / "exchange"])
 
 
+def kokkos():
+    if not (PROGRAMS / "kokkos-cuda").exists():
+        pytest.skip("Kokkos for CUDA was not given to the build")
+    return PROGRAMS / "kokkos-cuda"
+
+
+def test_kokkos_is_unharmed():
+    assert_unharmed([kokkos()])
+
+
 LIBRARIES = ["cublas", "cufft", "curand", "cusolver", "thrust"]
 
 

@@ -46,6 +46,25 @@ static void crash(void)
     *(volatile int *)8 = 1;
 }
 
+static void touch_device(void)
+{
+    volatile int *block;
+    cudaMalloc(OUT(block), 4);
+    *block = 1;
+}
+
+/* The stand-in has 1 GiB. */
+static void fill_the_gpu(void)
+{
+    void *block;
+    for (int i = 0; i < 8; i++) {
+        cudaMallocAsync(&block, 2 << 20, 0);
+        cudaFreeAsync(block, 0);
+    }
+    REQUIRE(cudaMalloc(&block, 1016 << 20) == cudaSuccess);
+    cudaFree(block);
+}
+
 static void *churn(void *unused)
 {
     for (;;) {
@@ -93,6 +112,7 @@ int main(int argc, char **argv)
     pthread_t thread;
     ENDING("no-gpu") return 3;
     ENDING("early-handler") signal(SIGSEGV, note_and_exit);
+    ENDING("early-handler-device") signal(SIGSEGV, note_and_exit);
     ENDING("ignored-term") signal(SIGTERM, SIG_IGN);
     signal(SIGCHLD, strcmp(argv[1], "no-sigchld") == 0 ? note_and_return : SIG_DFL);
     errno = EDOM;
@@ -120,6 +140,13 @@ int main(int argc, char **argv)
         sigaction(SIGSEGV, &(struct sigaction){.sa_handler = note_and_pass_on}, &previous);
         crash();
     }
+    ENDING("early-handler-device") touch_device();
+    ENDING("chained-handler-device")
+    {
+        sigaction(SIGSEGV, &(struct sigaction){.sa_handler = note_and_pass_on}, &previous);
+        touch_device();
+    }
+    ENDING("fills-the-gpu") fill_the_gpu();
     ENDING("sees-defaults") expect_default(SIGSEGV), expect_default(SIGINT);
     ENDING("term-while-busy")
     {

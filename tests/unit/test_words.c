@@ -33,6 +33,16 @@ static void assert_shortened(const char *name, const char *expected)
     free(shortened);
 }
 
+static void pointers_are_told_from_numbers(void **state)
+{
+    const char *name = "ns::(anonymous namespace)::step<int*>(Pair<int*, int>, float const*, long, "
+                       "void (*)(int), float (*) [4])";
+    const bool expected[] = {false, true, false, false, true, false};
+    for (int i = 0; i < 6; i++)
+        assert_int_equal(signature_has_pointer(name, i), expected[i]);
+    assert_false(signature_has_pointer("plain_c_kernel", 0));
+}
+
 static void only_long_lists_are_shortened(void **state)
 {
     assert_shortened("Grid<float>::fill(int)", "Grid<float>::fill(int)");
@@ -67,5 +77,6 @@ static void any_bytes_make_valid_json(void **state)
 
 RUN(cmocka_unit_test(patterns_match_like_leaksanitizers),
     cmocka_unit_test(rules_take_the_owner_above_them),
-    cmocka_unit_test(only_long_lists_are_shortened), cmocka_unit_test(sizes_have_three_digits),
+    cmocka_unit_test(only_long_lists_are_shortened),
+    cmocka_unit_test(pointers_are_told_from_numbers), cmocka_unit_test(sizes_have_three_digits),
     cmocka_unit_test(any_bytes_make_valid_json))

@@ -1,0 +1,61 @@
+"""The rules of the machine, halting, other signal handlers, and strict mode's budget."""
+
+import signal
+
+import pytest
+from harness import BUILD, CUDA_STANDIN, HSA_STANDIN, check, kinds, run
+
+CUDA = BUILD / "tests/scenarios/standin-linked"
+HIP = BUILD / "tests/scenarios/hip"
+ENDINGS = BUILD / "tests/programs/endings"
+
+
+@pytest.mark.parametrize(
+    "program, scenario, machine, kind",
+    [
+        (
+            CUDA,
+            "kernel_is_given_pageable_memory",
+            CUDA_STANDIN | {"STANDIN_HMM": 1},
+            "device-accessed-host",
+        ),
+        (
+            HIP,
+            "host_reads_device_memory",
+            HSA_STANDIN | {"STANDIN_LARGE_BAR": 1},
+            "host-accessed-device",
+        ),
+    ],
+    ids=["hmm", "large-bar"],
+)
+def test_what_this_machine_allows_is_reported_only_by_portable_rules(
+    program, scenario, machine, kind
+):
+    if not program.exists():
+        pytest.skip(f"{program.name} was not built")
+    assert not check(program, scenario, **machine).alarms
+    portable = check(program, scenario, options="rules=portable", **machine)
+    assert (portable.status, kinds(portable.alarms)) == (0, [kind])
+    assert not check(program, scenario, "fixed", options="rules=portable", **machine).alarms
+
+
+def test_halt_ends_with_a_failure():
+    result = check(ENDINGS, "ignored-term", options="halt_on_error=1", **CUDA_STANDIN)
+    assert (result.status, kinds(result.alarms)) == (1, ["double-free"])
+
+
+@pytest.mark.parametrize(
+    "ending, status", [("early-handler-device", 9), ("chained-handler-device", -signal.SIGSEGV)]
+)
+def test_the_programs_handler_runs_after_a_host_access(ending, status):
+    result = check(ENDINGS, ending, **CUDA_STANDIN)
+    assert (result.status, result.stdout) == (status, "handler\n")
+    assert kinds(result.alarms) == ["double-free", "host-accessed-device"]
+
+
+def test_strict_mode_gives_way_when_memory_runs_short():
+    native = run(ENDINGS, "fills-the-gpu", **CUDA_STANDIN)
+    strict = check(ENDINGS, "fills-the-gpu", options="mode=strict", **CUDA_STANDIN)
+    assert (strict.status, strict.stdout) == (0, native.stdout)
+    assert "out-of-memory" not in kinds(strict.findings)
+    assert "strict mode gave back what it held" in strict.stderr
