@@ -20,6 +20,7 @@ if clang.found() and get_option('other_nvcc') != ''
   other_home = fs.parent(fs.parent(get_option('other_nvcc')))
   other_target = other_home / 'targets' / host_machine.cpu_family() + '-linux'
   offload_builds += {'clang': [
+    'sh', '-c', 'PATH=$0:$PATH exec "$@"', other_home / 'bin',  # for its ptxas and nvlink
     clang, '-fopenmp', '--offload-arch=sm_90', '--cuda-feature=+ptx81', '-Wl,-rpath,' + llvm_libraries,
     '--libomptarget-nvptx-bc-path=' + llvm_libraries,
     '--cuda-path=' + (fs.is_dir(other_target) ? other_target : other_home),
