@@ -2,7 +2,8 @@ project('spacesan', 'c',
   version: '0.1.0',
   license: 'Apache-2.0',
   meson_version: '>=1.0',
-  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized', 'libdir=lib'],
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized', 'libdir=lib',
+    'pkgconfig.relocatable=true'],
 )
 
 cc = meson.get_compiler('c')
@@ -41,6 +42,14 @@ library = shared_library('spacesan', shim_sources, backend_sources,
   install: true,
   install_rpath: '$ORIGIN',
 )
+
+# The header finds the library at run time, so the linker would think it unused.
+import('pkgconfig').generate(
+  name: 'spacesan',
+  description: 'Memory-space sanitizer for CUDA, HIP and OpenMP offload',
+  libraries: '-Wl,--push-state,--no-as-needed -L${libdir} -lspacesan -Wl,--pop-state'.split(),
+)
+install_man('docs/spacesan.1')
 
 command = executable('spacesan', 'reports/main.c',
   dependencies: reports,

@@ -1,6 +1,15 @@
-backend_sources = files('own_streams.c')
+backend_sources = files(
+  'annotations.c',
+  'kokkos/discovery.c',
+  'kokkos/tool.c',
+  'nvtx/nvtx.c',
+  'nvtx/roctx.c',
+  'own_streams.c',
+  'python/frames.c',
+)
 backend_dependencies = []
 
+subdir('api')
 subdir('cuda')
 subdir('hip')
 subdir('openmp')

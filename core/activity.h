@@ -1,7 +1,7 @@
 /* What has used a block, and what it is known to hold. Needs the engine's lock. */
 #pragma once
 
-#include "core/findings.h"
+#include "core/waste.h"
 #include "core/words.h"
 
 enum { RECENT_LAUNCHES = 4 };
@@ -15,6 +15,11 @@ struct activity {
     uint64_t written_at; /* the moment of the last copy into it */
     size_t written_start, written_end;
     bool is_host_supplied; /* it may hold addresses that we have not seen */
+    uint64_t writes;
+    struct wasted upload; /* that nothing has used yet, if it has a count; see unused.h */
+    size_t upload_offset;
+    uint64_t launches_at_upload;
+    bool was_used, holds_addresses;
     struct words contents; /* the addresses that we have seen uploaded */
 };
 

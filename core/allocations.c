@@ -10,6 +10,7 @@
 #include "core/order.h"
 #include "core/resources.h"
 #include "core/strict.h"
+#include "core/clock.h"
 
 static PER_PROCESS bool has_globals;
 
@@ -25,12 +26,12 @@ void allocation_failed(struct call *call, struct place place, size_t size)
     finding.details[1] = DETAIL_NUMBER("held", usage ? usage->live : 0);
     if (place.device != NO_DEVICE)
         finding.details[2] = DETAIL_NUMBER("device", place.device);
-    sites_largest(place, MOMENT_NOW, finding.holders);
+    sites_largest(place, finding.holders);
     findings_add(&finding);
     engine_unlock();
 }
 
-static void add(struct call *call, const struct allocation *allocation)
+static void add(struct call *call, const struct allocation *allocation, uint64_t took)
 {
     struct resource *backing = NULL;
     if (allocation->make == BLOCK_MAPPED)
@@ -41,7 +42,8 @@ static void add(struct call *call, const struct allocation *allocation)
     if (!block)
         return;
     block->ownership.context = allocation->context;
-    block->label = names_intern(allocation->label);
+    block->label = site->last_label = names_intern_label(allocation->label);
+    site->nanoseconds += took;
     block->stream = call->stream;
     block->exported = allocation->is_shared;
     if (allocation->make == BLOCK_POOLED && call->stream) {
@@ -77,6 +79,13 @@ static bool is_repeat(const struct allocation *allocation)
     return known;
 }
 
+void allocation_begin(struct call *call, const struct allocation *allocation)
+{
+    enum { SMALLEST_TIMED = 1 << 20 };
+    if (allocation->size >= SMALLEST_TIMED)
+        call->began = clock_nanoseconds();
+}
+
 void allocation_made(struct call *call, struct allocation *allocation, enum outcome outcome)
 {
     if (outcome == OUTCOME_NO_MEMORY)
@@ -85,6 +94,7 @@ void allocation_made(struct call *call, struct allocation *allocation, enum outc
         graph_record(call, (struct step){STEP_ALLOCATE, .allocation = *allocation});
     if (outcome != OUTCOME_DONE || call->captured || !allocation->size || is_repeat(allocation))
         return;
+    uint64_t took = call->began ? clock_nanoseconds() - call->began : 0;
     /* The pool or the exporter chooses the place. */
     struct location location = {0};
     if ((allocation->make == BLOCK_POOLED || allocation->make == BLOCK_IMPORTED) &&
@@ -95,7 +105,7 @@ void allocation_made(struct call *call, struct allocation *allocation, enum outc
     stack_of(call);
     engine.used = true;
     engine_lock();
-    add(call, allocation);
+    add(call, allocation, took);
     engine_unlock();
 }
 

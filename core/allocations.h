@@ -20,6 +20,8 @@ struct allocation {
     size_t total, front, guard;
 };
 
+/* Optional: has a large allocation timed. */
+void allocation_begin(struct call *call, const struct allocation *allocation);
 /* Call it after the runtime has answered. The address is then the one to give the program. */
 void allocation_made(struct call *call, struct allocation *allocation, enum outcome outcome);
 void allocation_failed(struct call *call, struct place place, size_t size);

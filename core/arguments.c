@@ -10,6 +10,8 @@
 #include "core/padding.h"
 #include "core/races.h"
 #include "core/transit.h"
+#include "core/parts.h"
+#include "core/unused.h"
 
 enum verdict { VERDICT_NONE, VERDICT_HARMLESS, VERDICT_FREED, VERDICT_HOST };
 
@@ -58,6 +60,7 @@ static void suspect(const struct call *call, const struct work *launch, enum fin
     finding.key.severity = SEVERITY_SUSPECT;
     finding.proof = proof;
     finding.muted = call->muted;
+    finding.is_now = true;
     arguments_describe(&finding, word, block);
     if (kind == FINDING_WRONG_DEVICE)
         finding_add_detail(&finding, DETAIL_NUMBER("running_on", order_device(launch->moment)));
@@ -84,7 +87,7 @@ static void apply(const struct call *call, const struct work *launch, struct wor
         suspect(call, launch, FINDING_USE_AFTER_FREE, word, freed, proof);
     } else if (verdict == VERDICT_HOST && proof &&
                !device_reads_pageable(order_device(launch->moment))) {
-        suspect(call, launch, FINDING_DEVICE_ACCESSED_HOST, word, NULL,
+        suspect(call, launch, FINDING_DEVICE_ACCESSED_HOST, word, parts_live_at(word.value),
                 proof | PROOF_VOID_IN_VENDOR_CALL);
     }
 }
@@ -144,6 +147,17 @@ static void scan_other(struct call *call, const struct work *launch, struct word
         doubts->words[doubts->count++] = word;
 }
 
+static void scan_part(const struct call *call, const struct work *launch, struct word word)
+{
+    struct block *part = parts_live_at(word.value);
+    const struct block *stale = part ? NULL : parts_stale_at(word.value);
+    if (part && part->has_zone && activity_of(part))
+        activity_note_launch(part->activity, launch, false);
+    if (stale && word.origin == WORD_ARGUMENT && !(word.argument && parts_live_at(word.value - 1)))
+        suspect(call, launch, FINDING_USE_AFTER_FREE, word, stale,
+                word.kind == PARAMETER_OPAQUE ? PROOF_GIVEN : pointer_proof(word));
+}
+
 void arguments_scan(struct call *call, const struct work *launch, const struct words *words,
                     struct doubts *doubts)
 {
@@ -151,11 +165,14 @@ void arguments_scan(struct call *call, const struct work *launch, const struct w
     for (uint32_t i = 0; i < words->count; i++) {
         uintptr_t value = words->items[i].value;
         given[i] = value >= blocks.lowest ? blocks_live_at(value) : NULL;
+        if (parts.lowest)
+            scan_part(call, launch, words->items[i]);
         if (!given[i])
             scan_other(call, launch, words->items[i], doubts);
         else if (activity_of(given[i]))
             scan_live(call, launch, words->items[i], given[i]);
     }
+    unused_note_launch(words, given);
     initialisation_note_launch(words, given, order_device(launch->moment));
 }
 

@@ -9,6 +9,7 @@
 
 struct call;
 struct launch;
+struct writer;
 
 enum whereabouts {
     RUNTIME_UNSURE,     /* it cannot say now: never grounds for a finding */
@@ -53,10 +54,12 @@ enum { POISON = 0xfff5 }; /* repeated, it is a NaN of every width */
  */
 struct backend {
     const char *name;
-    /* Prefixes of the file names of the runtime itself, whose globals are not the program's. */
+    /* Optional. Prefixes of the file names of the runtime itself, whose globals are not the program's. */
     const char *const *runtime_modules;
     /* Optional. The same for the part of it that answers a kernel's fault with abort(). */
     const char *const *aborts_in;
+    /* Optional. Runs at the first GPU call, perhaps on several threads at once. */
+    void (*start)(void);
     /* Optional. Runs before each hook. */
     void (*enter)(struct call *call);
     /* Asks the runtime about an address that has no live record. */
@@ -71,6 +74,17 @@ struct backend {
     bool accepts_bad_launches; /* so even one that succeeds is held against the limits */
     bool may_use_heap;         /* its device may be the CPU, whose memory comes from malloc */
     bool has_ipc; /* an export hands out an allocation's start, so nothing may lie in front */
+
+    /* For spacesan.h. These go through the hooks, as the program's own calls do. */
+    const struct allocator {
+        bool (*is_usable)(bool may_start); /* by this thread, now or once it has been started */
+        void *(*allocate)(enum space space, size_t size);
+        void (*deallocate)(struct place place, void *address);
+        bool (*copy)(void *to, struct place to_place, const void *from, struct place from_place,
+                     size_t size, bool fence);
+        /* Writes a line on the device. False past the last. */
+        bool (*describe)(int device, struct writer *out);
+    } *allocator;
 
     /* Strict mode's tools. They wait for their own work, and for no other. */
     bool (*poison)(struct call *call, struct stretch stretch, bool in_stream);

@@ -9,10 +9,9 @@
 #include "core/resources.h"
 
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
-PER_PROCESS struct blocks blocks;
+PER_PROCESS struct blocks blocks, parts;
 
 static int thread_id(void)
 {
@@ -27,21 +26,11 @@ static int thread_id(void)
     return id;
 }
 
-static uint64_t milliseconds(void)
-{
-    static PER_PROCESS uint64_t first;
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
-    uint64_t now = time.tv_sec * 1000U + time.tv_nsec / 1000000;
-    if (!first)
-        first = now;
-    return now - first;
-}
-
 static void leave_live(struct block *block)
 {
-    ranges_remove(&blocks.live, &block->range);
-    blocks.live_count--;
+    struct blocks *index = blocks_index(block->site);
+    ranges_remove(&index->live, &block->range);
+    index->live_count--;
     site_lose(block->site, block->range.size);
     if (block_make(block) == BLOCK_MAPPED && block->backing) {
         resource_unmapped(block->backing);
@@ -51,10 +40,11 @@ static void leave_live(struct block *block)
 
 static void leave_history(struct block *block)
 {
-    ranges_remove(&blocks.freed, &block->range);
-    blocks.freed_count--;
-    *(block->older ? &block->older->newer : &blocks.oldest) = block->newer;
-    *(block->newer ? &block->newer->older : &blocks.newest) = block->older;
+    struct blocks *index = blocks_index(block->site);
+    ranges_remove(&index->freed, &block->range);
+    index->freed_count--;
+    *(block->older ? &block->older->newer : &index->oldest) = block->newer;
+    *(block->newer ? &block->newer->older : &index->newest) = block->older;
 }
 
 void blocks_forget(struct block *block)
@@ -69,27 +59,29 @@ void blocks_forget(struct block *block)
 
 void blocks_retire(struct block *block)
 {
+    struct blocks *index = blocks_index(block->site);
     leave_live(block);
     block->freed = true;
     block->died = order_now();
-    blocks.retired++;
-    block->older = blocks.newest;
-    *(blocks.newest ? &blocks.newest->newer : &blocks.oldest) = block;
-    blocks.newest = block;
-    ranges_insert(&blocks.freed, &block->range);
-    if (++blocks.freed_count > (uint64_t)options.history) {
+    index->retired++;
+    block->older = index->newest;
+    *(index->newest ? &index->newest->newer : &index->oldest) = block;
+    index->newest = block;
+    ranges_insert(&index->freed, &block->range);
+    if (++index->freed_count > (uint64_t)options.history) {
         engine_notice("the history of freed blocks filled up, and the oldest were forgotten; "
                       "history=N keeps more");
-        blocks_forget(blocks.oldest);
+        blocks_forget(index->oldest);
     }
 }
 
 struct block *blocks_add(struct site *site, uintptr_t start, size_t size)
 {
+    struct blocks *index = blocks_index(site);
     /* A live block here is being freed by another thread, or was freed unseen. */
-    for (struct range *old; (old = ranges_overlapping(&blocks.live, start, size));)
+    for (struct range *old; (old = ranges_overlapping(&index->live, start, size));)
         blocks_forget((struct block *)old);
-    for (struct range *old; (old = ranges_overlapping(&blocks.freed, start, size));)
+    for (struct range *old; (old = ranges_overlapping(&index->freed, start, size));)
         blocks_forget((struct block *)old);
 
     struct block *block = arena_allocate(sizeof *block);
@@ -99,13 +91,13 @@ struct block *blocks_add(struct site *site, uintptr_t start, size_t size)
     block->site = site;
     block->serial = ++blocks.last_serial;
     block->thread = thread_id();
-    block->milliseconds = milliseconds();
-    ranges_insert(&blocks.live, &block->range);
-    blocks.live_count++;
-    if (!blocks.lowest || start < blocks.lowest)
-        blocks.lowest = start;
-    if (start + size > blocks.highest && start >> 63 == 0) /* not OpenMP's stand-in addresses */
-        blocks.highest = start + size;
+    block->milliseconds = timeline_milliseconds();
+    ranges_insert(&index->live, &block->range);
+    index->live_count++;
+    if (!index->lowest || start < index->lowest)
+        index->lowest = start;
+    if (start + size > index->highest && start >> 63 == 0) /* not OpenMP's stand-in addresses */
+        index->highest = start + size;
     site_gain(site, size);
     return block;
 }

@@ -30,11 +30,14 @@ struct block {
     const char *freed_api;
     struct block *older, *newer;
     int thread;
-    bool blamed; /* a bad free was reported, which explains why it stays */
-    bool freed;
-    bool is_unprotected; /* see host_access_protect */
-    bool exported;       /* another process or a device may use it at any time */
-    bool lost_in_reset;
+    bool blamed : 1; /* a bad free was reported, which explains why it stays */
+    bool freed : 1;
+    bool is_unprotected : 1; /* see host_access_protect */
+    bool exported : 1;       /* another process or a device may use it at any time */
+    bool lost_in_reset : 1;
+    bool has_zone : 1;    /* a part, behind which lies poison */
+    bool is_internal : 1; /* a framework's own buffer */
+    bool is_view : 1;     /* a framework has named it */
 };
 
 /* Call these two without the engine's lock. */
@@ -56,7 +59,7 @@ extern struct blocks {
     uint64_t live_count, freed_count, last_serial;
     uintptr_t lowest, highest; /* no block ever lay outside */
     uint64_t retired;          /* how many were ever freed */
-} blocks;
+} blocks, parts; /* see parts.h */
 
 static inline struct block *blocks_live_at(uintptr_t address)
 {
@@ -66,11 +69,6 @@ static inline struct block *blocks_live_at(uintptr_t address)
 static inline struct block *blocks_freed_at(uintptr_t address)
 {
     return (struct block *)ranges_containing(&blocks.freed, address);
-}
-
-static inline struct block *blocks_after(const struct block *block)
-{
-    return block ? (struct block *)ranges_ceiling(&blocks.live, block->range.start + 1) : NULL;
 }
 
 static inline enum make block_make(const struct block *block)
@@ -83,8 +81,20 @@ static inline struct place block_place(const struct block *block)
     return block->site->key.place;
 }
 
+static inline struct blocks *blocks_index(const struct site *site)
+{
+    return make_is_part(site->key.make) ? &parts : &blocks;
+}
+
+static inline struct block *blocks_after(const struct block *block)
+{
+    return block ? (struct block *)ranges_ceiling(&blocks_index(block->site)->live, block->range.start + 1) : NULL;
+}
+
 /* Visits live blocks by address. The body may retire or forget the block it is given. */
-#define BLOCKS_FOR_EACH(block)                                                  \
-    for (struct block *block = (struct block *)ranges_ceiling(&blocks.live, 0), \
-                      *after = blocks_after(block);                             \
-         block; block = after, after = blocks_after(block))
+#define BLOCKS_FOR_EACH(each) INDEX_FOR_EACH(each, blocks)
+#define PARTS_FOR_EACH(each) INDEX_FOR_EACH(each, parts)
+#define INDEX_FOR_EACH(each, index) \
+    for (struct block *each = (struct block *)ranges_ceiling(&(index).live, 0), \
+                      *after = blocks_after(each);                             \
+         each; each = after, after = blocks_after(each))

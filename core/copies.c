@@ -10,6 +10,9 @@
 #include "core/streams.h"
 #include "core/traffic.h"
 #include "core/transfers.h"
+#include "core/parts.h"
+#include "core/clock.h"
+#include "core/contents.h"
 
 /* A copy that begins this near to a block's end is taken to have been meant for that block. */
 enum { NEAR = 4096 };
@@ -147,10 +150,23 @@ static bool offset_leaves_block(const struct access *access)
     return true;
 }
 
+static void check_in_part(const struct access *access)
+{
+    const struct block *stale = parts_stale_at(access->start);
+    const struct block *overrun = parts_overrun_by(access->start, access->size);
+    if (stale && !parts_is_whole_pool(access->start, access->size))
+        report(access, FINDING_USE_AFTER_FREE, "copy", stale, (struct detail){0});
+    else if (overrun && block_make(overrun) != PART_OF_FRAMEWORK)
+        report(access, FINDING_OUT_OF_BOUNDS, "overrun", overrun,
+               DETAIL_NUMBER("excess", access->size - (range_end(&overrun->range) - access->start)));
+}
+
 /* Returns false if the records cannot settle this side. */
 static bool check_recorded(const struct access *access)
 {
     const struct block *block = NULL;
+    if (parts.lowest && access->side->stated != STATED_ARRAY)
+        check_in_part(access);
     if (access->side->stated == STATED_ARRAY)
         check_array(access);
     else if (offset_leaves_block(access))
@@ -243,6 +259,8 @@ void copy_begin(struct call *call, struct copy *copy)
         check_unrecorded(&to);
     if (!from_settled)
         check_unrecorded(&from);
+    contents_before(call, copy, to.start);
+    call->began = copy->is_memset ? 0 : clock_nanoseconds();
 }
 
 static void explain_refusal(struct call *call, struct copy *copy, struct side *side)
@@ -266,18 +284,16 @@ static bool blocks_host(const struct copy *copy)
     return copy->is_async ? copy->to.place.space == SPACE_HOST : to_host || from_host;
 }
 
-static void count(struct call *call, struct copy *copy, size_t bytes)
+static void count(struct call *call, struct copy *copy, struct transfer_end to, struct transfer_end from)
 {
-    struct access to = access_of(call, copy, &copy->to), from = access_of(call, copy, &copy->from);
     engine.used = true;
     if (copy->is_memset)
         engine.totals.memsets++;
     else
-        traffic_count(call, copy->from.place, copy->to.place, bytes);
+        traffic_count(call, copy, to.start, from.start, copy_bytes(copy));
     if (!copy->is_replayed)
         order_enqueue(call);
-    transfers_note(call, copy, (struct transfer_end){to.start, to.size},
-                   (struct transfer_end){from.start, from.size});
+    transfers_note(call, copy, to, from);
 }
 
 void copy_end(struct call *call, struct copy *copy, enum outcome outcome)
@@ -288,14 +304,17 @@ void copy_end(struct call *call, struct copy *copy, enum outcome outcome)
     if (bytes == 0)
         return;
     bool ran = outcome == OUTCOME_DONE && !call->captured;
+    struct access to = access_of(call, copy, &copy->to), from = access_of(call, copy, &copy->from);
     engine_lock();
     if (outcome == OUTCOME_REFUSED) {
         explain_refusal(call, copy, &copy->to);
         explain_refusal(call, copy, &copy->from);
     } else if (ran) {
-        count(call, copy, bytes);
+        count(call, copy, (struct transfer_end){to.start, to.size}, (struct transfer_end){from.start, from.size});
     }
     engine_unlock();
+    if (ran)
+        contents_after(call, copy, to.start, from.start);
     if (ran && call->stream && blocks_host(copy))
         wait_end(call, &(struct wait){WAIT_FOR_STREAM, .until = call->moment}, outcome);
 }

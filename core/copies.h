@@ -25,6 +25,7 @@ struct copy {
     bool is_deferred; /* not even a pageable side is used before the call returns */
     bool is_replayed;
     bool wraps; /* in an array, it may run on from one row into the next */
+    enum { TARGET_UNKNOWN, TARGET_INTACT, TARGET_CHANGED } target; /* since the last upload to it */
 };
 
 static inline struct side side_at(enum stated stated, uintptr_t address)

@@ -12,6 +12,7 @@
 #include "core/padding.h"
 #include "core/pending.h"
 #include "core/stacks.h"
+#include "core/parts.h"
 
 enum { MOST_SITES = 64 };
 enum rank { RANK_NONE, RANK_CARRIED_HOST, RANK_CARRIED, RANK_ARGUMENT };
@@ -84,7 +85,8 @@ static void weigh_word(struct candidate *candidate, const struct work *work, str
             return;
     } else {
         kind = FINDING_DEVICE_ACCESSED_HOST;
-        rank = rank == RANK_CARRIED ? RANK_CARRIED_HOST : rank;
+        /* A named host array is likelier than the bookkeeping that correct kernels carry. */
+        rank = rank == RANK_CARRIED && !parts_live_at(word.value) ? RANK_CARRIED_HOST : rank;
         if (rank <= candidate->rank || device_reads_pageable(device) ||
             !(freed || is_pageable(word.value)) || is_cleared(work->kernel, word, 0, true))
             return;
@@ -92,7 +94,7 @@ static void weigh_word(struct candidate *candidate, const struct work *work, str
     candidate->rank = rank;
     candidate->kind = kind;
     candidate->word = word;
-    candidate->block = live ? live : freed;
+    candidate->block = live ? live : freed ? freed : parts_live_at(word.value);
 }
 
 static struct candidate *candidate_for(struct inquiry *inquiry, const struct work *work,

@@ -4,10 +4,13 @@
 #include "core/engine.h"
 #include "core/log.h"
 #include "core/options.h"
+#include "core/scopes.h"
 
 enum { MOST_PER_SEVERITY = 4096, MOST_ANNOUNCED = 100 };
 
-static PER_PROCESS struct table findings;
+static PER_PROCESS struct table findings, provisional;
+static PER_PROCESS bool is_provisional;
+static PER_PROCESS int expectations[FINDING_KIND_COUNT];
 static PER_PROCESS unsigned distinct[SEVERITY_COUNT], announced;
 
 const char *finding_kind_name(enum finding_kind kind)
@@ -15,6 +18,14 @@ const char *finding_kind_name(enum finding_kind kind)
 #define NAME(name, text) text,
     static const char *const names[] = {FINDING_KINDS(NAME)};
     return names[kind];
+}
+
+enum finding_kind finding_kind_named(const char *name)
+{
+    enum finding_kind kind = 0;
+    while (kind < FINDING_KIND_COUNT && strcmp(finding_kind_name(kind), name) != 0)
+        kind++;
+    return kind;
 }
 
 const char *severity_name(enum severity severity)
@@ -48,7 +59,14 @@ struct finding finding_in_call(const struct call *call, enum finding_kind kind, 
     struct finding finding =
         finding_in_work(&(struct work){call->stack, call->api}, kind, reason, block);
     finding.muted = call->muted;
+    finding.is_now = true;
     return finding;
+}
+
+struct finding finding_of_leftover(const struct block *block, const char *reason)
+{
+    const struct site_key *site = &block->site->key;
+    return finding_in_work(&(struct work){site->stack, site->api}, FINDING_LEAK, reason, block);
 }
 
 void finding_add_detail(struct finding *finding, struct detail detail)
@@ -67,11 +85,11 @@ static bool is_leftover(enum finding_kind kind)
 /* Leaks wait for the report, because only the command knows whether a framework owns them. */
 static void announce(const struct finding_key *key)
 {
-    if (key->severity != SEVERITY_ERROR || is_leftover(key->kind))
+    if (key->severity != SEVERITY_ERROR || is_leftover(key->kind) || key->is_expected)
         return;
     engine.must_halt = options.halt_on_error;
     if (++announced <= MOST_ANNOUNCED)
-        log_line("ERROR %s in %s; details follow at exit", finding_kind_name(key->kind), key->api);
+        log_line("ERROR %s in %s; details follow at exit%s", finding_kind_name(key->kind), key->api, options.suppressions[0] ? " unless it is suppressed" : "");
     if (announced == MOST_ANNOUNCED)
         log_line("further errors will be in the report only");
 }
@@ -82,7 +100,9 @@ void findings_add(const struct finding *finding)
     if (finding->muted || (engine.device_faulted && !is_leftover(finding->key.kind)))
         return;
     struct finding_key key = finding->key;
-    if (distinct[key.severity] >= MOST_PER_SEVERITY && !table_find(&findings, &key, sizeof key)) {
+    struct table *table = is_provisional ? &provisional : &findings;
+    key.is_expected = expectations[key.kind] > 0;
+    if (distinct[key.severity] >= MOST_PER_SEVERITY && !table_find(table, &key, sizeof key)) {
         if (key.severity == SEVERITY_SUSPECT) {
             engine_notice(
                 "the limit of 4096 suspect arguments was reached; later ones go unreported");
@@ -92,19 +112,55 @@ void findings_add(const struct finding *finding)
                       "later ones are counted by kind only");
         key = (struct finding_key){.kind = key.kind, .severity = key.severity, .reason = "other"};
     }
-    struct finding_row *row = table_obtain(&findings, &key, sizeof key, sizeof *row);
+    struct finding_row *row = table_obtain(table, &key, sizeof key, sizeof *row);
     if (!row)
         return;
-    engine.used = true;
-    if (row->count++ > 0) {
-        row->finding.bytes += is_leftover(key.kind) ? finding->bytes : 0;
+    engine.used |= !is_provisional;
+    bool is_first = !row->count;
+    row->count += finding->times ? finding->times : 1;
+    if (!is_first) {
+        bool adds_up = is_leftover(key.kind) || key.severity == SEVERITY_ADVICE;
+        row->finding.bytes += adds_up ? finding->bytes : 0;
+        row->finding.nanoseconds += finding->nanoseconds;
     } else if (key.api) {
         row->finding = *finding;
-        distinct[key.severity]++;
+        row->finding.key = key;
+        row->finding.scope = finding->is_now ? scopes_text() : NULL;
+        distinct[key.severity] += !is_provisional;
         announce(&key);
     } else {
         row->finding.bytes = finding->bytes;
     }
+}
+
+void findings_begin_provisional(void)
+{
+    is_provisional = true;
+}
+
+void findings_end_provisional(void)
+{
+    TABLE_FOR_EACH(struct finding_row, row, &provisional) {
+        table_remove(&provisional, row, sizeof *row);
+    }
+    is_provisional = false;
+}
+
+const struct table *findings_provisional(void)
+{
+    return &provisional;
+}
+
+void findings_expect(enum finding_kind kind, int change)
+{
+    expectations[kind] += change;
+}
+
+void findings_add_unmet(const struct call *call, enum finding_kind expected)
+{
+    struct finding finding = finding_in_call(call, FINDING_UNMET_EXPECTATION, "none", NULL);
+    finding.key.label = finding_kind_name(expected);
+    findings_add(&finding);
 }
 
 const struct table *findings_table(void)

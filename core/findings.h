@@ -20,12 +20,21 @@
     X(UNINITIALIZED_READ, "uninitialized-read")     \
     X(STREAM_RACE, "stream-race")                   \
     X(INVALID_LAUNCH, "invalid-launch")             \
-    X(KERNEL_FAULT, "kernel-fault")
+    X(KERNEL_FAULT, "kernel-fault") \
+    X(DUPLICATE_COPY, "duplicate-copy") \
+    X(ROUND_TRIP, "round-trip") \
+    X(UNUSED_COPY, "unused-copy") \
+    X(UNUSED_ALLOCATION, "unused-allocation") \
+    X(ALLOCATION_CHURN, "allocation-churn") \
+    X(SMALL_COPIES, "small-copies") \
+    X(PAGEABLE_ASYNC_COPY, "pageable-async-copy") \
+    X(UNMET_EXPECTATION, "unmet-expectation")
 
 enum finding_kind {
 #define ENUMERATOR(name, text) FINDING_##name,
     FINDING_KINDS(ENUMERATOR)
 #undef ENUMERATOR
+    FINDING_KIND_COUNT
 };
 
 enum severity {
@@ -77,8 +86,12 @@ struct finding {
         const struct site *site; /* where the block or resource came from */
         const char *label;
         const char *kernel;
+        uint64_t is_expected;
     } key;
     uint64_t bytes;
+    uint64_t times, nanoseconds; /* of advice: for how many occurrences, and what they took */
+    bool is_now;                 /* it is made in its call, so the open ranges are its own */
+    const char *scope;
     bool muted;
     unsigned proof;
     struct work earlier;                     /* the other party to a race */
@@ -103,6 +116,8 @@ struct finding finding_in_call(const struct call *call, enum finding_kind kind, 
 /* The same for earlier work. */
 struct finding finding_in_work(const struct work *work, enum finding_kind kind, const char *reason,
                                const struct block *block);
+/* A leak of the block, at the place where it was made. */
+struct finding finding_of_leftover(const struct block *block, const char *reason);
 void finding_set_block(struct finding *finding, const struct block *block);
 
 void finding_add_detail(struct finding *finding, struct detail detail);
@@ -110,6 +125,16 @@ void finding_add_detail(struct finding *finding, struct detail detail);
 /* These need the engine's lock. */
 void findings_add(const struct finding *finding);
 const struct table *findings_table(void);
+/* What is added between these two is for one report in mid-run, and is then forgotten. */
+void findings_begin_provisional(void);
+void findings_end_provisional(void);
+const struct table *findings_provisional(void);
+/* Findings of the kind are expected while more have begun than ended. */
+void findings_expect(enum finding_kind kind, int change);
 
+void findings_add_unmet(const struct call *call, enum finding_kind expected);
+
+/* FINDING_KIND_COUNT if there is none of this name. */
+enum finding_kind finding_kind_named(const char *name);
 const char *finding_kind_name(enum finding_kind kind);
 const char *severity_name(enum severity severity);

@@ -9,6 +9,7 @@
 #include "core/races.h"
 #include "core/strict.h"
 #include "core/transit.h"
+#include "core/unused.h"
 
 static void report(const struct call *call, enum finding_kind kind, const char *reason,
                    const struct block *block, uintptr_t address)
@@ -20,8 +21,7 @@ static void report(const struct call *call, enum finding_kind kind, const char *
     findings_add(&finding);
 }
 
-/* Says whether the free is in order. */
-static bool check_live(const struct call *call, const struct release *release, struct block *block)
+bool release_check_live(const struct call *call, const struct release *release, struct block *block)
 {
     if (block_make(block) == BLOCK_GLOBAL)
         report(call, FINDING_INVALID_FREE, "global", block, release->address);
@@ -37,9 +37,8 @@ static bool check_live(const struct call *call, const struct release *release, s
     return false;
 }
 
-static void check_not_live(const struct call *call, uintptr_t address)
+void release_check_not_live(const struct call *call, uintptr_t address, const struct block *block)
 {
-    const struct block *block = blocks_freed_at(address);
     if (!block)
         report(call, FINDING_INVALID_FREE, "unknown", NULL, address);
     else if (block->lost_in_reset)
@@ -58,7 +57,7 @@ void release_begin(struct call *call, struct release *release)
     stack_of(call);
     engine_lock();
     struct block *block = blocks_live_at(release->address);
-    bool is_valid = block && check_live(call, release, block);
+    bool is_valid = block && release_check_live(call, release, block);
     if (block) {
         release->serial = block->serial;
         order_enqueue(call);
@@ -72,7 +71,7 @@ void release_begin(struct call *call, struct release *release)
     if (!block &&
         blocks_locate(call, release->address, &(struct location){0}) == RUNTIME_DISOWNS_IT) {
         engine_lock();
-        check_not_live(call, release->address);
+        release_check_not_live(call, release->address, blocks_freed_at(release->address));
         engine_unlock();
     }
     strict_release(call, release, is_valid);
@@ -91,7 +90,7 @@ bool release_by_libc(struct call *call, uintptr_t address)
     engine_lock();
     struct block *block = blocks_live_at(address);
     if (block)
-        check_live(call, &(struct release){address}, block);
+        release_check_live(call, &(struct release){address}, block);
     engine_unlock();
     return true;
 }
@@ -104,8 +103,10 @@ static void finish(const struct call *call, struct block *block, enum outcome ou
     }
     block->freed_stack = call->stack;
     block->freed_api = call->api;
-    if (outcome_releases(outcome))
+    if (outcome_releases(outcome)) {
+        unused_check_end(block);
         blocks_retire(block);
+    }
 }
 
 void release_end(struct call *call, const struct release *release, enum outcome outcome)
@@ -142,9 +143,9 @@ void release_mappings(struct call *call, uintptr_t address, size_t size, uint64_
     engine_lock();
     struct block *block = blocks_live_at(address);
     if (outcome == OUTCOME_REFUSED && block)
-        check_live(call, &(struct release){address, ACCEPTS(BLOCK_MAPPED)}, block);
+        release_check_live(call, &(struct release){address, ACCEPTS(BLOCK_MAPPED)}, block);
     else if (outcome == OUTCOME_REFUSED)
-        check_not_live(call, address);
+        release_check_not_live(call, address, blocks_freed_at(address));
 
     block = (struct block *)ranges_ceiling(&blocks.live, address);
     while (block && block->range.start - address < size) {

@@ -1,7 +1,7 @@
 /* Events that release blocks, and the checks on them. Call them without the engine's lock. */
 #pragma once
 
-#include "core/sites.h"
+#include "core/blocks.h"
 
 #define ACCEPTS(make) (1U << (make))
 
@@ -29,3 +29,7 @@ void release_mappings(struct call *call, uintptr_t address, size_t size, uint64_
                       enum outcome outcome);
 /* The value for made_before: take it before the runtime sees the unmap. */
 uint64_t release_horizon(void);
+
+/* The checks alone, which need the lock. The first says whether the free is in order. */
+bool release_check_live(const struct call *call, const struct release *release, struct block *block);
+void release_check_not_live(const struct call *call, uintptr_t address, const struct block *freed);

@@ -4,7 +4,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { PIECES = 256, PIECE = 1024 };
+enum { PIECES = 256, PIECE = HASH_SAMPLE_BYTES / PIECES };
 
 uint64_t hash_whole(const void *bytes, size_t size)
 {

@@ -5,6 +5,7 @@
 #include "core/engine.h"
 #include "core/modules.h"
 #include "core/padding.h"
+#include "core/unused.h"
 
 /* An array with a lower bound is passed as an address that lies in front of it. */
 static const uintptr_t largest_shift = (uintptr_t)1 << 32;
@@ -35,8 +36,10 @@ void initialisation_note_export(uintptr_t address)
     struct block *block = blocks_live_at(address);
     if (block)
         block->exported = true;
-    if (!address)
+    if (!address) {
         initialisation_lose_track();
+        unused_lose_track();
+    }
     engine_unlock();
 }
 

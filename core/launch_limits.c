@@ -4,6 +4,7 @@
 #include "core/engine.h"
 #include "core/findings.h"
 #include "core/stacks.h"
+#include "core/scopes.h"
 
 struct breach {
     const char *reason, *axis;
@@ -49,7 +50,7 @@ void launch_limits_check(struct call *call, const struct launch *launch)
         return;
     stack_of(call);
     struct finding finding = finding_in_call(call, FINDING_INVALID_LAUNCH, breach.reason, NULL);
-    finding.key.kernel = kernel_name(launch->kernel);
+    finding.key.kernel = scope_name_kernel(kernel_name(launch->kernel));
     finding.details[0] = DETAIL_NUMBER("asked", breach.asked);
     finding.details[1] = DETAIL_NUMBER("limit", breach.limit);
     if (breach.axis)

@@ -12,12 +12,14 @@
 #include "core/stacks.h"
 #include "core/staging.h"
 #include "core/streams.h"
+#include "core/scopes.h"
 
 void launch_begin(struct call *call, const struct launch *launch)
 {
     if (call->captured)
         return;
-    struct work work = {stack_of(call), call->api, kernel_name(launch->kernel)};
+    call->hint = (uintptr_t)launch->kernel;
+    struct work work = {stack_of(call), call->api, scope_name_kernel(kernel_name(launch->kernel))};
     struct word room[MOST_WORDS];
     struct words words = {room, 0, MOST_WORDS};
     struct doubts doubts;

@@ -8,6 +8,7 @@
 #include "core/reach.h"
 #include "core/resources.h"
 #include "core/strict.h"
+#include "core/unused.h"
 
 static PER_PROCESS struct {
     bool exiting, searched;
@@ -68,8 +69,10 @@ static struct finding finding_for(const struct site *site, enum finding_kind kin
 
 static void judge_block(const struct block *block, struct occasion occasion)
 {
-    if (block_make(block) == BLOCK_GLOBAL || block->blamed)
+    if (block_make(block) == BLOCK_GLOBAL || block_make(block) == PART_OF_FRAMEWORK || block->blamed)
         return;
+    if (block->ownership.holder && !occasion.excuse)
+        unused_check_end(block);
     /* A device address is of no use for removing a mapping, so holding one excuses nothing. */
     bool is_variable = block_make(block) == BLOCK_VARIABLE;
     uintptr_t holder = is_variable ? 0 : block->ownership.holder;
@@ -78,7 +81,11 @@ static void judge_block(const struct block *block, struct occasion occasion)
         holder = holder ? holder : block->backing->ownership.holder;
     }
     struct finding finding = finding_for(block->site, FINDING_LEAK, holder, occasion);
-    if (finding.key.kind == FINDING_LEAK && block->freed_api)
+    if (block->is_internal) {
+        finding.key.kind = FINDING_HELD_AT_EXIT;
+        finding.key.severity = SEVERITY_NOTE;
+        finding.key.reason = "internal";
+    } else if (finding.key.kind == FINDING_LEAK && block->freed_api)
         finding.key.reason = "failed-free";
     else if (finding.key.kind == FINDING_LEAK && is_variable)
         finding.key.reason = "mapping";
@@ -134,6 +141,30 @@ void leaks_judge(bool killed)
                          : engine.stopped      ? "unchecked"
                                                : NULL;
     judge(0, (struct occasion){"exit", excuse});
+    /* A pool's own tables hold the addresses of its parts, so that excuses nothing. */
+    PARTS_FOR_EACH(part) {
+        judge_block(part, (struct occasion){"exit", excuse});
+    }
+}
+
+static void judge_since(struct block *block, uint64_t checkpoint)
+{
+    enum make make = block_make(block);
+    if (block->serial <= checkpoint || block->blamed || block->is_internal || make == BLOCK_GLOBAL)
+        return;
+    struct finding finding = finding_of_leftover(block, "checkpoint");
+    findings_add(&finding);
+    block->blamed = true;
+}
+
+void leaks_judge_since(uint64_t checkpoint)
+{
+    BLOCKS_FOR_EACH(block) {
+        judge_since(block, checkpoint);
+    }
+    PARTS_FOR_EACH(part) {
+        judge_since(part, checkpoint);
+    }
 }
 
 void leaks_context_destroyed(struct call *call, uintptr_t context)

@@ -13,3 +13,5 @@ void leaks_context_destroyed(struct call *call, uintptr_t context);
 void leaks_prepare_verdict(void);
 /* Reports all that is still live. Needs the lock. */
 void leaks_judge(bool killed);
+/* Reports the memory that was made after a serial number and is live. Needs the lock. */
+void leaks_judge_since(uint64_t checkpoint);

@@ -171,7 +171,7 @@ bool module_is_loaded(const struct module *module)
 bool module_is_among(const struct module *module, const char *const *prefixes)
 {
     const char *name = basename(module->path);
-    for (; *prefixes; prefixes++)
+    for (; prefixes && *prefixes; prefixes++)
         if (strncmp(name, *prefixes, strlen(*prefixes)) == 0)
             return true;
     return false;

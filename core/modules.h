@@ -9,6 +9,7 @@ struct module {
     struct module *older, *newer;
     const char *path;
     unsigned index;
+    bool is_mentioned; /* by a record */
     uintptr_t bias;
     struct span extent, globals;
     struct span thread_locals;           /* those of the thread that last refreshed the list */

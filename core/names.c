@@ -14,7 +14,7 @@ struct name {
 static struct table names;
 static size_t bytes;
 
-const char *names_intern(const char *text)
+static const char *intern(const char *text, size_t most_bytes)
 {
     if (!text)
         return NULL;
@@ -22,8 +22,8 @@ const char *names_intern(const char *text)
     struct name *name = table_find(&names, text, length);
     if (name)
         return name->text;
-    if (bytes >= MOST_BYTES) {
-        engine_notice("the limit of 32 MiB of names was reached; later names are left out");
+    if (bytes >= most_bytes) {
+        engine_notice("the limit of 16 MiB of labels or 32 MiB of names was reached; later ones are left out");
         return NULL;
     }
     if (text[length])
@@ -31,4 +31,14 @@ const char *names_intern(const char *text)
     bytes += sizeof *name + length + 1;
     name = table_obtain(&names, text, length, sizeof *name + length + 1);
     return name ? name->text : NULL;
+}
+
+const char *names_intern(const char *text)
+{
+    return intern(text, MOST_BYTES);
+}
+
+const char *names_intern_label(const char *text)
+{
+    return intern(text, MOST_BYTES / 2);
 }

@@ -7,3 +7,5 @@ enum { LONGEST_NAME = 4096 };
 
 /* Equal texts give the same pointer. NULL for NULL, or past the limit. Needs the engine's lock. */
 const char *names_intern(const char *text);
+/* For what a program may make up without end: it leaves room for the other names. */
+const char *names_intern_label(const char *text);

@@ -87,6 +87,8 @@ void options_describe_values(const struct option *option, struct writer *out)
         writer_format(out, option->type == OPTION_PART ? "0|1|auto" : "0|1");
     else if (option->type == OPTION_NUMBER)
         writer_format(out, "%lu..%lu", option->least, option->most);
+    else if (option->type == OPTION_SIZE)
+        writer_format(out, "BYTES[K|M|G|T]");
     else if (option->type == OPTION_PATH)
         writer_format(out, "PATH");
     else
@@ -94,8 +96,33 @@ void options_describe_values(const struct option *option, struct writer *out)
             writer_format(out, "%s%s", *choice, choice[1] ? "|" : "");
 }
 
+/* 4096, 512M, 1.5GiB. The program's locale has no say. */
+static bool parse_size(struct word value, long *number)
+{
+    const char *at = value.text, *end = at + value.length;
+    double size = 0, place = 0;
+    for (; at < end && ((*at >= '0' && *at <= '9') || (*at == '.' && !place)); at++) {
+        place = *at == '.' ? 1 : place / 10;
+        if (*at != '.')
+            size = place ? size + (*at - '0') * place : size * 10 + (*at - '0');
+    }
+    bool has_digits = at > value.text;
+    while (at < end && *at == ' ')
+        at++;
+    const char *units = "kmgt", *unit = at < end ? strchr(units, fold(*at)) : NULL;
+    size *= unit ? (double)(1L << 10 * (unit - units + 1)) : 1;
+    at += unit != NULL;
+    long nearest = 0;
+    *number = size < 1e18 ? (long)size : -1;
+    return has_digits && *number >= 0 && match((struct word){at, (int)(end - at)}, (const char *const[]){"", "b", "ib", NULL}, &nearest);
+}
+
 static bool parse_value(const struct option *option, struct word value, long *number)
 {
+    if (option->type == OPTION_SIZE)
+        return parse_size(value, number);
+    if (option->offset == offsetof(struct options, report_signal) && value.length > 3 && strncasecmp(value.text, "sig", 3) == 0)
+        value = (struct word){value.text + 3, value.length - 3};
     if (option->type == OPTION_CHOICE)
         return match(value, option->choices, number);
     if (option->type == OPTION_PART && match(value, (const char *const[]){"auto", NULL}, number)) {
@@ -135,6 +162,11 @@ static void set(struct options *into, const struct option *option, struct word v
     } else {
         memcpy(field, &number, sizeof number);
     }
+}
+
+void options_set(struct options *into, const struct option *option, const char *value, options_complaint *complain)
+{
+    set(into, option, (struct word){value, (int)strnlen(value, PATH_MAX)}, complain);
 }
 
 /* Reads what follows an equals sign, and returns the rest of the text. */
@@ -188,13 +220,17 @@ void options_parse(struct options *into, const char *text, options_complaint *co
     }
 }
 
+void options_describe(const struct option *option, const char *prefix, struct writer *out)
+{
+    writer_format(out, "  %s%s=", prefix, option->name);
+    options_describe_values(option, out);
+    if (*option->initial)
+        writer_format(out, " (default %s)", option->initial);
+    writer_format(out, "\n      %s\n", option->help);
+}
+
 void options_list(struct writer *out)
 {
-    for (const struct option *option = option_table; option->name; option++) {
-        writer_format(out, "  %s=", option->name);
-        options_describe_values(option, out);
-        if (*option->initial)
-            writer_format(out, " (default %s)", option->initial);
-        writer_format(out, "\n      %s\n", option->help);
-    }
+    for (const struct option *option = option_table; option->name; option++)
+        options_describe(option, "", out);
 }

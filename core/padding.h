@@ -1,7 +1,7 @@
 /* The memory that strict mode puts around a block, or keeps of it after its free. */
 #pragma once
 
-#include "core/blocks.h"
+#include "core/findings.h"
 #include "core/host.h"
 
 struct padding {
@@ -48,6 +48,8 @@ static inline struct padding *padding_from(uintptr_t address)
     return (struct padding *)ranges_ceiling(&paddings, address);
 }
 void padding_spoil(uintptr_t address);
+/* A finding for bytes that changed, at the launches since a moment that were given the block. */
+struct finding padding_blame(const struct call *call, enum finding_kind kind, const struct block *block, uint64_t since);
 void padding_note_launch(const struct block *block, bool site_is_new);
 /* Copies out a padding that is due and whose launches have finished. False if there is none. */
 bool padding_take_due(const struct backend *backend, struct padding *into);

@@ -3,6 +3,7 @@
 
 #include "core/engine.h"
 #include "core/writer.h"
+#include "core/job.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,19 +16,6 @@ void paths_remember_directory(void)
 {
     if (!getcwd(directory, sizeof directory))
         directory[0] = '\0';
-}
-
-const char *paths_rank(void)
-{
-    /* The innermost launcher first: torchrun and mpirun often run inside a Slurm step. */
-    static const char *const variables[] = {"RANK",     "OMPI_COMM_WORLD_RANK", "PMIX_RANK",
-                                            "PMI_RANK", "PALS_RANKID",          "SLURM_PROCID"};
-    for (size_t i = 0; i < LENGTH(variables); i++) {
-        const char *rank = getenv(variables[i]);
-        if (rank && *rank && strspn(rank, "0123456789") == strlen(rank))
-            return rank;
-    }
-    return NULL;
 }
 
 static void write_variable(struct writer *out, const char *name, int length)
@@ -53,7 +41,7 @@ static size_t write_placeholder(struct writer *out, const char *pattern)
     } else if (pattern[1] == 'h' && uname(&machine) == 0) {
         writer_format(out, "%s", machine.nodename);
     } else if (pattern[1] == 'r') {
-        const char *rank = paths_rank();
+        const char *rank = job_rank();
         writer_format(out, "%s", rank ? rank : "0");
     } else {
         writer_format(out, "%%");

@@ -8,5 +8,3 @@
 void paths_remember_directory(void);
 /* Expands %p, %h, %r, %q{VAR} and %%. False if the result is too long. */
 bool paths_expand(const char *pattern, char path[PATH_MAX]);
-/* The rank that a job launcher gave this process, or NULL. */
-const char *paths_rank(void);

@@ -7,7 +7,7 @@
 #include "core/log.h"
 #include "core/modules.h"
 #include "core/options.h"
-#include "core/paths.h"
+#include "core/job.h"
 #include "core/traffic.h"
 
 #include <errno.h>
@@ -19,10 +19,12 @@
 static void emit_code_address(struct emitter *out, const char *key, uintptr_t address,
                               unsigned long modules_version)
 {
-    const struct module *module = modules_find(address, modules_version);
+    struct module *module = (struct module *)modules_find(address, modules_version);
     emit_open(out, key, '[');
-    if (module)
+    if (module) {
+        module->is_mentioned = true;
         emit_number(out, NULL, module->index);
+    }
     emit_number(out, NULL, address - (module ? module->bias : 0));
     emit_close(out, ']');
 }
@@ -33,7 +35,7 @@ static void emit_source(struct emitter *out, const struct source *source)
     emit_string(out, "function", source->function);
     emit_string(out, "file", source->file);
     emit_number(out, "line", source->line);
-    emit_string(out, "language", "pragma");
+    emit_string(out, "language", source->language == SOURCE_PYTHON ? "python" : "pragma");
     emit_close(out, '}');
 }
 
@@ -42,6 +44,7 @@ static void emit_stack(struct emitter *out, const char *key, const struct stack 
 {
     emit_open(out, key, '{');
     emit_string(out, "api", api);
+    emit_string(out, "range", stack_scope(stack));
     emit_open(out, "frames", '[');
     for (size_t i = 0; stack && i < stack_depth(stack); i++) {
         if (frame_source(stack->frames[i]))
@@ -77,6 +80,7 @@ static void emit_subject(struct emitter *out, const struct site *site, const str
 {
     emit_open(out, "subject", '{');
     emit_string(out, "type", make_name(site->key.make));
+    emit_string(out, "space_alias", site->space_alias);
     if (block->site || site->usage)
         emit_place(out, "space", "device", site->key.place);
     if (block->site) {
@@ -127,6 +131,11 @@ static void emit_finding(struct emitter *out, const struct finding_row *row)
     emit_number(out, "bytes", finding->bytes);
     emit_string(out, "label", key->label);
     emit_string(out, "kernel", key->kernel);
+    emit_string(out, "range", finding->scope);
+    if (key->severity == SEVERITY_ADVICE)
+        emit_number(out, "nanoseconds", finding->nanoseconds);
+    if (key->is_expected)
+        emit_boolean(out, "expected", true);
     if (finding->proof)
         emit_number(out, "proof", finding->proof);
     if (finding->candidates[0].api)
@@ -154,17 +163,29 @@ static void emit_finding(struct emitter *out, const struct finding_row *row)
     emit_close(out, '}');
 }
 
+static void emit_findings(struct emitter *out, const struct table *findings, const struct record_context *context)
+{
+    TABLE_FOR_EACH(struct finding_row, row, findings) {
+        if (!context->wants || context->wants(&row->finding))
+            emit_finding(out, row);
+    }
+}
+
 static void emit_process(struct emitter *out, const struct record_context *context)
 {
     struct utsname machine;
-    const char *rank = paths_rank();
+    const char *rank = job_rank();
     emit_open(out, "process", '{');
     emit_number(out, "pid", getpid());
     emit_string(out, "program", program_invocation_name);
     emit_string(out, "host", uname(&machine) == 0 ? machine.nodename : NULL);
     if (rank)
         emit_number(out, "rank", strtoul(rank, NULL, 10));
-    if (context->ending.signal)
+    if (job_size())
+ emit_number(out, "job_size", job_size());
+    if (context->ending.is_yet_to_come)
+        emit_boolean(out, "running", true);
+    else if (context->ending.signal)
         emit_number(out, "signal", context->ending.signal);
     else
         emit_number(out, "status", context->ending.status & 0xff);
@@ -192,17 +213,44 @@ static void emit_strict(struct emitter *out)
     emit_close(out, '}');
 }
 
+static void emit_sites(struct emitter *out, const struct usage *usage)
+{
+    emit_open(out, "sites", '[');
+    TABLE_FOR_EACH(struct site, site, sites_all()) {
+        if (site->usage != usage || !(site->bytes || site_bytes_at_peak(site)))
+            continue;
+        emit_open(out, NULL, '{');
+        emit_number(out, "bytes", site_bytes_at_peak(site));
+        emit_number(out, "at_exit", site->bytes);
+        emit_string(out, "label", site->last_label);
+        emit_stack(out, "stack", site->key.stack, site->key.api);
+        emit_close(out, '}');
+    }
+    emit_close(out, ']');
+}
+
+static void emit_timeline(struct emitter *out, struct usage *usage)
+{
+    timeline_note(&usage->timeline, timeline_milliseconds(), usage->live, usage->live);
+    emit_open(out, "timeline", '{');
+    emit_number(out, "step_milliseconds", 1UL << usage->timeline.shift);
+    emit_open(out, "bytes", '[');
+    for (unsigned i = 0; i <= usage->timeline.last; i++)
+        emit_number(out, NULL, usage->timeline.highest[i]);
+    emit_close(out, ']');
+    emit_close(out, '}');
+}
+
 static void emit_memory(struct emitter *out)
 {
     emit_open(out, "memory", '[');
     TABLE_FOR_EACH(struct usage, usage, sites_usages()) {
-        struct holder holders[MOST_HOLDERS];
-        sites_largest(usage->place, MOMENT_PEAK, holders);
         emit_open(out, NULL, '{');
         emit_place(out, "space", "device", usage->place);
         emit_number(out, "peak", usage->peak);
         emit_number(out, "at_exit", usage->live);
-        emit_holders(out, "peak_holders", holders);
+        emit_sites(out, usage);
+ emit_timeline(out, usage);
         emit_close(out, '}');
     }
     emit_close(out, ']');
@@ -210,6 +258,7 @@ static void emit_memory(struct emitter *out)
 
 static void emit_traffic(struct emitter *out)
 {
+    static const char *const manners[] = {"sync", "async", "prefetch"};
     emit_open(out, "traffic_sites", '[');
     TABLE_FOR_EACH(struct traffic, traffic, traffic_table()) {
         emit_open(out, NULL, '{');
@@ -217,6 +266,14 @@ static void emit_traffic(struct emitter *out)
         emit_place(out, "to", "to_device", traffic->key.to);
         emit_number(out, "copies", traffic->copies);
         emit_number(out, "bytes", traffic->bytes);
+        emit_string(out, "from_label", traffic->key.from_label);
+        emit_string(out, "to_label", traffic->key.to_label);
+        emit_string(out, "manner", manners[traffic->key.manner]);
+        emit_number(out, "nanoseconds", traffic->nanoseconds);
+        emit_open(out, "sizes", '[');
+        for (int i = 0; i < SIZE_CLASSES; i++)
+            emit_number(out, NULL, traffic->sizes[i]);
+        emit_close(out, ']');
         emit_stack(out, "stack", traffic->key.stack, traffic->key.api);
         emit_close(out, '}');
     }
@@ -227,6 +284,8 @@ static void emit_modules(struct emitter *out)
 {
     emit_open(out, "modules", '[');
     for (const struct module *module = modules_oldest(); module; module = module->newer) {
+        if (!module->is_mentioned)
+ continue;
         emit_open(out, NULL, '{');
         emit_number(out, "index", module->index);
         emit_string(out, "path", module->path);
@@ -243,6 +302,8 @@ bool record_write(int file, const struct record_context *context)
     emit_open(&out, NULL, '{');
     emit_number(&out, "spacesan_record", RECORD_FORMAT);
     emit_number(&out, "run_start", context->run_start);
+    emit_string(&out, "json_path", context->json_path);
+    emit_string(&out, "html_path", context->html_path);
     emit_boolean(&out, "complete", !engine.incomplete);
     emit_string(&out, "mode", options.mode == MODE_STRICT ? "strict" : "watch");
     emit_open(&out, "notices", '[');
@@ -253,12 +314,13 @@ bool record_write(int file, const struct record_context *context)
     emit_totals(&out);
     if (options.mode == MODE_STRICT || engine.has_paddings)
         emit_strict(&out);
-    emit_memory(&out);
-    emit_traffic(&out);
-    emit_open(&out, "findings", '[');
-    TABLE_FOR_EACH(struct finding_row, row, findings_table()) {
-        emit_finding(&out, row);
+    if (!context->wants) {
+        emit_memory(&out);
+        emit_traffic(&out);
     }
+    emit_open(&out, "findings", '[');
+    emit_findings(&out, findings_table(), context);
+    emit_findings(&out, findings_provisional(), context);
     emit_close(&out, ']');
     emit_modules(&out);
     emit_close(&out, '}');
@@ -266,16 +328,18 @@ bool record_write(int file, const struct record_context *context)
     return writer_flush(&out.writer);
 }
 
-void record_log_summary(void)
+uint64_t record_log_summary(bool only_errors)
 {
     uint64_t counts[SEVERITY_COUNT] = {0}, unreleased = 0;
     TABLE_FOR_EACH(struct finding_row, row, findings_table()) {
         if (row->finding.key.kind == FINDING_LEAK)
             unreleased += row->finding.bytes;
-        else
+        else if (!row->finding.key.is_expected)
             counts[row->finding.key.severity]++;
     }
-    log_line("SUMMARY errors: %lu, warnings: %lu; %lu bytes leaked or left in a framework's pool; "
-             "%lu launches seen",
-             counts[SEVERITY_ERROR], counts[SEVERITY_WARNING], unreleased, engine.totals.launches);
+    if (!only_errors || counts[SEVERITY_ERROR])
+        log_line("SUMMARY errors: %lu, warnings: %lu; %lu bytes leaked or left in a framework's pool; "
+                 "%lu launches seen",
+                 counts[SEVERITY_ERROR], counts[SEVERITY_WARNING], unreleased, engine.totals.launches);
+    return counts[SEVERITY_ERROR];
 }

@@ -5,18 +5,27 @@
 #include <stdint.h>
 
 #define RECORD_FORMAT 1
+/* `spacesan run` names a folder in which the processes under it leave their records. */
+#define RUN_FOLDER_VARIABLE "SPACESAN_RUN_FOLDER"
+#define RUN_START_VARIABLE "SPACESAN_RUN_START"
+
+struct finding;
 
 struct ending {
     int signal; /* that ended the process, or 0 */
     int status;
+    bool is_yet_to_come;
 };
 
 struct record_context {
     struct ending ending;
     uint64_t run_start; /* in nanoseconds: output files newer than this are a sibling's */
+    /* Optional. The record then has these findings, and no tables. */
+    bool (*wants)(const struct finding *finding);
+    const char *json_path, *html_path; /* optional: where `spacesan run` is to put this report */
 };
 
 /* Async-signal-safe. Needs the engine's lock, unless that cannot be had any more. */
 bool record_write(int file, const struct record_context *context);
-/* One line of counts, for when no command turns the record into a report. */
-void record_log_summary(void);
+/* One line of counts, for when no command turns the record into a report. Returns the errors. */
+uint64_t record_log_summary(bool only_errors);

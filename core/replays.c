@@ -8,6 +8,7 @@
 #include "core/pending.h"
 #include "core/stacks.h"
 #include "core/transit.h"
+#include "core/unused.h"
 
 /* Copies out the next step, because playing it lets go of the lock. Kernels are scanned on the way.
  */
@@ -59,6 +60,7 @@ static void play(struct call *call, struct step *step, bool frees_on_launch)
     }
     if (step->kind == STEP_FREE || (step->kind == STEP_ALLOCATE && frees_on_launch))
         play_free(call, step->allocation.address);
+    call->began = 0;
     if (step->kind == STEP_ALLOCATE)
         allocation_made(call, &step->allocation, OUTCOME_DONE);
 }
@@ -79,6 +81,7 @@ void graph_replay_begin(struct call *call, uintptr_t handle)
     pending_add(call, &(struct work){call->stack, call->api, NULL, call->moment},
                 &(struct words){0}, handle);
     initialisation_lose_track();
+    unused_lose_track();
     transit_expect_writes(call->moment);
     engine_unlock();
     struct step step;

@@ -3,6 +3,7 @@
 
 #include "core/allocations.h"
 #include "core/engine.h"
+#include "core/unused.h"
 
 PER_PROCESS struct table resources, contexts;
 
@@ -63,6 +64,8 @@ static void add(const struct call *call, const struct creation *creation)
     resource->is_non_blocking = creation->is_non_blocking;
     resource->subject = creation->subject;
     resource->references = 1;
+    if (creation->make == RESOURCE_TEXTURE)
+        unused_note_texture();
     site_gain(site, creation->bytes);
     blocks.last_serial++;
     engine.totals.resources++;

@@ -45,6 +45,7 @@ static void change_bytes(struct site *site, uint64_t difference)
     if (usage) {
         site->bytes_at_peak = site_bytes_at_peak(site);
         site->peaks_seen = usage->peaks;
+        timeline_note(&usage->timeline, timeline_milliseconds(), usage->live, usage->live + difference);
         usage->live += difference;
         if (usage->live > usage->peak) {
             usage->peak = usage->live;
@@ -57,6 +58,8 @@ static void change_bytes(struct site *site, uint64_t difference)
 void site_gain(struct site *site, size_t bytes)
 {
     change_bytes(site, bytes);
+    site->made++;
+    site->made_bytes += bytes;
     site->grew_last = ++site->count > site->most_count;
     if (!site->grew_last)
         return;
@@ -77,14 +80,14 @@ bool site_keeps_growing(const struct site *site)
     return site->grew_last && site->growth_steps >= GROWTH_STEPS;
 }
 
-void sites_largest(struct place place, enum moment moment, struct holder holders[MOST_HOLDERS])
+void sites_largest(struct place place, struct holder holders[MOST_HOLDERS])
 {
     memset(holders, 0, MOST_HOLDERS * sizeof *holders);
     const struct usage *usage = table_find(&usages, &place, sizeof place);
     TABLE_FOR_EACH(struct site, site, &sites) {
         if (!usage || site->usage != usage)
             continue;
-        struct holder next = {site, moment == MOMENT_PEAK ? site_bytes_at_peak(site) : site->bytes};
+        struct holder next = {site, site->bytes};
         for (int i = 0; i < MOST_HOLDERS; i++) {
             if (next.bytes > holders[i].bytes) {
                 struct holder displaced = holders[i];

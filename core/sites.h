@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/stacks.h"
+#include "core/timeline.h"
 
 /* What a site makes: a block of memory, by the way it was obtained, or a resource. */
 #define MAKES(X)                               \
@@ -13,6 +14,9 @@
     X(BLOCK_MAPPED, "mapped memory")           \
     X(BLOCK_VARIABLE, "mapped device memory")  \
     X(BLOCK_GLOBAL, "global variable")         \
+    X(PART_OF_POOL, "pool memory") \
+    X(PART_OF_HEAP, "memory") \
+    X(PART_OF_FRAMEWORK, "memory") \
     X(RESOURCE_PHYSICAL, "physical memory")    \
     X(RESOURCE_ADDRESSES, "address range")     \
     X(RESOURCE_ARRAY, "array")                 \
@@ -30,11 +34,18 @@ enum make {
 #undef ENUMERATOR
 };
 
+/* Memory that no GPU runtime made. See parts.h. */
+static inline bool make_is_part(enum make make)
+{
+    return make >= PART_OF_POOL && make <= PART_OF_FRAMEWORK;
+}
+
 struct usage {
     struct entry entry;
     struct place place;
     uint64_t live, peak;
     uint64_t peaks; /* how many times the peak has risen */
+    struct memory_timeline timeline;
 };
 
 struct site {
@@ -48,7 +59,10 @@ struct site {
     } key;
     const struct backend *backend;
     struct usage *usage; /* NULL if what it makes takes no memory of its own */
+    const char *space_alias; /* a framework's own name for the space */
     uint64_t count, bytes;
+    uint64_t made, made_bytes, nanoseconds; /* ever; only large allocations are timed */
+    const char *last_label;
     uint64_t bytes_at_peak, peaks_seen;
     uint64_t most_count, growth_steps, work_at_growth;
     bool grew_last;
@@ -68,9 +82,8 @@ struct holder {
     uint64_t bytes;
 };
 enum { MOST_HOLDERS = 5 };
-enum moment { MOMENT_NOW, MOMENT_PEAK };
-/* The sites that held most of a place, the largest first. Unused slots have no site. */
-void sites_largest(struct place place, enum moment moment, struct holder holders[MOST_HOLDERS]);
+/* The sites that hold most of a place, the largest first. Unused slots have no site. */
+void sites_largest(struct place place, struct holder holders[MOST_HOLDERS]);
 
 const struct table *sites_all(void);
 const struct table *sites_usages(void);

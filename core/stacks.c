@@ -1,34 +1,39 @@
-/* Takes stacks with libunwind, and interns them. */
+/* Interns native stacks, and joins them with what the program says of itself. */
 #include "core/stacks.h"
 
 #include "core/engine.h"
+#include "core/memo.h"
 #include "core/modules.h"
 #include "core/names.h"
 #include "core/options.h"
+#include "core/scopes.h"
+#include "core/unwinder.h"
 
-#define UNW_LOCAL_ONLY
-#include <dlfcn.h>
-#include <libunwind.h>
+enum { MOST_STACKS = 1 << 17, MOST_JOINED = MOST_STACKS / 2, MOST_OWN_FRAMES = 8 };
 
-enum { MOST_STACKS = 1 << 17, MOST_OWN_FRAMES = 8 };
-
-static __typeof__(unw_backtrace) *unwind;
 static struct table stacks, sources;
+static _Atomic(const struct interpreter *) interpreter;
 static const uintptr_t source_tag = (uintptr_t)1 << 63;
+
+/* A stack's key, in the making. */
+struct draft {
+    uint64_t scope;
+    uintptr_t frames[MOST_STACK_DEPTH + MOST_OWN_FRAMES + MOST_INTERPRETED];
+};
+
+/* It lies behind the frames, where it is no part of the key. */
+struct trailer {
+    unsigned long modules_version;
+    const char *scope;
+};
 
 /* The linker's names for the bounds of this library's code. */
 extern const char __ehdr_start[] __attribute__((visibility("hidden")));
 extern const char __etext[] __attribute__((visibility("hidden")));
 
-void stacks_start(void)
+void stacks_add_interpreter(const struct interpreter *added)
 {
-    /* Linked or loaded globally, its _Unwind_* would replace libgcc's and break exceptions. */
-    void *library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
-    unwind = library ? dlsym(library, "unw_backtrace") : NULL;
-    if (!unwind) {
-        dlerror();
-        engine_fail("cannot load libunwind.so.8, which spacesan needs");
-    }
+    interpreter = added;
 }
 
 static bool is_ours(uintptr_t address)
@@ -56,68 +61,123 @@ const struct source *frame_source(uintptr_t frame)
 
 size_t stack_depth(const struct stack *stack)
 {
-    return stack->entry.hh.keylen / sizeof *stack->frames;
+    return (stack->entry.hh.keylen - sizeof stack->scope) / sizeof *stack->frames;
 }
 
-/* It lies behind the frames, where it is no part of the key. */
+static struct trailer *trailer_of(const struct stack *stack)
+{
+    return (struct trailer *)(stack->frames + stack_depth(stack));
+}
+
 unsigned long stack_modules_version(const struct stack *stack)
 {
-    return stack->frames[stack_depth(stack)];
+    return trailer_of(stack)->modules_version;
 }
 
-static const struct stack *intern(const uintptr_t *frames, size_t depth)
+const char *stack_scope(const struct stack *stack)
 {
-    size_t size = depth * sizeof *frames;
+    return stack && stack->scope ? trailer_of(stack)->scope : NULL;
+}
+
+static const struct stack *intern(const struct draft *draft, size_t depth, size_t limit)
+{
+    size_t size = sizeof draft->scope + depth * sizeof *draft->frames;
     engine_lock();
-    struct stack *stack = table_find(&stacks, frames, size);
-    bool full = table_count(&stacks) >= MOST_STACKS;
+    struct stack *stack = table_find(&stacks, draft, size);
+    bool full = table_count(&stacks) >= limit;
     engine_unlock();
     if (stack)
         return stack;
     if (full) {
-        engine_notice("the limit of 131072 call stacks was reached; later sites count as one");
+        engine_notice(limit == MOST_STACKS
+                          ? "the limit of 131072 call stacks was reached; later sites count as one"
+                          : "there are over 65536 call stacks; later ones lack ranges and Python frames");
         return NULL;
     }
     unsigned long version = modules_refresh(false);
     engine_lock();
-    stack = table_obtain(&stacks, frames, size, sizeof *stack + size + sizeof *frames);
-    if (stack)
-        stack->frames[depth] = version;
+    stack = table_obtain(&stacks, draft, size, sizeof stack->entry + size + sizeof(struct trailer));
+    if (stack && !trailer_of(stack)->modules_version)
+        *trailer_of(stack) = (struct trailer){version, draft->scope ? scopes_text() : NULL};
     engine_unlock();
     return stack;
 }
 
-const struct stack *stack_of(struct call *call)
+static const struct stack *unwind(void)
 {
-    if (call->unwound || !unwind)
-        return call->stack;
-    uintptr_t frames[MOST_STACK_DEPTH + MOST_OWN_FRAMES];
-    long first = 0, end = unwind((void **)frames, (int)options.stack_depth + MOST_OWN_FRAMES);
-    while (first < end && is_ours(frames[first]))
+    struct draft draft;
+    size_t first = 0, depth = 0;
+    size_t end = unwinder_trace(draft.frames, options.stack_depth + MOST_OWN_FRAMES);
+    while (first < end && is_ours(draft.frames[first]))
         first++;
     /* No return address has the tag, but a damaged stack may. */
-    for (long i = first; i < end; i++)
-        frames[i] &= ~source_tag;
-    if (call->source && first > 0)
-        frames[--first] = (uintptr_t)call->source | source_tag;
-    long depth = end - first < options.stack_depth ? end - first : options.stack_depth;
+    while (first < end && depth < (size_t)options.stack_depth)
+        draft.frames[depth++] = draft.frames[first++] & ~source_tag;
+    draft.scope = 0;
+    return intern(&draft, depth, MOST_STACKS);
+}
+
+__attribute__((noinline)) static const struct stack *native_stack(const struct call *call)
+{
+    const uintptr_t *base = __builtin_frame_address(0);
+    uint64_t key = memo_mix(memo_mix((uintptr_t)base, (uintptr_t)call->api), call->hint);
+    const struct stack *stack = unwinder_recognise(base, &key);
+    if (!stack) {
+        stack = unwind();
+        unwinder_learn(base, key, stack, options.stack_depth + MOST_OWN_FRAMES);
+        __asm__ volatile(""); /* a tail call would give up the frame that the base is in */
+    }
+    return stack;
+}
+
+static const struct stack *join(const struct stack *native, const struct source *pragma,
+                                uint64_t scope, bool is_interpreted)
+{
+    struct draft draft = {scope};
+    const struct source *interpreted[MOST_INTERPRETED];
+    size_t depth = 0, count = is_interpreted ? interpreter->frames(interpreted, MOST_INTERPRETED) : 0;
+    if (pragma)
+        draft.frames[depth++] = (uintptr_t)pragma | source_tag;
+    for (size_t i = 0; i < stack_depth(native); i++)
+        draft.frames[depth++] = native->frames[i];
+    for (size_t i = 0; i < count && interpreted[i]; i++)
+        draft.frames[depth++] = (uintptr_t)interpreted[i] | source_tag;
+    const struct stack *joined = intern(&draft, depth, MOST_JOINED);
+    return joined ? joined : native;
+}
+
+const struct stack *stack_of(struct call *call)
+{
+    if (call->unwound)
+        return call->stack;
     call->unwound = true;
-    call->stack = intern(frames + first, depth);
+    const struct stack *native = call->stack = native_stack(call);
+    uint64_t scope = scopes_fingerprint(), interpreted = interpreter ? interpreter->fingerprint() : 0;
+    if (!native || !(scope || interpreted || call->source))
+        return native;
+    uint64_t key = memo_mix(memo_mix(memo_mix(interpreted, scope), (uintptr_t)native),
+                            (uintptr_t)call->source);
+    call->stack = memo_find(key);
+    if (!call->stack) {
+        call->stack = join(native, call->source, scope, interpreted);
+        engine_lock();
+        memo_add(key, call->stack);
+        engine_unlock();
+    }
     return call->stack;
 }
 
 const struct stack *stack_of_fault(struct call *call, uintptr_t instruction)
 {
-    uintptr_t frames[MOST_STACK_DEPTH + MOST_OWN_FRAMES];
-    long first = 0,
-         end = unwind ? unwind((void **)frames, (int)options.stack_depth + MOST_OWN_FRAMES) : 0;
-    while (first < end && frames[first] - instruction + 1 > 2)
+    struct draft draft = {0};
+    size_t first = 0, end = unwinder_trace(draft.frames, options.stack_depth + MOST_OWN_FRAMES);
+    while (first < end && draft.frames[first] - instruction + 1 > 2)
         first++;
-    if (first == end) {
-        first = 0;
-        end = 1;
-    }
-    frames[first] = instruction + 1; /* as if it were a return address */
+    size_t depth = first < end ? end - first : 1;
+    memmove(draft.frames, draft.frames + first, depth * sizeof *draft.frames);
+    draft.frames[0] = instruction + 1; /* as if it were a return address */
     call->unwound = true;
-    return call->stack = intern(frames + first, end - first);
+    const struct stack *native = intern(&draft, depth, MOST_STACKS);
+    bool is_interpreted = interpreter && interpreter->fingerprint();
+    return call->stack = native ? join(native, NULL, scopes_fingerprint(), is_interpreted) : NULL;
 }

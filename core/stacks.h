@@ -8,17 +8,24 @@
 struct source {
     const char *function, *file;
     long line;
-    enum { SOURCE_PRAGMA } language; /* a pragma's line replaces that of the frame after it */
+    enum { SOURCE_PRAGMA, SOURCE_PYTHON } language; /* a pragma gives its line to the next frame */
     int unused;
 };
 
 struct stack {
     struct entry entry;
+    uint64_t scope;     /* see scopes_fingerprint */
     uintptr_t frames[]; /* innermost first: return addresses, or see frame_source */
 };
 
-/* Loads the unwinder. */
-void stacks_start(void);
+/* What the calling thread is running in an interpreted language. */
+struct interpreter {
+    uint64_t (*fingerprint)(void); /* 0 if nothing */
+    size_t (*frames)(const struct source **frames, size_t most);
+};
+enum { MOST_INTERPRETED = 48 };
+void stacks_add_interpreter(const struct interpreter *interpreter);
+
 /* Where the call was made, or NULL past the limit. Call it without the engine's lock. */
 const struct stack *stack_of(struct call *call);
 /* The same from a signal handler, beginning with the instruction that faulted. */
@@ -30,3 +37,5 @@ const struct source *frame_source(uintptr_t frame);
 size_t stack_depth(const struct stack *stack);
 /* The version of the list of modules that gives the addresses their meaning. */
 unsigned long stack_modules_version(const struct stack *stack);
+/* The ranges that were open when the stack was first seen, or NULL. */
+const char *stack_scope(const struct stack *stack);

@@ -6,6 +6,7 @@
 #include "core/resources.h"
 #include "core/strict.h"
 #include "core/transit.h"
+#include "core/traffic.h"
 
 static struct event_state *state_of(uintptr_t event)
 {
@@ -17,6 +18,7 @@ void wait_begin(struct wait *wait)
 {
     engine_lock();
     wait->until = order_now();
+    traffic_note_wait();
     engine_unlock();
 }
 

@@ -6,6 +6,8 @@
 #include "core/races.h"
 #include "core/staging.h"
 #include "core/transit.h"
+#include "core/unused.h"
+#include "core/scopes.h"
 
 static struct block *block_of(const struct side *side, struct transfer_end end)
 {
@@ -36,10 +38,11 @@ static void note_read(struct call *call, const struct copy *copy, struct block *
     block->activity->copy = work;
     if (initialisation_check_read(call, block, offset, from.size) || copy->is_replayed)
         return;
-    if (PART_IS_ON(poison) && copy->from.place.space == SPACE_DEVICE && is_plain(copy, &copy->to)) {
+    if ((PART_IS_ON(poison) || PART_IS_ON(content_hashes)) &&
+        copy->from.place.space == SPACE_DEVICE && is_plain(copy, &copy->to)) {
         if (copy->is_async && copy->to.place.space == SPACE_PINNED)
             transit_watch_download(&work, to.start, from.start, to.size);
-        else
+        else if (PART_IS_ON(poison))
             initialisation_check_poison(&work, block, offset, (const void *)to.start, to.size);
     }
     if (PART_IS_ON(pending_copies) && copy->is_async && is_plain(copy, &copy->from))
@@ -56,6 +59,12 @@ static void note_write(struct call *call, const struct copy *copy, struct block 
     races_check_copy(call, block, fills_it);
     activity->copy = (struct work){call->stack, call->api, NULL, call->moment};
     activity->written_at = call->moment;
+    activity->writes++;
+    bool is_upload = !copy->is_memset && !copy->is_replayed && is_on_host(&copy->from);
+    /* A framework's staging of a functor is followed word by word. */
+    if (!scope_is_dispatching())
+        unused_note_write(block, offset, (struct wasted){activity->copy, is_upload, to.size, copy->from.place.space == SPACE_PINNED},
+                          is_plain(copy, &copy->from) ? (const void *)from.start : NULL);
     if (fills_it)
         activity->filling = activity->copy;
     bool from_host = !copy->is_memset && (!source || block_place(source).space != SPACE_DEVICE ||
@@ -72,8 +81,10 @@ void transfers_note(struct call *call, const struct copy *copy, struct transfer_
     struct block *source = copy->is_memset ? NULL : block_of(&copy->from, from);
     if (is_on_host(&copy->to))
         transit_forget(to.start, to.size);
-    if (source)
+    if (source) {
         note_read(call, copy, source, to, from);
+        unused_note_read(source, target);
+    }
     if (target)
         note_write(call, copy, target, source, to, from);
     else if (!is_on_host(&copy->to) && copy->to.stated != STATED_ARRAY)

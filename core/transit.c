@@ -5,6 +5,8 @@
 #include "core/hashes.h"
 #include "core/initialisation.h"
 #include "core/order.h"
+#include "core/options.h"
+#include "core/contents.h"
 
 enum { MOST_PENDING = 256 };
 
@@ -79,10 +81,12 @@ static void check(const struct transfer *transfer)
     const struct block *source = blocks_live_at(transfer->device_source);
     if (!transfer->device_source)
         has_changed(transfer);
-    else if (source)
+    if (source && PART_IS_ON(poison))
         initialisation_check_poison(&transfer->copy, source,
                                     transfer->device_source - source->range.start,
                                     (const void *)transfer->start, transfer->size);
+    if (source)
+        contents_note_download(&transfer->copy, transfer->start, transfer->device_source, transfer->size);
 }
 
 void transit_drop_unsure(void)

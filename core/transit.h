@@ -6,7 +6,7 @@
 /* Notices a change to the source before the host can know that the copy is over. */
 void transit_watch_upload(const struct work *copy, const struct block *source, uintptr_t start,
                           size_t size);
-/* Looks for poison in the target once the copy is over. */
+/* Looks at the target once the copy is over. */
 void transit_watch_download(const struct work *copy, uintptr_t target, uintptr_t source,
                             size_t size);
 /* Before and after the model learns of finished work: what the host may have known is let go. */

@@ -5,4 +5,8 @@
 
 #define REPORT_SCHEMA 1
 
+/* Of a process that used no GPU. */
+json_t *report_empty(void);
 json_t *report_build(const json_t *record);
+/* Applies the options' suppressions, and adds the summary and the verdict. */
+void report_finish(json_t *report);

@@ -3,3 +3,6 @@
 
 int command_run(int count, char **arguments);
 int command_report(int count, char **arguments);
+int command_merge(int count, char **arguments);
+int command_diff(int count, char **arguments);
+int command_doctor(int count, char **arguments);

@@ -23,12 +23,17 @@ void *must(void *allocation)
     return allocation;
 }
 
-char *format(const char *pattern, ...)
+char *format_list(const char *pattern, va_list arguments)
 {
     char *text = NULL;
+    return must(vasprintf(&text, pattern, arguments) < 0 ? NULL : text);
+}
+
+char *format(const char *pattern, ...)
+{
     va_list arguments;
     va_start(arguments, pattern);
-    int length = vasprintf(&text, pattern, arguments);
+    char *text = format_list(pattern, arguments);
     va_end(arguments);
-    return must(length < 0 ? NULL : text);
+    return text;
 }

@@ -1,6 +1,8 @@
 /* How the command gives up. */
 #pragma once
 
+#include <stdarg.h>
+
 enum { EXIT_TROUBLE = 2 };
 
 _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -8,3 +10,4 @@ _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)
 void *must(void *allocation);
 /* A new string. */
 char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
+char *format_list(const char *pattern, va_list arguments);

@@ -7,15 +7,20 @@
 #include <stdint.h>
 #include <string.h>
 
+const char *string_of(const json_t *value)
+{
+    return json_is_string(value) ? json_string_value(value) : "";
+}
+
 const char *text_of(const json_t *object, const char *key)
 {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
+    return string_of(json_object_get(object, key));
 }
 
 json_int_t number_of(const json_t *object, const char *key)
 {
-    return json_integer_value(json_object_get(object, key));
+    json_int_t number = json_integer_value(json_object_get(object, key));
+    return number > 0 ? number : 0;
 }
 
 bool has(const json_t *object, const char *key)
@@ -28,18 +33,23 @@ bool field_is(const json_t *object, const char *key, const char *text)
     return strcmp(text_of(object, key), text) == 0;
 }
 
-void set_text(json_t *object, const char *key, const char *text)
+static json_t *valid_string(const char *text)
 {
-    if (!text)
-        return;
     char *valid = must(malloc(3 * strlen(text) + 1)), *end = valid;
     while (*text) {
         size_t length = utf8_length(text);
         end = length ? mempcpy(end, text, length) : stpcpy(end, UTF8_REPLACEMENT);
         text += length ? length : 1;
     }
-    json_object_set_new(object, key, json_stringn(valid, end - valid));
+    json_t *string = json_stringn_nocheck(valid, end - valid);
     free(valid);
+    return string;
+}
+
+void set_text(json_t *object, const char *key, const char *text)
+{
+    if (text)
+        json_object_set_new(object, key, valid_string(text));
 }
 
 void set_number(json_t *object, const char *key, json_int_t number)
@@ -47,11 +57,44 @@ void set_number(json_t *object, const char *key, json_int_t number)
     json_object_set_new(object, key, json_integer(number));
 }
 
-void add_number(json_t *object, const char *key, const json_t *other)
+static json_t *sum_of(const json_t *a, const json_t *b)
 {
     json_int_t sum = 0;
-    bool overflows = __builtin_add_overflow(number_of(object, key), number_of(other, key), &sum);
-    set_number(object, key, overflows ? INT64_MAX : sum);
+    if (!json_is_array(b))
+        return json_integer(__builtin_add_overflow(json_integer_value(a), json_integer_value(b), &sum) ? INT64_MAX : sum);
+    json_t *sums = json_array();
+    FOR_EACH(element, b) {
+        json_array_append_new(sums, sum_of(json_array_get(a, element_index), element));
+    }
+    return sums;
+}
+
+void add_number(json_t *object, const char *key, const json_t *other)
+{
+    json_object_set_new(object, key, sum_of(json_object_get(object, key), json_object_get(other, key)));
+}
+
+void truncate_array(json_t *array, size_t size)
+{
+    while (json_array_size(array) > size)
+        json_array_remove(array, json_array_size(array) - 1);
+}
+
+json_t *array_in(json_t *object, const char *key)
+{
+    if (!json_is_array(json_object_get(object, key)))
+        json_object_set_new(object, key, json_array());
+    return json_object_get(object, key);
+}
+
+void append_text(json_t *array, const char *pattern, ...)
+{
+    va_list arguments;
+    va_start(arguments, pattern);
+    char *text = format_list(pattern, arguments);
+    va_end(arguments);
+    json_array_append_new(array, valid_string(text));
+    free(text);
 }
 
 struct sorted {

@@ -4,6 +4,9 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+const char *string_of(const json_t *value);
 const char *text_of(const json_t *object, const char *key);
 json_int_t number_of(const json_t *object, const char *key);
 bool has(const json_t *object, const char *key);
@@ -12,9 +15,13 @@ bool field_is(const json_t *object, const char *key, const char *text);
 /* Bytes that are not UTF-8 become U+FFFD. NULL sets nothing. */
 void set_text(json_t *object, const char *key, const char *text);
 void set_number(json_t *object, const char *key, json_int_t number);
-/* Adds the other object's field to this one's. The sum stops at the largest number. */
+/* Adds the other object's field, a number or an array of them. Sums stop at the largest number. */
 void add_number(json_t *object, const char *key, const json_t *other);
 
+void truncate_array(json_t *array, size_t size);
+/* The field, after an empty array has been put there if it was anything else. */
+json_t *array_in(json_t *object, const char *key);
+void append_text(json_t *array, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
 void sort_array(json_t *array, int (*compare)(const json_t *, const json_t *));
 
 #define FOR_EACH(element, array)                                                                \

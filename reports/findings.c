@@ -3,7 +3,9 @@
 
 #include "reports/fields.h"
 #include "reports/merging.h"
-#include "reports/patterns.h"
+#include "reports/tables.h"
+#include "reports/advice.h"
+#include "core/findings.h"
 #include "reports/suspects.h"
 #include "reports/symbols.h"
 #include "reports/wording.h"
@@ -18,19 +20,14 @@ bool finding_is_leftover(const json_t *finding)
 
 static const char *find_owner(const json_t *finding, struct resolved origin)
 {
-    const char *kind = field_is(finding, "kind", "resource-leak") ? "resource-leak" : "leak";
-    FOR_EACH(frame, origin.frames) {
-        const json_t *rule = patterns_match_frame(patterns_built_in(), kind, frame);
-        if (rule)
-            return text_of(rule, "owner");
-    }
-    return origin.made_handle ? NULL : origin.library;
+    const char *owner = field_is(finding, "kind", "resource-leak") ? origin.resource_owner : origin.memory_owner;
+    return owner || origin.made_handle ? owner : origin.library;
 }
 
 static void apply_owner(json_t *finding, struct resolved origin)
 {
     const char *owner = find_owner(finding, origin);
-    if (owner && !field_is(finding, "reason", "killed")) {
+    if (owner && !field_is(finding, "reason", "killed") && !field_is(finding, "reason", "finalize")) {
         set_text(finding, "kind", "held-at-exit");
         set_text(finding, "severity", "note");
         set_text(finding, "reason", "owner");
@@ -51,14 +48,14 @@ static void demangle_kernel(json_t *object)
 static void resolve_candidates(struct resolver *resolver, json_t *finding)
 {
     FOR_EACH(candidate, json_object_get(finding, "candidates")) {
-        struct resolved resolved = resolver_stack(resolver, json_object_get(candidate, "stack"));
+        struct resolved resolved = resolver_stack(resolver, json_object_get(candidate, "stack"), NULL);
         set_text(candidate, "call", resolved.call);
         json_object_set_new(candidate, "stack", resolved.frames);
         demangle_kernel(candidate);
     }
 }
 
-/* NULL for a suspect that is cleared. */
+/* NULL for a suspect that is cleared, and for advice that nobody could follow. */
 static json_t *resolve(struct resolver *resolver, const json_t *raw)
 {
     json_t *finding = json_deep_copy(raw), *stacks = json_object(), *calls = json_object();
@@ -79,14 +76,18 @@ static json_t *resolve(struct resolver *resolver, const json_t *raw)
     }
     if (has(raw, "holders"))
         json_object_set_new(finding, "holders",
-                            sites_resolve(resolver, json_object_get(raw, "holders")));
+                            tables_of_holders(resolver, json_object_get(raw, "holders")));
     demangle_kernel(finding);
     resolve_candidates(resolver, finding);
-    bool is_vendor_call = true;
+    bool is_vendor_call = true, stands = true;
     const char *role = NULL;
     json_t *stack = NULL;
     json_object_foreach(json_object_get(raw, "stacks"), role, stack) {
-        struct resolved resolved = resolver_stack(resolver, stack);
+        struct resolved resolved = resolver_stack(resolver, stack, array_in(finding, "folded"));
+        if (strcmp(role, "at") == 0 && !has(finding, "range"))
+            json_object_set(finding, "range", json_object_get(stack, "range"));
+        if (strcmp(role, "at") == 0 && field_is(finding, "severity", "advice"))
+            stands = advice_is_actionable(finding, resolved);
         if (strcmp(role, "at") == 0 && finding_is_leftover(finding))
             apply_owner(finding, resolved);
         if (strcmp(role, "at") == 0 || strcmp(role, "earlier") == 0)
@@ -96,7 +97,7 @@ static json_t *resolve(struct resolver *resolver, const json_t *raw)
     }
     json_object_set_new(finding, "calls", calls);
     json_object_set_new(finding, "stacks", stacks);
-    if (!field_is(finding, "severity", "suspect") || suspect_confirm(finding, is_vendor_call))
+    if (stands && (!field_is(finding, "severity", "suspect") || suspect_confirm(finding, is_vendor_call)))
         return finding;
     json_decref(finding);
     return NULL;
@@ -130,35 +131,28 @@ static void blame_dropped_handles(json_t *findings)
     }
 }
 
-/* Sizes add up for what is left at the end. Elsewhere they describe the first occurrence. */
-static void merge(json_t *findings)
+/* Sizes add up for advice and for what is left at the end. Elsewhere they describe the first occurrence. */
+json_t *finding_merge_into(json_t *index, json_t *finding)
 {
-    static const char *const keys[] = {"kind", "severity", "reason", "label",
-                                       "type", "kernel",   "stacks", NULL};
-    json_t *ends = json_array(), *others = json_array();
-    FOR_EACH(finding, findings) {
-        set_text(finding, "type", text_of(json_object_get(finding, "subject"), "type"));
-        json_array_append(finding_is_leftover(finding) ? ends : others, finding);
-    }
-    merge_alike(ends, keys, (const char *const[]){"count", "bytes", NULL});
-    merge_alike(others, keys, (const char *const[]){"count", NULL});
-    json_array_clear(findings);
-    json_array_extend(findings, others);
-    json_array_extend(findings, ends);
-    json_decref(ends);
-    json_decref(others);
-    FOR_EACH(finding, findings) {
-        json_object_del(finding, "type");
-    }
+    bool adds_up = finding_is_leftover(finding) || has(finding, "nanoseconds");
+    set_text(finding, "type", text_of(json_object_get(finding, "subject"), "type"));
+    json_t *first = merge_into(index, finding, KEYS("kind", "severity", "expected", "reason", "label", "type", "kernel", "stacks"),
+                               adds_up ? KEYS("count", "bytes", "nanoseconds") : KEYS("count"));
+    json_object_del(finding, "type");
+    return first;
+}
+
+int finding_severity(const json_t *finding)
+{
+    int severity = SEVERITY_ERROR;
+    while (severity < SEVERITY_NOTE && !field_is(finding, "severity", severity_name(severity)))
+        severity++;
+    return severity;
 }
 
 static int rank(const json_t *finding)
 {
-    static const char *const severities[] = {"error", "warning", "advice"};
-    int place = 0;
-    while (place < 3 && !field_is(finding, "severity", severities[place]))
-        place++;
-    return 2 * place + finding_is_leftover(finding);
+    return 2 * finding_severity(finding) + finding_is_leftover(finding);
 }
 
 /* Faults keep the order in which they happened, since the first often explains the rest. */
@@ -166,25 +160,46 @@ static int worst_first(const json_t *a, const json_t *b)
 {
     if (rank(a) != rank(b))
         return rank(a) - rank(b);
-    return finding_is_leftover(a) ? by_bytes(a, b) : 0;
+    return finding_is_leftover(a) ? by_bytes(a, b) : by_field(a, b, "nanoseconds");
+}
+
+void findings_sort(json_t *findings)
+{
+    sort_array(findings, worst_first);
+}
+
+/* Says whether it stays. */
+static bool settle(json_t *finding)
+{
+    if (field_is(finding, "severity", "advice") && !advice_is_worthwhile(finding))
+        return false;
+    if (field_is(finding, "kind", "resource-leak") && number_of(finding, "count") > 1 && !field_is(finding, "reason", "other"))
+        set_text(finding, "severity", "error");
+    if (has(finding, "expected"))
+        set_text(finding, "severity", "note");
+    wording_apply(finding);
+    return true;
 }
 
 json_t *findings_build(struct resolver *resolver, const json_t *raw)
 {
-    json_t *findings = json_array();
-    FOR_EACH(finding, raw) {
-        json_array_append_new(findings, resolve(resolver, finding));
+    json_t *all = json_array(), *index = json_object(), *findings = json_array(), *finding = NULL;
+    FOR_EACH(each, raw) {
+        json_array_append_new(all, json_is_object(each) ? resolve(resolver, each) : NULL);
     }
-    blame_dropped_handles(findings);
-    suspects_drop_proved(findings);
-    merge(findings);
-    FOR_EACH(finding, findings) {
-        if (field_is(finding, "kind", "resource-leak") && number_of(finding, "count") > 1 &&
-            !field_is(finding, "reason", "other"))
-            set_text(finding, "severity", "error");
-        wording_apply(finding);
+    blame_dropped_handles(all);
+    suspects_drop_proved(all);
+    FOR_EACH(each, all) {
+        finding_merge_into(index, each);
     }
-    sort_array(findings, worst_first);
+    const char *identity = NULL;
+    json_object_foreach(index, identity, finding) {
+        if (settle(finding))
+            json_array_append(findings, finding);
+    }
+    findings_sort(findings);
+    json_decref(index);
+    json_decref(all);
     return findings;
 }
 
@@ -193,7 +208,7 @@ json_t *findings_summarise(const json_t *findings)
     json_t *leaked = json_object();
     json_int_t counts[4] = {0};
     FOR_EACH(finding, findings) {
-        counts[rank(finding) / 2]++;
+        counts[finding_severity(finding)]++;
         if (field_is(finding, "kind", "leak")) {
             add_number(leaked, "bytes", finding);
             add_number(leaked, "count", finding);

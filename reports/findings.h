@@ -3,8 +3,16 @@
 
 #include "reports/stacks.h"
 
-/* Symbolised, set against the known owners, grouped, worded, and with the worst first. */
+/*
+ * Symbolised, set against the known owners, grouped, worded, and with the worst first. Each has its
+ * "folded" frames, for suppressions to match.
+ */
 json_t *findings_build(struct resolver *resolver, const json_t *raw);
+/* See merge_into. */
+json_t *finding_merge_into(json_t *index, json_t *finding);
+void findings_sort(json_t *findings);
+/* An enum severity. */
+int finding_severity(const json_t *finding);
 json_t *findings_summarise(const json_t *findings);
 /* Whether it is about something that was never given back, and not about a call. */
 bool finding_is_leftover(const json_t *finding);

@@ -1,27 +1,20 @@
 /* The spacesan command. */
 #include "reports/commands.h"
 #include "reports/fail.h"
+#include "reports/files.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char usage[] =
     "Usage: spacesan COMMAND ...\n"
-    "Finds leaks, bad frees and bad copies in GPU programs that are already built.\n\n"
+    "Finds leaks, invalid accesses and wasted copies in GPU programs that are already built.\n\n"
     "  run      run a program under spacesan\n"
-    "  report   print a raw record or a JSON report\n\n"
+    "  report   print a raw record or a JSON report\n"
+    "  merge    make one report of those of many ranks\n"
+    "  diff     show what has changed between two reports\n"
+    "  doctor   say which runtimes are here, and whether a program can be checked\n\n"
     "Each command takes --help. spacesan --version prints the version.\n";
-
-/* With a standard stream closed, the first file opened would receive what was meant for it. */
-static void fill_standard_streams(void)
-{
-    int file = STDIN_FILENO;
-    while (file >= STDIN_FILENO && file <= STDERR_FILENO)
-        file = open("/dev/null", O_RDWR);
-    close(file);
-}
 
 int main(int count, char **arguments)
 {
@@ -31,6 +24,12 @@ int main(int count, char **arguments)
     fill_standard_streams();
     if (strcmp(command, "report") == 0)
         return command_report(count - 1, arguments + 1);
+    if (strcmp(command, "merge") == 0)
+        return command_merge(count - 1, arguments + 1);
+    if (strcmp(command, "diff") == 0)
+        return command_diff(count - 1, arguments + 1);
+    if (strcmp(command, "doctor") == 0)
+        return command_doctor(count - 1, arguments + 1);
     if (strcmp(command, "--version") == 0)
         return puts("spacesan " VERSION) < 0;
     if (strcmp(command, "--help") == 0 || strcmp(command, "-h") == 0)

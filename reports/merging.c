@@ -4,10 +4,14 @@
 #include "reports/fail.h"
 #include "reports/fields.h"
 
+int by_field(const json_t *a, const json_t *b, const char *key)
+{
+    return (number_of(a, key) < number_of(b, key)) - (number_of(a, key) > number_of(b, key));
+}
+
 int by_bytes(const json_t *a, const json_t *b)
 {
-    return (number_of(a, "bytes") < number_of(b, "bytes")) -
-           (number_of(a, "bytes") > number_of(b, "bytes"));
+    return by_field(a, b, "bytes");
 }
 
 /* A frame is known by its line if it has one, and else by its address. */
@@ -27,52 +31,57 @@ static void write_identity(FILE *out, json_t *value)
         FOR_EACH(element, value) {
             write_identity(out, element);
         }
+    } else if (json_is_string(value)) {
+ fputs(json_string_value(value), out);
     } else if (value) {
         json_dumpf(value, out, JSON_ENCODE_ANY);
     }
     fputc(';', out);
 }
 
+char *row_identity(const json_t *row, const char *const *keys)
+{
+    char *identity = NULL;
+    size_t size = 0;
+    FILE *out = must(open_memstream(&identity, &size));
+    for (const char *const *key = keys; *key; key++)
+        write_identity(out, json_object_get(row, *key));
+    fclose(out);
+    return identity;
+}
+
+json_t *merge_into(json_t *index, json_t *row, const char *const *keys, const char *const *sums)
+{
+    char *identity = row_identity(row, keys);
+    json_t *first = json_object_get(index, identity);
+    for (const char *const *sum = sums; first && *sum; sum++)
+        if (has(row, *sum))
+            add_number(first, *sum, row);
+    if (!first)
+        json_object_set_nocheck(index, identity, row);
+    free(identity);
+    return first ? first : row;
+}
+
+json_t *merged_rows(json_t *index)
+{
+    json_t *rows = json_array(), *row = NULL;
+    const char *identity = NULL;
+    json_object_foreach(index, identity, row) {
+        json_array_append(rows, row);
+    }
+    return rows;
+}
+
 void merge_alike(json_t *rows, const char *const *keys, const char *const *sums)
 {
-    json_t *firsts = json_object(), *merged = json_array();
+    json_t *index = json_object();
     FOR_EACH(row, rows) {
-        char *identity = NULL;
-        size_t size = 0;
-        FILE *out = must(open_memstream(&identity, &size));
-        for (const char *const *key = keys; *key; key++)
-            write_identity(out, json_object_get(row, *key));
-        fclose(out);
-
-        json_t *first = json_object_get(firsts, identity);
-        for (const char *const *sum = sums; first && *sum; sum++)
-            if (has(row, *sum))
-                add_number(first, *sum, row);
-        if (!first) {
-            json_object_set(firsts, identity, row);
-            json_array_append(merged, row);
-        }
-        free(identity);
+        merge_into(index, row, keys, sums);
     }
+    json_t *merged = merged_rows(index);
     json_array_clear(rows);
     json_array_extend(rows, merged);
     json_decref(merged);
-    json_decref(firsts);
-}
-
-json_t *sites_resolve(struct resolver *resolver, const json_t *rows)
-{
-    static const char *const keys[] = {"from", "from_device", "to", "to_device",
-                                       "call", "stack",       NULL};
-    json_t *sites = json_array();
-    FOR_EACH(row, rows) {
-        struct resolved resolved = resolver_stack(resolver, json_object_get(row, "stack"));
-        json_t *site = json_copy(row);
-        set_text(site, "call", resolved.call);
-        json_object_set_new(site, "stack", resolved.frames);
-        json_array_append_new(sites, site);
-    }
-    merge_alike(sites, keys, (const char *const[]){"copies", "bytes", NULL});
-    sort_array(sites, by_bytes);
-    return sites;
+    json_decref(index);
 }

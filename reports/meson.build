@@ -1,9 +1,9 @@
-reports_dependencies = [dependency('jansson'), dependency('libdw'), cc.find_library('iberty')]
+reports_dependencies = [dependency('jansson'), dependency('libdw'), dependency('libelf'), cc.find_library('iberty')]
 
 # The assembler embeds these, unknown to the compiler's list of dependencies. Reading them makes
 # Meson reconfigure when they change, and the digest then rebuilds.
 data_digest = ''
-foreach name : ['frames.supp', 'owners.supp']
+foreach name : ['frames.supp', 'owners.supp', 'page.css']
   fs.read(name)
   data_digest += fs.hash(name, 'md5')
 endforeach
@@ -12,20 +12,45 @@ reports = declare_dependency(
   link_with: [
     static_library('reports',
       files(
+        'advice.c',
         'build.c',
+        'captions.c',
+        'child.c',
+        'comparison.c',
+        'diff.c',
+        'doctor.c',
+        'elf_facts.c',
         'fail.c',
         'fields.c',
+        'files.c',
         'findings.c',
+        'flags.c',
+        'frames.c',
+        'html.c',
+        'html_tables.c',
+        'installation.c',
+        'job.c',
+        'load.c',
+        'markup.c',
+        'merge.c',
         'merging.c',
         'names.c',
+        'number_sets.c',
         'output.c',
         'patterns.c',
         'report.c',
         'run.c',
+        'spread.c',
         'stacks.c',
+        'suppressions.c',
         'suspects.c',
         'symbols.c',
+        'tables.c',
+        'terminal.c',
         'text.c',
+        'text_findings.c',
+        'tree.c',
+        'verdict.c',
         'wording.c',
       ),
       c_args: [

@@ -3,13 +3,10 @@
 
 #include "reports/fail.h"
 #include "reports/fields.h"
+#include "reports/embed.h"
 
 #include <ctype.h>
 #include <string.h>
-
-#define EMBED(name, file)                                                                   \
-    __asm__(".pushsection .rodata\n" #name ": .incbin \"" file "\"\n.byte 0\n.popsection"); \
-    extern const char name[] __attribute__((visibility("hidden")))
 
 EMBED(owners_text, DATA_FOLDER "/owners.supp");
 EMBED(frames_text, DATA_FOLDER "/frames.supp");
@@ -23,24 +20,37 @@ static char *trim(char *text)
     return text;
 }
 
-json_t *patterns_parse(const char *text, const char *source)
+/* A # within a word is part of it, as in the name of a lambda. */
+static void cut_comment(char *line)
 {
-    static const char owner_comment[] = "# owner:";
+    for (char *at = line; (at = strchr(at, '#')); at++)
+        if (at == line || isspace((unsigned char)at[-1])) {
+            *at = '\0';
+            return;
+        }
+}
+
+json_t *patterns_parse(const char *text)
+{
+    static const char owner_comment[] = "# owner:", byte_order_mark[] = "\xef\xbb\xbf";
     json_t *rules = json_array();
     char *copy = must(strdup(text)), *rest = copy;
     const char *owner = NULL;
     for (int number = 1; rest; number++) {
-        char *line = trim(strsep(&rest, "\n"));
+        char *line = strsep(&rest, "\n");
+        if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
+            line += strlen(byte_order_mark);
         if (strncmp(line, owner_comment, strlen(owner_comment)) == 0)
             owner = trim(line + strlen(owner_comment));
-        if (!*line || *line == '#')
+        cut_comment(line);
+        if (!*trim(line))
             continue;
-        const char *kind = trim(strsep(&line, ":"));
-        if (!line || !*trim(line))
-            fail("%s:%d: expected kind:pattern", source, number);
-        json_t *rule = json_object();
+        json_t *rule = json_pack("{si}", "line", number);
+        char *kind = trim(strsep(&line, ":"));
+        for (char *letter = kind; *letter; letter++)
+            *letter = (char)(*letter == '_' ? '-' : tolower((unsigned char)*letter));
         set_text(rule, "kind", kind);
-        set_text(rule, "pattern", trim(line));
+        set_text(rule, "pattern", line && *trim(line) ? trim(line) : NULL);
         set_text(rule, "owner", owner);
         json_array_append_new(rules, rule);
     }
@@ -67,29 +77,33 @@ bool pattern_matches(const char *pattern, const char *text)
     }
 }
 
-const json_t *patterns_match_frame(const json_t *rules, const char *kind, const json_t *frame)
+bool pattern_matches_frame(const char *pattern, const json_t *frame)
 {
-    const char *function = text_of(frame, "function"), *file = text_of(frame, "file");
-    const char *module = text_of(frame, "module"), *path = text_of(frame, "path");
+    return pattern_matches(pattern, text_of(frame, "function")) || pattern_matches(pattern, text_of(frame, "file")) ||
+           pattern_matches(pattern, text_of(frame, "module")) ||
+           (strchr(pattern, '/') && pattern_matches(pattern, text_of(frame, "path")));
+}
+
+static void sort_by_kind(json_t *by_kind, const char *text)
+{
+    json_t *rules = patterns_parse(text);
     FOR_EACH(rule, rules) {
-        const char *pattern = text_of(rule, "pattern");
-        if (field_is(rule, "kind", kind) &&
-            (pattern_matches(pattern, function) || pattern_matches(pattern, file) ||
-             pattern_matches(pattern, module) ||
-             (strchr(pattern, '/') && pattern_matches(pattern, path))))
+        json_array_append(array_in(by_kind, text_of(rule, "kind")), rule);
+    }
+    json_decref(rules);
+}
+
+const json_t *patterns_built_in(const char *kind, const json_t *frame)
+{
+    static json_t *by_kind;
+    if (!by_kind) {
+        by_kind = json_object();
+        sort_by_kind(by_kind, owners_text);
+        sort_by_kind(by_kind, frames_text);
+    }
+    FOR_EACH(rule, json_object_get(by_kind, kind)) {
+        if (pattern_matches_frame(text_of(rule, "pattern"), frame))
             return rule;
     }
     return NULL;
-}
-
-const json_t *patterns_built_in(void)
-{
-    static json_t *rules;
-    if (!rules) {
-        rules = patterns_parse(owners_text, "owners.supp");
-        json_t *more = patterns_parse(frames_text, "frames.supp");
-        json_array_extend(rules, more);
-        json_decref(more);
-    }
-    return rules;
 }

@@ -4,15 +4,14 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* An array of {kind, pattern, owner}. A comment "# owner: NAME" names the lines after it. */
-json_t *patterns_parse(const char *text, const char *source);
+/*
+ * An array of {kind, pattern, line, owner}. A comment "# owner: NAME" names the lines after it. A
+ * line that is no rule has no pattern.
+ */
+json_t *patterns_parse(const char *text);
 /* As in LeakSanitizer: any part of the text may match, * is any run, and ^ and $ anchor. */
 bool pattern_matches(const char *pattern, const char *text);
-/*
- * The first rule of a kind that matches the frame's function, file or module, or NULL. A pattern
- * with a slash is also tried on the module's whole path.
- */
-const json_t *patterns_match_frame(const json_t *rules, const char *kind, const json_t *frame);
-
-/* The rules of owners.supp and frames.supp, which are built into the command. */
-const json_t *patterns_built_in(void);
+/* By its function, file or module. A pattern with a slash is also tried on the module's path. */
+bool pattern_matches_frame(const char *pattern, const json_t *frame);
+/* The first rule of this kind in owners.supp and frames.supp that matches the frame, or NULL. */
+const json_t *patterns_built_in(const char *kind, const json_t *frame);

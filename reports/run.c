@@ -2,16 +2,16 @@
 #include "core/options.h"
 #include "reports/commands.h"
 #include "reports/fail.h"
+#include "core/job.h"
+#include "core/paths.h"
+#include "reports/child.h"
+#include "reports/installation.h"
+#include "reports/tree.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define LIBRARY "libspacesan.so"
-
-enum { EXIT_NOT_EXECUTABLE = 126, EXIT_NOT_FOUND = 127 };
 
 static void print_usage(void)
 {
@@ -19,7 +19,8 @@ static void print_usage(void)
     struct writer out = writer_open(buffer, sizeof buffer, STDOUT_FILENO);
     writer_format(&out,
                   "Usage: spacesan run [--NAME=VALUE]... [--] PROGRAM [ARGUMENT]...\n"
-                  "Runs a program under spacesan. Each flag sets the option of its name:\n\n");
+                  "Runs a program under spacesan, and gives one report for it and all its children.\n"
+ "Each flag sets the option of its name:\n\n");
     options_list(&out);
     writer_flush(&out);
 }
@@ -35,6 +36,12 @@ static void append_to_variable(const char *name, const char *addition)
     char *value = present && *present ? format("%s:%s", present, addition) : format("%s", addition);
     setenv(name, value, true);
     free(value);
+}
+
+/* The library names the mistakes in the variable. */
+static void keep_quiet(const char *message)
+{
+ (void)message;
 }
 
 static bool is_valid;
@@ -84,26 +91,6 @@ static int read_flag(char **arguments)
     return 1 + takes_next;
 }
 
-static char *find_library_folder(void)
-{
-    char *folder = realpath("/proc/self/exe", NULL);
-    if (!folder)
-        fail("cannot tell where the spacesan command is: %s", strerror(errno));
-    *strrchr(folder, '/') = '\0';
-    static const char *const places[] = {".", COMMAND_TO_LIBRARY};
-    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
-        char *candidate = format("%s/%s/" LIBRARY, folder, places[i]);
-        char *library = realpath(candidate, NULL);
-        free(candidate);
-        if (library) {
-            free(folder);
-            *strrchr(library, '/') = '\0';
-            return library;
-        }
-    }
-    fail("cannot find " LIBRARY " in %s or %s/" COMMAND_TO_LIBRARY, folder, folder);
-}
-
 /* Last in the list, because a sanitizer's runtime insists on being first. */
 static void preload_library(void)
 {
@@ -130,9 +117,8 @@ int command_run(int count, char **arguments)
     at += at < count && strcmp(arguments[at], "--") == 0;
     if (at == count)
         fail("run needs a program; see spacesan run --help");
-    preload_library();
-    execvp(arguments[at], arguments + at);
-    int status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
-    fprintf(stderr, "spacesan: cannot run %s: %s\n", arguments[at], strerror(errno));
-    return status;
+        preload_library();
+    options_parse(&options, getenv(OPTIONS_VARIABLE), keep_quiet);
+    paths_remember_directory();
+    return job_keeps_raw_records() ? child_become(arguments + at) : tree_run(arguments + at);
 }

@@ -3,98 +3,49 @@
 
 #include "reports/fail.h"
 #include "reports/fields.h"
-#include "reports/patterns.h"
+#include "reports/frames.h"
 #include "reports/symbols.h"
 
 #include <string.h>
 
-struct module {
-    const json_t *description;
-    struct binary *binary;
-    bool opened;
-};
+enum { MOST_FRAMES = 2048 };
 
-struct resolver {
-    json_t *notices;
-    json_t *frames; /* by "module+address" */
-    json_t *calls;  /* owns the names that were handed out */
-    size_t count;
-    struct module modules[];
-};
-
-struct resolver *resolver_open(const json_t *modules, json_t *notices)
+struct resolver resolver_open(const json_t *modules, json_t *notices)
 {
-    size_t count = json_array_size(modules);
-    struct resolver *resolver = must(calloc(1, sizeof *resolver + count * sizeof(struct module)));
-    *resolver = (struct resolver){notices, json_object(), json_array(), count};
+    struct resolver resolver = {json_object(), notices, json_array()};
     FOR_EACH(module, modules) {
-        if ((size_t)number_of(module, "index") < count)
-            resolver->modules[number_of(module, "index")].description = module;
+        char *index = format("%lld", number_of(module, "index"));
+        json_object_set_new(resolver.modules, index, json_copy(module));
+        free(index);
     }
     return resolver;
 }
 
-/* A raw address is [module, address], or [address] alone. */
-static struct module *module_of(struct resolver *resolver, const json_t *raw)
+void resolver_close(struct resolver *resolver)
 {
-    size_t index = json_integer_value(json_array_get(raw, 0));
-    if (json_array_size(raw) != 2 || index >= resolver->count)
+    json_decref(resolver->modules);
+    json_decref(resolver->calls);
+}
+
+/* A raw address is [module, address], or [address] alone. */
+static const struct object_file *file_of(struct resolver *resolver, const json_t *raw)
+{
+    char index[24];
+    snprintf(index, sizeof index, "%lld", json_integer_value(json_array_get(raw, 0)));
+    json_t *module = json_array_size(raw) == 2 ? json_object_get(resolver->modules, index) : NULL;
+    if (!module)
         return NULL;
-    struct module *module = &resolver->modules[index];
-    const char *path = text_of(module->description, "path");
-    if (!module->opened && path[0] == '/') {
-        module->binary = binary_open(path, text_of(module->description, "build_id"));
-        if (!module->binary)
-            json_array_append_new(
-                resolver->notices,
-                json_sprintf("%s is missing or was rebuilt, so its frames have no names", path));
+    const struct object_file *file = frames_open(text_of(module, "path"), text_of(module, "build_id"));
+    if (!file->binary && file->path[0] == '/' && !has(module, "is_named")) {
+        append_text(resolver->notices, "%s is missing or was rebuilt, so its frames have no names", file->path);
+        json_object_set_new(module, "is_named", json_true());
     }
-    module->opened = true;
-    return module;
+    return file;
 }
 
 static json_int_t address_of(const json_t *raw)
 {
     return json_integer_value(json_array_get(raw, json_array_size(raw) - 1));
-}
-
-static json_t *symbolise(struct resolver *resolver, const json_t *raw)
-{
-    const struct module *module = module_of(resolver, raw);
-    /* A return address may already belong to the next line; the byte before it is the call's. */
-    json_int_t address = address_of(raw) - 1;
-    json_t *frames =
-        module && module->binary ? binary_frames(module->binary, address) : json_pack("[{}]");
-    FOR_EACH(frame, frames) {
-        if (module) {
-            set_text(frame, "module", basename(text_of(module->description, "path")));
-            set_text(frame, "path", text_of(module->description, "path"));
-        }
-        json_object_set_new(frame, "offset", json_sprintf("0x%llx", address));
-    }
-    return frames;
-}
-
-static const json_t *frames_at(struct resolver *resolver, const json_t *raw)
-{
-    char key[48];
-    snprintf(key, sizeof key, "%lld+%llx", json_integer_value(json_array_get(raw, 0)),
-             address_of(raw));
-    if (!has(resolver->frames, key))
-        json_object_set_new(resolver->frames, key, symbolise(resolver, raw));
-    return json_object_get(resolver->frames, key);
-}
-
-static const json_t *rule_for(const json_t *frame, const char *kind)
-{
-    return patterns_match_frame(patterns_built_in(), kind, frame);
-}
-
-static bool is_runtime(const json_t *frame)
-{
-    const json_t *api = has(frame, "line") ? NULL : rule_for(frame, "api");
-    return rule_for(frame, "runtime") ||
-           (api && pattern_matches(text_of(api, "pattern"), text_of(frame, "function")));
 }
 
 /* "cudaMalloc<float>(float**, unsigned long)" was written cudaMalloc, and so were its twins. */
@@ -107,7 +58,7 @@ static const char *call_name(struct resolver *resolver, const char *function)
         if (length > size && memcmp(function + length - size, endings[i], size) == 0)
             length -= size;
     }
-    json_t *name = json_stringn(function, length);
+    json_t *name = json_stringn_nocheck(function, length);
     json_array_append_new(resolver->calls, name);
     return json_string_value(name);
 }
@@ -131,71 +82,102 @@ static void move_to_pragma(json_t *frames, const json_t *pragma)
     json_array_set_new(frames, 0, frame);
 }
 
-struct resolved resolver_stack(struct resolver *resolver, const json_t *raw)
-{
-    json_t *all = json_array();
-    json_t *pragma = NULL;
-    FOR_EACH(address, json_object_get(raw, "frames")) {
-        if (json_is_object(address))
-            pragma = address;
-        else
-            json_array_extend(all, (json_t *)frames_at(resolver, address));
-    }
+struct trace {
+    const struct frame *frames[MOST_FRAMES];
+    size_t count;
+    const json_t *pragma;
+};
 
-    /* Foreign frames lead the stack. Those without names may lie between them. */
-    struct resolved resolved = {json_array(), text_of(raw, "api"), NULL, false};
-    size_t first = 0, end = json_array_size(all);
-    FOR_EACH(frame, all) {
-        const json_t *library = rule_for(frame, "library");
-        if (!library && !is_runtime(frame)) {
-            if (has(frame, "function") && !rule_for(frame, "startup"))
+/* Python's frames follow the native ones, and stand for the interpreter and all that called it. */
+static void read_trace(struct resolver *resolver, const json_t *raw, struct trace *trace)
+{
+    const json_t *entries = json_object_get(raw, "frames");
+    bool has_python = field_is(json_array_get(entries, json_array_size(entries) - 1), "language", "python");
+    bool is_in_interpreter = false;
+    trace->count = 0;
+    trace->pragma = NULL;
+    FOR_EACH(entry, entries) {
+        bool is_native = !json_is_object(entry);
+        if (field_is(entry, "language", "pragma"))
+            trace->pragma = entry;
+        if (entry == trace->pragma || (is_native && is_in_interpreter))
+            continue;
+        /* A return address may already belong to the next line; the byte before it is the call's. */
+        const struct frames *found = is_native ? frames_at(file_of(resolver, entry), (json_int_t)(address_of(entry) - 1ULL)) : frames_of_source(entry);
+        is_in_interpreter |= has_python && is_native && found->items[0].is_interpreter;
+        for (size_t i = 0; i < found->count && trace->count < MOST_FRAMES && !(is_native && is_in_interpreter); i++)
+            trace->frames[trace->count++] = &found->items[i];
+    }
+}
+
+/* Foreign frames lead the stack. Returns the first that is the program's. */
+static size_t fold(const struct trace *trace, bool frameworks_too, struct resolved *resolved)
+{
+    size_t first = 0;
+    for (size_t i = 0; i < trace->count; i++) {
+        const struct frame *frame = trace->frames[i];
+        const char *function = text_of(frame->json, "function");
+        bool is_vendors = frame->library || frame->is_runtime;
+        if (!is_vendors && !(frameworks_too && (frame->is_framework || frame->is_plumbing))) {
+            if (!frame->is_filler && !frame->is_startup)
                 break;
             continue;
         }
-        first = frame_index + 1;
-        if (names_a_call(text_of(frame, "function")))
-            resolved.call = text_of(frame, "function");
-        if (library) {
-            resolved.library = text_of(library, "owner");
-            resolved.made_handle = rule_for(frame, "handle");
+        first = i + 1;
+        resolved->is_in_framework |= !is_vendors;
+        if (names_a_call(function) && (is_vendors || (!frame->is_plumbing && strstr(function, "::"))))
+            resolved->call = function;
+        if (frame->library) {
+            resolved->library = frame->library;
+            resolved->made_handle = frame->makes_handle;
         }
     }
-    while (end > first && rule_for(json_array_get(all, end - 1), "startup"))
+    return first;
+}
+
+struct resolved resolver_stack(struct resolver *resolver, const json_t *raw, json_t *folded)
+{
+    struct trace trace;
+    read_trace(resolver, raw, &trace);
+    struct resolved resolved = {json_array(), text_of(raw, "api")};
+    size_t end = trace.count, first = fold(&trace, true, &resolved);
+    while (end > first && trace.frames[end - 1]->is_startup)
         end--;
-    if (first == end) /* a runtime's own thread: its frames are better than none */
+    /* A framework's or a runtime's own thread: its frames are better than none. */
+    if (first == end && (first = fold(&trace, false, &resolved)) >= end)
         first = 0;
-    for (size_t i = first; i < end; i++)
-        json_array_append(resolved.frames, json_array_get(all, i));
-    if (pragma)
-        move_to_pragma(resolved.frames, pragma);
+    for (size_t i = end; i-- > 0;) {
+        const struct frame *frame = trace.frames[i];
+        if (has(frame->json, "language")) /* a package's Python may call the program's own C */
+            continue;
+        resolved.memory_owner = frame->memory_owner ? frame->memory_owner : resolved.memory_owner;
+        resolved.resource_owner = frame->resource_owner ? frame->resource_owner : resolved.resource_owner;
+    }
+    for (size_t i = 0; i < end; i++)
+        json_array_append(i < first ? folded : resolved.frames, trace.frames[i]->json);
+    if (trace.pragma)
+        move_to_pragma(resolved.frames, trace.pragma);
     resolved.call = call_name(resolver, resolved.call);
-    json_decref(all);
     return resolved;
 }
 
 char *resolver_variable(struct resolver *resolver, const json_t *raw)
 {
-    const struct module *module = module_of(resolver, raw);
-    if (!module)
+    const struct object_file *file = file_of(resolver, raw);
+    if (!file)
         return format("a thread-local variable");
     char *name = resolver_symbol(resolver, raw);
-    return name ? name
-                : format("%s+0x%llx", basename(text_of(module->description, "path")),
-                         address_of(raw));
+    return name ? name : format("%s+0x%llx", basename(file->path), address_of(raw));
 }
 
 char *resolver_symbol(struct resolver *resolver, const json_t *raw)
 {
-    const struct module *module = module_of(resolver, raw);
-    return module && module->binary ? binary_symbol(module->binary, address_of(raw)) : NULL;
+    const struct object_file *file = file_of(resolver, raw);
+    return file && file->binary ? binary_symbol(file->binary, address_of(raw)) : NULL;
 }
 
 bool resolver_is_in_library(struct resolver *resolver, const json_t *raw)
 {
-    const struct module *module = module_of(resolver, raw);
-    json_t *frame = json_object();
-    set_text(frame, "module", module ? basename(text_of(module->description, "path")) : NULL);
-    bool is_library = rule_for(frame, "library");
-    json_decref(frame);
-    return is_library;
+    const struct object_file *file = file_of(resolver, raw);
+    return file && frames_at(file, 0)->items[0].library;
 }

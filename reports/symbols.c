@@ -10,6 +10,7 @@
 #include <libiberty/demangle.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { DEEPEST_INLINING = 128 };
 
@@ -114,10 +115,14 @@ struct binary *binary_open(const char *path, const char *build_id)
 {
     static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
                                              .find_debuginfo = dwfl_standard_find_debuginfo};
+    unsetenv("DEBUGINFOD_URLS"); /* or it would go to the network while a program waits to end */
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+ return NULL;
     Dwfl *session = must(dwfl_begin(&callbacks));
     Dwfl_Module *module = dwfl_report_elf(session, path, path, -1, 0, true);
     dwfl_report_end(session, NULL, NULL);
-    if (!module || !has_build_id(module, build_id)) {
+    if (!module || (build_id && !has_build_id(module, build_id))) {
         dwfl_end(session);
         return NULL;
     }
@@ -126,6 +131,11 @@ struct binary *binary_open(const char *path, const char *build_id)
     index_symbols(binary);
     index_units(binary);
     return binary;
+}
+
+bool binary_has_lines(const struct binary *binary)
+{
+ return binary->units.count;
 }
 
 char *demangle(const char *name)

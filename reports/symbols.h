@@ -3,10 +3,11 @@
 
 #include <jansson.h>
 #include <stdint.h>
+#include <stdbool.h>
 
 struct binary;
 
-/* NULL if the file cannot be read, or is no longer the one with this build id. */
+/* NULL if the file cannot be read, or is no longer the one with this build id, if one is given. */
 struct binary *binary_open(const char *path, const char *build_id);
 /* The frames at an instruction, innermost first: more than one where code was inlined. */
 json_t *binary_frames(struct binary *binary, uint64_t address);
@@ -14,3 +15,4 @@ json_t *binary_frames(struct binary *binary, uint64_t address);
 char *binary_symbol(struct binary *binary, uint64_t address);
 /* To be freed. */
 char *demangle(const char *name);
+bool binary_has_lines(const struct binary *binary);

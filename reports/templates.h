@@ -13,6 +13,8 @@
     "\nit begins {offset:size} into {block}"
 #define UNORDERED "\nno event or synchronisation orders the two\nit is {block}"
 #define TOUCHED "\nit {access} {address}, {offset:size} into {block}"
+#define SAVES "\nit is {block}\nit wastes {bytes:size} of traffic, and about {nanoseconds:time}\nremedy: "
+#define VERIFIED "\nthe address is {address}\nit lies {offset:size} into {block}"
 
 /* clang-format off */
 {"leak", "exit", "{amount}, never freed" GROWING HANDLE},
@@ -21,6 +23,11 @@
     "the program did try to free it, but that call failed" GROWING},
 {"leak", "mapping", "{amount}, never removed from the device\n"
     "it entered more often than it left: a target exit data is missing" GROWING},
+{"leak", "pool", "{amount}, not freed before its pool was destroyed"},
+{"leak", "finalize", "{amount}, still alive at Kokkos::finalize\n"
+    "the View has leaked, or outlives Kokkos and can then no longer be freed"},
+{"leak", "checkpoint", "{amount}, made since the checkpoint and not freed"},
+{"held-at-exit", "internal", "{amount}, kept by a framework for itself"},
 {"resource-leak", "exit", "{amount}, never destroyed" GROWING HANDLE},
 {"resource-leak", "reset", "{amount}, not destroyed before the context was" GROWING HANDLE},
 {"held-at-exit", "global", "{amount}, still held by {global:name}" GROWING},
@@ -62,13 +69,18 @@
 {"host-accessed-device", "portable", "the host {access} device memory, which only some machines allow" TOUCHED},
 {"use-after-free", "host", "the host {access} freed memory" TOUCHED},
 
+{"host-accessed-device", "verified", "{call} found that the host cannot use device memory" VERIFIED},
+{"device-accessed-host", "verified", "{call} found that a kernel cannot use pageable host memory" VERIFIED},
+{"use-after-free", "verified", "{call} was given freed memory" VERIFIED},
+{"unmet-expectation", "none", "the program expected a finding of the kind {label}, and there was none"},
+
 {"use-after-free", "argument", KERNEL " was given freed memory" POINTS},
 {"use-after-free", "fault", KERNEL " faulted on freed memory" POINTS FAULT UNSURE},
 {"use-after-free", "changed", KERNEL " wrote to freed memory" WHERE UNSURE},
 {"use-after-free", "changed-unseen", "the host or a kernel wrote to freed memory, some time before {call}" WHERE},
 {"out-of-bounds", "changed", KERNEL " wrote outside its block" WHERE UNSURE},
 {"out-of-bounds", "changed-unseen", "the host or a kernel wrote outside a block, some time before {call}" WHERE},
-{"device-accessed-host", "argument", KERNEL " was given pageable host memory\n{word} is {address}"},
+{"device-accessed-host", "argument", KERNEL " was given pageable host memory\n{word} is {address}" POINTS},
 {"device-accessed-host", "fault", KERNEL " faulted on pageable host memory\n{word} is {address}" POINTS FAULT UNSURE},
 {"wrong-device", "argument", KERNEL " was given another GPU's memory, without peer access\n"
     "it runs on GPU {running_on}" POINTS},
@@ -103,4 +115,22 @@
 {"invalid-launch", "empty-grid", KERNEL " asks for a grid of 0 in {axis}; the least is 1"},
 {"invalid-launch", "shared-memory", KERNEL " asks for {asked} bytes of dynamic shared memory; its limit is {limit}"},
 {"invalid-launch", "cooperative", KERNEL " asks for {asked} blocks at once; {limit} fit on the GPU"},
+
+{"duplicate-copy", "upload", "{call} uploads {what} that the GPU already has" SAVES "upload it once, or only when it has changed"},
+{"duplicate-copy", "unverified", "{call} uploads {what} that has not changed on the host" SAVES
+    "upload it once; if kernels overwrite it, restore it from a copy on the GPU"},
+{"duplicate-copy", "fresh-block", "{call} uploads {what} unchanged into a new block each time" SAVES "keep the block on the GPU"},
+{"duplicate-copy", "download", "{call} downloads {what} that the host already has" SAVES "download it only when a kernel has changed it"},
+{"round-trip", "upload", "{call} sends {what} back to the GPU just as it came" SAVES "leave it on the GPU"},
+{"round-trip", "download", "{call} fetches {what} back from the GPU just as it went" SAVES "do not download what no kernel changes"},
+{"unused-copy", "overwritten", "{call} uploads {what} that is overwritten before any kernel is given it" SAVES "drop the first upload"},
+{"unused-copy", "ended", "{call} uploads {what} that no kernel is ever given" SAVES "drop the upload"},
+{"unused-allocation", "block", "no kernel or copy reads what {call} allocates\nit is {block}\n"
+    "it wastes {bytes:size} of memory, and about {nanoseconds:time}\nremedy: drop the allocation"},
+{"allocation-churn", "site", "{call} allocates and frees again and again\nthe last block was \"{label}\"\n"
+    "it turns over {bytes:size}, and wastes about {nanoseconds:time}\nremedy: allocate once outside the loop, or use a pool"},
+{"small-copies", "site", "{call} moves {what} in small pieces, one after another\n"
+    "they carry {bytes:size} in all, and waste about {nanoseconds:time}\nremedy: gather them into one copy"},
+{"pageable-async-copy", "site", "{call} moves {what} through pageable memory, so the host waits for it\n"
+    "it stages {bytes:size}, and wastes about {nanoseconds:time}\nremedy: pin the host buffer"},
     /* clang-format on */

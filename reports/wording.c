@@ -9,7 +9,7 @@
 
 /*
  * {name} is a detail or a field, {name:size} one in bytes, {call} the offending call, {block} the
- * block concerned, and {amount} all that a site has left. A line that lacks a value is left out.
+ * block concerned, {what} its label, and {amount} all that a site has left. A line that lacks a value is left out.
  */
 static const struct {
     const char *kind, *reason, *text;
@@ -36,8 +36,20 @@ struct phrase wording_size(json_int_t bytes)
 struct phrase wording_count(json_int_t count, const char *noun)
 {
     struct phrase phrase;
-    const char *plural = strstr(noun, "launch") ? "es" : "s";
+    const char *plural = strstr(noun, "launch") || strstr(noun, "process") ? "es" : "s";
     snprintf(phrase.text, sizeof phrase.text, "%lld %s%s", count, noun, count == 1 ? "" : plural);
+    return phrase;
+}
+
+struct phrase wording_time(json_int_t nanoseconds)
+{
+    static const char *const units[] = {"us", "ms", "s"};
+    struct phrase phrase;
+    double value = (double)nanoseconds / 1000;
+    int unit = 0;
+    for (; value >= 999.5 && unit < 2; unit++)
+        value /= 1000;
+    snprintf(phrase.text, sizeof phrase.text, "%.*f %s", value < 9.95, value, units[unit]);
     return phrase;
 }
 
@@ -53,6 +65,8 @@ static void write_memory(FILE *out, const json_t *subject)
         fprintf(out, "%s memory", text_of(subject, "space"));
     else
         fputs(text_of(subject, "type"), out);
+    if (has(subject, "space_alias"))
+        fprintf(out, " (Kokkos's %s space)", text_of(subject, "space_alias"));
     if (has(subject, "device"))
         fprintf(out, " on GPU %lld", number_of(subject, "device"));
 }
@@ -109,6 +123,10 @@ static bool write_value(FILE *out, const json_t *finding, char *name)
         fputs(text_of(json_object_get(finding, "calls"), "allocated"), out);
     } else if (strcmp(name, "earlier") == 0) {
         fputs(text_of(json_object_get(finding, "calls"), "earlier"), out);
+    } else if (strcmp(name, "what") == 0) {
+        fprintf(out, has(finding, "label") ? "\"%s\"" : "data%s", text_of(finding, "label"));
+    } else if (style && strcmp(style, "time") == 0) {
+        fputs(wording_time(number_of(finding, name)).text, out);
     } else if (strcmp(name, "word") == 0) {
         return write_word(out, json_object_get(finding, "details"));
     } else if (strcmp(name, "block") == 0 && has(subject, "size")) {

@@ -14,3 +14,5 @@ struct phrase {
 struct phrase wording_size(json_int_t bytes);
 /* 1 block, 2 blocks, 2 launches */
 struct phrase wording_count(json_int_t count, const char *noun);
+/* 12 us, 3.4 ms */
+struct phrase wording_time(json_int_t nanoseconds);

@@ -12,19 +12,10 @@
 extern struct hook __start_spacesan_hooks[] __attribute__((weak));
 extern struct hook __stop_spacesan_hooks[] __attribute__((weak));
 
-/* Not strcmp: a sanitizer calls dlsym while its own strcmp is not ready to be used. */
-static bool same_text(const char *a, const char *b)
-{
-    for (; *a == *b; a++, b++)
-        if (!*a)
-            return true;
-    return false;
-}
-
 struct hook *hook_named(const char *name)
 {
     for (struct hook *hook = __start_spacesan_hooks; name && hook != __stop_spacesan_hooks; hook++)
-        if (same_text(hook->name, name))
+        if (hook_is_same_name(hook->name, name))
             return hook;
     return NULL;
 }

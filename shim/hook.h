@@ -22,6 +22,15 @@ struct hook {
     _Atomic(void *) next, looked_up;
 };
 
+/* Not strcmp: a sanitizer calls us while its own strcmp is not ready to be used. */
+static inline bool hook_is_same_name(const char *a, const char *b)
+{
+    for (; *a == *b; a++, b++)
+        if (!*a)
+            return true;
+    return false;
+}
+
 struct hook *hook_named(const char *name);
 /* What to hand out instead of this function, which a look-up by name has found. */
 void *hook_substitute(struct hook *hook, void *real);

@@ -3,6 +3,7 @@
 
 #include "shim/arch.h"
 #include "shim/hook.h"
+#include "shim/offers.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -60,6 +61,8 @@ static void *lookup_hooked(void *handle, const char *name)
 /* The real dlsym judges RTLD_NEXT and RTLD_DEFAULT by its return address, hence the jump. */
 __attribute__((used)) static lookup_function *route(void *handle, const char *name, void *caller)
 {
+    if (handle != RTLD_DEFAULT && handle != RTLD_NEXT && offer_named(name))
+        return offer_look_up;
     if (!hook_named(name) || (handle == RTLD_NEXT && *file_containing(caller)))
         return real_dlsym();
     return lookup_hooked;

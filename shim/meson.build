@@ -1,11 +1,15 @@
 shim_sources = files(
+  'command.c',
   'guard.c',
   'hook.c',
+  'interim.c',
   'libc_free.c',
   'lookup.c',
+  'offers.c',
   'process.c',
   'reporter.c',
   'signals.c',
+  'snapshots.c',
   'spawn.c',
 )
 

@@ -7,7 +7,6 @@
 #include "core/log.h"
 #include "core/options.h"
 #include "core/paths.h"
-#include "core/stacks.h"
 #include "core/strict.h"
 #include "shim/guard.h"
 #include "shim/hook.h"
@@ -15,6 +14,11 @@
 #include "shim/lookup.h"
 #include "shim/reporter.h"
 #include "shim/signals.h"
+#include "core/unwinder.h"
+#include "core/waste.h"
+#include "shim/command.h"
+#include "shim/interim.h"
+#include "shim/snapshots.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -29,25 +33,27 @@ static const char *options_text;
 static atomic_bool started;
 static int quick_status;
 static PER_PROCESS _Atomic long finishing_thread;
-static PER_PROCESS atomic_bool finished;
+static PER_PROCESS atomic_bool finished, has_failed;
 
 bool process_is_ours(void)
 {
     return getpid() == process_id;
 }
 
-void process_finish(struct ending ending, bool killed)
+int process_finish(struct ending ending, bool killed)
 {
     if (!engine.used || !process_is_ours())
-        return;
+        return ending.status;
     long self = syscall(SYS_gettid), first = 0;
     if (!atomic_compare_exchange_strong(&finishing_thread, &first, self)) {
         while (first != self && !finished) /* or this thread would end the process mid-report */
             nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-        return;
+        return has_failed ? (int)options.error_exitcode : ending.status;
     }
     sigset_t before;
     signals_block_all(&before);
+    if (!engine_held_here()) /* or a snapshot that waits for us would be waited for */
+        command_lock();
     bool locked = engine_lock_patiently();
     if (locked && !killed) {
         engine_unlock();
@@ -57,45 +63,70 @@ void process_finish(struct ending ending, bool killed)
     if (locked && killed)
         host_access_confirm();
     if (locked)
+        waste_judge();
+    if (locked)
         leaks_judge(killed);
     else
         engine_gap("the process ended in the middle of spacesan's own work; leaks are unknown");
     engine.stopped = true;
-    reporter_deliver(ending);
+    has_failed = reporter_deliver(ending) && options.error_exitcode;
     finished = true;
     if (locked)
         engine_unlock();
+    command_unlock();
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return has_failed ? (int)options.error_exitcode : ending.status;
+}
+
+void process_note_use(void)
+{
+    static PER_PROCESS atomic_bool is_noted;
+    if (is_noted || atomic_exchange(&is_noted, true))
+        return;
+    reporter_announce();
+    snapshots_start();
 }
 
 void process_halt_if_due(void)
 {
     if (!engine.must_halt || engine.stopped)
         return;
+    engine.must_halt = false;
+    if (options.suppressions[0] && interim_count(ANY_ERROR) == 0)
+        return;
+    int status = options.error_exitcode ? (int)options.error_exitcode : EXIT_FAILURE;
     engine_notice("halt_on_error stopped the program at its first error");
     fflush(stdout);
-    process_finish((struct ending){.status = EXIT_FAILURE}, true);
-    _exit(EXIT_FAILURE);
+    process_finish((struct ending){.status = status}, true);
+    _exit(status);
 }
 
-static void finish_with_status(int status, void *unused)
+/* An exit from inside a call is the runtime's way of giving up. */
+static int finish(int status)
+{
+    return engine.used ? process_finish((struct ending){.status = status}, signals_handling_fatal() || guard_is_within_call()) : status;
+}
+
+/* glibc lets a handler call exit again: the other handlers still run, and streams are flushed. */
+static void finish_at_exit(int status, void *unused)
 {
     (void)unused;
-    /* An exit from inside a call is the runtime's way of giving up. */
-    if (engine.used)
-        process_finish((struct ending){.status = status},
-                       signals_handling_fatal() || guard_is_within_call());
+    int wanted = finish(status);
+    if (wanted != status)
+        exit(wanted);
 }
 
 static void finish_quickly(void)
 {
-    finish_with_status(quick_status, NULL);
+    int wanted = finish(quick_status);
+    if (wanted != quick_status)
+        _exit(wanted);
 }
 
 static void begin_exit(void *unused)
 {
     (void)unused;
-    if (!engine.used || !process_is_ours() || engine_held_here())
+    if (!engine.used || finished || !process_is_ours() || engine_held_here())
         return;
     /* The runtimes still work, which they may not after the first destructor. */
     BACKENDS_FOR_EACH(backend) {
@@ -126,7 +157,7 @@ EXPORT void quick_exit(int status)
 
 EXPORT void _exit(int status)
 {
-    finish_with_status(status, NULL);
+    status = finish(status);
     for (;;)
         syscall(SYS_exit_group, status);
 }
@@ -154,10 +185,12 @@ static void set_up(void)
     options_text = getenv(OPTIONS_VARIABLE);
     options_parse(&options, options_text, keep_quiet);
     paths_remember_directory();
+    command_set_up(options_text);
     reporter_set_up();
     signals_set_up();
+    snapshots_set_up();
     /* Registered this early, it runs after the destructors of the program and its libraries. */
-    on_exit(finish_with_status, NULL);
+    on_exit(finish_at_exit, NULL);
     at_quick_exit(finish_quickly);
     pthread_atfork(engine_lock, engine_unlock, after_fork_in_child);
 }
@@ -188,7 +221,11 @@ void process_start(void)
     if (started)
         return;
     set_up_once();
-    stacks_start(); /* not under the once: a thread that waits there may hold the loader's lock */
+    unwinder_start(); /* not under the once: a thread that waits there may hold the loader's lock */
+    BACKENDS_FOR_EACH(backend) {
+        if ((*backend)->start)
+            (*backend)->start();
+    }
     pthread_once(&once, start);
 }
 

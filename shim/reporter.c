@@ -1,138 +1,95 @@
-/* Finds the command and runs it. If that fails, keeps the record so that nothing is lost. */
+/* To `spacesan run`, else to the command, else to a file, else to stderr: nothing is lost. */
 #include "shim/reporter.h"
 
+#include "core/clock.h"
 #include "core/engine.h"
+#include "core/job.h"
 #include "core/log.h"
 #include "core/options.h"
 #include "core/paths.h"
-#include "shim/lookup.h"
-#include "shim/spawn.h"
+#include "shim/command.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
-#define RUN_START_VARIABLE "SPACESAN_RUN_START"
-
-enum { TIME_LIMIT_SECONDS = 120 };
-
-static char library_folder[PATH_MAX];
-static uint64_t run_start;
-
-/* Processes that share one output path tell a sibling's file from an old one by this time. */
-static void agree_on_run_start(void)
-{
-    const char *inherited = getenv(RUN_START_VARIABLE);
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    run_start = inherited ? strtoull(inherited, NULL, 10) : now.tv_sec * 1000000000UL + now.tv_nsec;
-    if (inherited || !options.json[0] || strstr(options.json, "%p"))
-        return;
-    char text[24];
-    struct writer out = writer_open(text, sizeof text, WRITER_NO_FILE);
-    writer_format(&out, "%lu", run_start);
-    /* bash has a setenv of its own, which does not work before its main. */
-    __typeof__(setenv) *libc_setenv = lookup_real(RTLD_NEXT, "setenv");
-    libc_setenv(RUN_START_VARIABLE, text, true);
-}
+static char run_folder[PATH_MAX];
+static PER_PROCESS char run_file[PATH_MAX];
 
 void reporter_set_up(void)
 {
-    Dl_info info;
-    if (dladdr(library_folder, &info) && realpath(info.dli_fname, library_folder))
-        *strrchr(library_folder, '/') = '\0';
-    agree_on_run_start();
+    const char *folder = getenv(RUN_FOLDER_VARIABLE);
+    struct writer out = writer_open(run_folder, sizeof run_folder, WRITER_NO_FILE);
+    writer_format(&out, "%s", folder ? folder : "");
 }
 
-static const char *find_command(void)
+/* An exec keeps the pid, hence the time. On another machine the folder is not there. */
+void reporter_announce(void)
 {
-    static const char *const folders[] = {".", LIBRARY_TO_COMMAND};
-    static char path[PATH_MAX];
-    for (size_t i = 0; i < LENGTH(folders); i++) {
-        struct writer out = writer_open(path, sizeof path, WRITER_NO_FILE);
-        writer_format(&out, "%s/%s/spacesan/", library_folder, folders[i]);
-        bool is_folder = access(path, F_OK) == 0;
-        path[out.length - 1] = '\0';
-        if (!is_folder && access(path, X_OK) == 0)
-            return path;
-    }
-    return NULL;
+    if (!run_folder[0] || run_file[0] || job_keeps_raw_records())
+        return;
+    struct writer out = writer_open(run_file, sizeof run_file, WRITER_NO_FILE);
+    writer_format(&out, "%s/%lx.%d", run_folder, clock_read(CLOCK_REALTIME), getpid());
+    close(open(run_file, O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
 }
 
-/* Never LD_PRELOAD, and nothing else that was meant for the program. */
-static const char *const *command_environment(void)
+/* Whoever reads the path finds a whole record, or what was there before. */
+static bool write_record(const char *path, const struct record_context *context)
 {
-    static const char *const wanted[] = {"LD_LIBRARY_PATH="};
-    static const char *environment[LENGTH(wanted) + 1];
-    size_t count = 0;
-    for (size_t i = 0; i < LENGTH(wanted); i++)
-        for (char **entry = environ; entry && *entry && count <= i; entry++)
-            if (strncmp(*entry, wanted[i], strlen(wanted[i])) == 0)
-                environment[count++] = *entry;
-    environment[count] = NULL;
-    return environment;
+    static char draft[PATH_MAX];
+    struct writer out = writer_open(draft, sizeof draft, WRITER_NO_FILE);
+    writer_format(&out, "%s~", path);
+    int file = out.failed ? -1 : open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+    bool is_written = file >= 0 && record_write(file, context);
+    if (close(file) == 0 && is_written && rename(draft, path) == 0)
+        return true;
+    unlink(draft);
+    return false;
 }
 
-/* If the program has closed a standard stream, a new descriptor would take its place. */
-static int open_scratch_file(void)
+static bool hand_to_run(struct ending ending)
 {
-    int low = memfd_create("spacesan", MFD_CLOEXEC);
-    int file = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    close(low);
-    return file;
+    static char json[PATH_MAX], html[PATH_MAX];
+    struct record_context context = {ending,
+        .json_path = options.json[0] && paths_expand(options.json, json) ? json : NULL,
+        .html_path = options.html[0] && paths_expand(options.html, html) ? html : NULL};
+    reporter_announce();
+    return run_file[0] && write_record(run_file, &context);
 }
 
-static bool run_command(const char *command, const struct record_context *context)
-{
-    static char json[PATH_MAX];
-    const char *arguments[] = {command, "report", "-", "--json", json, NULL};
-    if (!options.json[0]) {
-        arguments[3] = NULL;
-    } else if (!paths_expand(options.json, json)) {
-        log_line("the json path is too long; writing to stderr instead");
-        arguments[4] = "/dev/stderr";
-    }
-    struct spawn spawn = {arguments, command_environment(), open_scratch_file(), log_open(),
-                          TIME_LIMIT_SECONDS};
-    bool done = record_write(spawn.input, context) && lseek(spawn.input, 0, SEEK_SET) == 0 &&
-                spawn_and_wait(&spawn) == 0;
-    close(spawn.input);
-    log_close(spawn.output);
-    return done;
-}
-
-static void keep_record(const struct record_context *context)
+bool reporter_keep_record(struct ending ending)
 {
     static char pattern[PATH_MAX], path[PATH_MAX];
+    struct record_context context = {ending};
     struct writer out = writer_open(pattern, sizeof pattern, WRITER_NO_FILE);
     writer_format(&out, "%s.%%h.%%p.record", options.json[0] ? options.json : "spacesan");
-    int file = -1;
-    if (paths_expand(pattern, path))
-        file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
-    bool kept = file >= 0 && record_write(file, context);
-    close(file);
-    record_log_summary();
-    if (kept) {
-        log_line("the raw record is in %s; `spacesan report` reads it", path);
-        return;
+    bool kept = paths_expand(pattern, path) && write_record(path, &context);
+    if (ending.is_yet_to_come)
+        return false;
+    /* In a large job, the first rank speaks for all that have no error. */
+    bool is_one_of_many = kept && options.symbolize == PART_AUTO && job_keeps_raw_records() && strcmp(job_rank(), "0") != 0;
+    bool has_errors = record_log_summary(is_one_of_many);
+    if (!kept) {
+        log_line("cannot write %s; the raw record follows, and `spacesan report` reads it", path);
+        record_write(STDERR_FILENO, &context);
+    } else if (!is_one_of_many) {
+        log_line("the raw record is in %s; `spacesan %s", path, job_size() > 1 ? "merge` reads those of all ranks" : "report` reads it");
     }
-    log_line("cannot write %s; the raw record follows, and `spacesan report` reads it", path);
-    record_write(STDERR_FILENO, context);
+    return has_errors || engine.incomplete;
 }
 
-void reporter_deliver(struct ending ending)
+bool reporter_deliver(struct ending ending)
 {
-    struct record_context context = {ending, run_start};
-    if (options.symbolize) {
-        const char *command = find_command();
-        if (command && run_command(command, &context))
-            return;
-        log_line(command ? "the spacesan command failed to make the report"
-                         : "the spacesan command is not beside the library");
-    }
-    keep_record(&context);
+    if (job_keeps_raw_records())
+        return reporter_keep_record(ending);
+    if (hand_to_run(ending))
+        return false;
+    int log = log_open();
+    int status = command_report((struct request){command_stage_record(&(struct record_context){ending}), log, .writes_files = true});
+    log_close(log);
+    if (status != COMMAND_PASSED && status != COMMAND_FAILED_VERDICT)
+        reporter_keep_record(ending);
+    return status != COMMAND_PASSED;
 }

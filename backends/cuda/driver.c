@@ -119,7 +119,7 @@ static void enter(struct call *call)
     call->device = cuda_current_device();
 }
 
-static unsigned attribute(CUdevice_attribute name, int device)
+int cuda_attribute(CUdevice_attribute name, int device)
 {
     int value = 0;
     DRIVER(cuDeviceGetAttribute)(&value, name, device);
@@ -131,10 +131,10 @@ static void describe_device(struct call *call, int device, struct device_traits 
     size_t total = 0;
     CUmemAllocationProp memory = {CU_MEM_ALLOCATION_TYPE_PINNED,
                                   .location = {CU_MEM_LOCATION_TYPE_DEVICE, device}};
-    traits->reads_pageable = attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device);
+    traits->reads_pageable = cuda_attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device);
     if (device == call->device)
         DRIVER(cuMemGetInfo_v2)(&traits->free_bytes, &total);
-    if (attribute(CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, device))
+    if (cuda_attribute(CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, device))
         DRIVER(cuMemGetAllocationGranularity)
     (&traits->granule, &memory, CU_MEM_ALLOC_GRANULARITY_MINIMUM);
 }
@@ -143,10 +143,10 @@ static void launch_limits(struct call *call, const struct launch *launch,
                           struct launch_limits *limits)
 {
     for (int i = 0; i < 3; i++) {
-        limits->block[i] = attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + i, call->device);
-        limits->grid[i] = attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + i, call->device);
+        limits->block[i] = cuda_attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + i, call->device);
+        limits->grid[i] = cuda_attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + i, call->device);
     }
-    limits->threads = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, call->device);
+    limits->threads = cuda_attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, call->device);
 
     CUfunction function = (CUfunction)launch->function;
     int threads = 0, shared_bytes = 0, resident = 0;
@@ -164,7 +164,7 @@ static void launch_limits(struct call *call, const struct launch *launch,
     limits->kernel_threads = threads;
     limits->shared_bytes = shared_bytes;
     limits->resident_blocks =
-        (uint64_t)resident * attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, call->device);
+        (uint64_t)resident * cuda_attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, call->device);
 }
 
 const struct backend cuda_backend = {
@@ -178,6 +178,7 @@ const struct backend cuda_backend = {
     .synchronize = cuda_synchronize,
     .has_open_capture = cuda_has_open_capture,
     .has_ipc = true,
+    .allocator = &cuda_allocator,
     .poison = cuda_poison,
     .read = cuda_read,
     .release = cuda_release,

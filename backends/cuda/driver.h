@@ -9,6 +9,7 @@
 #include "backends/forward.h"
 
 extern const struct backend cuda_backend;
+extern const struct allocator cuda_allocator;
 
 #define CUDA_HOOK(name, ...) \
     HOOK(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED, 0, name, __VA_ARGS__)
@@ -42,6 +43,7 @@ enum outcome cuda_outcome(struct call *call, CUresult result);
 CUresult cuda_created(struct call *call, CUresult result, enum make make, uintptr_t handle);
 uintptr_t cuda_current_context(void);
 int cuda_current_device(void);
+int cuda_attribute(CUdevice_attribute name, int device);
 int cuda_device_of(CUcontext context);
 struct place cuda_place_of_location(CUmemLocation location);
 

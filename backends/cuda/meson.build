@@ -27,6 +27,7 @@ have_cuda = get_option('cuda').require(cuda_home != '',
 if have_cuda
   backend_dependencies += cuda_headers
   backend_sources += files(
+    'allocator.c',
     'contexts.c',
     'copies.c',
     'driver.c',
@@ -35,6 +36,7 @@ if have_cuda
     'launches.c',
     'memory.c',
     'ordering.c',
+    'prefetches.c',
     'resolver.c',
     'sharing.c',
     'streams.c',

@@ -1,6 +1,8 @@
 /* Hooks that make and release memory with an address. */
 #include "backends/hip/runtime.h"
 
+#include "core/traffic.h"
+
 enum { DEVICE_MAKES = ACCEPTS(BLOCK_DEVICE) | ACCEPTS(BLOCK_POOLED) };
 
 static struct allocation describe(const struct call *call, enum make make, enum space space,
@@ -119,4 +121,12 @@ HIP_HOOK(hipFreeAsync, (void *, address), (hipStream_t, stream))
 {
     hip_use_stream(call, stream);
     return FORWARD_RELEASE(address, DEVICE_MAKES, address, stream);
+}
+
+HIP_HOOK(hipMemPrefetchAsync, (const void *, address), (size_t, size), (int, device), (hipStream_t, stream))
+{
+    hipError_t result = FORWARD(address, size, device, stream);
+    if (result == hipSuccess)
+        traffic_prefetched(call, (uintptr_t)address, size, place_of(device >= 0 ? SPACE_DEVICE : SPACE_HOST, device));
+    return result;
 }

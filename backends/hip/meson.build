@@ -18,6 +18,7 @@ if have_hip
   backend_dependencies += hip_headers
   hip_bundles = files('bundles.c')
   backend_sources += hip_bundles + files(
+    'allocator.c',
     'copies.c',
     'graphs.c',
     'handles.c',

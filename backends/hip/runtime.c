@@ -143,7 +143,7 @@ RESOLVER_HOOK(hipGetDriverEntryPoint, (unsigned long long, flags), (void *, stat
 RESOLVER_HOOK(hipGetDriverEntryPoint_spt, (unsigned long long, flags), (void *, status))
 
 /* The attributes have kept their numbers since ROCm 4.5, unlike hipDeviceProp_t its layout. */
-static unsigned attribute(int name, int device)
+int hip_attribute(int name, int device)
 {
     int value = 0;
     return hip_asked(RUNTIME(hipDeviceGetAttribute)(&value, name, device)) == hipSuccess ? value
@@ -158,10 +158,10 @@ static void describe_device(struct call *call, int device, struct device_traits 
         traits->reads_pageable = true; /* for all we know */
         return;
     }
-    traits->reads_pageable = attribute(hipDeviceAttributePageableMemoryAccess, device);
+    traits->reads_pageable = hip_attribute(hipDeviceAttributePageableMemoryAccess, device);
     if (device == call->device)
         ASK(call, hipMemGetInfo, &traits->free_bytes, &total);
-    if (release >= 600 && attribute(HIP_HAS_VIRTUAL_MEMORY, device))
+    if (release >= 600 && hip_attribute(HIP_HAS_VIRTUAL_MEMORY, device))
         traits->granule = GRANULE;
 }
 
@@ -175,11 +175,11 @@ static void launch_limits(struct call *call, const struct launch *launch,
     if (known_device != call->device && hip_may_ask(call)) {
         known_device = call->device;
         for (int i = 0; i < 3; i++) {
-            known.block[i] = attribute(hipDeviceAttributeMaxBlockDimX + i, call->device);
-            known.grid[i] = attribute(hipDeviceAttributeMaxGridDimX + i, call->device);
+            known.block[i] = hip_attribute(hipDeviceAttributeMaxBlockDimX + i, call->device);
+            known.grid[i] = hip_attribute(hipDeviceAttributeMaxGridDimX + i, call->device);
         }
-        known.threads = attribute(hipDeviceAttributeMaxThreadsPerBlock, call->device);
-        known.shared_bytes = attribute(hipDeviceAttributeMaxSharedMemoryPerBlock, call->device);
+        known.threads = hip_attribute(hipDeviceAttributeMaxThreadsPerBlock, call->device);
+        known.shared_bytes = hip_attribute(hipDeviceAttributeMaxSharedMemoryPerBlock, call->device);
     }
     *limits = known;
     limits->kernel_threads = launch->kernel ? launch->kernel->most_threads : 0;
@@ -197,7 +197,7 @@ void hip_prepare_limits(struct call *call, struct launch *launch)
         (ASK(call, hipOccupancyMaxActiveBlocksPerMultiprocessor, &resident,
              (void *)launch->function, threads, launch->shared_bytes) == hipSuccess))
         launch->resident_blocks =
-            (uint64_t)resident * attribute(hipDeviceAttributeMultiprocessorCount, call->device);
+            (uint64_t)resident * hip_attribute(hipDeviceAttributeMultiprocessorCount, call->device);
 }
 
 const struct backend hip_backend = {
@@ -214,6 +214,7 @@ const struct backend hip_backend = {
     .has_open_capture = hip_has_open_capture,
     .accepts_bad_launches = true,
     .has_ipc = true,
+    .allocator = &hip_allocator,
     .poison = hip_poison,
     .read = hip_read,
     .release = hip_release_memory,

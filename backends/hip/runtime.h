@@ -12,6 +12,7 @@
 #include "core/backend.h"
 
 extern const struct backend hip_backend;
+extern const struct allocator hip_allocator;
 
 #define HIP_HOOK(name, ...) HOOK(hip_backend, hipError_t, hipErrorNoDevice, 0, name, __VA_ARGS__)
 #define HIP_TWINS(name, ...) \
@@ -44,6 +45,7 @@ hipError_t hip_asked(hipError_t result);
 
 /* 502 for ROCm 5.2 */
 int hip_release(void);
+int hip_attribute(int name, int device);
 /* A reset takes what belongs to the device, which stands where CUDA has a context. */
 static inline uintptr_t hip_context(const struct call *call)
 {

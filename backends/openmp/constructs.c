@@ -148,6 +148,7 @@ static struct presence *allocate(struct call *call, const struct construct *cons
     struct allocation allocation = {
         BLOCK_VARIABLE, place_of(SPACE_DEVICE, construct->device), mapping->address,
         item->size,     .label = item->name ? label : NULL,        .owner = item->host};
+    call->began = 0;
     allocation_made(call, &allocation, OUTCOME_DONE);
     return mapping;
 }

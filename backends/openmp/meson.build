@@ -1,3 +1,11 @@
 # The compilers' interface to the runtimes is in no installed header, so this needs none.
-backend_sources += files('constructs.c', 'gcc.c', 'llvm.c', 'llvm_images.c', 'routines.c', 'runtime.c')
+backend_sources += files(
+  'allocator.c',
+  'constructs.c',
+  'gcc.c',
+  'llvm.c',
+  'llvm_images.c',
+  'routines.c',
+  'runtime.c',
+)
 summary('OpenMP', true, bool_yn: true, section: 'Back ends')

@@ -45,6 +45,11 @@ int openmp_default_device(void)
     return openmp_device(ROUTINE(int, omp_get_default_device, void)());
 }
 
+int openmp_host_device(void)
+{
+    return ROUTINE(int, omp_get_initial_device, void)();
+}
+
 bool openmp_is_present(uintptr_t host, int device)
 {
     return ROUTINE(int, omp_target_is_present, uintptr_t, int)(host, device);
@@ -73,7 +78,7 @@ static enum whereabouts locate(const struct call *call, uintptr_t address,
 
 static bool copy(void *to, const void *from, size_t size, int to_device, int from_device)
 {
-    int host = ROUTINE(int, omp_get_initial_device, void)();
+    int host = openmp_host_device();
     return ROUTINE(int, omp_target_memcpy, void *, const void *, size_t, size_t, size_t, int,
                    int)(to, from, size, 0, 0, to_device == NO_DEVICE ? host : to_device,
                         from_device == NO_DEVICE ? host : from_device) == 0;
@@ -113,6 +118,7 @@ const struct backend openmp_backend = {
     .runtime_modules = (const char *const[]){"libomptarget", "libomp.so", "libgomp", NULL},
     .locate = locate,
     .may_use_heap = true,
+    .allocator = &openmp_allocator,
     .poison = poison,
     .read = read_back,
     .release = release,

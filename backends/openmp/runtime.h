@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 extern const struct backend openmp_backend;
+extern const struct allocator openmp_allocator;
 
 #define OPENMP_HOOK(result, absent, name, ...) \
     HOOK(openmp_backend, result, absent, 0, name, __VA_ARGS__)
@@ -15,6 +16,7 @@ enum { DEFAULT_DEVICE = -1 };
 /* The offload device that a number means, or NO_DEVICE for the host. */
 int openmp_device(int64_t number);
 int openmp_default_device(void);
+int openmp_host_device(void);
 bool openmp_is_present(uintptr_t host, int device);
 /* 0 where the runtime is too old to say. */
 uintptr_t openmp_mapped_address(uintptr_t host, int device);

@@ -54,13 +54,13 @@ static void peak_names_those_who_held_it_then(void **state)
     site_lose(early, 500);
     site_gain(late, 400);
     struct holder holders[MOST_HOLDERS];
-    sites_largest(place_of(SPACE_DEVICE, 2), MOMENT_PEAK, holders);
+    
     assert_int_equal(early->usage->peak, 800);
-    assert_true(holders[0].site == early && holders[0].bytes == 500);
-    assert_true(holders[1].site == steady && holders[1].bytes == 300);
-    assert_null(holders[2].site);
-    sites_largest(place_of(SPACE_DEVICE, 2), MOMENT_NOW, holders);
-    assert_true(holders[0].site == late && holders[1].site == steady);
+    assert_int_equal(site_bytes_at_peak(early), 500);
+    assert_int_equal(site_bytes_at_peak(steady), 300);
+    assert_int_equal(site_bytes_at_peak(late), 0);
+    sites_largest(place_of(SPACE_DEVICE, 2), holders);
+    assert_true(holders[0].site == late && holders[1].site == steady && !holders[2].site);
 }
 
 RUN(cmocka_unit_test(spaces_follow_kokkos), cmocka_unit_test(history_keeps_only_the_newest),

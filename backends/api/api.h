@@ -1,0 +1,14 @@
+/* What the functions of spacesan.h share. */
+#pragma once
+
+#define SPACESAN_IMPLEMENTATION
+#include "backends/annotations.h"
+#include "backends/api/spacesan.h"
+
+static inline bool api_is_space(int space)
+{
+    return space >= 0 && space < SPACE_COUNT;
+}
+
+/* Of the GPU runtime that the program uses, or NULL. */
+const struct allocator *api_allocator(void);

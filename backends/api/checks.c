@@ -1,0 +1,102 @@
+/* spacesan.h: what a test suite needs. */
+#include "backends/api/api.h"
+#include "core/engine.h"
+#include "core/findings.h"
+#include "core/leaks.h"
+#include "core/log.h"
+#include "core/scopes.h"
+#include "shim/interim.h"
+
+enum { DEEPEST_EXPECTATION = 16 };
+
+static PER_THREAD struct expectation {
+    enum finding_kind kind;
+    long count, checkpoint;
+} expectations[DEEPEST_EXPECTATION];
+static PER_THREAD unsigned open_expectations;
+
+int spacesan_region_begin(const char *name)
+{
+    scope_push(name);
+    return 1;
+}
+
+int spacesan_region_end(void)
+{
+    scope_pop();
+    return 1;
+}
+
+static bool find_kind(const char *name, enum finding_kind *kind)
+{
+    *kind = finding_kind_named(name ? name : "");
+    if (*kind == FINDING_KIND_COUNT)
+        log_line("there is no kind of finding '%s'", name ? name : "");
+    return *kind != FINDING_KIND_COUNT;
+}
+
+long spacesan_count(const char *kind)
+{
+    enum finding_kind wanted = ANY_ALARM;
+    return !kind || find_kind(kind, &wanted) ? interim_count(wanted) : -1;
+}
+
+long spacesan_checkpoint(void)
+{
+    engine_lock();
+    long serial = (long)blocks.last_serial;
+    engine_unlock();
+    return serial;
+}
+
+long spacesan_leaks_since(long checkpoint)
+{
+    long before = interim_count(FINDING_LEAK);
+    engine_lock();
+    leaks_judge_since(checkpoint);
+    engine_unlock();
+    long after = interim_count(FINDING_LEAK);
+    return before < 0 || after < 0 ? -1 : after - before;
+}
+
+int spacesan_expect_begin(const char *kind)
+{
+    enum finding_kind wanted = 0;
+    if (!find_kind(kind, &wanted) || open_expectations == DEEPEST_EXPECTATION)
+        return 0;
+    expectations[open_expectations++] = (struct expectation){wanted, interim_count(wanted), spacesan_checkpoint()};
+    engine_lock();
+    findings_expect(wanted, 1);
+    engine_unlock();
+    return 1;
+}
+
+long spacesan_expect_end(const char *kind)
+{
+    enum finding_kind wanted = 0;
+    if (!find_kind(kind, &wanted))
+        return -1;
+    if (!open_expectations || expectations[open_expectations - 1].kind != wanted) {
+        log_line("spacesan_expect_end(\"%s\") does not end the innermost expectation", kind);
+        return -1;
+    }
+    struct expectation begun = expectations[--open_expectations];
+    if (wanted == FINDING_LEAK)
+        spacesan_leaks_since(begun.checkpoint);
+    long count = interim_count(wanted);
+    IN_ANNOTATION(__func__)
+    {
+        stack_of(&call);
+        engine_lock();
+        findings_expect(wanted, -1);
+        if (count >= 0 && count == begun.count)
+            findings_add_unmet(&call, wanted);
+        engine_unlock();
+    }
+    return count < 0 || begun.count < 0 ? -1 : count - begun.count;
+}
+
+int spacesan_report(const char *json_path)
+{
+    return interim_report(json_path, true);
+}

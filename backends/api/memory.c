@@ -1,0 +1,119 @@
+/* spacesan.h: tracked memory in any space, and copies between any two. */
+#include "backends/api/api.h"
+#include "core/copies.h"
+#include "core/engine.h"
+#include "core/labels.h"
+#include "core/parts.h"
+#include "core/initialisation.h"
+
+#include <stdlib.h>
+
+const struct allocator *api_allocator(void)
+{
+    for (int may_start = 0; may_start <= 1; may_start++) {
+        BACKENDS_FOR_EACH(backend) {
+            if ((*backend)->allocator && (*backend)->allocator->is_usable(may_start))
+                return (*backend)->allocator;
+        }
+    }
+    return NULL;
+}
+
+struct memory {
+    uintptr_t start; /* 0 without a live record */
+    size_t size;
+    struct place place;
+    const char *label;
+    const struct allocator *allocator; /* NULL for the host's */
+};
+
+static struct memory memory_at(const void *address)
+{
+    struct memory memory = {.place = place_of(SPACE_HOST, NO_DEVICE)};
+    engine_lock();
+    const struct block *record = blocks_live_at((uintptr_t)address);
+    record = record ? record : record_live_or_freed_at((uintptr_t)address);
+    if (record)
+        memory = (struct memory){record->freed ? 0 : record->range.start, record->range.size, block_place(record),
+                                 record->label, record->site->backend->allocator};
+    engine_unlock();
+    return memory;
+}
+
+static void *allocate_on_host(const char *label, size_t size)
+{
+    void *address = malloc(size);
+    IN_ANNOTATION("spacesan_allocate")
+    {
+        part_allocated(&call, PART_OF_HEAP, (struct range){(uintptr_t)address, size}, label);
+    }
+    return address;
+}
+
+void *spacesan_allocate(int space, const char *label, size_t size)
+{
+    if (!size || !api_is_space(space) || space == SPACE_SCRATCH)
+        return NULL;
+    if (space == SPACE_HOST)
+        return allocate_on_host(label, size);
+    const struct allocator *allocator = api_allocator();
+    void *address = allocator ? allocator->allocate(space, size) : NULL;
+    label_set((uintptr_t)address, label);
+    return address;
+}
+
+int spacesan_deallocate(void *address)
+{
+    struct memory memory = memory_at(address);
+    if (memory.allocator && memory.start) {
+        memory.allocator->deallocate(memory.place, address);
+        return memory.start == (uintptr_t)address;
+    }
+    IN_ANNOTATION(__func__)
+    {
+        if (address && part_freed(&call, (uintptr_t)address)) {
+            free(address);
+            return 1;
+        }
+    }
+    return !address;
+}
+
+static void copy_on_host(void *to, const void *from, size_t size)
+{
+    struct copy copy = copy_linear(side_at(STATED_NOTHING, (uintptr_t)to), side_at(STATED_NOTHING, (uintptr_t)from), size);
+    IN_ANNOTATION("spacesan_deep_copy")
+    {
+        copy_begin(&call, &copy);
+        copy_end(&call, &copy, OUTCOME_DONE);
+    }
+    memmove(to, from, size);
+}
+
+int spacesan_deep_copy(void *to, const void *from, size_t size, int fence)
+{
+    struct memory target = memory_at(to), source = memory_at(from);
+    const struct allocator *allocator = target.allocator ? target.allocator : source.allocator;
+    if (allocator && size)
+        return allocator->copy(to, target.place, from, source.place, size, fence);
+    if (size)
+        copy_on_host(to, from, size);
+    return 1;
+}
+
+void *spacesan_reallocate(void *address, size_t size)
+{
+    struct memory old = memory_at(address);
+    if (!address || old.start != (uintptr_t)address) {
+        spacesan_deallocate(address); /* which reports it */
+        return NULL;
+    }
+    void *moved = spacesan_allocate(old.place.space, old.label, size);
+    initialisation_note_export(old.start); /* to move what nothing has written is no fault */
+    if (moved && spacesan_deep_copy(moved, address, size < old.size ? size : old.size, true)) {
+        spacesan_deallocate(address);
+        return moved;
+    }
+    spacesan_deallocate(moved);
+    return NULL;
+}

@@ -1,0 +1,16 @@
+/* Hooks on ROCTx, AMD's counterpart of NVTX, which is an ordinary library. */
+#include "backends/annotations.h"
+#include "core/scopes.h"
+#include "shim/hook.h"
+
+HOOK(annotations_backend, int, 0, GUARD_PASSIVE, roctxRangePushA, (const char *, text))
+{
+    scope_push(text);
+    return FORWARD(text);
+}
+
+HOOK(annotations_backend, int, 0, GUARD_PASSIVE, roctxRangePop)
+{
+    scope_pop();
+    return FORWARD();
+}

@@ -1,0 +1,82 @@
+/* One path for each thread, which is interned only when a report needs it. */
+#include "core/scopes.h"
+
+#include "core/engine.h"
+#include "core/memo.h"
+#include "core/names.h"
+
+#include <string.h>
+
+enum { DEEPEST = 16, LONGEST_PATH = 255 };
+
+static PER_THREAD struct {
+    unsigned depth;
+    uint64_t fingerprints[DEEPEST + 1];
+    unsigned char lengths[DEEPEST + 1];
+    char path[LONGEST_PATH + 1];
+} scopes;
+
+static PER_THREAD struct {
+    const char *label, *prefix;
+} dispatch;
+
+static unsigned kept_depth(void)
+{
+    return scopes.depth < DEEPEST ? scopes.depth : DEEPEST;
+}
+
+void scope_push(const char *name)
+{
+    if (scopes.depth++ >= DEEPEST)
+        return;
+    uint64_t fingerprint = scopes.fingerprints[scopes.depth - 1] + 1;
+    size_t length = scopes.lengths[scopes.depth - 1];
+    if (name && *name && length && length < LONGEST_PATH)
+        scopes.path[length++] = '/';
+    for (; name && *name && length < LONGEST_PATH; name++) {
+        scopes.path[length++] = *name;
+        if (*name < '0' || *name > '9')
+            fingerprint = fingerprint * 131 + (unsigned char)*name;
+    }
+    scopes.lengths[scopes.depth] = length;
+    scopes.fingerprints[scopes.depth] = length ? memo_mix(fingerprint, 1) : 0;
+}
+
+void scope_pop(void)
+{
+    scopes.depth -= scopes.depth > 0;
+}
+
+uint64_t scopes_fingerprint(void)
+{
+    return scopes.fingerprints[kept_depth()];
+}
+
+const char *scopes_text(void)
+{
+    scopes.path[scopes.lengths[kept_depth()]] = '\0';
+    return scopes.path[0] ? names_intern_label(scopes.path) : NULL;
+}
+
+void scope_dispatch(const char *label, const char *prefix)
+{
+    if (label) {
+        engine_lock();
+        label = names_intern_label(label);
+        engine_unlock();
+    }
+    dispatch.label = label;
+    dispatch.prefix = prefix;
+}
+
+bool scope_is_dispatching(void)
+{
+    return dispatch.label;
+}
+
+const char *scope_name_kernel(const char *name)
+{
+    return dispatch.label && strncmp(name, dispatch.prefix, strlen(dispatch.prefix)) == 0
+               ? dispatch.label
+               : name;
+}

@@ -1,0 +1,11 @@
+/* What decides whether a library can be preloaded into a file. */
+#pragma once
+
+#include <stdbool.h>
+
+struct elf_facts {
+    int machine; /* 0 if it is not ELF */
+    bool has_loader, is_script;
+};
+struct elf_facts elf_facts_of(const char *path);
+bool elf_exports(const char *path, const char *symbol);

@@ -1,0 +1,80 @@
+/* Here a mistake ends the command, since no program's run is at stake. */
+#include "reports/flags.h"
+
+#include "core/options.h"
+#include "reports/fail.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void give_up(const char *message)
+{
+    fail("%s", message);
+}
+
+static void keep_quiet(const char *message)
+{
+    (void)message;
+}
+
+static _Noreturn void print_usage(struct syntax syntax)
+{
+    char buffer[4096];
+    struct writer out = writer_open(buffer, sizeof buffer, STDOUT_FILENO);
+    writer_format(&out, "%s", syntax.usage);
+    for (const char *const *name = syntax.options; *name; name++)
+        options_describe(options_find(*name, strlen(*name), give_up), "--", &out);
+    exit(!writer_flush(&out));
+}
+
+static bool is_listed(const struct option *option, const char *const *names)
+{
+    while (*names && strcmp(*names, option->name) != 0)
+        names++;
+    return *names;
+}
+
+/* Returns how many arguments it took. */
+static int read_flag(char **arguments, struct syntax syntax)
+{
+    const char *name = arguments[0] + strspn(arguments[0], "-");
+    size_t length = strcspn(name, "=");
+    const struct own_flag *own = syntax.own;
+    while (own->name && (strlen(own->name) != length || strncmp(own->name, name, length) != 0))
+        own++;
+    const struct option *option = own->name ? NULL : options_find(name, length, give_up);
+    if (option && !is_listed(option, syntax.options))
+        fail("--%s does not apply here; see --help", option->name);
+    bool takes_next = !name[length] && (option ? option_needs_value(option) : own->takes_value);
+    const char *value = takes_next ? arguments[1] : name[length] ? name + length + 1 : "1";
+    if (!value)
+        fail("%s needs a value", arguments[0]);
+    if (option)
+        options_set(&options, option, value, give_up);
+    else if (own->value)
+        *own->value = value;
+    else /* a whole list, whose mistakes the library has named already */
+        options_parse(&options, value, keep_quiet);
+    return 1 + takes_next;
+}
+
+int flags_read(int count, char **arguments, struct syntax syntax)
+{
+    options_parse(&options, NULL, give_up);
+    int others = 0;
+    bool flags_have_ended = false;
+    for (int at = 1; at < count;) {
+        char *word = arguments[at];
+        if (flags_have_ended || word[0] != '-' || !word[1])
+            arguments[others++] = arguments[at++];
+        else if (strcmp(word, "--") == 0)
+            flags_have_ended = at++;
+        else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
+            print_usage(syntax);
+        else
+            at += read_flag(arguments + at, syntax);
+    }
+    return others;
+}

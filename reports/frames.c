@@ -1,0 +1,98 @@
+/* Each file is read once, and each address looked up once, however many ranks name it. */
+#include "reports/frames.h"
+
+#include "reports/fail.h"
+#include "reports/fields.h"
+#include "reports/patterns.h"
+#include "reports/symbols.h"
+
+#include <string.h>
+#include <uthash.h>
+
+static struct known {
+    char *key;
+    const void *value;
+    UT_hash_handle hh;
+} *cache;
+
+/* Takes the key over. */
+static struct known *known_as(char *key)
+{
+    struct known *known = NULL;
+    HASH_FIND_STR(cache, key, known);
+    if (known) {
+        free(key);
+        return known;
+    }
+    known = must(calloc(1, sizeof *known));
+    known->key = key;
+    HASH_ADD_KEYPTR(hh, cache, key, strlen(key), known);
+    return known;
+}
+
+const struct object_file *frames_open(const char *path, const char *build_id)
+{
+    struct known *known = known_as(format("file %s %s", build_id, path));
+    if (!known->value) {
+        struct object_file *file = must(malloc(sizeof *file));
+        *file = (struct object_file){must(strdup(path)), path[0] == '/' ? binary_open(path, build_id) : NULL};
+        known->value = file;
+    }
+    return known->value;
+}
+
+static const char *owner_by_rule(const char *kind, const json_t *frame)
+{
+    const json_t *rule = patterns_built_in(kind, frame);
+    return rule ? text_of(rule, "owner") : NULL;
+}
+
+static struct frame classify(json_t *frame)
+{
+    const json_t *api = has(frame, "line") ? NULL : patterns_built_in("api", frame);
+    return (struct frame){
+        json_incref(frame),
+        .is_runtime = patterns_built_in("runtime", frame) || (api && pattern_matches(text_of(api, "pattern"), text_of(frame, "function"))),
+        .is_framework = patterns_built_in("framework", frame),
+        .is_plumbing = patterns_built_in("plumbing", frame),
+        .is_filler = !has(frame, "function") || patterns_built_in("filler", frame),
+        .is_interpreter = patterns_built_in("interpreter", frame),
+        .is_startup = patterns_built_in("startup", frame),
+        .makes_handle = patterns_built_in("handle", frame),
+        .library = owner_by_rule("library", frame),
+        .memory_owner = owner_by_rule("leak", frame),
+        .resource_owner = owner_by_rule("resource-leak", frame)};
+}
+
+/* Takes the list over. */
+static const struct frames *classify_all(json_t *list)
+{
+    struct frames *frames = must(calloc(1, sizeof *frames + json_array_size(list) * sizeof(struct frame)));
+    FOR_EACH(frame, list) {
+        frames->items[frames->count++] = classify(frame);
+    }
+    json_decref(list);
+    return frames;
+}
+
+const struct frames *frames_at(const struct object_file *file, json_int_t address)
+{
+    struct known *known = known_as(format("%p %llx", (const void *)file, address));
+    if (known->value)
+        return known->value;
+    json_t *list = file && file->binary ? binary_frames(file->binary, address) : json_pack("[{}]");
+    FOR_EACH(frame, list) {
+        set_text(frame, "module", file ? basename(file->path) : NULL);
+        set_text(frame, "path", file ? file->path : NULL);
+        json_object_set_new(frame, "offset", json_sprintf("0x%llx", address));
+    }
+    return known->value = classify_all(list);
+}
+
+const struct frames *frames_of_source(const json_t *source)
+{
+    struct known *known = known_as(format("line %lld %s %s", number_of(source, "line"), text_of(source, "function"), text_of(source, "file")));
+    if (!known->value)
+        known->value = classify_all(json_pack("[o]", json_deep_copy(source)));
+    return known->value;
+}

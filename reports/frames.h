@@ -1,0 +1,28 @@
+/* Symbolised frames, and what the built-in rules say of each. They are kept across records. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+
+struct frame {
+    json_t *json;
+    bool is_runtime, is_framework, is_plumbing, is_filler, is_interpreter, is_startup, makes_handle;
+    const char *library;                       /* the vendor's, or NULL */
+    const char *memory_owner, *resource_owner; /* who keeps what is made under it, or NULL */
+};
+
+struct frames {
+    size_t count; /* more than one where code was inlined */
+    struct frame items[];
+};
+
+struct object_file {
+    const char *path;
+    struct binary *binary; /* NULL if it is missing, or was rebuilt */
+};
+
+const struct object_file *frames_open(const char *path, const char *build_id);
+/* The file may be NULL. */
+const struct frames *frames_at(const struct object_file *file, json_int_t address);
+/* For a frame that the record gives by its line. */
+const struct frames *frames_of_source(const json_t *source);

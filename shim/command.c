@@ -1,0 +1,140 @@
+/* Finds the command beside the library, and tells it what the options ask for. */
+#include "shim/command.h"
+
+#include "core/clock.h"
+#include "core/engine.h"
+#include "core/log.h"
+#include "core/options.h"
+#include "core/paths.h"
+#include "shim/lookup.h"
+#include "shim/spawn.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { TIME_LIMIT_SECONDS = 120, NO_REPORT = -1 };
+
+static char library_folder[PATH_MAX];
+static const char *settings;
+static uint64_t run_start;
+static PER_PROCESS atomic_bool is_busy;
+
+static bool may_be_shared(const char *pattern)
+{
+    return *pattern && !strstr(pattern, "%p");
+}
+
+/* Processes that share one output path tell a sibling's file from an old one by this time. */
+static void agree_on_run_start(void)
+{
+    const char *inherited = getenv(RUN_START_VARIABLE);
+    run_start = inherited ? strtoull(inherited, NULL, 10) : clock_read(CLOCK_REALTIME);
+    if (inherited || !(may_be_shared(options.json) || may_be_shared(options.html) || may_be_shared(options.gen_suppressions)))
+        return;
+    char text[24];
+    struct writer out = writer_open(text, sizeof text, WRITER_NO_FILE);
+    writer_format(&out, "%lu", run_start);
+    /* bash has a setenv of its own, which does not work before its main. */
+    __typeof__(setenv) *libc_setenv = lookup_real(RTLD_NEXT, "setenv");
+    libc_setenv(RUN_START_VARIABLE, text, true);
+}
+
+void command_set_up(const char *options_text)
+{
+    Dl_info info;
+    settings = options_text;
+    if (dladdr(library_folder, &info) && realpath(info.dli_fname, library_folder))
+        *strrchr(library_folder, '/') = '\0';
+    agree_on_run_start();
+}
+
+void command_lock(void)
+{
+    while (atomic_exchange(&is_busy, true))
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+}
+
+void command_unlock(void)
+{
+    is_busy = false;
+}
+
+static const char *find_command(void)
+{
+    static const char *const folders[] = {".", LIBRARY_TO_COMMAND};
+    static char path[PATH_MAX];
+    for (size_t i = 0; i < LENGTH(folders); i++) {
+        struct writer out = writer_open(path, sizeof path, WRITER_NO_FILE);
+        writer_format(&out, "%s/%s/spacesan/", library_folder, folders[i]);
+        bool is_folder = access(path, F_OK) == 0;
+        path[out.length - 1] = '\0';
+        if (!is_folder && access(path, X_OK) == 0)
+            return path;
+    }
+    return NULL;
+}
+
+/* Never LD_PRELOAD, and nothing else that was meant for the program. */
+static const char *const *command_environment(void)
+{
+    static const char *const wanted[] = {"LD_LIBRARY_PATH=", "NO_COLOR=", "TERM="};
+    static const char *environment[LENGTH(wanted) + 1];
+    size_t count = 0;
+    for (char **entry = environ; entry && *entry; entry++)
+        for (size_t i = 0; i < LENGTH(wanted) && count < LENGTH(wanted); i++)
+            if (strncmp(*entry, wanted[i], strlen(wanted[i])) == 0)
+                environment[count++] = *entry;
+    environment[count] = NULL;
+    return environment;
+}
+
+/* If the program has closed a standard stream, a new descriptor would take its place. */
+int command_open_scratch(void)
+{
+    int low = memfd_create("spacesan", MFD_CLOEXEC);
+    int file = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(low);
+    return file;
+}
+
+int command_stage_record(struct record_context *context)
+{
+    int file = command_open_scratch();
+    context->run_start = run_start;
+    if (record_write(file, context) && lseek(file, 0, SEEK_SET) == 0)
+        return file;
+    close(file);
+    return -1;
+}
+
+static const char *expanded(const char *pattern, bool is_wanted, char path[PATH_MAX])
+{
+    if (!is_wanted || !*pattern)
+        return "";
+    if (paths_expand(pattern, path))
+        return path;
+    log_line("a path in the options is too long; using stderr instead");
+    return "/dev/stderr";
+}
+
+int command_report(struct request request)
+{
+    static char paths[4][PATH_MAX];
+    const char *arguments[] = {
+        find_command(), "report", "-", "--options", settings ? settings : "", "--error-exitcode", options.error_exitcode ? "1" : "0",
+        "--suppressions", expanded(options.suppressions, true, paths[0]),
+        "--json", expanded(request.json ? request.json : options.json, request.writes_files, paths[1]),
+        "--html", expanded(options.html, request.writes_files, paths[2]),
+        "--gen-suppressions", expanded(options.gen_suppressions, request.writes_files, paths[3]),
+        request.flag, NULL};
+    struct spawn spawn = {arguments, command_environment(), request.record, request.output, TIME_LIMIT_SECONDS};
+    int status = arguments[0] && request.record >= 0 ? spawn_and_wait(&spawn) : NO_REPORT;
+    close(request.record);
+    if (status != COMMAND_PASSED && status != COMMAND_FAILED_VERDICT)
+        log_line(arguments[0] ? "the spacesan command failed to make the report" : "the spacesan command is not beside the library");
+    return status;
+}

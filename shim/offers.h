@@ -1,0 +1,36 @@
+/*
+ * For APIs that load a tool which a variable names, and look its functions up. We answer as that
+ * tool, and pass each call on to the user's own. The environment itself stays as it is.
+ */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+struct tool {
+    /* Whether getenv is to answer this unset variable with our path. `name` is the caller's text. */
+    bool (*wants_variable)(const char *name);
+    _Atomic(void *) handle; /* the first that was asked: a tool may load others by the same names */
+};
+
+struct offer {
+    const char *name;
+    struct tool *tool;
+    void *ours;
+    _Atomic(void *) theirs;
+};
+
+#define TOOL_REGISTER(tool) \
+    static struct tool *const registered_##tool __attribute__((used, section("spacesan_tools"))) = &(tool)
+
+/* Begins the body of a function that the tool offers. THEIRS(name) is the user's, or NULL. */
+#define OFFER(tool, result, name, ...)                                                           \
+    static result name(__VA_ARGS__);                                                             \
+    static struct offer offer_##name __attribute__((used, section("spacesan_offers"), aligned(8))) = \
+        {#name, &(tool), name};                                                                  \
+    static result name(__VA_ARGS__)
+#define THEIRS(name) ((__typeof__(&(name)))offer_##name.theirs)
+
+struct offer *offer_named(const char *name);
+/* Stands in for dlsym on a library's handle. */
+void *offer_look_up(void *handle, const char *name);
