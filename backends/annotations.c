@@ -1,7 +1,8 @@
 /* A back end with no runtime behind it. */
 #include "backends/annotations.h"
 
-static enum whereabouts locate(const struct call *call, uintptr_t address, struct location *location)
+static enum whereabouts locate(const struct call *call, uintptr_t address,
+                               struct location *location)
 {
     (void)call, (void)address, (void)location;
     return RUNTIME_UNSURE;

@@ -42,8 +42,8 @@
 #define FORWARD_ALLOCATION(allocation, out, size_parameter, ...)               \
     __extension__({                                                            \
         __typeof__(real(__VA_ARGS__)) result = API_DONE;                       \
-        allocation_begin(call, allocation); \
-        if (out) \
+        allocation_begin(call, allocation);                                    \
+        if (out)                                                               \
             size_parameter = strict_plan(call, allocation);                    \
         for (int tries = 0; !(allocation)->guard; tries++) {                   \
             result = FORWARD(__VA_ARGS__);                                     \

@@ -1,6 +1,7 @@
 /* Turns allocations into records, and failed ones into out-of-memory findings. */
 #include "core/allocations.h"
 
+#include "core/clock.h"
 #include "core/engine.h"
 #include "core/findings.h"
 #include "core/graphs.h"
@@ -10,7 +11,6 @@
 #include "core/order.h"
 #include "core/resources.h"
 #include "core/strict.h"
-#include "core/clock.h"
 
 static PER_PROCESS bool has_globals;
 

@@ -8,9 +8,9 @@
 #include "core/initialisation.h"
 #include "core/order.h"
 #include "core/padding.h"
+#include "core/parts.h"
 #include "core/races.h"
 #include "core/transit.h"
-#include "core/parts.h"
 #include "core/unused.h"
 
 enum verdict { VERDICT_NONE, VERDICT_HARMLESS, VERDICT_FREED, VERDICT_HOST };

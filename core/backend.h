@@ -54,7 +54,8 @@ enum { POISON = 0xfff5 }; /* repeated, it is a NaN of every width */
  */
 struct backend {
     const char *name;
-    /* Optional. Prefixes of the file names of the runtime itself, whose globals are not the program's. */
+    /* Optional. Prefixes of the file names of the runtime itself, whose globals are not the
+     * program's. */
     const char *const *runtime_modules;
     /* Optional. The same for the part of it that answers a kernel's fault with abort(). */
     const char *const *aborts_in;
@@ -84,7 +85,7 @@ struct backend {
                      size_t size, bool fence);
         /* Writes a line on the device. False past the last. */
         bool (*describe)(int device, struct writer *out);
-    } *allocator;
+    } * allocator;
 
     /* Strict mode's tools. They wait for their own work, and for no other. */
     bool (*poison)(struct call *call, struct stretch stretch, bool in_stream);

@@ -59,7 +59,7 @@ extern struct blocks {
     uint64_t live_count, freed_count, last_serial;
     uintptr_t lowest, highest; /* no block ever lay outside */
     uint64_t retired;          /* how many were ever freed */
-} blocks, parts; /* see parts.h */
+} blocks, parts;               /* see parts.h */
 
 static inline struct block *blocks_live_at(uintptr_t address)
 {
@@ -88,13 +88,15 @@ static inline struct blocks *blocks_index(const struct site *site)
 
 static inline struct block *blocks_after(const struct block *block)
 {
-    return block ? (struct block *)ranges_ceiling(&blocks_index(block->site)->live, block->range.start + 1) : NULL;
+    return block ? (struct block *)ranges_ceiling(&blocks_index(block->site)->live,
+                                                  block->range.start + 1)
+                 : NULL;
 }
 
 /* Visits live blocks by address. The body may retire or forget the block it is given. */
 #define BLOCKS_FOR_EACH(each) INDEX_FOR_EACH(each, blocks)
 #define PARTS_FOR_EACH(each) INDEX_FOR_EACH(each, parts)
-#define INDEX_FOR_EACH(each, index) \
+#define INDEX_FOR_EACH(each, index)                                             \
     for (struct block *each = (struct block *)ranges_ceiling(&(index).live, 0), \
-                      *after = blocks_after(each);                             \
+                      *after = blocks_after(each);                              \
          each; each = after, after = blocks_after(each))

@@ -40,8 +40,8 @@ struct call {
     int own_result;  /* the runtime's code for the last of our own calls that failed */
     uint64_t moment; /* of the call's work in its stream; see order.h */
 
-    uint64_t began;  /* in nanoseconds, for the calls that are timed */
-    uintptr_t hint;  /* what tells its stack from others of the same API, such as the kernel */
+    uint64_t began; /* in nanoseconds, for the calls that are timed */
+    uintptr_t hint; /* what tells its stack from others of the same API, such as the kernel */
     bool unwound;
     const struct stack *stack; /* use stack_of */
     int program_errno;

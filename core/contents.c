@@ -17,9 +17,9 @@ struct transfer {
     uintptr_t host, device;
     size_t size;
     bool is_upload, is_pinned;
-    int target;       /* as in struct copy, when that was last looked at */
-    uint64_t serial;  /* of the device's block */
-    uint64_t touches; /* how often that had been written or given to a kernel */
+    int target;             /* as in struct copy, when that was last looked at */
+    uint64_t serial;        /* of the device's block */
+    uint64_t touches;       /* how often that had been written or given to a kernel */
     uint64_t sample, whole; /* hashes; the second is 0 if it was not taken */
     uint64_t repeats;
 };
@@ -43,9 +43,9 @@ static bool is_on_host(const struct side *side)
 
 static bool applies(const struct call *call, const struct copy *copy)
 {
-    return PART_IS_ON(content_hashes) && !call->captured && !copy->is_memset && !copy->is_replayed &&
-           !copy->is_deferred && copy->extent.width >= SMALLEST_WASTE && copy->extent.height == 1 &&
-           copy->extent.depth == 1 && copy->to.stated != STATED_ARRAY &&
+    return PART_IS_ON(content_hashes) && !call->captured && !copy->is_memset &&
+           !copy->is_replayed && !copy->is_deferred && copy->extent.width >= SMALLEST_WASTE &&
+           copy->extent.height == 1 && copy->extent.depth == 1 && copy->to.stated != STATED_ARRAY &&
            copy->from.stated != STATED_ARRAY && is_on_host(&copy->to) != is_on_host(&copy->from) &&
            !scope_is_dispatching();
 }
@@ -55,7 +55,8 @@ static bool can_read_back(struct call *call, const struct copy *copy, bool is_id
 {
     const struct backend *backend = call->backend;
     bool waits = !copy->is_async || copy->from.place.space == SPACE_HOST;
-    return backend->read && (is_idle || (waits && (!backend->synchronize || backend->synchronize(call, false))));
+    return backend->read &&
+           (is_idle || (waits && (!backend->synchronize || backend->synchronize(call, false))));
 }
 
 /* Uploading the same again is no waste if a kernel has changed the target, so that is read back. */
@@ -80,7 +81,8 @@ void contents_before(struct call *call, struct copy *copy, uintptr_t to)
         return;
     void *bytes = malloc(target.size);
     if (bytes && call->backend->read(call, target, bytes))
-        copy->target = hash_whole(bytes, target.size) == last.whole ? TARGET_INTACT : TARGET_CHANGED;
+        copy->target =
+            hash_whole(bytes, target.size) == last.whole ? TARGET_INTACT : TARGET_CHANGED;
     free(bytes);
 }
 
@@ -92,7 +94,8 @@ static bool is_alike(const struct transfer *a, const struct transfer *b)
 /* The transfer that this one may undo or repeat. Equal contents elsewhere mean nothing. */
 static struct transfer predecessor(const struct transfer *now)
 {
-    const struct transfer *here = slot_of(by_host, now->host), *there = slot_of(by_device, now->device);
+    const struct transfer *here = slot_of(by_host, now->host),
+                          *there = slot_of(by_device, now->device);
     bool same_block = there->device == now->device && there->serial == now->serial;
     if (here->host == now->host && is_alike(here, now) && here->is_upload != now->is_upload) {
         /* Data that the host passes on to another GPU is no round trip. */
@@ -114,7 +117,9 @@ static struct transfer predecessor(const struct transfer *now)
 /* A sample only screens. Large copies that keep matching are checked, and counted, one in eight. */
 static uint64_t whole_hash(const struct transfer *now)
 {
-    bool is_due = now->size <= LARGE || (now->repeats && (now->repeats <= ALWAYS_CHECKED || now->repeats % CHECKED_ONE_IN == 0));
+    bool is_due =
+        now->size <= LARGE ||
+        (now->repeats && (now->repeats <= ALWAYS_CHECKED || now->repeats % CHECKED_ONE_IN == 0));
     return is_due ? hash_whole((const void *)now->host, now->size) : 0;
 }
 
@@ -123,13 +128,15 @@ static void judge(const struct transfer *now, const struct transfer *before)
     const struct block *block = blocks_live_at(now->device);
     struct wasted wasted = {now->work, 1, now->size, now->is_pinned};
     if (now->is_upload != before->is_upload)
-        waste_report(FINDING_ROUND_TRIP, now->is_upload ? "upload" : "download", wasted, block, &before->work);
+        waste_report(FINDING_ROUND_TRIP, now->is_upload ? "upload" : "download", wasted, block,
+                     &before->work);
     else if (!now->is_upload)
         waste_report(FINDING_DUPLICATE_COPY, "download", wasted, block, NULL);
     else if (now->serial != before->serial)
         waste_report(FINDING_DUPLICATE_COPY, "fresh-block", wasted, block, NULL);
     else if (now->target != TARGET_CHANGED && (now->target == TARGET_INTACT || now->repeats > 1))
-        waste_report(FINDING_DUPLICATE_COPY, now->target == TARGET_INTACT ? "upload" : "unverified", wasted, block, NULL);
+        waste_report(FINDING_DUPLICATE_COPY, now->target == TARGET_INTACT ? "upload" : "unverified",
+                     wasted, block, NULL);
 }
 
 static void note(struct transfer now)
@@ -156,9 +163,13 @@ void contents_after(struct call *call, const struct copy *copy, uintptr_t to, ui
         return;
     bool is_upload = is_on_host(&copy->from);
     engine_lock();
-    note((struct transfer){{call->stack, call->api}, is_upload ? from : to, is_upload ? to : from,
-                           copy->extent.width, is_upload,
-                           (is_upload ? copy->from : copy->to).place.space == SPACE_PINNED, copy->target});
+    note((struct transfer){{call->stack, call->api},
+                           is_upload ? from : to,
+                           is_upload ? to : from,
+                           copy->extent.width,
+                           is_upload,
+                           (is_upload ? copy->from : copy->to).place.space == SPACE_PINNED,
+                           copy->target});
     engine_unlock();
 }
 

@@ -1,18 +1,18 @@
 /* Checks both sides of a copy: out-of-bounds, use-after-free and copy-direction. */
 #include "core/copies.h"
 
+#include "core/clock.h"
+#include "core/contents.h"
 #include "core/engine.h"
 #include "core/findings.h"
 #include "core/graphs.h"
 #include "core/host.h"
 #include "core/order.h"
 #include "core/padding.h"
+#include "core/parts.h"
 #include "core/streams.h"
 #include "core/traffic.h"
 #include "core/transfers.h"
-#include "core/parts.h"
-#include "core/clock.h"
-#include "core/contents.h"
 
 /* A copy that begins this near to a block's end is taken to have been meant for that block. */
 enum { NEAR = 4096 };
@@ -157,8 +157,9 @@ static void check_in_part(const struct access *access)
     if (stale && !parts_is_whole_pool(access->start, access->size))
         report(access, FINDING_USE_AFTER_FREE, "copy", stale, (struct detail){0});
     else if (overrun && block_make(overrun) != PART_OF_FRAMEWORK)
-        report(access, FINDING_OUT_OF_BOUNDS, "overrun", overrun,
-               DETAIL_NUMBER("excess", access->size - (range_end(&overrun->range) - access->start)));
+        report(
+            access, FINDING_OUT_OF_BOUNDS, "overrun", overrun,
+            DETAIL_NUMBER("excess", access->size - (range_end(&overrun->range) - access->start)));
 }
 
 /* Returns false if the records cannot settle this side. */
@@ -284,7 +285,8 @@ static bool blocks_host(const struct copy *copy)
     return copy->is_async ? copy->to.place.space == SPACE_HOST : to_host || from_host;
 }
 
-static void count(struct call *call, struct copy *copy, struct transfer_end to, struct transfer_end from)
+static void count(struct call *call, struct copy *copy, struct transfer_end to,
+                  struct transfer_end from)
 {
     engine.used = true;
     if (copy->is_memset)
@@ -310,7 +312,8 @@ void copy_end(struct call *call, struct copy *copy, enum outcome outcome)
         explain_refusal(call, copy, &copy->to);
         explain_refusal(call, copy, &copy->from);
     } else if (ran) {
-        count(call, copy, (struct transfer_end){to.start, to.size}, (struct transfer_end){from.start, from.size});
+        count(call, copy, (struct transfer_end){to.start, to.size},
+              (struct transfer_end){from.start, from.size});
     }
     engine_unlock();
     if (ran)

@@ -10,9 +10,9 @@
 #include "core/modules.h"
 #include "core/order.h"
 #include "core/padding.h"
+#include "core/parts.h"
 #include "core/pending.h"
 #include "core/stacks.h"
-#include "core/parts.h"
 
 enum { MOST_SITES = 64 };
 enum rank { RANK_NONE, RANK_CARRIED_HOST, RANK_CARRIED, RANK_ARGUMENT };

@@ -89,7 +89,8 @@ static void announce(const struct finding_key *key)
         return;
     engine.must_halt = options.halt_on_error;
     if (++announced <= MOST_ANNOUNCED)
-        log_line("ERROR %s in %s; details follow at exit%s", finding_kind_name(key->kind), key->api, options.suppressions[0] ? " unless it is suppressed" : "");
+        log_line("ERROR %s in %s; details follow at exit%s", finding_kind_name(key->kind), key->api,
+                 options.suppressions[0] ? " unless it is suppressed" : "");
     if (announced == MOST_ANNOUNCED)
         log_line("further errors will be in the report only");
 }

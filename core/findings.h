@@ -20,21 +20,21 @@
     X(UNINITIALIZED_READ, "uninitialized-read")     \
     X(STREAM_RACE, "stream-race")                   \
     X(INVALID_LAUNCH, "invalid-launch")             \
-    X(KERNEL_FAULT, "kernel-fault") \
-    X(DUPLICATE_COPY, "duplicate-copy") \
-    X(ROUND_TRIP, "round-trip") \
-    X(UNUSED_COPY, "unused-copy") \
-    X(UNUSED_ALLOCATION, "unused-allocation") \
-    X(ALLOCATION_CHURN, "allocation-churn") \
-    X(SMALL_COPIES, "small-copies") \
-    X(PAGEABLE_ASYNC_COPY, "pageable-async-copy") \
+    X(KERNEL_FAULT, "kernel-fault")                 \
+    X(DUPLICATE_COPY, "duplicate-copy")             \
+    X(ROUND_TRIP, "round-trip")                     \
+    X(UNUSED_COPY, "unused-copy")                   \
+    X(UNUSED_ALLOCATION, "unused-allocation")       \
+    X(ALLOCATION_CHURN, "allocation-churn")         \
+    X(SMALL_COPIES, "small-copies")                 \
+    X(PAGEABLE_ASYNC_COPY, "pageable-async-copy")   \
     X(UNMET_EXPECTATION, "unmet-expectation")
 
 enum finding_kind {
 #define ENUMERATOR(name, text) FINDING_##name,
     FINDING_KINDS(ENUMERATOR)
 #undef ENUMERATOR
-    FINDING_KIND_COUNT
+        FINDING_KIND_COUNT
 };
 
 enum severity {

@@ -31,5 +31,6 @@ void release_mappings(struct call *call, uintptr_t address, size_t size, uint64_
 uint64_t release_horizon(void);
 
 /* The checks alone, which need the lock. The first says whether the free is in order. */
-bool release_check_live(const struct call *call, const struct release *release, struct block *block);
+bool release_check_live(const struct call *call, const struct release *release,
+                        struct block *block);
 void release_check_not_live(const struct call *call, uintptr_t address, const struct block *freed);

@@ -13,12 +13,9 @@ enum { LARGEST_SYMBOLISED = 64 };
 static const struct launcher {
     const char *rank, *size;
 } launchers[] = {
-    {"RANK", "WORLD_SIZE"},
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-    {"PMI_RANK", "PMI_SIZE"},
-    {"PMIX_RANK", "SLURM_STEP_NUM_TASKS"},
-    {"PALS_RANKID", "PMI_SIZE"},
-    {"SLURM_PROCID", "SLURM_NTASKS"},
+    {"RANK", "WORLD_SIZE"},      {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+    {"PMI_RANK", "PMI_SIZE"},    {"PMIX_RANK", "SLURM_STEP_NUM_TASKS"},
+    {"PALS_RANKID", "PMI_SIZE"}, {"SLURM_PROCID", "SLURM_NTASKS"},
 };
 
 static const char *digits_in(const char *variable)
@@ -49,5 +46,7 @@ unsigned long job_size(void)
 /* A verdict needs names, so whoever asks for one gets a report. */
 bool job_keeps_raw_records(void)
 {
-    return options.symbolize == PART_AUTO ? job_size() > LARGEST_SYMBOLISED && !options.error_exitcode : !options.symbolize;
+    return options.symbolize == PART_AUTO
+               ? job_size() > LARGEST_SYMBOLISED && !options.error_exitcode
+               : !options.symbolize;
 }

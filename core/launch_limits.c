@@ -3,8 +3,8 @@
 
 #include "core/engine.h"
 #include "core/findings.h"
-#include "core/stacks.h"
 #include "core/scopes.h"
+#include "core/stacks.h"
 
 struct breach {
     const char *reason, *axis;

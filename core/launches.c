@@ -9,10 +9,10 @@
 #include "core/options.h"
 #include "core/order.h"
 #include "core/pending.h"
+#include "core/scopes.h"
 #include "core/stacks.h"
 #include "core/staging.h"
 #include "core/streams.h"
-#include "core/scopes.h"
 
 void launch_begin(struct call *call, const struct launch *launch)
 {

@@ -69,7 +69,8 @@ static struct finding finding_for(const struct site *site, enum finding_kind kin
 
 static void judge_block(const struct block *block, struct occasion occasion)
 {
-    if (block_make(block) == BLOCK_GLOBAL || block_make(block) == PART_OF_FRAMEWORK || block->blamed)
+    if (block_make(block) == BLOCK_GLOBAL || block_make(block) == PART_OF_FRAMEWORK ||
+        block->blamed)
         return;
     if (block->ownership.holder && !occasion.excuse)
         unused_check_end(block);

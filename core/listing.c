@@ -15,9 +15,10 @@ static void list(const struct block *record, bool in_detail)
     if (block_place(record).device != NO_DEVICE)
         writer_format(&out, " on GPU %d", block_place(record).device);
     if (in_detail)
-        writer_format(&out, ", made by %s on thread %d at %lu ms, stream 0x%lx", record->site->key.api,
-                      record->thread, record->milliseconds, record->stream);
-    log_line("  0x%lx + %lu \"%s\"%s", record->range.start, record->range.size, record->label ? record->label : "", text);
+        writer_format(&out, ", made by %s on thread %d at %lu ms, stream 0x%lx",
+                      record->site->key.api, record->thread, record->milliseconds, record->stream);
+    log_line("  0x%lx + %lu \"%s\"%s", record->range.start, record->range.size,
+             record->label ? record->label : "", text);
 }
 
 void listing_of_records(enum space space, bool in_detail)
@@ -38,8 +39,10 @@ void listing_of_records(enum space space, bool in_detail)
 void listing_of_configuration(const struct allocator *allocator)
 {
     struct utsname machine;
-    log_line("spacesan " VERSION " on %s, mode=%s, rules=%s", uname(&machine) == 0 ? machine.machine : "?",
-             options.mode == MODE_STRICT ? "strict" : "watch", options.rules == RULES_PORTABLE ? "portable" : "hardware");
+    log_line("spacesan " VERSION " on %s, mode=%s, rules=%s",
+             uname(&machine) == 0 ? machine.machine : "?",
+             options.mode == MODE_STRICT ? "strict" : "watch",
+             options.rules == RULES_PORTABLE ? "portable" : "hardware");
     for (int device = 0; allocator; device++) {
         char text[512];
         struct writer out = writer_open(text, sizeof text, WRITER_NO_FILE);

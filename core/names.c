@@ -23,7 +23,8 @@ static const char *intern(const char *text, size_t most_bytes)
     if (name)
         return name->text;
     if (bytes >= most_bytes) {
-        engine_notice("the limit of 16 MiB of labels or 32 MiB of names was reached; later ones are left out");
+        engine_notice("the limit of 16 MiB of labels or 32 MiB of names was reached; later ones "
+                      "are left out");
         return NULL;
     }
     if (text[length])

@@ -114,14 +114,17 @@ static bool parse_size(struct word value, long *number)
     at += unit != NULL;
     long nearest = 0;
     *number = size < 1e18 ? (long)size : -1;
-    return has_digits && *number >= 0 && match((struct word){at, (int)(end - at)}, (const char *const[]){"", "b", "ib", NULL}, &nearest);
+    return has_digits && *number >= 0 &&
+           match((struct word){at, (int)(end - at)}, (const char *const[]){"", "b", "ib", NULL},
+                 &nearest);
 }
 
 static bool parse_value(const struct option *option, struct word value, long *number)
 {
     if (option->type == OPTION_SIZE)
         return parse_size(value, number);
-    if (option->offset == offsetof(struct options, report_signal) && value.length > 3 && strncasecmp(value.text, "sig", 3) == 0)
+    if (option->offset == offsetof(struct options, report_signal) && value.length > 3 &&
+        strncasecmp(value.text, "sig", 3) == 0)
         value = (struct word){value.text + 3, value.length - 3};
     if (option->type == OPTION_CHOICE)
         return match(value, option->choices, number);
@@ -164,7 +167,8 @@ static void set(struct options *into, const struct option *option, struct word v
     }
 }
 
-void options_set(struct options *into, const struct option *option, const char *value, options_complaint *complain)
+void options_set(struct options *into, const struct option *option, const char *value,
+                 options_complaint *complain)
 {
     set(into, option, (struct word){value, (int)strnlen(value, PATH_MAX)}, complain);
 }

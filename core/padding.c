@@ -114,7 +114,7 @@ static uintptr_t first_change(struct call *call, const struct padding *padding, 
 
 /* The newest launch since then is the likeliest, because the earlier ones had more looks. */
 struct finding padding_blame(const struct call *call, enum finding_kind kind,
-                            const struct block *block, uint64_t since)
+                             const struct block *block, uint64_t since)
 {
     const struct work *launches = block->activity ? block->activity->launches : NULL;
     size_t count = 0;
@@ -141,8 +141,8 @@ static void report(struct call *call, const struct padding *seen, enum finding_k
     struct padding *padding = padding_at(seen->user.start);
     if (block && padding && !padding->is_spoiled) {
         padding->is_spoiled = true;
-        struct finding finding =
-            padding_blame(call, kind, block, kind == FINDING_USE_AFTER_FREE ? block->died : seen->checked);
+        struct finding finding = padding_blame(
+            call, kind, block, kind == FINDING_USE_AFTER_FREE ? block->died : seen->checked);
         if (changed < seen->user.start)
             finding_add_detail(&finding, DETAIL_NUMBER("before", seen->user.start - changed));
         else if (changed >= seen->user.end)

@@ -49,7 +49,8 @@ static inline struct padding *padding_from(uintptr_t address)
 }
 void padding_spoil(uintptr_t address);
 /* A finding for bytes that changed, at the launches since a moment that were given the block. */
-struct finding padding_blame(const struct call *call, enum finding_kind kind, const struct block *block, uint64_t since);
+struct finding padding_blame(const struct call *call, enum finding_kind kind,
+                             const struct block *block, uint64_t since);
 void padding_note_launch(const struct block *block, bool site_is_new);
 /* Copies out a padding that is due and whose launches have finished. False if there is none. */
 bool padding_take_due(const struct backend *backend, struct padding *into);

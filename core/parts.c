@@ -54,9 +54,11 @@ const struct block *parts_overrun_by(uintptr_t start, size_t size)
 
 static void drop_pool(struct pool *pool)
 {
-    for (struct range *part; (part = ranges_overlapping(&parts.live, pool->range.start, pool->range.size));)
+    for (struct range *part;
+         (part = ranges_overlapping(&parts.live, pool->range.start, pool->range.size));)
         blocks_forget((struct block *)part);
-    for (struct range *part; (part = ranges_overlapping(&parts.freed, pool->range.start, pool->range.size));)
+    for (struct range *part;
+         (part = ranges_overlapping(&parts.freed, pool->range.start, pool->range.size));)
         blocks_forget((struct block *)part);
     ranges_remove(&pools, &pool->range);
     arena_free(pool, sizeof *pool);
@@ -65,7 +67,8 @@ static void drop_pool(struct pool *pool)
 void pool_declare(struct pool declared)
 {
     engine_lock();
-    for (struct range *old; (old = ranges_overlapping(&pools, declared.range.start, declared.range.size));)
+    for (struct range *old;
+         (old = ranges_overlapping(&pools, declared.range.start, declared.range.size));)
         drop_pool((struct pool *)old);
     struct pool *pool = declared.range.size ? arena_allocate(sizeof *pool) : NULL;
     struct block *block = blocks_live_at(declared.range.start);
@@ -84,7 +87,8 @@ void pool_end(struct call *call, uintptr_t address)
     stack_of(call);
     engine_lock();
     struct pool *pool = pool_at(address);
-    struct block *part = pool ? (struct block *)ranges_ceiling(&parts.live, pool->range.start) : NULL;
+    struct block *part =
+        pool ? (struct block *)ranges_ceiling(&parts.live, pool->range.start) : NULL;
     for (; part && part->range.start < range_end(&pool->range); part = blocks_after(part)) {
         struct finding finding = finding_of_leftover(part, "pool");
         if (!part->blamed)
@@ -106,7 +110,8 @@ static struct stretch zone_of(struct call *call, uintptr_t start, size_t size)
         return (struct stretch){0};
     call->backend = block->site->backend;
     call->device = block_place(block).device;
-    size_t length = pool->red_zone < LONGEST_ZONE ? pool->red_zone - (first - start - size) : LONGEST_ZONE - 2;
+    size_t length =
+        pool->red_zone < LONGEST_ZONE ? pool->red_zone - (first - start - size) : LONGEST_ZONE - 2;
     return (struct stretch){first, length / 2 * 2, block_place(block), block->ownership.context};
 }
 
@@ -118,7 +123,8 @@ void part_allocated(struct call *call, enum make make, struct range range, const
     engine_lock();
     const struct block *block = blocks_live_at(range.start);
     const struct pool *pool = pool_at(range.start);
-    struct site *site = sites_obtain(call, make, block ? block_place(block) : place_of(SPACE_HOST, NO_DEVICE));
+    struct site *site =
+        sites_obtain(call, make, block ? block_place(block) : place_of(SPACE_HOST, NO_DEVICE));
     struct block *part = site ? blocks_add(site, range.start, range.size) : NULL;
     if (part)
         part->label = label ? names_intern_label(label) : pool ? pool->name : NULL;
@@ -126,7 +132,8 @@ void part_allocated(struct call *call, enum make make, struct range range, const
     engine_unlock();
     engine.used |= make != PART_OF_FRAMEWORK;
     /* Work on an earlier part may still be using these bytes. */
-    bool has_zone = zone.size && wait_now(call, WAIT_FOR_DEVICE) && call->backend->poison(call, zone, false);
+    bool has_zone =
+        zone.size && wait_now(call, WAIT_FOR_DEVICE) && call->backend->poison(call, zone, false);
     engine_lock();
     if ((part = parts_live_at(range.start)))
         part->has_zone = has_zone;
@@ -137,8 +144,9 @@ static void check_zone(struct call *call, uintptr_t address)
 {
     engine_lock();
     const struct block *part = parts_live_at(address);
-    struct stretch zone = part && part->has_zone ? zone_of(call, part->range.start, part->range.size)
-                                                 : (struct stretch){0};
+    struct stretch zone = part && part->has_zone
+                              ? zone_of(call, part->range.start, part->range.size)
+                              : (struct stretch){0};
     engine_unlock();
     char bytes[LONGEST_ZONE];
     if (!zone.size || !wait_now(call, WAIT_FOR_DEVICE) || !call->backend->read(call, zone, bytes))
@@ -147,7 +155,8 @@ static void check_zone(struct call *call, uintptr_t address)
     engine_lock();
     if (whole < zone.size && (part = parts_live_at(address))) {
         struct finding finding = padding_blame(call, FINDING_OUT_OF_BOUNDS, part, 0);
-        finding_add_detail(&finding, DETAIL_NUMBER("behind", zone.start + whole - range_end(&part->range)));
+        finding_add_detail(&finding,
+                           DETAIL_NUMBER("behind", zone.start + whole - range_end(&part->range)));
         findings_add(&finding);
     }
     engine_unlock();
@@ -160,8 +169,7 @@ bool part_freed(struct call *call, uintptr_t address)
     engine_lock();
     struct block *part = parts_live_at(address);
     bool is_valid = part && release_check_live(call, &(struct release){address, ~0U}, part);
-    if (!part)
-        {
+    if (!part) {
         const struct block *freed = record_live_or_freed_at(address);
         release_check_not_live(call, address, freed && freed->freed ? freed : NULL);
     }

@@ -2,8 +2,8 @@
 #include "core/paths.h"
 
 #include "core/engine.h"
-#include "core/writer.h"
 #include "core/job.h"
+#include "core/writer.h"
 
 #include <stdlib.h>
 #include <string.h>

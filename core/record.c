@@ -4,10 +4,10 @@
 #include "core/emit.h"
 #include "core/engine.h"
 #include "core/findings.h"
+#include "core/job.h"
 #include "core/log.h"
 #include "core/modules.h"
 #include "core/options.h"
-#include "core/job.h"
 #include "core/traffic.h"
 
 #include <errno.h>
@@ -163,7 +163,8 @@ static void emit_finding(struct emitter *out, const struct finding_row *row)
     emit_close(out, '}');
 }
 
-static void emit_findings(struct emitter *out, const struct table *findings, const struct record_context *context)
+static void emit_findings(struct emitter *out, const struct table *findings,
+                          const struct record_context *context)
 {
     TABLE_FOR_EACH(struct finding_row, row, findings) {
         if (!context->wants || context->wants(&row->finding))
@@ -182,7 +183,7 @@ static void emit_process(struct emitter *out, const struct record_context *conte
     if (rank)
         emit_number(out, "rank", strtoul(rank, NULL, 10));
     if (job_size())
- emit_number(out, "job_size", job_size());
+        emit_number(out, "job_size", job_size());
     if (context->ending.is_yet_to_come)
         emit_boolean(out, "running", true);
     else if (context->ending.signal)
@@ -250,7 +251,7 @@ static void emit_memory(struct emitter *out)
         emit_number(out, "peak", usage->peak);
         emit_number(out, "at_exit", usage->live);
         emit_sites(out, usage);
- emit_timeline(out, usage);
+        emit_timeline(out, usage);
         emit_close(out, '}');
     }
     emit_close(out, ']');
@@ -285,7 +286,7 @@ static void emit_modules(struct emitter *out)
     emit_open(out, "modules", '[');
     for (const struct module *module = modules_oldest(); module; module = module->newer) {
         if (!module->is_mentioned)
- continue;
+            continue;
         emit_open(out, NULL, '{');
         emit_number(out, "index", module->index);
         emit_string(out, "path", module->path);
@@ -338,8 +339,9 @@ uint64_t record_log_summary(bool only_errors)
             counts[row->finding.key.severity]++;
     }
     if (!only_errors || counts[SEVERITY_ERROR])
-        log_line("SUMMARY errors: %lu, warnings: %lu; %lu bytes leaked or left in a framework's pool; "
-                 "%lu launches seen",
-                 counts[SEVERITY_ERROR], counts[SEVERITY_WARNING], unreleased, engine.totals.launches);
+        log_line(
+            "SUMMARY errors: %lu, warnings: %lu; %lu bytes leaked or left in a framework's pool; "
+            "%lu launches seen",
+            counts[SEVERITY_ERROR], counts[SEVERITY_WARNING], unreleased, engine.totals.launches);
     return counts[SEVERITY_ERROR];
 }

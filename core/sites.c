@@ -45,7 +45,8 @@ static void change_bytes(struct site *site, uint64_t difference)
     if (usage) {
         site->bytes_at_peak = site_bytes_at_peak(site);
         site->peaks_seen = usage->peaks;
-        timeline_note(&usage->timeline, timeline_milliseconds(), usage->live, usage->live + difference);
+        timeline_note(&usage->timeline, timeline_milliseconds(), usage->live,
+                      usage->live + difference);
         usage->live += difference;
         if (usage->live > usage->peak) {
             usage->peak = usage->live;

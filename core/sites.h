@@ -14,9 +14,9 @@
     X(BLOCK_MAPPED, "mapped memory")           \
     X(BLOCK_VARIABLE, "mapped device memory")  \
     X(BLOCK_GLOBAL, "global variable")         \
-    X(PART_OF_POOL, "pool memory") \
-    X(PART_OF_HEAP, "memory") \
-    X(PART_OF_FRAMEWORK, "memory") \
+    X(PART_OF_POOL, "pool memory")             \
+    X(PART_OF_HEAP, "memory")                  \
+    X(PART_OF_FRAMEWORK, "memory")             \
     X(RESOURCE_PHYSICAL, "physical memory")    \
     X(RESOURCE_ADDRESSES, "address range")     \
     X(RESOURCE_ARRAY, "array")                 \
@@ -58,7 +58,7 @@ struct site {
         int unused;
     } key;
     const struct backend *backend;
-    struct usage *usage; /* NULL if what it makes takes no memory of its own */
+    struct usage *usage;     /* NULL if what it makes takes no memory of its own */
     const char *space_alias; /* a framework's own name for the space */
     uint64_t count, bytes;
     uint64_t made, made_bytes, nanoseconds; /* ever; only large allocations are timed */

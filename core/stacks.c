@@ -89,9 +89,10 @@ static const struct stack *intern(const struct draft *draft, size_t depth, size_
     if (stack)
         return stack;
     if (full) {
-        engine_notice(limit == MOST_STACKS
-                          ? "the limit of 131072 call stacks was reached; later sites count as one"
-                          : "there are over 65536 call stacks; later ones lack ranges and Python frames");
+        engine_notice(
+            limit == MOST_STACKS
+                ? "the limit of 131072 call stacks was reached; later sites count as one"
+                : "there are over 65536 call stacks; later ones lack ranges and Python frames");
         return NULL;
     }
     unsigned long version = modules_refresh(false);
@@ -135,7 +136,8 @@ static const struct stack *join(const struct stack *native, const struct source 
 {
     struct draft draft = {scope};
     const struct source *interpreted[MOST_INTERPRETED];
-    size_t depth = 0, count = is_interpreted ? interpreter->frames(interpreted, MOST_INTERPRETED) : 0;
+    size_t depth = 0,
+           count = is_interpreted ? interpreter->frames(interpreted, MOST_INTERPRETED) : 0;
     if (pragma)
         draft.frames[depth++] = (uintptr_t)pragma | source_tag;
     for (size_t i = 0; i < stack_depth(native); i++)
@@ -152,7 +154,8 @@ const struct stack *stack_of(struct call *call)
         return call->stack;
     call->unwound = true;
     const struct stack *native = call->stack = native_stack(call);
-    uint64_t scope = scopes_fingerprint(), interpreted = interpreter ? interpreter->fingerprint() : 0;
+    uint64_t scope = scopes_fingerprint(),
+             interpreted = interpreter ? interpreter->fingerprint() : 0;
     if (!native || !(scope || interpreted || call->source))
         return native;
     uint64_t key = memo_mix(memo_mix(memo_mix(interpreted, scope), (uintptr_t)native),

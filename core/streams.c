@@ -5,8 +5,8 @@
 #include "core/order.h"
 #include "core/resources.h"
 #include "core/strict.h"
-#include "core/transit.h"
 #include "core/traffic.h"
+#include "core/transit.h"
 
 static struct event_state *state_of(uintptr_t event)
 {

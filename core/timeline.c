@@ -18,12 +18,14 @@ static uint64_t larger(uint64_t a, uint64_t b)
     return a > b ? a : b;
 }
 
-void timeline_note(struct memory_timeline *timeline, uint64_t milliseconds, uint64_t before, uint64_t after)
+void timeline_note(struct memory_timeline *timeline, uint64_t milliseconds, uint64_t before,
+                   uint64_t after)
 {
     uint64_t *highest = timeline->highest;
     for (; milliseconds >> timeline->shift >= TIMELINE_STEPS; timeline->shift++) {
         for (unsigned i = 0; i <= timeline->last / 2; i++)
-            highest[i] = larger(highest[2 * i], 2 * i < timeline->last ? highest[2 * i + 1] : before);
+            highest[i] =
+                larger(highest[2 * i], 2 * i < timeline->last ? highest[2 * i + 1] : before);
         timeline->last /= 2;
     }
     while (timeline->last < milliseconds >> timeline->shift)

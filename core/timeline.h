@@ -13,4 +13,5 @@ struct memory_timeline {
 /* Since the first time that this was asked. */
 uint64_t timeline_milliseconds(void);
 /* The bytes have been `before` since the last change, and are now `after`. */
-void timeline_note(struct memory_timeline *timeline, uint64_t milliseconds, uint64_t before, uint64_t after);
+void timeline_note(struct memory_timeline *timeline, uint64_t milliseconds, uint64_t before,
+                   uint64_t after);

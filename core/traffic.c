@@ -23,7 +23,7 @@ static unsigned size_class(size_t bytes)
 {
     unsigned class = 0;
     for (size_t most = 256; class < SIZE_CLASSES - 1 && bytes > most; most *= 16)
-        class++;
+        class ++;
     return class;
 }
 
@@ -49,11 +49,16 @@ static const char *label_of(const struct block *record)
     return record ? record->label : NULL;
 }
 
-void traffic_count(struct call *call, const struct copy *copy, uintptr_t to, uintptr_t from, size_t bytes)
+void traffic_count(struct call *call, const struct copy *copy, uintptr_t to, uintptr_t from,
+                   size_t bytes)
 {
     const struct block *target = record_at(to), *source = record_at(from);
-    struct traffic *row = add(call, (struct traffic_key){call->stack, call->api, copy->from.place, copy->to.place,
-                                  label_of(source), label_of(target), copy->is_async ? MANNER_ASYNC : MANNER_SYNC}, bytes);
+    struct traffic *row =
+        add(call,
+            (struct traffic_key){call->stack, call->api, copy->from.place, copy->to.place,
+                                 label_of(source), label_of(target),
+                                 copy->is_async ? MANNER_ASYNC : MANNER_SYNC},
+            bytes);
     engine.totals.copies++;
     if (!row || copy->is_replayed || scope_is_dispatching())
         return;
@@ -81,8 +86,10 @@ void traffic_prefetched(struct call *call, uintptr_t address, size_t bytes, stru
     stack_of(call);
     engine_lock();
     struct block *block = blocks_live_at(address);
-    add(call, (struct traffic_key){call->stack, call->api, place_of(SPACE_MANAGED, NO_DEVICE), to,
-                             label_of(block), NULL, MANNER_PREFETCH}, bytes);
+    add(call,
+        (struct traffic_key){call->stack, call->api, place_of(SPACE_MANAGED, NO_DEVICE), to,
+                             label_of(block), NULL, MANNER_PREFETCH},
+        bytes);
     engine_unlock();
 }
 

@@ -22,7 +22,7 @@ struct traffic {
     uint64_t other_work; /* how much had been done by its last copy */
     struct tally {
         uint64_t count, bytes;
-    } small, pageable;  /* small ones with no other work between; async ones that cannot be */
+    } small, pageable;   /* small ones with no other work between; async ones that cannot be */
     uint64_t waited_for; /* of the pageable ones, at once */
 };
 
@@ -30,7 +30,8 @@ struct traffic {
 void traffic_prefetched(struct call *call, uintptr_t address, size_t bytes, struct place to);
 
 /* These need the lock. */
-void traffic_count(struct call *call, const struct copy *copy, uintptr_t to, uintptr_t from, size_t bytes);
+void traffic_count(struct call *call, const struct copy *copy, uintptr_t to, uintptr_t from,
+                   size_t bytes);
 /* The calling thread has waited for a stream. */
 void traffic_note_wait(void);
 const struct table *traffic_table(void);

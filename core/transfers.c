@@ -4,10 +4,10 @@
 #include "core/initialisation.h"
 #include "core/options.h"
 #include "core/races.h"
+#include "core/scopes.h"
 #include "core/staging.h"
 #include "core/transit.h"
 #include "core/unused.h"
-#include "core/scopes.h"
 
 static struct block *block_of(const struct side *side, struct transfer_end end)
 {
@@ -63,7 +63,9 @@ static void note_write(struct call *call, const struct copy *copy, struct block 
     bool is_upload = !copy->is_memset && !copy->is_replayed && is_on_host(&copy->from);
     /* A framework's staging of a functor is followed word by word. */
     if (!scope_is_dispatching())
-        unused_note_write(block, offset, (struct wasted){activity->copy, is_upload, to.size, copy->from.place.space == SPACE_PINNED},
+        unused_note_write(block, offset,
+                          (struct wasted){activity->copy, is_upload, to.size,
+                                          copy->from.place.space == SPACE_PINNED},
                           is_plain(copy, &copy->from) ? (const void *)from.start : NULL);
     if (fills_it)
         activity->filling = activity->copy;

@@ -1,12 +1,12 @@
 /* A short list of pending copies, each with a hash of its source. */
 #include "core/transit.h"
 
+#include "core/contents.h"
 #include "core/engine.h"
 #include "core/hashes.h"
 #include "core/initialisation.h"
-#include "core/order.h"
 #include "core/options.h"
-#include "core/contents.h"
+#include "core/order.h"
 
 enum { MOST_PENDING = 256 };
 
@@ -86,7 +86,8 @@ static void check(const struct transfer *transfer)
                                     transfer->device_source - source->range.start,
                                     (const void *)transfer->start, transfer->size);
     if (source)
-        contents_note_download(&transfer->copy, transfer->start, transfer->device_source, transfer->size);
+        contents_note_download(&transfer->copy, transfer->start, transfer->device_source,
+                               transfer->size);
 }
 
 void transit_drop_unsure(void)

@@ -11,7 +11,8 @@ void unused_note_texture(void);
 void unused_note_launch(const struct words *words, struct block *const *given);
 /* The target is NULL for a download. */
 void unused_note_read(struct block *source, struct block *target);
-/* The upload has no count for a write of another kind. `bytes` are its source, if that is readable. */
+/* The upload has no count for a write of another kind. `bytes` are its source, if that is readable.
+ */
 void unused_note_write(struct block *block, size_t offset, struct wasted upload, const void *bytes);
 /* The block is freed, or the process ends. */
 void unused_check_end(const struct block *block);

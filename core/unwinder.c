@@ -15,7 +15,12 @@
 #define QUOTED(name) #name
 #define LOAD(library, name) dlsym(library, QUOTED(name))
 
-enum { MISSES_TO_LEARN = 3, LONGEST_CHAIN = 12, ADDRESS_BITS = 48, MOST_MARKS = 2 * MOST_STACK_DEPTH };
+enum {
+    MISSES_TO_LEARN = 3,
+    LONGEST_CHAIN = 12,
+    ADDRESS_BITS = 48,
+    MOST_MARKS = 2 * MOST_STACK_DEPTH
+};
 
 static _Atomic(__typeof__(unw_backtrace) *) trace;
 static _Atomic(__typeof__(unw_init_local) *) begin_walk;

@@ -11,7 +11,8 @@ static enum space space_of_unrecorded(const struct call *call, uintptr_t address
         struct location location = {0};
         const struct allocator *allocator = (*backend)->allocator;
         struct call question = {*backend, call->api, .forwarded = true};
-        if (allocator && allocator->is_usable(false) && blocks_locate(&question, address, &location) == RUNTIME_OWNS_IT)
+        if (allocator && allocator->is_usable(false) &&
+            blocks_locate(&question, address, &location) == RUNTIME_OWNS_IT)
             return location.place.space;
     }
     return SPACE_HOST;
@@ -31,7 +32,10 @@ bool verification_allows(struct call *call, enum space from, uintptr_t address)
     if (!is_freed && space_allows(from, MAY_ACCESS, space))
         return true;
     stack_of(call);
-    struct finding finding = finding_in_call(call, is_freed ? FINDING_USE_AFTER_FREE : space == SPACE_DEVICE ? FINDING_HOST_ACCESSED_DEVICE : FINDING_DEVICE_ACCESSED_HOST,
+    struct finding finding = finding_in_call(call,
+                                             is_freed                ? FINDING_USE_AFTER_FREE
+                                             : space == SPACE_DEVICE ? FINDING_HOST_ACCESSED_DEVICE
+                                                                     : FINDING_DEVICE_ACCESSED_HOST,
                                              "verified", found ? &record : NULL);
     finding_add_detail(&finding, DETAIL_ADDRESS("address", address));
     if (found)

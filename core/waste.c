@@ -14,7 +14,8 @@ static struct finding advice(enum finding_kind kind, const char *reason, struct 
     finding.block.freed_api = NULL;
     finding.times = wasted.count;
     finding.bytes = wasted.bytes;
-    finding.nanoseconds = wasted.count * CALL_NANOSECONDS +
+    finding.nanoseconds =
+        wasted.count * CALL_NANOSECONDS +
         wasted.bytes / (wasted.is_pinned ? PINNED_BYTES_A_NANOSECOND : PAGEABLE_BYTES_A_NANOSECOND);
     return finding;
 }
@@ -31,9 +32,12 @@ void waste_report(enum finding_kind kind, const char *reason, struct wasted wast
         findings_add(&finding);
 }
 
-static struct finding advice_on_traffic(enum finding_kind kind, const struct traffic *row, struct tally tally)
+static struct finding advice_on_traffic(enum finding_kind kind, const struct traffic *row,
+                                        struct tally tally)
 {
-    struct finding finding = advice(kind, "site", (struct wasted){{row->key.stack, row->key.api}, tally.count, tally.bytes}, NULL);
+    struct finding finding =
+        advice(kind, "site",
+               (struct wasted){{row->key.stack, row->key.api}, tally.count, tally.bytes}, NULL);
     finding.key.label = row->key.to_label ? row->key.to_label : row->key.from_label;
     return finding;
 }
@@ -50,7 +54,8 @@ static void judge_traffic(const struct traffic *row)
         struct finding finding = advice_on_traffic(FINDING_PAGEABLE_ASYNC_COPY, row, row->pageable);
         finding.nanoseconds = row->pageable.bytes / PAGEABLE_BYTES_A_NANOSECOND -
                               row->pageable.bytes / PINNED_BYTES_A_NANOSECOND;
-        finding_add_detail(&finding, DETAIL_NUMBER("not_waited_for", row->pageable.count - row->waited_for));
+        finding_add_detail(&finding,
+                           DETAIL_NUMBER("not_waited_for", row->pageable.count - row->waited_for));
         findings_add(&finding);
     }
 }
@@ -63,7 +68,8 @@ static void judge_site(const struct site *site)
     uint64_t repeats = site->made - site->most_count;
     if (!site->usage || make == BLOCK_POOLED || make == RESOURCE_PHYSICAL || repeats < FEWEST)
         return;
-    struct wasted wasted = {{site->key.stack, site->key.api}, repeats, site->made_bytes / site->made * repeats};
+    struct wasted wasted = {
+        {site->key.stack, site->key.api}, repeats, site->made_bytes / site->made * repeats};
     struct finding finding = advice(FINDING_ALLOCATION_CHURN, "site", wasted, NULL);
     finding.key.label = site->last_label;
     /* A free takes about as long, but may also wait for kernels. */

@@ -15,7 +15,9 @@ bool advice_is_actionable(const json_t *finding, struct resolved origin)
         return !origin.memory_owner;
     /* Frameworks make a plain copy out of an asynchronous one and a wait. */
     if (field_is(finding, "kind", "pageable-async-copy"))
-        return origin.is_in_framework ? number_of(json_object_get(finding, "details"), "not_waited_for") >= 4 : strstr(origin.call, "Async") != NULL;
+        return origin.is_in_framework
+                   ? number_of(json_object_get(finding, "details"), "not_waited_for") >= 4
+                   : strstr(origin.call, "Async") != NULL;
     return true;
 }
 

@@ -9,17 +9,23 @@
 
 json_t *report_empty(void)
 {
-    return json_pack("{si ss sb s{si} s[] s{sisisisi} s{} s{} s[] s[] s[]}", "schema", REPORT_SCHEMA, "version", VERSION, "complete", true,
-        "process", "pid", 0, "notices", "totals", "allocations", 0, "frees", 0, "copies", 0, "launches", 0, "verdict", "summary", "findings", "memory", "traffic");
+    return json_pack("{si ss sb s{si} s[] s{sisisisi} s{} s{} s[] s[] s[]}", "schema",
+                     REPORT_SCHEMA, "version", VERSION, "complete", true, "process", "pid", 0,
+                     "notices", "totals", "allocations", 0, "frees", 0, "copies", 0, "launches", 0,
+                     "verdict", "summary", "findings", "memory", "traffic");
 }
 
 json_t *report_build(const json_t *record)
 {
     json_t *report = report_empty();
-    for (const char *const *key = KEYS("complete", "mode", "process", "notices", "totals", "strict"); *key; key++)
+    for (const char *const *key =
+             KEYS("complete", "mode", "process", "notices", "totals", "strict");
+         *key; key++)
         json_object_set(report, *key, json_object_get(record, *key));
-    struct resolver resolver = resolver_open(json_object_get(record, "modules"), array_in(report, "notices"));
-    json_object_set_new(report, "findings", findings_build(&resolver, json_object_get(record, "findings")));
+    struct resolver resolver =
+        resolver_open(json_object_get(record, "modules"), array_in(report, "notices"));
+    json_object_set_new(report, "findings",
+                        findings_build(&resolver, json_object_get(record, "findings")));
     tables_add_memory(report, &resolver, json_object_get(record, "memory"));
     tables_add_traffic(report, &resolver, json_object_get(record, "traffic_sites"));
     resolver_close(&resolver);

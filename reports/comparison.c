@@ -13,7 +13,8 @@
 
 #include <ctype.h>
 
-/* Without parameters and the marks of clones. Compilers put lines and hashes into the names they make up. */
+/* Without parameters and the marks of clones. Compilers put lines and hashes into the names they
+ * make up. */
 static void write_name(FILE *out, const char *name)
 {
     bool is_made_up = strstr(name, "omp_off") || strstr(name, "omp_outlined");
@@ -32,7 +33,8 @@ static char *identity_of(const json_t *row, const json_t *stack, const char *pla
     char *identity = NULL;
     size_t size = 0;
     FILE *out = must(open_memstream(&identity, &size));
-    fprintf(out, "%s;%s;%s;%s;", place, text_of(row, "kind"), has(row, "kind") ? text_of(row, "label") : "", text_of(row, "call"));
+    fprintf(out, "%s;%s;%s;%s;", place, text_of(row, "kind"),
+            has(row, "kind") ? text_of(row, "label") : "", text_of(row, "call"));
     write_name(out, text_of(row, "kernel"));
     FOR_EACH(frame, stack) {
         write_name(out, text_of(frame, "function"));
@@ -46,7 +48,9 @@ static json_t *index_findings(const json_t *report)
 {
     json_t *index = json_object();
     FOR_EACH(finding, json_object_get(report, "findings")) {
-        char *identity = identity_of(finding, json_object_get(json_object_get(finding, "stacks"), "at"), text_of(finding, "severity"));
+        char *identity =
+            identity_of(finding, json_object_get(json_object_get(finding, "stacks"), "at"),
+                        text_of(finding, "severity"));
         if (finding_severity(finding) != SEVERITY_NOTE)
             json_array_append(array_in(index, identity), finding);
         free(identity);
@@ -56,7 +60,7 @@ static json_t *index_findings(const json_t *report)
 
 static bool has_risen(json_int_t old, json_int_t new, double tolerance)
 {
-    return (double)new > (double)old * (1 + tolerance / 100);
+    return (double)new > (double)old *(1 + tolerance / 100);
 }
 
 /* Of several in one function, those of equal size are each other's. The rest pair off in order. */
@@ -75,7 +79,8 @@ static void compare_alike(json_t *result, json_t *olds, json_t *news, double tol
         const json_t *old = json_array_get(olds, 0);
         if (!old)
             json_array_append(array_in(result, "new"), new);
-        else if ((finding_is_leftover(new) || has(new, "nanoseconds")) && has_risen(number_of(old, "bytes"), number_of(new, "bytes"), tolerance))
+        else if ((finding_is_leftover(new) || has(new, "nanoseconds")) &&
+                 has_risen(number_of(old, "bytes"), number_of(new, "bytes"), tolerance))
             json_array_append(array_in(result, "worse"), new);
         json_array_remove(olds, 0);
     }
@@ -96,13 +101,15 @@ static void compare_findings(json_t *result, const json_t *old, const json_t *ne
     for (const char *const *change = KEYS("new", "worse"); *change; change++) {
         FOR_EACH(finding, json_object_get(result, *change)) {
             if (finding_severity(finding) <= options.fail_on)
-                append_text(array_in(result, "regressions"), "%s %s: %s", *change, text_of(finding, "kind"), text_of(finding, "message"));
+                append_text(array_in(result, "regressions"), "%s %s: %s", *change,
+                            text_of(finding, "kind"), text_of(finding, "message"));
         }
     }
 }
 
 /* Takes the key over. */
-static void add_to_side(json_t *index, char *key, const json_t *model, const char *side, json_int_t amount)
+static void add_to_side(json_t *index, char *key, const json_t *model, const char *side,
+                        json_int_t amount)
 {
     json_t *row = json_object_get(index, key);
     if (!row) {
@@ -122,7 +129,8 @@ static void add_figures(json_t *figures, json_t *sites, const json_t *report, co
         char *place = caption_of_place(usage, "space", "device");
         add_to_side(figures, format("peak of %s", place), NULL, side, number_of(usage, "peak"));
         FOR_EACH(site, json_object_get(usage, "live_sites")) {
-            add_to_side(sites, identity_of(site, json_object_get(site, "stack"), place), site, side, number_of(site, "bytes"));
+            add_to_side(sites, identity_of(site, json_object_get(site, "stack"), place), site, side,
+                        number_of(site, "bytes"));
         }
         free(place);
     }
@@ -134,7 +142,8 @@ static void add_figures(json_t *figures, json_t *sites, const json_t *report, co
 
 json_t *compare(const json_t *old, const json_t *new, double tolerance)
 {
-    json_t *result = json_pack("{s[]s[]s[]s[]s[]s[]}", "regressions", "new", "worse", "fixed", "figures", "grown");
+    json_t *result = json_pack("{s[]s[]s[]s[]s[]s[]}", "regressions", "new", "worse", "fixed",
+                               "figures", "grown");
     json_t *figures = json_object(), *sites = json_object(), *row = NULL;
     const char *name = NULL;
     compare_findings(result, old, new, tolerance);
@@ -144,9 +153,12 @@ json_t *compare(const json_t *old, const json_t *new, double tolerance)
         json_int_t before = number_of(row, "old"), after = number_of(row, "new");
         if (before != after)
             json_array_append(array_in(result, "figures"), row);
-        /* Traffic that only moves to another pair, as it does when a buffer is pinned, is no worse. */
-        if (has_risen(before, after, tolerance) && !strstr(name, "->") && (before || !strstr(name, "pinned")))
-            append_text(array_in(result, "regressions"), "%s rose from %s to %s", name, wording_size(before).text, wording_size(after).text);
+        /* Traffic that only moves to another pair, as it does when a buffer is pinned, is no worse.
+         */
+        if (has_risen(before, after, tolerance) && !strstr(name, "->") &&
+            (before || !strstr(name, "pinned")))
+            append_text(array_in(result, "regressions"), "%s rose from %s to %s", name,
+                        wording_size(before).text, wording_size(after).text);
     }
     json_object_foreach(sites, name, row) {
         set_number(row, "bytes", number_of(row, "new") - number_of(row, "old"));

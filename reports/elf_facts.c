@@ -20,7 +20,8 @@ struct elf_facts elf_facts_of(const char *path)
     GElf_Ehdr header;
     GElf_Phdr segment;
     struct elf_facts facts = {gelf_getehdr(elf, &header) ? header.e_machine : 0,
-                              .is_script = pread(file, top, 2, 0) == 2 && memcmp(top, "#!", 2) == 0};
+                              .is_script =
+                                  pread(file, top, 2, 0) == 2 && memcmp(top, "#!", 2) == 0};
     for (int i = 0; facts.machine && gelf_getphdr(elf, i, &segment); i++)
         facts.has_loader |= segment.p_type == PT_INTERP;
     elf_end(elf);
@@ -35,9 +36,13 @@ bool elf_exports(const char *path, const char *symbol)
     bool is_found = false;
     GElf_Shdr header;
     GElf_Sym entry;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);)
-        for (int i = 0; header.sh_type == SHT_DYNSYM && gelf_getsym(elf_getdata(section, NULL), i, &entry); i++)
-            is_found |= entry.st_shndx != SHN_UNDEF && strcmp(elf_strptr(elf, header.sh_link, entry.st_name), symbol) == 0;
+    for (Elf_Scn *section = NULL;
+         (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);)
+        for (int i = 0;
+             header.sh_type == SHT_DYNSYM && gelf_getsym(elf_getdata(section, NULL), i, &entry);
+             i++)
+            is_found |= entry.st_shndx != SHN_UNDEF &&
+                        strcmp(elf_strptr(elf, header.sh_link, entry.st_name), symbol) == 0;
     elf_end(elf);
     close(file);
     return is_found;

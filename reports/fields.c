@@ -61,7 +61,9 @@ static json_t *sum_of(const json_t *a, const json_t *b)
 {
     json_int_t sum = 0;
     if (!json_is_array(b))
-        return json_integer(__builtin_add_overflow(json_integer_value(a), json_integer_value(b), &sum) ? INT64_MAX : sum);
+        return json_integer(
+            __builtin_add_overflow(json_integer_value(a), json_integer_value(b), &sum) ? INT64_MAX
+                                                                                       : sum);
     json_t *sums = json_array();
     FOR_EACH(element, b) {
         json_array_append_new(sums, sum_of(json_array_get(a, element_index), element));
@@ -71,7 +73,8 @@ static json_t *sum_of(const json_t *a, const json_t *b)
 
 void add_number(json_t *object, const char *key, const json_t *other)
 {
-    json_object_set_new(object, key, sum_of(json_object_get(object, key), json_object_get(other, key)));
+    json_object_set_new(object, key,
+                        sum_of(json_object_get(object, key), json_object_get(other, key)));
 }
 
 void truncate_array(json_t *array, size_t size)

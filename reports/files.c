@@ -40,7 +40,8 @@ bool files_write_lines(int file, const char *text)
         size_t size = strnlen(text, PIECE);
         const char *last = text[size] ? memrchr(text, '\n', size) : NULL;
         size = last ? (size_t)(last + 1 - text) : size + strcspn(text + size, "\n");
-        while (waits < LONGEST_WAIT && ioctl(file, FIONREAD, &unread) == 0 && unread > PIECE / 2 && ++waits)
+        while (waits < LONGEST_WAIT && ioctl(file, FIONREAD, &unread) == 0 && unread > PIECE / 2 &&
+               ++waits)
             usleep(100);
         if (!write_all(file, text, size))
             return false;
@@ -64,7 +65,8 @@ static bool is_own_snapshot(int file, long long pid)
 {
     char top[2 * PATH_MAX] = {0}, mark[48];
     snprintf(mark, sizeof mark, PID_MARK, pid);
-    return pread(file, top, sizeof top - 1, 0) > 0 && strstr(top, mark) && strstr(top, SNAPSHOT_MARK);
+    return pread(file, top, sizeof top - 1, 0) > 0 && strstr(top, mark) &&
+           strstr(top, SNAPSHOT_MARK);
 }
 
 static void rotate(const char *path)
@@ -109,9 +111,13 @@ static enum claim claim_open_file(int file, const char *path, struct writing wri
     if (stat(path, &named) == 0 && named.st_ino != status.st_ino) /* replaced while we waited */
         return files_claim(path, writing);
     bool is_own = is_own_snapshot(file, writing.pid);
-    if (!is_own && writing.run_start && status.st_size && status.st_mtim.tv_sec * 1000000000LL + status.st_mtim.tv_nsec >= writing.run_start)
+    if (!is_own && writing.run_start && status.st_size &&
+        status.st_mtim.tv_sec * 1000000000LL + status.st_mtim.tv_nsec >= writing.run_start)
         return CLAIM_TAKEN;
-    return (is_own || writing.is_snapshot ? replace(path, writing, is_own) : fill(file, writing.text)) ? CLAIM_WRITTEN : CLAIM_FAILED;
+    return (is_own || writing.is_snapshot ? replace(path, writing, is_own)
+                                          : fill(file, writing.text))
+               ? CLAIM_WRITTEN
+               : CLAIM_FAILED;
 }
 
 enum claim files_claim(const char *path, struct writing writing)

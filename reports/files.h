@@ -3,7 +3,8 @@
 
 #include <stdbool.h>
 
-/* A report of a process that still runs has these texts near its top, so that it can be told from a sibling's. */
+/* A report of a process that still runs has these texts near its top, so that it can be told from a
+ * sibling's. */
 #define PID_MARK "\"pid\": %lld,"
 #define SNAPSHOT_MARK "\"running\": true"
 

@@ -1,13 +1,13 @@
 /* Applies what needs names and lines: the known owners, and grouping by source position. */
 #include "reports/findings.h"
 
+#include "core/findings.h"
+#include "reports/advice.h"
 #include "reports/fields.h"
 #include "reports/merging.h"
-#include "reports/tables.h"
-#include "reports/advice.h"
-#include "core/findings.h"
 #include "reports/suspects.h"
 #include "reports/symbols.h"
+#include "reports/tables.h"
 #include "reports/wording.h"
 
 #include <string.h>
@@ -20,14 +20,16 @@ bool finding_is_leftover(const json_t *finding)
 
 static const char *find_owner(const json_t *finding, struct resolved origin)
 {
-    const char *owner = field_is(finding, "kind", "resource-leak") ? origin.resource_owner : origin.memory_owner;
+    const char *owner =
+        field_is(finding, "kind", "resource-leak") ? origin.resource_owner : origin.memory_owner;
     return owner || origin.made_handle ? owner : origin.library;
 }
 
 static void apply_owner(json_t *finding, struct resolved origin)
 {
     const char *owner = find_owner(finding, origin);
-    if (owner && !field_is(finding, "reason", "killed") && !field_is(finding, "reason", "finalize")) {
+    if (owner && !field_is(finding, "reason", "killed") &&
+        !field_is(finding, "reason", "finalize")) {
         set_text(finding, "kind", "held-at-exit");
         set_text(finding, "severity", "note");
         set_text(finding, "reason", "owner");
@@ -48,7 +50,8 @@ static void demangle_kernel(json_t *object)
 static void resolve_candidates(struct resolver *resolver, json_t *finding)
 {
     FOR_EACH(candidate, json_object_get(finding, "candidates")) {
-        struct resolved resolved = resolver_stack(resolver, json_object_get(candidate, "stack"), NULL);
+        struct resolved resolved =
+            resolver_stack(resolver, json_object_get(candidate, "stack"), NULL);
         set_text(candidate, "call", resolved.call);
         json_object_set_new(candidate, "stack", resolved.frames);
         demangle_kernel(candidate);
@@ -97,7 +100,8 @@ static json_t *resolve(struct resolver *resolver, const json_t *raw)
     }
     json_object_set_new(finding, "calls", calls);
     json_object_set_new(finding, "stacks", stacks);
-    if (stands && (!field_is(finding, "severity", "suspect") || suspect_confirm(finding, is_vendor_call)))
+    if (stands &&
+        (!field_is(finding, "severity", "suspect") || suspect_confirm(finding, is_vendor_call)))
         return finding;
     json_decref(finding);
     return NULL;
@@ -131,13 +135,16 @@ static void blame_dropped_handles(json_t *findings)
     }
 }
 
-/* Sizes add up for advice and for what is left at the end. Elsewhere they describe the first occurrence. */
+/* Sizes add up for advice and for what is left at the end. Elsewhere they describe the first
+ * occurrence. */
 json_t *finding_merge_into(json_t *index, json_t *finding)
 {
     bool adds_up = finding_is_leftover(finding) || has(finding, "nanoseconds");
     set_text(finding, "type", text_of(json_object_get(finding, "subject"), "type"));
-    json_t *first = merge_into(index, finding, KEYS("kind", "severity", "expected", "reason", "label", "type", "kernel", "stacks"),
-                               adds_up ? KEYS("count", "bytes", "nanoseconds") : KEYS("count"));
+    json_t *first = merge_into(
+        index, finding,
+        KEYS("kind", "severity", "expected", "reason", "label", "type", "kernel", "stacks"),
+        adds_up ? KEYS("count", "bytes", "nanoseconds") : KEYS("count"));
     json_object_del(finding, "type");
     return first;
 }
@@ -173,7 +180,8 @@ static bool settle(json_t *finding)
 {
     if (field_is(finding, "severity", "advice") && !advice_is_worthwhile(finding))
         return false;
-    if (field_is(finding, "kind", "resource-leak") && number_of(finding, "count") > 1 && !field_is(finding, "reason", "other"))
+    if (field_is(finding, "kind", "resource-leak") && number_of(finding, "count") > 1 &&
+        !field_is(finding, "reason", "other"))
         set_text(finding, "severity", "error");
     if (has(finding, "expected"))
         set_text(finding, "severity", "note");

@@ -3,7 +3,9 @@
 
 #include <stdbool.h>
 
-#define OUTPUT_FLAGS "json", "html", "suppressions", "gen_suppressions", "error_exitcode", "fail_on", "max_peak", "max_copied", "require_gpu"
+#define OUTPUT_FLAGS                                                                             \
+    "json", "html", "suppressions", "gen_suppressions", "error_exitcode", "fail_on", "max_peak", \
+        "max_copied", "require_gpu"
 
 struct own_flag {
     const char *name;
@@ -13,7 +15,7 @@ struct own_flag {
 
 struct syntax {
     const char *usage;
-    const char *const *options;  /* NULL ends both lists */
+    const char *const *options; /* NULL ends both lists */
     const struct own_flag *own;
 };
 

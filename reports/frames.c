@@ -13,7 +13,7 @@ static struct known {
     char *key;
     const void *value;
     UT_hash_handle hh;
-} *cache;
+} * cache;
 
 /* Takes the key over. */
 static struct known *known_as(char *key)
@@ -35,7 +35,8 @@ const struct object_file *frames_open(const char *path, const char *build_id)
     struct known *known = known_as(format("file %s %s", build_id, path));
     if (!known->value) {
         struct object_file *file = must(malloc(sizeof *file));
-        *file = (struct object_file){must(strdup(path)), path[0] == '/' ? binary_open(path, build_id) : NULL};
+        *file = (struct object_file){must(strdup(path)),
+                                     path[0] == '/' ? binary_open(path, build_id) : NULL};
         known->value = file;
     }
     return known->value;
@@ -52,7 +53,8 @@ static struct frame classify(json_t *frame)
     const json_t *api = has(frame, "line") ? NULL : patterns_built_in("api", frame);
     return (struct frame){
         json_incref(frame),
-        .is_runtime = patterns_built_in("runtime", frame) || (api && pattern_matches(text_of(api, "pattern"), text_of(frame, "function"))),
+        .is_runtime = patterns_built_in("runtime", frame) ||
+                      (api && pattern_matches(text_of(api, "pattern"), text_of(frame, "function"))),
         .is_framework = patterns_built_in("framework", frame),
         .is_plumbing = patterns_built_in("plumbing", frame),
         .is_filler = !has(frame, "function") || patterns_built_in("filler", frame),
@@ -67,7 +69,8 @@ static struct frame classify(json_t *frame)
 /* Takes the list over. */
 static const struct frames *classify_all(json_t *list)
 {
-    struct frames *frames = must(calloc(1, sizeof *frames + json_array_size(list) * sizeof(struct frame)));
+    struct frames *frames =
+        must(calloc(1, sizeof *frames + json_array_size(list) * sizeof(struct frame)));
     FOR_EACH(frame, list) {
         frames->items[frames->count++] = classify(frame);
     }
@@ -91,7 +94,8 @@ const struct frames *frames_at(const struct object_file *file, json_int_t addres
 
 const struct frames *frames_of_source(const json_t *source)
 {
-    struct known *known = known_as(format("line %lld %s %s", number_of(source, "line"), text_of(source, "function"), text_of(source, "file")));
+    struct known *known = known_as(format("line %lld %s %s", number_of(source, "line"),
+                                          text_of(source, "function"), text_of(source, "file")));
     if (!known->value)
         known->value = classify_all(json_pack("[o]", json_deep_copy(source)));
     return known->value;

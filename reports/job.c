@@ -62,14 +62,16 @@ static void add_counts(struct job *job, const json_t *report, const char *table)
     }
 }
 
-static void add_rows(struct job *job, const json_t *report, const char *table, const char *const *keys, const char *const *sums)
+static void add_rows(struct job *job, const json_t *report, const char *table,
+                     const char *const *keys, const char *const *sums)
 {
     FOR_EACH(row, json_object_get(report, table)) {
         merge_into(object_in(job->indexes, table), row, keys, sums);
     }
 }
 
-/* Peaks of different processes do not add up, so each place shows the process that had the highest. */
+/* Peaks of different processes do not add up, so each place shows the process that had the highest.
+ */
 static void add_memory(struct job *job, const json_t *report)
 {
     FOR_EACH(usage, json_object_get(report, "memory")) {
@@ -95,12 +97,14 @@ void job_add(struct job *job, json_t *report)
     const json_t *process = json_object_get(report, "process");
     struct member member = member_of(report);
     add_member(job, member);
-    job->size = number_of(process, "job_size") > job->size ? number_of(process, "job_size") : job->size;
+    job->size =
+        number_of(process, "job_size") > job->size ? number_of(process, "job_size") : job->size;
     json_object_set(job->report, "mode", json_object_get(report, "mode"));
     if (!json_is_true(json_object_get(report, "complete")))
         json_object_set_new(job->report, "complete", json_false());
     if (has(process, "running"))
-        job_add_gap(job, format("%s %lld was still running when it wrote its report", member.is_rank ? "rank" : "process", member.id));
+        job_add_gap(job, format("%s %lld was still running when it wrote its report",
+                                member.is_rank ? "rank" : "process", member.id));
     FOR_EACH(notice, json_object_get(report, "notices")) {
         add_notice(job, string_of(notice));
     }
@@ -134,11 +138,14 @@ static void conclude_findings(json_t *findings)
 
 static json_t *describe(struct job *job, bool is_whole)
 {
-    json_t *description = json_pack("{sIso}", "processes", (json_int_t)job->count, "ranks", number_set_text(job->ranks));
+    json_t *description = json_pack("{sIso}", "processes", (json_int_t)job->count, "ranks",
+                                    number_set_text(job->ranks));
     json_t *missing = number_set_complement(job->ranks, is_whole ? job->size : 0);
     if (json_array_size(missing)) {
         json_object_set_new(description, "missing_ranks", number_set_text(missing));
-        job_add_gap(job, format("there is no report of %s %s, of %lld", number_set_size(missing) > 1 ? "ranks" : "rank", text_of(description, "missing_ranks"), job->size));
+        job_add_gap(job, format("there is no report of %s %s, of %lld",
+                                number_set_size(missing) > 1 ? "ranks" : "rank",
+                                text_of(description, "missing_ranks"), job->size));
     }
     json_decref(missing);
     spread_describe(description, job->members, job->count);

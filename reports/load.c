@@ -15,7 +15,8 @@ static char *check(const json_t *document, const char *path)
     json_int_t version = number_of(document, is_record ? "spacesan_record" : "schema");
     if (version > (is_record ? RECORD_FORMAT : REPORT_SCHEMA))
         return format("%s has format %lld, which needs a newer spacesan", path, version);
-    if (version < 1 || !json_is_array(json_object_get(document, "findings")) || !json_is_object(json_object_get(document, "totals")))
+    if (version < 1 || !json_is_array(json_object_get(document, "findings")) ||
+        !json_is_object(json_object_get(document, "totals")))
         return format("%s is neither a record nor a report of spacesan", path);
     return NULL;
 }
@@ -35,7 +36,8 @@ json_t *load_document(const char *path, char **problem)
         *problem = format("%s is cut short: it is empty", path);
     else if ((document = json_loadb(text + mark, length - mark, 0, &error)))
         *problem = check(document, path);
-    else if (json_error_code(&error) == json_error_premature_end_of_input || (error.position + mark >= (size_t)length && text[mark] == '{'))
+    else if (json_error_code(&error) == json_error_premature_end_of_input ||
+             (error.position + mark >= (size_t)length && text[mark] == '{'))
         *problem = format("%s is cut short: it ends at line %d", path, error.line);
     else
         *problem = format("%s is not JSON: line %d, column %d", path, error.line, error.column);

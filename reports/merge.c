@@ -35,7 +35,8 @@ static void add_file(struct merging *merging, const char *path, bool is_in_folde
     char *problem = NULL;
     json_t *document = load_document(path, &problem);
     if (has(document, "job")) {
-        problem = is_in_folder ? NULL : format("%s is merged already; give the files of the ranks", path);
+        problem =
+            is_in_folder ? NULL : format("%s is merged already; give the files of the ranks", path);
         json_decref(document);
     } else if (document) {
         job_add(merging->job, load_as_report(document));
@@ -65,12 +66,14 @@ static void add_path(struct merging *merging, const char *path)
 
 int command_merge(int count, char **arguments)
 {
-    count = flags_read(count, arguments, (struct syntax){usage, KEYS(OUTPUT_FLAGS), &(struct own_flag){NULL}});
+    count = flags_read(count, arguments,
+                       (struct syntax){usage, KEYS(OUTPUT_FLAGS), &(struct own_flag){NULL}});
     struct merging merging = {job_begin()};
     for (int i = 0; i < count; i++)
         add_path(&merging, arguments[i]);
     if (!merging.merged)
-        fail("%s", merging.first_problem ? merging.first_problem : "there is nothing to merge; see spacesan merge --help");
+        fail("%s", merging.first_problem ? merging.first_problem
+                                         : "there is nothing to merge; see spacesan merge --help");
     if (isatty(STDERR_FILENO))
         fputs("\x1b[K", stderr);
     json_t *report = job_end(merging.job, true);

@@ -32,7 +32,7 @@ static void write_identity(FILE *out, json_t *value)
             write_identity(out, element);
         }
     } else if (json_is_string(value)) {
- fputs(json_string_value(value), out);
+        fputs(json_string_value(value), out);
     } else if (value) {
         json_dumpf(value, out, JSON_ENCODE_ANY);
     }

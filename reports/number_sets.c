@@ -26,7 +26,8 @@ void number_set_add(json_t *set, json_int_t number)
         json_array_insert_new(set, first, json_integer(number));
     } else if (number < at(set, first)) {
         json_integer_set(json_array_get(set, first), number);
-    } else if (number > at(set, last) && last + 1 < json_array_size(set) && at(set, last + 1) - 1 == number) {
+    } else if (number > at(set, last) && last + 1 < json_array_size(set) &&
+               at(set, last + 1) - 1 == number) {
         json_array_remove(set, last);
         json_array_remove(set, last);
     } else if (number > at(set, last)) {

@@ -72,7 +72,9 @@ void output_file(const json_t *report, renderer *render, const char *path, json_
     if (claim == CLAIM_FAILED)
         fall_back(target, text);
     else if (strcmp(target, path) != 0 && !writing.is_snapshot)
-        dprintf(STDOUT_FILENO, "==spacesan %lld== another process has written %s; this one wrote %s\n", pid, path, target);
+        dprintf(STDOUT_FILENO,
+                "==spacesan %lld== another process has written %s; this one wrote %s\n", pid, path,
+                target);
     free(target);
     free(text);
 }

@@ -9,7 +9,8 @@ typedef void renderer(const json_t *report, FILE *out);
 
 /*
  * A file that another process has written since the run began, in nanoseconds, is left alone, and
- * the report goes beside it with the pid in its name. 0 replaces any file. An empty path writes nothing.
+ * the report goes beside it with the pid in its name. 0 replaces any file. An empty path writes
+ * nothing.
  */
 void output_file(const json_t *report, renderer *render, const char *path, json_int_t run_start);
 void output_text(const json_t *report, renderer *render);

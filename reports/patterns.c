@@ -1,9 +1,9 @@
 /* Parses and matches kind:pattern lines. */
 #include "reports/patterns.h"
 
+#include "reports/embed.h"
 #include "reports/fail.h"
 #include "reports/fields.h"
-#include "reports/embed.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -79,7 +79,8 @@ bool pattern_matches(const char *pattern, const char *text)
 
 bool pattern_matches_frame(const char *pattern, const json_t *frame)
 {
-    return pattern_matches(pattern, text_of(frame, "function")) || pattern_matches(pattern, text_of(frame, "file")) ||
+    return pattern_matches(pattern, text_of(frame, "function")) ||
+           pattern_matches(pattern, text_of(frame, "file")) ||
            pattern_matches(pattern, text_of(frame, "module")) ||
            (strchr(pattern, '/') && pattern_matches(pattern, text_of(frame, "path")));
 }

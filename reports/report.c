@@ -20,7 +20,8 @@ static int print_count(const json_t *report)
 {
     json_t *sum = json_object();
     FOR_EACH(finding, json_object_get(report, "findings")) {
-        if (finding_severity(finding) != SEVERITY_NOTE || (has(finding, "expected") && !has(finding, "owner")))
+        if (finding_severity(finding) != SEVERITY_NOTE ||
+            (has(finding, "expected") && !has(finding, "owner")))
             add_number(sum, "count", finding);
     }
     printf("%lld\n", number_of(sum, "count"));
@@ -31,7 +32,8 @@ static int print_count(const json_t *report)
 int command_report(int count, char **arguments)
 {
     const char *is_quiet = NULL, *only_counts = NULL;
-    const struct own_flag own[] = {{"quiet", false, &is_quiet}, {"count", false, &only_counts}, {"options", true}, {NULL}};
+    const struct own_flag own[] = {
+        {"quiet", false, &is_quiet}, {"count", false, &only_counts}, {"options", true}, {NULL}};
     if (flags_read(count, arguments, (struct syntax){usage, KEYS(OUTPUT_FLAGS), own}) != 1)
         fail("report takes one file; see spacesan report --help");
     char *problem = NULL;

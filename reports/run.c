@@ -1,10 +1,10 @@
 /* spacesan run: starts a program with the library preloaded. */
-#include "core/options.h"
-#include "reports/commands.h"
-#include "reports/fail.h"
 #include "core/job.h"
+#include "core/options.h"
 #include "core/paths.h"
 #include "reports/child.h"
+#include "reports/commands.h"
+#include "reports/fail.h"
 #include "reports/installation.h"
 #include "reports/tree.h"
 
@@ -17,10 +17,10 @@ static void print_usage(void)
 {
     char buffer[4096];
     struct writer out = writer_open(buffer, sizeof buffer, STDOUT_FILENO);
-    writer_format(&out,
-                  "Usage: spacesan run [--NAME=VALUE]... [--] PROGRAM [ARGUMENT]...\n"
-                  "Runs a program under spacesan, and gives one report for it and all its children.\n"
- "Each flag sets the option of its name:\n\n");
+    writer_format(
+        &out, "Usage: spacesan run [--NAME=VALUE]... [--] PROGRAM [ARGUMENT]...\n"
+              "Runs a program under spacesan, and gives one report for it and all its children.\n"
+              "Each flag sets the option of its name:\n\n");
     options_list(&out);
     writer_flush(&out);
 }
@@ -41,7 +41,7 @@ static void append_to_variable(const char *name, const char *addition)
 /* The library names the mistakes in the variable. */
 static void keep_quiet(const char *message)
 {
- (void)message;
+    (void)message;
 }
 
 static bool is_valid;
@@ -117,7 +117,7 @@ int command_run(int count, char **arguments)
     at += at < count && strcmp(arguments[at], "--") == 0;
     if (at == count)
         fail("run needs a program; see spacesan run --help");
-        preload_library();
+    preload_library();
     options_parse(&options, getenv(OPTIONS_VARIABLE), keep_quiet);
     paths_remember_directory();
     return job_keeps_raw_records() ? child_become(arguments + at) : tree_run(arguments + at);

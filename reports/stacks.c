@@ -35,9 +35,11 @@ static const struct object_file *file_of(struct resolver *resolver, const json_t
     json_t *module = json_array_size(raw) == 2 ? json_object_get(resolver->modules, index) : NULL;
     if (!module)
         return NULL;
-    const struct object_file *file = frames_open(text_of(module, "path"), text_of(module, "build_id"));
+    const struct object_file *file =
+        frames_open(text_of(module, "path"), text_of(module, "build_id"));
     if (!file->binary && file->path[0] == '/' && !has(module, "is_named")) {
-        append_text(resolver->notices, "%s is missing or was rebuilt, so its frames have no names", file->path);
+        append_text(resolver->notices, "%s is missing or was rebuilt, so its frames have no names",
+                    file->path);
         json_object_set_new(module, "is_named", json_true());
     }
     return file;
@@ -92,7 +94,8 @@ struct trace {
 static void read_trace(struct resolver *resolver, const json_t *raw, struct trace *trace)
 {
     const json_t *entries = json_object_get(raw, "frames");
-    bool has_python = field_is(json_array_get(entries, json_array_size(entries) - 1), "language", "python");
+    bool has_python =
+        field_is(json_array_get(entries, json_array_size(entries) - 1), "language", "python");
     bool is_in_interpreter = false;
     trace->count = 0;
     trace->pragma = NULL;
@@ -102,10 +105,15 @@ static void read_trace(struct resolver *resolver, const json_t *raw, struct trac
             trace->pragma = entry;
         if (entry == trace->pragma || (is_native && is_in_interpreter))
             continue;
-        /* A return address may already belong to the next line; the byte before it is the call's. */
-        const struct frames *found = is_native ? frames_at(file_of(resolver, entry), (json_int_t)(address_of(entry) - 1ULL)) : frames_of_source(entry);
+        /* A return address may already belong to the next line; the byte before it is the call's.
+         */
+        const struct frames *found =
+            is_native ? frames_at(file_of(resolver, entry), (json_int_t)(address_of(entry) - 1ULL))
+                      : frames_of_source(entry);
         is_in_interpreter |= has_python && is_native && found->items[0].is_interpreter;
-        for (size_t i = 0; i < found->count && trace->count < MOST_FRAMES && !(is_native && is_in_interpreter); i++)
+        for (size_t i = 0;
+             i < found->count && trace->count < MOST_FRAMES && !(is_native && is_in_interpreter);
+             i++)
             trace->frames[trace->count++] = &found->items[i];
     }
 }
@@ -125,7 +133,8 @@ static size_t fold(const struct trace *trace, bool frameworks_too, struct resolv
         }
         first = i + 1;
         resolved->is_in_framework |= !is_vendors;
-        if (names_a_call(function) && (is_vendors || (!frame->is_plumbing && strstr(function, "::"))))
+        if (names_a_call(function) &&
+            (is_vendors || (!frame->is_plumbing && strstr(function, "::"))))
             resolved->call = function;
         if (frame->library) {
             resolved->library = frame->library;
@@ -151,7 +160,8 @@ struct resolved resolver_stack(struct resolver *resolver, const json_t *raw, jso
         if (has(frame->json, "language")) /* a package's Python may call the program's own C */
             continue;
         resolved.memory_owner = frame->memory_owner ? frame->memory_owner : resolved.memory_owner;
-        resolved.resource_owner = frame->resource_owner ? frame->resource_owner : resolved.resource_owner;
+        resolved.resource_owner =
+            frame->resource_owner ? frame->resource_owner : resolved.resource_owner;
     }
     for (size_t i = 0; i < end; i++)
         json_array_append(i < first ? folded : resolved.frames, trace.frames[i]->json);

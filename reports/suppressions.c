@@ -36,9 +36,11 @@ static bool is_valid(const json_t *rule, json_t *notices)
     const char *kind = text_of(rule, "kind");
     bool has_kind = strcmp(kind, "*") == 0 || finding_kind_named(kind) != FINDING_KIND_COUNT;
     if (!has(rule, "pattern"))
-        append_text(notices, "%s:%lld: expected kind:pattern; the line is skipped", options.suppressions, number_of(rule, "line"));
+        append_text(notices, "%s:%lld: expected kind:pattern; the line is skipped",
+                    options.suppressions, number_of(rule, "line"));
     else if (!has_kind)
-        append_text(notices, "%s:%lld: there is no kind of finding '%s'; the line is skipped", options.suppressions, number_of(rule, "line"), kind);
+        append_text(notices, "%s:%lld: there is no kind of finding '%s'; the line is skipped",
+                    options.suppressions, number_of(rule, "line"), kind);
     return has(rule, "pattern") && has_kind;
 }
 
@@ -56,11 +58,13 @@ static bool matches(const json_t *rule, const json_t *finding)
     const char *pattern = text_of(rule, "pattern"), *role = NULL;
     if (!field_is(rule, "kind", "*") && !field_is(rule, "kind", text_of(finding, "kind")))
         return false;
-    bool is_match = pattern_matches(pattern, text_of(finding, "label")) || pattern_matches(pattern, text_of(finding, "kernel")) ||
+    bool is_match = pattern_matches(pattern, text_of(finding, "label")) ||
+                    pattern_matches(pattern, text_of(finding, "kernel")) ||
                     matches_stack(pattern, json_object_get(finding, "folded"));
     json_t *stack = NULL;
     json_object_foreach(json_object_get(finding, "stacks"), role, stack) {
-        is_match = is_match || matches_stack(pattern, stack) || pattern_matches(pattern, text_of(json_object_get(finding, "calls"), role));
+        is_match = is_match || matches_stack(pattern, stack) ||
+                   pattern_matches(pattern, text_of(json_object_get(finding, "calls"), role));
     }
     return is_match;
 }
@@ -68,7 +72,8 @@ static bool matches(const json_t *rule, const json_t *finding)
 /* Takes its findings out of the array, and returns its row for the report. */
 static json_t *apply(const json_t *rule, json_t *findings)
 {
-    json_t *row = json_pack("{sOsOsisi}", "kind", json_object_get(rule, "kind"), "pattern", json_object_get(rule, "pattern"), "count", 0, "bytes", 0);
+    json_t *row = json_pack("{sOsOsisi}", "kind", json_object_get(rule, "kind"), "pattern",
+                            json_object_get(rule, "pattern"), "count", 0, "bytes", 0);
     for (size_t i = json_array_size(findings); i-- > 0;) {
         const json_t *finding = json_array_get(findings, i);
         if (matches(rule, finding)) {

@@ -118,7 +118,7 @@ struct binary *binary_open(const char *path, const char *build_id)
     unsetenv("DEBUGINFOD_URLS"); /* or it would go to the network while a program waits to end */
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
- return NULL;
+        return NULL;
     Dwfl *session = must(dwfl_begin(&callbacks));
     Dwfl_Module *module = dwfl_report_elf(session, path, path, -1, 0, true);
     dwfl_report_end(session, NULL, NULL);
@@ -135,7 +135,7 @@ struct binary *binary_open(const char *path, const char *build_id)
 
 bool binary_has_lines(const struct binary *binary)
 {
- return binary->units.count;
+    return binary->units.count;
 }
 
 char *demangle(const char *name)

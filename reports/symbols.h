@@ -2,8 +2,8 @@
 #pragma once
 
 #include <jansson.h>
-#include <stdint.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 struct binary;
 

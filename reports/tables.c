@@ -24,7 +24,10 @@ static json_t *resolve_site(struct resolver *resolver, json_t *row, bool holds_m
     json_object_set(site, "range", json_object_get(raw, "range"));
     set_text(site, "call", resolved.call);
     if (holds_memory)
-        set_text(site, "owner", resolved.library ? resolved.library : resolved.memory_owner ? resolved.memory_owner : "the program");
+        set_text(site, "owner",
+                 resolved.library        ? resolved.library
+                 : resolved.memory_owner ? resolved.memory_owner
+                                         : "the program");
     if (holds_memory && resolved.memory_owner && !resolved.library)
         json_object_set_new(site, "grew_pool", json_true());
     json_object_set_new(site, "stack", resolved.frames);
@@ -86,11 +89,15 @@ void tables_add_memory(json_t *report, struct resolver *resolver, const json_t *
 {
     json_t *memory = array_in(report, "memory");
     FOR_EACH(row, raw) {
-        json_t *usage = json_copy(row), *sites = tables_of_holders(resolver, json_object_get(row, "sites"));
+        json_t *usage = json_copy(row),
+               *sites = tables_of_holders(resolver, json_object_get(row, "sites"));
         json_object_del(usage, "sites");
-        json_object_set_new(usage, "owners", sum_by(sites, KEYS("owner"), KEYS("bytes", "at_exit")));
-        json_object_set_new(usage, "peak_holders", largest_holders(sites, "bytes", MOST_PEAK_HOLDERS));
-        json_object_set_new(usage, "live_sites", largest_holders(sites, "at_exit", MOST_LIVE_SITES));
+        json_object_set_new(usage, "owners",
+                            sum_by(sites, KEYS("owner"), KEYS("bytes", "at_exit")));
+        json_object_set_new(usage, "peak_holders",
+                            largest_holders(sites, "bytes", MOST_PEAK_HOLDERS));
+        json_object_set_new(usage, "live_sites",
+                            largest_holders(sites, "at_exit", MOST_LIVE_SITES));
         json_array_append_new(memory, usage);
         json_decref(sites);
     }
@@ -119,7 +126,8 @@ void tables_add_traffic(json_t *report, struct resolver *resolver, const json_t 
     }
     truncate_array(json_object_get(report, "traffic_by_label"), MOST_LABELS);
 
-    json_t *largest = json_is_array(raw) ? json_copy((json_t *)raw) : json_array(), *sites = array_in(report, "traffic_sites");
+    json_t *largest = json_is_array(raw) ? json_copy((json_t *)raw) : json_array(),
+           *sites = array_in(report, "traffic_sites");
     sort_array(largest, by_bytes);
     truncate_array(largest, MOST_RAW_SITES);
     FOR_EACH(row, largest) {

@@ -3,7 +3,9 @@
 
 #include "reports/stacks.h"
 
-#define TRAFFIC_SITE_KEYS KEYS("from", "from_device", "to", "to_device", "from_label", "to_label", "manner", "call", "range", "stack")
+#define TRAFFIC_SITE_KEYS                                                                      \
+    KEYS("from", "from_device", "to", "to_device", "from_label", "to_label", "manner", "call", \
+         "range", "stack")
 #define TRAFFIC_SUMS KEYS("copies", "bytes", "nanoseconds", "sizes")
 enum { MOST_TRAFFIC_SITES = 50 };
 

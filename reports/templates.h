@@ -13,7 +13,8 @@
     "\nit begins {offset:size} into {block}"
 #define UNORDERED "\nno event or synchronisation orders the two\nit is {block}"
 #define TOUCHED "\nit {access} {address}, {offset:size} into {block}"
-#define SAVES "\nit is {block}\nit wastes {bytes:size} of traffic, and about {nanoseconds:time}\nremedy: "
+#define SAVES \
+    "\nit is {block}\nit wastes {bytes:size} of traffic, and about {nanoseconds:time}\nremedy: "
 #define VERIFIED "\nthe address is {address}\nit lies {offset:size} into {block}"
 
 /* clang-format off */

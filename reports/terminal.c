@@ -13,7 +13,8 @@ static bool uses_colour;
 void terminal_choose_colour(int file)
 {
     const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    uses_colour = isatty(file) && !(refusal && *refusal) && !(terminal && strcmp(terminal, "dumb") == 0);
+    uses_colour =
+        isatty(file) && !(refusal && *refusal) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
 void coloured_line(FILE *out, enum colour colour, const char *pattern, ...)

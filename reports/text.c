@@ -5,9 +5,9 @@
 #include "reports/fail.h"
 #include "reports/fields.h"
 #include "reports/findings.h"
+#include "reports/terminal.h"
 #include "reports/text_findings.h"
 #include "reports/verdict.h"
-#include "reports/terminal.h"
 #include "reports/wording.h"
 
 #include <string.h>
@@ -66,12 +66,15 @@ static void print_findings(FILE *out, const char *prefix, const json_t *findings
 static void print_usage(FILE *out, const json_t *usage)
 {
     char *place = caption_of_place(usage, "space", "device");
-    line(out, "%-24s %10s %10s", place, wording_size(number_of(usage, "peak")).text, wording_size(number_of(usage, "at_exit")).text);
+    line(out, "%-24s %10s %10s", place, wording_size(number_of(usage, "peak")).text,
+         wording_size(number_of(usage, "at_exit")).text);
     free(place);
     const json_t *owners = json_object_get(usage, "owners");
     FOR_EACH(owner, owners) {
         if (json_array_size(owners) > 1 || !field_is(owner, "owner", "the program"))
-            line(out, "  %-22s %10s %10s", text_of(owner, "owner"), wording_size(number_of(owner, "bytes")).text, wording_size(number_of(owner, "at_exit")).text);
+            line(out, "  %-22s %10s %10s", text_of(owner, "owner"),
+                 wording_size(number_of(owner, "bytes")).text,
+                 wording_size(number_of(owner, "at_exit")).text);
     }
 }
 
@@ -80,8 +83,9 @@ static void print_memory(FILE *out, const json_t *report)
     const json_t *memory = json_object_get(report, "memory"), *fullest = json_array_get(memory, 0);
     if (!fullest)
         return;
-    coloured_line(out, BOLD, "%-24s %10s %10s", has(report, "job") ? "Memory, fullest process" : "Memory", "peak",
-         has(json_object_get(report, "process"), "running") ? "now" : "at exit");
+    coloured_line(out, BOLD, "%-24s %10s %10s",
+                  has(report, "job") ? "Memory, fullest process" : "Memory", "peak",
+                  has(json_object_get(report, "process"), "running") ? "now" : "at exit");
     FOR_EACH(usage, memory) {
         print_usage(out, usage);
         if (number_of(usage, "peak") > number_of(fullest, "peak"))
@@ -100,7 +104,8 @@ static void print_pairs(FILE *out, const char *title, const json_t *rows)
         coloured_line(out, BOLD, "%-24s %10s %10s %10s", title, "count", "bytes", "host time");
     FOR_EACH(row, rows) {
         char *pair = caption_of_pair(row);
-        line(out, "%-24s %10lld %10s %10s", pair, number_of(row, "copies"), wording_size(number_of(row, "bytes")).text,
+        line(out, "%-24s %10lld %10s %10s", pair, number_of(row, "copies"),
+             wording_size(number_of(row, "bytes")).text,
              number_of(row, "nanoseconds") ? wording_time(number_of(row, "nanoseconds")).text : "");
         free(pair);
     }
@@ -122,10 +127,13 @@ static void print_job(FILE *out, const json_t *job)
     if (!json_array_size(json_object_get(job, "spread")))
         return;
     char *title = format("Over %s", wording_count(number_of(job, "processes"), "process").text);
-    coloured_line(out, BOLD, "%-24s %10s %10s %10s   %s", title, "minimum", "median", "maximum", "outlier");
+    coloured_line(out, BOLD, "%-24s %10s %10s %10s   %s", title, "minimum", "median", "maximum",
+                  "outlier");
     FOR_EACH(row, json_object_get(job, "spread")) {
-        line(out, "%-24s %10s %10s %10s   %s", text_of(row, "name"), wording_size(number_of(row, "minimum")).text,
-             wording_size(number_of(row, "median")).text, wording_size(number_of(row, "maximum")).text, text_of(row, "outlier"));
+        line(out, "%-24s %10s %10s %10s   %s", text_of(row, "name"),
+             wording_size(number_of(row, "minimum")).text,
+             wording_size(number_of(row, "median")).text,
+             wording_size(number_of(row, "maximum")).text, text_of(row, "outlier"));
     }
     fputc('\n', out);
     free(title);
@@ -137,28 +145,33 @@ static void print_suppressions(FILE *out, const char *prefix, const json_t *rows
     FOR_EACH(row, rows) {
         unused += !number_of(row, "count");
         if (number_of(row, "count"))
-            line(out, "%s SUPPRESSED %s by %s:%s", prefix, wording_count(number_of(row, "count"), "time").text, text_of(row, "kind"), text_of(row, "pattern"));
+            line(out, "%s SUPPRESSED %s by %s:%s", prefix,
+                 wording_count(number_of(row, "count"), "time").text, text_of(row, "kind"),
+                 text_of(row, "pattern"));
     }
     if (unused)
-        line(out, "%s %s matched nothing", prefix, wording_count((json_int_t)unused, "suppression").text);
+        line(out, "%s %s matched nothing", prefix,
+             wording_count((json_int_t)unused, "suppression").text);
 }
 
 static void print_summary(FILE *out, const char *prefix, const json_t *report)
 {
-    const json_t *process = json_object_get(report, "process"), *strict = json_object_get(report, "strict");
+    const json_t *process = json_object_get(report, "process"),
+                 *strict = json_object_get(report, "strict");
     int signal = (int)number_of(process, "signal");
     FOR_EACH(notice, json_object_get(report, "notices")) {
         line(out, "%s NOTICE %s", prefix, string_of(notice));
     }
-    double guarded = (double)number_of(strict, "guarded"), zoned = (double)number_of(strict, "zoned");
+    double guarded = (double)number_of(strict, "guarded"),
+           zoned = (double)number_of(strict, "zoned");
     double blocks = guarded + zoned + (double)number_of(strict, "plain");
     if (blocks > 0)
-        line(out, "%s Of %.0f block%s, %.0f%% had guard pages and %.0f%% more had red zones", prefix, blocks, blocks > 1 ? "s" : "",
-             100 * guarded / blocks, 100 * zoned / blocks);
+        line(out, "%s Of %.0f block%s, %.0f%% had guard pages and %.0f%% more had red zones",
+             prefix, blocks, blocks > 1 ? "s" : "", 100 * guarded / blocks, 100 * zoned / blocks);
     if (signal)
         line(out, "%s The process is ending by signal %d (%s)", prefix, signal, strsignal(signal));
     if (has(process, "rank"))
- line(out, "%s This is rank %lld", prefix, number_of(process, "rank"));
+        line(out, "%s This is rank %lld", prefix, number_of(process, "rank"));
     if (has(process, "running"))
         line(out, "%s The process is still running, so leaks are not judged yet", prefix);
     char *summary = caption_of_summary(report);
@@ -173,9 +186,10 @@ static void print_summary(FILE *out, const char *prefix, const json_t *report)
 void text_render(const json_t *report, FILE *out)
 {
     const json_t *process = json_object_get(report, "process");
-    char *prefix = has(report, "job") || !number_of(process, "pid") ? format("==spacesan==")
-                   
-                                          : format("==spacesan %lld==", number_of(process, "pid"));
+    char *prefix = has(report, "job") || !number_of(process, "pid")
+                       ? format("==spacesan==")
+
+                       : format("==spacesan %lld==", number_of(process, "pid"));
     print_findings(out, prefix, json_object_get(report, "findings"));
     print_memory(out, report);
     print_traffic(out, report);

@@ -52,7 +52,8 @@ void text_sites(FILE *out, const json_t *sites, size_t most)
     }
     for (size_t i = 0; i < json_array_size(sites) && i < most; i++) {
         const json_t *site = json_array_get(sites, i);
-        char *what = caption_of_site(site), *size = format("%10s", wording_size(number_of(site, "bytes")).text);
+        char *what = caption_of_site(site),
+             *size = format("%10s", wording_size(number_of(site, "bytes")).text);
         print_stack(out, size, json_object_get(site, "stack"), what, width, 1);
         free(size);
         free(what);
@@ -78,7 +79,8 @@ static void print_stacks(FILE *out, const json_t *finding)
         width = name_width(json_object_get(stacks, caption_of_role(finding, i).key), width);
     for (int i = 0; i < STACK_ROLES; i++) {
         struct role role = caption_of_role(finding, i);
-        print_stack(out, role.title, json_object_get(stacks, role.key), text_of(json_object_get(finding, "calls"), role.key), width,
+        print_stack(out, role.title, json_object_get(stacks, role.key),
+                    text_of(json_object_get(finding, "calls"), role.key), width,
                     most_by_severity[finding_severity(finding)]);
     }
 }
@@ -86,13 +88,16 @@ static void print_stacks(FILE *out, const json_t *finding)
 void text_finding(FILE *out, const char *prefix, const json_t *finding)
 {
     static const enum colour colours[] = {RED, YELLOW, CYAN, PLAIN};
-    char *severity = format("%s", text_of(finding, "severity")), *members = caption_of_members(finding);
+    char *severity = format("%s", text_of(finding, "severity")),
+         *members = caption_of_members(finding);
     for (char *letter = severity; *letter; letter++)
         *letter = (char)toupper((unsigned char)*letter);
     json_int_t count = number_of(finding, "count");
-    char *times = count > 1 && !finding_is_leftover(finding) ? format(" (%lld times)", count) : NULL;
-    coloured_line(out, colours[finding_severity(finding)], "%s %s %s: %s%s%s", prefix, severity, text_of(finding, "kind"),
-         text_of(finding, "message"), times ? times : "", has(finding, "expected") ? " (expected)" : "");
+    char *times =
+        count > 1 && !finding_is_leftover(finding) ? format(" (%lld times)", count) : NULL;
+    coloured_line(out, colours[finding_severity(finding)], "%s %s %s: %s%s%s", prefix, severity,
+                  text_of(finding, "kind"), text_of(finding, "message"), times ? times : "",
+                  has(finding, "expected") ? " (expected)" : "");
     if (members)
         line(out, "  %s", members);
     FOR_EACH(sentence, json_object_get(finding, "explanation")) {

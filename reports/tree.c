@@ -10,12 +10,12 @@
 #include "reports/child.h"
 #include "reports/fail.h"
 #include "reports/fields.h"
+#include "reports/files.h"
 #include "reports/html.h"
 #include "reports/job.h"
 #include "reports/load.h"
 #include "reports/output.h"
 #include "reports/verdict.h"
-#include "reports/files.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -45,7 +45,8 @@ static bool await_record(const char *path)
 {
     static int waited;
     struct stat status = {0};
-    while (stat(path, &status) == 0 && !status.st_size && kill(pid_in(path), 0) == 0 && waited++ < PATIENCE_MILLISECONDS)
+    while (stat(path, &status) == 0 && !status.st_size && kill(pid_in(path), 0) == 0 &&
+           waited++ < PATIENCE_MILLISECONDS)
         usleep(1000);
     return stat(path, &status) == 0 && status.st_size;
 }
@@ -65,7 +66,8 @@ static void expand_if_shared(char *pattern)
     expand(pattern);
 }
 
-static void write_own_file(const json_t *report, renderer *render, const char *path, const char *shared)
+static void write_own_file(const json_t *report, renderer *render, const char *path,
+                           const char *shared)
 {
     if (!*path || strcmp(path, shared) == 0)
         return;
@@ -80,7 +82,10 @@ static json_t *read_process(const char *path, struct job *job)
     char *problem = NULL;
     json_t *record = await_record(path) ? load_document(path, &problem) : NULL;
     if (!record) {
-        job_add_gap(job, problem ? problem : format("process %d used a GPU and left no report: it was killed, called exec, or is still running", pid_in(path)));
+        job_add_gap(job, problem ? problem
+                                 : format("process %d used a GPU and left no report: it was "
+                                          "killed, called exec, or is still running",
+                                          pid_in(path)));
         return NULL;
     }
     json_t *report = report_build(record);
@@ -122,7 +127,8 @@ static json_t *gather(const char *folder)
 
 static char *make_folder(void)
 {
-    char *pattern = format("%s/spacesan.XXXXXX", getenv("TMPDIR") && *getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir);
+    char *pattern = format("%s/spacesan.XXXXXX",
+                           getenv("TMPDIR") && *getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir);
     char *folder = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
     if (!folder)
         fail("cannot make a folder like %s: %s; set TMPDIR", pattern, strerror(errno));
@@ -148,7 +154,9 @@ int tree_run(char **arguments)
     expand(options.gen_suppressions);
     json_t *report = gather(folder);
     report_finish(report);
-    bool is_silent = has(report, "job") && !number_of(json_object_get(report, "job"), "processes") && verdict_passed(report);
+    bool is_silent = has(report, "job") &&
+                     !number_of(json_object_get(report, "job"), "processes") &&
+                     verdict_passed(report);
     int verdict = output_report(report, run_start, !is_silent);
     json_decref(report);
     free(start);

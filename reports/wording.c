@@ -9,7 +9,8 @@
 
 /*
  * {name} is a detail or a field, {name:size} one in bytes, {call} the offending call, {block} the
- * block concerned, {what} its label, and {amount} all that a site has left. A line that lacks a value is left out.
+ * block concerned, {what} its label, and {amount} all that a site has left. A line that lacks a
+ * value is left out.
  */
 static const struct {
     const char *kind, *reason, *text;

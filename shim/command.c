@@ -33,7 +33,8 @@ static void agree_on_run_start(void)
 {
     const char *inherited = getenv(RUN_START_VARIABLE);
     run_start = inherited ? strtoull(inherited, NULL, 10) : clock_read(CLOCK_REALTIME);
-    if (inherited || !(may_be_shared(options.json) || may_be_shared(options.html) || may_be_shared(options.gen_suppressions)))
+    if (inherited || !(may_be_shared(options.json) || may_be_shared(options.html) ||
+                       may_be_shared(options.gen_suppressions)))
         return;
     char text[24];
     struct writer out = writer_open(text, sizeof text, WRITER_NO_FILE);
@@ -125,16 +126,29 @@ int command_report(struct request request)
 {
     static char paths[4][PATH_MAX];
     const char *arguments[] = {
-        find_command(), "report", "-", "--options", settings ? settings : "", "--error-exitcode", options.error_exitcode ? "1" : "0",
-        "--suppressions", expanded(options.suppressions, true, paths[0]),
-        "--json", expanded(request.json ? request.json : options.json, request.writes_files, paths[1]),
-        "--html", expanded(options.html, request.writes_files, paths[2]),
-        "--gen-suppressions", expanded(options.gen_suppressions, request.writes_files, paths[3]),
-        request.flag, NULL};
-    struct spawn spawn = {arguments, command_environment(), request.record, request.output, TIME_LIMIT_SECONDS};
+        find_command(),
+        "report",
+        "-",
+        "--options",
+        settings ? settings : "",
+        "--error-exitcode",
+        options.error_exitcode ? "1" : "0",
+        "--suppressions",
+        expanded(options.suppressions, true, paths[0]),
+        "--json",
+        expanded(request.json ? request.json : options.json, request.writes_files, paths[1]),
+        "--html",
+        expanded(options.html, request.writes_files, paths[2]),
+        "--gen-suppressions",
+        expanded(options.gen_suppressions, request.writes_files, paths[3]),
+        request.flag,
+        NULL};
+    struct spawn spawn = {arguments, command_environment(), request.record, request.output,
+                          TIME_LIMIT_SECONDS};
     int status = arguments[0] && request.record >= 0 ? spawn_and_wait(&spawn) : NO_REPORT;
     close(request.record);
     if (status != COMMAND_PASSED && status != COMMAND_FAILED_VERDICT)
-        log_line(arguments[0] ? "the spacesan command failed to make the report" : "the spacesan command is not beside the library");
+        log_line(arguments[0] ? "the spacesan command failed to make the report"
+                              : "the spacesan command is not beside the library");
     return status;
 }

@@ -6,7 +6,8 @@
 enum { COMMAND_PASSED, COMMAND_FAILED_VERDICT };
 
 void command_set_up(const char *options_text);
-/* Only one thread at a time may write a record or run the command. Take it before the engine's lock. */
+/* Only one thread at a time may write a record or run the command. Take it before the engine's
+ * lock. */
 void command_lock(void);
 void command_unlock(void);
 /* A file in memory. */
@@ -15,7 +16,7 @@ int command_open_scratch(void);
 int command_stage_record(struct record_context *context);
 
 struct request {
-    int record;       /* is closed afterwards */
+    int record; /* is closed afterwards */
     int output;
     const char *json; /* a pattern */
     const char *flag; /* optional */

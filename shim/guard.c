@@ -73,7 +73,7 @@ void guard_leave(struct call *call)
     if (call->fault)
         faults_explain(call);
     if (call->counted && engine.used)
- process_note_use();
+        process_note_use();
     if (call->backend && engine.must_halt)
         process_halt_if_due();
     guard_open(call);

@@ -44,7 +44,9 @@ static bool wants(const struct finding *finding)
     enum severity severity = finding->key.severity;
     if (wanted < ANY_ALARM)
         return finding->key.kind == wanted;
-    return !finding->key.is_expected && (severity == SEVERITY_ERROR || (wanted == ANY_ALARM && (severity == SEVERITY_WARNING || severity == SEVERITY_SUSPECT)));
+    return !finding->key.is_expected &&
+           (severity == SEVERITY_ERROR || (wanted == ANY_ALARM && (severity == SEVERITY_WARNING ||
+                                                                   severity == SEVERITY_SUSPECT)));
 }
 
 static uint64_t count_raw(const struct table *findings)
@@ -60,8 +62,9 @@ static long ask(int record)
 {
     char text[24] = {0};
     int output = command_open_scratch();
-    bool is_answered = command_report((struct request){record, output, .flag = "--count"}) == COMMAND_PASSED &&
-                       pread(output, text, sizeof text - 1, 0) > 0;
+    bool is_answered =
+        command_report((struct request){record, output, .flag = "--count"}) == COMMAND_PASSED &&
+        pread(output, text, sizeof text - 1, 0) > 0;
     close(output);
     return is_answered ? strtol(text, NULL, 10) : -1;
 }
@@ -73,7 +76,9 @@ long interim_count(enum finding_kind kind)
     wanted = kind;
     uint64_t raw = count_raw(findings_table()) + count_raw(findings_provisional());
     bool has_changed = raw != answers[kind].raw;
-    int record = has_changed ? command_stage_record(&(struct record_context){{.is_yet_to_come = true}, .wants = wants}) : -1;
+    int record = has_changed ? command_stage_record(&(struct record_context){
+                                   {.is_yet_to_come = true}, .wants = wants})
+                             : -1;
     let_program_go_on();
     if (has_changed)
         answers[kind] = (struct answer){raw, ask(record)};
@@ -94,7 +99,8 @@ bool interim_report(const char *json_path, bool prints)
     let_program_go_on();
     if (!stays_raw) {
         int log = log_open();
-        status = command_report((struct request){record, log, json_path, prints ? NULL : "--quiet", true});
+        status = command_report(
+            (struct request){record, log, json_path, prints ? NULL : "--quiet", true});
         log_close(log);
     }
     end(&before);

@@ -13,7 +13,8 @@ extern struct tool *const __start_spacesan_tools[], *const __stop_spacesan_tools
 
 struct offer *offer_named(const char *name)
 {
-    for (struct offer *offer = __start_spacesan_offers; name && offer != __stop_spacesan_offers; offer++)
+    for (struct offer *offer = __start_spacesan_offers; name && offer != __stop_spacesan_offers;
+         offer++)
         if (hook_is_same_name(offer->name, name))
             return offer;
     return NULL;
@@ -54,7 +55,8 @@ EXPORT char *getenv(const char *name)
 {
     char *value = next_getenv(name);
     Dl_info info;
-    for (struct tool *const *tool = __start_spacesan_tools; !value && tool != __stop_spacesan_tools; tool++)
+    for (struct tool *const *tool = __start_spacesan_tools; !value && tool != __stop_spacesan_tools;
+         tool++)
         if ((*tool)->wants_variable(name) && dladdr(&next_getenv, &info))
             value = (char *)info.dli_fname;
     return value;

@@ -8,7 +8,8 @@
 #include <stdbool.h>
 
 struct tool {
-    /* Whether getenv is to answer this unset variable with our path. `name` is the caller's text. */
+    /* Whether getenv is to answer this unset variable with our path. `name` is the caller's text.
+     */
     bool (*wants_variable)(const char *name);
     _Atomic(void *) handle; /* the first that was asked: a tool may load others by the same names */
 };
@@ -20,14 +21,15 @@ struct offer {
     _Atomic(void *) theirs;
 };
 
-#define TOOL_REGISTER(tool) \
-    static struct tool *const registered_##tool __attribute__((used, section("spacesan_tools"))) = &(tool)
+#define TOOL_REGISTER(which)                     \
+    static struct tool *const registered_##which \
+        __attribute__((used, section("spacesan_tools"))) = &(which)
 
 /* Begins the body of a function that the tool offers. THEIRS(name) is the user's, or NULL. */
-#define OFFER(tool, result, name, ...)                                                           \
+#define OFFER(which, result, name, ...)                                                          \
     static result name(__VA_ARGS__);                                                             \
-    static struct offer offer_##name __attribute__((used, section("spacesan_offers"), aligned(8))) = \
-        {#name, &(tool), name};                                                                  \
+    static struct offer offer_##name                                                             \
+        __attribute__((used, section("spacesan_offers"), aligned(8))) = {#name, &(which), name}; \
     static result name(__VA_ARGS__)
 #define THEIRS(name) ((__typeof__(&(name)))offer_##name.theirs)
 

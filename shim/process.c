@@ -8,16 +8,16 @@
 #include "core/options.h"
 #include "core/paths.h"
 #include "core/strict.h"
+#include "core/unwinder.h"
+#include "core/waste.h"
+#include "shim/command.h"
 #include "shim/guard.h"
 #include "shim/hook.h"
+#include "shim/interim.h"
 #include "shim/libc_free.h"
 #include "shim/lookup.h"
 #include "shim/reporter.h"
 #include "shim/signals.h"
-#include "core/unwinder.h"
-#include "core/waste.h"
-#include "shim/command.h"
-#include "shim/interim.h"
 #include "shim/snapshots.h"
 
 #include <dlfcn.h>
@@ -104,7 +104,9 @@ void process_halt_if_due(void)
 /* An exit from inside a call is the runtime's way of giving up. */
 static int finish(int status)
 {
-    return engine.used ? process_finish((struct ending){.status = status}, signals_handling_fatal() || guard_is_within_call()) : status;
+    return engine.used ? process_finish((struct ending){.status = status},
+                                        signals_handling_fatal() || guard_is_within_call())
+                       : status;
 }
 
 /* glibc lets a handler call exit again: the other handlers still run, and streams are flushed. */

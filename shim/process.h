@@ -11,5 +11,6 @@ bool process_is_ours(void);
 void process_note_use(void);
 /* With halt_on_error, reports and exits once there is an error. */
 void process_halt_if_due(void);
-/* Reports, once, and returns the status to exit with. Async-signal-safe when the process was killed. */
+/* Reports, once, and returns the status to exit with. Async-signal-safe when the process was
+ * killed. */
 int process_finish(struct ending ending, bool killed);

@@ -41,7 +41,8 @@ static bool write_record(const char *path, const struct record_context *context)
     static char draft[PATH_MAX];
     struct writer out = writer_open(draft, sizeof draft, WRITER_NO_FILE);
     writer_format(&out, "%s~", path);
-    int file = out.failed ? -1 : open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+    int file =
+        out.failed ? -1 : open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
     bool is_written = file >= 0 && record_write(file, context);
     if (close(file) == 0 && is_written && rename(draft, path) == 0)
         return true;
@@ -52,8 +53,8 @@ static bool write_record(const char *path, const struct record_context *context)
 static bool hand_to_run(struct ending ending)
 {
     static char json[PATH_MAX], html[PATH_MAX];
-    struct record_context context = {ending,
-        .json_path = options.json[0] && paths_expand(options.json, json) ? json : NULL,
+    struct record_context context = {
+        ending, .json_path = options.json[0] && paths_expand(options.json, json) ? json : NULL,
         .html_path = options.html[0] && paths_expand(options.html, html) ? html : NULL};
     reporter_announce();
     return run_file[0] && write_record(run_file, &context);
@@ -69,13 +70,15 @@ bool reporter_keep_record(struct ending ending)
     if (ending.is_yet_to_come)
         return false;
     /* In a large job, the first rank speaks for all that have no error. */
-    bool is_one_of_many = kept && options.symbolize == PART_AUTO && job_keeps_raw_records() && strcmp(job_rank(), "0") != 0;
+    bool is_one_of_many = kept && options.symbolize == PART_AUTO && job_keeps_raw_records() &&
+                          strcmp(job_rank(), "0") != 0;
     bool has_errors = record_log_summary(is_one_of_many);
     if (!kept) {
         log_line("cannot write %s; the raw record follows, and `spacesan report` reads it", path);
         record_write(STDERR_FILENO, &context);
     } else if (!is_one_of_many) {
-        log_line("the raw record is in %s; `spacesan %s", path, job_size() > 1 ? "merge` reads those of all ranks" : "report` reads it");
+        log_line("the raw record is in %s; `spacesan %s", path,
+                 job_size() > 1 ? "merge` reads those of all ranks" : "report` reads it");
     }
     return has_errors || engine.incomplete;
 }
@@ -87,7 +90,8 @@ bool reporter_deliver(struct ending ending)
     if (hand_to_run(ending))
         return false;
     int log = log_open();
-    int status = command_report((struct request){command_stage_record(&(struct record_context){ending}), log, .writes_files = true});
+    int status = command_report((struct request){
+        command_stage_record(&(struct record_context){ending}), log, .writes_files = true});
     log_close(log);
     if (status != COMMAND_PASSED && status != COMMAND_FAILED_VERDICT)
         reporter_keep_record(ending);

@@ -20,10 +20,13 @@ static void request(int number)
 
 void snapshots_set_up(void)
 {
-    static const int numbers[] = {0, SIGUSR1, SIGUSR2, SIGHUP, SIGQUIT, SIGURG}; /* as the option lists them */
+    static const int numbers[] = {0,      SIGUSR1, SIGUSR2,
+                                  SIGHUP, SIGQUIT, SIGURG}; /* as the option lists them */
     sem_init(&requests, false, 0);
     if (options.report_signal)
-        signals_set_action(numbers[options.report_signal], &(struct sigaction){.sa_handler = request, .sa_flags = SA_RESTART}, NULL);
+        signals_set_action(numbers[options.report_signal],
+                           &(struct sigaction){.sa_handler = request, .sa_flags = SA_RESTART},
+                           NULL);
 }
 
 static void *serve(void *unused)
@@ -32,7 +35,8 @@ static void *serve(void *unused)
         struct timespec due;
         clock_gettime(CLOCK_REALTIME, &due);
         due.tv_sec += options.report_interval;
-        bool was_asked = (options.report_interval ? sem_timedwait(&requests, &due) : sem_wait(&requests)) == 0;
+        bool was_asked =
+            (options.report_interval ? sem_timedwait(&requests, &due) : sem_wait(&requests)) == 0;
         if (!engine.stopped)
             interim_report(options.json[0] ? NULL : "spacesan.%h.%p.json", was_asked);
     }

@@ -64,7 +64,8 @@ int spacesan_expect_begin(const char *kind)
     enum finding_kind wanted = 0;
     if (!find_kind(kind, &wanted) || open_expectations == DEEPEST_EXPECTATION)
         return 0;
-    expectations[open_expectations++] = (struct expectation){wanted, interim_count(wanted), spacesan_checkpoint()};
+    expectations[open_expectations++] =
+        (struct expectation){wanted, interim_count(wanted), spacesan_checkpoint()};
     engine_lock();
     findings_expect(wanted, 1);
     engine_unlock();

@@ -2,9 +2,9 @@
 #include "backends/api/api.h"
 #include "core/copies.h"
 #include "core/engine.h"
+#include "core/initialisation.h"
 #include "core/labels.h"
 #include "core/parts.h"
-#include "core/initialisation.h"
 
 #include <stdlib.h>
 
@@ -34,8 +34,9 @@ static struct memory memory_at(const void *address)
     const struct block *record = blocks_live_at((uintptr_t)address);
     record = record ? record : record_live_or_freed_at((uintptr_t)address);
     if (record)
-        memory = (struct memory){record->freed ? 0 : record->range.start, record->range.size, block_place(record),
-                                 record->label, record->site->backend->allocator};
+        memory =
+            (struct memory){record->freed ? 0 : record->range.start, record->range.size,
+                            block_place(record), record->label, record->site->backend->allocator};
     engine_unlock();
     return memory;
 }
@@ -81,7 +82,8 @@ int spacesan_deallocate(void *address)
 
 static void copy_on_host(void *to, const void *from, size_t size)
 {
-    struct copy copy = copy_linear(side_at(STATED_NOTHING, (uintptr_t)to), side_at(STATED_NOTHING, (uintptr_t)from), size);
+    struct copy copy = copy_linear(side_at(STATED_NOTHING, (uintptr_t)to),
+                                   side_at(STATED_NOTHING, (uintptr_t)from), size);
     IN_ANNOTATION("spacesan_deep_copy")
     {
         copy_begin(&call, &copy);

@@ -6,7 +6,8 @@
 #include "core/parts.h"
 #include "core/verification.h"
 
-_Static_assert((int)SPACESAN_SCRATCH == SPACE_SCRATCH && (int)SPACESAN_COPY == MAY_COPY, "spacesan.h numbers them as the core does");
+_Static_assert((int)SPACESAN_SCRATCH == SPACE_SCRATCH && (int)SPACESAN_COPY == MAY_COPY,
+               "spacesan.h numbers them as the core does");
 
 int spacesan_is_active(void)
 {
@@ -23,8 +24,14 @@ int spacesan_find_record(const void *address, struct spacesan_record *record)
     engine_lock();
     const struct block *block = record_live_or_freed_at((uintptr_t)address);
     if (block && record)
-        *record = (struct spacesan_record){(void *)block->range.start, block->range.size, block->label,
-            block->site->key.api, block_place(block).space, block_place(block).device, block->freed, block->thread};
+        *record = (struct spacesan_record){(void *)block->range.start,
+                                           block->range.size,
+                                           block->label,
+                                           block->site->key.api,
+                                           block_place(block).space,
+                                           block_place(block).device,
+                                           block->freed,
+                                           block->thread};
     engine_unlock();
     return block != NULL;
 }

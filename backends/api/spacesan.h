@@ -12,7 +12,13 @@
 extern "C" {
 #endif
 
-enum spacesan_space { SPACESAN_HOST, SPACESAN_PINNED, SPACESAN_MANAGED, SPACESAN_DEVICE, SPACESAN_SCRATCH };
+enum spacesan_space {
+    SPACESAN_HOST,
+    SPACESAN_PINNED,
+    SPACESAN_MANAGED,
+    SPACESAN_DEVICE,
+    SPACESAN_SCRATCH
+};
 enum spacesan_relation { SPACESAN_ASSIGN = 1, SPACESAN_ACCESS = 2, SPACESAN_COPY = 4 };
 
 struct spacesan_record {
@@ -35,20 +41,20 @@ static void *spacesan_look_up(void *, const char *) __attribute__((weakref("dlsy
 extern void *spacesan_look_up(void *, const char *) __asm__("dlsym");
 #define SPACESAN_FIND(name) spacesan_look_up(0, name)
 #endif
-#define SPACESAN_FUNCTION(result, name, parameters, arguments)          \
-    static inline result name parameters                                \
-    {                                                                   \
-        static char absent;                                             \
-        static void *known;                                             \
-        void *found = __atomic_load_n(&known, __ATOMIC_RELAXED);        \
-        result(*function) parameters = 0;                               \
-        if (!found) {                                                   \
-            found = SPACESAN_FIND(#name);                               \
-            found = found ? found : &absent;                            \
-            __atomic_store_n(&known, found, __ATOMIC_RELAXED);          \
-        }                                                               \
-        __builtin_memcpy(&function, &found, sizeof found);              \
-        return found == &absent ? (result)0 : function arguments;       \
+#define SPACESAN_FUNCTION(result, name, parameters, arguments)    \
+    static inline result name parameters                          \
+    {                                                             \
+        static char absent;                                       \
+        static void *known;                                       \
+        void *found = __atomic_load_n(&known, __ATOMIC_RELAXED);  \
+        result(*function) parameters = 0;                         \
+        if (!found) {                                             \
+            found = SPACESAN_FIND(#name);                         \
+            found = found ? found : &absent;                      \
+            __atomic_store_n(&known, found, __ATOMIC_RELAXED);    \
+        }                                                         \
+        __builtin_memcpy(&function, &found, sizeof found);        \
+        return found == &absent ? (result)0 : function arguments; \
     }
 #endif
 

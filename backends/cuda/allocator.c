@@ -11,9 +11,10 @@ static bool is_usable(bool may_start)
     CUcontext context = NULL;
     if (!is_loaded)
         dlerror();
-    return is_loaded && (cuda_current_context() ||
-           (may_start && DRIVER(cuInit)(0) == CUDA_SUCCESS && cuDevicePrimaryCtxRetain(&context, 0) == CUDA_SUCCESS &&
-            DRIVER(cuCtxSetCurrent)(context) == CUDA_SUCCESS));
+    return is_loaded &&
+           (cuda_current_context() || (may_start && DRIVER(cuInit)(0) == CUDA_SUCCESS &&
+                                       cuDevicePrimaryCtxRetain(&context, 0) == CUDA_SUCCESS &&
+                                       DRIVER(cuCtxSetCurrent)(context) == CUDA_SUCCESS));
 }
 
 static void *allocate(enum space space, size_t size)
@@ -21,8 +22,11 @@ static void *allocate(enum space space, size_t size)
     CUdeviceptr address = 0;
     void *pinned = NULL;
     if (space == SPACE_PINNED)
-        return cuMemHostAlloc(&pinned, size, CU_MEMHOSTALLOC_PORTABLE) == CUDA_SUCCESS ? pinned : NULL;
-    CUresult result = space == SPACE_MANAGED ? cuMemAllocManaged(&address, size, CU_MEM_ATTACH_GLOBAL) : cuMemAlloc_v2(&address, size);
+        return cuMemHostAlloc(&pinned, size, CU_MEMHOSTALLOC_PORTABLE) == CUDA_SUCCESS ? pinned
+                                                                                       : NULL;
+    CUresult result = space == SPACE_MANAGED
+                          ? cuMemAllocManaged(&address, size, CU_MEM_ATTACH_GLOBAL)
+                          : cuMemAlloc_v2(&address, size);
     return result == CUDA_SUCCESS ? (void *)address : NULL;
 }
 
@@ -34,11 +38,14 @@ static void deallocate(struct place place, void *address)
         cuMemFree_v2((CUdeviceptr)address);
 }
 
-static bool copy(void *to, struct place to_place, const void *from, struct place from_place, size_t size, bool fence)
+static bool copy(void *to, struct place to_place, const void *from, struct place from_place,
+                 size_t size, bool fence)
 {
     (void)to_place, (void)from_place;
     return is_usable(true) && (!fence || cuCtxSynchronize() == CUDA_SUCCESS) &&
-           (fence ? cuMemcpy((CUdeviceptr)to, (CUdeviceptr)from, size) : cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, size, NULL)) == CUDA_SUCCESS &&
+           (fence
+                ? cuMemcpy((CUdeviceptr)to, (CUdeviceptr)from, size)
+                : cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, size, NULL)) == CUDA_SUCCESS &&
            (!fence || cuCtxSynchronize() == CUDA_SUCCESS);
 }
 
@@ -49,8 +56,8 @@ static bool describe(int device, struct writer *out)
     if (DRIVER(cuDeviceGetName)(name, sizeof name, device) != CUDA_SUCCESS)
         return false;
     DRIVER(cuDeviceTotalMem_v2)(&bytes, device);
-    writer_format(out, "%s, sm_%d%d, %lu MiB, %d threads and %d bytes of shared memory a block", name,
-                  cuda_attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device),
+    writer_format(out, "%s, sm_%d%d, %lu MiB, %d threads and %d bytes of shared memory a block",
+                  name, cuda_attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device),
                   cuda_attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device), bytes >> 20,
                   cuda_attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, device),
                   cuda_attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, device));

@@ -3,27 +3,34 @@
 
 #include "core/traffic.h"
 
-static CUresult prefetched(struct call *call, CUresult result, CUdeviceptr address, size_t size, CUmemLocation to)
+static CUresult prefetched(struct call *call, CUresult result, CUdeviceptr address, size_t size,
+                           CUmemLocation to)
 {
     if (OUTCOME(result) == OUTCOME_DONE)
-        traffic_prefetched(call, address, size, place_of(to.type == CU_MEM_LOCATION_TYPE_DEVICE ? SPACE_DEVICE : SPACE_HOST, to.id));
+        traffic_prefetched(
+            call, address, size,
+            place_of(to.type == CU_MEM_LOCATION_TYPE_DEVICE ? SPACE_DEVICE : SPACE_HOST, to.id));
     return result;
 }
 
-CUDA_TWINS(cuMemPrefetchAsync, _ptsz, (CUdeviceptr, address), (size_t, size), (CUdevice, device), (CUstream, stream))
+CUDA_TWINS(cuMemPrefetchAsync, _ptsz, (CUdeviceptr, address), (size_t, size), (CUdevice, device),
+           (CUstream, stream))
 {
-    CUmemLocation to = {device >= 0 ? CU_MEM_LOCATION_TYPE_DEVICE : CU_MEM_LOCATION_TYPE_INVALID, device};
+    CUmemLocation to = {device >= 0 ? CU_MEM_LOCATION_TYPE_DEVICE : CU_MEM_LOCATION_TYPE_INVALID,
+                        device};
     return prefetched(call, FORWARD(address, size, device, stream), address, size, to);
 }
 
-CUDA_TWINS(cuMemPrefetchAsync_v2, _ptsz, (CUdeviceptr, address), (size_t, size), (CUmemLocation, to), (unsigned, flags), (CUstream, stream))
+CUDA_TWINS(cuMemPrefetchAsync_v2, _ptsz, (CUdeviceptr, address), (size_t, size),
+           (CUmemLocation, to), (unsigned, flags), (CUstream, stream))
 {
     return prefetched(call, FORWARD(address, size, to, flags, stream), address, size, to);
 }
 
 /* Each place serves the ranges from its first up to the next place's. */
-CUDA_TWINS(cuMemPrefetchBatchAsync, _ptsz, (CUdeviceptr *, addresses), (size_t *, sizes), (size_t, count), (CUmemLocation *, places),
-           (size_t *, firsts), (size_t, place_count), (unsigned long long, flags), (CUstream, stream))
+CUDA_TWINS(cuMemPrefetchBatchAsync, _ptsz, (CUdeviceptr *, addresses), (size_t *, sizes),
+           (size_t, count), (CUmemLocation *, places), (size_t *, firsts), (size_t, place_count),
+           (unsigned long long, flags), (CUstream, stream))
 {
     CUresult result = FORWARD(addresses, sizes, count, places, firsts, place_count, flags, stream);
     for (size_t i = 0, place = 0; result == CUDA_SUCCESS && i < count; i++) {

@@ -13,7 +13,9 @@ static void *allocate(enum space space, size_t size)
 {
     void *address = NULL;
     hipError_t result = space == SPACE_PINNED ? hipHostMalloc(&address, size, hipHostMallocPortable)
-                        : space == SPACE_MANAGED ? hipMallocManaged(&address, size, hipMemAttachGlobal) : hipMalloc(&address, size);
+                        : space == SPACE_MANAGED
+                            ? hipMallocManaged(&address, size, hipMemAttachGlobal)
+                            : hipMalloc(&address, size);
     return result == hipSuccess ? address : NULL;
 }
 
@@ -22,12 +24,14 @@ static void deallocate(struct place place, void *address)
     (void)(place.space == SPACE_PINNED ? hipHostFree(address) : hipFree(address));
 }
 
-static bool copy(void *to, struct place to_place, const void *from, struct place from_place, size_t size, bool fence)
+static bool copy(void *to, struct place to_place, const void *from, struct place from_place,
+                 size_t size, bool fence)
 {
     (void)to_place, (void)from_place;
     if (!fence)
         return hipMemcpyAsync(to, from, size, hipMemcpyDefault, NULL) == hipSuccess;
-    return hipDeviceSynchronize() == hipSuccess && hipMemcpy(to, from, size, hipMemcpyDefault) == hipSuccess &&
+    return hipDeviceSynchronize() == hipSuccess &&
+           hipMemcpy(to, from, size, hipMemcpyDefault) == hipSuccess &&
            hipDeviceSynchronize() == hipSuccess;
 }
 
@@ -38,11 +42,13 @@ static bool describe(int device, struct writer *out)
     if (hip_asked(RUNTIME(hipDeviceGetName)(name, sizeof name, device)) != hipSuccess)
         return false;
     hip_asked(RUNTIME(hipDeviceTotalMem)(&bytes, device));
-    writer_format(out, "%s, compute capability %d.%d, %lu MiB, %d threads and %d bytes of shared memory a block", name,
-                  hip_attribute(hipDeviceAttributeComputeCapabilityMajor, device),
-                  hip_attribute(hipDeviceAttributeComputeCapabilityMinor, device), bytes >> 20,
-                  hip_attribute(hipDeviceAttributeMaxThreadsPerBlock, device),
-                  hip_attribute(hipDeviceAttributeMaxSharedMemoryPerBlock, device));
+    writer_format(
+        out,
+        "%s, compute capability %d.%d, %lu MiB, %d threads and %d bytes of shared memory a block",
+        name, hip_attribute(hipDeviceAttributeComputeCapabilityMajor, device),
+        hip_attribute(hipDeviceAttributeComputeCapabilityMinor, device), bytes >> 20,
+        hip_attribute(hipDeviceAttributeMaxThreadsPerBlock, device),
+        hip_attribute(hipDeviceAttributeMaxSharedMemoryPerBlock, device));
     return true;
 }
 

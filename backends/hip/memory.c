@@ -123,10 +123,12 @@ HIP_HOOK(hipFreeAsync, (void *, address), (hipStream_t, stream))
     return FORWARD_RELEASE(address, DEVICE_MAKES, address, stream);
 }
 
-HIP_HOOK(hipMemPrefetchAsync, (const void *, address), (size_t, size), (int, device), (hipStream_t, stream))
+HIP_HOOK(hipMemPrefetchAsync, (const void *, address), (size_t, size), (int, device),
+         (hipStream_t, stream))
 {
     hipError_t result = FORWARD(address, size, device, stream);
     if (result == hipSuccess)
-        traffic_prefetched(call, (uintptr_t)address, size, place_of(device >= 0 ? SPACE_DEVICE : SPACE_HOST, device));
+        traffic_prefetched(call, (uintptr_t)address, size,
+                           place_of(device >= 0 ? SPACE_DEVICE : SPACE_HOST, device));
     return result;
 }

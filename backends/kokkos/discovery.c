@@ -1,8 +1,8 @@
 /* Kokkos does not say its release before it loads a tool, but its constants do. */
 #include "backends/kokkos/discovery.h"
 
-#include "shim/hook.h"
 #include "core/engine.h"
+#include "shim/hook.h"
 
 #include <link.h>
 #include <stdlib.h>
@@ -29,10 +29,13 @@ static int search_segment(struct dl_phdr_info *object, size_t size, void *data)
 {
     (void)size;
     struct search *search = data;
-    for (const ElfW(Phdr) *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
+    for (const ElfW(Phdr) *segment = object->dlpi_phdr;
+         segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
         uintptr_t start = object->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && (uintptr_t)search->neighbour - start < segment->p_filesz) {
-            search->is_found = memmem((void *)start, segment->p_filesz, search->text, strlen(search->text));
+        if (segment->p_type == PT_LOAD &&
+            (uintptr_t)search->neighbour - start < segment->p_filesz) {
+            search->is_found =
+                memmem((void *)start, segment->p_filesz, search->text, strlen(search->text));
             return 1;
         }
     }
@@ -55,6 +58,8 @@ bool kokkos_wants_variable(const char *name)
     is_asking = true;
     bool has_own_tool = getenv(is_old ? VARIABLE : OLD_VARIABLE);
     is_asking = false;
-    /* Before 3.4 a tool cannot turn fences off. A release that knows the new name warns of the old. */
-    return !has_own_tool && lies_beside(name, "st_tool_settings") && !(is_old && lies_beside(name, VARIABLE));
+    /* Before 3.4 a tool cannot turn fences off. A release that knows the new name warns of the old.
+     */
+    return !has_own_tool && lies_beside(name, "st_tool_settings") &&
+           !(is_old && lies_beside(name, VARIABLE));
 }

@@ -27,33 +27,35 @@ static bool is_internal(const char *label)
     return strncmp(label, "Kokkos::", strlen("Kokkos::")) == 0 || strcmp(label, "[unlabeled]") == 0;
 }
 
-CALLBACK(kokkosp_allocate_data, struct space_handle space, const char *label, const void *address, uint64_t size)
+CALLBACK(kokkosp_allocate_data, struct space_handle space, const char *label, const void *address,
+         uint64_t size)
 {
     PASS_ON(kokkosp_allocate_data, space, label, address, size);
     IN_ANNOTATION("Kokkos::View")
     {
         view_made(&call, &(struct view){(uintptr_t)address, size + HEADER, label, space.name,
-                                       strcmp(space.name, "Host") == 0, is_internal(label)});
+                                        strcmp(space.name, "Host") == 0, is_internal(label)});
     }
 }
 
-CALLBACK(kokkosp_deallocate_data, struct space_handle space, const char *label, const void *address, uint64_t size)
+CALLBACK(kokkosp_deallocate_data, struct space_handle space, const char *label, const void *address,
+         uint64_t size)
 {
     PASS_ON(kokkosp_deallocate_data, space, label, address, size);
     if (!engine.stopped)
         view_ended((uintptr_t)address);
 }
 
-#define KERNEL_CALLBACKS(begin, end)                                    \
-    CALLBACK(begin, const char *label, uint32_t device, uint64_t *id)   \
-    {                                                                   \
-        PASS_ON(begin, label, device, id);                              \
-        scope_dispatch(label, "_ZN6Kokkos");                            \
-    }                                                                   \
-    CALLBACK(end, uint64_t id)                                          \
-    {                                                                   \
-        scope_dispatch(NULL, NULL);                                     \
-        PASS_ON(end, id);                                               \
+#define KERNEL_CALLBACKS(begin, end)                                  \
+    CALLBACK(begin, const char *label, uint32_t device, uint64_t *id) \
+    {                                                                 \
+        PASS_ON(begin, label, device, id);                            \
+        scope_dispatch(label, "_ZN6Kokkos");                          \
+    }                                                                 \
+    CALLBACK(end, uint64_t id)                                        \
+    {                                                                 \
+        scope_dispatch(NULL, NULL);                                   \
+        PASS_ON(end, id);                                             \
     }
 
 KERNEL_CALLBACKS(kokkosp_begin_parallel_for, kokkosp_end_parallel_for)
@@ -84,8 +86,9 @@ static bool own_tool_is_fenced(void)
 {
     bool has_sections = lookup_real(kokkos.handle, "kokkosp_start_profile_section");
     dlerror();
-    return has_sections || THEIRS(kokkosp_begin_parallel_for) || THEIRS(kokkosp_begin_parallel_reduce) ||
-           THEIRS(kokkosp_begin_parallel_scan) || THEIRS(kokkosp_push_profile_region);
+    return has_sections || THEIRS(kokkosp_begin_parallel_for) ||
+           THEIRS(kokkosp_begin_parallel_reduce) || THEIRS(kokkosp_begin_parallel_scan) ||
+           THEIRS(kokkosp_push_profile_region);
 }
 
 /* The settings begin with requires_global_fencing. */

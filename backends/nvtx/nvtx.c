@@ -44,7 +44,8 @@ static const void *register_text(void *domain, const char *text)
     engine_unlock();
     const void *handle = PASS_ON(REGISTER, register_text, kept, domain, text);
     engine_lock();
-    struct registered *row = kept ? table_obtain(&registered, &handle, sizeof handle, sizeof *row) : NULL;
+    struct registered *row =
+        kept ? table_obtain(&registered, &handle, sizeof handle, sizeof *row) : NULL;
     if (row)
         row->text = kept;
     engine_unlock();
@@ -66,7 +67,8 @@ static void enter(const struct attributes *range)
         enter_wide(range->message);
     } else if (type == MESSAGE_REGISTERED) {
         engine_lock();
-        const struct registered *row = table_find(&registered, &range->message, sizeof range->message);
+        const struct registered *row =
+            table_find(&registered, &range->message, sizeof range->message);
         scope_push(row ? row->text : NULL);
         engine_unlock();
     } else {
@@ -129,7 +131,8 @@ static void **place_of_function(const struct callbacks *callbacks, int index)
 {
     void ***places = NULL;
     unsigned count = 0;
-    bool is_there = callbacks && callbacks->get_functions(functions[index].module, &places, &count) &&
+    bool is_there = callbacks &&
+                    callbacks->get_functions(functions[index].module, &places, &count) &&
                     functions[index].id < count;
     return is_there ? places[functions[index].id] : NULL;
 }

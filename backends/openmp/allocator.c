@@ -3,8 +3,10 @@
 
 #include "core/writer.h"
 
-void *omp_target_alloc(size_t, int), *llvm_omp_target_alloc_shared(size_t, int), *llvm_omp_target_alloc_host(size_t, int);
-void omp_target_free(void *, int), llvm_omp_target_free_shared(void *, int), llvm_omp_target_free_host(void *, int);
+void *omp_target_alloc(size_t, int), *llvm_omp_target_alloc_shared(size_t, int),
+    *llvm_omp_target_alloc_host(size_t, int);
+void omp_target_free(void *, int), llvm_omp_target_free_shared(void *, int),
+    llvm_omp_target_free_host(void *, int);
 int omp_target_memcpy(void *, const void *, size_t, size_t, size_t, int, int);
 
 static bool is_usable(bool may_start)
@@ -16,7 +18,9 @@ static bool is_usable(bool may_start)
 /* Only LLVM's runtime has pinned and managed memory. */
 static void *allocate(enum space space, size_t size)
 {
-    return (space == SPACE_PINNED ? llvm_omp_target_alloc_host : space == SPACE_MANAGED ? llvm_omp_target_alloc_shared : omp_target_alloc)(size, openmp_default_device());
+    return (space == SPACE_PINNED    ? llvm_omp_target_alloc_host
+            : space == SPACE_MANAGED ? llvm_omp_target_alloc_shared
+                                     : omp_target_alloc)(size, openmp_default_device());
 }
 
 static void deallocate(struct place place, void *address)
@@ -24,7 +28,8 @@ static void deallocate(struct place place, void *address)
     if (place.space == SPACE_DEVICE)
         omp_target_free(address, place.device);
     else
-        (place.space == SPACE_PINNED ? llvm_omp_target_free_host : llvm_omp_target_free_shared)(address, openmp_default_device());
+        (place.space == SPACE_PINNED ? llvm_omp_target_free_host : llvm_omp_target_free_shared)(
+            address, openmp_default_device());
 }
 
 static int number_of(struct place place)
@@ -33,7 +38,8 @@ static int number_of(struct place place)
 }
 
 /* The routine returns when the copy is done, so there is no form without a fence. */
-static bool copy(void *to, struct place to_place, const void *from, struct place from_place, size_t size, bool fence)
+static bool copy(void *to, struct place to_place, const void *from, struct place from_place,
+                 size_t size, bool fence)
 {
     (void)fence;
     return omp_target_memcpy(to, from, size, 0, 0, number_of(to_place), number_of(from_place)) == 0;

@@ -15,10 +15,10 @@ enum { NOWHERE = -1, OWNED_BY_C = 3, STRING_STATE = 32, LONGEST_TEXT = 1024 };
 /* Offsets in the interpreter's structures, which are fixed within a minor release. */
 static const struct layout {
     int minor;
-    int c_frame, current;                    /* from the thread's state to its innermost frame */
-    int code, previous, instruction, owner;  /* in a frame */
-    int file, name, bytecode;                /* in a code object */
-    int ascii, compact;                      /* where a string's characters begin */
+    int c_frame, current;                   /* from the thread's state to its innermost frame */
+    int code, previous, instruction, owner; /* in a frame */
+    int file, name, bytecode;               /* in a code object */
+    int ascii, compact;                     /* where a string's characters begin */
 } layouts[] = {
     {10, NOWHERE, 24, 32, 24, 96, NOWHERE, 104, 112, NOWHERE, 48, 72},
     {11, 56, 8, 32, 48, 56, 69, 112, 128, 184, 48, 72},
@@ -47,7 +47,8 @@ static const char *skip_shims(const char *frame)
 static const char *innermost_frame(void)
 {
     const char *state = is_initialized() ? thread_state() : NULL;
-    return skip_shims(follow(layout->c_frame == NOWHERE ? state : follow(state, layout->c_frame), layout->current));
+    return skip_shims(follow(layout->c_frame == NOWHERE ? state : follow(state, layout->c_frame),
+                             layout->current));
 }
 
 static const char *caller_of(const char *frame)
@@ -59,17 +60,20 @@ static int bytecode_offset(const char *frame)
 {
     if (layout->bytecode == NOWHERE)
         return 2 * *(const int *)(frame + layout->instruction);
-    return (int)(follow(frame, layout->instruction) - follow(frame, layout->code) - layout->bytecode);
+    return (int)(follow(frame, layout->instruction) - follow(frame, layout->code) -
+                 layout->bytecode);
 }
 
 static uint64_t fingerprint(void)
 {
     uint64_t hash = 0;
     int depth = 0;
-    for (const char *frame = innermost_frame(); frame && depth++ < MOST_INTERPRETED; frame = caller_of(frame)) {
+    for (const char *frame = innermost_frame(); frame && depth++ < MOST_INTERPRETED;
+         frame = caller_of(frame)) {
         const char *code = follow(frame, layout->code);
         /* Another function may come to lie where a freed one did. */
-        uintptr_t names = (uintptr_t)follow(code, layout->file) ^ (uintptr_t)follow(code, layout->name) << 16;
+        uintptr_t names =
+            (uintptr_t)follow(code, layout->file) ^ (uintptr_t)follow(code, layout->name) << 16;
         hash = memo_mix(hash ^ names, (uintptr_t)code ^ (uint64_t)bytecode_offset(frame) << 44);
     }
     return hash;
@@ -107,7 +111,8 @@ static size_t frames(const struct source **sources, size_t most)
         const char *code = follow(frame, layout->code);
         char name[LONGEST_TEXT], file[LONGEST_TEXT];
         int line = line_of(code, bytecode_offset(frame));
-        sources[count++] = source_intern((struct source){read_string(follow(code, layout->name), name),
+        sources[count++] = source_intern((struct source){
+            read_string(follow(code, layout->name), name),
             read_string(follow(code, layout->file), file), line > 0 ? line : 0, SOURCE_PYTHON});
     }
     return count;
@@ -128,8 +133,8 @@ static void start(void)
     thread_state = find("PyGILState_GetThisThreadState");
     is_initialized = find("Py_IsInitialized");
     line_of = find("PyCode_Addr2Line");
-    if (!version || !thread_state || !is_initialized || !line_of || strncmp(version(), "3.", 2) != 0 ||
-        find("_Py_DecRefShared") || find("_Py_ForgetReference"))
+    if (!version || !thread_state || !is_initialized || !line_of ||
+        strncmp(version(), "3.", 2) != 0 || find("_Py_DecRefShared") || find("_Py_ForgetReference"))
         return;
     for (size_t i = 0; i < LENGTH(layouts); i++)
         if (layouts[i].minor == strtol(version() + 2, NULL, 10))

@@ -54,7 +54,7 @@ static void peak_names_those_who_held_it_then(void **state)
     site_lose(early, 500);
     site_gain(late, 400);
     struct holder holders[MOST_HOLDERS];
-    
+
     assert_int_equal(early->usage->peak, 800);
     assert_int_equal(site_bytes_at_peak(early), 500);
     assert_int_equal(site_bytes_at_peak(steady), 300);

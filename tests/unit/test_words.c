@@ -19,7 +19,7 @@ static void patterns_match_like_leaksanitizers(void **state)
 
 static void rules_take_the_owner_above_them(void **state)
 {
-    json_t *rules = patterns_parse("# owner: Pool\r\n\r\n leak : a::b \r\n# other\nleak:c", "text");
+    json_t *rules = patterns_parse("# owner: Pool\r\n\r\n leak : a::b \r\n# other\nleak:c");
     assert_int_equal(json_array_size(rules), 2);
     assert_string_equal(text_of(json_array_get(rules, 0), "pattern"), "a::b");
     assert_string_equal(text_of(json_array_get(rules, 1), "owner"), "Pool");
