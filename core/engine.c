@@ -3,28 +3,49 @@
 
 #include "core/log.h"
 
-#include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
-enum { PATIENCE_MILLISECONDS = 5000 };
+enum { PATIENCE_MILLISECONDS = 5000, SPINS = 20000, YIELDS = 20 };
 
 PER_PROCESS struct engine engine;
-static PER_PROCESS pthread_mutex_t mutex;
+static PER_PROCESS _Alignas(64) atomic_bool is_locked;
 static PER_THREAD volatile sig_atomic_t holding, deferred_signal;
 
 extern char __start_spacesan_state[], __stop_spacesan_state[];
 
+static bool try_lock(void)
+{
+    return !atomic_load_explicit(&is_locked, memory_order_relaxed) &&
+           !atomic_exchange_explicit(&is_locked, true, memory_order_acquire);
+}
+
+/* Raw, since libc's is a cancellation point. */
+static void nap(long nanoseconds)
+{
+    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = nanoseconds}, NULL);
+}
+
+/* The lock is held for less time than a mutex takes to put a thread to sleep and wake it. */
 void engine_lock(void)
 {
     holding = true;
-    pthread_mutex_lock(&mutex);
+    for (unsigned tries = 0; !try_lock(); tries++) {
+        if (tries >= SPINS + YIELDS)
+            nap(50000); /* the holder may have a lower priority, or be writing a report */
+        else if (tries >= SPINS)
+            sched_yield();
+    }
 }
 
 void engine_unlock(void)
 {
-    pthread_mutex_unlock(&mutex);
+    atomic_store_explicit(&is_locked, false, memory_order_release);
+    atomic_signal_fence(memory_order_seq_cst);
     holding = false;
     if (deferred_signal) {
         int number = deferred_signal;
@@ -36,11 +57,11 @@ void engine_unlock(void)
 bool engine_lock_patiently(void)
 {
     for (int waited = 0; !holding && waited < PATIENCE_MILLISECONDS; waited++) {
-        if (pthread_mutex_trylock(&mutex) == 0) {
+        if (try_lock()) {
             holding = true;
             return true;
         }
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        nap(1000000);
     }
     return false;
 }

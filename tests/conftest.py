@@ -3,4 +3,5 @@
 from harness import BUILD
 
 if not (BUILD / "tests/standins/cuda").exists():
-    collect_ignore = ["test_accesses.py", "test_process.py", "test_reports.py", "test_command.py"]
+    needing = "accesses command gates hosts jobs names page process reports".split()
+    collect_ignore = [f"test_{name}.py" for name in needing]

@@ -9,11 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import jsonschema
+import pytest
 
 SOURCE = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("SPACESAN_BUILD", SOURCE / "build")).resolve()
 LIBRARY = BUILD / "libspacesan.so"
 COMMAND = BUILD / "spacesan"
+PROGRAMS = BUILD / "tests/programs"
+WORKLOAD = PROGRAMS / "workload"
 CUDA_STANDIN = {"LD_LIBRARY_PATH": str(BUILD / "tests/standins/cuda")}
 HSA_STANDIN = {"LD_LIBRARY_PATH": str(BUILD / "tests/standins/hsa")}
 GOMP_STANDIN = {"LD_LIBRARY_PATH": str(BUILD / "tests/standins/gomp")}
@@ -65,20 +68,70 @@ def check(*command, options="", library=LIBRARY, **environment):
     with tempfile.TemporaryDirectory() as folder:
         environment["LD_PRELOAD"] = f"{library} {environment.get('LD_PRELOAD', '')}".strip()
         result = run(*command, SPACESAN_OPTIONS=f"json={folder}/%p.json:{options}", **environment)
-        result.reports = [json.loads(p.read_text()) for p in sorted(Path(folder).glob("*.json"))]
-    for report in result.reports:
-        SCHEMA.validate(report)
+        result.reports = [read_report(path) for path in sorted(Path(folder).glob("*.json"))]
     return result
+
+
+def spacesan(*arguments, **environment):
+    """Runs the command, with the stand-in for CUDA."""
+    return run(COMMAND, *arguments, **CUDA_STANDIN, **environment)
+
+
+def read_report(path):
+    report = json.loads(path.read_text())
+    SCHEMA.validate(report)
+    return report
+
+
+def stored(path, *actions, program=WORKLOAD, **environment):
+    """Runs the workload, and leaves its report at the path."""
+    spacesan("run", "--json", path, program, *actions, **environment)
+    return path
+
+
+def unharmed(*command, **more):
+    """Checks a command over the stand-in for CUDA. It has to behave as it does natively."""
+    native, checked = run(*command, **CUDA_STANDIN, **more), check(*command, **CUDA_STANDIN, **more)
+    assert (checked.status, checked.stdout) == (native.status, native.stdout), checked.stderr
+    return checked
+
+
+def compile_workload(folder, *flags, preamble=""):
+    (folder / "workload.c").write_text(
+        preamble + (SOURCE / "tests/programs/workload.c").read_text()
+    )
+    flags += ("-g", "-w", "-D_GNU_SOURCE", "-I", SOURCE, "-I", os.environ["SPACESAN_CUDA_INCLUDE"])
+    runtime = BUILD / "tests/standins/cuda/libcudart_static.a"
+    compiled = run("cc", *flags, "workload.c", runtime, "-o", "workload", cwd=folder)
+    assert compiled.status == 0, compiled.stderr
+    return folder / "workload"
+
+
+def built(path):
+    if not path.exists():
+        pytest.skip(f"{path.name} was not built")
+    return path
 
 
 def kinds(findings):
     return sorted(finding["kind"] for finding in findings)
 
 
+def only(findings, kind):
+    found = [finding for finding in findings if finding["kind"] == kind]
+    assert len(found) == 1, [finding["message"] for finding in findings]
+    return found[0]
+
+
+def lines(finding, file, role="at"):
+    """The lines of one file in a stack of the finding."""
+    return [f["line"] for f in finding["stacks"][role] if Path(f.get("file", "")).name == file]
+
+
 def line_of(source, text):
     """The number of the one line of a file in the project that contains the text."""
-    lines = (SOURCE / source).read_text().splitlines()
-    (number,) = [n for n, line in enumerate(lines, 1) if text in line]
+    rows = (SOURCE / source).read_text().splitlines()
+    (number,) = [n for n, row in enumerate(rows, 1) if text in row]
     return number
 
 

@@ -31,7 +31,7 @@ def read_expectations():
                 fields = dict(pair.split("=", 1) for pair in rest if "=" in pair)
                 if word == "options":
                     current.options = rest[0]
-                elif word in ("error", "warning", "alarm", "note"):
+                elif word in ("error", "warning", "alarm", "advice", "note"):
                     current.findings.append((number, word, rest[0], fields))
                 elif word in ("totals", "traffic", "peak"):
                     current.tables[word] = fields
@@ -119,6 +119,8 @@ def judge(flavour, name):
         assert (fixed.status, fixed.stdout) == (0, native.stdout), options + fixed.stderr
         assert fixed.reports and all(report["complete"] for report in fixed.reports), fixed.stderr
         assert not fixed.alarms, options + fixed.stderr
+        if expected.file == "waste.c":
+            assert not fixed.findings, options + fixed.stderr
         if expected.tables:
             assert_tables(fixed.report, expected.tables)
     if expected.findings:

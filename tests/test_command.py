@@ -43,9 +43,10 @@ def test_run_of_a_missing_program():
         ('{"schema": 99}', "newer spacesan"),
     ],
 )
-def test_report_names_what_is_wrong_with_a_file(tmp_path, text, cause):
+@pytest.mark.parametrize("words", ["report file", "merge file", "diff file file"])
+def test_what_is_wrong_with_a_file_is_named(tmp_path, words, text, cause):
     (tmp_path / "file").write_text(text)
-    result = run(COMMAND, "report", tmp_path / "file")
+    result = run(COMMAND, *words.split(), cwd=tmp_path)
     assert result.status == 2 and cause in result.stderr
 
 
@@ -54,6 +55,44 @@ def test_a_stored_report_of_schema_1_opens():
     text = run(COMMAND, "report", stored).stdout
     findings = json.loads(stored.read_text())["findings"]
     assert findings and all(finding["message"] in text for finding in findings)
+
+
+@pytest.mark.parametrize("name", ["run", "report", "merge", "diff", "doctor"])
+def test_each_subcommand_has_help_and_a_place_in_the_man_page(name):
+    result = run(COMMAND, name, "--help")
+    assert result.status == 0 and result.stdout.startswith(f"Usage: spacesan {name} ")
+    assert name in run(COMMAND, "--help").stdout
+    assert f"spacesan {name}" in (SOURCE / "docs/spacesan.1").read_text()
+
+
+def test_version():
+    assert re.fullmatch(r"spacesan \d+\.\d+\.\d+\n", run(COMMAND, "--version").stdout)
+
+
+@pytest.mark.parametrize("no_color, is_coloured", [("", True), ("1", False)])
+def test_colour_on_a_terminal(no_color, is_coloured):
+    command = f"{COMMAND} report {SOURCE}/tests/fixtures/schema-1.json"
+    text = run("script", "-qc", command, "/dev/null", NO_COLOR=no_color, TERM="xterm").stdout
+    assert "SUMMARY" in text and ("\x1b[" in text) == is_coloured
+
+
+@pytest.mark.parametrize(
+    "flags, mode, status, verdict",
+    [
+        ("-g", 0o755, 0, "can be checked, with source lines"),
+        ("-s", 0o755, 0, "no debug information"),
+        ("-static", 0o755, 1, "linked statically"),
+        ("-g", 0o4755, 1, "setuid"),
+    ],
+)
+def test_doctor(tmp_path, flags, mode, status, verdict):
+    (tmp_path / "app.c").write_text("int main(void) { return 0; }")
+    run("cc", flags, "app.c", cwd=tmp_path)
+    (tmp_path / "a.out").chmod(mode)
+    result = run(COMMAND, "doctor", tmp_path / "a.out", **CUDA_STANDIN)
+    assert (
+        result.status == status and verdict in result.stdout and "GPU 1: Stand-in" in result.stdout
+    )
 
 
 def test_the_reference_page_lists_the_option_table():

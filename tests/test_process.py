@@ -3,15 +3,7 @@
 import signal
 
 import pytest
-from harness import BUILD, CUDA_STANDIN, check, kinds, line_of, run
-
-PROGRAMS = BUILD / "tests/programs"
-
-
-def unharmed(*command):
-    native, checked = run(*command, **CUDA_STANDIN), check(*command, **CUDA_STANDIN)
-    assert (checked.status, checked.stdout) == (native.status, native.stdout), checked.stderr
-    return checked
+from harness import CUDA_STANDIN, PROGRAMS, check, kinds, line_of, unharmed
 
 
 @pytest.mark.parametrize(
@@ -86,7 +78,7 @@ def test_json_is_written_with_stderr_closed():
 
 def test_threads_that_share_addresses_raise_no_alarm():
     result = unharmed(PROGRAMS / "threads")
-    assert not result.findings
+    assert not result.alarms
     totals = result.report["totals"]
     assert totals["allocations"] == totals["frees"] == totals["copies"] == 16000
 
@@ -96,9 +88,3 @@ def test_the_loader_answers_as_before_and_an_unloaded_plugin_keeps_its_lines():
     assert "allocation: 0" in result.stdout
     (leak,) = result.findings
     assert leak["stacks"]["at"][0]["line"] == line_of("tests/programs/plugin.c", "cuMemAlloc(")
-
-
-def test_ordinary_tools_are_unharmed():
-    script = "trap 'echo caught' INT; kill -INT $$; ls / | wc -l; python3 -c 'import ctypes'"
-    result = unharmed("bash", "-c", script)
-    assert (result.status, result.stderr) == (0, "")

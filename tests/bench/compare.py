@@ -15,6 +15,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 SLOW = "compute-sanitizer"
+CALLS = "launch launch-struct small-copy large-copy malloc malloc-async graph threads".split()
 
 
 def variants(build):
@@ -51,6 +52,9 @@ def pin(worker, cores):
 
 
 def compare(program, names, options):
+    names = [name for name in names if name in (options.only or names)]
+    if not names or not Path(program[0]).exists():
+        return
     workers = [
         (variant, start([*prefix, *map(str, program)]))
         for variant, prefix in variants(options.build).items()
@@ -59,7 +63,7 @@ def compare(program, names, options):
     for name in names:
         for _, worker in workers:
             measure(worker, name)  # warms up
-            pin(worker, sorted(os.sched_getaffinity(0))[-1:])
+            pin(worker, sorted(os.sched_getaffinity(0))[-8 if name == "threads" else -1 :])
         times = {variant: [] for variant, _ in workers}
         for turn in range(options.rounds):
             for variant, worker in random.sample(workers, len(workers)):
@@ -82,11 +86,13 @@ def main():
     parser.add_argument("build", type=lambda path: Path(path).resolve(), help="the build folder")
     parser.add_argument("--rounds", type=int, default=20)
     parser.add_argument("--processes", type=int, default=4, help="for each variant")
+    parser.add_argument("--only", nargs="+", choices=["torch", "kokkos", *CALLS])
     options = parser.parse_args()
     print("| median (quartiles) |", " | ".join(variants(options.build)), "|")
     print("|---" * (len(variants(options.build)) + 1) + "|")
-    compare([options.build / "tests/bench/calls"], ["launch", "copy", "malloc"], options)
     compare([sys.executable, HERE / "torch_step.py"], ["torch"], options)
+    compare([options.build / "tests/bench/kokkos_step"], ["kokkos"], options)
+    compare([options.build / "tests/bench/calls"], CALLS, options)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-/* Two MPI ranks: the second fills a buffer of the first through IPC. */
+/* MPI rank 1 fills a buffer of rank 0 through IPC. With an argument, rank 2 leaks. */
 #include <cstdio>
 #include <mpi.h>
 
@@ -29,5 +29,9 @@ int main(int argc, char **argv)
         printf("%d %d\n", host[0], host[99]);
         cudaFree(buffer);
     }
+    int *halo;
+    cudaMalloc(&halo, 4000);
+    if (rank != 2 || argc == 1)
+        cudaFree(halo);
     MPI_Finalize();
 }

@@ -69,14 +69,15 @@ custom_target('defects',
 
 kokkos = get_option('kokkos')
 if kokkos != ''
+  nvcc_with_kokkos = [
+    get_option('other_nvcc'), nvcc_flags, '-x', 'cu', '-O2', '-std=c++17', '--extended-lambda',
+    '-arch=sm_90', '-I', kokkos / 'include', '@INPUT@', '-o', '@OUTPUT@',
+    '-L', kokkos / 'lib', '-lkokkoscore', '-L', cuda_libraries / 'stubs', '-lcuda',
+  ]
   custom_target('kokkos-cuda',
     input: '../programs/kokkos.cpp',
     output: 'kokkos-cuda',
-    command: [
-      get_option('other_nvcc'), nvcc_flags, '-x', 'cu', '-O2', '-std=c++17', '--extended-lambda',
-      '-arch=sm_90', '-I', kokkos / 'include', '@INPUT@', '-o', '@OUTPUT@',
-      '-L', kokkos / 'lib', '-lkokkoscore', '-L', cuda_libraries / 'stubs', '-lcuda',
-    ],
+    command: nvcc_with_kokkos,
     build_by_default: true,
   )
 endif

@@ -2,13 +2,14 @@
 
 import importlib.util
 import json
+import os
 import re
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import BUILD, MPIRUN, SOURCE, check, has_gpu, run
+from harness import BUILD, COMMAND, MPIRUN, SOURCE, check, has_gpu, line_of, lines, only, run
 from scenario import Flavour, judge
 
 if not has_gpu():
@@ -70,6 +71,7 @@ def assert_unharmed(command, **environment):
         ("torch_graph", {}),
         ("torch_compiled", {}),
         ("torch_loader", {}),
+        ("torch_profiled", {}),
         ("cupy_arrays", {}),
         ("jax_gradient", SHARE),
     ],
@@ -78,10 +80,34 @@ def test_framework_is_unharmed(name, environment):
     assert_unharmed(workload(name), **environment)
 
 
-def test_ranks_exchange_a_buffer_by_ipc():
+def test_round_trip_names_the_python_line():
+    result = check(*workload("torch_planted_round_trip"), options="content_hashes=1")
+    finding = only(result.findings, "round-trip")
+    assert line_of("tests/gpu/workloads.py", "saved.cuda()") in lines(finding, "workloads.py")
+    assert finding["range"] == "checkpoint"
+
+
+@pytest.mark.skipif("PYTEST_XDIST_WORKER" in os.environ, reason="it takes the whole GPU")
+def test_out_of_memory_names_the_python_line():
+    finding = only(check(*workload("torch_planted_growth")).alarms, "out-of-memory")
+    assert line_of("tests/gpu/workloads.py", "history.append") in lines(finding, "workloads.py")
+
+
+def exchange(ranks):
     if not shutil.which("mpirun") or not (PROGRAMS / "exchange").exists():
         pytest.skip("there is no MPI")
-    assert_unharmed([*MPIRUN, "-n", "2", PROGRAMS / "exchange"])
+    return [*MPIRUN, "-n", ranks, PROGRAMS / "exchange"]
+
+
+def test_ranks_exchange_a_buffer_by_ipc():
+    assert_unharmed(exchange(2))
+
+
+def test_the_rank_that_leaks_is_named(tmp_path):
+    result = run(COMMAND, "run", "--json", tmp_path / "job.json", "--", *exchange(4), "leak")
+    report = json.loads((tmp_path / "job.json").read_text())
+    assert (only(report["findings"], "leak")["ranks"], report["job"]["ranks"]) == ("2", "0-3")
+    assert "rank 2" in result.stderr
 
 
 def kokkos():
@@ -92,6 +118,20 @@ def kokkos():
 
 def test_kokkos_is_unharmed():
     assert_unharmed([kokkos()])
+
+
+@pytest.mark.parametrize(
+    "defect, options, kind, label, text",
+    [
+        ("leak", "", "leak", "scratch", 'new Field("scratch"'),
+        ("host-view", "", "device-accessed-host", "boundary", '"apply boundary"'),
+        ("needless-copy", "content_hashes=1", "duplicate-copy", "source", "(source, initial)"),
+    ],
+)
+def test_kokkos_defect_is_named_by_label_and_line(defect, options, kind, label, text):
+    finding = only(check(kokkos(), defect, options=options).findings, kind)
+    assert finding["label"] == label
+    assert line_of("tests/programs/kokkos.cpp", text) in lines(finding, "kokkos.cpp")
 
 
 LIBRARIES = ["cublas", "cufft", "curand", "cusolver", "thrust"]

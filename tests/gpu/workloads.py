@@ -1,4 +1,4 @@
-"""Correct programs in the Python frameworks: workloads.py NAME. Each prints its result."""
+"""Programs in the Python frameworks: workloads.py NAME. Each prints its result."""
 
 import sys
 
@@ -62,6 +62,38 @@ def torch_loader():
     for batch in torch.utils.data.DataLoader(range(64), 8, num_workers=2, pin_memory=True):
         total += batch.cuda(non_blocking=True).sum()
     return total.item()
+
+
+def torch_profiled():
+    import torch
+
+    step = make_training_step()
+    with torch.profiler.profile() as profile:
+        step()
+    return any(event.name == "cudaLaunchKernel" for event in profile.events())
+
+
+def torch_planted_round_trip():
+    import torch
+
+    state = torch.rand(1024, 1024, device="cuda")
+    for _ in range(20):
+        with torch.cuda.nvtx.range("checkpoint"):
+            saved = state.cpu()
+            state = saved.cuda()
+        state = state * 0.5 + 1
+    return round(state.mean().item())
+
+
+def torch_planted_growth():
+    import torch
+
+    history = []
+    try:
+        while True:
+            history.append(torch.empty(8 << 30, dtype=torch.uint8, device="cuda"))
+    except torch.OutOfMemoryError:
+        return "out of memory"
 
 
 def cupy_arrays():

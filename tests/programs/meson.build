@@ -13,6 +13,19 @@ if clang.found()
   endforeach
 endif
 
+tools = shared_library('tools', 'tools.c', c_args: '-Wno-unused-parameter')
+shared_module('thrower', 'thrower.cpp', dependencies: dependency('threads'))
+shared_module('rival', 'rival.c')
+
+debian_kokkos = meson.get_compiler('cpp').find_library('trilinos_kokkoscore', required: false)
+if debian_kokkos.found()
+  executable('kokkos', 'kokkos.cpp',
+    cpp_args: ['-isystem', '/usr/include/trilinos'],
+    dependencies: debian_kokkos,
+    override_options: ['optimization=0'],
+  )
+endif
+
 if not have_cuda
   subdir_done()
 endif
@@ -24,9 +37,13 @@ plain = {
   'override_options': ['optimization=0'],
 }
 
-foreach name : ['endings', 'threads']
+foreach name : ['endings', 'hosts', 'threads', 'workload']
   executable(name, name + '.c', link_with: cudart_static, kwargs: plain)
 endforeach
+executable('ranges-roctx', 'ranges.c', link_with: [cudart_static, tools], kwargs: plain)
+if cc.has_header('nvtx3/nvToolsExt.h', dependencies: cuda_headers)
+  executable('ranges-nvtx', 'ranges.c', link_with: cudart_static, kwargs: plain + {'c_args': '-DWITH_NVTX'})
+endif
 executable('loader', 'loader.c', kwargs: plain)
 shared_module('plugin', 'plugin.c', link_with: cuda_standin, kwargs: plain)
 

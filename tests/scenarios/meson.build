@@ -1,4 +1,4 @@
-portable_sources = files('copies.c', 'frees.c', 'kernels.c', 'leaks.c', 'main.c')
+portable_sources = files('copies.c', 'frees.c', 'interface.c', 'kernels.c', 'leaks.c', 'main.c', 'waste.c')
 scenario_sources = portable_sources + files('graphs.c', 'races.c')
 openmp_scenarios = files('openmp.c')
 scenario_headers = files('api.h', 'api_hip.h', 'api_openmp.h', 'kernels.h', 'scenario.h')

@@ -1,7 +1,7 @@
 /*
  * A scenario is a few lines with one defect, which `fixed` corrects. Its comments state the report:
  *
- *   // error KIND [FIELD=VALUE]...   a finding at this line; also warning, note, and alarm for either of the first two
+ *   // error KIND [FIELD=VALUE]...   a finding at this line; also warning, alarm for either, advice and note
  *   // options TEXT                  what the defective run needs
  *   // allocated, // freed, // earlier   that finding's other stacks name this line
  *   // totals NAME=VALUE...          exact totals of the corrected run

@@ -22,6 +22,18 @@ FUNCTION(cuDeviceGetCount, (int *, count))
     return CUDA_SUCCESS;
 }
 
+FUNCTION(cuDriverGetVersion, (int *, version))
+{
+    *version = CUDA_VERSION;
+    return CUDA_SUCCESS;
+}
+
+FUNCTION(cuDeviceGetName, (char *, name), (int, size), (CUdevice, device))
+{
+    strncpy(name, "Stand-in", size);
+    return device < DEVICES ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+}
+
 FUNCTION(cuDevicePrimaryCtxRetain, (CUcontext *, context), (CUdevice, device))
 {
     *context = &primaries[device];

@@ -170,6 +170,12 @@ FUNCTION(cuMemGetInfo_v2, (size_t *, available), (size_t *, total))
     return CUDA_SUCCESS;
 }
 
+FUNCTION(cuMemPrefetchAsync, (CUdeviceptr, address), (size_t, size), (CUdevice, device),
+         (CUstream, stream))
+{
+    return find(address).kind == KIND_MANAGED ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
 FUNCTION(cuMemGetAddressRange_v2, (CUdeviceptr *, start), (size_t *, size), (CUdeviceptr, address))
 {
     struct block block = find(address);

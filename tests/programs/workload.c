@@ -1,0 +1,97 @@
+/* Does what its arguments say, each ACTION or ACTION=VALUE, in their order. */
+#include "backends/api/spacesan.h"
+#include "tests/scenarios/api.h"
+
+#include <cuda.h>
+#include <dlfcn.h>
+#include <unistd.h>
+
+static char host[1 << 22];
+static const char *label;
+
+static void leak_buffer(size_t size)
+{
+    void *lost;
+    cudaMalloc(&lost, size);
+    if (label)
+        spacesan_label(lost, label);
+}
+
+static void leak_halo(size_t size)
+{
+    void *halo;
+    cudaMalloc(&halo, size);
+}
+
+static void upload(size_t size)
+{
+    float *block;
+    cudaMalloc(OUT(block), size);
+    cudaMemcpy(block, host, size, cudaMemcpyHostToDevice);
+    LAUNCH(fill, 0, block, 1);
+    cudaFree(block);
+}
+
+static void free_twice(void)
+{
+    void *twice;
+    cudaMalloc(&twice, 100);
+    cudaFree(twice);
+    cudaFree(twice);
+}
+
+static void ask_too_much(void)
+{
+    void *never;
+    cudaMalloc(&never, (size_t)1 << 40);
+}
+
+static void prefetch(size_t size)
+{
+    void *managed;
+    cudaMallocManaged(&managed, size, cudaMemAttachGlobal);
+    CUresult (*call)(void *, size_t, int, CUstream) =
+        dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuMemPrefetchAsync");
+    REQUIRE(call(managed, size, 1, NULL) == CUDA_SUCCESS);
+    cudaFree(managed);
+}
+
+/* Each line of input makes it hold more, and is echoed once that is done. */
+static void grow(void)
+{
+    for (char line[80]; fgets(line, sizeof line, stdin); fflush(stdout)) {
+        leak_halo(1000);
+        fputs(line, stdout);
+    }
+}
+
+static void list(void)
+{
+    spacesan_print_configuration();
+    spacesan_print_records(SPACESAN_DEVICE, 1);
+}
+
+#define ACTION(name) if (strcmp(action, name) == 0)
+
+int main(int argc, char **argv)
+{
+    const char *rank = getenv("OMPI_COMM_WORLD_RANK");
+    for (int i = 1; i < argc; i++) {
+        char *value = argv[i];
+        const char *action = strsep(&value, "=");
+        size_t number = value ? strtoul(value, NULL, 10) : 0;
+        ACTION("label") label = value;
+        ACTION("leak") leak_buffer(number);
+        ACTION("halo") leak_halo(number);
+        ACTION("upload") upload(number);
+        ACTION("prefetch") prefetch(number);
+        ACTION("free-twice") free_twice();
+        ACTION("too-much") ask_too_much();
+        ACTION("grow") grow();
+        ACTION("list") list();
+        ACTION("report") spacesan_report(value);
+        ACTION("only-rank") argc = rank && strtoul(rank, NULL, 10) == number ? argc : i;
+        ACTION("status") return (int)number;
+    }
+    return 0;
+}
