@@ -23,8 +23,15 @@ struct activity {
     struct words contents; /* the addresses that we have seen uploaded */
 };
 
-/* NULL when memory ran out. */
-struct activity *activity_of(struct block *block);
+void activity_begin(struct block *block);
+
+/* NULL past the limit, or when memory ran out. */
+static inline struct activity *activity_of(struct block *block)
+{
+    if (!block->activity)
+        activity_begin(block);
+    return block->activity;
+}
 void activity_free(struct activity *activity);
 /* Says whether the launch's site is new to the block. */
 bool activity_note_launch(struct activity *activity, const struct work *launch, bool given_whole);

@@ -101,10 +101,12 @@ static void scan_live(struct call *call, const struct work *launch, struct word 
     if (is_whole && !device_reaches(call->backend, order_device(launch->moment), block))
         suspect(call, launch, FINDING_WRONG_DEVICE, word, block,
                 pointer_proof(word) | PROOF_VOID_IN_VENDOR_CALL);
-    if (is_whole)
-        races_check_launch(call, launch, block);
     if (block_place(block).space == SPACE_PINNED)
         transit_forget(block->range.start, block->range.size);
+    if (!activity_of(block))
+        return;
+    if (is_whole)
+        races_check_launch(call, launch, block);
     bool is_new = activity_note_launch(block->activity, launch, is_whole);
     padding_note_launch(block, is_new);
 }
@@ -161,15 +163,20 @@ static void scan_part(const struct call *call, const struct work *launch, struct
 void arguments_scan(struct call *call, const struct work *launch, const struct words *words,
                     struct doubts *doubts)
 {
-    struct block *given[MOST_WORDS];
+    struct block *given[MOST_WORDS], *last = NULL;
     for (uint32_t i = 0; i < words->count; i++) {
         uintptr_t value = words->items[i].value;
-        given[i] = value >= blocks.lowest ? blocks_live_at(value) : NULL;
+        /* Neighbouring words often point into one block. */
+        if (last && value - last->range.start < last->range.size)
+            given[i] = last;
+        else
+            given[i] = value >= blocks.lowest ? blocks_live_at(value) : NULL;
+        last = given[i] ? given[i] : last;
         if (parts.lowest)
             scan_part(call, launch, words->items[i]);
         if (!given[i])
             scan_other(call, launch, words->items[i], doubts);
-        else if (activity_of(given[i]))
+        else
             scan_live(call, launch, words->items[i], given[i]);
     }
     unused_note_launch(words, given);

@@ -35,6 +35,7 @@ struct block {
     bool is_unprotected : 1; /* see host_access_protect */
     bool exported : 1;       /* another process or a device may use it at any time */
     bool lost_in_reset : 1;
+    bool is_unfollowed : 1; /* it was used, but has no activity */
     bool has_zone : 1;    /* a part, behind which lies poison */
     bool is_internal : 1; /* a framework's own buffer */
     bool is_view : 1;     /* a framework has named it */

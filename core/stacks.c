@@ -1,4 +1,5 @@
 /* Interns native stacks, and joins them with what the program says of itself. */
+#include "core/cancellation.h"
 #include "core/stacks.h"
 
 #include "core/engine.h"
@@ -124,6 +125,7 @@ __attribute__((noinline)) static const struct stack *native_stack(const struct c
     uint64_t key = memo_mix(memo_mix((uintptr_t)base, (uintptr_t)call->api), call->hint);
     const struct stack *stack = unwinder_recognise(base, &key);
     if (!stack) {
+        WITHOUT_CANCELLATION; /* libunwind tests addresses by writing them to a pipe */
         stack = unwind();
         unwinder_learn(base, key, stack, options.stack_depth + MOST_OWN_FRAMES);
         __asm__ volatile(""); /* a tail call would give up the frame that the base is in */

@@ -87,6 +87,8 @@ void transfers_note(struct call *call, const struct copy *copy, struct transfer_
         note_read(call, copy, source, to, from);
         unused_note_read(source, target);
     }
+    if (target && !source && !copy->is_memset && !is_on_host(&copy->from))
+        target->activity->holds_addresses = true; /* of a source that we do not follow */
     if (target)
         note_write(call, copy, target, source, to, from);
     else if (!is_on_host(&copy->to) && copy->to.stated != STATED_ARRAY)

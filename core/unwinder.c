@@ -70,9 +70,21 @@ unwinder_recognise(const uintptr_t *base, uint64_t *key)
     return NULL;
 }
 
-/* A return address lies in the frame that will return to it. 0 if one is not found there. */
-__attribute__((no_sanitize("address", "thread"))) static size_t
-find_marks(const uintptr_t *base, uint64_t *marks, size_t most)
+/* At the top of its frame, or else the only copy in it: another may be a stale one. */
+__attribute__((no_sanitize("address", "thread"))) static const uintptr_t *
+find_return_address(const uintptr_t *floor, const uintptr_t *top, uintptr_t address)
+{
+    const uintptr_t *found = NULL;
+    for (const uintptr_t *place = top - 1; place >= floor && found != top - 1; place--) {
+        if (*place == address && found)
+            return NULL;
+        found = *place == address ? place : found;
+    }
+    return found;
+}
+
+/* 0 if a return address is not found. */
+static size_t find_marks(const uintptr_t *base, uint64_t *marks, size_t most)
 {
     ucontext_t context;
     unw_cursor_t cursor;
@@ -85,12 +97,10 @@ find_marks(const uintptr_t *base, uint64_t *marks, size_t most)
         get_register(&cursor, UNW_REG_SP, &top);
         if (top <= (uintptr_t)base && !count)
             continue;
-        const uintptr_t *place = (const uintptr_t *)top - 1;
-        if ((uintptr_t)(place - base) >> (64 - ADDRESS_BITS) || address >> ADDRESS_BITS)
+        if ((top - (uintptr_t)base) / sizeof *base >> (64 - ADDRESS_BITS) || address >> ADDRESS_BITS)
             return 0;
-        while (place >= floor && *place != address)
-            place--;
-        if (place < floor)
+        const uintptr_t *place = find_return_address(floor, (const uintptr_t *)top, address);
+        if (!place)
             return 0;
         marks[count++] = (uint64_t)(place - base) << ADDRESS_BITS | address;
         floor = (const uintptr_t *)top;

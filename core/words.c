@@ -13,6 +13,20 @@ void words_add(struct words *words, struct word word)
         words->is_partial = true;
 }
 
+enum { STRIDE = 16 * sizeof(uintptr_t) };
+
+/* Most of a large struct is numbers. Without a branch, this compiles to vector code. */
+static bool all_lie_outside(const char *bytes, uintptr_t lowest, uintptr_t end)
+{
+    uintptr_t signs = UINTPTR_MAX, value = 0;
+#pragma GCC unroll 8
+    for (size_t at = 0; at < STRIDE / sizeof value; at++) {
+        memcpy(&value, bytes + at * sizeof value, sizeof value);
+        signs &= (value - lowest) | (end - value);
+    }
+    return signs >> 63;
+}
+
 void words_scan(struct words *words, const void *bytes, size_t size, struct word model)
 {
     uintptr_t host = modules_lowest_address(), end = (uintptr_t)1 << 48;
@@ -20,6 +34,10 @@ void words_scan(struct words *words, const void *bytes, size_t size, struct word
     size_t first = model.offset;
     end = blocks.highest < end ? end : blocks.highest;
     for (size_t at = 0; at + sizeof model.value <= size; at += sizeof model.value) {
+        while (at % STRIDE == 0 && at + STRIDE < size && all_lie_outside((const char *)bytes + at, lowest, end))
+            at += STRIDE;
+        if (at + sizeof model.value > size)
+            break;
         memcpy(&model.value, (const char *)bytes + at, sizeof model.value);
         if (model.value - lowest <= end - lowest ||
             (model.kind == PARAMETER_POINTER && model.value >> 63)) {

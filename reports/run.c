@@ -91,7 +91,7 @@ static int read_flag(char **arguments)
     return 1 + takes_next;
 }
 
-/* Last in the list, because a sanitizer's runtime insists on being first. */
+/* Last in the list, because a sanitizer's runtime wants to be first. */
 static void preload_library(void)
 {
     char *folder = find_library_folder(), *library = format("%s/" LIBRARY, folder);

@@ -218,11 +218,22 @@ static struct position position_of_call(Dwarf_Die *unit, Dwarf_Die *inlined)
         (int)number_attribute(inlined, DW_AT_call_column)};
 }
 
-static void append_frame(json_t *frames, char *function, struct position position, bool inlined)
+/* A relative name starts from the folder that the compiler ran in. */
+static void set_file(json_t *frame, Dwarf_Die *unit, const char *file)
+{
+    Dwarf_Attribute attribute;
+    const char *folder =
+        file && *file != '/' ? dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute)) : NULL;
+    char *whole = folder && *folder == '/' ? format("%s/%s", folder, file) : NULL;
+    set_text(frame, "file", whole ? whole : file);
+    free(whole);
+}
+
+static void append_frame(json_t *frames, Dwarf_Die *unit, char *function, struct position position, bool inlined)
 {
     json_t *frame = json_object();
     set_text(frame, "function", function);
-    set_text(frame, "file", position.file);
+    set_file(frame, unit, position.file);
     if (position.file && position.line)
         set_number(frame, "line", position.line);
     if (position.file && position.column)
@@ -247,12 +258,12 @@ json_t *binary_frames(struct binary *binary, uint64_t address)
     }
     json_t *frames = json_array();
     for (int i = scopes.count - 1; i > 0; i--) {
-        append_frame(frames, function_name(&scopes.functions[i]), position, true);
+        append_frame(frames, unit, function_name(&scopes.functions[i]), position, true);
         position = position_of_call(unit, &scopes.functions[i]);
     }
     char *function = binary_symbol(binary, address);
     if (!function && scopes.count)
         function = function_name(&scopes.functions[0]);
-    append_frame(frames, function, position, false);
+    append_frame(frames, unit, function, position, false);
     return frames;
 }

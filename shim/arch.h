@@ -1,20 +1,29 @@
-/* Everything that depends on the processor. */
+/*
+ * Everything that depends on the processor.
+ *
+ * ARCH_ROUTED_FUNCTION defines a function of two arguments that asks route(first, second, caller)
+ * for a function and jumps to it, so that this function sees the original return address.
+ */
 #pragma once
+
+#include "core/host.h"
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+#define ARCH_FUNCTION(name, body)                                                            \
+    __asm__(".pushsection .text\n.balign 16\n.globl " #name "\n.type " #name ", %function\n" \
+            #name ":\n.cfi_startproc\n" body ".cfi_endproc\n"                                \
+            ".size " #name ", . - " #name "\n.popsection")
 
 #if defined(__x86_64__)
 
 #define ARCH_OLDEST_GLIBC "GLIBC_2.2.5"
 
-/*
- * Defines a function of two arguments that asks route(first, second, caller) for a function and
- * jumps to it, so that this function sees the original return address.
- */
 #define ARCH_ROUTED_FUNCTION(name, route)              \
-    __asm__(".pushsection .text\n"                     \
-            ".globl " #name "\n"                       \
-            ".type " #name ", @function\n" #name ":\n" \
-            ".cfi_startproc\n"                         \
-            "endbr64\n"                                \
+    ARCH_FUNCTION(name, "endbr64\n"                    \
             "mov (%rsp), %rdx\n"                       \
             "sub $24, %rsp\n"                          \
             ".cfi_adjust_cfa_offset 24\n"              \
@@ -25,14 +34,54 @@
             "mov 8(%rsp), %rsi\n"                      \
             "add $24, %rsp\n"                          \
             ".cfi_adjust_cfa_offset -24\n"             \
-            "jmp *%rax\n"                              \
-            ".cfi_endproc\n"                           \
-            ".size " #name ", . - " #name "\n"         \
-            ".popsection")
+            "jmp *%rax\n")
 
-/* Of a signal handler's ucontext_t. */
-#define ARCH_INSTRUCTION(context) ((context)->uc_mcontext.gregs[REG_RIP])
-#define ARCH_FAULT_IS_WRITE(context) (((context)->uc_mcontext.gregs[REG_ERR] & 2) != 0)
+static inline uintptr_t arch_instruction(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_RIP];
+}
+
+static inline bool arch_fault_is_write(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_ERR] & 2;
+}
+
+#elif defined(__aarch64__)
+
+#define ARCH_OLDEST_GLIBC "GLIBC_2.17"
+
+#define ARCH_ROUTED_FUNCTION(name, route)              \
+    ARCH_FUNCTION(name, "hint 34\n" /* bti c */        \
+            "stp x29, x30, [sp, -32]!\n"               \
+            ".cfi_adjust_cfa_offset 32\n"              \
+            ".cfi_rel_offset x30, 8\n"                 \
+            "stp x0, x1, [sp, 16]\n"                   \
+            "mov x2, x30\n"                            \
+            "bl " #route "\n"                          \
+            "mov x16, x0\n"                            \
+            "ldp x0, x1, [sp, 16]\n"                   \
+            "ldp x29, x30, [sp], 32\n"                 \
+            ".cfi_adjust_cfa_offset -32\n"             \
+            ".cfi_restore x30\n"                       \
+            "br x16\n")
+
+static inline uintptr_t arch_instruction(const ucontext_t *context)
+{
+    return context->uc_mcontext.pc;
+}
+
+/* Linux passes the fault's syndrome on. Emulators do not, but a plain store shows in its opcode. */
+static inline bool arch_fault_is_write(const ucontext_t *context)
+{
+    enum { SYNDROME_WRITE = 1 << 6, OPCODE_LOAD = 1 << 22 };
+    const unsigned char *at = context->uc_mcontext.__reserved;
+    for (const struct _aarch64_ctx *head; (head = (const void *)at)->magic; at += head->size)
+        if (head->magic == ESR_MAGIC)
+            return ((const struct esr_context *)head)->esr & SYNDROME_WRITE;
+    uint32_t opcode = OPCODE_LOAD;
+    host_read(&opcode, arch_instruction(context), sizeof opcode);
+    return !(opcode & OPCODE_LOAD);
+}
 
 #else
 #error "spacesan has not been ported to this processor: see shim/arch.h"

@@ -1,6 +1,7 @@
 /* Only the command knows what is suppressed, owned or proved, so it is asked. */
 #include "shim/interim.h"
 
+#include "core/cancellation.h"
 #include "core/engine.h"
 #include "core/job.h"
 #include "core/log.h"
@@ -71,6 +72,7 @@ static long ask(int record)
 
 long interim_count(enum finding_kind kind)
 {
+    WITHOUT_CANCELLATION;
     sigset_t before;
     begin(&before);
     wanted = kind;
@@ -90,6 +92,7 @@ long interim_count(enum finding_kind kind)
 bool interim_report(const char *json_path, bool prints)
 {
     struct record_context context = {{.is_yet_to_come = true}};
+    WITHOUT_CANCELLATION;
     sigset_t before;
     begin(&before);
     bool stays_raw = job_keeps_raw_records();

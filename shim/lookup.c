@@ -18,6 +18,15 @@ static lookup_function *real_dlsym(void)
     return real;
 }
 
+/* Another preloaded library's, if one hooks dlsym too. */
+static lookup_function *next_dlsym(void)
+{
+    static _Atomic(lookup_function *) next;
+    if (!next)
+        next = lookup_real(RTLD_NEXT, "dlsym");
+    return next;
+}
+
 void *lookup_real(void *handle, const char *name)
 {
     /* Volatile keeps this from becoming a tail call, which would change what "next" means. */
@@ -46,7 +55,8 @@ static const char *file_containing(const void *address)
 static void *lookup_hooked(void *handle, const char *name)
 {
     struct hook *hook = hook_named(name);
-    void *found = lookup_real(handle, name);
+    bool is_library = handle != RTLD_DEFAULT && handle != RTLD_NEXT;
+    void *found = is_library ? next_dlsym()(handle, name) : lookup_real(handle, name);
     if (found != hook->exported)
         return found ? hook_substitute(hook, found) : NULL;
     if (lookup_real(RTLD_NEXT, name))
@@ -61,11 +71,23 @@ static void *lookup_hooked(void *handle, const char *name)
 /* The real dlsym judges RTLD_NEXT and RTLD_DEFAULT by its return address, hence the jump. */
 __attribute__((used)) static lookup_function *route(void *handle, const char *name, void *caller)
 {
+    /* The other hook may take ours for the real one. */
+    if (next_dlsym() != real_dlsym() && file_containing(caller) == file_containing(next_dlsym()))
+        return real_dlsym();
     if (handle != RTLD_DEFAULT && handle != RTLD_NEXT && offer_named(name))
         return offer_look_up;
     if (!hook_named(name) || (handle == RTLD_NEXT && *file_containing(caller)))
-        return real_dlsym();
+        return next_dlsym();
     return lookup_hooked;
 }
 
-ARCH_ROUTED_FUNCTION(dlsym, route);
+ARCH_ROUTED_FUNCTION(routed_dlsym, route);
+/* A hook that comes before ours looks for the next one by version. */
+__asm__(".symver routed_dlsym, dlsym@" ARCH_OLDEST_GLIBC "\n"
+        ".symver routed_dlsym, dlsym@@GLIBC_2.34");
+
+/* ASan's runtime would refuse to come after us, although we pass on all that it intercepts. */
+EXPORT const char *__asan_default_options(void)
+{
+    return "verify_asan_link_order=0";
+}

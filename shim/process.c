@@ -1,6 +1,7 @@
 /* Starts spacesan lazily, and makes sure that every way of ending leads to a report. */
 #include "shim/process.h"
 
+#include "core/cancellation.h"
 #include "core/engine.h"
 #include "core/host_access.h"
 #include "core/leaks.h"
@@ -44,6 +45,7 @@ int process_finish(struct ending ending, bool killed)
 {
     if (!engine.used || !process_is_ours())
         return ending.status;
+    WITHOUT_CANCELLATION;
     long self = syscall(SYS_gettid), first = 0;
     if (!atomic_compare_exchange_strong(&finishing_thread, &first, self)) {
         while (first != self && !finished) /* or this thread would end the process mid-report */
@@ -83,6 +85,7 @@ void process_note_use(void)
     static PER_PROCESS atomic_bool is_noted;
     if (is_noted || atomic_exchange(&is_noted, true))
         return;
+    WITHOUT_CANCELLATION;
     reporter_announce();
     snapshots_start();
 }
@@ -91,6 +94,7 @@ void process_halt_if_due(void)
 {
     if (!engine.must_halt || engine.stopped)
         return;
+    WITHOUT_CANCELLATION;
     engine.must_halt = false;
     if (options.suppressions[0] && interim_count(ANY_ERROR) == 0)
         return;
@@ -222,6 +226,7 @@ void process_start(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (started)
         return;
+    WITHOUT_CANCELLATION;
     set_up_once();
     unwinder_start(); /* not under the once: a thread that waits there may hold the loader's lock */
     BACKENDS_FOR_EACH(backend) {

@@ -101,8 +101,8 @@ static bool explain(int number, const siginfo_t *info, const ucontext_t *context
     if ((number != SIGSEGV && number != SIGBUS) || info->si_code <= 0)
         return false;
     bool is_mended = host_access_faulted(
-        (struct host_fault){(uintptr_t)info->si_addr, ARCH_INSTRUCTION(context),
-                            ARCH_FAULT_IS_WRITE(context), guard_is_within_call()});
+        (struct host_fault){(uintptr_t)info->si_addr, arch_instruction(context),
+                            arch_fault_is_write(context), guard_is_within_call()});
     if (is_mended)
         process_halt_if_due();
     return is_mended;

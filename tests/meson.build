@@ -38,14 +38,15 @@ subdir('scenarios')
 subdir('unit')
 if gpu_programs
   subdir('gpu')
-  subdir('bench')
-endif
+  endif
+subdir('bench')
 
 pytest = find_program('pytest-3', 'pytest')
 test_environment = {
   'SPACESAN_BUILD': meson.project_build_root(),
   'SPACESAN_CUDA_INCLUDE': have_cuda ? cuda_include : '',
   'SPACESAN_HIP6': get_option('other_rocm'),
+  'SPACESAN_PYTHONS': ' '.join(get_option('other_pythons')),
   'PYTHONDONTWRITEBYTECODE': '1',
 }
 foreach suite, arguments : {

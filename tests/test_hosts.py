@@ -74,7 +74,7 @@ def test_a_jvm_keeps_its_own_use_of_sigsegv():
         pytest.skip("there is no JVM")
     agent = f"-agentpath:{PROGRAMS}/libplugin.so"
     result = unharmed("java", agent, SOURCE / "tests/programs/Nulls.java")
-    assert result.stdout == "4\n" and kinds(result.alarms) == ["leak"]
+    assert result.stdout == "4\n" and result.report["totals"]["allocations"] == 1
 
 
 def test_pythons_faulthandler_and_the_report_both_come():

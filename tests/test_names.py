@@ -60,15 +60,14 @@ def test_ranges_are_context(api, profiler):
 @pytest.mark.parametrize("python", PYTHONS)
 def test_python_lines(python):
     source = "tests/programs/leaks.py"
-    leaks = {f["bytes"]: f for f in unharmed(python, SOURCE / source).findings}
-    call = line_of(source, "cuMemAlloc")
-    for total, function, text in [
-        (1000, "größe", "allocate(100)"),
-        (2000, "größe", "allocate(200)"),
-        (7, "in_thread", "allocate(7)"),
-    ]:
-        assert lines(leaks[total], "leaks.py")[:2] == [call, line_of(source, text)]
-        assert leaks[total]["stacks"]["at"][1]["function"] == function
+    seen = {
+        (f["stacks"]["at"][1]["function"], *lines(f, "leaks.py")[:2], f["bytes"] // f["count"])
+        for f in unharmed(python, SOURCE / source).findings
+    }
+    assert seen == {
+        (function, line_of(source, "cuMemAlloc"), line_of(source, f"allocate({size})"), size)
+        for function, size in [("größe", 100), ("größe", 200), ("in_thread", 7)]
+    }
 
 
 def test_prefetches_are_counted_apart():

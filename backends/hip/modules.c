@@ -1,5 +1,6 @@
 /* Follows fat binaries and modules, to know the kernel or variable behind a handle. */
 #include "backends/hip/runtime.h"
+#include "core/cancellation.h"
 
 #include "backends/hip/metadata.h"
 #include "core/engine.h"
@@ -195,6 +196,7 @@ LOAD_DATA_HOOK(hipModuleLoadDataEx, (unsigned, count), (hipJitOption *, names), 
 HIP_HOOK(hipModuleLoad, (hipModule_t *, module), (const char *, path))
 {
     hipError_t result = FORWARD(module, path);
+    WITHOUT_CANCELLATION;
     int file = result == hipSuccess ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     struct stat status;
     if (file < 0)

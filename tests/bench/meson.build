@@ -1,3 +1,14 @@
+if have_cuda
+  executable('scale', 'scale.c',
+    link_with: shared_library('cuda', 'idle_driver.c', soversion: '1', kwargs: plain),
+    kwargs: plain,
+  )
+endif
+
+if not gpu_programs
+  subdir_done()
+endif
+
 custom_target('calls',
   input: 'calls.cu',
   output: 'calls',

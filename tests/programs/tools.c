@@ -13,9 +13,14 @@ void kokkosp_allocate_data(struct space_handle space, const char *label, const v
     printf("tool: %s in %s\n", label, space.name);
 }
 
-int roctxRangePushA(const char *text)
+static int print_range(const char *text)
 {
     return printf("tool: range %s\n", text);
+}
+
+int roctxRangePushA(const char *text)
+{
+    return print_range(text);
 }
 
 int roctxRangePop(void)
@@ -33,6 +38,6 @@ int InitializeInjectionNvtx2(const void *(*get_table)(uint32_t))
     void ***places = NULL;
     unsigned count = 0;
     callbacks->get_functions(CORE, &places, &count);
-    *places[PUSH_ASCII] = roctxRangePushA;
+    *places[PUSH_ASCII] = print_range;
     return 1;
 }
