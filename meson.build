@@ -27,6 +27,10 @@ add_project_arguments(
   language: 'c',
 )
 
+# A hook runs with cold caches, so its path has to be short and in one piece.
+whole_program = cc.get_id() == 'gcc' and get_option('b_sanitize') == 'none' ? ['-flto', '-flto-partition=one'] : []
+whole_program += cc.get_supported_arguments('-mstringop-strategy=libcall')  # rep stos is slow to start
+
 subdir('core')
 subdir('shim')
 subdir('backends')
@@ -37,7 +41,8 @@ library = shared_library('spacesan', shim_sources, backend_sources,
   dependencies: [core_dependencies, backend_dependencies],
   include_directories: root,
   gnu_symbol_visibility: 'hidden',
-  link_args: shim_link_args,
+  c_args: whole_program,
+  link_args: [shim_link_args, whole_program],
   link_depends: shim_exports,
   install: true,
   install_rpath: '$ORIGIN',

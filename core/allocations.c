@@ -103,7 +103,7 @@ void allocation_made(struct call *call, struct allocation *allocation, enum outc
     strict_dress(call, allocation);
     host_access_protect(call, allocation);
     stack_of(call);
-    engine.used = true;
+    engine_note_use();
     engine_lock();
     add(call, allocation, took);
     engine_unlock();

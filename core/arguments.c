@@ -4,8 +4,10 @@
 #include "core/activity.h"
 #include "core/devices.h"
 #include "core/engine.h"
+#include "core/given.h"
 #include "core/host.h"
 #include "core/initialisation.h"
+#include "core/memo.h"
 #include "core/order.h"
 #include "core/padding.h"
 #include "core/parts.h"
@@ -17,21 +19,22 @@ enum verdict { VERDICT_NONE, VERDICT_HARMLESS, VERDICT_FREED, VERDICT_HOST };
 
 /* What was last found out about an argument, since asking the system takes microseconds. */
 static PER_PROCESS struct memo {
-    const char *kernel;
+    uint64_t key;
     uintptr_t value;
     uint64_t serial; /* of the freed block, if there was one */
-    uint16_t argument;
-    uint8_t verdict;
-    uint8_t misses; /* how often in a row it was no address at all */
-} memos[1024];
-enum { MOST_MISSES = 8 };
+    uint32_t verdict;
+    uint32_t changes; /* of a value that is in no block, live or freed */
+} memos[4096];
+/* Such a value is a number, or a host address that the kernel only carries: else it would fault. */
+enum { ALWAYS_EXAMINED = 8, EXAMINED_ONE_IN = 256 };
 
 static struct memo *memo_for(const struct work *launch, struct word word)
 {
-    uintptr_t key = (uintptr_t)launch->kernel + word.argument;
-    struct memo *memo = &memos[table_hash(&key, sizeof key) % LENGTH(memos)];
-    if (memo->kernel != launch->kernel || memo->argument != word.argument)
-        *memo = (struct memo){launch->kernel, .argument = word.argument};
+    uint64_t key =
+        memo_mix(memo_mix((uintptr_t)launch->kernel, word.argument), (uintptr_t)launch->stack);
+    struct memo *memo = &memos[(key >> 32) % LENGTH(memos)];
+    if (memo->key != key)
+        *memo = (struct memo){key};
     return memo;
 }
 
@@ -142,10 +145,12 @@ static void scan_other(struct call *call, const struct work *launch, struct word
     if (word.origin != WORD_ARGUMENT || (word.kind == PARAMETER_OPAQUE && !freed) ||
         may_be_shifted(word.value, freed))
         return;
-    const struct memo *memo = memo_for(launch, word);
+    struct memo *memo = memo_for(launch, word);
     if (memo->verdict && memo->value == word.value && memo->serial == (freed ? freed->serial : 0))
         apply(call, launch, word, memo->verdict);
-    else if ((freed || memo->misses < MOST_MISSES) && doubts->count < MOST_DOUBTS)
+    else if ((freed || ++memo->changes <= ALWAYS_EXAMINED ||
+              memo->changes % EXAMINED_ONE_IN == 0) &&
+             doubts->count < MOST_DOUBTS)
         doubts->words[doubts->count++] = word;
 }
 
@@ -160,24 +165,18 @@ static void scan_part(const struct call *call, const struct work *launch, struct
                 word.kind == PARAMETER_OPAQUE ? PROOF_GIVEN : pointer_proof(word));
 }
 
-void arguments_scan(struct call *call, const struct work *launch, const struct words *words,
+void arguments_scan(struct call *call, const struct work *launch, struct words *words,
                     struct doubts *doubts)
 {
-    struct block *given[MOST_WORDS], *last = NULL;
+    struct block *given[MOST_WORDS];
+    for (uint32_t i = 0; parts.lowest && i < words->count; i++)
+        scan_part(call, launch, words->items[i]);
+    given_find(words, given);
     for (uint32_t i = 0; i < words->count; i++) {
-        uintptr_t value = words->items[i].value;
-        /* Neighbouring words often point into one block. */
-        if (last && value - last->range.start < last->range.size)
-            given[i] = last;
-        else
-            given[i] = value >= blocks.lowest ? blocks_live_at(value) : NULL;
-        last = given[i] ? given[i] : last;
-        if (parts.lowest)
-            scan_part(call, launch, words->items[i]);
-        if (!given[i])
-            scan_other(call, launch, words->items[i], doubts);
-        else
+        if (given[i])
             scan_live(call, launch, words->items[i], given[i]);
+        else if (words->items[i].origin == WORD_ARGUMENT || paddings.root)
+            scan_other(call, launch, words->items[i], doubts);
     }
     unused_note_launch(words, given);
     initialisation_note_launch(words, given, order_device(launch->moment));
@@ -195,7 +194,7 @@ static enum verdict examine(struct call *call, struct word word, const struct bl
     if (freed && block_make(freed) != BLOCK_REGISTERED &&
         (call->backend->may_use_heap || !host_is_ordinary_memory(word.value)))
         return VERDICT_FREED;
-    return host_read(&byte, word.value, 1) ? VERDICT_HOST : VERDICT_NONE;
+    return host_read(&byte, word.value, 1) ? VERDICT_HOST : VERDICT_HARMLESS;
 }
 
 void arguments_settle(struct call *call, const struct work *launch, const struct doubts *doubts)
@@ -216,8 +215,7 @@ void arguments_settle(struct call *call, const struct work *launch, const struct
         struct memo *memo = memo_for(launch, word);
         memo->value = word.value;
         memo->serial = freed.serial;
-        memo->verdict = verdict ? verdict : VERDICT_HARMLESS;
-        memo->misses = verdict ? 0 : memo->misses + (memo->misses < MOST_MISSES);
+        memo->verdict = verdict;
         apply(call, launch, word, verdict);
         engine_unlock();
     }

@@ -31,6 +31,7 @@ static void leave_live(struct block *block)
     struct blocks *index = blocks_index(block->site);
     ranges_remove(&index->live, &block->range);
     index->live_count--;
+    index->changes++;
     site_lose(block->site, block->range.size);
     if (block_make(block) == BLOCK_MAPPED && block->backing) {
         resource_unmapped(block->backing);
@@ -94,6 +95,7 @@ struct block *blocks_add(struct site *site, uintptr_t start, size_t size)
     block->milliseconds = timeline_milliseconds();
     ranges_insert(&index->live, &block->range);
     index->live_count++;
+    index->changes++;
     if (!index->lowest || start < index->lowest)
         index->lowest = start;
     if (start + size > index->highest && start >> 63 == 0) /* not OpenMP's stand-in addresses */

@@ -36,9 +36,9 @@ struct block {
     bool exported : 1;       /* another process or a device may use it at any time */
     bool lost_in_reset : 1;
     bool is_unfollowed : 1; /* it was used, but has no activity */
-    bool has_zone : 1;    /* a part, behind which lies poison */
-    bool is_internal : 1; /* a framework's own buffer */
-    bool is_view : 1;     /* a framework has named it */
+    bool has_zone : 1;      /* a part, behind which lies poison */
+    bool is_internal : 1;   /* a framework's own buffer */
+    bool is_view : 1;       /* a framework has named it */
 };
 
 /* Call these two without the engine's lock. */
@@ -60,6 +60,7 @@ extern struct blocks {
     uint64_t live_count, freed_count, last_serial;
     uintptr_t lowest, highest; /* no block ever lay outside */
     uint64_t retired;          /* how many were ever freed */
+    uint64_t changes;          /* to the live ones */
 } blocks, parts;               /* see parts.h */
 
 static inline struct block *blocks_live_at(uintptr_t address)

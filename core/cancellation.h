@@ -16,5 +16,6 @@ static inline void cancellation_restore(const int *before)
 }
 
 /* Until the end of the block. */
-#define WITHOUT_CANCELLATION \
-    __attribute__((cleanup(cancellation_restore), unused)) int cancel_state_ = cancellation_disable()
+#define WITHOUT_CANCELLATION                                                   \
+    __attribute__((cleanup(cancellation_restore), unused)) int cancel_state_ = \
+        cancellation_disable()

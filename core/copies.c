@@ -288,7 +288,7 @@ static bool blocks_host(const struct copy *copy)
 static void count(struct call *call, struct copy *copy, struct transfer_end to,
                   struct transfer_end from)
 {
-    engine.used = true;
+    engine_note_use();
     if (copy->is_memset)
         engine.totals.memsets++;
     else

@@ -30,6 +30,13 @@ struct engine {
 };
 extern struct engine engine;
 
+/* Reads first, since an atomic store is slow, and this is on the path of every call. */
+static inline void engine_note_use(void)
+{
+    if (!engine.used)
+        engine.used = true;
+}
+
 /* One lock guards the core. Never unwind, or call a runtime or the loader, while holding it. */
 void engine_lock(void);
 void engine_unlock(void);

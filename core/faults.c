@@ -110,6 +110,13 @@ static struct candidate *candidate_for(struct inquiry *inquiry, const struct wor
     return &inquiry->candidates[inquiry->count++];
 }
 
+/* Kokkos answers a kernel's use of a host View with an assertion, before the access. */
+static bool is_in_host_view(uintptr_t value)
+{
+    const struct block *part = parts_live_at(value);
+    return part && block_make(part) == PART_OF_FRAMEWORK;
+}
+
 static void weigh_launch(void *data, const char *kernel, const struct words *words)
 {
     struct inquiry *inquiry = data;
@@ -119,8 +126,9 @@ static void weigh_launch(void *data, const char *kernel, const struct words *wor
     if (!candidate)
         return;
     candidate->launches++;
-    for (uint32_t i = 0; inquiry->is_access && i < words->count; i++)
-        weigh_word(candidate, &work, words->items[i]);
+    for (uint32_t i = 0; i < words->count; i++)
+        if (inquiry->is_access || is_in_host_view(words->items[i].value))
+            weigh_word(candidate, &work, words->items[i]);
 }
 
 static void gather(struct inquiry *inquiry)

@@ -2,6 +2,7 @@
 #include "core/kernels.h"
 
 #include "core/engine.h"
+#include "core/memo.h"
 #include "core/names.h"
 #include "core/table.h"
 
@@ -12,6 +13,12 @@ struct binding {
 };
 
 static struct table descriptions, bindings;
+static _Atomic uint64_t generation; /* of the bindings, some of which the memo has too */
+
+static uint64_t memo_key(uintptr_t handle)
+{
+    return memo_mix(memo_mix(generation, 1), handle);
+}
 
 const struct kernel *kernel_describe(struct kernel kernel, const struct parameter *parameters,
                                      size_t count)
@@ -38,9 +45,15 @@ const struct kernel *kernel_describe(struct kernel kernel, const struct paramete
 
 const struct kernel *kernel_of_handle(uintptr_t handle)
 {
+    enum { MEMOISED_GENERATIONS = 16 }; /* a program that keeps unloading would fill the memo */
+    const struct kernel *kernel = memo_find(memo_key(handle));
+    if (kernel)
+        return kernel;
     engine_lock();
     const struct binding *binding = table_find(&bindings, &handle, sizeof handle);
-    const struct kernel *kernel = binding ? binding->kernel : NULL;
+    kernel = binding ? binding->kernel : NULL;
+    if (generation < MEMOISED_GENERATIONS)
+        memo_add(memo_key(handle), kernel);
     engine_unlock();
     return kernel;
 }
@@ -49,6 +62,8 @@ void kernel_bind(uintptr_t handle, const struct kernel *kernel)
 {
     engine_lock();
     struct binding *binding = table_obtain(&bindings, &handle, sizeof handle, sizeof *binding);
+    if (binding && binding->kernel && binding->kernel != kernel)
+        generation++;
     if (binding)
         binding->kernel = kernel;
     engine_unlock();
@@ -57,6 +72,7 @@ void kernel_bind(uintptr_t handle, const struct kernel *kernel)
 void kernels_unbind_all(void)
 {
     engine_lock();
+    generation++;
     TABLE_FOR_EACH(struct binding, binding, &bindings) {
         table_remove(&bindings, binding, sizeof *binding);
     }

@@ -32,6 +32,7 @@ void launch_begin(struct call *call, const struct launch *launch)
     staging_add_words(&words, launch->kernel);
     arguments_scan(call, &work, &words, &doubts);
     pending_add(call, &work, &words, 0);
+    engine.totals.launches++; /* now, so that the usual launch takes the lock only once */
     engine_unlock();
     arguments_settle(call, &work, &doubts);
 }
@@ -39,15 +40,17 @@ void launch_begin(struct call *call, const struct launch *launch)
 void launches_conclude(struct call *call, uint64_t count, enum outcome outcome)
 {
     bool ran = outcome == OUTCOME_DONE, marked = ran && breadcrumb_drop(call);
-    engine_lock();
-    struct pending *pending = !ran || marked ? pending_at(call->moment) : NULL;
-    if (pending && ran)
-        pending->has_breadcrumb = true;
-    else if (pending)
-        pending->work.moment = 0;
-    engine.used = true;
-    engine.totals.launches += ran ? count : 0;
-    engine_unlock();
+    engine_note_use();
+    if (!ran || marked || count != 1) {
+        engine_lock();
+        struct pending *pending = pending_at(call->moment);
+        if (pending && !ran)
+            pending->work.moment = 0;
+        else if (pending)
+            pending->has_breadcrumb = marked;
+        engine.totals.launches += (ran ? count : 0) - 1;
+        engine_unlock();
+    }
     if (ran && options.fence && call->backend->synchronize)
         wait_now(call, WAIT_FOR_STREAM);
 }

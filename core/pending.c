@@ -3,7 +3,7 @@
 
 #include "core/engine.h"
 
-enum { LAUNCHES = 4096, WORDS = 1 << 15 };
+enum { LAUNCHES = 2048, WORDS = 1 << 14 }; /* a GPU's queue holds about 1024 launches */
 
 static struct pending launches[LAUNCHES];
 static struct word ring[WORDS];
@@ -14,8 +14,11 @@ void pending_add(const struct call *call, const struct work *work, const struct 
 {
     launches[launch_count++ % LAUNCHES] =
         (struct pending){*work, call->backend, graph, word_count, words->count};
-    for (uint32_t i = 0; i < words->count; i++)
-        ring[word_count++ % WORDS] = words->items[i];
+    const struct word *items = words->items;
+    uint64_t first = word_count;
+    for (uint32_t i = 0, count = words->count; i < count; i++)
+        ring[(first + i) % WORDS] = items[i];
+    word_count += words->count;
 }
 
 struct pending *pending_at(uint64_t moment)

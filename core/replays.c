@@ -10,8 +10,18 @@
 #include "core/transit.h"
 #include "core/unused.h"
 
-/* Copies out the next step, because playing it lets go of the lock. Kernels are scanned on the way.
- */
+/* The graph keeps all of its words, since the blocks behind them may change. */
+static void scan(struct call *call, const struct work *work, const struct words *stored,
+                 struct doubts *doubts)
+{
+    struct word room[MOST_WORDS];
+    struct words words = {room, 0, MOST_WORDS, stored->is_partial};
+    for (uint32_t i = 0; i < stored->count; i++)
+        words_add(&words, stored->items[i]);
+    arguments_scan(call, work, &words, doubts);
+}
+
+/* Copies out the next step, as playing it lets go of the lock. Kernels are scanned on the way. */
 static bool next_step(struct call *call, uintptr_t handle, size_t *position, bool scans,
                       struct step *step)
 {
@@ -26,7 +36,7 @@ static bool next_step(struct call *call, uintptr_t handle, size_t *position, boo
             continue;
         if (next->kind == STEP_LAUNCH) {
             work.kernel = next->kernel;
-            arguments_scan(call, &work, &next->words, &doubts);
+            scan(call, &work, &next->words, &doubts);
         }
         found = next->kind != STEP_LAUNCH || doubts.count;
         if (found)
@@ -53,8 +63,8 @@ static void play(struct call *call, struct step *step, bool frees_on_launch)
         step->copy.is_replayed = true;
         copy_begin(call, &step->copy);
         engine_lock();
-        initialisation_lose_track(); /* the steps are in the order of their making, not of their
-                                        running */
+        /* The steps are in the order of their making, not of their running. */
+        initialisation_lose_track();
         engine_unlock();
         copy_end(call, &step->copy, OUTCOME_DONE);
     }
@@ -80,6 +90,7 @@ void graph_replay_begin(struct call *call, uintptr_t handle)
     order_enqueue(call);
     pending_add(call, &(struct work){call->stack, call->api, NULL, call->moment},
                 &(struct words){0}, handle);
+    engine.totals.launches++; /* launches_conclude corrects it */
     initialisation_lose_track();
     unused_lose_track();
     transit_expect_writes(call->moment);

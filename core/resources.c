@@ -79,7 +79,7 @@ void resource_created(struct call *call, const struct creation *creation, enum o
     if (outcome != OUTCOME_DONE)
         return;
     stack_of(call);
-    engine.used = true;
+    engine_note_use();
     engine_lock();
     add(call, creation);
     engine_unlock();
@@ -125,7 +125,7 @@ size_t resource_element_size(uintptr_t array)
 
 void context_created(uintptr_t handle)
 {
-    engine.used = true;
+    engine_note_use();
     engine_lock();
     table_obtain(&contexts, &handle, sizeof handle, sizeof(struct context));
     engine_unlock();

@@ -1,6 +1,6 @@
 /* Interns native stacks, and joins them with what the program says of itself. */
-#include "core/cancellation.h"
 #include "core/stacks.h"
+#include "core/cancellation.h"
 
 #include "core/engine.h"
 #include "core/memo.h"

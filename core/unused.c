@@ -55,7 +55,8 @@ void unused_note_launch(const struct words *words, struct block *const *given)
         if (!block)
             continue;
         mark_used(block);
-        is_blind |= !block->activity || block->activity->holds_addresses || block_place(block).space != SPACE_DEVICE;
+        is_blind |= !block->activity || block->activity->holds_addresses ||
+                    block_place(block).space != SPACE_DEVICE;
     }
     if (is_blind)
         unused_lose_track();
@@ -72,8 +73,8 @@ static bool is_watched(const struct block *block)
 {
     enum make make = block_make(block);
     return (make == BLOCK_DEVICE || make == BLOCK_POOLED || make == BLOCK_VARIABLE) &&
-           block_place(block).space == SPACE_DEVICE && !block->exported &&
-           !block->is_unfollowed && !modules_include_communicator() && !engine.device_faulted;
+           block_place(block).space == SPACE_DEVICE && !block->exported && !block->is_unfollowed &&
+           !modules_include_communicator() && !engine.device_faulted;
 }
 
 static void check_upload(const struct block *block, const char *reason)

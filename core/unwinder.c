@@ -97,7 +97,8 @@ static size_t find_marks(const uintptr_t *base, uint64_t *marks, size_t most)
         get_register(&cursor, UNW_REG_SP, &top);
         if (top <= (uintptr_t)base && !count)
             continue;
-        if ((top - (uintptr_t)base) / sizeof *base >> (64 - ADDRESS_BITS) || address >> ADDRESS_BITS)
+        if ((top - (uintptr_t)base) / sizeof *base >> (64 - ADDRESS_BITS) ||
+            address >> ADDRESS_BITS)
             return 0;
         const uintptr_t *place = find_return_address(floor, (const uintptr_t *)top, address);
         if (!place)

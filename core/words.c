@@ -31,20 +31,21 @@ void words_scan(struct words *words, const void *bytes, size_t size, struct word
 {
     uintptr_t host = modules_lowest_address(), end = (uintptr_t)1 << 48;
     uintptr_t lowest = blocks.lowest && blocks.lowest < host ? blocks.lowest : host;
-    size_t first = model.offset;
     end = blocks.highest < end ? end : blocks.highest;
-    for (size_t at = 0; at + sizeof model.value <= size; at += sizeof model.value) {
-        while (at % STRIDE == 0 && at + STRIDE < size && all_lie_outside((const char *)bytes + at, lowest, end))
-            at += STRIDE;
-        if (at + sizeof model.value > size)
-            break;
-        memcpy(&model.value, (const char *)bytes + at, sizeof model.value);
-        if (model.value - lowest <= end - lowest ||
-            (model.kind == PARAMETER_POINTER && model.value >> 63)) {
-            model.offset = first + at;
-            words_add(words, model);
+    struct words found = *words; /* which the compiler can keep in registers */
+    for (size_t from = 0; from < size; from += STRIDE) {
+        size_t until = from + STRIDE < size ? from + STRIDE : size;
+        if (until - from == STRIDE && all_lie_outside((const char *)bytes + from, lowest, end))
+            continue;
+        for (size_t at = from; at + sizeof model.value <= until; at += sizeof model.value) {
+            uintptr_t value = 0;
+            memcpy(&value, (const char *)bytes + at, sizeof value);
+            if (value - lowest <= end - lowest || (model.kind == PARAMETER_POINTER && value >> 63))
+                words_add(&found, (struct word){value, model.offset + at, model.argument,
+                                                model.origin, model.kind});
         }
     }
+    *words = found;
 }
 
 void words_of_arguments(struct words *words, const struct launch *launch)

@@ -222,14 +222,16 @@ static struct position position_of_call(Dwarf_Die *unit, Dwarf_Die *inlined)
 static void set_file(json_t *frame, Dwarf_Die *unit, const char *file)
 {
     Dwarf_Attribute attribute;
-    const char *folder =
-        file && *file != '/' ? dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute)) : NULL;
+    const char *folder = file && *file != '/'
+                             ? dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute))
+                             : NULL;
     char *whole = folder && *folder == '/' ? format("%s/%s", folder, file) : NULL;
     set_text(frame, "file", whole ? whole : file);
     free(whole);
 }
 
-static void append_frame(json_t *frames, Dwarf_Die *unit, char *function, struct position position, bool inlined)
+static void append_frame(json_t *frames, Dwarf_Die *unit, char *function, struct position position,
+                         bool inlined)
 {
     json_t *frame = json_object();
     set_text(frame, "function", function);

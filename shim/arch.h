@@ -13,9 +13,9 @@
 #include <stdint.h>
 #include <ucontext.h>
 
-#define ARCH_FUNCTION(name, body)                                                            \
-    __asm__(".pushsection .text\n.balign 16\n.globl " #name "\n.type " #name ", %function\n" \
-            #name ":\n.cfi_startproc\n" body ".cfi_endproc\n"                                \
+#define ARCH_FUNCTION(name, body)                                                                  \
+    __asm__(".pushsection .text\n.balign 16\n.globl " #name "\n.type " #name ", %function\n" #name \
+            ":\n.cfi_startproc\n" body ".cfi_endproc\n"                                            \
             ".size " #name ", . - " #name "\n.popsection")
 
 #if defined(__x86_64__)
@@ -24,17 +24,17 @@
 
 #define ARCH_ROUTED_FUNCTION(name, route)              \
     ARCH_FUNCTION(name, "endbr64\n"                    \
-            "mov (%rsp), %rdx\n"                       \
-            "sub $24, %rsp\n"                          \
-            ".cfi_adjust_cfa_offset 24\n"              \
-            "mov %rdi, (%rsp)\n"                       \
-            "mov %rsi, 8(%rsp)\n"                      \
-            "call " #route "\n"                        \
-            "mov (%rsp), %rdi\n"                       \
-            "mov 8(%rsp), %rsi\n"                      \
-            "add $24, %rsp\n"                          \
-            ".cfi_adjust_cfa_offset -24\n"             \
-            "jmp *%rax\n")
+                        "mov (%rsp), %rdx\n"           \
+                        "sub $24, %rsp\n"              \
+                        ".cfi_adjust_cfa_offset 24\n"  \
+                        "mov %rdi, (%rsp)\n"           \
+                        "mov %rsi, 8(%rsp)\n"          \
+                        "call " #route "\n"            \
+                        "mov (%rsp), %rdi\n"           \
+                        "mov 8(%rsp), %rsi\n"          \
+                        "add $24, %rsp\n"              \
+                        ".cfi_adjust_cfa_offset -24\n" \
+                        "jmp *%rax\n")
 
 static inline uintptr_t arch_instruction(const ucontext_t *context)
 {
@@ -52,18 +52,18 @@ static inline bool arch_fault_is_write(const ucontext_t *context)
 
 #define ARCH_ROUTED_FUNCTION(name, route)              \
     ARCH_FUNCTION(name, "hint 34\n" /* bti c */        \
-            "stp x29, x30, [sp, -32]!\n"               \
-            ".cfi_adjust_cfa_offset 32\n"              \
-            ".cfi_rel_offset x30, 8\n"                 \
-            "stp x0, x1, [sp, 16]\n"                   \
-            "mov x2, x30\n"                            \
-            "bl " #route "\n"                          \
-            "mov x16, x0\n"                            \
-            "ldp x0, x1, [sp, 16]\n"                   \
-            "ldp x29, x30, [sp], 32\n"                 \
-            ".cfi_adjust_cfa_offset -32\n"             \
-            ".cfi_restore x30\n"                       \
-            "br x16\n")
+                        "stp x29, x30, [sp, -32]!\n"   \
+                        ".cfi_adjust_cfa_offset 32\n"  \
+                        ".cfi_rel_offset x30, 8\n"     \
+                        "stp x0, x1, [sp, 16]\n"       \
+                        "mov x2, x30\n"                \
+                        "bl " #route "\n"              \
+                        "mov x16, x0\n"                \
+                        "ldp x0, x1, [sp, 16]\n"       \
+                        "ldp x29, x30, [sp], 32\n"     \
+                        ".cfi_adjust_cfa_offset -32\n" \
+                        ".cfi_restore x30\n"           \
+                        "br x16\n")
 
 static inline uintptr_t arch_instruction(const ucontext_t *context)
 {

@@ -87,4 +87,4 @@ def test_the_loader_answers_as_before_and_an_unloaded_plugin_keeps_its_lines():
     result = unharmed(PROGRAMS / "loader", PROGRAMS / "libplugin.so")
     assert "allocation: 0" in result.stdout
     (leak,) = result.findings
-    assert leak["stacks"]["at"][0]["line"] == line_of("tests/programs/plugin.c", ""cuMemAlloc(")block, 123")
+    assert leak["stacks"]["at"][0]["line"] == line_of("tests/programs/plugin.c", "&block, 123")

@@ -74,7 +74,7 @@ int main()
         {"launch-struct", {2000, [] { apply<<<1, 32, 0, stream>>>(functor); }}},
         {"small-copy",
          {2000, [] { cudaMemcpyAsync(device, pinned, SMALL, cudaMemcpyHostToDevice, stream); }}},
-        {"large-copy", {1, [] { cudaMemcpy(large, pinned, LARGE, cudaMemcpyHostToDevice); }}},
+        {"large-copy", {8, [] { cudaMemcpy(large, pinned, LARGE, cudaMemcpyHostToDevice); }}},
         {"malloc", {500, [] { cudaMalloc(&block, 1024), cudaFree(block); }}},
         {"malloc-async",
          {2000, [] { cudaMallocAsync(&block, 1024, stream), cudaFreeAsync(block, stream); }}},

@@ -11,10 +11,10 @@ static CUresult fresh(void *out)
     return CUDA_SUCCESS;
 }
 
-#define IDLE(name, work, ...) \
+#define IDLE(name, work, ...)  \
     CUresult name(__VA_ARGS__) \
-    { \
-        return work; \
+    {                          \
+        return work;           \
     }
 
 IDLE(cuCtxGetDevice, (*device = 0), CUdevice *device)
@@ -33,5 +33,6 @@ IDLE(cuLaunchKernel, 0, CUfunction function, unsigned grid_x, unsigned grid_y, u
 
 /* A function's handle is the size of its one parameter. */
 IDLE(cuFuncGetName, (*name = "kernel", 0), const char **name, CUfunction function)
-IDLE(cuFuncGetParamInfo, (*offset = 0, *size = (size_t)function, index ? CUDA_ERROR_INVALID_VALUE : 0),
+IDLE(cuFuncGetParamInfo,
+     (*offset = 0, *size = (size_t)function, index ? CUDA_ERROR_INVALID_VALUE : 0),
      CUfunction function, size_t index, size_t *offset, size_t *size)

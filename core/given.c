@@ -1,0 +1,45 @@
+/* A framework gives a kernel hundreds of addresses, and they lie in a few blocks and gaps. */
+#include "core/given.h"
+
+#include "core/engine.h"
+
+enum { GRANULE_BITS = 21, REGIONS = 256 };
+
+/* A block or the gap between two, as it was found for an address of some granule. */
+static PER_PROCESS struct region {
+    uintptr_t start;
+    size_t size;
+    struct block *block;
+    uint32_t changes; /* it holds only while the blocks have had this many */
+    uint32_t search;  /* the last in which a word pointed inside it */
+} regions[REGIONS];
+
+static struct region look_up(uintptr_t address)
+{
+    struct range *before = ranges_floor(&blocks.live, address);
+    if (before && address < range_end(before))
+        return (struct region){before->start, before->size, (struct block *)before, blocks.changes};
+    const struct range *after = ranges_ceiling(&blocks.live, address);
+    uintptr_t start = before ? range_end(before) : 0;
+    return (struct region){start, (after ? after->start : UINTPTR_MAX) - start, NULL,
+                           blocks.changes};
+}
+
+void given_find(struct words *words, struct block **given)
+{
+    static uint32_t searches;
+    uint32_t kept = 0, search = ++searches, changes = blocks.changes;
+    for (const struct word *word = words->items, *end = word + words->count; word < end; word++) {
+        uintptr_t value = word->value;
+        struct region *region = &regions[(value >> GRANULE_BITS) % REGIONS];
+        if (value - region->start >= region->size || region->changes != changes)
+            *region = look_up(value);
+        if (region->block && region->search == search && word->origin != WORD_ARGUMENT)
+            continue;
+        if (value != region->start)
+            region->search = search;
+        given[kept] = region->block;
+        words->items[kept++] = *word;
+    }
+    words->count = kept;
+}
