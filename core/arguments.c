@@ -168,18 +168,18 @@ static void scan_part(const struct call *call, const struct work *launch, struct
 void arguments_scan(struct call *call, const struct work *launch, struct words *words,
                     struct doubts *doubts)
 {
-    struct block *given[MOST_WORDS];
+    static struct given given;
     for (uint32_t i = 0; parts.lowest && i < words->count; i++)
         scan_part(call, launch, words->items[i]);
-    given_find(words, given);
-    for (uint32_t i = 0; i < words->count; i++) {
-        if (given[i])
-            scan_live(call, launch, words->items[i], given[i]);
-        else if (words->items[i].origin == WORD_ARGUMENT || paddings.root)
-            scan_other(call, launch, words->items[i], doubts);
+    given_find(&given, words);
+    for (const struct gift *each = given.items; each < given.items + given.count; each++) {
+        if (each->block)
+            scan_live(call, launch, each->word, each->block);
+        else
+            scan_other(call, launch, each->word, doubts);
     }
-    unused_note_launch(words, given);
-    initialisation_note_launch(words, given, order_device(launch->moment));
+    unused_note_launch(&given);
+    initialisation_note_launch(&given, order_device(launch->moment));
 }
 
 /* An address that was freed may since have become host memory, or the runtime's again. */

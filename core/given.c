@@ -2,6 +2,7 @@
 #include "core/given.h"
 
 #include "core/engine.h"
+#include "core/padding.h"
 
 enum { GRANULE_BITS = 21, REGIONS = 256 };
 
@@ -25,21 +26,31 @@ static struct region look_up(uintptr_t address)
                            blocks.changes};
 }
 
-void given_find(struct words *words, struct block **given)
+void given_find(struct given *given, struct words *words)
 {
     static uint32_t searches;
-    uint32_t kept = 0, search = ++searches, changes = blocks.changes;
-    for (const struct word *word = words->items, *end = word + words->count; word < end; word++) {
+    uint32_t kept = 0, count = 0, search = ++searches, changes = blocks.changes;
+    bool takes_all = paddings.root, has_others = false, has_others_near = false;
+    for (struct word *word = words->items, *end = word + words->count; word < end; word++) {
         uintptr_t value = word->value;
         struct region *region = &regions[(value >> GRANULE_BITS) % REGIONS];
         if (value - region->start >= region->size || region->changes != changes)
             *region = look_up(value);
-        if (region->block && region->search == search && word->origin != WORD_ARGUMENT)
-            continue;
-        if (value != region->start)
-            region->search = search;
-        given[kept] = region->block;
-        words->items[kept++] = *word;
+        bool is_in_block = region->block, is_argument = word->origin == WORD_ARGUMENT;
+        /* No branches from here: the words are in no order that a processor could predict. */
+        bool is_new = !is_in_block | is_argument | (region->search != search);
+        bool is_other = !(is_in_block | is_argument | takes_all);
+        region->search = value != region->start ? search : region->search;
+        given->items[count] = (struct gift){*word, region->block};
+        words->items[kept] = *word;
+        count += is_new & !is_other;
+        kept += is_new;
+        has_others |= is_other;
+        has_others_near |= is_other & given_is_near(value);
     }
     words->count = kept;
+    given->count = count;
+    given->is_partial = words->is_partial;
+    given->has_others = has_others;
+    given->has_others_near = has_others_near;
 }

@@ -7,8 +7,6 @@
 #include "core/padding.h"
 #include "core/unused.h"
 
-/* An array with a lower bound is passed as an address that lies in front of it. */
-static const uintptr_t largest_shift = (uintptr_t)1 << 32;
 
 static PER_PROCESS uint64_t last_unknown; /* the serial of the newest block that we lost track of */
 static bool distrusts_variables;
@@ -47,23 +45,25 @@ static bool may_lead_anywhere(uintptr_t value, const struct block *block, int de
 {
     if (!block)
         return device_reads_pageable(device) ||
-               (value + largest_shift >= blocks.lowest && value <= blocks.highest + largest_shift);
+               given_is_near(value);
     return value != block->range.start || block_place(block).space != SPACE_DEVICE ||
            block->exported || block_make(block) == BLOCK_IMPORTED ||
            block_make(block) == BLOCK_MAPPED || !block->activity ||
            block->activity->is_host_supplied;
 }
 
-void initialisation_note_launch(const struct words *words, struct block *const *given, int device)
+void initialisation_note_launch(const struct given *given, int device)
 {
-    bool is_unbounded = words->is_partial || distrusts_variables;
-    for (uint32_t i = 0; i < words->count && !is_unbounded; i++)
-        is_unbounded = may_lead_anywhere(words->items[i].value, given[i], device);
+    const struct gift *end = given->items + given->count;
+    bool is_unbounded = given->is_partial || distrusts_variables || given->has_others_near ||
+                        (given->has_others && device_reads_pageable(device));
+    for (const struct gift *each = given->items; each < end && !is_unbounded; each++)
+        is_unbounded = may_lead_anywhere(each->word.value, each->block, device);
     if (is_unbounded)
         initialisation_lose_track();
-    for (uint32_t i = 0; i < words->count; i++)
-        if (given[i] && given[i]->activity)
-            initialisation_note_write(given[i], 0, given[i]->range.size, is_unbounded);
+    for (const struct gift *each = given->items; each < end; each++)
+        if (each->block && each->block->activity)
+            initialisation_note_write(each->block, 0, each->block->range.size, is_unbounded);
 }
 
 void initialisation_note_write(struct block *block, size_t offset, size_t size, bool from_host)

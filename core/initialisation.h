@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/activity.h"
+#include "core/given.h"
 
 /* Call these without the engine's lock. */
 /* The memory at this address, or any memory if it is 0, may be written unseen from now on. */
@@ -13,8 +14,7 @@ void initialisation_note_managed_variable(void);
 void initialisation_lose_track(void);
 /* A module's variable may hold an address, so any kernel may write any block. */
 void initialisation_distrust_variables(void);
-/* The blocks are those of the words, or NULL. */
-void initialisation_note_launch(const struct words *words, struct block *const *given, int device);
+void initialisation_note_launch(const struct given *given, int device);
 void initialisation_note_write(struct block *block, size_t offset, size_t size, bool from_host);
 /* Says whether it found the range unwritten. */
 bool initialisation_check_read(const struct call *call, const struct block *block, size_t offset,

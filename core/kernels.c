@@ -58,6 +58,11 @@ const struct kernel *kernel_of_handle(uintptr_t handle)
     return kernel;
 }
 
+bool kernel_is_bound(uintptr_t handle)
+{
+    return table_find(&bindings, &handle, sizeof handle);
+}
+
 void kernel_bind(uintptr_t handle, const struct kernel *kernel)
 {
     engine_lock();

@@ -39,6 +39,8 @@ const struct kernel *kernel_describe(struct kernel kernel, const struct paramete
                                      size_t count);
 /* The kernel that a runtime's handle stands for, or NULL. */
 const struct kernel *kernel_of_handle(uintptr_t handle);
+/* Needs the engine's lock, unlike the others. */
+bool kernel_is_bound(uintptr_t handle);
 void kernel_bind(uintptr_t handle, const struct kernel *kernel);
 /* After an unload, any handle may come to stand for another kernel. */
 void kernels_unbind_all(void);

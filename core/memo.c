@@ -4,20 +4,27 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
-enum { SLOTS = 1 << 15 };
+/* Most programs fit into the first table, whose few pages stay in the processor's caches. */
+enum { FEW = 1 << 11, MANY = 1 << 15 };
 
 static struct slot {
     _Atomic uint64_t key; /* set last */
     const void *answer;
-} slots[SLOTS];
+} few[FEW], many[MANY];
 static atomic_uint used;
+
+static struct slot *slot_in(struct slot *slots, size_t count, uint64_t key)
+{
+    size_t at = (key >> 32) % count;
+    for (uint64_t seen; (seen = slots[at].key) && seen != key;)
+        at = (at + 1) % count;
+    return &slots[at];
+}
 
 static struct slot *slot_for(uint64_t key)
 {
-    size_t at = (key >> 32) % SLOTS;
-    for (uint64_t seen; (seen = slots[at].key) && seen != key;)
-        at = (at + 1) % SLOTS;
-    return &slots[at];
+    struct slot *slot = slot_in(few, FEW, key);
+    return slot->key == key || used < FEW / 2 ? slot : slot_in(many, MANY, key);
 }
 
 const void *memo_find(uint64_t key)
@@ -28,7 +35,7 @@ const void *memo_find(uint64_t key)
 
 bool memo_has_room(void)
 {
-    return used < SLOTS / 2;
+    return used < MANY / 2;
 }
 
 void memo_add(uint64_t key, const void *answer)

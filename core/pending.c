@@ -19,6 +19,10 @@ void pending_add(const struct call *call, const struct work *work, const struct 
     for (uint32_t i = 0, count = words->count; i < count; i++)
         ring[(first + i) % WORDS] = items[i];
     word_count += words->count;
+    /* The next launch would wait for these. */
+    __builtin_prefetch(&launches[(launch_count + 1) % LAUNCHES], 1);
+    for (uint32_t i = 0; i < words->count + 8 && i < 32; i += 4)
+        __builtin_prefetch(&ring[(word_count + i) % WORDS], 1);
 }
 
 struct pending *pending_at(uint64_t moment)

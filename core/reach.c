@@ -6,6 +6,7 @@
 
 #include "core/engine.h"
 #include "core/heap.h"
+#include "core/kernels.h"
 #include "core/modules.h"
 #include "core/resources.h"
 
@@ -112,7 +113,7 @@ static void follow(void *data, const struct object *in, uintptr_t at, uintptr_t 
         if (space_allows(SPACE_HOST, MAY_ACCESS, block_place(block).space) &&
             next.size <= LARGEST_TABLE)
             next.start = block->range.start;
-    } else if (!resource) {
+    } else if (!resource && !kernel_is_bound(word)) { /* which leads to its last arguments */
         next.start = walk_object_at(search->program, word);
     }
     if (next.start)

@@ -160,6 +160,8 @@ static bool poison_fresh(struct call *call, const struct padding *padding)
         return backend->poison(
             call, padding_part(padding, zones.start - zones.start % 2, rear.start + rear.size),
             padding->is_pooled);
+    if (padding->memory.place.space != SPACE_DEVICE) /* where programs rely on fresh zeros */
+        rear = padding_part(padding, user.end, rear.start + rear.size);
     return (zones.start == user.start || backend->poison(call, front, padding->is_pooled)) &&
            (zones.end == user.end || backend->poison(call, rear, padding->is_pooled));
 }

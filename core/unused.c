@@ -4,7 +4,7 @@
 #include "core/engine.h"
 #include "core/modules.h"
 
-enum { PEEK = 256, LARGEST_SHIFT = 1 << 16, SMALLEST_ALLOCATION = 1 << 16 };
+enum { PEEK = 256, LARGEST_OFFSET = 1 << 16, SMALLEST_ALLOCATION = 1 << 16 };
 
 static PER_PROCESS uint64_t launches, blind_launch, blind_serial;
 static PER_PROCESS bool is_always_blind;
@@ -40,17 +40,17 @@ static void mark_used(struct block *block)
     }
 }
 
-void unused_note_launch(const struct words *words, struct block *const *given)
+void unused_note_launch(const struct given *given)
 {
-    bool is_blind = words->is_partial || is_always_blind;
+    bool is_blind = given->is_partial || is_always_blind;
     launches++;
-    for (uint32_t i = 0; i < words->count; i++) {
-        struct block *block = given[i];
-        uintptr_t value = words->items[i].value;
+    for (const struct gift *each = given->items; each < given->items + given->count; each++) {
+        struct block *block = each->block;
+        uintptr_t value = each->word.value;
         /* An array with a lower bound is passed as an address in front of it. */
-        if (!block && words->items[i].origin == WORD_ARGUMENT) {
+        if (!block && each->word.origin == WORD_ARGUMENT) {
             block = (struct block *)ranges_ceiling(&blocks.live, value);
-            block = block && block->range.start - value <= LARGEST_SHIFT ? block : NULL;
+            block = block && block->range.start - value <= LARGEST_OFFSET ? block : NULL;
         }
         if (!block)
             continue;

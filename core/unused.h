@@ -2,13 +2,13 @@
 #pragma once
 
 #include "core/activity.h"
+#include "core/given.h"
 
 /* Any block that exists now may be used without our seeing it. */
 void unused_lose_track(void);
 /* From now on any kernel may read any block, through a texture. */
 void unused_note_texture(void);
-/* The blocks are those of the words, or NULL. */
-void unused_note_launch(const struct words *words, struct block *const *given);
+void unused_note_launch(const struct given *given);
 /* The target is NULL for a download. */
 void unused_note_read(struct block *source, struct block *target);
 /* The upload has no count for a write of another kind. `bytes` are its source, if that is readable.

@@ -5,6 +5,8 @@
 #include "core/blocks.h"
 #include "core/modules.h"
 
+extern void *__curbrk; /* the end of the heap, as sbrk(0) gives it */
+
 void words_add(struct words *words, struct word word)
 {
     if (words->count < words->capacity)
@@ -14,6 +16,24 @@ void words_add(struct words *words, struct word word)
 }
 
 enum { STRIDE = 16 * sizeof(uintptr_t) };
+
+/* Addresses lie in or above the mappings, or else in a program that is linked to a low address. */
+struct sieve {
+    uintptr_t lowest, end, program, heap_size;
+};
+
+static struct sieve sieve_for(struct word model)
+{
+    uintptr_t program = modules_lowest_address(), end = (uintptr_t)1 << 48;
+    uintptr_t mappings = (uintptr_t)&blocks / 2, heap_end = (uintptr_t)__curbrk;
+    uintptr_t before_blocks = blocks.lowest > LARGEST_SHIFT ? blocks.lowest - LARGEST_SHIFT : 0;
+    uintptr_t lowest = blocks.lowest && blocks.lowest < program ? blocks.lowest : program;
+    uintptr_t high = blocks.lowest && before_blocks < mappings ? before_blocks : mappings;
+    /* A struct is full of pairs of small numbers, which look like addresses in between. */
+    return (struct sieve){model.origin != WORD_ARGUMENT && high > lowest ? high : lowest,
+                          blocks.highest < end ? end : blocks.highest, program,
+                          heap_end > program ? heap_end - program : 0};
+}
 
 /* Most of a large struct is numbers. Without a branch, this compiles to vector code. */
 static bool all_lie_outside(const char *bytes, uintptr_t lowest, uintptr_t end)
@@ -29,23 +49,26 @@ static bool all_lie_outside(const char *bytes, uintptr_t lowest, uintptr_t end)
 
 void words_scan(struct words *words, const void *bytes, size_t size, struct word model)
 {
-    uintptr_t host = modules_lowest_address(), end = (uintptr_t)1 << 48;
-    uintptr_t lowest = blocks.lowest && blocks.lowest < host ? blocks.lowest : host;
-    end = blocks.highest < end ? end : blocks.highest;
-    struct words found = *words; /* which the compiler can keep in registers */
+    struct sieve sieve = sieve_for(model);
+    uintptr_t lowest = sieve.lowest < sieve.program ? sieve.lowest : sieve.program;
+    bool is_pointer = model.kind == PARAMETER_POINTER;
+    struct word spare, *next = words->items + words->count, *end = words->items + words->capacity;
     for (size_t from = 0; from < size; from += STRIDE) {
         size_t until = from + STRIDE < size ? from + STRIDE : size;
-        if (until - from == STRIDE && all_lie_outside((const char *)bytes + from, lowest, end))
+        if (until - from == STRIDE && all_lie_outside((const char *)bytes + from, lowest, sieve.end))
             continue;
         for (size_t at = from; at + sizeof model.value <= until; at += sizeof model.value) {
-            uintptr_t value = 0;
-            memcpy(&value, (const char *)bytes + at, sizeof value);
-            if (value - lowest <= end - lowest || (model.kind == PARAMETER_POINTER && value >> 63))
-                words_add(&found, (struct word){value, model.offset + at, model.argument,
-                                                model.origin, model.kind});
+            struct word *word = next < end ? next : &spare;
+            *word = model;
+            word->offset += at;
+            memcpy(&word->value, (const char *)bytes + at, sizeof word->value);
+            /* Kept or overwritten without a branch, which could not be predicted. */
+            next += (word->value - sieve.lowest <= sieve.end - sieve.lowest) |
+                    (word->value - sieve.program < sieve.heap_size) | (is_pointer & word->value >> 63);
         }
     }
-    *words = found;
+    words->is_partial |= next > end;
+    words->count = (next < end ? next : end) - words->items;
 }
 
 void words_of_arguments(struct words *words, const struct launch *launch)

@@ -18,6 +18,8 @@ struct word {
 };
 
 enum { MOST_WORDS = 640 };
+/* How far in front of its block the address of an array with a lower bound may lie. */
+#define LARGEST_SHIFT ((uintptr_t)1 << 32)
 
 struct words {
     struct word *items;

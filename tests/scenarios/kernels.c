@@ -107,6 +107,16 @@ SCENARIO(halt_at_the_first_error)
 }
 
 #ifdef HAS_STREAMS
+SCENARIO(red_zone_begins_right_behind_an_odd_size)
+{
+    // options mode=strict
+    char *text;
+    cudaHostAlloc(OUT(text), 3, 0);
+    REQUIRE(text[2] == 0);
+    text[fixed ? 2 : 3] = 1;
+    cudaFreeHost(text); // error out-of-bounds behind=0
+}
+
 
 static float *on_device(size_t size)
 {

@@ -13,6 +13,17 @@ SCENARIO(leak_in_every_step)
     }
 }
 
+SCENARIO(leak_that_a_kernel_was_given_last)
+{
+    float *output;
+    cudaMalloc(OUT(output), 4 << 20); // error leak
+    for (int i = 0; i < 100; i++)
+        LAUNCH(fill, 0, output, 1);
+    cudaDeviceSynchronize();
+    if (fixed)
+        cudaFree(output);
+}
+
 SCENARIO(global_holds_only_the_last_block)
 {
     static void *volatile latest;
