@@ -23,6 +23,7 @@ add_project_arguments(
   '-DLIBRARY_TO_COMMAND="@0@"'.format(to_command),
   '-DCOMMAND_TO_LIBRARY="@0@"'.format(to_library),
   '-Wshadow',
+  '-Wno-psabi',
   '-Wno-missing-field-initializers',
   language: 'c',
 )

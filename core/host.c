@@ -1,7 +1,9 @@
 /* Reads memory through the kernel, and the list of mappings from /proc. */
 #include "core/host.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -10,10 +12,22 @@
 
 /* The system calls here are raw: libc's are cancellation points, and ASan checks their buffers. */
 
+/* Containers may forbid process_vm_readv, and emulators lack it. A write stops at a bad page too. */
+static long read_through_file(void *into, uintptr_t address, size_t size)
+{
+    long file = syscall(SYS_memfd_create, "spacesan", MFD_CLOEXEC);
+    long count = syscall(SYS_pwrite64, file, address, size, 0L);
+    count = count > 0 ? syscall(SYS_pread64, file, into, count, 0L) : 0;
+    syscall(SYS_close, file);
+    return count;
+}
+
 size_t host_read(void *into, uintptr_t address, size_t size)
 {
     struct iovec local = {into, size}, remote = {(void *)address, size};
     long count = syscall(SYS_process_vm_readv, syscall(SYS_gettid), &local, 1L, &remote, 1L, 0L);
+    if (count < 0 && (errno == EPERM || errno == ENOSYS))
+        count = read_through_file(into, address, size);
     return count < 0 ? 0 : count;
 }
 

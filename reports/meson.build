@@ -1,4 +1,7 @@
-reports_dependencies = [dependency('jansson'), dependency('libdw'), dependency('libelf'), cc.find_library('iberty')]
+reports_dependencies = [
+  dependency('jansson'), dependency('libdw'), dependency('libelf'),
+  cc.find_library('iberty'), cc.find_library('dl'),
+]
 
 # The assembler embeds these, unknown to the compiler's list of dependencies. Reading them makes
 # Meson reconfigure when they change, and the digest then rebuilds.

@@ -4,9 +4,10 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/spacesan
 
 build_packages=(build-essential meson ninja-build pkg-config libunwind-dev uthash-dev libdw-dev
-    libiberty-dev libjansson-dev libxxhash-dev)
+    libelf-dev libiberty-dev libjansson-dev libxxhash-dev)
 openmp_packages=(clang-19 clang-tools-19 libomp-19-dev)
-hip_packages=(hipcc libamdhip64-dev libamd-comgr-dev libhsa-runtime-dev rocm-device-libs)
+hip_header_packages=(libamdhip64-dev libamd-comgr-dev)
+hip_packages=("${hip_header_packages[@]}" hipcc libhsa-runtime-dev rocm-device-libs)
 
 as_root() {
     if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
@@ -74,12 +75,57 @@ need_cuda() {
     fi
 }
 
-# build FOLDER [MESON OPTION]...
-build() {
-    local folder=$1 again=()
+# need_portable_toolchain ARCH FOLDER writes FOLDER/machine.ini for glibc 2.28, and sets
+# $dependencies and $emulator. Headers that conda-forge lacks come from this machine.
+need_portable_toolchain() {
+    local platform=linux-${1/x86_64/64} compilers=$tools/compilers-$1
+    local prefix=$compilers/bin/$1-conda-linux-gnu
+    dependencies=$tools/dependencies-$1
+    emulator="qemu-$1 -L $compilers/$1-conda-linux-gnu/sysroot"
+    conda_tool "compilers-$1" "gxx_impl_$platform=12" "sysroot_$platform=2.28"
+    CONDA_OVERRIDE_GLIBC=2.28 conda_tool "dependencies-$1" --platform "$platform" \
+        libunwind=1.6 elfutils jansson cmocka zlib zstd xz bzip2 "binutils_impl_$platform"
+    mkdir -p "$2"
+    cat >"$2/machine.ini" <<END
+[binaries]
+c = '$prefix-gcc'
+cpp = '$prefix-g++'
+ar = '$prefix-gcc-ar'
+strip = '$prefix-strip'
+pkgconfig = 'pkg-config'
+$([ "$1" = "$(uname -m)" ] || echo "exe_wrapper = '$emulator'.split()")
+[properties]
+pkg_config_libdir = '$dependencies/lib/pkgconfig'
+[built-in options]
+c_args = ['-isystem', '$dependencies/include', '-idirafter', '/usr/include']
+c_link_args = ['-L$dependencies/lib', '-Wl,-rpath,$dependencies/lib']
+[host_machine]
+system = 'linux'
+cpu_family = '$1'
+cpu = '$1'
+endian = 'little'
+END
+}
+
+# configure FOLDER [MESON OPTION]...
+configure() {
+    local folder=$1 again=() log
     shift
     [ ! -e "$folder/build.ninja" ] || again=(--reconfigure)
-    meson setup "${again[@]}" "$folder" "$@" | grep -E 'left out|ERROR|WARNING|: (YES|NO)$' |
-        grep -vE '^(Has|Check|Library|Run-time|Program)' || true
-    ninja -C "$folder" --quiet
+    log=$(meson setup "${again[@]}" "$folder" "$@") || { tail <<<"$log"; return 1; }
+    grep 'left out' <<<"$log" || true
+}
+
+build() {
+    configure "$@"
+    ninja -C "$1" --quiet
+}
+
+compile_openmp() {
+    clang-19 -g -fopenmp -fopenmp-targets="$(uname -m)-pc-linux-gnu" \
+        -Wl,-rpath,/usr/lib/llvm-19/lib "$1" -o "$2"
+}
+
+run_pytest() {
+    PYTHONDONTWRITEBYTECODE=1 pytest-3 -q -n auto -p no:cacheprovider --tb=short "$@"
 }

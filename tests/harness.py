@@ -13,8 +13,12 @@ import pytest
 
 SOURCE = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("SPACESAN_BUILD", SOURCE / "build")).resolve()
-LIBRARY = BUILD / "libspacesan.so"
-COMMAND = BUILD / "spacesan"
+# Another build of spacesan to test, the sanitizer's runtime that it needs, and qemu-user.
+PRODUCT = Path(os.environ.get("SPACESAN_PRODUCT", BUILD)).resolve()
+RUNTIME = os.environ.get("SPACESAN_RUNTIME", "")
+EMULATOR = os.environ.get("SPACESAN_EMULATOR", "").split()
+LIBRARY = PRODUCT / "libspacesan.so"
+COMMAND = PRODUCT / "spacesan"
 PROGRAMS = BUILD / "tests/programs"
 WORKLOAD = PROGRAMS / "workload"
 CUDA_STANDIN = {"LD_LIBRARY_PATH": str(BUILD / "tests/standins/cuda")}
@@ -49,6 +53,8 @@ def run(*command, cwd=None, timeout=120, **environment):
     """Runs a command as it is. LD_LIBRARY_PATH is put in front of the present one."""
     if "LD_LIBRARY_PATH" in environment and "LD_LIBRARY_PATH" in os.environ:
         environment["LD_LIBRARY_PATH"] += ":" + os.environ["LD_LIBRARY_PATH"]
+    if EMULATOR and Path(command[0]).is_relative_to(BUILD / "tests"):
+        command = [*EMULATOR, "-E", f"LD_PRELOAD={environment.pop('LD_PRELOAD', '')}", *command]
     done = subprocess.run(
         [str(word) for word in command],
         env=os.environ | {name: str(value) for name, value in environment.items()},
@@ -66,7 +72,7 @@ def run(*command, cwd=None, timeout=120, **environment):
 def check(*command, options="", library=LIBRARY, **environment):
     """Runs a command under spacesan, and reads the JSON report of each of its processes."""
     with tempfile.TemporaryDirectory() as folder:
-        environment["LD_PRELOAD"] = f"{library} {environment.get('LD_PRELOAD', '')}".strip()
+        environment["LD_PRELOAD"] = f"{RUNTIME} {library} {environment.get('LD_PRELOAD', '')}".strip()
         result = run(*command, SPACESAN_OPTIONS=f"json={folder}/%p.json:{options}", **environment)
         result.reports = [read_report(path) for path in sorted(Path(folder).glob("*.json"))]
     return result

@@ -16,9 +16,12 @@ if gpu_programs
   endif
 endif
 
+# clang and hipcc compile for the machine that they run on.
+is_native = not meson.is_cross_build()
 clang = find_program('clang-19', required: false)
+have_clang = is_native and clang.found()
 bundler = find_program('clang-offload-bundler-19', required: false)
-if clang.found()
+if have_clang
   llvm_libraries = fs.parent(fs.parent(run_command(clang, '-print-resource-dir', check: true).stdout().strip()))
   clang_for_cpu_devices = [
     clang, '-fopenmp', '-fopenmp-targets=@0@-pc-linux-gnu'.format(host_machine.cpu_family()),
@@ -29,13 +32,14 @@ endif
 if have_cuda
   subdir('standins/cuda')
 endif
-if have_hip
+if have_hip and is_native
   subdir('standins/hsa')
 endif
 subdir('standins/gomp')
 subdir('programs')
 subdir('scenarios')
 subdir('unit')
+subdir('fuzz')
 if gpu_programs
   subdir('gpu')
   endif

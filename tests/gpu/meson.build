@@ -16,7 +16,7 @@ custom_target('libraries',
 
 # clang 19 needs the tools of CUDA 12, and GCC its own offload compiler.
 offload_builds = {}
-if clang.found() and get_option('other_nvcc') != ''
+if have_clang and get_option('other_nvcc') != ''
   other_home = fs.parent(fs.parent(get_option('other_nvcc')))
   other_target = other_home / 'targets' / host_machine.cpu_family() + '-linux'
   offload_builds += {'clang': [

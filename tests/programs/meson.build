@@ -2,7 +2,7 @@ add_languages('cpp', native: false)
 
 shared_module('future_hip', 'future_hip.c')
 
-if clang.found()
+if have_clang
   foreach name, flags : {'ompt_tool': ['-shared', '-fPIC'], 'shared_memory': []}
     custom_target(name,
       input: name + '.c',

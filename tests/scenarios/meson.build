@@ -32,7 +32,8 @@ endforeach
 scenario_flags = ['-g', '-O0', '-w', '-I', meson.project_source_root()]
 
 hipcc = find_program('hipcc', required: false, dirs: have_hip ? [hip_home / 'bin'] : [])
-if have_hip and hipcc.found()
+have_hipcc = have_hip and is_native and hipcc.found()
+if have_hipcc
   hip_command = [hipcc, '--offload-arch=gfx90a', scenario_flags]
   # ROCm 5.2 declares per-thread functions for events and does not export them.
   hip_builds = {
@@ -48,7 +49,8 @@ if have_hip and hipcc.found()
       build_by_default: true,
     )
   endforeach
-  custom_target('module.hipfb',
+  hip_modules = []
+  hip_modules += custom_target('module.hipfb',
     input: 'module.hip',
     output: 'module.hipfb',
     command: [hip_command, '--genco', '@INPUT@', '-o', '@OUTPUT@'],
@@ -57,7 +59,7 @@ if have_hip and hipcc.found()
 endif
 
 openmp_builds = {'gcc': [cc.cmd_array(), '-fopenmp', '-foffload=disable', '-DWITHOUT_IMAGES']}
-if clang.found()
+if have_clang
   openmp_builds += {'clang': clang_for_cpu_devices}
 endif
 foreach name, command : openmp_builds
@@ -70,13 +72,13 @@ foreach name, command : openmp_builds
   )
 endforeach
 
-if have_hip and hipcc.found() and bundler.found()
+if have_hipcc and bundler.found()
   code_object = custom_target('module.co',
     input: 'module.hip',
     output: 'module.co',
     command: [hip_command, '--genco', '--no-gpu-bundle-output', '@INPUT@', '-o', '@OUTPUT@'],
   )
-  custom_target('module.compressed',
+  hip_modules += custom_target('module.compressed',
     input: code_object,
     output: 'module.compressed',
     command: [

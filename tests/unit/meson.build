@@ -1,20 +1,15 @@
-foreach name : ['options', 'ranges', 'records', 'words']
-  test(name,
-    executable('test_' + name, 'test_' + name + '.c',
-      c_args: '-Wno-unused-parameter',
-      dependencies: [dependency('cmocka'), reports, core_dependencies],
-    ),
-    suite: 'unit',
-  )
-endforeach
-
-if have_hip and hipcc.found() and bundler.found()
-  test('bundles',
-    executable('test_bundles', 'test_bundles.c', hip_bundles,
-      c_args: ['-Wno-unused-parameter', '-DMODULES="@0@"'.format(meson.project_build_root() / 'tests/scenarios')],
-      dependencies: [dependency('cmocka'), core_dependencies],
-      include_directories: root,
-    ),
-    suite: 'unit',
-  )
+units = {'options': [], 'order': [], 'ranges': [], 'records': [], 'words': []}
+unit_targets = []
+if have_hipcc and bundler.found()
+  units += {'bundles': hip_bundles}
+  unit_targets += hip_modules
 endif
+
+foreach name, sources : units
+  unit_targets += executable('test_' + name, 'test_' + name + '.c', sources,
+    c_args: ['-Wno-unused-parameter', '-DMODULES="@0@"'.format(meson.project_build_root() / 'tests/scenarios')],
+    dependencies: [dependency('cmocka'), reports, core_dependencies],
+  )
+  test(name, unit_targets[-1], suite: 'unit', timeout: 300)
+endforeach
+alias_target('unit-tests', unit_targets)
