@@ -1,6 +1,6 @@
 reports_dependencies = [
   dependency('jansson'), dependency('libdw'), dependency('libelf'),
-  cc.find_library('iberty'), cc.find_library('dl'),
+  cc.find_library('iberty'), core_dependencies,
 ]
 
 # The assembler embeds these, unknown to the compiler's list of dependencies. Reading them makes

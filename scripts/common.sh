@@ -75,30 +75,22 @@ need_cuda() {
     fi
 }
 
-# need_portable_toolchain ARCH FOLDER writes FOLDER/machine.ini for glibc 2.28, and sets
-# $dependencies and $emulator. Headers that conda-forge lacks come from this machine.
-need_portable_toolchain() {
-    local platform=linux-${1/x86_64/64} compilers=$tools/compilers-$1
-    local prefix=$compilers/bin/$1-conda-linux-gnu
-    dependencies=$tools/dependencies-$1
-    emulator="qemu-$1 -L $compilers/$1-conda-linux-gnu/sysroot"
-    conda_tool "compilers-$1" "gxx_impl_$platform=12" "sysroot_$platform=2.28"
-    CONDA_OVERRIDE_GLIBC=2.28 conda_tool "dependencies-$1" --platform "$platform" \
-        libunwind=1.6 elfutils jansson cmocka zlib zstd xz bzip2 "binutils_impl_$platform"
-    mkdir -p "$2"
-    cat >"$2/machine.ini" <<END
+# describe_toolchain ARCH COMPILER_PREFIX INCLUDES LIBRARIES [EMULATOR] prints a cross file of Meson.
+# Headers that are the same everywhere come from this machine.
+describe_toolchain() {
+    cat <<END
 [binaries]
-c = '$prefix-gcc'
-cpp = '$prefix-g++'
-ar = '$prefix-gcc-ar'
-strip = '$prefix-strip'
+c = '$2-gcc'
+cpp = '$2-g++'
+ar = '$2-gcc-ar'
+strip = '$2-strip'
 pkgconfig = 'pkg-config'
-$([ "$1" = "$(uname -m)" ] || echo "exe_wrapper = '$emulator'.split()")
+${5:+exe_wrapper = [$(printf "'%s', " $5)]}
 [properties]
-pkg_config_libdir = '$dependencies/lib/pkgconfig'
+pkg_config_libdir = '$4/pkgconfig'
 [built-in options]
-c_args = ['-isystem', '$dependencies/include', '-idirafter', '/usr/include']
-c_link_args = ['-L$dependencies/lib', '-Wl,-rpath,$dependencies/lib']
+c_args = ['-isystem', '$3', '-isystem', '$3/$1-linux-gnu', '-idirafter', '/usr/include']
+c_link_args = ['-L$4', '-Wl,-rpath,$4']
 [host_machine]
 system = 'linux'
 cpu_family = '$1'
