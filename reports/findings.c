@@ -87,6 +87,8 @@ static json_t *resolve(struct resolver *resolver, const json_t *raw)
     json_t *stack = NULL;
     json_object_foreach(json_object_get(raw, "stacks"), role, stack) {
         struct resolved resolved = resolver_stack(resolver, stack, array_in(finding, "folded"));
+        if (has(stack, "cut_at"))
+            set_number(finding, "stack_cut_at", number_of(stack, "cut_at"));
         if (strcmp(role, "at") == 0 && !has(finding, "range"))
             json_object_set(finding, "range", json_object_get(stack, "range"));
         if (strcmp(role, "at") == 0 && field_is(finding, "severity", "advice"))

@@ -77,6 +77,26 @@ def test_traffic_is_listed_by_site():
     assert busiest["stack"][0]["line"] == line_of("tests/scenarios/copies.c", "(first, host")
 
 
+@pytest.mark.parametrize(
+    "options, action, said",
+    [
+        ("", "deep=60", "a stack was cut at 48 frames"),
+        ("history=0", "upload=8", "the history of freed blocks filled up"),
+        ("", "label=" + "x" * 5000, "a name was cut to 4096 bytes"),
+    ],
+    ids=["depth", "history", "label"],
+)
+def test_a_limit_that_is_reached_is_said(options, action, said):
+    workload = PROGRAMS / "workload"
+    assert said in check(workload, action, "leak=1", options=options, **CUDA_STANDIN).stderr
+    assert said not in check(workload, "deep=5", "upload=8", "leak=1", **CUDA_STANDIN).stderr
+
+
+def test_past_the_limit_of_followed_blocks_nobody_is_accused():
+    result = check(BUILD / "tests/bench/scale", "launch", 70000, 70000)
+    assert "over 65536 blocks were in use" in result.stderr and not result.findings
+
+
 def test_a_bad_option_is_named_once_and_the_program_runs():
     result = check(ENDINGS, "leaking-child", options="histroy=5", **CUDA_STANDIN)
     assert result.stderr.count("unknown option 'histroy'; the nearest is 'history'") == 1

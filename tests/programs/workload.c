@@ -23,6 +23,14 @@ static void leak_halo(size_t size)
     cudaMalloc(&halo, size);
 }
 
+static void leak_from_depth(size_t depth)
+{
+    if (depth)
+        leak_from_depth(depth - 1);
+    else
+        leak_halo(1);
+}
+
 static void upload(size_t size)
 {
     float *block;
@@ -83,6 +91,7 @@ int main(int argc, char **argv)
         ACTION("label") label = value;
         ACTION("leak") leak_buffer(number);
         ACTION("halo") leak_halo(number);
+        ACTION("deep") leak_from_depth(number);
         ACTION("upload") upload(number);
         ACTION("prefetch") prefetch(number);
         ACTION("free-twice") free_twice();

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 enum { MOST_BLOCKS = 1 << 16, ALIGNMENT = 512, GRANULE = 2 << 20, CAPACITY = 1 << 30 };
-static const size_t arena_size = (size_t)64 << 30;
+static const size_t arena_size = (size_t)8 << 30;
 
 /* Device memory fills the lower half of its arena; the upper half is for reserved addresses. */
 static char *device_arena, *alias, *host_arena;
@@ -40,9 +40,12 @@ static void unlock_in_child(void)
 __attribute__((constructor)) static void map_arenas(void)
 {
     int flags = MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE;
-    alias = mmap(NULL, arena_size, PROT_READ | PROT_WRITE, flags, -1, 0);
-    device_arena = mremap(alias, 0, arena_size, MREMAP_MAYMOVE);
-    mprotect(device_arena, arena_size, PROT_NONE);
+    int file = memfd_create("device", 0);
+    if (ftruncate(file, (off_t)arena_size) != 0)
+        abort();
+    alias = mmap(NULL, arena_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    device_arena = mmap(NULL, arena_size, PROT_NONE, MAP_SHARED, file, 0);
+    close(file);
     host_arena = mmap(NULL, arena_size, PROT_READ | PROT_WRITE, flags, -1, 0);
     pthread_atfork(lock, unlock, unlock_in_child);
 }
@@ -91,7 +94,7 @@ static CUresult allocate(enum kind kind, CUdeviceptr *address, size_t size)
     if (size == 0 || size > free_bytes())
         return size ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_ERROR_INVALID_VALUE;
     lock();
-    *address = (CUdeviceptr)(kind <= KIND_POOLED ? device_arena : host_arena);
+    *address = (CUdeviceptr)(kind <= KIND_POOLED ? device_arena + GRANULE : host_arena);
     for (const struct block *taken; (taken = overlapping(*address, size));)
         *address = (taken->start + taken->size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     memory_add(kind, *address, size);
