@@ -17,7 +17,8 @@ struct given {
 
 static inline bool given_is_near(uintptr_t value)
 {
-    return value + LARGEST_SHIFT - blocks.lowest <= blocks.highest - blocks.lowest + 2 * LARGEST_SHIFT;
+    return value + LARGEST_SHIFT - blocks.lowest <=
+           blocks.highest - blocks.lowest + 2 * LARGEST_SHIFT;
 }
 
 /* Also drops the words that say nothing new of their block. */

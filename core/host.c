@@ -3,16 +3,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 /* The system calls here are raw: libc's are cancellation points, and ASan checks their buffers. */
 
-/* Containers may forbid process_vm_readv, and emulators lack it. A write stops at a bad page too. */
+/* Containers may forbid process_vm_readv, and emulators lack it. A write stops at a bad page too.
+ */
 static long read_through_file(void *into, uintptr_t address, size_t size)
 {
     long file = syscall(SYS_memfd_create, "spacesan", MFD_CLOEXEC);

@@ -7,7 +7,6 @@
 #include "core/padding.h"
 #include "core/unused.h"
 
-
 static PER_PROCESS uint64_t last_unknown; /* the serial of the newest block that we lost track of */
 static bool distrusts_variables;
 
@@ -44,8 +43,7 @@ void initialisation_note_export(uintptr_t address)
 static bool may_lead_anywhere(uintptr_t value, const struct block *block, int device)
 {
     if (!block)
-        return device_reads_pageable(device) ||
-               given_is_near(value);
+        return device_reads_pageable(device) || given_is_near(value);
     return value != block->range.start || block_place(block).space != SPACE_DEVICE ||
            block->exported || block_make(block) == BLOCK_IMPORTED ||
            block_make(block) == BLOCK_MAPPED || !block->activity ||

@@ -45,7 +45,8 @@ static void emit_stack(struct emitter *out, const char *key, const struct stack 
     emit_open(out, key, '{');
     emit_string(out, "api", api);
     emit_string(out, "range", stack_scope(stack));
-    if (stack && stack_depth(stack) >= (size_t)options.stack_depth && !frame_source(stack->frames[stack_depth(stack) - 1]))
+    if (stack && stack_depth(stack) >= (size_t)options.stack_depth &&
+        !frame_source(stack->frames[stack_depth(stack) - 1]))
         emit_number(out, "cut_at", options.stack_depth);
     emit_open(out, "frames", '[');
     for (size_t i = 0; stack && i < stack_depth(stack); i++) {

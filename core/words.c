@@ -5,6 +5,8 @@
 #include "core/blocks.h"
 #include "core/modules.h"
 
+#define WORD sizeof(uintptr_t)
+
 extern void *__curbrk; /* the end of the heap, as sbrk(0) gives it */
 
 void words_add(struct words *words, struct word word)
@@ -15,11 +17,9 @@ void words_add(struct words *words, struct word word)
         words->is_partial = true;
 }
 
-enum { STRIDE = 16 * sizeof(uintptr_t) };
-
 /* Addresses lie in or above the mappings, or else in a program that is linked to a low address. */
 struct sieve {
-    uintptr_t lowest, end, program, heap_size;
+    uintptr_t lowest, highest, program, heap_end;
 };
 
 static struct sieve sieve_for(struct word model)
@@ -32,43 +32,54 @@ static struct sieve sieve_for(struct word model)
     /* A struct is full of pairs of small numbers, which look like addresses in between. */
     return (struct sieve){model.origin != WORD_ARGUMENT && high > lowest ? high : lowest,
                           blocks.highest < end ? end : blocks.highest, program,
-                          heap_end > program ? heap_end - program : 0};
+                          heap_end > program ? heap_end : program};
 }
 
-/* Most of a large struct is numbers. Without a branch, this compiles to vector code. */
-static bool all_lie_outside(const char *bytes, uintptr_t lowest, uintptr_t end)
+/* Its top bit is set for a value that the sieve drops. It serves one word, or a vector of them. */
+#define DROPPED(value, sieve)                                     \
+    ((((value) - (sieve).lowest) | ((sieve).highest - (value))) & \
+     (((value) - (sieve).program) | ((sieve).heap_end - (value))))
+
+/* A bit for each of 2 to 64 words that passes. A branch for each could not be predicted. */
+static uint64_t sift(const char *bytes, size_t pairs, struct sieve sieve)
 {
-    uintptr_t signs = UINTPTR_MAX, value = 0;
-#pragma GCC unroll 8
-    for (size_t at = 0; at < STRIDE / sizeof value; at++) {
-        memcpy(&value, bytes + at * sizeof value, sizeof value);
-        signs &= (value - lowest) | (end - value);
+    __attribute__((vector_size(2 * WORD))) uint64_t two, passed = {0};
+    for (size_t i = 0; i < pairs; i++) {
+        memcpy(&two, bytes + i * sizeof two, sizeof two);
+        passed = passed >> 2 | (~DROPPED(two, sieve) & 1UL << 63);
     }
-    return signs >> 63;
+    return (passed[0] >> 1 | passed[1]) >> (64 - 2 * pairs);
+}
+
+static uintptr_t value_at(const char *bytes, size_t at)
+{
+    uintptr_t value = 0;
+    memcpy(&value, bytes + at, sizeof value);
+    return value;
+}
+
+static void add_from(struct words *words, const char *bytes, size_t at, struct word model)
+{
+    words_add(words, (struct word){value_at(bytes, at), model.offset + at, model.argument,
+                                   model.origin, model.kind});
 }
 
 void words_scan(struct words *words, const void *bytes, size_t size, struct word model)
 {
     struct sieve sieve = sieve_for(model);
-    uintptr_t lowest = sieve.lowest < sieve.program ? sieve.lowest : sieve.program;
-    bool is_pointer = model.kind == PARAMETER_POINTER;
-    struct word spare, *next = words->items + words->count, *end = words->items + words->capacity;
-    for (size_t from = 0; from < size; from += STRIDE) {
-        size_t until = from + STRIDE < size ? from + STRIDE : size;
-        if (until - from == STRIDE && all_lie_outside((const char *)bytes + from, lowest, sieve.end))
-            continue;
-        for (size_t at = from; at + sizeof model.value <= until; at += sizeof model.value) {
-            struct word *word = next < end ? next : &spare;
-            *word = model;
-            word->offset += at;
-            memcpy(&word->value, (const char *)bytes + at, sizeof word->value);
-            /* Kept or overwritten without a branch, which could not be predicted. */
-            next += (word->value - sieve.lowest <= sieve.end - sieve.lowest) |
-                    (word->value - sieve.program < sieve.heap_size) | (is_pointer & word->value >> 63);
-        }
+    struct words found = *words; /* which the compiler can keep in registers */
+    size_t at = 0;
+    for (size_t pairs; (pairs = (size - at) / (2 * WORD)); at += pairs * 2 * WORD) {
+        pairs = pairs < 32 ? pairs : 32;
+        for (uint64_t passed = sift((const char *)bytes + at, pairs, sieve); passed;
+             passed &= passed - 1)
+            add_from(&found, bytes, at + __builtin_ctzl(passed) * WORD, model);
     }
-    words->is_partial |= next > end;
-    words->count = (next < end ? next : end) - words->items;
+    uintptr_t last = size - at >= WORD ? value_at(bytes, at) : 0;
+    /* OpenMP's stand-ins for device addresses have the top bit. */
+    if (last && (!(DROPPED(last, sieve) >> 63) || (model.kind == PARAMETER_POINTER && last >> 63)))
+        add_from(&found, bytes, at, model);
+    *words = found;
 }
 
 void words_of_arguments(struct words *words, const struct launch *launch)

@@ -186,7 +186,8 @@ void wording_apply(json_t *finding)
              json_array_size(lines) ? json_string_value(json_array_get(lines, 0)) : "");
     json_array_remove(lines, 0);
     if (has(finding, "stack_cut_at"))
-        append_text(lines, "a stack was cut at %lld frames; stack_depth=N keeps more", number_of(finding, "stack_cut_at"));
+        append_text(lines, "a stack was cut at %lld frames; stack_depth=N keeps more",
+                    number_of(finding, "stack_cut_at"));
     json_object_set_new(finding, "explanation", lines);
     free(copy);
 }

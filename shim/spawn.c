@@ -49,9 +49,11 @@ static int stand_between(void *data)
 
 int spawn_and_wait(const struct spawn *spawn)
 {
-    int child = clone(stand_between, middle_stack + STACK_SIZE, CLONE_VM | CLONE_VFORK, (void *)spawn);
+    int child =
+        clone(stand_between, middle_stack + STACK_SIZE, CLONE_VM | CLONE_VFORK, (void *)spawn);
     if (child < 0 && errno == EINVAL) /* qemu-user knows no child without the signal */
-        child = clone(stand_between, middle_stack + STACK_SIZE, CLONE_VM | CLONE_VFORK | SIGCHLD, (void *)spawn);
+        child = clone(stand_between, middle_stack + STACK_SIZE, CLONE_VM | CLONE_VFORK | SIGCHLD,
+                      (void *)spawn);
     int status = wait_for(child);
     return status == CANNOT_RUN ? -1 : status;
 }

@@ -72,7 +72,9 @@ def run(*command, cwd=None, timeout=120, **environment):
 def check(*command, options="", library=LIBRARY, **environment):
     """Runs a command under spacesan, and reads the JSON report of each of its processes."""
     with tempfile.TemporaryDirectory() as folder:
-        environment["LD_PRELOAD"] = f"{RUNTIME} {library} {environment.get('LD_PRELOAD', '')}".strip()
+        environment["LD_PRELOAD"] = (
+            f"{RUNTIME} {library} {environment.get('LD_PRELOAD', '')}".strip()
+        )
         result = run(*command, SPACESAN_OPTIONS=f"json={folder}/%p.json:{options}", **environment)
         result.reports = [read_report(path) for path in sorted(Path(folder).glob("*.json"))]
     return result

@@ -69,8 +69,10 @@ bool cuda_poison(struct call *call, struct stretch stretch, bool in_stream)
     VISIT(in_stream ? 0 : stretch.context);
     CUstream stream = in_stream ? (CUstream)call->stream : own_stream(call);
     size_t odd = stretch.start % 2;
-    return stream && (!odd || done(call, DRIVER(cuMemsetD8Async)(stretch.start, POISON >> 8, 1, stream))) &&
-           done(call, DRIVER(cuMemsetD16Async)(stretch.start + odd, POISON, stretch.size / 2, stream)) &&
+    return stream &&
+           (!odd || done(call, DRIVER(cuMemsetD8Async)(stretch.start, POISON >> 8, 1, stream))) &&
+           done(call,
+                DRIVER(cuMemsetD16Async)(stretch.start + odd, POISON, stretch.size / 2, stream)) &&
            (in_stream || done(call, DRIVER(cuStreamSynchronize)(stream)));
 }
 

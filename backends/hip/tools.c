@@ -80,7 +80,8 @@ bool hip_poison(struct call *call, struct stretch stretch, bool in_stream)
     VISIT(in_stream ? 0 : stretch.context);
     hipStream_t stream = in_stream ? stream_of(call) : own_stream(call, stretch.context);
     size_t odd = stretch.start % 2;
-    return (in_stream || stream) && (!odd || DO(hipMemsetD8Async, (void *)stretch.start, POISON >> 8, 1, stream)) &&
+    return (in_stream || stream) &&
+           (!odd || DO(hipMemsetD8Async, (void *)stretch.start, POISON >> 8, 1, stream)) &&
            DO(hipMemsetD16Async, (void *)(stretch.start + odd), POISON, stretch.size / 2, stream) &&
            (in_stream || DO(hipStreamSynchronize, stream));
 }

@@ -30,7 +30,12 @@ class Bench:
 
     def instructions(self, work, live):
         """What a turn executes, counted from one whole run against another."""
-        counter = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null"]
+        counter = [
+            "valgrind",
+            "--tool=cachegrind",
+            "--cache-sim=no",
+            "--cachegrind-out-file=/dev/null",
+        ]
 
         def count(preload, turns):
             text = self.work(preload, work, turns, live, prefix=counter).stderr
@@ -61,8 +66,10 @@ class Bench:
         ]:
             print(f"  {work}: {self.kib(work, short)}, {self.kib(work, long)}", flush=True)
         for state, turns in [("idle", 0), ("in use", 1000000)]:
-            print(f"bytes for each of a million blocks, {state}:",
-                  self.kib("launch", turns, 1000000) * 1024 // 1000000)
+            print(
+                f"bytes for each of a million blocks, {state}:",
+                self.kib("launch", turns, 1000000) * 1024 // 1000000,
+            )
 
     def start(self):
         def milliseconds(preload):
@@ -78,8 +85,14 @@ class Bench:
         actions = "upload=4096 upload=65536 leak=100 halo=200 free-twice".split()
         job = self.folder / "job"
         job.mkdir()
-        output([self.build / "tests/programs/workload", *actions], self.library, **standin,
-               SPACESAN_OPTIONS=f"json={job}/first", RANK="0", WORLD_SIZE=str(ranks))
+        output(
+            [self.build / "tests/programs/workload", *actions],
+            self.library,
+            **standin,
+            SPACESAN_OPTIONS=f"json={job}/first",
+            RANK="0",
+            WORLD_SIZE=str(ranks),
+        )
         (first,) = job.iterdir()
         record = first.read_text()
         for rank in range(1, ranks):

@@ -117,7 +117,6 @@ SCENARIO(red_zone_begins_right_behind_an_odd_size)
     cudaFreeHost(text); // error out-of-bounds behind=0
 }
 
-
 static float *on_device(size_t size)
 {
     float *block;
