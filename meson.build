@@ -31,6 +31,7 @@ add_project_arguments(
 # A hook runs with cold caches, so its path has to be short and in one piece.
 whole_program = cc.get_id() == 'gcc' and get_option('b_sanitize') == 'none' ? ['-flto', '-flto-partition=one'] : []
 whole_program += cc.get_supported_arguments('-mstringop-strategy=libcall')  # rep stos is slow to start
+in_archive = whole_program + ('-flto' in whole_program ? ['-ffat-lto-objects'] : [])
 
 subdir('core')
 subdir('shim')
@@ -38,7 +39,7 @@ subdir('backends')
 subdir('reports')
 
 library = shared_library('spacesan', shim_sources, backend_sources,
-  link_whole: core,
+  link_whole: [core, shim_early],
   dependencies: [core_dependencies, backend_dependencies],
   include_directories: root,
   gnu_symbol_visibility: 'hidden',

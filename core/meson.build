@@ -70,7 +70,7 @@ core = static_library('core',
     'words.c',
     'writer.c',
   ),
-  c_args: whole_program + cc.get_supported_arguments('-ffat-lto-objects'),
+  c_args: in_archive,
   include_directories: root,
   gnu_symbol_visibility: 'hidden',
 )

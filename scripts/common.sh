@@ -119,5 +119,5 @@ compile_openmp() {
 }
 
 run_pytest() {
-    PYTHONDONTWRITEBYTECODE=1 pytest-3 -q -n auto -p no:cacheprovider --tb=short "$@"
+    PYTHONDONTWRITEBYTECODE=1 pytest-3 -q -n auto -p no:cacheprovider --tb=short --maxfail=10 "$@"
 }

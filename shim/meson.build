@@ -1,11 +1,7 @@
 shim_sources = files(
   'command.c',
   'guard.c',
-  'hook.c',
   'interim.c',
-  'libc_free.c',
-  'lookup.c',
-  'offers.c',
   'process.c',
   'reporter.c',
   'signals.c',
@@ -13,10 +9,17 @@ shim_sources = files(
   'spawn.c',
 )
 
-shim_exports = files('exports.map')
+# A sanitizer calls dlsym, getenv and free before it is ready to check them.
+shim_early = static_library('early', 'hook.c', 'libc_free.c', 'lookup.c', 'offers.c',
+  c_args: [in_archive, '-fno-sanitize=all'],
+  include_directories: root,
+  gnu_symbol_visibility: 'hidden',
+)
+
+shim_exports = files('exports.map', 'preemptible.list')
 shim_link_args = [
   '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
-  '-Wl,-Bsymbolic',  # the address of an export is ours, whoever else defines the name
+  '-Wl,--dynamic-list=' + meson.current_source_dir() / 'preemptible.list',
   '-Wl,-z,now',  # a signal handler must not find a symbol still to bind
   '-Wl,-z,nodelete',
 ]

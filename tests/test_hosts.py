@@ -56,7 +56,8 @@ def test_a_full_disk_loses_nothing():
 def test_a_program_built_with_asan(tmp_path):
     program = compile_workload(tmp_path, "-fsanitize=address")
     runtime = run("cc", "-print-file-name=libasan.so").stdout.strip()
-    result = check(program, "leak=100", "upload=64", library=f"{runtime} {LIBRARY}", **CUDA_STANDIN)
+    first = {"library": f"{runtime} {LIBRARY}", "options": "mode=strict"}
+    result = check(program, "leak=100", "upload=64", **first, **CUDA_STANDIN)
     assert (result.status, kinds(result.alarms)) == (0, ["leak"]), result.stderr
     supervised = run(BUILD / "spacesan", "run", program, "leak=100", **CUDA_STANDIN)
     assert supervised.status == 0 and "ERROR leak" in supervised.stderr, supervised.stderr
