@@ -53,7 +53,7 @@
             size_parameter = (allocation)->size;                               \
         }                                                                      \
         allocation_made(call, allocation, OUTCOME(result));                    \
-        if ((allocation)->total && result == API_DONE)                         \
+        if (out && (allocation)->total && result == API_DONE)                  \
             *(out) = (__typeof__(*(out)))(allocation)->address;                \
         result;                                                                \
     })

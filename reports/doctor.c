@@ -67,7 +67,7 @@ static void examine_runtime(const struct runtime *runtime, const char *our_libra
     line(stdout, "%s: %s%s", runtime->name, library ? *file : "not on the loader's path",
          elf_exports(our_library, runtime->hook) ? "" : "; this spacesan was built without it");
     int (*count)(void) = library && runtime->count ? dlsym(library, runtime->count) : NULL;
-    if (library && runtime->start)
+    if (library && runtime->start && runtime->count)
         list_devices(library, runtime);
     else if (count)
         line(stdout, "  offload devices: %d", count());

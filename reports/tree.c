@@ -127,8 +127,8 @@ static json_t *gather(const char *folder)
 
 static char *make_folder(void)
 {
-    char *pattern = format("%s/spacesan.XXXXXX",
-                           getenv("TMPDIR") && *getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir);
+    const char *chosen = getenv("TMPDIR");
+    char *pattern = format("%s/spacesan.XXXXXX", chosen && *chosen ? chosen : P_tmpdir);
     char *folder = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
     if (!folder)
         fail("cannot make a folder like %s: %s; set TMPDIR", pattern, strerror(errno));

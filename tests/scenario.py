@@ -65,7 +65,7 @@ class Flavour:
 
 
 def names_line(stack, file, line):
-    """Only a helper of the scenario, a kernel's host stub or the C library may come before the line."""
+    """Only a helper of the scenario, a kernel's host stub or libc may come before the line."""
     lines = [(Path(frame.get("file", "")).name, frame.get("line")) for frame in stack[:2]]
     return (file, line) in lines
 

@@ -47,10 +47,10 @@ def test_hip_exports(environment):
 
 
 def test_the_library_exports_only_hooks_and_links_no_gpu_library():
-    process = set(
-        "__asan_default_options dlsym free getenv exit _exit _Exit quick_exit sigaction signal sysv_signal __sysv_signal".split()
-    )
-    hooks = r"cu[A-Z]|(__|_Z\d+)?hip[A-Z]|__tgt_|GOMP_target|(llvm_)?omp_target_|roctxRange|spacesan_|GLIBC_"
+    process = set("dlsym free getenv exit _exit _Exit quick_exit __asan_default_options".split())
+    process |= set("sigaction signal sysv_signal __sysv_signal".split())
+    hooks = r"cu[A-Z]|(__|_Z\d+)?hip[A-Z]|__tgt_|GOMP_target|(llvm_)?omp_target_|roctxRange"
+    hooks += "|spacesan_|GLIBC_"
     assert {name for name in exports(LIBRARY) if not re.match(hooks, name)} == process
     needed = re.findall(r"NEEDED +(\S+)", run("objdump", "-p", LIBRARY).stdout)
     assert all(re.match(r"libc\.|libdl\.|libpthread\.|ld-", name) for name in needed), needed

@@ -36,7 +36,7 @@ static void depart(struct visit *visit)
     DRIVER(cuThreadExchangeStreamCaptureMode)(&visit->mode);
 }
 
-#define VISIT(context) struct visit visit __attribute__((cleanup(depart))) = arrive(context)
+#define VISIT(context) struct visit visit __attribute__((cleanup(depart), unused)) = arrive(context)
 
 /* NULL if there can be none. */
 static CUstream own_stream(struct call *call)
@@ -53,8 +53,10 @@ static PER_PROCESS _Atomic CUdeviceptr marks_on_device;
 void cuda_forget_tools(uintptr_t context)
 {
     own_stream_set(context, 0);
-    if (context == marks_context)
-        marks_on_device = marks_context = 0;
+    if (context == marks_context) {
+        marks_on_device = 0;
+        marks_context = 0;
+    }
 }
 
 bool cuda_synchronize(struct call *call, bool whole_device)

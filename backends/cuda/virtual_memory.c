@@ -1,8 +1,6 @@
 /* Hooks on virtual memory management: address ranges, physical memory, and mappings. */
 #include "backends/cuda/driver.h"
 
-#include "backends/cuda/driver.h"
-
 static CUresult obtained(struct call *call, CUresult result,
                          const CUmemGenericAllocationHandle *handle, struct place place,
                          size_t size)

@@ -17,7 +17,7 @@ void *hip_find_function(const char *name)
 {
     const struct hook *hook = hook_named(name);
     void *function = hook_find_next(name, hook ? hook->exported : NULL);
-    return function ? function : not_supported;
+    return function ? function : (void *)not_supported;
 }
 
 int hip_release(void)

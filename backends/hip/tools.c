@@ -40,7 +40,8 @@ static void depart(struct visit *visit)
         RUNTIME(hipThreadExchangeStreamCaptureMode)(&visit->mode);
 }
 
-#define VISIT(context) struct visit visit __attribute__((cleanup(depart))) = arrive(call, context)
+#define VISIT(context) \
+    struct visit visit __attribute__((cleanup(depart), unused)) = arrive(call, context)
 
 /* NULL if there can be none. */
 static hipStream_t own_stream(struct call *call, uintptr_t context)

@@ -2,7 +2,7 @@
 """Times each benchmark natively and under each checker, and prints ratios to native.
 
 All processes stay alive and take turns on the same core, so that drift hits them alike. Each
-variant has several, because two runs of one program differ. A second native variant shows the noise.
+variant has several, because two runs of one program differ. A second native one shows the noise.
 """
 
 import argparse

@@ -7,7 +7,7 @@
 static CUresult fresh(void *out)
 {
     static _Atomic uintptr_t next = 1UL << 44;
-    *(uintptr_t *)out = next += 4096;
+    *(uintptr_t *)out = atomic_fetch_add(&next, 4096);
     return CUDA_SUCCESS;
 }
 

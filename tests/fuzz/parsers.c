@@ -69,6 +69,7 @@ int LLVMFuzzerTestOneInput(const char *bytes, size_t size)
 {
     static struct options parsed;
     const char *parser = getenv("PARSER");
+    parser = parser ? parser : "documents";
     char *text = strndup(bytes, size);
     if (strcmp(parser, "options") == 0)
         options_parse(&parsed, text, ignore);

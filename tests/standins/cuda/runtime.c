@@ -21,7 +21,10 @@ static void *cudart_resolve(const char *name, const char *symbol)
 {
     const char *route = getenv("ROUTE") ? getenv("ROUTE") : "resolver";
     bool global = strcmp(route, "default-scope") == 0;
-    void *driver = dlopen("libcuda.so.1", RTLD_NOW | (global ? RTLD_GLOBAL : RTLD_LOCAL));
+    static _Atomic(void *) opened;
+    if (!opened)
+        opened = dlopen("libcuda.so.1", RTLD_NOW | (global ? RTLD_GLOBAL : RTLD_LOCAL));
+    void *driver = opened;
     void *address = NULL;
     if (global || strcmp(route, "dlsym") == 0)
         return dlsym(global ? RTLD_DEFAULT : driver, symbol);
