@@ -34,7 +34,7 @@ static const char *options_text;
 static atomic_bool started;
 static int quick_status;
 static PER_PROCESS _Atomic long finishing_thread;
-static PER_PROCESS atomic_bool finished, has_failed;
+static PER_PROCESS atomic_bool is_exiting, finished, has_failed;
 
 bool process_is_ours(void)
 {
@@ -129,9 +129,18 @@ static void finish_quickly(void)
         _exit(wanted);
 }
 
+extern void __sanitizer_set_death_callback(void (*callback)(void)) __attribute__((weak));
+
+/* A sanitizer that has found something ends the process with a system call of its own. */
+static void finish_for_sanitizer(void)
+{
+    process_finish((struct ending){.status = EXIT_FAILURE}, !is_exiting);
+}
+
 static void begin_exit(void *unused)
 {
     (void)unused;
+    is_exiting = true;
     if (!engine.used || finished || !process_is_ours() || engine_held_here())
         return;
     /* The runtimes still work, which they may not after the first destructor. */
@@ -198,6 +207,8 @@ static void set_up(void)
     /* Registered this early, it runs after the destructors of the program and its libraries. */
     on_exit(finish_at_exit, NULL);
     at_quick_exit(finish_quickly);
+    if (__sanitizer_set_death_callback)
+        __sanitizer_set_death_callback(finish_for_sanitizer);
     pthread_atfork(engine_lock, engine_unlock, after_fork_in_child);
 }
 

@@ -57,8 +57,11 @@ def test_a_program_built_with_asan(tmp_path):
     program = compile_workload(tmp_path, "-fsanitize=address")
     runtime = run("cc", "-print-file-name=libasan.so").stdout.strip()
     first = {"library": f"{runtime} {LIBRARY}", "options": "mode=strict"}
+    first["ASAN_OPTIONS"] = "detect_leaks=0"  # the stand-in keeps no list of its streams
     result = check(program, "leak=100", "upload=64", **first, **CUDA_STANDIN)
     assert (result.status, kinds(result.alarms)) == (0, ["leak"]), result.stderr
+    ended = check(program, "leak=100", *["host-leak"] * 9, **CUDA_STANDIN)
+    assert "LeakSanitizer: detected" in ended.stderr and kinds(ended.alarms) == ["leak"]
     supervised = run(BUILD / "spacesan", "run", program, "leak=100", **CUDA_STANDIN)
     assert supervised.status == 0 and "ERROR leak" in supervised.stderr, supervised.stderr
 

@@ -92,6 +92,7 @@ int main(int argc, char **argv)
         ACTION("leak") leak_buffer(number);
         ACTION("halo") leak_halo(number);
         ACTION("deep") leak_from_depth(number);
+        ACTION("host-leak") label = strdup("lost"), label = strdup("kept");
         ACTION("upload") upload(number);
         ACTION("prefetch") prefetch(number);
         ACTION("free-twice") free_twice();
