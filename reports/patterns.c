@@ -37,7 +37,8 @@ json_t *patterns_parse(const char *text)
     char *copy = must(strdup(text)), *rest = copy;
     const char *owner = NULL;
     for (int number = 1; rest; number++) {
-        char *line = strsep(&rest, "\n");
+        bool ends_with_pair = strncmp(rest + strcspn(rest, "\r\n"), "\r\n", 2) == 0;
+        char *line = strsep(&rest, ends_with_pair ? "\n" : "\r\n");
         if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
             line += strlen(byte_order_mark);
         if (strncmp(line, owner_comment, strlen(owner_comment)) == 0)

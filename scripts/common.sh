@@ -118,6 +118,7 @@ compile_openmp() {
         -Wl,-rpath,/usr/lib/llvm-19/lib "$1" -o "$2"
 }
 
+# A shell's background job inherits an ignored SIGINT, which the tests send.
 run_pytest() {
-    PYTHONDONTWRITEBYTECODE=1 pytest-3 -q -n auto -p no:cacheprovider --tb=short --maxfail=10 "$@"
+    env --default-signal=INT PYTHONDONTWRITEBYTECODE=1 pytest-3 -q -n auto -p no:cacheprovider --tb=short --maxfail=10 "$@"
 }

@@ -105,6 +105,7 @@ def suppressed(tmp_path, text, *actions):
         "leak:workload$",
         "leak:pressure",
         "*:pressure",
+        "# ours\rleak:leak_buffer\r",
         "\ufeff# ours\r\n\r\n  leak : leak_buffer \t # why\r\n",
     ],
 )
