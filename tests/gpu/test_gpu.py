@@ -12,8 +12,7 @@ import pytest
 from harness import BUILD, COMMAND, MPIRUN, SOURCE, check, has_gpu, line_of, lines, only, run
 from scenario import Flavour, judge
 
-if not has_gpu():
-    pytest.skip("there is no NVIDIA GPU", allow_module_level=True)
+pytestmark = pytest.mark.skipif(not has_gpu(), reason="there is no NVIDIA GPU")
 
 PROGRAMS = BUILD / "tests/gpu"
 # A process takes a good part of a second to get a context, so the variants run a sample.
@@ -35,7 +34,9 @@ FLAVOURS += [
 SHARE = {"XLA_PYTHON_CLIENT_MEM_FRACTION": "0.05"}
 
 
-@pytest.mark.parametrize("flavour, name", [case for f in FLAVOURS for case in f.cases()])
+@pytest.mark.parametrize(
+    "flavour, name", [case for f in FLAVOURS if has_gpu() for case in f.cases()]
+)
 def test_scenario(flavour, name):
     judge(flavour, name)
 
