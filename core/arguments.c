@@ -25,7 +25,7 @@ static PER_PROCESS struct memo {
     uint32_t verdict;
     uint32_t changes; /* of a value that is in no block, live or freed */
 } memos[4096];
-/* Such a value is a number, or a host address that the kernel only carries: else it would fault. */
+/* Such a value is mostly a number, or a host address that the kernel only carries. */
 enum { ALWAYS_EXAMINED = 8, EXAMINED_ONE_IN = 256 };
 
 static struct memo *memo_for(const struct work *launch, struct word word)

@@ -45,8 +45,8 @@ void unwinder_start(void)
     begin_walk = LOAD(library, unw_init_local);
     step = LOAD(library, unw_step);
     get_register = LOAD(library, unw_get_reg);
-#ifdef __SANITIZE_THREAD__ /* libunwind frees a thread's cache after TSan has finished with the \
-                              thread */
+#ifdef __SANITIZE_THREAD__
+    /* libunwind frees a thread's cache after TSan has finished with the thread. */
     trace = LOAD(dlopen("libc.so.6", RTLD_NOW), backtrace);
 #else
     trace = LOAD(library, unw_backtrace);

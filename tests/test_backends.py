@@ -4,9 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import BUILD, HSA_STANDIN, check, run
-
-PROGRAMS = BUILD / "tests/programs"
+from harness import BUILD, HSA_STANDIN, PROGRAMS, check, run
 
 
 def built(name):

@@ -4,9 +4,9 @@ import json
 import re
 
 import pytest
-from harness import BUILD, COMMAND, CUDA_STANDIN, LIBRARY, SOURCE, run
+from harness import BUILD, COMMAND, CUDA_STANDIN, LIBRARY, PROGRAMS, SOURCE, run
 
-ENDINGS = BUILD / "tests/programs/endings"
+ENDINGS = PROGRAMS / "endings"
 
 
 def test_run_keeps_the_status_and_takes_flags(tmp_path):

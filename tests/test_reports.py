@@ -4,9 +4,8 @@ import json
 import shutil
 
 import pytest
-from harness import BUILD, COMMAND, CUDA_STANDIN, LIBRARY, check, line_of, run
+from harness import BUILD, COMMAND, CUDA_STANDIN, LIBRARY, PROGRAMS, check, line_of, run
 
-PROGRAMS = BUILD / "tests/programs"
 ENDINGS = PROGRAMS / "endings"
 
 

@@ -1,8 +1,8 @@
 /* Follows fat binaries and modules, to know the kernel or variable behind a handle. */
 #include "backends/hip/runtime.h"
-#include "core/cancellation.h"
 
 #include "backends/hip/metadata.h"
+#include "core/cancellation.h"
 #include "core/engine.h"
 #include "core/names.h"
 #include "core/table.h"
