@@ -15,17 +15,19 @@
 #include "core/transit.h"
 #include "core/unused.h"
 
-enum verdict { VERDICT_NONE, VERDICT_HARMLESS, VERDICT_FREED, VERDICT_HOST };
+enum verdict { VERDICT_NONE, VERDICT_NUMBER, VERDICT_HARMLESS, VERDICT_FREED, VERDICT_HOST };
 
 /* What was last found out about an argument, since asking the system takes microseconds. */
 static PER_PROCESS struct memo {
     uint64_t key;
     uintptr_t value;
     uint64_t serial; /* of the freed block, if there was one */
-    uint32_t verdict;
-    uint32_t changes; /* of a value that is in no block, live or freed */
+    enum verdict verdict;
+    uint32_t numbers;        /* how many values in a row were taken for no address at all */
+    struct finding_row *row; /* where the verdict was counted, */
+    uint64_t changes;        /* when the records had had this many */
 } memos[4096];
-/* Such a value is mostly a number, or a host address that the kernel only carries. */
+/* An argument that has only ever been a number is probably a size or a seed. */
 enum { ALWAYS_EXAMINED = 8, EXAMINED_ONE_IN = 256 };
 
 static struct memo *memo_for(const struct work *launch, struct word word)
@@ -53,11 +55,12 @@ void arguments_describe(struct finding *finding, struct word word, const struct 
 
 bool arguments_is_end_of_block(uintptr_t value)
 {
-    return blocks_live_at(value - 1);
+    return given_block_at(value - 1);
 }
 
-static void suspect(const struct call *call, const struct work *launch, enum finding_kind kind,
-                    struct word word, const struct block *block, unsigned proof)
+static struct finding_row *suspect(const struct call *call, const struct work *launch,
+                                   enum finding_kind kind, struct word word,
+                                   const struct block *block, unsigned proof)
 {
     struct finding finding = finding_in_work(launch, kind, "argument", block);
     finding.key.severity = SEVERITY_SUSPECT;
@@ -67,7 +70,7 @@ static void suspect(const struct call *call, const struct work *launch, enum fin
     arguments_describe(&finding, word, block);
     if (kind == FINDING_WRONG_DEVICE)
         finding_add_detail(&finding, DETAIL_NUMBER("running_on", order_device(launch->moment)));
-    findings_add(&finding);
+    return findings_add(&finding);
 }
 
 static unsigned pointer_proof(struct word word)
@@ -79,20 +82,42 @@ static unsigned pointer_proof(struct word word)
                : PROOF_POINTER_IN_SIGNATURE;
 }
 
-static void apply(const struct call *call, const struct work *launch, struct word word,
-                  enum verdict verdict)
+static struct finding_row *apply(const struct call *call, const struct work *launch,
+                                 struct word word, enum verdict verdict)
 {
     const struct block *freed = blocks_freed_at(word.value);
     unsigned proof = pointer_proof(word);
     if (verdict == VERDICT_FREED && freed) {
         proof |= word.origin == WORD_ARGUMENT && word.kind == PARAMETER_OPAQUE ? PROOF_GIVEN : 0;
         proof |= word.value == freed->range.start && padding_at(word.value) ? PROOF_VENDOR_CALL : 0;
-        suspect(call, launch, FINDING_USE_AFTER_FREE, word, freed, proof);
-    } else if (verdict == VERDICT_HOST && proof &&
-               !device_reads_pageable(order_device(launch->moment))) {
-        suspect(call, launch, FINDING_DEVICE_ACCESSED_HOST, word, parts_live_at(word.value),
-                proof | PROOF_VOID_IN_VENDOR_CALL);
+        return suspect(call, launch, FINDING_USE_AFTER_FREE, word, freed, proof);
     }
+    if (verdict != VERDICT_HOST || !proof || device_reads_pageable(order_device(launch->moment)))
+        return NULL;
+    return suspect(call, launch, FINDING_DEVICE_ACCESSED_HOST, word, parts_live_at(word.value),
+                   proof | PROOF_VOID_IN_VENDOR_CALL);
+}
+
+static void apply_memo(const struct call *call, const struct work *launch, struct word word,
+                       struct memo *memo)
+{
+    memo->row = apply(call, launch, word, memo->verdict);
+    memo->changes = blocks.changes + parts.changes;
+}
+
+/* cuBLAS hands the same host addresses to its kernels all the time. */
+static bool repeats_finding(const struct call *call, const struct work *launch, struct word word)
+{
+    const struct memo *memo = memo_for(launch, word);
+    return memo->row && memo->value == word.value &&
+           memo->changes == blocks.changes + parts.changes && !call->muted &&
+           findings_repeat(memo->row);
+}
+
+static bool is_worth_examining(struct memo *memo, struct word word)
+{
+    return word.kind != PARAMETER_UNKNOWN || memo->numbers < ALWAYS_EXAMINED ||
+           ++memo->numbers % EXAMINED_ONE_IN == 0;
 }
 
 static void scan_live(struct call *call, const struct work *launch, struct word word,
@@ -147,10 +172,8 @@ static void scan_other(struct call *call, const struct work *launch, struct word
         return;
     struct memo *memo = memo_for(launch, word);
     if (memo->verdict && memo->value == word.value && memo->serial == (freed ? freed->serial : 0))
-        apply(call, launch, word, memo->verdict);
-    else if ((freed || ++memo->changes <= ALWAYS_EXAMINED ||
-              memo->changes % EXAMINED_ONE_IN == 0) &&
-             doubts->count < MOST_DOUBTS)
+        apply_memo(call, launch, word, memo);
+    else if ((freed || is_worth_examining(memo, word)) && doubts->count < MOST_DOUBTS)
         doubts->words[doubts->count++] = word;
 }
 
@@ -165,7 +188,7 @@ static void scan_part(const struct call *call, const struct work *launch, struct
                 word.kind == PARAMETER_OPAQUE ? PROOF_GIVEN : pointer_proof(word));
 }
 
-void arguments_scan(struct call *call, const struct work *launch, struct words *words,
+void arguments_scan(struct call *call, const struct work *launch, const struct words *words,
                     struct doubts *doubts)
 {
     static struct given given;
@@ -175,7 +198,7 @@ void arguments_scan(struct call *call, const struct work *launch, struct words *
     for (const struct gift *each = given.items; each < given.items + given.count; each++) {
         if (each->block)
             scan_live(call, launch, each->word, each->block);
-        else
+        else if (each->word.origin != WORD_ARGUMENT || !repeats_finding(call, launch, each->word))
             scan_other(call, launch, each->word, doubts);
     }
     unused_note_launch(&given);
@@ -194,7 +217,7 @@ static enum verdict examine(struct call *call, struct word word, const struct bl
     if (freed && block_make(freed) != BLOCK_REGISTERED &&
         (call->backend->may_use_heap || !host_is_ordinary_memory(word.value)))
         return VERDICT_FREED;
-    return host_read(&byte, word.value, 1) ? VERDICT_HOST : VERDICT_HARMLESS;
+    return host_read(&byte, word.value, 1) ? VERDICT_HOST : VERDICT_NUMBER;
 }
 
 void arguments_settle(struct call *call, const struct work *launch, const struct doubts *doubts)
@@ -216,7 +239,8 @@ void arguments_settle(struct call *call, const struct work *launch, const struct
         memo->value = word.value;
         memo->serial = freed.serial;
         memo->verdict = verdict;
-        apply(call, launch, word, verdict);
+        memo->numbers = verdict == VERDICT_NUMBER ? memo->numbers + 1 : 0;
+        apply_memo(call, launch, word, memo);
         engine_unlock();
     }
 }

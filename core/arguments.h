@@ -12,9 +12,8 @@ struct doubts {
     size_t count;
 };
 
-/* These need the engine's lock. Notes the launch in the blocks that it is given, and thins the
- * words. */
-void arguments_scan(struct call *call, const struct work *launch, struct words *words,
+/* These need the engine's lock. Notes the launch in the blocks that it is given. */
+void arguments_scan(struct call *call, const struct work *launch, const struct words *words,
                     struct doubts *doubts);
 /* Adds the details that say where in the arguments the word lies, and where it points. */
 void arguments_describe(struct finding *finding, struct word word, const struct block *block);

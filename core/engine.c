@@ -31,15 +31,21 @@ static void nap(long nanoseconds)
 }
 
 /* The lock is held for less time than a mutex takes to put a thread to sleep and wake it. */
-void engine_lock(void)
+COLD static void wait_for_lock(void)
 {
-    holding = true;
     for (unsigned tries = 0; !try_lock(); tries++) {
         if (tries >= SPINS + YIELDS)
             nap(50000); /* the holder may have a lower priority, or be writing a report */
         else if (tries >= SPINS)
             sched_yield();
     }
+}
+
+void engine_lock(void)
+{
+    holding = true;
+    if (!try_lock())
+        wait_for_lock();
 }
 
 void engine_unlock(void)

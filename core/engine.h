@@ -9,6 +9,8 @@
 #define PER_PROCESS __attribute__((section("spacesan_state")))
 /* The default model may call malloc on first use, which a signal handler cannot afford. */
 #define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
+/* Moves the code that leads to a function out of the way: a hook runs with cold caches. */
+#define COLD __attribute__((cold, noinline))
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 enum { ENGINE_MOST_NOTICES = 16 };
@@ -47,11 +49,11 @@ bool engine_held_here(void);
 void engine_defer_signal(int number);
 
 /* Adds a sentence to the report, once. The text must outlive the process. */
-void engine_notice(const char *text);
+COLD void engine_notice(const char *text);
 /* A notice of something that spacesan could not see: the report is marked incomplete. */
 void engine_gap(const char *text);
 /* Says so once and stops tracking. The program runs on. */
-void engine_fail(const char *text);
+COLD void engine_fail(const char *text);
 
 /* Zeroes every PER_PROCESS variable, the lock among them. */
 void engine_forget_parent(void);

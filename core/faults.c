@@ -51,10 +51,10 @@ static bool is_cleared(const char *kernel, struct word word, uint64_t since, boo
 {
     const struct pending *launch = NULL;
     for (size_t i = 0; (launch = pending_nth(i)); i++) {
-        const struct word *seen = NULL;
-        for (uint32_t j = 0;
-             launch->work.moment > since && is_finished(launch) && (seen = pending_word(launch, j));
-             j++) {
+        if (launch->work.moment <= since || !is_finished(launch))
+            continue;
+        struct words words = pending_words(launch);
+        for (const struct word *seen = words.items; seen < words.items + words.count; seen++) {
             bool same_place = launch->work.kernel == kernel && seen->argument == word.argument &&
                               seen->offset == word.offset;
             if (seen->value == word.value ? same_place || word.origin != WORD_ARGUMENT
@@ -139,10 +139,7 @@ static void gather(struct inquiry *inquiry)
         if (is_finished(launch) || is_stopped[moment_timeline(launch->work.moment)])
             continue;
         is_stopped[moment_timeline(launch->work.moment)] = launch->has_breadcrumb;
-        static struct word room[MOST_WORDS];
-        struct words words = {room, 0, MOST_WORDS};
-        for (uint32_t j = 0; pending_word(launch, j); j++)
-            words_add(&words, *pending_word(launch, j));
+        struct words words = pending_words(launch);
         if (launch->graph)
             graph_visit_launches(launch->graph, weigh_launch, inquiry);
         else

@@ -95,11 +95,11 @@ static void announce(const struct finding_key *key)
         log_line("further errors will be in the report only");
 }
 
-void findings_add(const struct finding *finding)
+struct finding_row *findings_add(const struct finding *finding)
 {
     /* After a fault every call fails, and the program's reactions to that are not bugs. */
     if (finding->muted || (engine.device_faulted && !is_leftover(finding->key.kind)))
-        return;
+        return NULL;
     struct finding_key key = finding->key;
     struct table *table = is_provisional ? &provisional : &findings;
     key.is_expected = expectations[key.kind] > 0;
@@ -107,7 +107,7 @@ void findings_add(const struct finding *finding)
         if (key.severity == SEVERITY_SUSPECT) {
             engine_notice(
                 "the limit of 4096 suspect arguments was reached; later ones go unreported");
-            return;
+            return NULL;
         }
         engine_notice("the limit of 4096 findings of one severity was reached; "
                       "later ones are counted by kind only");
@@ -115,7 +115,7 @@ void findings_add(const struct finding *finding)
     }
     struct finding_row *row = table_obtain(table, &key, sizeof key, sizeof *row);
     if (!row)
-        return;
+        return NULL;
     engine.used |= !is_provisional;
     bool is_first = !row->count;
     row->count += finding->times ? finding->times : 1;
@@ -132,6 +132,15 @@ void findings_add(const struct finding *finding)
     } else {
         row->finding.bytes = finding->bytes;
     }
+    return row;
+}
+
+bool findings_repeat(struct finding_row *row)
+{
+    const struct finding_key *key = &row->finding.key;
+    bool is_same = !engine.device_faulted && key->is_expected == (expectations[key->kind] > 0);
+    row->count += is_same;
+    return is_same;
 }
 
 void findings_begin_provisional(void)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/blocks.h"
+#include "core/engine.h"
 
 #define FINDING_KINDS(X)                            \
     X(LEAK, "leak")                                 \
@@ -123,7 +124,10 @@ void finding_set_block(struct finding *finding, const struct block *block);
 void finding_add_detail(struct finding *finding, struct detail detail);
 
 /* These need the engine's lock. */
-void findings_add(const struct finding *finding);
+/* Returns the row that counts it, if there is one. */
+COLD struct finding_row *findings_add(const struct finding *finding);
+/* A cheap way to add the same again. False if it would now go into another row, or none. */
+bool findings_repeat(struct finding_row *row);
 const struct table *findings_table(void);
 /* What is added between these two is for one report in mid-run, and is then forgotten. */
 void findings_begin_provisional(void);

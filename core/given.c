@@ -11,44 +11,59 @@ static PER_PROCESS struct region {
     uintptr_t start;
     size_t size;
     struct block *block;
-    uint32_t changes; /* it holds only while the blocks have had this many */
-    uint32_t search;  /* the last in which a word pointed inside it */
+    uint64_t search;  /* the last in which a word pointed inside it */
+    uint64_t changes; /* it holds only while the blocks have had this many */
 } regions[REGIONS];
 
 static struct region look_up(uintptr_t address)
 {
     struct range *before = ranges_floor(&blocks.live, address);
     if (before && address < range_end(before))
-        return (struct region){before->start, before->size, (struct block *)before, blocks.changes};
+        return (struct region){before->start, before->size, (struct block *)before,
+                               .changes = blocks.changes};
     const struct range *after = ranges_ceiling(&blocks.live, address);
     uintptr_t start = before ? range_end(before) : 0;
-    return (struct region){start, (after ? after->start : UINTPTR_MAX) - start, NULL,
-                           blocks.changes};
+    return (struct region){start, (after ? after->start : UINTPTR_MAX) - start,
+                           .changes = blocks.changes};
 }
 
-void given_find(struct given *given, struct words *words)
+/* NULL if no block is there. Most of what a struct carries lies outside them all. */
+static struct region *region_of(uintptr_t address)
 {
-    static uint32_t searches;
-    uint32_t kept = 0, count = 0, search = ++searches, changes = blocks.changes;
+    if (address - blocks.lowest >= blocks.highest - blocks.lowest)
+        return NULL;
+    struct region *region = &regions[(address >> GRANULE_BITS) % REGIONS];
+    if (address - region->start >= region->size || region->changes != blocks.changes)
+        *region = look_up(address);
+    return region->block ? region : NULL;
+}
+
+struct block *given_block_at(uintptr_t address)
+{
+    const struct region *region = region_of(address);
+    return region ? region->block : NULL;
+}
+
+void given_find(struct given *given, const struct words *words)
+{
+    static uint64_t searches;
+    uint64_t search = ++searches;
+    uint32_t count = 0;
     bool takes_all = paddings.root, has_others = false, has_others_near = false;
-    for (struct word *word = words->items, *end = word + words->count; word < end; word++) {
-        uintptr_t value = word->value;
-        struct region *region = &regions[(value >> GRANULE_BITS) % REGIONS];
-        if (value - region->start >= region->size || region->changes != changes)
-            *region = look_up(value);
-        bool is_in_block = region->block, is_argument = word->origin == WORD_ARGUMENT;
-        /* No branches from here: the words are in no order that a processor could predict. */
-        bool is_new = !is_in_block | is_argument | (region->search != search);
-        bool is_other = !(is_in_block | is_argument | takes_all);
-        region->search = value != region->start ? search : region->search;
-        given->items[count] = (struct gift){*word, region->block};
-        words->items[kept] = *word;
-        count += is_new & !is_other;
-        kept += is_new;
-        has_others |= is_other;
-        has_others_near |= is_other & given_is_near(value);
+    for (const struct word *word = words->items, *end = word + words->count; word < end; word++) {
+        struct region *region = region_of(word->value);
+        bool is_argument = word->origin == WORD_ARGUMENT;
+        if (region) {
+            if (is_argument || region->search != search)
+                given->items[count++] = (struct gift){*word, region->block};
+            region->search = word->value != region->start ? search : region->search;
+        } else if (is_argument || takes_all) {
+            given->items[count++] = (struct gift){*word};
+        } else {
+            has_others = true;
+            has_others_near |= given_is_near(word->value);
+        }
     }
-    words->count = kept;
     given->count = count;
     given->is_partial = words->is_partial;
     given->has_others = has_others;

@@ -21,5 +21,7 @@ static inline bool given_is_near(uintptr_t value)
            blocks.highest - blocks.lowest + 2 * LARGEST_SHIFT;
 }
 
-/* Also drops the words that say nothing new of their block. */
-void given_find(struct given *given, struct words *words);
+/* Leaves out the words that say nothing new of their block. */
+void given_find(struct given *given, const struct words *words);
+/* As blocks_live_at, and faster for addresses that keep coming. */
+struct block *given_block_at(uintptr_t address);

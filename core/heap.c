@@ -102,7 +102,7 @@ static void visit_span(struct walk *walk, const struct object *object, struct sp
 {
     for (uintptr_t at = (span.start + WORD - 1) / WORD * WORD; at + WORD <= span.end; at += WORD) {
         uintptr_t word = walk_read(walk, at);
-        if (word > UINT16_MAX && word >> 57 == 0)
+        if (walk_may_be_address(word))
             visit(data, object, at, word);
     }
 }

@@ -3,8 +3,6 @@
 
 #include "core/host.h"
 
-enum { WORD = sizeof(uintptr_t) };
-
 struct object {
     uintptr_t start;
     size_t size;
@@ -13,6 +11,11 @@ struct object {
     uintptr_t origin;
     unsigned hops;
 };
+
+static inline bool walk_may_be_address(uintptr_t word)
+{
+    return word > UINT16_MAX && word >> 57 == 0;
+}
 
 struct walk;
 typedef void word_visitor(void *data, const struct object *in, uintptr_t at, uintptr_t word);

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { WORD = sizeof(uintptr_t) };
+
 struct span {
     uintptr_t start, end;
 };

@@ -18,16 +18,15 @@ void launch_begin(struct call *call, const struct launch *launch)
 {
     if (call->captured)
         return;
-    call->hint = (uintptr_t)launch->kernel;
+    call->hint = launch->function;
     struct work work = {stack_of(call), call->api, scope_name_kernel(kernel_name(launch->kernel))};
-    struct word room[MOST_WORDS];
-    struct words words = {room, 0, MOST_WORDS};
     struct doubts doubts;
     doubts.count = 0;
 
     engine_lock();
     order_enqueue(call);
     work.moment = call->moment;
+    struct words words = pending_room();
     words_of_arguments(&words, launch);
     staging_add_words(&words, launch->kernel);
     arguments_scan(call, &work, &words, &doubts);

@@ -110,7 +110,7 @@ static void judge_resource(const struct resource *resource, struct occasion occa
 {
     if (resource->shown_by_mapping)
         return;
-    bool is_memory = resource->site->key.make == RESOURCE_PHYSICAL;
+    bool is_memory = make_is_memory(resource->site->key.make);
     uintptr_t holder = resource->ownership.holder;
     struct finding finding =
         finding_for(resource->site, is_memory ? FINDING_LEAK : FINDING_RESOURCE_LEAK,

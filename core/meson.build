@@ -4,6 +4,14 @@ cc.has_header('libunwind.h', required: true)  # the library itself is loaded at 
 
 core_dependencies = [dependency('threads'), cc.find_library('dl')]
 
+# The assembler embeds this, unknown to the compiler's list of dependencies. Reading it makes Meson
+# reconfigure when it changes, and the digest then rebuilds.
+fs.read('owners.supp')
+embedding = [
+  '-DDATA_FOLDER="@0@"'.format(meson.current_source_dir()),
+  '-DDATA_DIGEST=' + fs.hash('owners.supp', 'md5'),
+]
+
 core = static_library('core',
   files(
     'activity.c',
@@ -40,9 +48,11 @@ core = static_library('core',
     'names.c',
     'options.c',
     'order.c',
+    'owners.c',
     'padding.c',
     'parts.c',
     'paths.c',
+    'pattern.c',
     'pending.c',
     'quarantine.c',
     'races.c',
@@ -70,7 +80,7 @@ core = static_library('core',
     'words.c',
     'writer.c',
   ),
-  c_args: in_archive,
+  c_args: [in_archive, embedding],
   include_directories: root,
   gnu_symbol_visibility: 'hidden',
 )

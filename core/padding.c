@@ -18,11 +18,13 @@ static PER_PROCESS size_t due_count;
 size_t poison_length(const void *bytes, size_t size, uintptr_t address)
 {
     const uint16_t poison = POISON;
-    size_t length = 0;
-    while (length < size &&
-           ((const char *)bytes)[length] == ((const char *)&poison)[(address + length) % 2])
-        length++;
-    return length;
+    const char *next = bytes;
+    /* It repeats, so if its first bytes are right, libc can hold the rest against those. */
+    size_t doubtful = size > 2 && memcmp(next, next + 2, size - 2) == 0 ? 2 : size;
+    for (size_t at = 0; at < doubtful; at++)
+        if (next[at] != ((const char *)&poison)[(address + at) % 2])
+            return at;
+    return size;
 }
 
 bool padding_hides(uintptr_t address)

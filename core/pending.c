@@ -3,21 +3,25 @@
 
 #include "core/engine.h"
 
-enum { LAUNCHES = 2048, WORDS = 1 << 14 }; /* a GPU's queue holds about 1024 launches */
+enum { LAUNCHES = 4096, WORDS = 1 << 15 }; /* a GPU's queue holds about 1024 launches */
 
 static struct pending launches[LAUNCHES];
 static struct word ring[WORDS];
 static PER_PROCESS uint64_t launch_count, word_count;
+
+/* A launch's words lie in one piece. */
+struct words pending_room(void)
+{
+    if (word_count % WORDS > WORDS - MOST_WORDS)
+        word_count += WORDS - word_count % WORDS;
+    return (struct words){&ring[word_count % WORDS], 0, MOST_WORDS};
+}
 
 void pending_add(const struct call *call, const struct work *work, const struct words *words,
                  uintptr_t graph)
 {
     launches[launch_count++ % LAUNCHES] =
         (struct pending){*work, call->backend, graph, word_count, words->count};
-    const struct word *items = words->items;
-    uint64_t first = word_count;
-    for (uint32_t i = 0, count = words->count; i < count; i++)
-        ring[(first + i) % WORDS] = items[i];
     word_count += words->count;
     /* The next launch would wait for these. */
     __builtin_prefetch(&launches[(launch_count + 1) % LAUNCHES], 1);
@@ -39,8 +43,8 @@ const struct pending *pending_nth(size_t index)
     return at < launch_count ? &launches[at % LAUNCHES] : NULL;
 }
 
-const struct word *pending_word(const struct pending *pending, uint32_t index)
+struct words pending_words(const struct pending *pending)
 {
-    bool is_there = index < pending->word_count && word_count - pending->first_word <= WORDS;
-    return is_there ? &ring[(pending->first_word + index) % WORDS] : NULL;
+    bool is_there = word_count - pending->first_word <= WORDS;
+    return (struct words){&ring[pending->first_word % WORDS], is_there ? pending->word_count : 0};
 }

@@ -13,11 +13,14 @@ struct pending {
     bool has_breadcrumb;
 };
 
+/* Where the next launch's words go, so that they need not be copied. */
+struct words pending_room(void);
+/* The words are none, or those in the room. */
 void pending_add(const struct call *call, const struct work *work, const struct words *words,
                  uintptr_t graph);
 /* The launch of this moment, or NULL. */
 struct pending *pending_at(uint64_t moment);
 /* Oldest first. NULL past the last. */
 const struct pending *pending_nth(size_t index);
-/* NULL past the last, or if newer words have taken their place. */
-const struct word *pending_word(const struct pending *pending, uint32_t index);
+/* None if newer words have taken their place. */
+struct words pending_words(const struct pending *pending);

@@ -8,6 +8,7 @@
 #include "core/heap.h"
 #include "core/kernels.h"
 #include "core/modules.h"
+#include "core/owners.h"
 #include "core/resources.h"
 
 enum {
@@ -70,8 +71,8 @@ static void claim_for_runtime(void *data, const struct object *in, uintptr_t at,
     object.size = walk_object_size(walk, object.start);
     for (size_t offset = 0; offset < object.size && offset < EVIDENCE_BYTES; offset += WORD) {
         uintptr_t back = walk_read(walk, object.start + offset);
-        if (back > UINT16_MAX && (back - in->start < in->size || walk_has_seen(walk, back)) &&
-            !is_handle(back)) {
+        if (walk_may_be_address(back) &&
+            (back - in->start < in->size || walk_has_seen(walk, back)) && !is_handle(back)) {
             walk_add(walk, object);
             return;
         }
@@ -190,10 +191,20 @@ static size_t clear_holders(void)
     return count;
 }
 
+/* Then nothing is a leak, whoever holds it, and a framework's heap takes seconds to search. */
+static bool owners_keep_all(void)
+{
+    TABLE_FOR_EACH(struct site, site, sites_all()) {
+        if (site->count && site->key.make != BLOCK_GLOBAL && !owners_include(site))
+            return false;
+    }
+    return true;
+}
+
 bool reach_mark_held(void)
 {
     struct search search = {.unheld = clear_holders()};
-    if (!search.unheld)
+    if (!search.unheld || owners_keep_all())
         return true;
     size_t capacity = MOST_OBJECTS + 4 * search.unheld;
     search.runtime = walk_begin(capacity);

@@ -10,17 +10,6 @@
 #include "core/transit.h"
 #include "core/unused.h"
 
-/* The graph keeps all of its words, since the blocks behind them may change. */
-static void scan(struct call *call, const struct work *work, const struct words *stored,
-                 struct doubts *doubts)
-{
-    struct word room[MOST_WORDS];
-    struct words words = {room, 0, MOST_WORDS, stored->is_partial};
-    for (uint32_t i = 0; i < stored->count; i++)
-        words_add(&words, stored->items[i]);
-    arguments_scan(call, work, &words, doubts);
-}
-
 /* Copies out the next step, as playing it lets go of the lock. Kernels are scanned on the way. */
 static bool next_step(struct call *call, uintptr_t handle, size_t *position, bool scans,
                       struct step *step)
@@ -36,7 +25,7 @@ static bool next_step(struct call *call, uintptr_t handle, size_t *position, boo
             continue;
         if (next->kind == STEP_LAUNCH) {
             work.kernel = next->kernel;
-            scan(call, &work, &next->words, &doubts);
+            arguments_scan(call, &work, &next->words, &doubts);
         }
         found = next->kind != STEP_LAUNCH || doubts.count;
         if (found)

@@ -40,6 +40,12 @@ static inline bool make_is_part(enum make make)
     return make >= PART_OF_POOL && make <= PART_OF_FRAMEWORK;
 }
 
+/* What is left of these is a leak, and of the others a resource leak. */
+static inline bool make_is_memory(enum make make)
+{
+    return make <= RESOURCE_PHYSICAL;
+}
+
 struct usage {
     struct entry entry;
     struct place place;

@@ -105,7 +105,7 @@ static const struct stack *intern(const struct draft *draft, size_t depth, size_
     return stack;
 }
 
-static const struct stack *unwind(void)
+COLD static const struct stack *unwind(void)
 {
     struct draft draft;
     size_t first = 0, depth = 0;
@@ -133,8 +133,8 @@ __attribute__((noinline)) static const struct stack *native_stack(const struct c
     return stack;
 }
 
-static const struct stack *join(const struct stack *native, const struct source *pragma,
-                                uint64_t scope, bool is_interpreted)
+COLD static const struct stack *join(const struct stack *native, const struct source *pragma,
+                                     uint64_t scope, bool is_interpreted)
 {
     struct draft draft = {scope};
     const struct source *interpreted[MOST_INTERPRETED];

@@ -3,9 +3,8 @@
 
 #include "core/arena.h"
 #include "core/blocks.h"
+#include "core/host.h"
 #include "core/modules.h"
-
-#define WORD sizeof(uintptr_t)
 
 extern void *__curbrk; /* the end of the heap, as sbrk(0) gives it */
 
@@ -22,7 +21,7 @@ struct sieve {
     uintptr_t lowest, highest, program, heap_end;
 };
 
-static struct sieve sieve_for(struct word model)
+static struct sieve sieve_for(enum word_origin origin)
 {
     uintptr_t program = modules_lowest_address(), end = (uintptr_t)1 << 48;
     uintptr_t mappings = (uintptr_t)&blocks / 2, heap_end = (uintptr_t)__curbrk;
@@ -30,7 +29,7 @@ static struct sieve sieve_for(struct word model)
     uintptr_t lowest = blocks.lowest && blocks.lowest < program ? blocks.lowest : program;
     uintptr_t high = blocks.lowest && before_blocks < mappings ? before_blocks : mappings;
     /* A struct is full of pairs of small numbers, which look like addresses in between. */
-    return (struct sieve){model.origin != WORD_ARGUMENT && high > lowest ? high : lowest,
+    return (struct sieve){origin != WORD_ARGUMENT && high > lowest ? high : lowest,
                           blocks.highest < end ? end : blocks.highest, program,
                           heap_end > program ? heap_end : program};
 }
@@ -51,6 +50,11 @@ static uint64_t sift(const char *bytes, size_t pairs, struct sieve sieve)
     return (passed[0] >> 1 | passed[1]) >> (64 - 2 * pairs);
 }
 
+static bool passes(uintptr_t value, struct sieve sieve)
+{
+    return value && !(DROPPED(value, sieve) >> 63);
+}
+
 static uintptr_t value_at(const char *bytes, size_t at)
 {
     uintptr_t value = 0;
@@ -64,22 +68,38 @@ static void add_from(struct words *words, const char *bytes, size_t at, struct w
                                    model.origin, model.kind});
 }
 
-void words_scan(struct words *words, const void *bytes, size_t size, struct word model)
+static void scan(struct words *words, const char *bytes, size_t size, struct word model,
+                 struct sieve sieve)
 {
-    struct sieve sieve = sieve_for(model);
     struct words found = *words; /* which the compiler can keep in registers */
     size_t at = 0;
     for (size_t pairs; (pairs = (size - at) / (2 * WORD)); at += pairs * 2 * WORD) {
         pairs = pairs < 32 ? pairs : 32;
-        for (uint64_t passed = sift((const char *)bytes + at, pairs, sieve); passed;
-             passed &= passed - 1)
+        for (uint64_t passed = sift(bytes + at, pairs, sieve); passed; passed &= passed - 1)
             add_from(&found, bytes, at + __builtin_ctzl(passed) * WORD, model);
     }
-    uintptr_t last = size - at >= WORD ? value_at(bytes, at) : 0;
-    /* OpenMP's stand-ins for device addresses have the top bit. */
-    if (last && (!(DROPPED(last, sieve) >> 63) || (model.kind == PARAMETER_POINTER && last >> 63)))
+    if (size - at >= WORD && passes(value_at(bytes, at), sieve))
         add_from(&found, bytes, at, model);
     *words = found;
+}
+
+void words_scan(struct words *words, const void *bytes, size_t size, struct word model)
+{
+    scan(words, bytes, size, model, sieve_for(model.origin));
+}
+
+/* NULL unless a word of it is there. */
+static const char *bytes_of(const struct launch *launch, uint32_t index, size_t *size)
+{
+    struct parameter parameter = launch->kernel->parameters[index];
+    *size = parameter.size;
+    if (launch->arguments)
+        return *size >= WORD ? launch->arguments[index] : NULL;
+    if (parameter.offset + WORD > launch->packed_size || *size < WORD)
+        return NULL;
+    if (parameter.offset + *size > launch->packed_size)
+        *size = launch->packed_size - parameter.offset;
+    return (const char *)launch->packed + parameter.offset;
 }
 
 void words_of_arguments(struct words *words, const struct launch *launch)
@@ -93,20 +113,20 @@ void words_of_arguments(struct words *words, const struct launch *launch)
                        (struct word){.origin = WORD_MEMBER});
         return;
     }
+    struct sieve for_arguments = sieve_for(WORD_ARGUMENT), for_members = sieve_for(WORD_MEMBER);
     for (uint32_t i = 0; i < kernel->count; i++) {
-        struct parameter parameter = kernel->parameters[i];
-        const char *bytes = launch->arguments ? launch->arguments[i]
-                                              : (const char *)launch->packed + parameter.offset;
-        size_t size = parameter.size;
-        if (!launch->arguments && parameter.offset + size > launch->packed_size)
-            size =
-                launch->packed_size > parameter.offset ? launch->packed_size - parameter.offset : 0;
-        bool is_whole = parameter.size == sizeof(uintptr_t) && parameter.kind != PARAMETER_VALUE;
-        if (bytes && size >= sizeof(uintptr_t))
-            words_scan(words, bytes, size,
-                       (struct word){.argument = i,
-                                     .origin = is_whole ? WORD_ARGUMENT : WORD_MEMBER,
-                                     .kind = parameter.kind});
+        size_t size = 0;
+        const char *bytes = bytes_of(launch, i, &size);
+        if (!bytes)
+            continue;
+        struct word word = {value_at(bytes, 0), 0, i, WORD_ARGUMENT, kernel->parameters[i].kind};
+        if (kernel->parameters[i].size > WORD || word.kind == PARAMETER_VALUE) {
+            word.origin = WORD_MEMBER;
+            scan(words, bytes, size, word, for_members);
+        } else if (passes(word.value, for_arguments) ||
+                   (word.kind == PARAMETER_POINTER && word.value >> 63)) {
+            words_add(words, word); /* OpenMP's stand-ins for device addresses have the top bit */
+        }
     }
 }
 

@@ -1,9 +1,9 @@
 /* The verdict, then the findings with their source lines, then the tables. */
 #include "reports/html.h"
 
+#include "core/embed.h"
 #include "core/findings.h"
 #include "reports/captions.h"
-#include "reports/embed.h"
 #include "reports/fields.h"
 #include "reports/files.h"
 #include "reports/findings.h"

@@ -3,10 +3,9 @@ reports_dependencies = [
   cc.find_library('iberty'), core_dependencies,
 ]
 
-# The assembler embeds these, unknown to the compiler's list of dependencies. Reading them makes
-# Meson reconfigure when they change, and the digest then rebuilds.
+# Embedded in the same way as core/owners.supp.
 data_digest = ''
-foreach name : ['frames.supp', 'owners.supp', 'page.css']
+foreach name : ['frames.supp', 'page.css']
   fs.read(name)
   data_digest += fs.hash(name, 'md5')
 endforeach

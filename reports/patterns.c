@@ -1,14 +1,14 @@
 /* Parses and matches kind:pattern lines. */
 #include "reports/patterns.h"
 
-#include "reports/embed.h"
+#include "core/embed.h"
+#include "core/owners.h"
 #include "reports/fail.h"
 #include "reports/fields.h"
 
 #include <ctype.h>
 #include <string.h>
 
-EMBED(owners_text, DATA_FOLDER "/owners.supp");
 EMBED(frames_text, DATA_FOLDER "/frames.supp");
 
 static char *trim(char *text)
@@ -59,25 +59,6 @@ json_t *patterns_parse(const char *text)
     return rules;
 }
 
-bool pattern_matches(const char *pattern, const char *text)
-{
-    bool anchored = *pattern == '^';
-    for (pattern += anchored;; anchored = false) {
-        size_t length = strcspn(pattern, "*"), left = strlen(text);
-        if (!pattern[length] && length && pattern[length - 1] == '$') {
-            length--;
-            return (anchored ? left == length : left >= length) &&
-                   memcmp(text + left - length, pattern, length) == 0;
-        }
-        const char *found =
-            memmem(text, anchored && length < left ? length : left, pattern, length);
-        if (!found || !pattern[length])
-            return found;
-        text = found + length;
-        pattern += length + 1;
-    }
-}
-
 bool pattern_matches_frame(const char *pattern, const json_t *frame)
 {
     return pattern_matches(pattern, text_of(frame, "function")) ||
@@ -100,7 +81,7 @@ const json_t *patterns_built_in(const char *kind, const json_t *frame)
     static json_t *by_kind;
     if (!by_kind) {
         by_kind = json_object();
-        sort_by_kind(by_kind, owners_text);
+        sort_by_kind(by_kind, owners_rules());
         sort_by_kind(by_kind, frames_text);
     }
     FOR_EACH(rule, json_object_get(by_kind, kind)) {

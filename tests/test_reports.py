@@ -53,6 +53,13 @@ def test_what_a_known_owner_keeps_is_a_note(library, action, owner):
     assert f"NOTE held-at-exit: {owner} keeps" in result.stderr
 
 
+def test_a_pool_does_not_cover_for_the_program():
+    kept = check(PROGRAMS / "user-of-c10_cuda", "pool", "keep", **CUDA_STANDIN)
+    assert [f.get("global") for f in kept.findings] == [None, "kept_block"]
+    (leak,) = check(PROGRAMS / "user-of-c10_cuda", "pool", "drop", **CUDA_STANDIN).alarms
+    assert (leak["kind"], leak["bytes"]) == ("leak", 50)
+
+
 def test_a_library_handle_is_a_leak_only_when_dropped():
     assert not check(PROGRAMS / "user-of-cublas", "keep", **CUDA_STANDIN).alarms
     (leak,) = check(PROGRAMS / "user-of-cublas", "drop", **CUDA_STANDIN).findings

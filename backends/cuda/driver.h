@@ -36,7 +36,7 @@ extern const struct allocator cuda_allocator;
             function_ = cuda_find_function(name); \
         (type) function_;                         \
     })
-void *cuda_find_function(const char *name);
+COLD void *cuda_find_function(const char *name);
 
 /* Also notes a kernel's fault in the call. */
 enum outcome cuda_outcome(struct call *call, CUresult result);

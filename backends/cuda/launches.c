@@ -2,7 +2,7 @@
 #include "backends/cuda/driver.h"
 
 /* The runtime hands over a CUkernel where a CUfunction is declared, and each has its own calls. */
-static const struct kernel *describe(CUfunction function)
+COLD static const struct kernel *describe(CUfunction function)
 {
     typedef CUresult name_getter(const char **, CUfunction);
     typedef CUresult layout_getter(CUfunction, size_t, size_t *, size_t *);

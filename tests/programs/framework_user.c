@@ -1,4 +1,5 @@
 /* Calls the library that framework.c was built into. */
+#include <cuda.h>
 #include <string.h>
 
 void grow_pool(void);
@@ -6,6 +7,7 @@ void cublasSgemm_v2(void);
 void cublasCreate_v2(void **handle);
 
 void *kept_handle;
+CUdeviceptr kept_block;
 
 int main(int argc, char **argv)
 {
@@ -16,5 +18,7 @@ int main(int argc, char **argv)
         cublasSgemm_v2();
     else
         cublasCreate_v2(strcmp(argv[1], "keep") == 0 ? &kept_handle : &dropped);
+    if (argc > 2)
+        cuMemAlloc(strcmp(argv[2], "keep") == 0 ? &kept_block : &(CUdeviceptr){0}, 50);
     return 0;
 }

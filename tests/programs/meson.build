@@ -49,7 +49,7 @@ shared_module('plugin', 'plugin.c', link_with: cuda_standin, kwargs: plain)
 
 foreach name : ['c10_cuda', 'cublas']
   executable('user-of-' + name, 'framework_user.c',
-    link_with: shared_library(name, 'framework.c', link_with: cuda_standin, kwargs: plain),
+    link_with: [shared_library(name, 'framework.c', link_with: cuda_standin, kwargs: plain), cuda_standin],
     kwargs: plain,
   )
 endforeach

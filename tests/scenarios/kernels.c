@@ -188,6 +188,26 @@ SCENARIO(host_view_among_innocent_ones)
     cudaFree(good.data);
 }
 
+SCENARIO(host_view_late_in_a_long_run)
+{
+    struct view good = {host, on_device(400)}, bad = {host, (float *)malloc(400)};
+    for (int i = 0; i < 20000; i++)
+        LAUNCH(visit, 0, good);
+    cudaDeviceSynchronize();
+    LAUNCH(visit, 0, *(fixed ? &good : &bad)); // error device-accessed-host member_offset=8
+    cudaDeviceSynchronize();
+    cudaFree(good.data);
+}
+
+SCENARIO(kernel_is_given_ever_other_pageable_memory)
+{
+    float *device = on_device(400);
+    for (volatile int i = 0; i < 60; i++)
+        LAUNCH(fill, 0, (fixed ? device : host) + i / 3, 0); // warning device-accessed-host count=60
+    cudaDeviceSynchronize();
+    cudaFree(device);
+}
+
 SCENARIO(functor_in_constant_memory)
 {
     float *device = on_device(400);

@@ -1,4 +1,4 @@
-/* Builds a file of this folder into the command, as a string. */
+/* Builds a file into the program, as a string. */
 #pragma once
 
 #define EMBED(name, file)                                                                   \
