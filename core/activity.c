@@ -10,7 +10,7 @@ enum { MOST_FOLLOWED = 1 << 16 };
 static PER_PROCESS unsigned followed;
 
 /* A record that began later would lack the block's first uses, so a refusal is for good. */
-void activity_begin(struct block *block)
+APART void activity_begin(struct block *block)
 {
     block->is_unfollowed |= followed == MOST_FOLLOWED;
     if (block->is_unfollowed)

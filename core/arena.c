@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { GRAIN = 16, LARGEST_SMALL = 4608, CHUNK = 1 << 20 };
+enum { GRAIN = 16, LARGEST_SMALL = 4608, CHUNK = 1 << 21 };
 
 struct spare {
     struct spare *next;
@@ -21,8 +21,19 @@ static void *map(size_t size)
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory != MAP_FAILED)
         return memory;
-    engine_fail("spacesan ran out of memory for its own records");
+    engine_fail(ENGINE_OUT_OF_MEMORY);
     return NULL;
+}
+
+/* In one huge page, where the system has them: each launch looks at records all over it. */
+static char *map_chunk(void)
+{
+    char *room = map(2UL * CHUNK);
+    if (!room)
+        return NULL;
+    char *start = room + -(uintptr_t)room % CHUNK;
+    madvise(start, CHUNK, MADV_HUGEPAGE);
+    return start;
 }
 
 static size_t grains(size_t size)
@@ -41,7 +52,7 @@ void *arena_allocate(size_t size)
         return memset(spare, 0, rounded);
     }
     if (chunk_left < rounded) {
-        chunk = map(CHUNK);
+        chunk = map_chunk();
         chunk_left = chunk ? CHUNK : 0;
         if (!chunk)
             return NULL;

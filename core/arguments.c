@@ -58,9 +58,9 @@ bool arguments_is_end_of_block(uintptr_t value)
     return given_block_at(value - 1);
 }
 
-static struct finding_row *suspect(const struct call *call, const struct work *launch,
-                                   enum finding_kind kind, struct word word,
-                                   const struct block *block, unsigned proof)
+COLD static struct finding_row *suspect(const struct call *call, const struct work *launch,
+                                        enum finding_kind kind, struct word word,
+                                        const struct block *block, unsigned proof)
 {
     struct finding finding = finding_in_work(launch, kind, "argument", block);
     finding.key.severity = SEVERITY_SUSPECT;
@@ -150,8 +150,8 @@ static bool may_be_shifted(uintptr_t value, const struct block *freed)
                  : next->range.start - value <= ONE_ROW;
 }
 
-static void scan_other(struct call *call, const struct work *launch, struct word word,
-                       struct doubts *doubts)
+APART static void scan_other(struct call *call, const struct work *launch, struct word word,
+                             struct doubts *doubts)
 {
     bool is_near = word.value >= blocks.lowest && word.value < blocks.highest;
     struct block *freed = is_near ? blocks_freed_at(word.value) : NULL;
@@ -220,7 +220,8 @@ static enum verdict examine(struct call *call, struct word word, const struct bl
     return host_read(&byte, word.value, 1) ? VERDICT_HOST : VERDICT_NUMBER;
 }
 
-void arguments_settle(struct call *call, const struct work *launch, const struct doubts *doubts)
+COLD void arguments_settle(struct call *call, const struct work *launch,
+                           const struct doubts *doubts)
 {
     for (size_t i = 0; i < doubts->count; i++) {
         struct word word = doubts->words[i];

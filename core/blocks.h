@@ -58,10 +58,16 @@ extern struct blocks {
     struct ranges live, freed;
     struct block *oldest, *newest;
     uint64_t live_count, freed_count, last_serial;
-    uintptr_t lowest, highest; /* no block ever lay outside */
+    uintptr_t lowest, highest; /* see blocks_may_lie_at */
     uint64_t retired;          /* how many were ever freed */
     uint64_t changes;          /* to the live ones */
 } blocks, parts;               /* see parts.h */
+
+/* Whether a block can ever have been there. OpenMP's stand-in addresses have the top bit. */
+static inline bool blocks_may_lie_at(uintptr_t address)
+{
+    return (address >= blocks.lowest && address < blocks.highest) || address >> 63;
+}
 
 static inline struct block *blocks_live_at(uintptr_t address)
 {

@@ -36,18 +36,13 @@ static uint64_t touches_of(const struct block *block)
     return block->activity ? block->activity->launch_count + block->activity->writes : 0;
 }
 
-static bool is_on_host(const struct side *side)
-{
-    return side->place.space == SPACE_HOST || side->place.space == SPACE_PINNED;
-}
-
 static bool applies(const struct call *call, const struct copy *copy)
 {
     return PART_IS_ON(content_hashes) && !call->captured && !copy->is_memset &&
            !copy->is_replayed && !copy->is_deferred && copy->extent.width >= SMALLEST_WASTE &&
            copy->extent.height == 1 && copy->extent.depth == 1 && copy->to.stated != STATED_ARRAY &&
-           copy->from.stated != STATED_ARRAY && is_on_host(&copy->to) != is_on_host(&copy->from) &&
-           !scope_is_dispatching();
+           copy->from.stated != STATED_ARRAY &&
+           side_is_on_host(&copy->to) != side_is_on_host(&copy->from) && !scope_is_dispatching();
 }
 
 /* Without a wait that the copy would not make itself. */
@@ -62,7 +57,7 @@ static bool can_read_back(struct call *call, const struct copy *copy, bool is_id
 /* Uploading the same again is no waste if a kernel has changed the target, so that is read back. */
 void contents_before(struct call *call, struct copy *copy, uintptr_t to)
 {
-    if (!applies(call, copy) || is_on_host(&copy->to))
+    if (!applies(call, copy) || side_is_on_host(&copy->to))
         return;
     engine_lock();
     struct transfer last = *slot_of(by_device, to);
@@ -161,7 +156,7 @@ void contents_after(struct call *call, const struct copy *copy, uintptr_t to, ui
 {
     if (!applies(call, copy) || (copy->is_async && copy->to.place.space == SPACE_PINNED))
         return;
-    bool is_upload = is_on_host(&copy->from);
+    bool is_upload = side_is_on_host(&copy->from);
     engine_lock();
     note((struct transfer){{call->stack, call->api},
                            is_upload ? from : to,

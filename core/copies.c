@@ -246,7 +246,7 @@ static void check_unrecorded(const struct access *access)
     }
 }
 
-void copy_begin(struct call *call, struct copy *copy)
+HOT void copy_begin(struct call *call, struct copy *copy)
 {
     if (copy_bytes(copy) == 0)
         return;
@@ -298,7 +298,7 @@ static void count(struct call *call, struct copy *copy, struct transfer_end to,
     transfers_note(call, copy, to, from);
 }
 
-void copy_end(struct call *call, struct copy *copy, enum outcome outcome)
+HOT void copy_end(struct call *call, struct copy *copy, enum outcome outcome)
 {
     size_t bytes = copy_bytes(copy);
     if (graph_takes(call, outcome))

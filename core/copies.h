@@ -39,6 +39,13 @@ static inline struct side side_shifted(struct side side, size_t x, size_t y, siz
     return (struct side){side.stated, side.address, x, y, z, .pitch = pitch, .rows = rows};
 }
 
+/* Once copy_begin has found its place. */
+static inline bool side_is_on_host(const struct side *side)
+{
+    return side->stated != STATED_ARRAY &&
+           (side->place.space == SPACE_HOST || side->place.space == SPACE_PINNED);
+}
+
 static inline struct copy copy_linear(struct side to, struct side from, size_t bytes)
 {
     return (struct copy){.to = to, .from = from, .extent = {bytes, 1, 1}};

@@ -9,8 +9,10 @@
 #define PER_PROCESS __attribute__((section("spacesan_state")))
 /* The default model may call malloc on first use, which a signal handler cannot afford. */
 #define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
-/* Moves the code that leads to a function out of the way: a hook runs with cold caches. */
-#define COLD __attribute__((cold, noinline))
+/* A hook runs with cold caches, so its usual path is kept in one piece, and the rest apart. */
+#define HOT __attribute__((hot, flatten))
+#define APART __attribute__((noinline))
+#define COLD __attribute__((cold, noinline)) /* and made small instead of fast */
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 enum { ENGINE_MOST_NOTICES = 16 };
@@ -54,6 +56,7 @@ COLD void engine_notice(const char *text);
 void engine_gap(const char *text);
 /* Says so once and stops tracking. The program runs on. */
 COLD void engine_fail(const char *text);
+#define ENGINE_OUT_OF_MEMORY "spacesan ran out of memory for its own records"
 
 /* Zeroes every PER_PROCESS variable, the lock among them. */
 void engine_forget_parent(void);

@@ -199,7 +199,7 @@ static struct finding conclude(const struct inquiry *inquiry)
     return finding;
 }
 
-void faults_explain(struct call *call)
+COLD void faults_explain(struct call *call)
 {
     static struct inquiry inquiry;
     if (engine.device_faulted || engine.stopped)

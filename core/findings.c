@@ -161,13 +161,16 @@ const struct table *findings_provisional(void)
     return &provisional;
 }
 
-void findings_expect(enum finding_kind kind, int change)
+void findings_begin_expecting(enum finding_kind kind)
 {
-    expectations[kind] += change;
+    expectations[kind]++;
 }
 
-void findings_add_unmet(const struct call *call, enum finding_kind expected)
+void findings_end_expecting(const struct call *call, enum finding_kind expected, long found)
 {
+    expectations[expected]--;
+    if (found)
+        return;
     struct finding finding = finding_in_call(call, FINDING_UNMET_EXPECTATION, "none", NULL);
     finding.key.label = finding_kind_name(expected);
     findings_add(&finding);

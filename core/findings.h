@@ -111,12 +111,12 @@ struct finding_row {
 };
 
 /* An error in this call, about a block or NULL. stack_of must have been called. */
-struct finding finding_in_call(const struct call *call, enum finding_kind kind, const char *reason,
-                               const struct block *block);
+COLD struct finding finding_in_call(const struct call *call, enum finding_kind kind,
+                                    const char *reason, const struct block *block);
 
 /* The same for earlier work. */
-struct finding finding_in_work(const struct work *work, enum finding_kind kind, const char *reason,
-                               const struct block *block);
+COLD struct finding finding_in_work(const struct work *work, enum finding_kind kind,
+                                    const char *reason, const struct block *block);
 /* A leak of the block, at the place where it was made. */
 struct finding finding_of_leftover(const struct block *block, const char *reason);
 void finding_set_block(struct finding *finding, const struct block *block);
@@ -134,9 +134,9 @@ void findings_begin_provisional(void);
 void findings_end_provisional(void);
 const struct table *findings_provisional(void);
 /* Findings of the kind are expected while more have begun than ended. */
-void findings_expect(enum finding_kind kind, int change);
-
-void findings_add_unmet(const struct call *call, enum finding_kind expected);
+void findings_begin_expecting(enum finding_kind kind);
+/* It is an error if none were found meanwhile. -1 says that they could not be counted. */
+void findings_end_expecting(const struct call *call, enum finding_kind expected, long found);
 
 /* FINDING_KIND_COUNT if there is none of this name. */
 enum finding_kind finding_kind_named(const char *name);

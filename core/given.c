@@ -30,7 +30,7 @@ static struct region look_up(uintptr_t address)
 /* NULL if no block is there. Most of what a struct carries lies outside them all. */
 static struct region *region_of(uintptr_t address)
 {
-    if (address - blocks.lowest >= blocks.highest - blocks.lowest)
+    if (!blocks_may_lie_at(address))
         return NULL;
     struct region *region = &regions[(address >> GRANULE_BITS) % REGIONS];
     if (address - region->start >= region->size || region->changes != blocks.changes)

@@ -73,7 +73,7 @@ void graph_append(uintptr_t handle, const struct step *step)
     engine_unlock();
 }
 
-void graph_record(const struct call *call, struct step step)
+COLD void graph_record(const struct call *call, struct step step)
 {
     step.node = call->node;
     graph_append(call->graph, &step);

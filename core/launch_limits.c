@@ -39,7 +39,7 @@ static struct breach first_breach(const struct launch *launch, const struct laun
     return (struct breach){0};
 }
 
-void launch_limits_check(struct call *call, const struct launch *launch)
+APART void launch_limits_check(struct call *call, const struct launch *launch)
 {
     struct launch_limits limits = {0};
     if (!launch->function || !call->backend->launch_limits)

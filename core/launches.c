@@ -14,7 +14,15 @@
 #include "core/staging.h"
 #include "core/streams.h"
 
-void launch_begin(struct call *call, const struct launch *launch)
+/* Counted as one that ran, so that the usual launch takes the lock only once. */
+void launches_open(const struct call *call, const struct work *work, const struct words *words,
+                   uintptr_t graph)
+{
+    pending_add(call, work, words, graph);
+    engine.totals.launches++;
+}
+
+HOT void launch_begin(struct call *call, const struct launch *launch)
 {
     if (call->captured)
         return;
@@ -30,10 +38,10 @@ void launch_begin(struct call *call, const struct launch *launch)
     words_of_arguments(&words, launch);
     staging_add_words(&words, launch->kernel);
     arguments_scan(call, &work, &words, &doubts);
-    pending_add(call, &work, &words, 0);
-    engine.totals.launches++; /* now, so that the usual launch takes the lock only once */
+    launches_open(call, &work, &words, 0);
     engine_unlock();
-    arguments_settle(call, &work, &doubts);
+    if (doubts.count)
+        arguments_settle(call, &work, &doubts);
 }
 
 void launches_conclude(struct call *call, uint64_t count, enum outcome outcome)
@@ -54,7 +62,7 @@ void launches_conclude(struct call *call, uint64_t count, enum outcome outcome)
         wait_now(call, WAIT_FOR_STREAM);
 }
 
-void launch_end(struct call *call, const struct launch *launch, enum outcome outcome)
+HOT void launch_end(struct call *call, const struct launch *launch, enum outcome outcome)
 {
     if (graph_takes(call, outcome))
         graph_record(call, (struct step){STEP_LAUNCH, .launch = launch});

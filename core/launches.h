@@ -19,5 +19,9 @@ struct launch {
 
 void launch_begin(struct call *call, const struct launch *launch);
 void launch_end(struct call *call, const struct launch *launch, enum outcome outcome);
-/* What the end of a launch and of a graph's replay share. */
+struct work;
+struct words;
+/* What a launch and a graph's replay share. The first needs the lock; see pending_add. */
+void launches_open(const struct call *call, const struct work *work, const struct words *words,
+                   uintptr_t graph);
 void launches_conclude(struct call *call, uint64_t count, enum outcome outcome);

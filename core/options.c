@@ -23,10 +23,15 @@ static const char *const option_names[] = {OPTIONS(NAME) NULL};
 static const char *const switch_words[] = {"0",   "1",   "false", "true", "no",
                                            "yes", "off", "on",    NULL};
 
-struct word {
+struct token {
     const char *text;
     int length;
 };
+
+void options_keep_quiet(const char *message)
+{
+    (void)message;
+}
 
 static char fold(char letter)
 {
@@ -38,7 +43,7 @@ static int smaller(int a, int b)
     return a < b ? a : b;
 }
 
-static int edit_distance(struct word word, const char *valid)
+static int edit_distance(struct token word, const char *valid)
 {
     int row[LONGEST_WORD + 1] = {0}, length = smaller(word.length, LONGEST_WORD);
     for (int i = 0; i <= length; i++)
@@ -55,7 +60,7 @@ static int edit_distance(struct word word, const char *valid)
 }
 
 /* Finds the nearest of the valid words, and says whether it is the word itself. */
-static bool match(struct word word, const char *const *valid, long *nearest)
+static bool match(struct token word, const char *const *valid, long *nearest)
 {
     int best = INT_MAX;
     for (long i = 0; valid[i]; i++) {
@@ -71,7 +76,7 @@ static bool match(struct word word, const char *const *valid, long *nearest)
 const struct option *options_find(const char *name, size_t length, options_complaint *complain)
 {
     long nearest = 0;
-    if (match((struct word){name, (int)length}, option_names, &nearest))
+    if (match((struct token){name, (int)length}, option_names, &nearest))
         return &option_table[nearest];
     char message[LONGEST_MESSAGE];
     struct writer out = writer_open(message, sizeof message, WRITER_NO_FILE);
@@ -97,7 +102,7 @@ void options_describe_values(const struct option *option, struct writer *out)
 }
 
 /* 4096, 512M, 1.5GiB. The program's locale has no say. */
-static bool parse_size(struct word value, long *number)
+static bool parse_size(struct token value, long *number)
 {
     const char *at = value.text, *end = at + value.length;
     double size = 0, place = 0;
@@ -115,17 +120,17 @@ static bool parse_size(struct word value, long *number)
     long nearest = 0;
     *number = size < 1e18 ? (long)size : -1;
     return has_digits && *number >= 0 &&
-           match((struct word){at, (int)(end - at)}, (const char *const[]){"", "b", "ib", NULL},
+           match((struct token){at, (int)(end - at)}, (const char *const[]){"", "b", "ib", NULL},
                  &nearest);
 }
 
-static bool parse_value(const struct option *option, struct word value, long *number)
+static bool parse_value(const struct option *option, struct token value, long *number)
 {
     if (option->type == OPTION_SIZE)
         return parse_size(value, number);
     if (option->offset == offsetof(struct options, report_signal) && value.length > 3 &&
         strncasecmp(value.text, "sig", 3) == 0)
-        value = (struct word){value.text + 3, value.length - 3};
+        value = (struct token){value.text + 3, value.length - 3};
     if (option->type == OPTION_CHOICE)
         return match(value, option->choices, number);
     if (option->type == OPTION_PART && match(value, (const char *const[]){"auto", NULL}, number)) {
@@ -145,7 +150,7 @@ static bool parse_value(const struct option *option, struct word value, long *nu
            *number <= option->most;
 }
 
-static void set(struct options *into, const struct option *option, struct word value,
+static void set(struct options *into, const struct option *option, struct token value,
                 options_complaint *complain)
 {
     char *field = (char *)into + option->offset;
@@ -170,28 +175,28 @@ static void set(struct options *into, const struct option *option, struct word v
 void options_set(struct options *into, const struct option *option, const char *value,
                  options_complaint *complain)
 {
-    set(into, option, (struct word){value, (int)strnlen(value, PATH_MAX)}, complain);
+    set(into, option, (struct token){value, (int)strnlen(value, PATH_MAX)}, complain);
 }
 
 /* Reads what follows an equals sign, and returns the rest of the text. */
-static const char *read_value(const char *text, struct word *value)
+static const char *read_value(const char *text, struct token *value)
 {
     const char *start = text + strspn(text, SPACES);
     const char *closing = *start && strchr(QUOTES, *start) ? strchr(start + 1, *start) : NULL;
     if (closing) {
-        *value = (struct word){start + 1, (int)(closing - start - 1)};
+        *value = (struct token){start + 1, (int)(closing - start - 1)};
         return closing + 1;
     }
     start += strspn(start, QUOTES);
     int length = (int)strcspn(start, SEPARATORS);
     long nearest = 0;
     if (start > text && (memchr(start, '=', length) ||
-                         match((struct word){start, length}, option_names, &nearest))) {
+                         match((struct token){start, length}, option_names, &nearest))) {
         /* "json= mode=watch" leaves json empty. */
-        *value = (struct word){text, 0};
+        *value = (struct token){text, 0};
         return text;
     }
-    *value = (struct word){start, length};
+    *value = (struct token){start, length};
     while (value->length > 0 && strchr(QUOTES, start[value->length - 1]))
         value->length--; /* the quote that closes the whole list */
     return start + length;
@@ -200,7 +205,7 @@ static const char *read_value(const char *text, struct word *value)
 void options_parse(struct options *into, const char *text, options_complaint *complain)
 {
     for (const struct option *option = option_table; option->name; option++)
-        set(into, option, (struct word){option->initial, (int)strlen(option->initial)}, complain);
+        set(into, option, (struct token){option->initial, (int)strlen(option->initial)}, complain);
 
     while (text && *(text += strspn(text, SEPARATORS QUOTES))) {
         text += strspn(text, "-"); /* a flag pasted from the command line */
@@ -208,7 +213,7 @@ void options_parse(struct options *into, const char *text, options_complaint *co
         const struct option *option = options_find(text, length, complain);
         text += length;
         text += strspn(text, SPACES QUOTES);
-        struct word value = {"1", 1};
+        struct token value = {"1", 1};
         if (*text == '=') {
             text = read_value(text + 1, &value);
         } else if (option && option_needs_value(option)) {

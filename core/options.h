@@ -103,6 +103,8 @@ static inline bool option_needs_value(const struct option *option)
 extern const struct option option_table[];
 
 typedef void options_complaint(const char *message);
+/* For a text whose mistakes are named elsewhere. */
+options_complaint options_keep_quiet;
 
 /* Fills in the defaults, then what the text sets. Each mistake is skipped with one complaint. */
 void options_parse(struct options *into, const char *text, options_complaint *complain);

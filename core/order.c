@@ -48,7 +48,7 @@ uint64_t order_now(void)
     return ++state.ticks * TIMELINES;
 }
 
-static struct timeline *take_timeline(void)
+COLD static struct timeline *take_timeline(void)
 {
     unsigned oldest = 0;
     for (unsigned i = 0; i < state.used; i++) {

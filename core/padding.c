@@ -62,6 +62,18 @@ uintptr_t padding_runtime_start(uintptr_t address)
     return start;
 }
 
+bool padding_next(const struct backend *backend, struct padding *copy)
+{
+    engine_lock();
+    const struct padding *padding = padding_from(range_end(&copy->range));
+    while (padding && padding->backend != backend)
+        padding = padding_from(range_end(&padding->range));
+    if (padding)
+        *copy = *padding;
+    engine_unlock();
+    return padding;
+}
+
 void padding_spoil(uintptr_t address)
 {
     struct padding *padding = padding_at(address);

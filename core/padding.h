@@ -32,6 +32,8 @@ bool padding_hides(uintptr_t address);
 bool padding_user_range(uintptr_t address, uintptr_t *start, size_t *size);
 /* Where the runtime's allocation begins, if a padded block begins at this address. Else 0. */
 uintptr_t padding_runtime_start(uintptr_t address);
+/* Copies out the back end's next padding after the one given, which begins as all zero. */
+bool padding_next(const struct backend *backend, struct padding *copy);
 /* Reports a change to the red zones, or to the poison in a freed block. */
 void padding_check_zones(struct call *call, const struct padding *padding);
 bool padding_poison_freed(struct call *call, const struct padding *padding, bool in_stream);

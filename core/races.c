@@ -4,17 +4,22 @@
 #include "core/order.h"
 
 /* Programs can order work through flags in memory, so the model alone proves nothing. */
-static void check(const struct call *call, const char *kernel, const struct work *earlier,
-                  const char *reason, const struct block *block)
+COLD static void report(const struct call *call, const char *kernel, const struct work *earlier,
+                        const char *reason, const struct block *block)
 {
-    if (order_precedes(earlier->moment, call->moment) || block->exported)
-        return;
     struct finding finding = finding_in_call(call, FINDING_STREAM_RACE, reason, block);
     finding.key.severity = SEVERITY_SUSPECT;
     finding.key.kernel = kernel ? kernel : earlier->kernel;
     finding.proof = PROOF_GIVEN | PROOF_VOID_IN_VENDOR_CALL;
     finding.earlier = *earlier;
     findings_add(&finding);
+}
+
+static void check(const struct call *call, const char *kernel, const struct work *earlier,
+                  const char *reason, const struct block *block)
+{
+    if (!order_precedes(earlier->moment, call->moment) && !block->exported)
+        report(call, kernel, earlier, reason, block);
 }
 
 static void check_allocation(const struct call *call, const char *kernel, const struct block *block)

@@ -5,7 +5,6 @@
 #include "core/graph_store.h"
 #include "core/initialisation.h"
 #include "core/order.h"
-#include "core/pending.h"
 #include "core/stacks.h"
 #include "core/transit.h"
 #include "core/unused.h"
@@ -77,9 +76,8 @@ void graph_replay_begin(struct call *call, uintptr_t handle)
         graph->checked = blocks.retired + 1;
     call->muted = graphs_lost_track;
     order_enqueue(call);
-    pending_add(call, &(struct work){call->stack, call->api, NULL, call->moment},
-                &(struct words){0}, handle);
-    engine.totals.launches++; /* launches_conclude corrects it */
+    launches_open(call, &(struct work){call->stack, call->api, NULL, call->moment},
+                  &(struct words){0}, handle);
     initialisation_lose_track();
     unused_lose_track();
     transit_expect_writes(call->moment);

@@ -119,7 +119,7 @@ COLD static const struct stack *unwind(void)
     return intern(&draft, depth, MOST_STACKS);
 }
 
-__attribute__((noinline)) static const struct stack *native_stack(const struct call *call)
+HOT APART static const struct stack *native_stack(const struct call *call)
 {
     const uintptr_t *base = __builtin_frame_address(0);
     uint64_t key = memo_mix(memo_mix((uintptr_t)base, (uintptr_t)call->api), call->hint);

@@ -50,7 +50,7 @@ void staging_note_write(struct block *block, size_t offset, size_t size, uintptr
 }
 
 /* Scanning every upload would be too slow, so this one is read from its source, after the fact. */
-static void add_last_upload(struct words *words)
+COLD static void add_last_upload(struct words *words)
 {
     const struct block *pinned = blocks_live_at(last_upload.source);
     if (pinned && last_upload.size <= range_end(&pinned->range) - last_upload.source) {

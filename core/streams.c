@@ -4,7 +4,7 @@
 #include "core/engine.h"
 #include "core/order.h"
 #include "core/resources.h"
-#include "core/strict.h"
+#include "core/sweeps.h"
 #include "core/traffic.h"
 #include "core/transit.h"
 
@@ -36,10 +36,10 @@ void wait_end(struct call *call, const struct wait *wait, enum outcome outcome)
         order_finish_device(call, wait->until);
     transit_check_finished();
     engine_unlock();
-    strict_check_finished(call);
+    sweep_finished(call);
 }
 
-bool wait_now(struct call *call, enum wait_kind kind)
+APART bool wait_now(struct call *call, enum wait_kind kind)
 {
     const struct backend *backend = call->backend;
     bool whole_device = kind == WAIT_FOR_DEVICE;

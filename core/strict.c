@@ -7,7 +7,6 @@
 #include "core/log.h"
 #include "core/modules.h"
 #include "core/options.h"
-#include "core/order.h"
 #include "core/quarantine.h"
 #include "core/streams.h"
 
@@ -32,7 +31,7 @@ static bool applies(const struct call *call)
             PART_IS_ON(poison));
 }
 
-static size_t budget_for(struct call *call)
+size_t strict_budget(struct call *call)
 {
     size_t wanted = (size_t)options.budget << 20;
     size_t share = device_traits(call, call->device).free_bytes / SHARE_OF_FREE_MEMORY;
@@ -112,7 +111,7 @@ size_t strict_plan(struct call *call, struct allocation *allocation)
     size_t size = allocation->size;
     if (!applies(call) || !size || size > SIZE_MAX / 2 || allocation->is_shared)
         return size;
-    size_t budget = budget_for(call), granule = device_traits(call, call->device).granule;
+    size_t budget = strict_budget(call), granule = device_traits(call, call->device).granule;
     if (granule && wants_guard(call, allocation) &&
         can_afford(round_up(size, granule) - size, budget / 2))
         guard(call, allocation, granule);
@@ -211,7 +210,7 @@ void strict_release(struct call *call, struct release *release, bool is_valid)
 {
     if (!engine.has_paddings)
         return;
-    size_t budget = budget_for(call);
+    size_t budget = strict_budget(call);
     engine_lock();
     struct padding *padding = padding_at(release->address);
     release->is_taken_over = padding;
@@ -250,63 +249,7 @@ void strict_released(struct call *call, const struct release *release)
     if (padding)
         quarantine_admit(padding);
     quarantine_settle(call, release->device_is_idle);
-    quarantine_trim(call, budget_for(call), release->device_is_idle);
-}
-
-void strict_check_finished(struct call *call)
-{
-    if (!engine.has_paddings || engine.device_faulted || !call->backend->read)
-        return;
-    for (struct padding padding;;) {
-        engine_lock();
-        bool found = padding_take_due(call->backend, &padding);
-        engine_unlock();
-        if (!found)
-            break;
-        padding_check_zones(call, &padding);
-    }
-    quarantine_settle(call, false);
-    quarantine_trim(call, budget_for(call), false);
-}
-
-/* Copies out the back end's next padding after the one given, which begins as all zero. */
-static bool next_padding(const struct backend *backend, struct padding *copy)
-{
-    engine_lock();
-    const struct padding *padding = padding_from(range_end(&copy->range));
-    while (padding && padding->backend != backend)
-        padding = padding_from(range_end(&padding->range));
-    if (padding)
-        *copy = *padding;
-    engine_unlock();
-    return padding;
-}
-
-bool strict_has_blocks_of(const struct backend *backend)
-{
-    return engine.has_paddings && next_padding(backend, &(struct padding){0});
-}
-
-static bool is_poisoned_yet(const struct padding *padding)
-{
-    engine_lock();
-    const struct block *block = blocks_live_at(padding->user.start);
-    bool is = !padding->is_pooled || order_is_finished(block ? block->born : padding->freed_at);
-    engine_unlock();
-    return is;
-}
-
-void strict_check_all(struct call *call, uintptr_t context)
-{
-    for (struct padding padding = {0};
-         !engine.device_faulted && !call->fault && next_padding(call->backend, &padding);) {
-        if (context && padding.memory.context != context)
-            continue;
-        if (padding.is_settled)
-            padding_check_freed(call, &padding);
-        else if (is_poisoned_yet(&padding))
-            padding_check_zones(call, &padding);
-    }
+    quarantine_trim(call, strict_budget(call), release->device_is_idle);
 }
 
 void strict_context_ended(struct call *call, uintptr_t context)
@@ -318,7 +261,7 @@ void strict_context_ended(struct call *call, uintptr_t context)
 void strict_grant_peer(struct call *call, int peer)
 {
     for (struct padding padding = {0};
-         engine.has_paddings && next_padding(call->backend, &padding);)
+         engine.has_paddings && padding_next(call->backend, &padding);)
         if (padding.is_guarded && !padding.is_settled && padding.memory.place.device == peer)
             call->backend->grant(call, padding.memory, call->device);
 }

@@ -21,11 +21,8 @@ void strict_release(struct call *call, struct release *release, bool is_valid);
 /* After the block's record has become history. */
 void strict_released(struct call *call, const struct release *release);
 
-/* The looks that had to wait for work to finish. */
-void strict_check_finished(struct call *call);
-/* A last look at a context's blocks or, with 0, at all of the call's back end. */
-void strict_check_all(struct call *call, uintptr_t context);
-bool strict_has_blocks_of(const struct backend *backend);
+/* The bytes that strict mode may hold on the call's device. */
+size_t strict_budget(struct call *call);
 void strict_context_ended(struct call *call, uintptr_t context);
 /* The call's device may now reach the peer's guarded blocks. */
 void strict_grant_peer(struct call *call, int peer);

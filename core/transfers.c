@@ -16,16 +16,10 @@ static struct block *block_of(const struct side *side, struct transfer_end end)
                                                                                            : NULL;
 }
 
-static bool is_on_host(const struct side *side)
-{
-    return side->stated != STATED_ARRAY &&
-           (side->place.space == SPACE_HOST || side->place.space == SPACE_PINNED);
-}
-
 /* Whether the host can read this side's bytes in one piece, as they are when the call returns. */
 static bool is_plain(const struct copy *copy, const struct side *side)
 {
-    return !copy->is_memset && !copy->is_replayed && !copy->is_deferred && is_on_host(side) &&
+    return !copy->is_memset && !copy->is_replayed && !copy->is_deferred && side_is_on_host(side) &&
            copy->extent.height == 1 && copy->extent.depth == 1;
 }
 
@@ -60,7 +54,7 @@ static void note_write(struct call *call, const struct copy *copy, struct block 
     activity->copy = (struct work){call->stack, call->api, NULL, call->moment};
     activity->written_at = call->moment;
     activity->writes++;
-    bool is_upload = !copy->is_memset && !copy->is_replayed && is_on_host(&copy->from);
+    bool is_upload = !copy->is_memset && !copy->is_replayed && side_is_on_host(&copy->from);
     /* A framework's staging of a functor is followed word by word. */
     if (!scope_is_dispatching())
         unused_note_write(block, offset,
@@ -72,7 +66,7 @@ static void note_write(struct call *call, const struct copy *copy, struct block 
     bool from_host = !copy->is_memset && (!source || block_place(source).space != SPACE_DEVICE ||
                                           source->activity->is_host_supplied);
     initialisation_note_write(block, offset, to.size, from_host);
-    if (!is_on_host(&copy->to))
+    if (!side_is_on_host(&copy->to))
         staging_note_write(block, offset, to.size, is_plain(copy, &copy->from) ? from.start : 0);
 }
 
@@ -81,16 +75,16 @@ void transfers_note(struct call *call, const struct copy *copy, struct transfer_
 {
     struct block *target = block_of(&copy->to, to);
     struct block *source = copy->is_memset ? NULL : block_of(&copy->from, from);
-    if (is_on_host(&copy->to))
+    if (side_is_on_host(&copy->to))
         transit_forget(to.start, to.size);
     if (source) {
         note_read(call, copy, source, to, from);
         unused_note_read(source, target);
     }
-    if (target && !source && !copy->is_memset && !is_on_host(&copy->from))
+    if (target && !source && !copy->is_memset && !side_is_on_host(&copy->from))
         target->activity->holds_addresses = true; /* of a source that we do not follow */
     if (target)
         note_write(call, copy, target, source, to, from);
-    else if (!is_on_host(&copy->to) && copy->to.stated != STATED_ARRAY)
+    else if (!side_is_on_host(&copy->to) && copy->to.stated != STATED_ARRAY)
         initialisation_lose_track(); /* it may be another name of a block */
 }

@@ -114,7 +114,8 @@ static size_t find_marks(const uintptr_t *base, uint64_t *marks, size_t most)
     return count;
 }
 
-void unwinder_learn(const uintptr_t *base, uint64_t key, const struct stack *stack, size_t most)
+COLD void unwinder_learn(const uintptr_t *base, uint64_t key, const struct stack *stack,
+                         size_t most)
 {
     static _Atomic unsigned char misses[1 << 14];
     /* After a failure the count has to wrap around, which keeps the attempts rare. */

@@ -14,11 +14,6 @@ static void give_up(const char *message)
     fail("%s", message);
 }
 
-static void keep_quiet(const char *message)
-{
-    (void)message;
-}
-
 static _Noreturn void print_usage(struct syntax syntax)
 {
     char buffer[4096];
@@ -56,7 +51,7 @@ static int read_flag(char **arguments, struct syntax syntax)
     else if (own->value)
         *own->value = value;
     else /* a whole list, whose mistakes the library has named already */
-        options_parse(&options, value, keep_quiet);
+        options_parse(&options, value, options_keep_quiet);
     return 1 + takes_next;
 }
 

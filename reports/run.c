@@ -38,12 +38,6 @@ static void append_to_variable(const char *name, const char *addition)
     free(value);
 }
 
-/* The library names the mistakes in the variable. */
-static void keep_quiet(const char *message)
-{
-    (void)message;
-}
-
 static bool is_valid;
 
 static void reject(const char *message)
@@ -118,7 +112,7 @@ int command_run(int count, char **arguments)
     if (at == count)
         fail("run needs a program; see spacesan run --help");
     preload_library();
-    options_parse(&options, getenv(OPTIONS_VARIABLE), keep_quiet);
+    options_parse(&options, getenv(OPTIONS_VARIABLE), options_keep_quiet);
     paths_remember_directory();
     return job_keeps_raw_records() ? child_become(arguments + at) : tree_run(arguments + at);
 }

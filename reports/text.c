@@ -188,7 +188,6 @@ void text_render(const json_t *report, FILE *out)
     const json_t *process = json_object_get(report, "process");
     char *prefix = has(report, "job") || !number_of(process, "pid")
                        ? format("==spacesan==")
-
                        : format("==spacesan %lld==", number_of(process, "pid"));
     print_findings(out, prefix, json_object_get(report, "findings"));
     print_memory(out, report);

@@ -14,11 +14,20 @@
 
 enum { MOST_FRAMES = 10, WIDEST_NAME = 48 };
 
+/* In characters, where printf counts bytes. */
+static int width_of(const char *text)
+{
+    int width = 0;
+    for (; *text; text++)
+        width += (*text & 0xc0) != 0x80;
+    return width;
+}
+
 static int name_width(const json_t *frames, int width)
 {
     FOR_EACH(frame, frames) {
         char *name = caption_of_function(frame);
-        int length = (int)strlen(name);
+        int length = width_of(name);
         if (frame_index < MOST_FRAMES && length > width && length <= WIDEST_NAME)
             width = length;
         free(name);
@@ -34,7 +43,8 @@ static void print_stack(FILE *out, const char *title, const json_t *frames, cons
     for (size_t i = 0; i < json_array_size(frames) && i < most; i++) {
         char *name = caption_of_function(json_array_get(frames, i));
         char *position = caption_of_position(json_array_get(frames, i));
-        line(out, "  %-14s %-*s    %s    %s", i ? "" : title, width, name, position, i ? "" : call);
+        int bytes = width + (int)strlen(name) - width_of(name);
+        line(out, "  %-14s %-*s    %s    %s", i ? "" : title, bytes, name, position, i ? "" : call);
         free(name);
         free(position);
     }

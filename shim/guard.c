@@ -36,8 +36,8 @@ void guard_ignore_callers(const char *const *prefixes)
     engine_unlock();
 }
 
-bool guard_enter(struct call *call, const struct backend *backend, const char *api, unsigned flags,
-                 const void *caller)
+HOT bool guard_enter(struct call *call, const struct backend *backend, const char *api,
+                     unsigned flags, const void *caller)
 {
     *call = (struct call){.api = api, .device = NO_DEVICE, .per_thread = flags & GUARD_PER_THREAD};
     bool is_hidden = inside || is_ignored((uintptr_t)caller);
@@ -68,7 +68,7 @@ void guard_open(struct call *call)
         inside = call->guarding = false;
 }
 
-void guard_leave(struct call *call)
+HOT void guard_leave(struct call *call)
 {
     if (call->fault)
         faults_explain(call);

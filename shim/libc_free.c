@@ -34,7 +34,7 @@ __attribute__((constructor)) static void find_next_free(void)
     first_free(NULL);
 }
 
-__attribute__((noinline)) static void watched_free(void *memory)
+APART static void watched_free(void *memory)
 {
     int program_errno = errno;
     bool is_stray = memory && (uintptr_t)memory % SMALLEST_ALIGNMENT == 0 && !engine.stopped &&
@@ -47,7 +47,7 @@ __attribute__((noinline)) static void watched_free(void *memory)
         next_free(memory);
 }
 
-EXPORT void free(void *memory)
+HOT EXPORT void free(void *memory)
 {
     if (libc_free_is_watched)
         watched_free(memory);

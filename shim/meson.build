@@ -22,4 +22,5 @@ shim_link_args = [
   '-Wl,--dynamic-list=' + meson.current_source_dir() / 'preemptible.list',
   '-Wl,-z,now',  # a signal handler must not find a symbol still to bind
   '-Wl,-z,nodelete',
+  '-Wl,--sort-section=alignment',  # keeps the small variables together, apart from the buffers
 ]

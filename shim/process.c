@@ -8,7 +8,7 @@
 #include "core/log.h"
 #include "core/options.h"
 #include "core/paths.h"
-#include "core/strict.h"
+#include "core/sweeps.h"
 #include "core/unwinder.h"
 #include "core/waste.h"
 #include "shim/command.h"
@@ -80,17 +80,21 @@ int process_finish(struct ending ending, bool killed)
     return has_failed ? (int)options.error_exitcode : ending.status;
 }
 
-void process_note_use(void)
+COLD static void note_first_use(void)
 {
-    static PER_PROCESS atomic_bool is_noted;
-    if (is_noted || atomic_exchange(&is_noted, true))
-        return;
     WITHOUT_CANCELLATION;
     reporter_announce();
     snapshots_start();
 }
 
-void process_halt_if_due(void)
+void process_note_use(void)
+{
+    static PER_PROCESS atomic_bool is_noted;
+    if (!is_noted && !atomic_exchange(&is_noted, true))
+        note_first_use();
+}
+
+COLD void process_halt_if_due(void)
 {
     if (!engine.must_halt || engine.stopped)
         return;
@@ -146,9 +150,9 @@ static void begin_exit(void *unused)
     /* The runtimes still work, which they may not after the first destructor. */
     BACKENDS_FOR_EACH(backend) {
         struct call call = {0};
-        if (strict_has_blocks_of(*backend) && !signals_handling_fatal() &&
+        if (sweep_has_work(*backend) && !signals_handling_fatal() &&
             guard_enter(&call, *backend, "exit", 0, NULL))
-            strict_check_all(&call, 0);
+            sweep_all(&call, 0);
         guard_leave(&call);
     }
     leaks_exit_begins();
@@ -188,17 +192,12 @@ static void after_fork_in_child(void)
     process_id = getpid();
 }
 
-static void keep_quiet(const char *message)
-{
-    (void)message;
-}
-
 /* Called from the constructor, or from a GPU call in another library's that runs before it. */
 static void set_up(void)
 {
     process_id = getpid();
     options_text = getenv(OPTIONS_VARIABLE);
-    options_parse(&options, options_text, keep_quiet);
+    options_parse(&options, options_text, options_keep_quiet);
     paths_remember_directory();
     command_set_up(options_text);
     reporter_set_up();
@@ -232,11 +231,9 @@ static void start(void)
     started = true;
 }
 
-void process_start(void)
+COLD static void start_once(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (started)
-        return;
     WITHOUT_CANCELLATION;
     set_up_once();
     unwinder_start(); /* not under the once: a thread that waits there may hold the loader's lock */
@@ -245,6 +242,12 @@ void process_start(void)
             (*backend)->start();
     }
     pthread_once(&once, start);
+}
+
+void process_start(void)
+{
+    if (!started)
+        start_once();
 }
 
 extern int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);

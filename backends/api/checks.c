@@ -67,7 +67,7 @@ int spacesan_expect_begin(const char *kind)
     expectations[open_expectations++] =
         (struct expectation){wanted, interim_count(wanted), spacesan_checkpoint()};
     engine_lock();
-    findings_expect(wanted, 1);
+    findings_begin_expecting(wanted);
     engine_unlock();
     return 1;
 }
@@ -85,16 +85,15 @@ long spacesan_expect_end(const char *kind)
     if (wanted == FINDING_LEAK)
         spacesan_leaks_since(begun.checkpoint);
     long count = interim_count(wanted);
+    long found = count < 0 || begun.count < 0 ? -1 : count - begun.count;
     IN_ANNOTATION(__func__)
     {
         stack_of(&call);
         engine_lock();
-        findings_expect(wanted, -1);
-        if (count >= 0 && count == begun.count)
-            findings_add_unmet(&call, wanted);
+        findings_end_expecting(&call, wanted, found);
         engine_unlock();
     }
-    return count < 0 || begun.count < 0 ? -1 : count - begun.count;
+    return found;
 }
 
 int spacesan_report(const char *json_path)

@@ -4,6 +4,7 @@
 #include "backends/cuda/tools.h"
 #include "core/engine.h"
 #include "core/leaks.h"
+#include "core/sweeps.h"
 
 enum { MOST_DEVICES = 256 };
 
@@ -45,7 +46,7 @@ static void destroyed(struct call *call, CUcontext context)
 CUDA_HOOK(cuCtxDestroy_v2, (CUcontext, context))
 {
     if (context)
-        strict_check_all(call, (uintptr_t)context);
+        sweep_all(call, (uintptr_t)context);
     CUresult result = FORWARD(context);
     if (result == CUDA_SUCCESS)
         destroyed(call, context);
@@ -66,7 +67,7 @@ CUDA_HOOK(cuDevicePrimaryCtxRelease_v2, (CUdevice, device))
 {
     bool is_known = device >= 0 && device < MOST_DEVICES && primary_contexts[device];
     if (is_known && strstr(call->api, "Reset"))
-        strict_check_all(call, (uintptr_t)primary_contexts[device]);
+        sweep_all(call, (uintptr_t)primary_contexts[device]);
     CUresult result = FORWARD(device);
     unsigned flags = 0;
     int active = true;

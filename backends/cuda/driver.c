@@ -45,7 +45,7 @@ static const char *fault_name(CUresult result)
     }
 }
 
-enum outcome cuda_outcome(struct call *call, CUresult result)
+HOT enum outcome cuda_outcome(struct call *call, CUresult result)
 {
     switch (result) {
     case CUDA_SUCCESS:
@@ -114,7 +114,7 @@ struct place cuda_place_of_location(CUmemLocation location)
                     location.id);
 }
 
-static void enter(struct call *call)
+HOT static void enter(struct call *call)
 {
     call->device = cuda_current_device();
 }

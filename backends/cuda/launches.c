@@ -24,7 +24,7 @@ COLD static const struct kernel *describe(CUfunction function)
                            result == CUDA_ERROR_INVALID_VALUE ? parameters : NULL, count);
 }
 
-struct launch cuda_describe_launch(struct launch launch, void *const *extra)
+HOT struct launch cuda_describe_launch(struct launch launch, void *const *extra)
 {
     launch.kernel = kernel_of_handle(launch.function);
     if (!launch.kernel && launch.function) {

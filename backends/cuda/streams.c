@@ -16,7 +16,7 @@ bool cuda_has_open_capture(void)
     return open_captures > 0;
 }
 
-void cuda_use_stream(struct call *call, CUstream stream)
+HOT void cuda_use_stream(struct call *call, CUstream stream)
 {
     stream = explicit_stream(call, stream);
     call->stream = (uintptr_t)stream;

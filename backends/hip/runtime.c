@@ -4,6 +4,7 @@
 #include "backends/hip/tools.h"
 #include "core/engine.h"
 #include "core/leaks.h"
+#include "core/sweeps.h"
 #include "core/writer.h"
 
 static atomic_int release;
@@ -120,7 +121,7 @@ static enum whereabouts locate(const struct call *call, uintptr_t address,
 
 HIP_HOOK(hipDeviceReset)
 {
-    strict_check_all(call, hip_context(call));
+    sweep_all(call, hip_context(call));
     hipError_t result = FORWARD();
     if (result == hipSuccess) {
         hip_forget_tools(hip_context(call));

@@ -1,71 +1,24 @@
-/* A table of what is mapped on each device. Where the runtime can be asked, its answer wins. */
+/* Counts references in the table of presence.h. Where the runtime can be asked, its answer wins. */
 #include "backends/openmp/constructs.h"
 
+#include "backends/openmp/presence.h"
 #include "backends/openmp/runtime.h"
 #include "core/engine.h"
-#include "core/ranges.h"
 #include "core/stacks.h"
 #include "core/writer.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 enum { ALL_REGIONS = STREAM_PER_THREAD };
 
-struct presence {
-    struct range range; /* of keys */
-    uintptr_t address;  /* on the device; the key stands in where that is unknown */
-    uint64_t references;
-    uint64_t born, counted; /* the constructs that made it, and that last changed the count */
-    bool is_associated;
-    bool may_lag; /* a deferred construct has touched it */
-};
-
-/* Held over the core's events too, so that no thread meets a mapping that has no block yet. */
-static PER_PROCESS pthread_mutex_t mutex;
-static PER_PROCESS struct ranges mappings;
-static struct ranges declared;
 static atomic_bool has_attached;
-static PER_PROCESS _Atomic uint64_t last_serial, unplaced;
-
-/* An address that no memory has, and that differs for each device. */
-static uintptr_t key_of(uintptr_t host, int device)
-{
-    return (uintptr_t)1 << 63 | (uintptr_t)device << 56 | host;
-}
+static PER_PROCESS _Atomic uint64_t last_serial;
 
 static struct presence *find(const struct construct *construct, const struct item *item)
 {
-    uintptr_t key = key_of(item->host, construct->device);
-    if (item->flags & MAP_LITERAL)
-        return NULL;
-    struct range *range = ranges_containing(&mappings, key);
-    return (struct presence *)(range ? range : ranges_overlapping(&mappings, key, item->size));
-}
-
-static struct presence *add_mapping(uintptr_t key, size_t size, uintptr_t address)
-{
-    struct presence *mapping = malloc(sizeof *mapping);
-    if (!mapping) {
-        engine_fail("spacesan ran out of memory for its own records");
-        return NULL;
-    }
-    *mapping = (struct presence){{key, size}, address ? address : key};
-    unplaced += !address;
-    ranges_insert(&mappings, &mapping->range);
-    return mapping;
-}
-
-static void drop_mapping(struct presence *mapping)
-{
-    unplaced -= mapping->address == mapping->range.start;
-    ranges_remove(&mappings, &mapping->range);
-    free(mapping);
-}
-
-bool constructs_know_all_addresses(void)
-{
-    return !unplaced;
+    return item->flags & MAP_LITERAL
+               ? NULL
+               : presence_find(presence_key(item->host, construct->device), item->size);
 }
 
 void construct_add(struct construct *construct, struct item item)
@@ -76,7 +29,7 @@ void construct_add(struct construct *construct, struct item item)
         construct->capacity = 2 * construct->capacity + 8;
         struct item *items = reallocarray(construct->items, construct->capacity, sizeof item);
         if (!items) {
-            engine_fail("spacesan ran out of memory for its own records");
+            engine_fail(ENGINE_OUT_OF_MEMORY);
             construct->device = NO_DEVICE;
             return;
         }
@@ -103,7 +56,7 @@ static bool has_storage(const struct item *item)
 static struct copy copy_of(const struct construct *construct, const struct item *item,
                            const struct presence *mapping, unsigned direction)
 {
-    uintptr_t key = key_of(item->host, construct->device);
+    uintptr_t key = presence_key(item->host, construct->device);
     struct side host = side_at(STATED_HOST, item->host), device = side_at(STATED_DEVICE, key);
     if (mapping)
         device.address = mapping->address + (key - mapping->range.start);
@@ -129,7 +82,7 @@ static void transfer(struct call *call, const struct construct *construct, const
 static bool sticks_out(const struct construct *construct, const struct item *item,
                        const struct presence *mapping)
 {
-    uintptr_t key = key_of(item->host, construct->device);
+    uintptr_t key = presence_key(item->host, construct->device);
     return mapping && has_storage(item) && !(item->flags & MAP_IMPLICIT) &&
            (key < mapping->range.start || key + item->size > range_end(&mapping->range));
 }
@@ -138,7 +91,7 @@ static struct presence *allocate(struct call *call, const struct construct *cons
                                  const struct item *item)
 {
     struct presence *mapping =
-        add_mapping(key_of(item->host, construct->device), item->size, item->address);
+        presence_add(presence_key(item->host, construct->device), item->size, item->address);
     if (!mapping)
         return NULL;
     mapping->born = construct->serial;
@@ -209,7 +162,7 @@ static void leave(struct call *call, const struct construct *construct)
         struct release release = {mapping->address, ACCEPTS(BLOCK_VARIABLE)};
         release_begin(call, &release);
         release_end(call, &release, OUTCOME_DONE);
-        drop_mapping(mapping);
+        presence_drop(mapping);
     }
 }
 
@@ -224,7 +177,7 @@ static void launch_region(struct call *call, const struct construct *construct)
         initialisation_note_export(0);
     ITEMS_FOR_EACH(item, construct) {
         const struct presence *mapping = find(construct, item);
-        uintptr_t key = key_of(item->host, construct->device);
+        uintptr_t key = presence_key(item->host, construct->device);
         bool is_unmapped = item->flags & MAP_POINTER && item->flags & MAP_IMPLICIT &&
                            !item->is_foreign && !openmp_shares_memory;
         if (count > MOST_PARAMETERS || !(mapping || is_unmapped || item->flags & MAP_LITERAL))
@@ -259,11 +212,10 @@ void construct_begin(struct call *call, struct construct *construct)
                            openmp_is_present(item->host, construct->device);
         item->is_present = !openmp_shares_memory;
     }
-    pthread_mutex_lock(&mutex);
+    presence_lock();
     ITEMS_FOR_EACH(item, construct) {
         const struct presence *mapping = find(construct, item);
-        item->is_foreign =
-            !mapping && (item->is_foreign || ranges_containing(&declared, item->host));
+        item->is_foreign = !mapping && (item->is_foreign || presence_is_declared(item->host));
         if (item->is_foreign)
             constructs_note_attachment();
         bool updates = construct->kind == CONSTRUCT_UPDATE && item->flags & (MAP_TO | MAP_FROM) &&
@@ -278,7 +230,7 @@ void construct_begin(struct call *call, struct construct *construct)
         enter(call, construct);
         launch_region(call, construct);
     }
-    pthread_mutex_unlock(&mutex);
+    presence_unlock();
 }
 
 void construct_end(struct call *call, struct construct *construct)
@@ -300,47 +252,15 @@ void construct_end(struct call *call, struct construct *construct)
         call->stream = 0;
     }
     construct->serial = ++last_serial;
-    pthread_mutex_lock(&mutex);
+    presence_lock();
     if (construct->kind == CONSTRUCT_ENTER)
         enter(call, construct);
     else if (construct->kind != CONSTRUCT_UPDATE)
         leave(call, construct);
-    pthread_mutex_unlock(&mutex);
+    presence_unlock();
 }
 
 void constructs_note_attachment(void)
 {
     has_attached = true;
-}
-
-void constructs_declare(uintptr_t host, size_t size)
-{
-    pthread_mutex_lock(&mutex);
-    struct range *range = ranges_overlapping(&declared, host, size) ? NULL : malloc(sizeof *range);
-    if (range) {
-        *range = (struct range){host, size};
-        ranges_insert(&declared, range);
-    }
-    pthread_mutex_unlock(&mutex);
-}
-
-void constructs_associate(uintptr_t host, size_t size, int device, uintptr_t address)
-{
-    pthread_mutex_lock(&mutex);
-    uintptr_t key = key_of(host, device);
-    struct presence *mapping =
-        size && !ranges_overlapping(&mappings, key, size) ? add_mapping(key, size, address) : NULL;
-    if (mapping)
-        mapping->references = mapping->is_associated = true;
-    pthread_mutex_unlock(&mutex);
-}
-
-void constructs_disassociate(uintptr_t host, int device)
-{
-    pthread_mutex_lock(&mutex);
-    struct presence *mapping =
-        (struct presence *)ranges_containing(&mappings, key_of(host, device));
-    if (mapping && mapping->is_associated)
-        drop_mapping(mapping);
-    pthread_mutex_unlock(&mutex);
 }

@@ -48,9 +48,3 @@ void construct_free(struct construct *construct);
 
 /* A pointer on the device has been set to mapped memory, or a variable may hold one. */
 void constructs_note_attachment(void);
-/* A declare target variable, which the runtime does not own up to before its first construct. */
-void constructs_declare(uintptr_t host, size_t size);
-void constructs_associate(uintptr_t host, size_t size, int device, uintptr_t address);
-void constructs_disassociate(uintptr_t host, int device);
-/* False while something is mapped whose device address the runtime has not told. */
-bool constructs_know_all_addresses(void);

@@ -92,7 +92,7 @@ OPENMP_HOOK(void, 0, GOMP_target_data_ext, (int, device), MAPS)
     construct_end(call, &construct);
     struct open_region *region = malloc(sizeof *region);
     if (!region) {
-        engine_fail("spacesan ran out of memory for its own records");
+        engine_fail(ENGINE_OUT_OF_MEMORY);
         return;
     }
     *region = (struct open_region){innermost, construct};

@@ -1,5 +1,5 @@
 /* Hooks on the registration of clang's device images, which tells of variables and requirements. */
-#include "backends/openmp/constructs.h"
+#include "backends/openmp/presence.h"
 #include "backends/openmp/runtime.h"
 
 enum { REQUIRES_SHARED_MEMORY = 8, ENTRY_LINKED = 1, ENTRY_OF_REQUIRES = 0x10 };
@@ -43,7 +43,7 @@ static size_t read_entry(const void *at)
     if (entry.flags == ENTRY_OF_REQUIRES)
         require(entry.data);
     else if (entry.size && !(entry.flags & ENTRY_LINKED))
-        constructs_declare(entry.address, entry.size);
+        presence_declare(entry.address, entry.size);
     return is_new ? sizeof *new : sizeof entry;
 }
 

@@ -1,5 +1,5 @@
 /* Hooks on OpenMP's device memory routines, which both runtimes export under the same names. */
-#include "backends/openmp/constructs.h"
+#include "backends/openmp/presence.h"
 #include "backends/openmp/runtime.h"
 #include "core/blocks.h"
 
@@ -130,7 +130,7 @@ OPENMP_HOOK(int, -1, omp_target_associate_ptr, (const void *, host), (const void
 {
     int result = FORWARD(host, address, size, offset, device);
     if (result == 0 && openmp_device(device) != NO_DEVICE)
-        constructs_associate((uintptr_t)host, size, device, (uintptr_t)address + offset);
+        presence_associate((uintptr_t)host, size, device, (uintptr_t)address + offset);
     return result;
 }
 
@@ -138,6 +138,6 @@ OPENMP_HOOK(int, -1, omp_target_disassociate_ptr, (const void *, host), (int, de
 {
     int result = FORWARD(host, device);
     if (result == 0 && openmp_device(device) != NO_DEVICE)
-        constructs_disassociate((uintptr_t)host, device);
+        presence_disassociate((uintptr_t)host, device);
     return result;
 }

@@ -1,7 +1,7 @@
 /* The OpenMP back end's table, and its own questions to the runtime. */
 #include "backends/openmp/runtime.h"
 
-#include "backends/openmp/constructs.h"
+#include "backends/openmp/presence.h"
 #include "core/blocks.h"
 #include "core/engine.h"
 #include <stdlib.h>
@@ -73,7 +73,7 @@ static enum whereabouts locate(const struct call *call, uintptr_t address,
     engine_lock();
     bool was_freed = blocks_freed_at(address);
     engine_unlock();
-    return was_freed && constructs_know_all_addresses() ? RUNTIME_DISOWNS_IT : RUNTIME_UNSURE;
+    return was_freed && presence_knows_all_addresses() ? RUNTIME_DISOWNS_IT : RUNTIME_UNSURE;
 }
 
 static bool copy(void *to, const void *from, size_t size, int to_device, int from_device)

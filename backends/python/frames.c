@@ -64,7 +64,7 @@ static int bytecode_offset(const char *frame)
                  layout->bytecode);
 }
 
-static uint64_t fingerprint(void)
+HOT static uint64_t fingerprint(void)
 {
     uint64_t hash = 0;
     int depth = 0;

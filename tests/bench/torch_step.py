@@ -8,8 +8,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "gpu"))
 from workloads import make_training_step  # noqa: E402
 
 STEPS = 3
+WARM_UP = 40  # the allocator's pool settles, and spacesan learns the stacks
 
 step = make_training_step()
+for _ in range(WARM_UP):
+    step()
 for _ in sys.stdin:
     start = time.perf_counter_ns()
     for _ in range(STEPS):
