@@ -12,13 +12,17 @@ enum {
     LINES = 4096,
     LARGE_OBJECT = 1 << 18,
     ALIGNMENT = 16,
-    GUESSED_SIZE = 256, /* of an object, when malloc is not glibc's */
+    GUESSED_SIZE = 256,      /* of an object, when malloc is not glibc's */
+    CHAINED_LINES = 1 << 14, /* of the main heap, which may be too large to read whole */
 };
+enum { PREVIOUS_IN_USE = 1, MAPPED = 2, FLAGS = 7 }; /* in the header of a chunk */
 
 /* Lives in a mapping of its own, of which only the used part takes memory. */
 struct walk {
     struct span heaps[MOST_HEAPS];
     size_t heap_count;
+    struct span chained;            /* where the large objects are known for sure */
+    uintptr_t large[CHAINED_LINES]; /* the one that begins in each of its lines */
     uintptr_t cached[LINES], lines[LINES][LINE / WORD]; /* a system call a word would be slow */
     uintptr_t *seen;                                    /* open addressing, twice the capacity */
     size_t capacity, allowed, queued, taken;
@@ -33,9 +37,32 @@ static size_t walk_size(size_t capacity)
 static bool add_heap(const struct mapping *mapping, void *data)
 {
     struct walk *walk = data;
+    if (mapping->main_heap && !walk->chained.start)
+        walk->chained.start = mapping->start;
     if (mapping->heap && mapping->writable)
         walk->heaps[walk->heap_count++] = (struct span){mapping->start, mapping->end};
     return walk->heap_count < MOST_HEAPS;
+}
+
+static bool is_chunk_size(size_t size)
+{
+    return size >= (size_t)2 * ALIGNMENT && size % ALIGNMENT == 0;
+}
+
+/* Goes from chunk to chunk, and returns how far it got. A chain that breaks proves nothing. */
+static uintptr_t chain_main_heap(struct walk *walk)
+{
+    uintptr_t first = walk->chained.start, end = (uintptr_t)__curbrk;
+    uintptr_t limit =
+        end - first < (size_t)CHAINED_LINES * LINE ? end : first + (size_t)CHAINED_LINES * LINE;
+    for (uintptr_t start = first + ALIGNMENT, size = 0; start < limit; start += size) {
+        size = walk_read(walk, start - WORD) & ~(size_t)FLAGS;
+        if (!is_chunk_size(size) || size > end + ALIGNMENT - start)
+            return 0;
+        if (size >= LINE)
+            walk->large[(start - first) / LINE] = start;
+    }
+    return limit;
 }
 
 struct walk *walk_begin(size_t capacity)
@@ -45,6 +72,7 @@ struct walk *walk_begin(size_t capacity)
         walk->capacity = capacity;
         walk->seen = (uintptr_t *)(walk->queue + capacity);
         host_visit_mappings(add_heap, walk);
+        walk->chained.end = chain_main_heap(walk);
     }
     return walk;
 }
@@ -136,14 +164,21 @@ uintptr_t walk_object_at(const struct walk *walk, uintptr_t word)
 
 extern void *__libc_malloc(size_t size);
 
+/* A stale pointer may follow a word that looks like a header, and take in half of the heap. */
+static bool is_false_large(const struct walk *walk, uintptr_t start)
+{
+    return start >= walk->chained.start && start < walk->chained.end &&
+           walk->large[(start - walk->chained.start) / LINE] != start;
+}
+
 size_t walk_object_size(struct walk *walk, uintptr_t start)
 {
-    enum { PREVIOUS_IN_USE = 1, MAPPED = 2, FLAGS = 7 };
     if (malloc != __libc_malloc)
         return GUESSED_SIZE;
     size_t header = walk_read(walk, start - WORD);
     size_t size = header & ~(size_t)FLAGS;
-    if (size < (size_t)2 * ALIGNMENT || size % ALIGNMENT || size > (size_t)1 << 28)
+    if (!is_chunk_size(size) || size > (size_t)1 << 28 ||
+        (size >= LINE && is_false_large(walk, start)))
         return 0;
     if (header & MAPPED)
         return (start - ALIGNMENT) % LINE == 0 ? size - ALIGNMENT : 0;

@@ -72,7 +72,8 @@ static struct mapping parse_mapping(const char *line)
     bool shared = access[3] == 's';
     mapping.readable = access[0] == 'r';
     mapping.writable = access[1] == 'w';
-    mapping.heap = !shared && (!*name || !strcmp(name, "[heap]") || !strncmp(name, "[anon", 5));
+    mapping.main_heap = !strcmp(name, "[heap]");
+    mapping.heap = !shared && (!*name || mapping.main_heap || !strncmp(name, "[anon", 5));
     mapping.device_file =
         shared && !strncmp(name, "/dev/", 5) && strncmp(name, "/dev/shm/", 9) != 0;
     return mapping;

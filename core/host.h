@@ -7,6 +7,8 @@
 
 enum { WORD = sizeof(uintptr_t) };
 
+extern void *__curbrk; /* the end of the main heap, as sbrk(0) gives it */
+
 struct span {
     uintptr_t start, end;
 };
@@ -23,6 +25,7 @@ struct mapping {
     uintptr_t start, end;
     bool readable, writable;
     bool heap;        /* private memory with no file behind it, and not the main stack */
+    bool main_heap;   /* the one that sbrk grows */
     bool device_file; /* shared through a file in /dev, the way drivers map their memory */
 };
 

@@ -6,8 +6,6 @@
 #include "core/host.h"
 #include "core/modules.h"
 
-extern void *__curbrk; /* the end of the heap, as sbrk(0) gives it */
-
 void words_add(struct words *words, struct word word)
 {
     if (words->count < words->capacity)

@@ -79,6 +79,17 @@ SCENARIO(leak_of_stream_ordered_memory)
     cudaDeviceSynchronize();
 }
 
+SCENARIO(leak_behind_a_word_that_looks_like_mallocs)
+{
+    static size_t *volatile stale;
+    size_t *rows = (size_t *)calloc(2048, sizeof *rows);
+    cudaMalloc(OUT(rows[1000]), 1234); // error leak bytes=1234
+    rows[1] = 1024 * sizeof *rows + 1; /* a chunk's size, and that the one before it is in use */
+    rows[1025] = 33;
+    stale = fixed ? rows : &rows[2];
+    REQUIRE(stale);
+}
+
 SCENARIO(leak_hidden_by_a_reset)
 {
     void *values;
