@@ -70,6 +70,13 @@ def test_python_lines(python):
     }
 
 
+def test_columns_line_up_after_a_name_that_is_not_ascii():
+    stderr = unharmed(sys.executable, SOURCE / "tests/programs/leaks.py").stderr
+    rows = [row for row in stderr.split("\n\n")[0].splitlines() if "leaks.py:" in row]
+    assert any("größe" in row for row in rows) and len(rows) > 1
+    assert len({row.index("leaks.py:") for row in rows}) == 1, stderr
+
+
 def test_prefetches_are_counted_apart():
     report = unharmed(WORKLOAD, "prefetch=4096").report
     (row,) = report["prefetches"]
