@@ -55,7 +55,7 @@ void unwinder_start(void)
 
 size_t unwinder_trace(uintptr_t *frames, size_t most)
 {
-    return trace ? trace((void **)frames, (int)most) : 0;
+    return trace ? (*trace)((void **)frames, (int)most) : 0;
 }
 
 /* Each match proves the next place to be a return address, so a miss tells which way to go on. */
@@ -93,13 +93,13 @@ static size_t find_marks(const uintptr_t *base, uint64_t *marks, size_t most)
 {
     ucontext_t context;
     unw_cursor_t cursor;
-    if (getcontext(&context) != 0 || begin_walk(&cursor, (unw_context_t *)&context) != 0)
+    if (getcontext(&context) != 0 || (*begin_walk)(&cursor, (unw_context_t *)&context) != 0)
         return 0;
     size_t count = 0;
-    for (const uintptr_t *floor = base; count < most && step(&cursor) > 0;) {
+    for (const uintptr_t *floor = base; count < most && (*step)(&cursor) > 0;) {
         unw_word_t address = 0, top = 0;
-        get_register(&cursor, UNW_REG_IP, &address);
-        get_register(&cursor, UNW_REG_SP, &top);
+        (*get_register)(&cursor, UNW_REG_IP, &address);
+        (*get_register)(&cursor, UNW_REG_SP, &top);
         if (top <= (uintptr_t)base && !count)
             continue;
         if ((top - (uintptr_t)base) / sizeof *base >> (64 - ADDRESS_BITS) ||

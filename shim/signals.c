@@ -28,7 +28,7 @@ int signals_set_action(int number, const struct sigaction *action, struct sigact
     static _Atomic(__typeof__(sigaction) *) real;
     if (!real)
         real = lookup_real(RTLD_NEXT, "sigaction");
-    return real(number, action, old);
+    return (*real)(number, action, old);
 }
 
 void signals_block_all(sigset_t *before)
@@ -200,7 +200,7 @@ EXPORT sighandler_t signal(int number, sighandler_t handler)
     if (!real_signal)
         signals_set_up();
     return is_watched(number) && handler != SIG_ERR ? set_handler(number, handler, SA_RESTART)
-                                                    : real_signal(number, handler);
+                                                    : (*real_signal)(number, handler);
 }
 
 /* What signal() means in a program that was compiled as strict ISO C. */
@@ -210,7 +210,7 @@ EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
         signals_set_up();
     return is_watched(number) && handler != SIG_ERR
                ? set_handler(number, handler, SA_RESETHAND | SA_NODEFER)
-               : real_sysv_signal(number, handler);
+               : (*real_sysv_signal)(number, handler);
 }
 
 EXPORT sighandler_t sysv_signal(int number, sighandler_t handler)

@@ -46,7 +46,7 @@ static const char *skip_shims(const char *frame)
 /* Once the interpreter is finalising, it frees the states of other threads under them. */
 static const char *innermost_frame(void)
 {
-    const char *state = is_initialized() ? thread_state() : NULL;
+    const char *state = (*is_initialized)() ? (*thread_state)() : NULL;
     return skip_shims(follow(layout->c_frame == NOWHERE ? state : follow(state, layout->c_frame),
                              layout->current));
 }
@@ -110,7 +110,7 @@ static size_t frames(const struct source **sources, size_t most)
     for (const char *frame = innermost_frame(); frame && count < most; frame = caller_of(frame)) {
         const char *code = follow(frame, layout->code);
         char name[LONGEST_TEXT], file[LONGEST_TEXT];
-        int line = line_of(code, bytecode_offset(frame));
+        int line = (*line_of)(code, bytecode_offset(frame));
         sources[count++] = source_intern((struct source){
             read_string(follow(code, layout->name), name),
             read_string(follow(code, layout->file), file), line > 0 ? line : 0, SOURCE_PYTHON});
