@@ -2,9 +2,8 @@
 #include "core/heap.h"
 
 #include "core/host.h"
+#include "core/host_malloc.h"
 #include "core/table.h"
-
-#include <stdlib.h>
 
 enum {
     MOST_HEAPS = 1 << 16,
@@ -12,7 +11,7 @@ enum {
     LINES = 4096,
     LARGE_OBJECT = 1 << 18,
     ALIGNMENT = 16,
-    GUESSED_SIZE = 256,      /* of an object, when malloc is not glibc's */
+    GUESSED_SIZE = 256,      /* of an object, when malloc does not reveal it */
     CHAINED_LINES = 1 << 14, /* of the main heap, which may be too large to read whole */
 };
 enum { PREVIOUS_IN_USE = 1, MAPPED = 2, FLAGS = 7 }; /* in the header of a chunk */
@@ -162,8 +161,6 @@ uintptr_t walk_object_at(const struct walk *walk, uintptr_t word)
     return word >= walk->heaps[low].start ? word - word % ALIGNMENT : 0;
 }
 
-extern void *__libc_malloc(size_t size);
-
 /* A stale pointer may follow a word that looks like a header, and take in half of the heap. */
 static bool is_false_large(const struct walk *walk, uintptr_t start)
 {
@@ -171,10 +168,8 @@ static bool is_false_large(const struct walk *walk, uintptr_t start)
            walk->large[(start - walk->chained.start) / LINE] != start;
 }
 
-size_t walk_object_size(struct walk *walk, uintptr_t start)
+static size_t size_in_header(struct walk *walk, uintptr_t start)
 {
-    if (malloc != __libc_malloc)
-        return GUESSED_SIZE;
     size_t header = walk_read(walk, start - WORD);
     size_t size = header & ~(size_t)FLAGS;
     if (!is_chunk_size(size) || size > (size_t)1 << 28 ||
@@ -183,4 +178,11 @@ size_t walk_object_size(struct walk *walk, uintptr_t start)
     if (header & MAPPED)
         return (start - ALIGNMENT) % LINE == 0 ? size - ALIGNMENT : 0;
     return walk_read(walk, start - WORD + size) & PREVIOUS_IN_USE ? size - WORD : 0;
+}
+
+size_t walk_object_size(struct walk *walk, uintptr_t start)
+{
+    if (host_malloc() == MALLOC_GLIBC)
+        return size_in_header(walk, start);
+    return host_malloc() == MALLOC_SANITIZER ? host_malloc_ask_sanitizer(start) : GUESSED_SIZE;
 }

@@ -38,8 +38,10 @@ static bool is_runtime(const struct module *module)
 
 static bool is_program(const struct module *module)
 {
-    static const char *const system_modules[] = {"libc.so",    "libc-2",     "ld-", "libunwind",
-                                                 "libasan.so", "libtsan.so", NULL};
+    /* An allocator's globals lead to every object, and to those that were freed. */
+    static const char *const system_modules[] = {
+        "libc.so",    "libc-2",      "ld-",         "libunwind",   "libasan.so",   "libtsan.so",
+        "liblsan.so", "libjemalloc", "libtcmalloc", "libmimalloc", "libtbbmalloc", NULL};
     uintptr_t ours = (uintptr_t)&blocks;
     return !is_runtime(module) && !module_is_among(module, system_modules) &&
            (ours < module->extent.start || ours >= module->extent.end);

@@ -36,6 +36,7 @@
 {"held-at-exit", "owner", "{amount}, kept by {owner}"},
 {"held-at-exit", "killed", "{amount}, in use when the process was cut short" GROWING},
 {"held-at-exit", "fault", "{amount}, in use when the GPU faulted"},
+{"held-at-exit", "malloc", "{amount}, not freed, and perhaps leaked" GROWING},
 {"held-at-exit", "unchecked", "{amount}, not freed, and spacesan could not check who holds it"},
 
 {"out-of-memory", "request", "{call} could not get {bytes:size} of {space} memory\n"

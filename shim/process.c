@@ -4,6 +4,7 @@
 #include "core/cancellation.h"
 #include "core/engine.h"
 #include "core/host_access.h"
+#include "core/host_malloc.h"
 #include "core/leaks.h"
 #include "core/log.h"
 #include "core/options.h"
@@ -227,6 +228,7 @@ static void start(void)
     static struct options again; /* now that the process concerns us, its mistakes do too */
     options_parse(&again, options_text, complain);
     libc_free_is_watched = PART_IS_ON(libc_free);
+    host_malloc_identify();
     signals_install();
     started = true;
 }

@@ -3,5 +3,5 @@
 from harness import BUILD
 
 if not (BUILD / "tests/standins/cuda").exists():
-    needing = "accesses command gates hosts jobs names page process reports".split()
+    needing = "accesses allocators command gates hosts jobs names page process reports".split()
     collect_ignore = [f"test_{name}.py" for name in needing]

@@ -52,6 +52,16 @@ SCENARIO(global_list_holds_its_blocks)
     }
 }
 
+void **volatile solver_state;
+
+SCENARIO(global_holds_a_block_far_inside_an_object)
+{
+    solver_state = (void **)calloc(500, sizeof(void *));
+    cudaMalloc(&solver_state[499], 3003); // error leak bytes=3003
+    if (!fixed)
+        solver_state[499] = NULL;
+}
+
 #ifdef HAS_STREAMS
 
 SCENARIO(leak_of_pinned_memory)

@@ -1,0 +1,64 @@
+"""Leaks, in processes whose malloc is not glibc's or only seems not to be."""
+
+import pytest
+from harness import BUILD, CUDA_STANDIN, LIBRARY, built, check, compile_workload, kinds, only, run
+
+SCENARIOS = BUILD / "tests/scenarios"
+FAR_INSIDE = [SCENARIOS / "standin-linked", "global_holds_a_block_far_inside_an_object"]
+OTHERS = ["libjemalloc.so.2", "libtcmalloc_minimal.so.4"]  # the second exports glibc's names
+
+
+@pytest.mark.parametrize("malloc", OTHERS)
+def test_a_block_that_may_be_held_is_no_error_and_the_report_says_why(malloc):
+    result = check(*FAR_INSIDE, "fixed", LD_PRELOAD=malloc, **CUDA_STANDIN)
+    assert not result.alarms and only(result.findings, "held-at-exit")["reason"] == "malloc"
+    assert "perhaps leaked" in result.stderr and "malloc is not glibc's" in result.stderr
+
+
+@pytest.mark.parametrize("malloc", OTHERS)
+@pytest.mark.parametrize(
+    "scenario, status",
+    [
+        ("leak_in_every_step", 9),
+        ("event_leaked_in_every_step", 9),
+        ("leak_in_every_step fixed", 0),
+        ("global_list_holds_its_blocks", 0),
+        ("one_stream_left_over", 0),
+    ],
+)
+def test_the_gate_fails_only_where_a_leak_may_be_hidden(malloc, scenario, status):
+    command = [SCENARIOS / "standin-linked", *scenario.split()]
+    result = check(*command, options="error_exitcode=9", LD_PRELOAD=malloc, **CUDA_STANDIN)
+    assert (result.status, result.alarms) == (status, []), result.stderr
+
+
+@pytest.mark.parametrize("twin, alarms", [([], ["leak"]), (["fixed"], [])])
+def test_a_leak_that_needs_no_search_is_still_an_error(twin, alarms):
+    command = [built(SCENARIOS / "openmp-clang"), "mapping_enters_twice_and_leaves_once", *twin]
+    result = check(*command, LD_PRELOAD=OTHERS[0])
+    assert kinds(result.alarms) == alarms and result.report["complete"], result.stderr
+
+
+def check_under(sanitizer, *command):
+    runtime = run("cc", f"-print-file-name=lib{sanitizer}.so").stdout.strip()
+    more = CUDA_STANDIN | {"LSAN_OPTIONS": "detect_leaks=0"}
+    return check(*command, library=f"{runtime} {LIBRARY}", **more)
+
+
+@pytest.mark.parametrize("twin, alarms", [([], ["leak"]), (["fixed"], [])])
+def test_asans_malloc_gives_a_full_verdict(twin, alarms):
+    result = check_under("asan", *FAR_INSIDE, *twin)
+    assert kinds(result.alarms) == alarms and result.report["complete"], result.stderr
+
+
+def test_leaksanitizer_is_not_asked_about_stray_addresses():
+    result = check_under("lsan", *FAR_INSIDE, "fixed")
+    assert (result.status, result.alarms) == (0, []), result.stderr
+
+
+@pytest.mark.parametrize("action, alarms", [("leak=100", ["leak"]), ("upload=64", [])])
+def test_a_program_that_moves_mallocs_address_still_has_glibcs(tmp_path, action, alarms):
+    taken = "#include <stdlib.h>\nvoid *address_of_malloc(void) { return malloc; }\n"
+    program = compile_workload(tmp_path, "-fno-pie", "-no-pie", preamble=taken)
+    result = check(program, action, **CUDA_STANDIN)
+    assert kinds(result.alarms) == alarms and result.report["complete"], result.stderr
