@@ -6,6 +6,7 @@ backend_sources = files(
   'nvtx/roctx.c',
   'own_streams.c',
   'python/frames.c',
+  'python/pools.c',
 )
 backend_dependencies = []
 

@@ -23,10 +23,17 @@ struct walk {
     struct span chained;            /* where the large objects are known for sure */
     uintptr_t large[CHAINED_LINES]; /* the one that begins in each of its lines */
     uintptr_t cached[LINES], lines[LINES][LINE / WORD]; /* a system call a word would be slow */
-    uintptr_t *seen;                                    /* open addressing, twice the capacity */
+    const struct object **seen;                         /* open addressing, twice the capacity */
     size_t capacity, allowed, queued, taken;
     struct object queue[];
 };
+
+static _Atomic(object_sizer *) size_in_pool;
+
+void walk_know_pools(object_sizer *sizer)
+{
+    size_in_pool = sizer;
+}
 
 static size_t walk_size(size_t capacity)
 {
@@ -69,7 +76,7 @@ struct walk *walk_begin(size_t capacity)
     struct walk *walk = host_can_read() ? arena_allocate(walk_size(capacity)) : NULL;
     if (walk) {
         walk->capacity = capacity;
-        walk->seen = (uintptr_t *)(walk->queue + capacity);
+        walk->seen = (const struct object **)(walk->queue + capacity);
         host_visit_mappings(add_heap, walk);
         walk->chained.end = chain_main_heap(walk);
     }
@@ -87,10 +94,10 @@ void walk_allow(struct walk *walk, size_t count)
     walk->allowed = walk->queued + count < walk->capacity ? walk->queued + count : walk->capacity;
 }
 
-static uintptr_t *slot_for(const struct walk *walk, uintptr_t start)
+static const struct object **slot_for(const struct walk *walk, uintptr_t start)
 {
     size_t slot = table_hash(&start, WORD) % (2 * walk->capacity);
-    while (walk->seen[slot] && walk->seen[slot] != start)
+    while (walk->seen[slot] && walk->seen[slot]->start != start)
         slot = (slot + 1) % (2 * walk->capacity);
     return &walk->seen[slot];
 }
@@ -102,9 +109,9 @@ bool walk_has_seen(const struct walk *walk, uintptr_t start)
 
 void walk_add(struct walk *walk, struct object object)
 {
-    uintptr_t *slot = slot_for(walk, object.start);
-    if (!*slot && object.start && walk->queued < walk->allowed) {
-        *slot = object.start;
+    const struct object **slot = slot_for(walk, object.start);
+    if ((!*slot || object.hops < (*slot)->hops) && object.start && walk->queued < walk->allowed) {
+        *slot = &walk->queue[walk->queued];
         walk->queue[walk->queued++] = object;
     }
 }
@@ -182,6 +189,9 @@ static size_t size_in_header(struct walk *walk, uintptr_t start)
 
 size_t walk_object_size(struct walk *walk, uintptr_t start)
 {
+    size_t size = 0;
+    if (size_in_pool && (*size_in_pool)(walk, start, &size))
+        return size;
     if (host_malloc() == MALLOC_GLIBC)
         return size_in_header(walk, start);
     return host_malloc() == MALLOC_SANITIZER ? host_malloc_ask_sanitizer(start) : GUESSED_SIZE;

@@ -6,10 +6,10 @@
 struct object {
     uintptr_t start;
     size_t size;
+    unsigned hops;
     /* For the walker's own use. */
     size_t parent_size;
     uintptr_t origin;
-    unsigned hops;
 };
 
 static inline bool walk_may_be_address(uintptr_t word)
@@ -26,7 +26,7 @@ void walk_end(struct walk *walk);
 /* Lets this many more objects into the queue, as far as the capacity goes. */
 void walk_allow(struct walk *walk, size_t count);
 
-/* Queues an object, unless one with its start ever was, or no more are allowed. */
+/* Queues an object, unless it ever was with as few hops, or no more are allowed. */
 void walk_add(struct walk *walk, struct object object);
 bool walk_has_seen(const struct walk *walk, uintptr_t start);
 /* The next object of the queue, or NULL. */
@@ -40,3 +40,6 @@ uintptr_t walk_read(struct walk *walk, uintptr_t address);
 uintptr_t walk_object_at(const struct walk *walk, uintptr_t word);
 /* The size of the object that begins there, or 0 if none does. */
 size_t walk_object_size(struct walk *walk, uintptr_t start);
+/* Adds the objects that an interpreter keeps in pools of its own. False if it is in none. */
+typedef bool object_sizer(struct walk *walk, uintptr_t start, size_t *size);
+void walk_know_pools(object_sizer *sizer);

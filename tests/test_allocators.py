@@ -1,7 +1,20 @@
 """Leaks, in processes whose malloc is not glibc's or only seems not to be."""
 
 import pytest
-from harness import BUILD, CUDA_STANDIN, LIBRARY, built, check, compile_workload, kinds, only, run
+from harness import (
+    BUILD,
+    CUDA_STANDIN,
+    LIBRARY,
+    PYTHONS,
+    SOURCE,
+    built,
+    check,
+    compile_workload,
+    kinds,
+    only,
+    run,
+    unharmed,
+)
 
 SCENARIOS = BUILD / "tests/scenarios"
 FAR_INSIDE = [SCENARIOS / "standin-linked", "global_holds_a_block_far_inside_an_object"]
@@ -62,3 +75,12 @@ def test_a_program_that_moves_mallocs_address_still_has_glibcs(tmp_path, action,
     program = compile_workload(tmp_path, "-fno-pie", "-no-pie", preamble=taken)
     result = check(program, action, **CUDA_STANDIN)
     assert kinds(result.alarms) == alarms and result.report["complete"], result.stderr
+
+
+@pytest.mark.parametrize("python", PYTHONS)
+@pytest.mark.parametrize("fate, kind", [("kept", "held-at-exit"), ("dropped", "leak")])
+def test_a_python_object_holds_a_block_until_it_is_freed(tmp_path, python, fate, kind):
+    (tmp_path / "extension.c").write_text("void *cache;\n")
+    assert run("cc", "-shared", "-fPIC", "extension.c", cwd=tmp_path).status == 0
+    result = unharmed(python, SOURCE / "tests/programs/extension.py", tmp_path / "a.out", fate)
+    assert kinds(result.findings) == [kind], result.stderr

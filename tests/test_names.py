@@ -8,6 +8,7 @@ from harness import (
     CUDA_STANDIN,
     LIBRARY,
     PROGRAMS,
+    PYTHONS,
     SOURCE,
     WORKLOAD,
     built,
@@ -22,7 +23,6 @@ from harness import (
 )
 
 TOOLS = PROGRAMS / "libtools.so"
-PYTHONS = [sys.executable, *os.environ.get("SPACESAN_PYTHONS", "").split()]
 
 
 def test_kokkos_program_is_quiet():

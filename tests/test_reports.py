@@ -60,6 +60,13 @@ def test_a_pool_does_not_cover_for_the_program():
     assert (leak["kind"], leak["bytes"]) == ("leak", 50)
 
 
+def test_a_library_holds_what_is_too_far_from_the_programs_globals():
+    shared = check(PROGRAMS / "user-of-c10_cuda", "pool", "share", **CUDA_STANDIN)
+    assert [f.get("global") for f in shared.findings] == [None, "remembered"]
+    (leak,) = check(PROGRAMS / "user-of-c10_cuda", "pool", "bury", **CUDA_STANDIN).alarms
+    assert (leak["kind"], leak["bytes"]) == ("leak", 50)
+
+
 def test_a_library_handle_is_a_leak_only_when_dropped():
     assert not check(PROGRAMS / "user-of-cublas", "keep", **CUDA_STANDIN).alarms
     (leak,) = check(PROGRAMS / "user-of-cublas", "drop", **CUDA_STANDIN).findings

@@ -2,6 +2,7 @@
  * Reads the calling thread's CPython frames. They stand still while it is in our hook, whoever has
  * the GIL, and each holds its code, so no function that needs the GIL is called.
  */
+#include "backends/python/pools.h"
 #include "core/engine.h"
 #include "core/memo.h"
 #include "core/stacks.h"
@@ -139,10 +140,12 @@ static void start(void)
     for (size_t i = 0; i < LENGTH(layouts); i++)
         if (layouts[i].minor == strtol(version() + 2, NULL, 10))
             layout = &layouts[i];
-    if (layout)
-        stacks_add_interpreter(&python);
-    else
+    if (!layout) {
         engine_notice("Python lines are shown for CPython 3.10 to 3.13 only");
+        return;
+    }
+    stacks_add_interpreter(&python);
+    walk_know_pools(python_object_rest);
 }
 
 static const struct backend python_backend = {.name = "python", .start = start};
