@@ -1,6 +1,5 @@
 """Reports speak in the program's own names: Kokkos labels, ranges, Python lines and spacesan.h."""
 
-import os
 import sys
 
 import pytest
