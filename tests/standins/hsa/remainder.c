@@ -31,7 +31,6 @@ NOTHING_TO_DO(ext_image_destroy)
 NOTHING_TO_DO(ext_image_export)
 NOTHING_TO_DO(ext_image_import)
 NOTHING_TO_DO(ext_sampler_destroy)
-NOTHING_TO_DO(queue_destroy)
 NOTHING_TO_DO(shut_down)
 NOTHING_TO_DO(signal_destroy)
 

@@ -149,6 +149,25 @@ hsa_status_t hsa_amd_signal_async_handler(hsa_signal_t signal, hsa_signal_condit
     return DONE;
 }
 
+static bool acknowledge(int64_t value, void *signal)
+{
+    ((struct signal *)signal)->value = 0;
+    return false;
+}
+
+/*
+ * The real one waits for an answer from the handlers' thread. ROCm 6 relies on that at exit: it
+ * goes on to free the device, which a handler that is still running would use.
+ */
+hsa_status_t hsa_queue_destroy(hsa_queue_t *queue)
+{
+    hsa_signal_t asked = signal_new(1);
+    hsa_amd_signal_async_handler(asked, HSA_SIGNAL_CONDITION_EQ, 1, acknowledge, SIGNAL(asked));
+    hsa_signal_wait_scacquire(asked, HSA_SIGNAL_CONDITION_EQ, 0, UINT64_MAX,
+                              HSA_WAIT_STATE_BLOCKED);
+    return DONE;
+}
+
 hsa_status_t hsa_amd_profiling_get_async_copy_time(hsa_signal_t signal,
                                                    hsa_amd_profiling_async_copy_time_t *value)
 {
