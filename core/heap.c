@@ -14,7 +14,6 @@ enum {
     GUESSED_SIZE = 256,      /* of an object, when malloc does not reveal it */
     CHAINED_LINES = 1 << 14, /* of the main heap, which may be too large to read whole */
 };
-enum { PREVIOUS_IN_USE = 1, MAPPED = 2, FLAGS = 7 }; /* in the header of a chunk */
 
 /* Lives in a mapping of its own, of which only the used part takes memory. */
 struct walk {
@@ -62,7 +61,7 @@ static uintptr_t chain_main_heap(struct walk *walk)
     uintptr_t limit =
         end - first < (size_t)CHAINED_LINES * LINE ? end : first + (size_t)CHAINED_LINES * LINE;
     for (uintptr_t start = first + ALIGNMENT, size = 0; start < limit; start += size) {
-        size = walk_read(walk, start - WORD) & ~(size_t)FLAGS;
+        size = walk_read(walk, start - WORD) & ~(size_t)CHUNK_FLAGS;
         if (!is_chunk_size(size) || size > end + ALIGNMENT - start)
             return 0;
         if (size >= LINE)
@@ -178,13 +177,13 @@ static bool is_false_large(const struct walk *walk, uintptr_t start)
 static size_t size_in_header(struct walk *walk, uintptr_t start)
 {
     size_t header = walk_read(walk, start - WORD);
-    size_t size = header & ~(size_t)FLAGS;
+    size_t size = header & ~(size_t)CHUNK_FLAGS;
     if (!is_chunk_size(size) || size > (size_t)1 << 28 ||
         (size >= LINE && is_false_large(walk, start)))
         return 0;
-    if (header & MAPPED)
+    if (header & CHUNK_MAPPED)
         return (start - ALIGNMENT) % LINE == 0 ? size - ALIGNMENT : 0;
-    return walk_read(walk, start - WORD + size) & PREVIOUS_IN_USE ? size - WORD : 0;
+    return walk_read(walk, start - WORD + size) & CHUNK_PREVIOUS_IN_USE ? size - WORD : 0;
 }
 
 size_t walk_object_size(struct walk *walk, uintptr_t start)

@@ -16,9 +16,10 @@ static enum host_malloc in_use;
 
 static bool follows_chunk_header(uintptr_t sample)
 {
-    const size_t flags = 7, chunk = SAMPLE_SIZE + WORD, unsplit_rest = 16;
+    const size_t chunk = SAMPLE_SIZE + WORD, unsplit_rest = 16;
     size_t header = 0;
-    return host_read(&header, sample - WORD, WORD) && (header & ~flags) - chunk <= unsplit_rest;
+    return host_read(&header, sample - WORD, WORD) &&
+           (header & ~(size_t)CHUNK_FLAGS) - chunk <= unsplit_rest;
 }
 
 void host_malloc_identify(void)

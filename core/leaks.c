@@ -47,6 +47,13 @@ void leaks_prepare_verdict(void)
         search();
 }
 
+static void call_held(struct finding *finding, const char *reason)
+{
+    finding->key.kind = FINDING_HELD_AT_EXIT;
+    finding->key.severity = SEVERITY_NOTE;
+    finding->key.reason = reason;
+}
+
 static struct finding finding_for(const struct site *site, enum finding_kind kind, uintptr_t holder,
                                   struct occasion occasion)
 {
@@ -58,9 +65,7 @@ static struct finding finding_for(const struct site *site, enum finding_kind kin
                          : !state.searched || !site->key.stack ? "unchecked"
                                                                : NULL;
     if (excuse) {
-        finding.key.kind = FINDING_HELD_AT_EXIT;
-        finding.key.severity = SEVERITY_NOTE;
-        finding.key.reason = excuse;
+        call_held(&finding, excuse);
         finding.global = occasion.excuse ? 0 : holder;
         finding.global_modules_version = state.modules_version;
     }
@@ -77,9 +82,7 @@ static void doubt_search(struct finding *finding, const struct site *site)
     if ((finding->key.kind == FINDING_LEAK || site->count > 1) && !owners_include(site))
         engine_gap("this process's malloc is not glibc's, so leaks cannot be proved and are only "
                    "notes; run it with glibc's to check them");
-    finding->key.kind = FINDING_HELD_AT_EXIT;
-    finding->key.severity = SEVERITY_NOTE;
-    finding->key.reason = "malloc";
+    call_held(finding, "malloc");
 }
 
 static void judge_block(const struct block *block, struct occasion occasion)
@@ -97,11 +100,9 @@ static void judge_block(const struct block *block, struct occasion occasion)
         holder = holder ? holder : block->backing->ownership.holder;
     }
     struct finding finding = finding_for(block->site, FINDING_LEAK, holder, occasion);
-    if (block->is_internal) {
-        finding.key.kind = FINDING_HELD_AT_EXIT;
-        finding.key.severity = SEVERITY_NOTE;
-        finding.key.reason = "internal";
-    } else if (finding.key.kind == FINDING_LEAK && block->freed_api)
+    if (block->is_internal)
+        call_held(&finding, "internal");
+    else if (finding.key.kind == FINDING_LEAK && block->freed_api)
         finding.key.reason = "failed-free";
     else if (finding.key.kind == FINDING_LEAK && is_variable)
         finding.key.reason = "mapping";

@@ -117,6 +117,12 @@ def compile_workload(folder, *flags, preamble=""):
     return folder / "workload"
 
 
+def library_after(sanitizer):
+    """What to preload, since a sanitizer's runtime has to come first."""
+    runtime = run("cc", f"-print-file-name=lib{sanitizer}.so").stdout.strip()
+    return f"{runtime} {LIBRARY}"
+
+
 def built(path):
     if not path.exists():
         pytest.skip(f"{path.name} was not built")

@@ -4,13 +4,13 @@ import pytest
 from harness import (
     BUILD,
     CUDA_STANDIN,
-    LIBRARY,
     PYTHONS,
     SOURCE,
     built,
     check,
     compile_workload,
     kinds,
+    library_after,
     only,
     run,
     unharmed,
@@ -53,9 +53,8 @@ def test_a_leak_that_needs_no_search_is_still_an_error(twin, alarms):
 
 
 def check_under(sanitizer, *command):
-    runtime = run("cc", f"-print-file-name=lib{sanitizer}.so").stdout.strip()
     more = CUDA_STANDIN | {"LSAN_OPTIONS": "detect_leaks=0"}
-    return check(*command, library=f"{runtime} {LIBRARY}", **more)
+    return check(*command, library=library_after(sanitizer), **more)
 
 
 @pytest.mark.parametrize("twin, alarms", [([], ["leak"]), (["fixed"], [])])

@@ -15,6 +15,7 @@ from harness import (
     check,
     compile_workload,
     kinds,
+    library_after,
     run,
     unharmed,
 )
@@ -55,8 +56,7 @@ def test_a_full_disk_loses_nothing():
 
 def test_a_program_built_with_asan(tmp_path):
     program = compile_workload(tmp_path, "-fsanitize=address")
-    runtime = run("cc", "-print-file-name=libasan.so").stdout.strip()
-    first = {"library": f"{runtime} {LIBRARY}", "options": "mode=strict"}
+    first = {"library": library_after("asan"), "options": "mode=strict"}
     first["ASAN_OPTIONS"] = "detect_leaks=0"  # the stand-in keeps no list of its streams
     result = check(program, "leak=100", "upload=64", **first, **CUDA_STANDIN)
     assert (result.status, kinds(result.alarms)) == (0, ["leak"]), result.stderr
