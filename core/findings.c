@@ -111,6 +111,9 @@ struct finding_row *findings_add(const struct finding *finding)
         }
         engine_notice("the limit of 4096 findings of one severity was reached; "
                       "later ones are counted by kind only");
+        /* Such a note may be a leak, and the command cannot judge it without its site. */
+        if (key.reason && strcmp(key.reason, "malloc") == 0)
+            engine.incomplete = true;
         key = (struct finding_key){.kind = key.kind, .severity = key.severity, .reason = "other"};
     }
     struct finding_row *row = table_obtain(table, &key, sizeof key, sizeof *row);

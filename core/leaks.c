@@ -6,7 +6,6 @@
 #include "core/findings.h"
 #include "core/host_malloc.h"
 #include "core/modules.h"
-#include "core/owners.h"
 #include "core/reach.h"
 #include "core/resources.h"
 #include "core/strict.h"
@@ -75,14 +74,10 @@ static struct finding finding_for(const struct site *site, enum finding_kind kin
 }
 
 /* A search that had to guess the sizes of heap objects proves nothing by finding no holder. */
-static void doubt_search(struct finding *finding, const struct site *site)
+static void doubt_search(struct finding *finding)
 {
-    if (host_malloc() != MALLOC_OTHER || finding->key.kind == FINDING_HELD_AT_EXIT)
-        return;
-    if ((finding->key.kind == FINDING_LEAK || site->count > 1) && !owners_include(site))
-        engine_gap("this process's malloc is not glibc's, so leaks cannot be proved and are only "
-                   "notes; run it with glibc's to check them");
-    call_held(finding, "malloc");
+    if (host_malloc() == MALLOC_OTHER && finding->key.kind != FINDING_HELD_AT_EXIT)
+        call_held(finding, "malloc");
 }
 
 static void judge_block(const struct block *block, struct occasion occasion)
@@ -107,7 +102,7 @@ static void judge_block(const struct block *block, struct occasion occasion)
     else if (finding.key.kind == FINDING_LEAK && is_variable)
         finding.key.reason = "mapping";
     else if (!make_is_part(block_make(block)))
-        doubt_search(&finding, block->site);
+        doubt_search(&finding);
     finding.key.label = block->label;
     finding.bytes = block->range.size;
     finding.block = *block;
@@ -136,7 +131,7 @@ static void judge_resource(const struct resource *resource, struct occasion occa
     /* The command makes it an error where a line repeats: unrolled loops hide that from us. */
     if (finding.key.kind == FINDING_RESOURCE_LEAK)
         finding.key.severity = SEVERITY_NOTE;
-    doubt_search(&finding, resource->site);
+    doubt_search(&finding);
     finding.bytes = resource->site->usage ? resource->bytes : 0;
     findings_add(&finding);
 }

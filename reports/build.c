@@ -15,6 +15,19 @@ json_t *report_empty(void)
                      "verdict", "summary", "findings", "memory", "traffic");
 }
 
+static void admit_unproved_leaks(json_t *report)
+{
+    FOR_EACH(finding, json_object_get(report, "findings")) {
+        if (finding_may_hide_leak(finding)) {
+            json_object_set_new(report, "complete", json_false());
+            append_text(array_in(report, "notices"),
+                        "this process's malloc is not glibc's, so leaks cannot be proved and are "
+                        "only notes; run it with glibc's to check them");
+            return;
+        }
+    }
+}
+
 json_t *report_build(const json_t *record)
 {
     json_t *report = report_empty();
@@ -26,6 +39,7 @@ json_t *report_build(const json_t *record)
         resolver_open(json_object_get(record, "modules"), array_in(report, "notices"));
     json_object_set_new(report, "findings",
                         findings_build(&resolver, json_object_get(record, "findings")));
+    admit_unproved_leaks(report);
     tables_add_memory(report, &resolver, json_object_get(record, "memory"));
     tables_add_traffic(report, &resolver, json_object_get(record, "traffic_sites"));
     resolver_close(&resolver);

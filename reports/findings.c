@@ -18,10 +18,26 @@ bool finding_is_leftover(const json_t *finding)
            field_is(finding, "kind", "held-at-exit");
 }
 
+static bool is_about_resource(const json_t *finding)
+{
+#define NAME(make, text) text,
+    static const char *const types[] = {MAKES(NAME)};
+    for (enum make make = 0; make < sizeof types / sizeof *types; make++) {
+        if (field_is(json_object_get(finding, "subject"), "type", types[make]))
+            return !make_is_memory(make);
+    }
+    return false;
+}
+
+bool finding_may_hide_leak(const json_t *finding)
+{
+    return field_is(finding, "reason", "malloc") &&
+           (!is_about_resource(finding) || number_of(finding, "count") > 1);
+}
+
 static const char *find_owner(const json_t *finding, struct resolved origin)
 {
-    const char *owner =
-        field_is(finding, "kind", "resource-leak") ? origin.resource_owner : origin.memory_owner;
+    const char *owner = is_about_resource(finding) ? origin.resource_owner : origin.memory_owner;
     return owner || origin.made_handle ? owner : origin.library;
 }
 

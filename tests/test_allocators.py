@@ -34,7 +34,9 @@ def test_a_block_that_may_be_held_is_no_error_and_the_report_says_why(malloc):
     [
         ("leak_in_every_step", 9),
         ("event_leaked_in_every_step", 9),
+        ("event_leaked_in_every_unrolled_step", 9),
         ("leak_in_every_step fixed", 0),
+        ("event_leaked_in_every_unrolled_step fixed", 0),
         ("global_list_holds_its_blocks", 0),
         ("one_stream_left_over", 0),
     ],
@@ -42,6 +44,14 @@ def test_a_block_that_may_be_held_is_no_error_and_the_report_says_why(malloc):
 def test_the_gate_fails_only_where_a_leak_may_be_hidden(malloc, scenario, status):
     command = [SCENARIOS / "standin-linked", *scenario.split()]
     result = check(*command, options="error_exitcode=9", LD_PRELOAD=malloc, **CUDA_STANDIN)
+    assert (result.status, result.alarms) == (status, []), result.stderr
+
+
+@pytest.mark.parametrize("keeper", ["pool", "globals"])
+@pytest.mark.parametrize("twin, status", [(["drop"], 9), ([], 0)])
+def test_what_is_kept_on_purpose_neither_fails_the_gate_nor_hides_a_leak(keeper, twin, status):
+    command = [BUILD / "tests/programs/keepers", keeper, *twin]
+    result = check(*command, options="error_exitcode=9", LD_PRELOAD=OTHERS[0], **CUDA_STANDIN)
     assert (result.status, result.alarms) == (status, []), result.stderr
 
 

@@ -59,3 +59,8 @@ executable('solver', 'solver.cpp',
   dependencies: cuda_headers,
   override_options: ['optimization=2', 'debug=true'],
 )
+executable('keepers', 'keepers.cpp',
+  link_with: cudart_static,
+  dependencies: cuda_headers,
+  override_options: ['optimization=0', 'cpp_std=c++17'],
+)

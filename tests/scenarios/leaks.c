@@ -161,6 +161,16 @@ SCENARIO(event_leaked_in_every_step)
     }
 }
 
+#define UNROLLED(call, array) call(array), call((array) + 1), call((array) + 2)
+
+SCENARIO(event_leaked_in_every_unrolled_step)
+{
+    cudaEvent_t events[3];
+    UNROLLED(cudaEventCreate, events); // error resource-leak count=3 type=event
+    for (int step = 0; fixed && step < 3; step++)
+        cudaEventDestroy(events[step]);
+}
+
 SCENARIO(one_stream_left_over)
 {
     cudaStream_t stream;
