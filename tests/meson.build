@@ -42,7 +42,7 @@ subdir('unit')
 subdir('fuzz')
 if gpu_programs
   subdir('gpu')
-  endif
+endif
 subdir('bench')
 
 pytest = find_program('pytest-3', 'pytest')
