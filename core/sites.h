@@ -32,6 +32,7 @@ enum make {
 #define ENUMERATOR(name, text) name,
     MAKES(ENUMERATOR)
 #undef ENUMERATOR
+        MAKE_COUNT
 };
 
 /* Memory that no GPU runtime made. See parts.h. */

@@ -7,25 +7,14 @@
 #include "reports/tables.h"
 #include "reports/verdict.h"
 
+#include <string.h>
+
 json_t *report_empty(void)
 {
     return json_pack("{si ss sb s{si} s[] s{sisisisi} s{} s{} s[] s[] s[]}", "schema",
                      REPORT_SCHEMA, "version", VERSION, "complete", true, "process", "pid", 0,
                      "notices", "totals", "allocations", 0, "frees", 0, "copies", 0, "launches", 0,
                      "verdict", "summary", "findings", "memory", "traffic");
-}
-
-static void admit_unproved_leaks(json_t *report)
-{
-    FOR_EACH(finding, json_object_get(report, "findings")) {
-        if (finding_may_hide_leak(finding)) {
-            json_object_set_new(report, "complete", json_false());
-            append_text(array_in(report, "notices"),
-                        "this process's malloc is not glibc's, so leaks cannot be proved and are "
-                        "only notes; run it with glibc's to check them");
-            return;
-        }
-    }
 }
 
 json_t *report_build(const json_t *record)
@@ -39,11 +28,22 @@ json_t *report_build(const json_t *record)
         resolver_open(json_object_get(record, "modules"), array_in(report, "notices"));
     json_object_set_new(report, "findings",
                         findings_build(&resolver, json_object_get(record, "findings")));
-    admit_unproved_leaks(report);
     tables_add_memory(report, &resolver, json_object_get(record, "memory"));
     tables_add_traffic(report, &resolver, json_object_get(record, "traffic_sites"));
     resolver_close(&resolver);
     return report;
+}
+
+static void admit_unproved_leak(json_t *report)
+{
+    static const char text[] = "the program's malloc is not glibc's, so leaks cannot be proved and "
+                               "are only notes; run it with glibc's to check them";
+    json_object_set_new(report, "complete", json_false());
+    FOR_EACH(notice, json_object_get(report, "notices")) {
+        if (strcmp(string_of(notice), text) == 0)
+            return;
+    }
+    append_text(array_in(report, "notices"), "%s", text);
 }
 
 void report_finish(json_t *report)
@@ -51,6 +51,8 @@ void report_finish(json_t *report)
     suppressions_apply(report);
     FOR_EACH(finding, json_object_get(report, "findings")) {
         json_object_del(finding, "folded");
+        if (has(finding, "may_be"))
+            admit_unproved_leak(report);
     }
     json_object_set_new(report, "summary", findings_summarise(json_object_get(report, "findings")));
     verdict_apply(report);

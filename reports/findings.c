@@ -20,19 +20,21 @@ bool finding_is_leftover(const json_t *finding)
 
 static bool is_about_resource(const json_t *finding)
 {
-#define NAME(make, text) text,
-    static const char *const types[] = {MAKES(NAME)};
-    for (enum make make = 0; make < sizeof types / sizeof *types; make++) {
-        if (field_is(json_object_get(finding, "subject"), "type", types[make]))
+    for (enum make make = 0; make < MAKE_COUNT; make++) {
+        if (field_is(json_object_get(finding, "subject"), "type", make_name(make)))
             return !make_is_memory(make);
     }
     return false;
 }
 
-bool finding_may_hide_leak(const json_t *finding)
+/* The kind of error that glibc's malloc might have shown a note to be, or NULL. */
+static const char *unproved_kind(const json_t *finding)
 {
-    return field_is(finding, "reason", "malloc") &&
-           (!is_about_resource(finding) || number_of(finding, "count") > 1);
+    if (!field_is(finding, "reason", "malloc"))
+        return NULL;
+    if (!is_about_resource(finding))
+        return "leak";
+    return number_of(finding, "count") > 1 ? "resource-leak" : NULL;
 }
 
 static const char *find_owner(const json_t *finding, struct resolved origin)
@@ -159,10 +161,10 @@ json_t *finding_merge_into(json_t *index, json_t *finding)
 {
     bool adds_up = finding_is_leftover(finding) || has(finding, "nanoseconds");
     set_text(finding, "type", text_of(json_object_get(finding, "subject"), "type"));
-    json_t *first = merge_into(
-        index, finding,
-        KEYS("kind", "severity", "expected", "reason", "label", "type", "kernel", "stacks"),
-        adds_up ? KEYS("count", "bytes", "nanoseconds") : KEYS("count"));
+    json_t *first = merge_into(index, finding,
+                               KEYS("kind", "severity", "expected", "reason", "may_be", "label",
+                                    "type", "kernel", "stacks"),
+                               adds_up ? KEYS("count", "bytes", "nanoseconds") : KEYS("count"));
     json_object_del(finding, "type");
     return first;
 }
@@ -203,6 +205,7 @@ static bool settle(json_t *finding)
         set_text(finding, "severity", "error");
     if (has(finding, "expected"))
         set_text(finding, "severity", "note");
+    set_text(finding, "may_be", unproved_kind(finding));
     wording_apply(finding);
     return true;
 }

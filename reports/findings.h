@@ -16,5 +16,3 @@ int finding_severity(const json_t *finding);
 json_t *findings_summarise(const json_t *findings);
 /* Whether it is about something that was never given back, and not about a call. */
 bool finding_is_leftover(const json_t *finding);
-/* Whether it is a note that glibc's malloc might have shown to be an error. */
-bool finding_may_hide_leak(const json_t *finding);

@@ -12,7 +12,9 @@ from harness import (
     kinds,
     library_after,
     only,
+    read_report,
     run,
+    spacesan,
     unharmed,
 )
 
@@ -45,6 +47,47 @@ def test_the_gate_fails_only_where_a_leak_may_be_hidden(malloc, scenario, status
     command = [SCENARIOS / "standin-linked", *scenario.split()]
     result = check(*command, options="error_exitcode=9", LD_PRELOAD=malloc, **CUDA_STANDIN)
     assert (result.status, result.alarms) == (status, []), result.stderr
+
+
+def gate(*flags, scenario):
+    command = [SCENARIOS / "standin-linked", scenario]
+    return spacesan("run", "--error-exitcode=9", *flags, *command, LD_PRELOAD=OTHERS[0])
+
+
+@pytest.mark.parametrize(
+    "scenario, rule, status",
+    [
+        ("leak_in_every_step", "leak:leak_in_every_step", 0),
+        ("leak_in_every_step", "held-at-exit:leak_in_every_step", 0),
+        ("leak_in_every_step", "leak:elsewhere", 9),
+        ("leak_in_every_step", "resource-leak:leak_in_every_step", 9),
+        ("event_leaked_in_every_step", "resource-leak:event_leaked", 0),
+        ("event_leaked_in_every_step", "leak:event_leaked", 9),
+    ],
+)
+def test_a_suppression_of_the_leak_lets_the_gate_pass(tmp_path, scenario, rule, status):
+    (tmp_path / "rules").write_text(rule)
+    result = gate("--suppressions", tmp_path / "rules", scenario=scenario)
+    assert result.status == status, result.stderr
+    assert ("malloc is not glibc's" in result.stderr) == bool(status)
+
+
+def test_suppressions_are_generated_for_what_may_be_a_leak(tmp_path):
+    rules = tmp_path / "rules"
+    assert gate("--gen-suppressions", rules, scenario="leak_in_every_step").status == 9
+    assert "\nleak:" in rules.read_text()
+    assert gate("--suppressions", rules, scenario="leak_in_every_step").status == 0
+
+
+@pytest.mark.parametrize(
+    "scenario, notices", [("one_stream_left_over", 0), ("leak_in_every_step", 1)]
+)
+def test_a_merge_doubts_only_what_one_of_its_processes_did(tmp_path, scenario, notices):
+    for name in "ab":
+        gate("--json", tmp_path / f"{name}.json", scenario=scenario)
+    result = spacesan("merge", "--error-exitcode=9", tmp_path, "--json", tmp_path / "merged")
+    report = read_report(tmp_path / "merged")
+    assert (result.status, len(report["notices"])) == (9 * notices, notices), result.stderr
 
 
 @pytest.mark.parametrize("keeper", ["pool", "globals"])
