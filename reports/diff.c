@@ -74,7 +74,7 @@ int command_diff(int count, char **arguments)
     size_t known = json_array_size(json_object_get(new, "notices"));
     report_finish(new);
     FOR_EACH(notice, json_object_get(new, "notices")) {
-        if (notice_index >= known) /* on the suppressions */
+        if (notice_index >= known) /* on the suppressions, and on unproved leaks */
             line(stderr, "spacesan: %s", string_of(notice));
     }
     json_t *changes = compare(old, new, tolerance);
