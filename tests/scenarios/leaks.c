@@ -161,6 +161,8 @@ SCENARIO(event_leaked_in_every_step)
     }
 }
 
+/* nvcc expands macros before it compiles, which gives each call a column of its own. */
+#ifndef __NVCC__
 #define UNROLLED(call, array) call(array), call((array) + 1), call((array) + 2)
 
 SCENARIO(event_leaked_in_every_unrolled_step)
@@ -170,6 +172,7 @@ SCENARIO(event_leaked_in_every_unrolled_step)
     for (int step = 0; fixed && step < 3; step++)
         cudaEventDestroy(events[step]);
 }
+#endif
 
 SCENARIO(one_stream_left_over)
 {
