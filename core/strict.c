@@ -24,11 +24,16 @@ static size_t round_up(size_t size, size_t unit)
     return (size + unit - 1) / unit * unit;
 }
 
+bool strict_changes_blocks(void)
+{
+    return PART_IS_ON(guard_pages) || PART_IS_ON(red_zones) || PART_IS_ON(quarantine) ||
+           PART_IS_ON(poison);
+}
+
 static bool applies(const struct call *call)
 {
     return call->backend->poison && !call->captured && !engine.device_faulted &&
-           (PART_IS_ON(guard_pages) || PART_IS_ON(red_zones) || PART_IS_ON(quarantine) ||
-            PART_IS_ON(poison));
+           strict_changes_blocks();
 }
 
 size_t strict_budget(struct call *call)

@@ -4,6 +4,9 @@
 #include "core/allocations.h"
 #include "core/frees.h"
 
+/* Whether any part is on that pads, poisons or holds back blocks. */
+bool strict_changes_blocks(void);
+
 /*
  * Returns how many bytes to ask the runtime for. If it has set the allocation's address, the block
  * is guarded and the runtime is not to be asked.

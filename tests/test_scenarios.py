@@ -7,6 +7,7 @@ from scenario import Flavour, judge
 PROGRAMS = BUILD / "tests/scenarios"
 ROUTES = ["resolver", "old-resolver", "dlsym", "default-scope"]
 SAMPLE = "leak|free|traffic|copy|captured|given"
+ONE_GPU = {"STANDIN_ONE_GPU": 1}
 
 HIP_5 = HSA_STANDIN | {"MODULE": PROGRAMS / "module.hipfb"}
 # Its stream-ordered allocator crashes on the null stream, and hangs when a stream is destroyed.
@@ -29,7 +30,7 @@ FLAVOURS = [
         CUDA_STANDIN | {"ROUTE": "per-thread"},
         without="legacy_",
     ),
-    Flavour("cuda-shared", PROGRAMS / "standin-shared", CUDA_STANDIN),
+    Flavour("cuda-shared-one-gpu", PROGRAMS / "standin-shared", CUDA_STANDIN | ONE_GPU),
     Flavour("cuda-linked", PROGRAMS / "standin-linked", CUDA_STANDIN),
     Flavour("hip5", PROGRAMS / "hip", HIP_5, without=BROKEN_IN_HIP_5),
     Flavour("hip5-per-thread", PROGRAMS / "hip-per-thread", HIP_5, only="traffic_|overruns"),

@@ -114,9 +114,14 @@ struct place cuda_place_of_location(CUmemLocation location)
                     location.id);
 }
 
+/* One GPU needs no asking, except that strict mode must not act for a call that has no context. */
 HOT static void enter(struct call *call)
 {
-    call->device = cuda_current_device();
+    static PER_PROCESS atomic_int devices;
+    int count = devices;
+    if (!count && DRIVER(cuDeviceGetCount)(&count) == CUDA_SUCCESS)
+        devices = count;
+    call->device = count == 1 && !strict_changes_blocks() ? 0 : cuda_current_device();
 }
 
 int cuda_attribute(CUdevice_attribute name, int device)

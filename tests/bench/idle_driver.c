@@ -17,6 +17,7 @@ static CUresult fresh(void *out)
         return work;           \
     }
 
+IDLE(cuDeviceGetCount, (*count = 1, 0), int *count)
 IDLE(cuCtxGetDevice, (*device = 0), CUdevice *device)
 IDLE(cuMemAlloc_v2, fresh(address), CUdeviceptr *address, size_t size)
 IDLE(cuMemFree_v2, 0, CUdeviceptr address)

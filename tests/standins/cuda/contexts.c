@@ -18,7 +18,7 @@ FUNCTION(cuInit, (unsigned, flags))
 
 FUNCTION(cuDeviceGetCount, (int *, count))
 {
-    *count = DEVICES;
+    *count = getenv("STANDIN_ONE_GPU") ? 1 : DEVICES;
     return CUDA_SUCCESS;
 }
 
