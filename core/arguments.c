@@ -27,6 +27,7 @@ static PER_PROCESS struct memo {
     struct finding_row *row; /* where the verdict was counted, */
     uint64_t changes;        /* when the records had had this many */
 } memos[4096];
+enum { SLOTS_TRIED = 8 };
 /* An argument that has only ever been a number is probably a size or a seed. */
 enum { ALWAYS_EXAMINED = 8, EXAMINED_ONE_IN = 256 };
 
@@ -34,7 +35,11 @@ static struct memo *memo_for(const struct work *launch, struct word word)
 {
     uint64_t key =
         memo_mix(memo_mix((uintptr_t)launch->kernel, word.argument), (uintptr_t)launch->stack);
-    struct memo *memo = &memos[(key >> 32) % LENGTH(memos)];
+    /* Two arguments that took turns in one slot would both be examined at every launch. */
+    size_t first = (key >> 32) % (LENGTH(memos) - SLOTS_TRIED);
+    struct memo *memo = &memos[first];
+    while (memo->key && memo->key != key && memo < &memos[first + SLOTS_TRIED - 1])
+        memo++;
     if (memo->key != key)
         *memo = (struct memo){key};
     return memo;

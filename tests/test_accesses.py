@@ -3,7 +3,7 @@
 import signal
 
 import pytest
-from harness import BUILD, CUDA_STANDIN, HSA_STANDIN, check, kinds, run
+from harness import BUILD, CUDA_STANDIN, HSA_STANDIN, WORKLOAD, check, kinds, run
 
 CUDA = BUILD / "tests/scenarios/standin-linked"
 HIP = BUILD / "tests/scenarios/hip"
@@ -37,6 +37,11 @@ def test_what_this_machine_allows_is_reported_only_by_portable_rules(
     portable = check(program, scenario, options="rules=portable", **machine)
     assert (portable.status, kinds(portable.alarms)) == (0, [kind])
     assert not check(program, scenario, "fixed", options="rules=portable", **machine).alarms
+
+
+def test_the_driver_is_asked_once_about_an_argument_that_stays_the_same():
+    result = check(WORKLOAD, "queries=1", "queries=10", **CUDA_STANDIN)
+    assert result.stdout.split() == ["256", "256"]
 
 
 def test_halt_ends_with_a_failure():

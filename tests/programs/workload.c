@@ -64,6 +64,24 @@ static void prefetch(size_t size)
     cudaFree(managed);
 }
 
+static void launch_from_many_stacks(int depth)
+{
+    if (depth) {
+        launch_from_many_stacks(depth - 1);
+        launch_from_many_stacks(depth - 1);
+    } else {
+        LAUNCH(fill, 0, (float *)host, 0);
+    }
+}
+
+static void print_pointer_queries_after(size_t rounds)
+{
+    while (rounds--)
+        launch_from_many_stacks(8);
+    _Atomic long *queries = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "standin_pointer_queries");
+    printf("%ld\n", *queries);
+}
+
 /* Each line of input makes it hold more, and is echoed once that is done. */
 static void grow(void)
 {
@@ -97,6 +115,7 @@ int main(int argc, char **argv)
         ACTION("prefetch") prefetch(number);
         ACTION("free-twice") free_twice();
         ACTION("too-much") ask_too_much();
+        ACTION("queries") print_pointer_queries_after(number);
         ACTION("grow") grow();
         ACTION("list") list();
         ACTION("report") spacesan_report(value);

@@ -200,9 +200,12 @@ FUNCTION(cuMemGetAllocationGranularity, (size_t *, granule),
     return CUDA_SUCCESS;
 }
 
+__attribute__((visibility("default"))) _Atomic long standin_pointer_queries;
+
 FUNCTION(cuPointerGetAttributes, (unsigned, asked), (CUpointer_attribute *, attributes),
          (void **, answers), (CUdeviceptr, address))
 {
+    standin_pointer_queries++;
     struct block block = find(address);
     bool pinned = block.kind == KIND_PINNED || block.kind == KIND_REGISTERED;
     unsigned type = pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
