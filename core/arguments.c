@@ -211,8 +211,7 @@ void arguments_scan(struct call *call, const struct work *launch, const struct w
 }
 
 /* An address that was freed may since have become host memory, or the runtime's again. */
-static enum verdict examine(struct call *call, struct word word, const struct block *freed,
-                            bool was_host)
+static enum verdict examine(struct call *call, struct word word, const struct block *freed)
 {
     char byte = 0;
     if (word.kind == PARAMETER_HOST_POINTER)
@@ -223,8 +222,7 @@ static enum verdict examine(struct call *call, struct word word, const struct bl
     if (freed && block_make(freed) != BLOCK_REGISTERED &&
         (call->backend->may_use_heap || !host_is_ordinary_memory(word.value)))
         return VERDICT_FREED;
-    /* An argument that has held an address is no number, which spares a system call. */
-    return was_host || host_read(&byte, word.value, 1) ? VERDICT_HOST : VERDICT_NUMBER;
+    return host_read(&byte, word.value, 1) ? VERDICT_HOST : VERDICT_NUMBER;
 }
 
 COLD void arguments_settle(struct call *call, const struct work *launch,
@@ -236,10 +234,9 @@ COLD void arguments_settle(struct call *call, const struct work *launch,
         const struct block *found = blocks_freed_at(word.value);
         struct block freed = found ? *found : (struct block){0};
         int device = order_device(launch->moment);
-        bool was_host = memo_for(launch, word)->verdict == VERDICT_HOST;
         engine_unlock();
 
-        enum verdict verdict = examine(call, word, found ? &freed : NULL, was_host);
+        enum verdict verdict = examine(call, word, found ? &freed : NULL);
         if (verdict == VERDICT_HOST)
             device_traits(call, device);
 

@@ -44,6 +44,12 @@ def test_the_driver_is_asked_once_about_an_argument_that_stays_the_same():
     assert result.stdout.split() == ["256", "256"]
 
 
+def test_an_unmapped_address_is_not_counted_as_the_host_address_before_it():
+    (finding,) = check(WORKLOAD, "host-then-unmapped=9", **CUDA_STANDIN).alarms
+    assert (finding["kind"], finding["count"]) == ("device-accessed-host", 1)
+    assert not check(WORKLOAD, "unmapped=9", **CUDA_STANDIN).alarms
+
+
 def test_halt_ends_with_a_failure():
     result = check(ENDINGS, "ignored-term", options="halt_on_error=1", **CUDA_STANDIN)
     assert (result.status, kinds(result.alarms)) == (1, ["double-free"])

@@ -82,6 +82,13 @@ static void print_pointer_queries_after(size_t rounds)
     printf("%ld\n", *queries);
 }
 
+/* One site passes a host address, and then addresses at which nothing is mapped. */
+static void launch_with_unmapped(size_t count, void *first)
+{
+    for (size_t i = 0; i <= count; i++)
+        LAUNCH(fill, 0, i ? (float *)(0x600000000000 + i * 4096) : first, 0);
+}
+
 /* Each line of input makes it hold more, and is echoed once that is done. */
 static void grow(void)
 {
@@ -116,6 +123,8 @@ int main(int argc, char **argv)
         ACTION("free-twice") free_twice();
         ACTION("too-much") ask_too_much();
         ACTION("queries") print_pointer_queries_after(number);
+        ACTION("host-then-unmapped") launch_with_unmapped(number, host);
+        ACTION("unmapped") launch_with_unmapped(number, NULL);
         ACTION("grow") grow();
         ACTION("list") list();
         ACTION("report") spacesan_report(value);
