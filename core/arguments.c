@@ -106,6 +106,7 @@ static struct finding_row *apply(const struct call *call, const struct work *lau
 static void apply_memo(const struct call *call, const struct work *launch, struct word word,
                        struct memo *memo)
 {
+    memo->value = word.value;
     memo->row = apply(call, launch, word, memo->verdict);
     memo->changes = blocks.changes + parts.changes;
 }
@@ -155,6 +156,16 @@ static bool may_be_shifted(uintptr_t value, const struct block *freed)
                  : next->range.start - value <= ONE_ROW;
 }
 
+/* The main heap is mapped throughout, and a runtime owns none of it until it has a block there. */
+static bool verdict_holds(const struct memo *memo, uintptr_t value, const struct block *freed)
+{
+    bool heap_had_blocks = blocks.lowest && blocks.lowest < (uintptr_t)__curbrk;
+    if (!memo->verdict || memo->serial != (freed ? freed->serial : 0))
+        return false;
+    return memo->value == value ||
+           (memo->verdict == VERDICT_HOST && host_is_in_main_heap(value) && !heap_had_blocks);
+}
+
 APART static void scan_other(struct call *call, const struct work *launch, struct word word,
                              struct doubts *doubts)
 {
@@ -176,13 +187,13 @@ APART static void scan_other(struct call *call, const struct work *launch, struc
         may_be_shifted(word.value, freed))
         return;
     struct memo *memo = memo_for(launch, word);
-    if (memo->verdict && memo->value == word.value && memo->serial == (freed ? freed->serial : 0))
+    if (verdict_holds(memo, word.value, freed))
         apply_memo(call, launch, word, memo);
     else if ((freed || is_worth_examining(memo, word)) && doubts->count < MOST_DOUBTS)
         doubts->words[doubts->count++] = word;
 }
 
-static void scan_part(const struct call *call, const struct work *launch, struct word word)
+APART static void scan_part(const struct call *call, const struct work *launch, struct word word)
 {
     struct block *part = parts_live_at(word.value);
     const struct block *stale = part ? NULL : parts_stale_at(word.value);
@@ -242,7 +253,6 @@ COLD void arguments_settle(struct call *call, const struct work *launch,
 
         engine_lock();
         struct memo *memo = memo_for(launch, word);
-        memo->value = word.value;
         memo->serial = freed.serial;
         memo->verdict = verdict;
         memo->numbers = verdict == VERDICT_NUMBER ? memo->numbers + 1 : 0;

@@ -124,3 +124,15 @@ bool host_is_ordinary_memory(uintptr_t address)
     return !mapping.end ||
            (mapping.readable && !mapping.device_file); /* if unsure, accuse nobody */
 }
+
+static uintptr_t first_break = UINTPTR_MAX;
+
+__attribute__((constructor)) static void note_first_break(void)
+{
+    first_break = (uintptr_t)sbrk(0);
+}
+
+bool host_is_in_main_heap(uintptr_t address)
+{
+    return address >= first_break && address < (uintptr_t)__curbrk;
+}

@@ -35,3 +35,5 @@ void host_visit_mappings(bool (*visit)(const struct mapping *, void *), void *da
 struct mapping host_mapping_at(uintptr_t address);
 /* Whether the address is readable memory that the program could have got for itself. */
 bool host_is_ordinary_memory(uintptr_t address);
+/* A cheap test for a part of such memory: what the main heap has gained since we were loaded. */
+bool host_is_in_main_heap(uintptr_t address);

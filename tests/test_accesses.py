@@ -44,6 +44,16 @@ def test_the_driver_is_asked_once_about_an_argument_that_stays_the_same():
     assert result.stdout.split() == ["256", "256"]
 
 
+@pytest.mark.parametrize(
+    "action, accesses, queries", [("heap=10", 20, 1), ("half-pinned-heap=10", 10, 10)]
+)
+def test_the_driver_is_asked_once_about_the_main_heap_unless_it_has_some(action, accesses, queries):
+    result = check(WORKLOAD, action, "queries=0", **CUDA_STANDIN)
+    (finding,) = result.alarms
+    assert (finding["kind"], finding["count"]) == ("device-accessed-host", accesses)
+    assert int(result.stdout) == queries
+
+
 def test_an_unmapped_address_is_not_counted_as_the_host_address_before_it():
     (finding,) = check(WORKLOAD, "host-then-unmapped=9", **CUDA_STANDIN).alarms
     assert (finding["kind"], finding["count"]) == ("device-accessed-host", 1)

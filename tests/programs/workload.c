@@ -86,7 +86,20 @@ static void print_pointer_queries_after(size_t rounds)
 static void launch_with_unmapped(size_t count, void *first)
 {
     for (size_t i = 0; i <= count; i++)
-        LAUNCH(fill, 0, i ? (float *)(0x600000000000 + i * 4096) : first, 0);
+        LAUNCH(fill, 0, i ? (float *)((uintptr_t)sbrk(0) + (i << 20)) : first, 0);
+}
+
+/* The second half of the heap that it gains is pinned, if that is asked for. */
+static void launch_with_heap(size_t count, bool pins)
+{
+    enum { STRIDE = 4096 };
+    char *heap = sbrk((intptr_t)(2 * count * STRIDE));
+    if (pins)
+        cudaHostRegister(heap + count * STRIDE, count * STRIDE, 0);
+    for (size_t i = 0; i < 2 * count; i++)
+        LAUNCH(fill, 0, (float *)(heap + i * STRIDE), 0);
+    if (pins)
+        cudaHostUnregister(heap + count * STRIDE);
 }
 
 /* Each line of input makes it hold more, and is echoed once that is done. */
@@ -125,6 +138,8 @@ int main(int argc, char **argv)
         ACTION("queries") print_pointer_queries_after(number);
         ACTION("host-then-unmapped") launch_with_unmapped(number, host);
         ACTION("unmapped") launch_with_unmapped(number, NULL);
+        ACTION("heap") launch_with_heap(number, false);
+        ACTION("half-pinned-heap") launch_with_heap(number, true);
         ACTION("grow") grow();
         ACTION("list") list();
         ACTION("report") spacesan_report(value);
