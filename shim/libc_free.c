@@ -1,4 +1,4 @@
-/* Every free() of the process passes here, so the usual path is a test and a jump. */
+/* Every free() of the process passes here, so the usual path is one jump. */
 #include "shim/libc_free.h"
 
 #include "core/engine.h"
@@ -12,10 +12,9 @@
 
 enum { SMALLEST_ALIGNMENT = 256 }; /* of a runtime's blocks; most of malloc's have less */
 
-bool libc_free_is_watched;
-
 static void first_free(void *memory);
 static void (*volatile next_free)(void *) = first_free;
+static void (*volatile chosen_free)(void *) = first_free;
 
 static void first_free(void *memory)
 {
@@ -24,6 +23,8 @@ static void first_free(void *memory)
         return;
     is_looking = true;
     next_free = lookup_real(RTLD_NEXT, "free");
+    if (chosen_free == first_free)
+        chosen_free = next_free;
     is_looking = false;
     next_free(memory);
 }
@@ -34,7 +35,7 @@ __attribute__((constructor)) static void find_next_free(void)
     first_free(NULL);
 }
 
-APART static void watched_free(void *memory)
+static void watched_free(void *memory)
 {
     int program_errno = errno;
     bool is_stray = memory && (uintptr_t)memory % SMALLEST_ALIGNMENT == 0 && !engine.stopped &&
@@ -47,10 +48,12 @@ APART static void watched_free(void *memory)
         next_free(memory);
 }
 
+void libc_free_watch(void)
+{
+    chosen_free = watched_free;
+}
+
 HOT EXPORT void free(void *memory)
 {
-    if (libc_free_is_watched)
-        watched_free(memory);
-    else
-        next_free(memory);
+    chosen_free(memory);
 }

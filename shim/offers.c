@@ -51,13 +51,14 @@ __attribute__((constructor)) static void find_next_getenv(void)
     next_getenv = lookup_real(RTLD_NEXT, "getenv");
 }
 
-EXPORT char *getenv(const char *name)
+HOT EXPORT char *getenv(const char *name)
 {
     char *value = next_getenv(name);
     Dl_info info;
     for (struct tool *const *tool = __start_spacesan_tools; !value && tool != __stop_spacesan_tools;
          tool++)
-        if ((*tool)->wants_variable(name) && dladdr(&next_getenv, &info))
+        if (*name == (*tool)->initial && (*tool)->wants_variable(name) &&
+            dladdr(&next_getenv, &info))
             value = (char *)info.dli_fname;
     return value;
 }

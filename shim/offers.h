@@ -8,8 +8,8 @@
 #include <stdbool.h>
 
 struct tool {
-    /* Whether getenv is to answer this unset variable with our path. `name` is the caller's text.
-     */
+    char initial; /* of its variables: a framework may ask for others at each launch */
+    /* Whether getenv is to answer this unset variable with our path. It gets the caller's text. */
     bool (*wants_variable)(const char *name);
     _Atomic(void *) handle; /* the first that was asked: a tool may load others by the same names */
 };

@@ -227,7 +227,8 @@ static void start(void)
 {
     static struct options again; /* now that the process concerns us, its mistakes do too */
     options_parse(&again, options_text, complain);
-    libc_free_is_watched = PART_IS_ON(libc_free);
+    if (PART_IS_ON(libc_free))
+        libc_free_watch();
     host_malloc_identify();
     signals_install();
     started = true;

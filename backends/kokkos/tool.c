@@ -16,7 +16,7 @@ struct space_handle {
     char name[64];
 };
 
-static struct tool kokkos = {kokkos_wants_variable};
+static struct tool kokkos = {'K', kokkos_wants_variable};
 TOOL_REGISTER(kokkos);
 
 #define CALLBACK(name, ...) OFFER(kokkos, void, name, __VA_ARGS__)

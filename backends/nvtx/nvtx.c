@@ -142,7 +142,7 @@ static bool wants_variable(const char *name)
     return hook_is_same_name(name, "NVTX_INJECTION64_PATH");
 }
 
-static struct tool nvtx = {wants_variable};
+static struct tool nvtx = {'N', wants_variable};
 TOOL_REGISTER(nvtx);
 
 /* Each library that was built with NVTX has a copy of it, and calls this once. */
