@@ -37,19 +37,21 @@ static bool is_repeat(const struct work *earlier, const struct work *launch)
 
 bool activity_note_launch(struct activity *activity, const struct work *launch, bool given_whole)
 {
-    size_t at = 0;
-    while (at < RECENT_LAUNCHES - 1 && !is_repeat(&activity->launches[at], launch))
-        at++;
-    bool is_new = !is_repeat(&activity->launches[at], launch);
     if (activity->launches[0].moment == launch->moment)
         given_whole |= activity->given_whole[0];
     else
         activity->launch_count++;
-    for (; at > 0; at--) {
-        activity->launches[at] = activity->launches[at - 1];
-        activity->given_whole[at] = activity->given_whole[at - 1];
+    /* Each takes the place of the next. A shift would be compiled into calls of memmove. */
+    struct work moving = *launch;
+    for (size_t i = 0; i < RECENT_LAUNCHES; i++) {
+        struct work displaced = activity->launches[i];
+        bool was_whole = activity->given_whole[i];
+        activity->launches[i] = moving;
+        activity->given_whole[i] = given_whole;
+        if (is_repeat(&displaced, launch))
+            return false;
+        moving = displaced;
+        given_whole = was_whole;
     }
-    activity->launches[0] = *launch;
-    activity->given_whole[0] = given_whole;
-    return is_new;
+    return true;
 }

@@ -6,20 +6,21 @@
 
 enum { RECENT_LAUNCHES = 4 };
 
+/* What each launch reads lies together, up to the upload's count. */
 struct activity {
     struct work launches[RECENT_LAUNCHES]; /* one for each site and stream, the newest first */
     bool given_whole[RECENT_LAUNCHES];     /* as an argument, not inside one */
+    bool is_host_supplied;                 /* it may hold addresses that we have not seen */
+    bool was_used, holds_addresses;
     uint64_t launch_count;
-    struct work copy;    /* the last one, in either direction */
-    struct work filling; /* the last copy that wrote all of it */
-    uint64_t written_at; /* the moment of the last copy into it */
     size_t written_start, written_end;
-    bool is_host_supplied; /* it may hold addresses that we have not seen */
-    uint64_t writes;
     struct wasted upload; /* that nothing has used yet, if it has a count; see unused.h */
     size_t upload_offset;
     uint64_t launches_at_upload;
-    bool was_used, holds_addresses;
+    struct work filling; /* the last copy that wrote all of it */
+    struct work copy;    /* the last one, in either direction */
+    uint64_t written_at; /* the moment of the last copy into it */
+    uint64_t writes;
     struct words contents; /* the addresses that we have seen uploaded */
 };
 

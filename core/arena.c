@@ -26,7 +26,7 @@ static void *map(size_t size)
 }
 
 /* In one huge page, where the system has them: each launch looks at records all over it. */
-static char *map_chunk(void)
+COLD static char *map_chunk(void)
 {
     char *room = map(2UL * CHUNK);
     if (!room)

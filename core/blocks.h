@@ -12,13 +12,13 @@ struct ownership {
 
 struct block {
     struct range range;
-    struct site *site; /* has the place, the API and the allocating stack */
+    struct site *site;         /* has the place, the API and the allocating stack */
+    struct activity *activity; /* NULL until a copy or a launch uses it */
     struct ownership ownership;
     const char *label;
     uintptr_t stream;
     uint64_t serial, milliseconds;
-    uint64_t born, died;       /* moments; see order.h. Only stream-ordered memory is born in one */
-    struct activity *activity; /* NULL until a copy or a launch uses it */
+    uint64_t born, died; /* moments; see order.h. Only stream-ordered memory is born in one */
     union {
         struct resource *backing; /* BLOCK_MAPPED: the physical memory */
         uintptr_t module;         /* BLOCK_GLOBAL */

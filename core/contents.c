@@ -55,10 +55,8 @@ static bool can_read_back(struct call *call, const struct copy *copy, bool is_id
 }
 
 /* Uploading the same again is no waste if a kernel has changed the target, so that is read back. */
-void contents_before(struct call *call, struct copy *copy, uintptr_t to)
+APART static void examine_target(struct call *call, struct copy *copy, uintptr_t to)
 {
-    if (!applies(call, copy) || side_is_on_host(&copy->to))
-        return;
     engine_lock();
     struct transfer last = *slot_of(by_device, to);
     const struct block *block = blocks_live_at(to);
@@ -79,6 +77,12 @@ void contents_before(struct call *call, struct copy *copy, uintptr_t to)
         copy->target =
             hash_whole(bytes, target.size) == last.whole ? TARGET_INTACT : TARGET_CHANGED;
     free(bytes);
+}
+
+void contents_before(struct call *call, struct copy *copy, uintptr_t to)
+{
+    if (applies(call, copy) && !side_is_on_host(&copy->to))
+        examine_target(call, copy, to);
 }
 
 static bool is_alike(const struct transfer *a, const struct transfer *b)
@@ -134,7 +138,7 @@ static void judge(const struct transfer *now, const struct transfer *before)
                      wasted, block, NULL);
 }
 
-static void note(struct transfer now)
+APART static void note(struct transfer now)
 {
     const struct block *block = blocks_live_at(now.device);
     if (!block)

@@ -5,6 +5,7 @@
 #include "core/contents.h"
 #include "core/engine.h"
 #include "core/findings.h"
+#include "core/given.h"
 #include "core/graphs.h"
 #include "core/host.h"
 #include "core/order.h"
@@ -67,8 +68,8 @@ static struct finding finding_for(const struct access *access, enum finding_kind
     return finding;
 }
 
-static void report(const struct access *access, enum finding_kind kind, const char *reason,
-                   const struct block *block, struct detail more)
+COLD static void report(const struct access *access, enum finding_kind kind, const char *reason,
+                        const struct block *block, struct detail more)
 {
     struct finding finding = finding_for(access, kind, reason, block);
     finding.details[4] = more;
@@ -114,7 +115,7 @@ static void check_in_block(const struct access *access, const struct block *bloc
     check_direction(access, block);
 }
 
-static void check_array(const struct access *access)
+APART static void check_array(const struct access *access)
 {
     const struct side *side = access->side;
     const struct resource *array = resources_find((struct handle){.value = side->address});
@@ -150,7 +151,7 @@ static bool offset_leaves_block(const struct access *access)
     return true;
 }
 
-static void check_in_part(const struct access *access)
+APART static void check_in_part(const struct access *access)
 {
     const struct block *stale = parts_stale_at(access->start);
     const struct block *overrun = parts_overrun_by(access->start, access->size);
@@ -172,7 +173,7 @@ static bool check_recorded(const struct access *access)
         check_array(access);
     else if (offset_leaves_block(access))
         return true;
-    else if ((block = blocks_live_at(access->start)))
+    else if ((block = given_block_at(access->start)))
         check_in_block(access, block);
     else
         return false;
@@ -227,7 +228,7 @@ static void check_disowned(const struct access *access)
     engine_unlock();
 }
 
-static void check_unrecorded(const struct access *access)
+APART static void check_unrecorded(const struct access *access)
 {
     struct side *side = access->side;
     side->place = place_of(SPACE_HOST, NO_DEVICE);
@@ -264,7 +265,7 @@ HOT void copy_begin(struct call *call, struct copy *copy)
     call->began = copy->is_memset ? 0 : clock_nanoseconds();
 }
 
-static void explain_refusal(struct call *call, struct copy *copy, struct side *side)
+COLD static void explain_refusal(struct call *call, struct copy *copy, struct side *side)
 {
     struct access access = access_of(call, copy, side);
     size_t room = side->foreign.start + side->foreign.size - access.start;

@@ -48,16 +48,20 @@ void engine_lock(void)
         wait_for_lock();
 }
 
+COLD static void raise_deferred_signal(void)
+{
+    int number = deferred_signal;
+    deferred_signal = 0;
+    raise(number);
+}
+
 void engine_unlock(void)
 {
     atomic_store_explicit(&is_locked, false, memory_order_release);
     atomic_signal_fence(memory_order_seq_cst);
     holding = false;
-    if (deferred_signal) {
-        int number = deferred_signal;
-        deferred_signal = 0;
-        raise(number);
-    }
+    if (deferred_signal)
+        raise_deferred_signal();
 }
 
 bool engine_lock_patiently(void)

@@ -11,7 +11,7 @@
 #define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
 /* A hook runs with cold caches, so its usual path is kept in one piece, and the rest apart. */
 #define HOT __attribute__((hot, flatten))
-#define APART __attribute__((noinline))
+#define APART __attribute__((noinline))      /* with HOT: one copy, which all hooks keep warm */
 #define COLD __attribute__((cold, noinline)) /* and made small instead of fast */
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 

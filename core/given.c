@@ -15,16 +15,19 @@ static PER_PROCESS struct region {
     uint64_t changes; /* it holds only while the blocks have had this many */
 } regions[REGIONS];
 
-static struct region look_up(uintptr_t address)
+APART static void look_up(struct region *region, uintptr_t address)
 {
     struct range *before = ranges_floor(&blocks.live, address);
-    if (before && address < range_end(before))
-        return (struct region){before->start, before->size, (struct block *)before,
-                               .changes = blocks.changes};
-    const struct range *after = ranges_ceiling(&blocks.live, address);
-    uintptr_t start = before ? range_end(before) : 0;
-    return (struct region){start, (after ? after->start : UINTPTR_MAX) - start,
-                           .changes = blocks.changes};
+    *region = (struct region){.changes = blocks.changes};
+    if (before && address < range_end(before)) {
+        region->start = before->start;
+        region->size = before->size;
+        region->block = (struct block *)before;
+    } else {
+        const struct range *after = ranges_ceiling(&blocks.live, address);
+        region->start = before ? range_end(before) : 0;
+        region->size = (after ? after->start : UINTPTR_MAX) - region->start;
+    }
 }
 
 /* NULL if no block is there. Most of what a struct carries lies outside them all. */
@@ -34,7 +37,7 @@ static struct region *region_of(uintptr_t address)
         return NULL;
     struct region *region = &regions[(address >> GRANULE_BITS) % REGIONS];
     if (address - region->start >= region->size || region->changes != blocks.changes)
-        *region = look_up(address);
+        look_up(region, address);
     return region->block ? region : NULL;
 }
 
@@ -44,28 +47,36 @@ struct block *given_block_at(uintptr_t address)
     return region ? region->block : NULL;
 }
 
-void given_find(struct given *given, const struct words *words)
+static struct gift *add(struct gift *gift, const struct word *word, struct block *block)
+{
+    memcpy(&gift->word, word, sizeof *word); /* an assignment would go field by field */
+    gift->block = block;
+    return gift + 1;
+}
+
+/* Apart, so that its loop has the registers to itself. */
+HOT APART void given_find(struct given *given, const struct words *words)
 {
     static uint64_t searches;
     uint64_t search = ++searches;
-    uint32_t count = 0;
-    bool takes_all = paddings.root, has_others = false, has_others_near = false;
+    struct gift *next = given->items;
+    given->is_partial = words->is_partial;
+    given->has_others = given->has_others_near = false;
     for (const struct word *word = words->items, *end = word + words->count; word < end; word++) {
-        struct region *region = region_of(word->value);
-        bool is_argument = word->origin == WORD_ARGUMENT;
+        uintptr_t value = word->value;
+        struct region *region = region_of(value);
         if (region) {
-            if (is_argument || region->search != search)
-                given->items[count++] = (struct gift){*word, region->block};
-            region->search = word->value != region->start ? search : region->search;
-        } else if (is_argument || takes_all) {
-            given->items[count++] = (struct gift){*word};
+            if (word->origin != WORD_ARGUMENT && region->search == search)
+                continue;
+            region->search = value != region->start ? search : region->search;
+            next = add(next, word, region->block);
+        } else if (word->origin == WORD_ARGUMENT || paddings.root) {
+            next = add(next, word, NULL);
         } else {
-            has_others = true;
-            has_others_near |= given_is_near(word->value);
+            given->has_others = true;
+            if (given_is_near(value))
+                given->has_others_near = true;
         }
     }
-    given->count = count;
-    given->is_partial = words->is_partial;
-    given->has_others = has_others;
-    given->has_others_near = has_others_near;
+    given->count = next - given->items;
 }

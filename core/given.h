@@ -1,4 +1,4 @@
-/* Finds the live blocks that a launch's words point into. Needs the engine's lock. */
+/* Finds the live blocks that a launch or a copy is given. Needs the engine's lock. */
 #pragma once
 
 #include "core/blocks.h"

@@ -74,7 +74,7 @@ void initialisation_note_write(struct block *block, size_t offset, size_t size, 
     activity->is_host_supplied |= from_host;
 }
 
-static void report(struct finding finding, size_t offset, size_t size)
+COLD static void report(struct finding finding, size_t offset, size_t size)
 {
     finding_add_detail(&finding, DETAIL_NUMBER("offset", offset));
     finding_add_detail(&finding, DETAIL_NUMBER("length", size));
@@ -98,8 +98,8 @@ bool initialisation_check_read(const struct call *call, const struct block *bloc
     return true;
 }
 
-void initialisation_check_poison(const struct work *copy, const struct block *block, size_t offset,
-                                 const void *bytes, size_t size)
+APART void initialisation_check_poison(const struct work *copy, const struct block *block,
+                                       size_t offset, const void *bytes, size_t size)
 {
     enum { FEWEST_TO_PROVE = 4 };
     if (size >= FEWEST_TO_PROVE && poison_length(bytes, size, block->range.start + offset) == size)

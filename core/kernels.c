@@ -43,19 +43,22 @@ const struct kernel *kernel_describe(struct kernel kernel, const struct paramete
     return row ? (const struct kernel *)(row + 1) : NULL;
 }
 
-const struct kernel *kernel_of_handle(uintptr_t handle)
+APART static const struct kernel *find_binding(uintptr_t handle)
 {
     enum { MEMOISED_GENERATIONS = 16 }; /* a program that keeps unloading would fill the memo */
-    const struct kernel *kernel = memo_find(memo_key(handle));
-    if (kernel)
-        return kernel;
     engine_lock();
     const struct binding *binding = table_find(&bindings, &handle, sizeof handle);
-    kernel = binding ? binding->kernel : NULL;
+    const struct kernel *kernel = binding ? binding->kernel : NULL;
     if (generation < MEMOISED_GENERATIONS)
         memo_add(memo_key(handle), kernel);
     engine_unlock();
     return kernel;
+}
+
+const struct kernel *kernel_of_handle(uintptr_t handle)
+{
+    const struct kernel *kernel = memo_find(memo_key(handle));
+    return kernel ? kernel : find_binding(handle);
 }
 
 bool kernel_is_bound(uintptr_t handle)
@@ -63,7 +66,7 @@ bool kernel_is_bound(uintptr_t handle)
     return table_find(&bindings, &handle, sizeof handle);
 }
 
-void kernel_bind(uintptr_t handle, const struct kernel *kernel)
+APART void kernel_bind(uintptr_t handle, const struct kernel *kernel)
 {
     engine_lock();
     struct binding *binding = table_obtain(&bindings, &handle, sizeof handle, sizeof *binding);

@@ -22,7 +22,7 @@ void launches_open(const struct call *call, const struct work *work, const struc
     engine.totals.launches++;
 }
 
-HOT void launch_begin(struct call *call, const struct launch *launch)
+HOT APART void launch_begin(struct call *call, const struct launch *launch)
 {
     if (call->captured)
         return;

@@ -65,21 +65,15 @@ COLD static struct timeline *take_timeline(void)
     return &state.timelines[oldest];
 }
 
-static struct timeline *timeline_of(const struct call *call)
+static bool is_default(uintptr_t stream)
 {
-    static PER_THREAD char own_stream;
-    bool is_default = call->stream <= STREAM_PER_THREAD;
-    struct identity identity = {
-        call->backend, call->stream == STREAM_PER_THREAD ? (uintptr_t)&own_stream : call->stream,
-        is_default ? call->device : 0};
-    if (memcmp(&state.timelines[state.recent].identity, &identity, sizeof identity) == 0)
-        return &state.timelines[state.recent];
-    for (unsigned i = 0; i < state.used; i++)
-        if (memcmp(&state.timelines[i].identity, &identity, sizeof identity) == 0)
-            return &state.timelines[state.recent = i];
+    return stream <= STREAM_PER_THREAD;
+}
 
+APART static struct timeline *begin_timeline(const struct call *call, struct identity identity)
+{
     const struct resource *stream =
-        is_default ? NULL : resources_find((struct handle){.value = call->stream});
+        is_default(call->stream) ? NULL : resources_find((struct handle){.value = call->stream});
     struct timeline *timeline = take_timeline();
     *timeline = (struct timeline){
         identity, stream ? stream->device : call->device, call->stream == STREAM_LEGACY,
@@ -87,7 +81,21 @@ static struct timeline *timeline_of(const struct call *call)
     return timeline;
 }
 
-static struct timeline *enqueue(struct call *call)
+static struct timeline *timeline_of(const struct call *call)
+{
+    static PER_THREAD char own_stream;
+    struct identity identity = {
+        call->backend, call->stream == STREAM_PER_THREAD ? (uintptr_t)&own_stream : call->stream,
+        is_default(call->stream) ? call->device : 0};
+    if (memcmp(&state.timelines[state.recent].identity, &identity, sizeof identity) == 0)
+        return &state.timelines[state.recent];
+    for (unsigned i = 0; i < state.used; i++)
+        if (memcmp(&state.timelines[i].identity, &identity, sizeof identity) == 0)
+            return &state.timelines[state.recent = i];
+    return begin_timeline(call, identity);
+}
+
+HOT APART static struct timeline *enqueue(struct call *call)
 {
     struct timeline *timeline = timeline_of(call);
     unsigned index = timeline - state.timelines;

@@ -4,6 +4,7 @@
 #include "core/activity.h"
 #include "core/engine.h"
 #include "core/frees.h"
+#include "core/given.h"
 #include "core/names.h"
 #include "core/options.h"
 #include "core/padding.h"
@@ -21,7 +22,7 @@ static struct pool *pool_at(uintptr_t address)
 struct block *record_at(uintptr_t address)
 {
     struct block *part = parts_live_at(address);
-    return part ? part : blocks_live_at(address);
+    return part ? part : given_block_at(address);
 }
 
 const struct block *parts_stale_at(uintptr_t address)

@@ -29,7 +29,7 @@ void pending_add(const struct call *call, const struct work *work, const struct 
         __builtin_prefetch(&ring[(word_count + i) % WORDS], 1);
 }
 
-struct pending *pending_at(uint64_t moment)
+APART struct pending *pending_at(uint64_t moment)
 {
     for (uint64_t back = 1; back <= launch_count && back <= LAUNCHES; back++)
         if (launches[(launch_count - back) % LAUNCHES].work.moment == moment)

@@ -1,6 +1,8 @@
 /* A treap whose priorities are hashes of the start addresses, so nodes store no balance. */
 #include "core/ranges.h"
 
+#include "core/engine.h"
+
 static uint64_t priority(const struct range *range)
 {
     uint64_t hash = range->start * 0x9e3779b97f4a7c15U;
@@ -55,7 +57,7 @@ void ranges_remove(struct ranges *index, struct range *range)
     *link = left ? left : right;
 }
 
-struct range *ranges_floor(const struct ranges *index, uintptr_t address)
+APART struct range *ranges_floor(const struct ranges *index, uintptr_t address)
 {
     struct range *best = NULL;
     for (struct range *at = index->root; at; at = at->start <= address ? at->right : at->left)

@@ -150,7 +150,7 @@ COLD static const struct stack *join(const struct stack *native, const struct so
     return joined ? joined : native;
 }
 
-const struct stack *stack_of(struct call *call)
+HOT APART const struct stack *stack_of(struct call *call)
 {
     if (call->unwound)
         return call->stack;

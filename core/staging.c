@@ -16,8 +16,8 @@ static PER_THREAD struct {
 static PER_THREAD uintptr_t last_variable;
 static PER_THREAD bool variable_is_fresh;
 
-static void replace_contents(struct activity *activity, size_t offset, size_t size,
-                             const void *bytes)
+APART static void replace_contents(struct activity *activity, size_t offset, size_t size,
+                                   const void *bytes)
 {
     struct word room[MOST_KEPT];
     struct words words = {room, 0, MOST_KEPT};
@@ -63,8 +63,8 @@ COLD static void add_last_upload(struct words *words)
     words_scan(words, bytes, size, (struct word){.origin = WORD_STAGED});
 }
 
-static void add_contents(struct words *words, const struct block *block, uint16_t argument,
-                         enum word_origin origin)
+APART static void add_contents(struct words *words, const struct block *block, uint16_t argument,
+                               enum word_origin origin)
 {
     for (uint32_t i = 0; block && block->activity && i < block->activity->contents.count; i++) {
         struct word word = block->activity->contents.items[i];

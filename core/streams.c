@@ -22,7 +22,7 @@ void wait_begin(struct wait *wait)
     engine_unlock();
 }
 
-void wait_end(struct call *call, const struct wait *wait, enum outcome outcome)
+APART void wait_end(struct call *call, const struct wait *wait, enum outcome outcome)
 {
     if (outcome != OUTCOME_DONE || call->captured)
         return;

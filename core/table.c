@@ -1,6 +1,8 @@
 /* The one place where uthash's macros expand. */
 #include "core/table.h"
 
+#include "core/engine.h"
+
 void *table_find(const struct table *table, const void *key, size_t key_size)
 {
     struct entry *found = NULL;
@@ -8,7 +10,7 @@ void *table_find(const struct table *table, const void *key, size_t key_size)
     return found;
 }
 
-bool table_attach(struct table *table, void *row, size_t key_size)
+APART bool table_attach(struct table *table, void *row, size_t key_size)
 {
     struct entry *entry = row;
     HASH_ADD_KEYPTR(hh, table->first, (void *)(entry + 1), key_size, entry);

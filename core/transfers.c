@@ -1,6 +1,7 @@
 /* Passes a copy on to the checks that follow a block's history. */
 #include "core/transfers.h"
 
+#include "core/given.h"
 #include "core/initialisation.h"
 #include "core/options.h"
 #include "core/races.h"
@@ -11,7 +12,7 @@
 
 static struct block *block_of(const struct side *side, struct transfer_end end)
 {
-    struct block *block = side->stated == STATED_ARRAY ? NULL : blocks_live_at(end.start);
+    struct block *block = side->stated == STATED_ARRAY ? NULL : given_block_at(end.start);
     return block && activity_of(block) && end.size <= range_end(&block->range) - end.start ? block
                                                                                            : NULL;
 }

@@ -53,8 +53,8 @@ static bool may_be_written(const struct block *block)
     return busy;
 }
 
-void transit_watch_upload(const struct work *copy, const struct block *source, uintptr_t start,
-                          size_t size)
+APART void transit_watch_upload(const struct work *copy, const struct block *source,
+                                uintptr_t start, size_t size)
 {
     transit_drop_unsure();
     /* A staging buffer that is filled anew for each copy shows here, with no wait at all. */
@@ -69,8 +69,8 @@ void transit_watch_upload(const struct work *copy, const struct block *source, u
             (struct transfer){*copy, start, size, 0, hash_sample((const void *)start, size)};
 }
 
-void transit_watch_download(const struct work *copy, uintptr_t target, uintptr_t source,
-                            size_t size)
+APART void transit_watch_download(const struct work *copy, uintptr_t target, uintptr_t source,
+                                  size_t size)
 {
     if (count < MOST_PENDING)
         transfers[count++] = (struct transfer){*copy, target, size, source};

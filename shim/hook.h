@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "core/engine.h"
 #include "shim/guard.h"
 #include "shim/pairs.h"
 
@@ -69,6 +70,11 @@ static inline void *hook_next(struct hook *hook)
 #define HOOK_CHECK(declaration) declaration
 #endif
 
+/* A file whose hooks are called all the time says HOT. */
+#ifndef HOOK_HEAT
+#define HOOK_HEAT
+#endif
+
 /* Sends a symbol to a handler. `absent` is the result when no library defines the symbol. */
 #define HOOK_SYMBOL(backend, result, absent, symbol, handler, flags, ...)                   \
     static struct hook hook_##symbol;                                                       \
@@ -81,7 +87,7 @@ static inline void *hook_next(struct hook *hook)
             return real(ARGUMENTS(__VA_ARGS__));                                            \
         return on_##handler(&call, real AND_ARGUMENTS(__VA_ARGS__));                        \
     }                                                                                       \
-    static result substitute_##symbol(PARAMETERS(__VA_ARGS__))                              \
+    HOOK_HEAT static result substitute_##symbol(PARAMETERS(__VA_ARGS__))                    \
     {                                                                                       \
         return through_##symbol(hook_##symbol.looked_up AND_ARGUMENTS(__VA_ARGS__));        \
     }                                                                                       \

@@ -66,4 +66,4 @@ size_t cuda_element_size(CUarray_format format, unsigned channels);
                      false,                                            \
                      arguments})
 /* Adds the kernel's description, and the arguments in `extra`. */
-struct launch cuda_describe_launch(struct launch launch, void *const *extra);
+void cuda_describe_launch(struct launch *launch, void *const *extra);

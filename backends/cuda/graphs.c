@@ -27,7 +27,8 @@ static struct step kernel_step(const CUDA_KERNEL_NODE_PARAMS_v1 *node, CUkernel 
                                struct launch *launch)
 {
     void *function = node->func ? (void *)node->func : kernel;
-    *launch = cuda_describe_launch(CUDA_SHAPE(node, function, node->kernelParams), node->extra);
+    *launch = CUDA_SHAPE(node, function, node->kernelParams);
+    cuda_describe_launch(launch, node->extra);
     return (struct step){STEP_LAUNCH, .launch = launch};
 }
 

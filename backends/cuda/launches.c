@@ -1,4 +1,5 @@
 /* Hooks on kernel launches. */
+#define HOOK_HEAT HOT
 #include "backends/cuda/driver.h"
 
 /* The runtime hands over a CUkernel where a CUfunction is declared, and each has its own calls. */
@@ -24,15 +25,14 @@ COLD static const struct kernel *describe(CUfunction function)
                            result == CUDA_ERROR_INVALID_VALUE ? parameters : NULL, count);
 }
 
-HOT struct launch cuda_describe_launch(struct launch launch, void *const *extra)
+void cuda_describe_launch(struct launch *launch, void *const *extra)
 {
-    launch.kernel = kernel_of_handle(launch.function);
-    if (!launch.kernel && launch.function) {
-        launch.kernel = describe((CUfunction)launch.function);
-        kernel_bind(launch.function, launch.kernel);
+    launch->kernel = kernel_of_handle(launch->function);
+    if (!launch->kernel && launch->function) {
+        launch->kernel = describe((CUfunction)launch->function);
+        kernel_bind(launch->function, launch->kernel);
     }
-    launch_read_extra(&launch, extra);
-    return launch;
+    launch_read_extra(launch, extra);
 }
 
 #define LAUNCH_SHAPE                                                                             \
@@ -40,19 +40,19 @@ HOT struct launch cuda_describe_launch(struct launch launch, void *const *extra)
         (unsigned, block_x), (unsigned, block_y), (unsigned, block_z), (unsigned, shared_bytes), \
         (CUstream, stream), (void **, arguments)
 
-#define LAUNCH_HOOK(name, is_cooperative, extra_list, ...)                                       \
-    CUDA_TWINS(name, _ptsz, __VA_ARGS__)                                                         \
-    {                                                                                            \
-        struct launch launch = cuda_describe_launch((struct launch){NULL,                        \
-                                                                    (uintptr_t)kernel,           \
-                                                                    {grid_x, grid_y, grid_z},    \
-                                                                    {block_x, block_y, block_z}, \
-                                                                    shared_bytes,                \
-                                                                    is_cooperative,              \
-                                                                    arguments},                  \
-                                                    extra_list);                                 \
-        cuda_use_stream(call, stream);                                                           \
-        return FORWARD_LAUNCH(&launch, ARGUMENTS(__VA_ARGS__));                                  \
+#define LAUNCH_HOOK(name, is_cooperative, extra_list, ...)      \
+    CUDA_TWINS(name, _ptsz, __VA_ARGS__)                        \
+    {                                                           \
+        struct launch launch = {NULL,                           \
+                                (uintptr_t)kernel,              \
+                                {grid_x, grid_y, grid_z},       \
+                                {block_x, block_y, block_z},    \
+                                shared_bytes,                   \
+                                is_cooperative,                 \
+                                arguments};                     \
+        cuda_describe_launch(&launch, extra_list);              \
+        cuda_use_stream(call, stream);                          \
+        return FORWARD_LAUNCH(&launch, ARGUMENTS(__VA_ARGS__)); \
     }
 
 LAUNCH_HOOK(cuLaunchKernel, false, extra, LAUNCH_SHAPE, (void **, extra))
@@ -63,7 +63,8 @@ CUDA_TWINS(cuLaunchKernelEx, _ptsz, (const CUlaunchConfig *, config), (CUfunctio
 {
     if (!config)
         return FORWARD(config, kernel, arguments, extra);
-    struct launch launch = cuda_describe_launch(CUDA_SHAPE(config, kernel, arguments), extra);
+    struct launch launch = CUDA_SHAPE(config, kernel, arguments);
+    cuda_describe_launch(&launch, extra);
     enum { PROGRAMMATIC_EVENT = 7, COMPLETION_EVENT = 12 }; /* both values begin with the event */
     for (unsigned i = 0; config->attrs && i < config->numAttrs; i++) {
         const CUlaunchAttribute *attribute = &config->attrs[i];
@@ -82,8 +83,8 @@ CUDA_HOOK(cuLaunchCooperativeKernelMultiDevice, (CUDA_LAUNCH_PARAMS *, launches)
     CUresult result = FORWARD(launches, count, flags);
     for (unsigned i = 0; result == CUDA_SUCCESS && i < count; i++) {
         const CUDA_LAUNCH_PARAMS *each = &launches[i];
-        struct launch launch =
-            cuda_describe_launch(CUDA_SHAPE(each, each->function, each->kernelParams), NULL);
+        struct launch launch = CUDA_SHAPE(each, each->function, each->kernelParams);
+        cuda_describe_launch(&launch, NULL);
         cuda_use_stream(call, each->hStream);
         launch_begin(call, &launch);
         launch_end(call, &launch, OUTCOME_DONE);

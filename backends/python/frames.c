@@ -27,7 +27,7 @@ static const struct layout {
     {13, NOWHERE, 72, 0, 8, 56, 70, 112, 128, 200, 40, 56},
 };
 
-static _Atomic(const struct layout *) layout;
+static struct layout layout; /* set before the interpreter is announced */
 static _Atomic(const char *(*)(void)) thread_state;
 static _Atomic(int (*)(void)) is_initialized;
 static _Atomic(int (*)(const void *, int)) line_of;
@@ -39,8 +39,8 @@ static const char *follow(const char *object, int offset)
 
 static const char *skip_shims(const char *frame)
 {
-    while (frame && layout->owner != NOWHERE && frame[layout->owner] == OWNED_BY_C)
-        frame = follow(frame, layout->previous);
+    while (frame && layout.owner != NOWHERE && frame[layout.owner] == OWNED_BY_C)
+        frame = follow(frame, layout.previous);
     return frame;
 }
 
@@ -48,21 +48,20 @@ static const char *skip_shims(const char *frame)
 static const char *innermost_frame(void)
 {
     const char *state = (*is_initialized)() ? (*thread_state)() : NULL;
-    return skip_shims(follow(layout->c_frame == NOWHERE ? state : follow(state, layout->c_frame),
-                             layout->current));
+    return skip_shims(
+        follow(layout.c_frame == NOWHERE ? state : follow(state, layout.c_frame), layout.current));
 }
 
 static const char *caller_of(const char *frame)
 {
-    return skip_shims(follow(frame, layout->previous));
+    return skip_shims(follow(frame, layout.previous));
 }
 
 static int bytecode_offset(const char *frame)
 {
-    if (layout->bytecode == NOWHERE)
-        return 2 * *(const int *)(frame + layout->instruction);
-    return (int)(follow(frame, layout->instruction) - follow(frame, layout->code) -
-                 layout->bytecode);
+    if (layout.bytecode == NOWHERE)
+        return 2 * *(const int *)(frame + layout.instruction);
+    return (int)(follow(frame, layout.instruction) - follow(frame, layout.code) - layout.bytecode);
 }
 
 HOT static uint64_t fingerprint(void)
@@ -71,10 +70,10 @@ HOT static uint64_t fingerprint(void)
     int depth = 0;
     for (const char *frame = innermost_frame(); frame && depth++ < MOST_INTERPRETED;
          frame = caller_of(frame)) {
-        const char *code = follow(frame, layout->code);
+        const char *code = follow(frame, layout.code);
         /* Another function may come to lie where a freed one did. */
         uintptr_t names =
-            (uintptr_t)follow(code, layout->file) ^ (uintptr_t)follow(code, layout->name) << 16;
+            (uintptr_t)follow(code, layout.file) ^ (uintptr_t)follow(code, layout.name) << 16;
         hash = memo_mix(hash ^ names, (uintptr_t)code ^ (uint64_t)bytecode_offset(frame) << 44);
     }
     return hash;
@@ -93,7 +92,7 @@ static const char *read_string(const char *string, char text[LONGEST_TEXT])
 {
     unsigned state = (unsigned char)string[STRING_STATE], width = state >> 2 & 7;
     bool is_compact = state & 0x20, is_ascii = state & 0x40;
-    const char *letters = string + (is_ascii ? layout->ascii : layout->compact);
+    const char *letters = string + (is_ascii ? layout.ascii : layout.compact);
     char *end = text;
     for (uint32_t letter = 0; is_compact && end < text + LONGEST_TEXT - 5; letters += width) {
         memcpy(&letter, letters, width);
@@ -109,12 +108,12 @@ static size_t frames(const struct source **sources, size_t most)
 {
     size_t count = 0;
     for (const char *frame = innermost_frame(); frame && count < most; frame = caller_of(frame)) {
-        const char *code = follow(frame, layout->code);
+        const char *code = follow(frame, layout.code);
         char name[LONGEST_TEXT], file[LONGEST_TEXT];
         int line = (*line_of)(code, bytecode_offset(frame));
         sources[count++] = source_intern((struct source){
-            read_string(follow(code, layout->name), name),
-            read_string(follow(code, layout->file), file), line > 0 ? line : 0, SOURCE_PYTHON});
+            read_string(follow(code, layout.name), name),
+            read_string(follow(code, layout.file), file), line > 0 ? line : 0, SOURCE_PYTHON});
     }
     return count;
 }
@@ -139,8 +138,8 @@ static void start(void)
         return;
     for (size_t i = 0; i < LENGTH(layouts); i++)
         if (layouts[i].minor == strtol(version() + 2, NULL, 10))
-            layout = &layouts[i];
-    if (!layout) {
+            layout = layouts[i];
+    if (!layout.minor) {
         engine_notice("Python lines are shown for CPython 3.10 to 3.13 only");
         return;
     }
