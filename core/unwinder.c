@@ -19,6 +19,8 @@ enum {
     MISSES_TO_LEARN = 3,
     LONGEST_CHAIN = 12,
     ADDRESS_BITS = 48,
+    CACHE_LINE = 64,
+    USUAL_LINES = 4, /* of a shortcut, after its first */
     MOST_MARKS = 2 * MOST_STACK_DEPTH
 };
 
@@ -65,6 +67,8 @@ unwinder_recognise(const uintptr_t *base, uint64_t *key)
     const uint64_t address_mask = (1UL << ADDRESS_BITS) - 1;
     const struct shortcut *shortcut = NULL;
     for (int tries = 0; tries < LONGEST_CHAIN && (shortcut = memo_find(*key)); tries++) {
+        for (size_t i = 1; i <= USUAL_LINES; i++) /* or each would be waited for in turn */
+            __builtin_prefetch((const char *)shortcut + i * CACHE_LINE);
         const uint64_t *mark = shortcut->marks, *end = mark + shortcut->count;
         while (mark < end && base[*mark >> ADDRESS_BITS] == (*mark & address_mask))
             mark++;
