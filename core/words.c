@@ -1,10 +1,14 @@
 /* Scans arguments and uploads, a word at a time. */
 #include "core/words.h"
 
+#include "core/arch.h"
 #include "core/arena.h"
 #include "core/blocks.h"
+#include "core/engine.h"
 #include "core/host.h"
 #include "core/modules.h"
+
+enum { LANES = 4 };
 
 void words_add(struct words *words, struct word word)
 {
@@ -37,17 +41,6 @@ static struct sieve sieve_for(enum word_origin origin)
     ((((value) - (sieve).lowest) | ((sieve).highest - (value))) & \
      (((value) - (sieve).program) | ((sieve).heap_end - (value))))
 
-/* A bit for each of 2 to 64 words that passes. A branch for each could not be predicted. */
-static uint64_t sift(const char *bytes, size_t pairs, struct sieve sieve)
-{
-    __attribute__((vector_size(2 * WORD))) uint64_t two, passed = {0};
-    for (size_t i = 0; i < pairs; i++) {
-        memcpy(&two, bytes + i * sizeof two, sizeof two);
-        passed = passed >> 2 | (~DROPPED(two, sieve) & 1UL << 63);
-    }
-    return (passed[0] >> 1 | passed[1]) >> (64 - 2 * pairs);
-}
-
 static bool passes(uintptr_t value, struct sieve sieve)
 {
     return value && !(DROPPED(value, sieve) >> 63);
@@ -66,18 +59,30 @@ static void add_from(struct words *words, const char *bytes, size_t at, struct w
                                    model.origin, model.kind});
 }
 
+/* A bit for each word that passes, of 4 to 64. A branch for each could not be predicted. */
+static uint64_t sift(const char *bytes, size_t count, struct sieve sieve)
+{
+    __attribute__((vector_size(LANES * WORD))) uint64_t some, passed = {0};
+    for (size_t i = 0; i < count; i += LANES) {
+        memcpy(&some, bytes + i * WORD, sizeof some);
+        passed = passed >> LANES | (~DROPPED(some, sieve) & 1UL << 63);
+    }
+    return (passed[0] >> 3 | passed[1] >> 2 | passed[2] >> 1 | passed[3]) >> (64 - count);
+}
+
 static void scan(struct words *words, const char *bytes, size_t size, struct word model,
                  struct sieve sieve)
 {
     struct words found = *words; /* which the compiler can keep in registers */
     size_t at = 0;
-    for (size_t pairs; (pairs = (size - at) / (2 * WORD)); at += pairs * 2 * WORD) {
-        pairs = pairs < 32 ? pairs : 32;
-        for (uint64_t passed = sift(bytes + at, pairs, sieve); passed; passed &= passed - 1)
+    for (size_t count; (count = (size - at) / WORD / LANES * LANES); at += count * WORD) {
+        count = count < 64 ? count : 64;
+        for (uint64_t passed = sift(bytes + at, count, sieve); passed; passed &= passed - 1)
             add_from(&found, bytes, at + __builtin_ctzl(passed) * WORD, model);
     }
-    if (size - at >= WORD && passes(value_at(bytes, at), sieve))
-        add_from(&found, bytes, at, model);
+    for (; size - at >= WORD; at += WORD)
+        if (passes(value_at(bytes, at), sieve))
+            add_from(&found, bytes, at, model);
     *words = found;
 }
 
@@ -100,7 +105,7 @@ static const char *bytes_of(const struct launch *launch, uint32_t index, size_t 
     return (const char *)launch->packed + parameter.offset;
 }
 
-void words_of_arguments(struct words *words, const struct launch *launch)
+HOT ARCH_WIDE_VECTORS void words_of_arguments(struct words *words, const struct launch *launch)
 {
     const struct kernel *kernel = launch->kernel;
     if (!kernel || !kernel->has_layout ||

@@ -1,7 +1,7 @@
 /* Interposes dlsym, so that a program which looks a GPU function up gets our wrapper. */
 #include "shim/lookup.h"
 
-#include "shim/arch.h"
+#include "core/arch.h"
 #include "shim/hook.h"
 #include "shim/offers.h"
 

@@ -1,11 +1,11 @@
 /* Interposes sigaction and signal, and chains to what the program asked for. */
 #include "shim/signals.h"
 
+#include "core/arch.h"
 #include "core/engine.h"
 #include "core/faults.h"
 #include "core/host_access.h"
 #include "core/stacks.h"
-#include "shim/arch.h"
 #include "shim/guard.h"
 #include "shim/hook.h"
 #include "shim/lookup.h"

@@ -3,6 +3,7 @@
  *
  * ARCH_ROUTED_FUNCTION defines a function of two arguments that asks route(first, second, caller)
  * for a function and jumps to it, so that this function sees the original return address.
+ * ARCH_WIDE_VECTORS lets a function use wider vectors than every such processor has.
  */
 #pragma once
 
@@ -21,6 +22,11 @@
 #if defined(__x86_64__)
 
 #define ARCH_OLDEST_GLIBC "GLIBC_2.2.5"
+
+/* The loader chooses among the clones before a sanitizer is ready. Old clangs lack them. */
+#if !defined(__clang__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define ARCH_WIDE_VECTORS __attribute__((target_clones("avx2", "default")))
+#endif
 
 #define ARCH_ROUTED_FUNCTION(name, route)              \
     ARCH_FUNCTION(name, "endbr64\n"                    \
@@ -84,5 +90,9 @@ static inline bool arch_fault_is_write(const ucontext_t *context)
 }
 
 #else
-#error "spacesan has not been ported to this processor: see shim/arch.h"
+#error "spacesan has not been ported to this processor: see core/arch.h"
+#endif
+
+#ifndef ARCH_WIDE_VECTORS
+#define ARCH_WIDE_VECTORS
 #endif
