@@ -3,6 +3,7 @@
  *
  * ARCH_ROUTED_FUNCTION defines a function of two arguments that asks route(first, second, caller)
  * for a function and jumps to it, so that this function sees the original return address.
+ * arch_branch_target says where these bytes would lead if they were a direct call or jump, or 0.
  * ARCH_WIDE_VECTORS lets a function use wider vectors than every such processor has.
  */
 #pragma once
@@ -12,6 +13,7 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 #include <ucontext.h>
 
 #define ARCH_FUNCTION(name, body)                                                                  \
@@ -52,6 +54,17 @@ static inline bool arch_fault_is_write(const ucontext_t *context)
     return context->uc_mcontext.gregs[REG_ERR] & 2;
 }
 
+enum { ARCH_BRANCH_SIZE = 5 };
+
+static inline uintptr_t arch_branch_target(const char *bytes, uintptr_t address)
+{
+    enum { CALL = 0xe8, JUMP = 0xe9 };
+    unsigned char opcode = *bytes;
+    int32_t distance = 0;
+    memcpy(&distance, bytes + 1, sizeof distance);
+    return opcode == CALL || opcode == JUMP ? address + ARCH_BRANCH_SIZE + distance : 0;
+}
+
 #elif defined(__aarch64__)
 
 #define ARCH_OLDEST_GLIBC "GLIBC_2.17"
@@ -87,6 +100,17 @@ static inline bool arch_fault_is_write(const ucontext_t *context)
     uint32_t opcode = OPCODE_LOAD;
     host_read(&opcode, arch_instruction(context), sizeof opcode);
     return !(opcode & OPCODE_LOAD);
+}
+
+enum { ARCH_BRANCH_SIZE = 4 };
+
+static inline uintptr_t arch_branch_target(const char *bytes, uintptr_t address)
+{
+    enum { OPCODE_BITS = 0x7c000000, B_OR_BL = 0x14000000 };
+    uint32_t code = 0;
+    memcpy(&code, bytes, sizeof code);
+    bool is_branch = address % ARCH_BRANCH_SIZE == 0 && (code & OPCODE_BITS) == B_OR_BL;
+    return is_branch ? address + (int32_t)(code << 6) / 16 : 0; /* 26 signed bits, in words */
 }
 
 #else

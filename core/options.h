@@ -48,8 +48,8 @@ enum { MOST_STACK_DEPTH = 128 };
     X(history, NUMBER, "16384", BETWEEN(0, 100000000),                                             \
       "Freed blocks remembered, to recognise a later use or a second free.")                       \
     X(guard_pages, PART, "auto", ,                                                                 \
-      "End device blocks at an unmapped page. `auto` is off beside MPI, UCX or NCCL: it breaks "   \
-      "IPC.")                                                                                      \
+      "End device blocks at an unmapped page. `auto` is off where IPC is likely, which it "        \
+      "breaks.")                                                                                   \
     X(exact_end, SWITCH, "0", ,                                                                    \
       "Give up a guarded block's alignment, so that it ends at the page.")                         \
     X(red_zones, PART, "auto", , "Put checked bytes around blocks.")                               \

@@ -4,6 +4,7 @@
 #include "core/arena.h"
 #include "core/devices.h"
 #include "core/engine.h"
+#include "core/executable.h"
 #include "core/log.h"
 #include "core/modules.h"
 #include "core/options.h"
@@ -51,20 +52,30 @@ static bool can_afford(size_t cost, size_t limit)
     return can;
 }
 
+static bool may_export_blocks(void)
+{
+#define NO_GUARDS "so blocks have red zones and no guard pages; guard_pages=1 overrides that"
+    static _Atomic enum { UNREAD, EXPORTS, DOES_NOT } executable;
+    if (executable == UNREAD)
+        executable = executable_calls("IpcGetMemHandle") ? EXPORTS : DOES_NOT;
+    modules_refresh(false);
+    engine_lock();
+    bool communicates = modules_include_communicator();
+    engine_unlock();
+    if (communicates)
+        engine_notice("MPI, UCX or NCCL is loaded, " NO_GUARDS);
+    else if (executable == EXPORTS)
+        engine_notice("the program can export blocks by IPC, " NO_GUARDS);
+    return communicates || executable == EXPORTS;
+}
+
 static bool wants_guard(struct call *call, const struct allocation *allocation)
 {
     if (!PART_IS_ON(guard_pages) || allocation->make != BLOCK_DEVICE ||
         allocation->place.space != SPACE_DEVICE ||
         (call->backend->has_open_capture && call->backend->has_open_capture()))
         return false;
-    modules_refresh(false);
-    engine_lock();
-    bool needs_ipc = options.guard_pages == PART_AUTO && modules_include_communicator();
-    engine_unlock();
-    if (needs_ipc)
-        engine_notice("MPI, UCX or NCCL is loaded, so blocks have red zones and no guard pages; "
-                      "guard_pages=1 overrides that");
-    return !needs_ipc;
+    return options.guard_pages == PART_ON || !may_export_blocks();
 }
 
 static bool grant_all(struct call *call, struct stretch memory)

@@ -80,3 +80,20 @@ def test_strict_mode_gives_way_when_memory_runs_short():
     assert (strict.status, strict.stdout) == (0, native.stdout)
     assert "out-of-memory" not in kinds(strict.findings)
     assert "strict mode gave back what it held" in strict.stderr
+
+
+@pytest.mark.parametrize(
+    "build, options, status, guarded, says",
+    [
+        ("static", "", 0, 0, "the program can export blocks by IPC"),
+        ("shared", "", 0, 0, "the program can export blocks by IPC"),
+        ("idle", "", 0, 1, ""),
+        ("static", "guard_pages=1", 1, 1, "run with guard_pages=0"),
+        ("stripped", "", 1, 1, "run with guard_pages=0"),
+    ],
+)
+def test_guard_pages_give_way_to_ipc(build, options, status, guarded, says):
+    program = BUILD / f"tests/programs/exporter-{build}"
+    result = check(program, options=f"mode=strict:{options}", **CUDA_STANDIN)
+    assert (result.status, result.report["strict"]["guarded"]) == (status, guarded)
+    assert says in result.stderr

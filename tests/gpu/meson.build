@@ -14,6 +14,13 @@ custom_target('libraries',
   build_by_default: true,
 )
 
+custom_target('exporter',
+  input: '../programs/exporter.c',
+  output: 'exporter',
+  command: [nvcc, '-x', 'cu', '@INPUT@', '-o', '@OUTPUT@'],
+  build_by_default: true,
+)
+
 # clang 19 needs the tools of CUDA 12, and GCC its own offload compiler.
 offload_builds = {}
 if have_clang and get_option('other_nvcc') != ''

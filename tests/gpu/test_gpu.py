@@ -104,6 +104,11 @@ def test_ranks_exchange_a_buffer_by_ipc():
     assert_unharmed(exchange(2))
 
 
+def test_a_program_with_the_static_runtime_can_export_in_strict_mode():
+    assert check(PROGRAMS / "exporter", options="mode=strict").status == 0
+    assert check(PROGRAMS / "exporter", options="mode=strict:guard_pages=1").status == 1
+
+
 def test_the_rank_that_leaks_is_named(tmp_path):
     result = run(COMMAND, "run", "--json", tmp_path / "job.json", "--", *exchange(4), "leak")
     report = json.loads((tmp_path / "job.json").read_text())

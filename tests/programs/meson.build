@@ -40,6 +40,10 @@ plain = {
 foreach name : ['endings', 'hosts', 'threads', 'workload']
   executable(name, name + '.c', link_with: cudart_static, kwargs: plain)
 endforeach
+executable('exporter-static', 'exporter.c', link_with: cudart_static, kwargs: plain)
+executable('exporter-shared', 'exporter.c', link_with: cudart_shared, kwargs: plain)
+executable('exporter-stripped', 'exporter.c', link_with: cudart_static, link_args: '-s', kwargs: plain)
+executable('exporter-idle', 'exporter.c', link_with: cudart_static, kwargs: plain + {'c_args': '-DNO_EXPORT'})
 executable('ranges-roctx', 'ranges.c', link_with: [cudart_static, tools], kwargs: plain)
 if cc.has_header('nvtx3/nvToolsExt.h', dependencies: cuda_headers)
   executable('ranges-nvtx', 'ranges.c', link_with: cudart_static, kwargs: plain + {'c_args': '-DWITH_NVTX'})

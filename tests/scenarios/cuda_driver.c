@@ -2,6 +2,7 @@
 #include "tests/scenarios/api.h"
 
 #include <cuda.h>
+#include <dlfcn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -234,7 +235,9 @@ static void export_to_child(const char *scenario, bool fixed)
     CUipcMemHandle handle;
     int channel[2], status = 1;
     cuMemAlloc(&block, PAGE);
-    REQUIRE(cuIpcGetMemHandle(&handle, block) == CUDA_SUCCESS && pipe(channel) == 0);
+    /* An import of this function would cost all scenarios their guard pages. */
+    void *get_handle = dlsym(RTLD_DEFAULT, "cuIpcGetMemHandle");
+    REQUIRE(((__typeof__(&cuIpcGetMemHandle))get_handle)(&handle, block) == CUDA_SUCCESS && pipe(channel) == 0);
     REQUIRE(write(channel[1], &handle, sizeof handle) == sizeof handle);
     setenv("IMPORTER", "1", 1);
     if (fork() == 0) {

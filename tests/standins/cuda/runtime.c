@@ -69,6 +69,13 @@ cudaError_t cudaFree(void *address)
     return unloading ? cudaErrorCudartUnloading : CALL(cuMemFree, _v2, (CUdeviceptr)address);
 }
 
+#ifndef LINKED /* or each program that links this would import the driver's function */
+cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t *handle, void *address)
+{
+    return CALL(cuIpcGetMemHandle, , (CUipcMemHandle *)handle, (CUdeviceptr)address);
+}
+#endif
+
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
                             cudaStream_t stream)
 {
