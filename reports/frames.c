@@ -53,8 +53,9 @@ static struct frame classify(json_t *frame)
     const json_t *api = has(frame, "line") ? NULL : patterns_built_in("api", frame);
     return (struct frame){
         json_incref(frame),
-        .is_runtime = patterns_built_in("runtime", frame) ||
-                      (api && pattern_matches(text_of(api, "pattern"), text_of(frame, "function"))),
+        .is_runtime = patterns_built_in("runtime", frame),
+        .is_named_like_api =
+            api && pattern_matches(text_of(api, "pattern"), text_of(frame, "function")),
         .is_framework = patterns_built_in("framework", frame),
         .is_plumbing = patterns_built_in("plumbing", frame),
         .is_filler = !has(frame, "function") || patterns_built_in("filler", frame),

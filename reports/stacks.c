@@ -118,20 +118,30 @@ static void read_trace(struct resolver *resolver, const json_t *raw, struct trac
     }
 }
 
+/* No function of the API calls another. Only a header's wrapper does, of much the same name. */
+static bool is_of_api(const struct frame *frame, const char *called_api)
+{
+    const char *function = text_of(frame->json, "function");
+    return frame->is_named_like_api &&
+           (!called_api || strncmp(function, called_api, strcspn(function, "<(")) == 0);
+}
+
 /* Foreign frames lead the stack. Returns the first that is the program's. */
 static size_t fold(const struct trace *trace, bool frameworks_too, struct resolved *resolved)
 {
     size_t first = 0;
+    const char *api = NULL;
     for (size_t i = 0; i < trace->count; i++) {
         const struct frame *frame = trace->frames[i];
         const char *function = text_of(frame->json, "function");
-        bool is_vendors = frame->library || frame->is_runtime;
+        bool is_vendors = frame->library || frame->is_runtime || is_of_api(frame, api);
         if (!is_vendors && !(frameworks_too && (frame->is_framework || frame->is_plumbing))) {
             if (!frame->is_filler && !frame->is_startup)
                 break;
             continue;
         }
         first = i + 1;
+        api = frame->is_named_like_api ? function : api;
         resolved->is_in_framework |= !is_vendors;
         if (names_a_call(function) &&
             (is_vendors || (!frame->is_plumbing && strstr(function, "::"))))

@@ -35,6 +35,14 @@ def test_a_stripped_binary_gives_offsets_that_addr2line_reads(tmp_path):
     assert f"solver.cpp:{line_of('tests/programs/solver.cpp', 'cudaMalloc')}" in position
 
 
+@pytest.mark.parametrize("runtime", ["static", "shared"])
+def test_a_function_that_is_named_like_the_runtimes_keeps_its_frame(runtime):
+    result = check(PROGRAMS / f"namesakes-{runtime}", **CUDA_STANDIN)
+    functions = [leak["stacks"]["at"][0]["function"] for leak in result.alarms]
+    assert functions == ["cudaSetUpGrid(unsigned long)", "cuda_set_up_halo"]
+    assert result.stderr.count("    cudaMalloc\n") >= 2
+
+
 def test_a_file_name_cannot_steer_the_terminal(tmp_path):
     program = tmp_path / 'a\x1b[2J"\n'
     run("strip", "-o", program, PROGRAMS / "solver")

@@ -63,6 +63,13 @@ executable('solver', 'solver.cpp',
   dependencies: cuda_headers,
   override_options: ['optimization=2', 'debug=true'],
 )
+foreach name, runtime : {'static': cudart_static, 'shared': cudart_shared}
+  executable('namesakes-' + name, 'namesakes.cpp',
+    link_with: runtime,
+    dependencies: cuda_headers,
+    override_options: ['optimization=0', 'debug=false'],
+  )
+endforeach
 executable('keepers', 'keepers.cpp',
   link_with: cudart_static,
   dependencies: cuda_headers,

@@ -143,12 +143,13 @@ cudaError_t cudaGetSymbolAddress(void **address, const void *symbol)
     return CALL(cuModuleGetGlobal, _v2, (CUdeviceptr *)address, NULL, NULL, "table");
 }
 
+/* It only uploads. */
 cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t offset,
                                enum cudaMemcpyKind kind)
 {
-    char *address = NULL;
-    cudaGetSymbolAddress((void **)&address, symbol);
-    return cudaMemcpy(address + offset, from, size, kind);
+    CUdeviceptr address = 0;
+    (void)CALL(cuModuleGetGlobal, _v2, &address, NULL, NULL, "table");
+    return CALL(cuMemcpyHtoD, _v2, address + offset, from, size);
 }
 
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags)
