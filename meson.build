@@ -29,10 +29,13 @@ add_project_arguments(
 )
 
 # A hook runs with cold caches, so its path has to be short and in one piece.
-whole_program = cc.get_id() == 'gcc' and get_option('b_sanitize') == 'none' ? ['-flto', '-flto-partition=one'] : []
+is_tuned = cc.get_id() == 'gcc' and get_option('b_sanitize') == 'none' and get_option('optimization') in ['2', '3']
+whole_program = is_tuned ? ['-flto', '-flto-partition=one'] : []
 whole_program += cc.get_supported_arguments('-mstringop-strategy=libcall')  # rep stos is slow to start
 whole_program += ['-fdata-sections', '-fno-plt']
 in_archive = whole_program + ('-flto' in whole_program ? ['-ffat-lto-objects'] : [])
+
+list_sources = ['sh', '-c', 'ls *.c']
 
 subdir('core')
 subdir('shim')

@@ -22,6 +22,7 @@
     X(STREAM_RACE, "stream-race")                   \
     X(INVALID_LAUNCH, "invalid-launch")             \
     X(KERNEL_FAULT, "kernel-fault")                 \
+    X(CRASH, "crash")                               \
     X(DUPLICATE_COPY, "duplicate-copy")             \
     X(ROUND_TRIP, "round-trip")                     \
     X(UNUSED_COPY, "unused-copy")                   \

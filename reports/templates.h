@@ -97,6 +97,10 @@
     "\n{word} is {address}, pageable host memory, which correct kernels carry too" UNSURE},
 {"kernel-fault", "unseen", "{call} met a fault of a kernel that spacesan did not see" FAULT},
 
+{"crash", "fault", "the process crashed with {signal}\nthe faulting address is {address}"},
+{"crash", "stack-overflow", "the process crashed with {signal}: its stack overflowed"},
+{"crash", "abort", "the process aborted"},
+
 {"uninitialized-read", "unwritten", "{call} reads device memory that nothing has written\n"
     "it covers {length:size} from {offset:size} into {block}"},
 {"uninitialized-read", "poison", "{call} read nothing but the poison of fresh memory\n"

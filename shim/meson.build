@@ -1,13 +1,9 @@
-shim_sources = files(
-  'command.c',
-  'guard.c',
-  'interim.c',
-  'process.c',
-  'reporter.c',
-  'signals.c',
-  'snapshots.c',
-  'spawn.c',
-)
+shim_sources = []
+foreach name : run_command(list_sources, check: true).stdout().split()
+  if name not in ['hook.c', 'libc_free.c', 'lookup.c', 'offers.c']
+    shim_sources += files(name)
+  endif
+endforeach
 
 # A sanitizer calls dlsym, getenv and free before it is ready to check them.
 shim_early = static_library('early', 'hook.c', 'libc_free.c', 'lookup.c', 'offers.c',

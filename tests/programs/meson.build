@@ -75,3 +75,7 @@ executable('keepers', 'keepers.cpp',
   dependencies: cuda_headers,
   override_options: ['optimization=0', 'cpp_std=c++17'],
 )
+
+foreach area : ['process', 'command', 'names', 'leaks', 'openmp']
+  subdir(area)
+endforeach
