@@ -33,16 +33,18 @@ static void search(void)
     engine_unlock();
 }
 
-void leaks_exit_begins(void)
+void leaks_search_before_exit(bool main_has_returned)
 {
+    (void)main_has_returned;
     if (engine.used && !engine.stopped && !state.exiting)
         search();
     state.exiting = true;
 }
 
-void leaks_prepare_verdict(void)
+void leaks_search_at_end(enum process_end end, const ucontext_t *interrupted)
 {
-    if (!engine.stopped && (!state.exiting || state.serial != blocks.last_serial))
+    (void)interrupted;
+    if (end == END_BY_CHOICE && !engine.stopped && (!state.exiting || state.serial != blocks.last_serial))
         search();
 }
 
@@ -149,8 +151,9 @@ static void judge(uintptr_t context, struct occasion occasion)
     }
 }
 
-void leaks_judge(bool killed)
+void leaks_report(enum process_end end)
 {
+    bool killed = end != END_BY_CHOICE;
     const char *excuse = engine.device_faulted ? "fault"
                          : killed              ? "killed"
                          : engine.stopped      ? "unchecked"

@@ -3,15 +3,34 @@
 
 #include "core/call.h"
 
-/* Call these two without the engine's lock. */
-/* Notes what the globals hold, before their destructors run. */
-void leaks_exit_begins(void);
+#include <ucontext.h>
+
+/* How the process ends, which decides whether its memory can be searched for pointers. */
+enum process_end {
+    END_BY_CHOICE,  /* a return from main, exit, quick_exit or _exit */
+    END_TERMINATED, /* stopped from outside, or by halt_on_error: what it had lost is a leak */
+    END_CRASHED,    /* its memory may be corrupt, so its blocks are only notes */
+};
+
+/* Call these three without the engine's lock. */
+/*
+ * Notes what the program holds, before its destructors run. Once main has returned, nothing on
+ * this thread's stack is live. Only the first call counts.
+ */
+void leaks_search_before_exit(bool main_has_returned);
+/*
+ * Searches again if it must. With END_TERMINATED it is async-signal-safe, and `interrupted` is the
+ * context that the signal's handler was given, or NULL if there is none.
+ */
+void leaks_search_at_end(enum process_end end, const ucontext_t *interrupted);
 /* A context has gone, and has taken everything in it along. */
 void leaks_context_destroyed(struct call *call, uintptr_t context);
 
-/* Searches again if it must. Without the lock, and only if the process ends of its own accord. */
-void leaks_prepare_verdict(void);
 /* Reports all that is still live. Needs the lock. */
-void leaks_judge(bool killed);
+void leaks_report(enum process_end end);
 /* Reports the memory that was made after a serial number and is live. Needs the lock. */
 void leaks_judge_since(uint64_t checkpoint);
+
+#define leaks_exit_begins() leaks_search_before_exit(false)
+#define leaks_prepare_verdict() leaks_search_at_end(END_BY_CHOICE, NULL)
+#define leaks_judge(killed) leaks_report((killed) ? END_CRASHED : END_BY_CHOICE)
