@@ -49,6 +49,11 @@ static inline uintptr_t arch_instruction(const ucontext_t *context)
     return context->uc_mcontext.gregs[REG_RIP];
 }
 
+static inline uintptr_t arch_stack_pointer(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_RSP];
+}
+
 static inline bool arch_fault_is_write(const ucontext_t *context)
 {
     return context->uc_mcontext.gregs[REG_ERR] & 2;
@@ -87,6 +92,11 @@ static inline uintptr_t arch_branch_target(const char *bytes, uintptr_t address)
 static inline uintptr_t arch_instruction(const ucontext_t *context)
 {
     return context->uc_mcontext.pc;
+}
+
+static inline uintptr_t arch_stack_pointer(const ucontext_t *context)
+{
+    return context->uc_mcontext.sp;
 }
 
 /* Linux passes the fault's syndrome on. Emulators do not, but a plain store shows in its opcode. */

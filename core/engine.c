@@ -24,8 +24,7 @@ static bool try_lock(void)
            !atomic_exchange_explicit(&is_locked, true, memory_order_acquire);
 }
 
-/* Raw, since libc's is a cancellation point. */
-static void nap(long nanoseconds)
+void engine_nap(long nanoseconds)
 {
     syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = nanoseconds}, NULL);
 }
@@ -35,7 +34,7 @@ COLD static void wait_for_lock(void)
 {
     for (unsigned tries = 0; !try_lock(); tries++) {
         if (tries >= SPINS + YIELDS)
-            nap(50000); /* the holder may have a lower priority, or be writing a report */
+            engine_nap(50000); /* the holder may have a lower priority, or be writing a report */
         else if (tries >= SPINS)
             sched_yield();
     }
@@ -71,7 +70,7 @@ bool engine_lock_patiently(void)
             holding = true;
             return true;
         }
-        nap(1000000);
+        engine_nap(1000000);
     }
     return false;
 }
@@ -93,6 +92,11 @@ void engine_notice(const char *text)
         if (atomic_compare_exchange_strong(&engine.notices[i], &present, text) || present == text)
             return;
     }
+}
+
+const char *engine_nth_notice(size_t index)
+{
+    return index < LENGTH(engine.notices) ? engine.notices[index] : NULL;
 }
 
 void engine_gap(const char *text)

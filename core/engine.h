@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Marks a zero-initialised variable that a forked child must not inherit. */
@@ -47,6 +48,8 @@ void engine_unlock(void);
 /* For a process that is ending: gives up instead of waiting for a holder that will never go on. */
 bool engine_lock_patiently(void);
 bool engine_held_here(void);
+/* Sleeps for less than a second. Unlike libc's sleeps, it is no cancellation point. */
+void engine_nap(long nanoseconds);
 /* For a handler that interrupted the holder: raises the signal again once the lock is free. */
 void engine_defer_signal(int number);
 
@@ -54,6 +57,8 @@ void engine_defer_signal(int number);
 COLD void engine_notice(const char *text);
 /* A notice of something that spacesan could not see: the report is marked incomplete. */
 void engine_gap(const char *text);
+/* The notices and gaps in the order in which they came, and then NULL. */
+const char *engine_nth_notice(size_t index);
 /* Says so once and stops tracking. The program runs on. */
 COLD void engine_fail(const char *text);
 #define ENGINE_OUT_OF_MEMORY "spacesan ran out of memory for its own records"

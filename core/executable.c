@@ -4,7 +4,6 @@
 #include "core/arch.h"
 #include "core/cancellation.h"
 
-#include <fcntl.h>
 #include <link.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -67,7 +66,7 @@ static bool lists_call(const struct file *file, const ElfW(Shdr) * table, const 
 bool executable_calls(const char *name_ending)
 {
     WITHOUT_CANCELLATION;
-    int descriptor = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+    int descriptor = host_open_own("exe");
     if (descriptor < 0)
         return false;
     size_t size = lseek(descriptor, 0, SEEK_END);

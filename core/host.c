@@ -1,8 +1,11 @@
 /* Reads memory through the kernel, and the list of mappings from /proc. */
 #include "core/host.h"
 
+#include "core/writer.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -38,10 +41,26 @@ bool host_can_read(void)
     return host_read(&into, (uintptr_t)&from, 1) == 1;
 }
 
+static atomic_bool is_main_thread_gone;
+
+void host_note_main_thread_gone(void)
+{
+    is_main_thread_gone = true;
+}
+
+/* Emulators know only "self". */
+int host_open_own(const char *name)
+{
+    char path[64];
+    struct writer out = writer_open(path, sizeof path, WRITER_NO_FILE);
+    writer_format(&out, "/proc/%s/%s", is_main_thread_gone ? "thread-self" : "self", name);
+    return (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+}
+
 struct span host_first_written(struct span span)
 {
     enum { FILE_BACKED = 1, SWAPPED = 2, PRESENT = 4, FLAGS_SHIFT = 61, BATCH = 256 };
-    long file = syscall(SYS_openat, AT_FDCWD, "/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+    long file = host_open_own("pagemap");
     size_t page_size = getpagesize();
     uint64_t entries[BATCH];
     bool begun = false;
@@ -81,7 +100,7 @@ static struct mapping parse_mapping(const char *line)
 
 void host_visit_mappings(bool (*visit)(const struct mapping *, void *), void *data)
 {
-    long file = syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    long file = host_open_own("maps");
     if (file < 0)
         return;
     char piece[1024] = "", line[128] = ""; /* the start of a file's name is enough */
