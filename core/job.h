@@ -3,9 +3,23 @@
 
 #include <stdbool.h>
 
-/* Its rank, in digits, or NULL. */
+/* Tells the programs that a rank starts that they are not that rank. */
+#define RANK_TAKEN_VARIABLE "SPACESAN_RANK_TAKEN"
+
+/* Reads RANK_TAKEN_VARIABLE. */
+void job_set_up(void);
+/* The process uses a GPU, so it is the rank, and its descendants only inherit its variables. */
+void job_take_rank(void);
+/* The value of RANK_TAKEN_VARIABLE for a program that this process starts, or NULL. */
+const char *job_rank_taken(bool is_same_process);
+
+/* Its rank, in digits, or NULL if it is no rank. */
 const char *job_rank(void);
+/* The same, but a rank's child has that of the rank. */
+const char *job_inherited_rank(void);
 /* How many ranks there are, or 0. */
 unsigned long job_size(void);
+/* What tells its job from others, or NULL. */
+const char *job_id(void);
 /* Whether the process is to leave a raw record in place of a report. */
 bool job_keeps_raw_records(void);

@@ -88,6 +88,12 @@ extern struct options options;
 #define PART_IS_ON(name) \
     (options.name == PART_AUTO ? options.mode == MODE_STRICT : options.name == PART_ON)
 
+static inline bool options_ask_for_verdict(void)
+{
+    return options.error_exitcode || options.fail_on || options.max_peak || options.max_copied ||
+           options.require_gpu;
+}
+
 struct option {
     const char *name, *initial, *help;
     enum option_type type;

@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -14,8 +15,26 @@ static char directory[PATH_MAX];
 
 void paths_remember_directory(void)
 {
-    if (!getcwd(directory, sizeof directory))
+    const char *inherited = getenv(RUN_DIRECTORY_VARIABLE);
+    if (inherited && inherited[0] == '/' && strlen(inherited) < sizeof directory)
+        memcpy(directory, inherited, strlen(inherited) + 1);
+    else if (!getcwd(directory, sizeof directory))
         directory[0] = '\0';
+}
+
+const char *paths_directory(void)
+{
+    return directory;
+}
+
+void paths_make_folders(char *path)
+{
+    for (char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (slash > path)
+            mkdir(path, 0777);
+        *slash = '/';
+    }
 }
 
 static void write_variable(struct writer *out, const char *name, int length)
@@ -41,8 +60,10 @@ static size_t write_placeholder(struct writer *out, const char *pattern)
     } else if (pattern[1] == 'h' && uname(&machine) == 0) {
         writer_format(out, "%s", machine.nodename);
     } else if (pattern[1] == 'r') {
-        const char *rank = job_rank();
+        const char *rank = job_inherited_rank();
         writer_format(out, "%s", rank ? rank : "0");
+        if (rank && !job_rank()) /* a rank's child must leave the rank's file alone */
+            writer_format(out, ".%d", getpid());
     } else {
         writer_format(out, "%%");
         return pattern[1] == '%' ? 2 : 1;

@@ -4,7 +4,12 @@
 #include <limits.h>
 #include <stdbool.h>
 
-/* Relative paths stay relative to the current directory, wherever the program goes later. */
+#define RUN_DIRECTORY_VARIABLE "SPACESAN_RUN_DIRECTORY"
+
+/* Relative paths mean the directory where the run began, wherever its processes go later. */
 void paths_remember_directory(void);
+const char *paths_directory(void);
+/* Creates the folders that lead to a file. The path ends as it was. */
+void paths_make_folders(char *path);
 /* Expands %p, %h, %r, %q{VAR} and %%. False if the result is too long. */
 bool paths_expand(const char *pattern, char path[PATH_MAX]);
