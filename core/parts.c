@@ -53,16 +53,32 @@ const struct block *parts_overrun_by(uintptr_t start, size_t size)
                : NULL;
 }
 
+static void drop_parts(const struct range *range)
+{
+    for (struct range *part; (part = ranges_overlapping(&parts.live, range->start, range->size));)
+        blocks_forget((struct block *)part);
+    for (struct range *part; (part = ranges_overlapping(&parts.freed, range->start, range->size));)
+        blocks_forget((struct block *)part);
+}
+
 static void drop_pool(struct pool *pool)
 {
-    for (struct range *part;
-         (part = ranges_overlapping(&parts.live, pool->range.start, pool->range.size));)
-        blocks_forget((struct block *)part);
-    for (struct range *part;
-         (part = ranges_overlapping(&parts.freed, pool->range.start, pool->range.size));)
-        blocks_forget((struct block *)part);
+    drop_parts(&pool->range);
     ranges_remove(&pools, &pool->range);
     arena_free(pool, sizeof *pool);
+}
+
+/* A pool that spans several mappings goes on, and registered memory stays the program's. */
+void parts_end_with(const struct block *block)
+{
+    const struct range *range = &block->range;
+    if (make_is_part(block_make(block)) || block_make(block) == BLOCK_REGISTERED ||
+        !ranges_overlapping(&pools, range->start, range->size))
+        return;
+    drop_parts(range);
+    for (struct range *pool;
+         (pool = ranges_ceiling(&pools, range->start)) && range_end(pool) <= range_end(range);)
+        drop_pool((struct pool *)pool);
 }
 
 void pool_declare(struct pool declared)
@@ -181,4 +197,14 @@ bool part_freed(struct call *call, uintptr_t address)
     }
     engine_unlock();
     return is_valid;
+}
+
+/* A pool may give its block back before its parts, which have then ended with the block. */
+bool pool_part_freed(struct call *call, uintptr_t address)
+{
+    engine_lock();
+    bool has_ended =
+        blocks_freed_at(address) && !parts_live_at(address) && !parts_stale_at(address);
+    engine_unlock();
+    return has_ended || part_freed(call, address);
 }

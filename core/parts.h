@@ -19,6 +19,7 @@ void pool_end(struct call *call, uintptr_t address);
 void part_allocated(struct call *call, enum make make, struct range range, const char *label);
 /* Says whether there was such a part. */
 bool part_freed(struct call *call, uintptr_t address);
+bool pool_part_freed(struct call *call, uintptr_t address);
 
 /* These need the lock. */
 static inline struct block *parts_live_at(uintptr_t address)
@@ -33,3 +34,5 @@ const struct block *parts_stale_at(uintptr_t address);
 /* The live part that the range begins in and leaves. A pool may work on all of itself. */
 const struct block *parts_overrun_by(uintptr_t start, size_t size);
 bool parts_is_whole_pool(uintptr_t start, size_t size);
+/* A block has ended, and takes along the parts and the pools that lay in it. */
+void parts_end_with(const struct block *block);

@@ -85,7 +85,7 @@ int spacesan_pool_free(const void *address)
 {
     IN_ANNOTATION(__func__)
     {
-        return address && part_freed(&call, (uintptr_t)address);
+        return address && pool_part_freed(&call, (uintptr_t)address);
     }
     return 0;
 }
