@@ -48,6 +48,11 @@ void host_note_main_thread_gone(void)
     is_main_thread_gone = true;
 }
 
+bool host_main_thread_is_gone(void)
+{
+    return is_main_thread_gone;
+}
+
 /* Emulators know only "self". */
 int host_open_own(const char *name)
 {

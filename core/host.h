@@ -21,6 +21,7 @@ bool host_can_read(void);
 /* Opens a file of /proc/self, which is empty once the main thread has left by pthread_exit. */
 int host_open_own(const char *name);
 void host_note_main_thread_gone(void);
+bool host_main_thread_is_gone(void);
 
 /* The first stretch of private memory in the span that the process may have written to. */
 struct span host_first_written(struct span span);

@@ -5,11 +5,95 @@
 #include "core/options.h"
 #include "core/paths.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static PER_PROCESS atomic_bool log_path_failed;
+/* The system calls here are raw, since libc's are cancellation points. */
+
+static PER_PROCESS atomic_bool log_path_failed, is_stalled;
+static struct stat first_stderr;
+static bool is_set_up;
+
+void log_set_up(void)
+{
+    fstat(STDERR_FILENO, &first_stderr);
+    is_set_up = true;
+}
+
+bool log_has_stderr(void)
+{
+    struct stat present;
+    return !is_set_up ||
+           (fstat(STDERR_FILENO, &present) == 0 && present.st_ino == first_stderr.st_ino &&
+            present.st_dev == first_stderr.st_dev);
+}
+
+/* In the place of a standard stream that the program has closed, it would get that one's text. */
+static int open_for_appending(const char *path, int flags)
+{
+    long low = syscall(SYS_openat, AT_FDCWD, path,
+                       O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY | flags, 0666);
+    if (low < 0 || low > STDERR_FILENO)
+        return (int)low;
+    long file = syscall(SYS_fcntl, low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    syscall(SYS_close, low);
+    return (int)file;
+}
+
+static void give_up_log_path(void)
+{
+    if (!atomic_exchange(&log_path_failed, true))
+        log_line("cannot write to log_path '%s'; writing to stderr instead", options.log_path);
+}
+
+/* Kept apart, so that only a process with a log_path needs the stack for a path. */
+APART static int open_log_path(void)
+{
+    char path[PATH_MAX];
+    if (!paths_expand(options.log_path, path))
+        return -1;
+    paths_make_folders(path);
+    return open_for_appending(path, O_CREAT);
+}
+
+/* Other threads must not wait for a reader. A reader that has stalled is waited for only once. */
+static bool stderr_has_room(void)
+{
+    bool may_wait = !is_stalled && (!engine_held_here() || engine.stopped);
+    bool has_room = writer_has_room(STDERR_FILENO, may_wait);
+    if (may_wait || has_room)
+        is_stalled = !has_room;
+    return has_room;
+}
+
+int log_open(void)
+{
+    if (options.log_path[0] && !log_path_failed) {
+        int file = open_log_path();
+        if (file >= 0)
+            return file;
+        give_up_log_path();
+    }
+    return log_has_stderr() && stderr_has_room() ? STDERR_FILENO : -1;
+}
+
+void log_close(int file)
+{
+    if (file > STDERR_FILENO)
+        syscall(SYS_close, file);
+}
+
+/* Another writer may take a pipe's room first. Opened anew, it can be made not to wait for us. */
+static int without_waiting(int file)
+{
+    int own = file == STDERR_FILENO && S_ISFIFO(first_stderr.st_mode) && engine_held_here()
+                  ? open_for_appending("/proc/thread-self/fd/2", O_NONBLOCK)
+                  : -1;
+    return own < 0 ? file : own;
+}
 
 static bool write_line(int file, const char *format, va_list arguments)
 {
@@ -21,47 +105,25 @@ static bool write_line(int file, const char *format, va_list arguments)
         if ((unsigned char)line[i] < ' ' || line[i] == '\x7f')
             line[i] = '?';
     line[out.length++] = '\n';
-    out.file = file;
+    out.file = without_waiting(file);
     out.failed = false;
-    return writer_flush(&out);
-}
-
-static void give_up_log_path(void)
-{
-    if (!atomic_exchange(&log_path_failed, true))
-        log_line("cannot write to log_path '%s'; writing to stderr instead", options.log_path);
-}
-
-int log_open(void)
-{
-    if (!options.log_path[0] || log_path_failed)
-        return STDERR_FILENO;
-    char path[PATH_MAX];
-    long file = -1;
-    if (paths_expand(options.log_path, path)) /* open() is a cancellation point */
-        file = syscall(SYS_openat, AT_FDCWD, path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    if (file >= 0)
-        return (int)file;
-    give_up_log_path();
-    return STDERR_FILENO;
-}
-
-void log_close(int file)
-{
-    if (file != STDERR_FILENO)
-        syscall(SYS_close, file);
+    bool is_written = writer_flush(&out);
+    if (out.file != file)
+        log_close(out.file);
+    return is_written;
 }
 
 void log_line(const char *format, ...)
 {
-    for (bool done = false; !done;) {
-        int file = log_open();
+    int program_errno = errno;
+    for (int file; (file = log_open()) >= 0; give_up_log_path()) {
         va_list arguments;
         va_start(arguments, format);
-        done = write_line(file, format, arguments) || file == STDERR_FILENO;
+        bool is_written = write_line(file, format, arguments);
         va_end(arguments);
         log_close(file);
-        if (!done)
-            give_up_log_path();
+        if (is_written || file == STDERR_FILENO)
+            break;
     }
+    errno = program_errno;
 }

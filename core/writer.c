@@ -2,11 +2,16 @@
 #include "core/writer.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
+
+enum { PATIENCE_SECONDS = 2 };
 
 struct writer writer_open(char *buffer, size_t capacity, int file)
 {
@@ -14,11 +19,30 @@ struct writer writer_open(char *buffer, size_t capacity, int file)
     return (struct writer){.buffer = buffer, .capacity = capacity, .file = file};
 }
 
-/* A raw system call, because write() is a cancellation point and the caller may hold a lock. */
+/* The system calls are raw, because libc's are cancellation points and the caller may hold a lock.
+ */
+
+bool writer_has_room(int file, bool may_wait)
+{
+    struct timespec left = {.tv_sec = may_wait ? PATIENCE_SECONDS : 0};
+    struct pollfd wanted = {file, POLLOUT};
+    long ready = 0;
+    do
+        ready = syscall(SYS_ppoll, &wanted, 1L, &left, NULL, 0L);
+    while (ready < 0 && errno == EINTR);
+    return ready != 0;
+}
+
+/* A pipe that has room has it for PIPE_BUF bytes, and a longer write could wait for ever. */
 static bool write_all(int file, const char *bytes, size_t length)
 {
+    bool has_reader = syscall(SYS_lseek, file, 0L, SEEK_CUR) < 0 && errno == ESPIPE;
+    bool could_wait = has_reader && !(syscall(SYS_fcntl, file, F_GETFL) & O_NONBLOCK);
     while (length > 0) {
-        long written = syscall(SYS_write, file, bytes, length);
+        if (could_wait && !writer_has_room(file, true))
+            return false;
+        long written =
+            syscall(SYS_write, file, bytes, has_reader && length > PIPE_BUF ? PIPE_BUF : length);
         if (written < 0 && errno == EINTR)
             continue;
         if (written <= 0)
@@ -37,7 +61,7 @@ bool writer_flush(struct writer *writer)
     sigaddset(&fatal, SIGPIPE);
     sigaddset(&fatal, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &fatal, &before);
-    if (!write_all(writer->file, writer->buffer, writer->length)) {
+    if (!writer->failed && !write_all(writer->file, writer->buffer, writer->length)) {
         writer->failed = true;
         if (errno == EPIPE || errno == EFBIG)
             sigtimedwait(&fatal, NULL, &(struct timespec){0});

@@ -24,6 +24,9 @@ void writer_format_list(struct writer *writer, const char *format, va_list argum
 /* Writes what is buffered, and says whether all text so far reached the file. */
 bool writer_flush(struct writer *writer);
 
+/* Whether a write to the file would go through, at once or after a short wait. */
+bool writer_has_room(int file, bool may_wait);
+
 /* The length of the well-formed UTF-8 character that the text begins with, or 0. */
 size_t utf8_length(const char *text);
 #define UTF8_REPLACEMENT "\xef\xbf\xbd"

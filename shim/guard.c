@@ -36,6 +36,12 @@ void guard_ignore_callers(const char *const *prefixes)
     engine_unlock();
 }
 
+/* Only spacesan can translate the addresses that strict mode has handed out. */
+static bool has_given_up(unsigned flags)
+{
+    return engine.stopped && !(flags & GUARD_OUTLASTS && engine.has_paddings);
+}
+
 HOT bool guard_enter(struct call *call, const struct backend *backend, const char *api,
                      unsigned flags, const void *caller)
 {
@@ -43,7 +49,7 @@ HOT bool guard_enter(struct call *call, const struct backend *backend, const cha
     bool is_hidden = inside || is_ignored((uintptr_t)caller);
     if (is_hidden && flags & GUARD_OVERHEARD)
         flags |= GUARD_PASSIVE;
-    if (!(flags & GUARD_PASSIVE) && (is_hidden || engine.stopped))
+    if (!(flags & GUARD_PASSIVE) && (is_hidden || has_given_up(flags)))
         return false;
     call->backend = backend;
     call->program_errno = errno;

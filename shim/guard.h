@@ -7,6 +7,7 @@ enum guard_flags {
     GUARD_PER_THREAD = 1, /* the variant for per-thread default streams */
     GUARD_PASSIVE = 2,    /* not a use of the GPU: always handled, and starts nothing */
     GUARD_OVERHEARD = 4,  /* handled even when hidden, but then with call->guarding false */
+    GUARD_OUTLASTS = 8, /* handled after spacesan has given up, if strict mode has padded blocks */
 };
 
 /* Fills the call in, and says whether it is to be handled. guard_leave must follow either way. */

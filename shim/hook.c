@@ -2,6 +2,7 @@
 #include "shim/hook.h"
 
 #include "core/engine.h"
+#include "core/loader.h"
 #include "core/writer.h"
 #include "shim/lookup.h"
 
@@ -23,9 +24,10 @@ struct hook *hook_named(const char *name)
 /* We keep the address, so its library must outlast the program's dlclose. */
 static void *pinned(void *function)
 {
+    KEEPING_DLERROR;
     Dl_info info;
-    if (dladdr(function, &info) && !dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD))
-        dlerror();
+    if (dladdr(function, &info))
+        dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
     return function;
 }
 
@@ -82,7 +84,6 @@ void *hook_find_next(const char *name, const void *exported)
         next = lookup_in_loaded(object.name, name);
         next = next == exported ? NULL : next;
     }
-    dlerror();
     next = next ? pinned(next) : NULL;
     errno = program_errno;
     return next;

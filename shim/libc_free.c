@@ -22,7 +22,7 @@ static void first_free(void *memory)
     if (is_looking) /* the look-up frees an old error message, which we let go */
         return;
     is_looking = true;
-    next_free = lookup_real(RTLD_NEXT, "free");
+    next_free = lookup_plainly(RTLD_NEXT, "free");
     if (chosen_free == first_free)
         chosen_free = next_free;
     is_looking = false;

@@ -2,6 +2,7 @@
 #include "shim/lookup.h"
 
 #include "core/arch.h"
+#include "core/loader.h"
 #include "shim/hook.h"
 #include "shim/offers.h"
 
@@ -23,21 +24,28 @@ static lookup_function *next_dlsym(void)
 {
     static _Atomic(lookup_function *) next;
     if (!next)
-        next = lookup_real(RTLD_NEXT, "dlsym");
+        next = lookup_plainly(RTLD_NEXT, "dlsym");
     return next;
 }
 
-void *lookup_real(void *handle, const char *name)
+void *lookup_plainly(void *handle, const char *name)
 {
     /* Volatile keeps this from becoming a tail call, which would change what "next" means. */
     void *volatile found = real_dlsym()(handle, name);
     return found;
 }
 
+void *lookup_real(void *handle, const char *name)
+{
+    KEEPING_DLERROR;
+    return lookup_plainly(handle, name);
+}
+
 void *lookup_in_loaded(const char *library, const char *name)
 {
+    KEEPING_DLERROR;
     void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
-    void *found = handle ? lookup_real(handle, name) : NULL;
+    void *found = handle ? lookup_plainly(handle, name) : NULL;
     if (handle)
         dlclose(handle);
     return found;
@@ -56,16 +64,17 @@ static void *lookup_hooked(void *handle, const char *name)
 {
     struct hook *hook = hook_named(name);
     bool is_library = handle != RTLD_DEFAULT && handle != RTLD_NEXT;
-    void *found = is_library ? next_dlsym()(handle, name) : lookup_real(handle, name);
+    void *found = is_library ? next_dlsym()(handle, name) : lookup_plainly(handle, name);
     if (found != hook->exported)
         return found ? hook_substitute(hook, found) : NULL;
-    if (lookup_real(RTLD_NEXT, name))
+    if (lookup_plainly(RTLD_NEXT, name))
         return found;
 
     /* Only we define it globally. Without us, the caller's own dependencies would be next. */
     const char *caller = file_containing(__builtin_return_address(0));
     found = handle == RTLD_DEFAULT && *caller ? lookup_in_loaded(caller, name) : NULL;
-    return found ? hook_substitute(hook, found) : lookup_real(RTLD_NEXT, name); /* sets dlerror */
+    return found ? hook_substitute(hook, found)
+                 : lookup_plainly(RTLD_NEXT, name); /* sets dlerror */
 }
 
 /* The real dlsym judges RTLD_NEXT and RTLD_DEFAULT by its return address, hence the jump. */

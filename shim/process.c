@@ -6,6 +6,7 @@
 #include "core/host_access.h"
 #include "core/host_malloc.h"
 #include "core/leaks.h"
+#include "core/loader.h"
 #include "core/log.h"
 #include "core/options.h"
 #include "core/paths.h"
@@ -196,8 +197,12 @@ static void after_fork_in_child(void)
 /* Called from the constructor, or from a GPU call in another library's that runs before it. */
 static void set_up(void)
 {
+    KEEPING_DLERROR;
     process_id = getpid();
+    log_set_up();
+    /* A program may write over its environment, to change the title that ps shows. */
     options_text = getenv(OPTIONS_VARIABLE);
+    options_text = options_text ? strdup(options_text) : NULL;
     options_parse(&options, options_text, options_keep_quiet);
     paths_remember_directory();
     command_set_up(options_text);
@@ -238,6 +243,7 @@ COLD static void start_once(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     WITHOUT_CANCELLATION;
+    KEEPING_DLERROR;
     set_up_once();
     unwinder_start(); /* not under the once: a thread that waits there may hold the loader's lock */
     BACKENDS_FOR_EACH(backend) {

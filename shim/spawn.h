@@ -4,8 +4,8 @@
 struct spawn {
     const char *const *arguments; /* the first is the path */
     const char *const *environment;
-    int input, output;
-    unsigned seconds; /* after which the command is killed */
+    int input, output; /* the output may be -1; if it stalls, the command is killed */
+    unsigned seconds;  /* after which the command is killed */
 };
 
 /* The command's exit status, or -1. Async-signal-safe. All signals must be blocked. */
