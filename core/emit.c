@@ -1,6 +1,8 @@
 /* An async-signal-safe JSON emitter. */
 #include "core/emit.h"
 
+#include <string.h>
+
 static void begin_value(struct emitter *out, const char *key)
 {
     writer_bytes(&out->writer, ",", out->needs_comma);
@@ -58,4 +60,28 @@ void emit_string(struct emitter *out, const char *key, const char *text)
         text += length ? length : 1;
     }
     writer_format(&out->writer, "\"");
+}
+
+void emit_hex(struct emitter *out, const char *key, const void *bytes, size_t size)
+{
+    static const char digits[] = "0123456789abcdef";
+    begin_value(out, key);
+    writer_format(&out->writer, "\"");
+    for (const unsigned char *byte = bytes; size--; byte++)
+        writer_bytes(&out->writer, (char[]){digits[*byte / 16], digits[*byte % 16]}, 2);
+    writer_format(&out->writer, "\"");
+}
+
+void emit_path(struct emitter *out, const char *key, const char *path)
+{
+    emit_string(out, key, path);
+    const char *rest = path ? path : "";
+    while (*rest && utf8_length(rest))
+        rest += utf8_length(rest);
+    if (!*rest)
+        return;
+    char exact_key[32];
+    struct writer name = writer_open(exact_key, sizeof exact_key, WRITER_NO_FILE);
+    writer_format(&name, "%s_hex", key);
+    emit_hex(out, exact_key, path, strlen(path));
 }

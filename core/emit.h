@@ -19,3 +19,6 @@ void emit_address(struct emitter *out, const char *key, uintptr_t address);
 void emit_boolean(struct emitter *out, const char *key, bool value);
 /* Emits nothing for NULL. */
 void emit_string(struct emitter *out, const char *key, const char *text);
+/* JSON holds only UTF-8, so any other path is also given exactly, under the key plus "_hex". */
+void emit_path(struct emitter *out, const char *key, const char *path);
+void emit_hex(struct emitter *out, const char *key, const void *bytes, size_t size);

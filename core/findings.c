@@ -6,7 +6,7 @@
 #include "core/options.h"
 #include "core/scopes.h"
 
-enum { MOST_PER_SEVERITY = 4096, MOST_ANNOUNCED = 100 };
+enum { MOST_PER_SEVERITY = 1 << 16, MOST_ANNOUNCED = 100 };
 
 static PER_PROCESS struct table findings, provisional;
 static PER_PROCESS bool is_provisional;
@@ -95,6 +95,26 @@ static void announce(const struct finding_key *key)
         log_line("further errors will be in the report only");
 }
 
+/*
+ * Without its site, the command cannot tell whether a finding is suppressed or a known owner's. So
+ * it accuses nobody, and if it might have failed the verdict, the report is incomplete.
+ */
+static struct finding_key without_site(const struct finding_key *key)
+{
+    static const char text[] = "there were too many sites to judge: over 65536 findings of one "
+                               "severity, or 131072 call stacks; later ones are counted by kind";
+    enum severity worst = key->severity == SEVERITY_SUSPECT ? SEVERITY_WARNING : key->severity;
+    bool may_be_leak = key->reason && strcmp(key->reason, "malloc") == 0;
+    if (!key->is_expected &&
+        ((long)worst <= options.fail_on || may_be_leak || key->kind == FINDING_RESOURCE_LEAK))
+        engine_gap(text);
+    else
+        engine_notice(text);
+    return (struct finding_key){.kind = is_leftover(key->kind) ? FINDING_HELD_AT_EXIT : key->kind,
+                                .severity = SEVERITY_NOTE,
+                                .reason = "other"};
+}
+
 struct finding_row *findings_add(const struct finding *finding)
 {
     /* After a fault every call fails, and the program's reactions to that are not bugs. */
@@ -103,19 +123,10 @@ struct finding_row *findings_add(const struct finding *finding)
     struct finding_key key = finding->key;
     struct table *table = is_provisional ? &provisional : &findings;
     key.is_expected = expectations[key.kind] > 0;
-    if (distinct[key.severity] >= MOST_PER_SEVERITY && !table_find(table, &key, sizeof key)) {
-        if (key.severity == SEVERITY_SUSPECT) {
-            engine_notice(
-                "the limit of 4096 suspect arguments was reached; later ones go unreported");
-            return NULL;
-        }
-        engine_notice("the limit of 4096 findings of one severity was reached; "
-                      "later ones are counted by kind only");
-        /* Such a note may be a leak, and the command cannot judge it without its site. */
-        if (key.reason && strcmp(key.reason, "malloc") == 0)
-            engine.incomplete = true;
-        key = (struct finding_key){.kind = key.kind, .severity = key.severity, .reason = "other"};
-    }
+    bool needs_stack = is_leftover(key.kind) || options.suppressions[0];
+    if ((!key.at && needs_stack && stacks_have_run_out()) ||
+        (distinct[key.severity] >= MOST_PER_SEVERITY && !table_find(table, &key, sizeof key)))
+        key = without_site(&key);
     struct finding_row *row = table_obtain(table, &key, sizeof key, sizeof *row);
     if (!row)
         return NULL;

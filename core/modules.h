@@ -10,17 +10,38 @@ struct module {
     const char *path;
     unsigned index;
     bool is_mentioned; /* by a record */
-    uintptr_t bias;
+    bool has_frames;   /* a walk of the stack has come through it */
+    bool is_program, image_is_copy;
+    uintptr_t bias, unwind_tables;
     struct span extent, globals;
-    struct span thread_locals;           /* those of the thread that last refreshed the list */
-    unsigned long first_seen, last_seen; /* values of the loader's count of changes */
+    struct span thread_locals; /* those of the thread that last asked for them */
+    size_t tls_id, tls_size;   /* its index among a thread's blocks of them, and their size */
+    unsigned long first_seen, last_seen; /* versions of the list */
+    uintptr_t link_map;                  /* the loader's entry */
+    struct span build_id_bytes;
+    uint64_t fingerprint; /* of its name, place and build id */
+    uint64_t stamp;       /* of its file; see module_files.h */
+    struct span image;    /* the whole file, if it is kept */
     char build_id[2 * LONGEST_BUILD_ID + 1];
 };
 
-/* Brings the list up to date, and returns its version. Call it without the engine's lock. */
+/*
+ * Brings the list up to date, and returns its version. Call it without the engine's lock. It is
+ * safe in a signal handler unless it is asked for thread-locals, which takes the loader's lock.
+ */
 unsigned long modules_refresh(bool thread_locals_too);
 
+/* These two go around a dlclose, without the lock. */
+void modules_begin_unloading(void);
+void modules_end_unloading(bool has_unloaded);
+/* What is known of a code address holds while this stays the same. 0 says that nothing holds. */
+unsigned long modules_epoch(void);
+
 /* These need the lock. */
+/* Adds what has been loaded since the last time, and returns the version of the list. */
+unsigned long modules_discover(void);
+/* The module that holds the address of a frame now, or NULL. */
+struct module *modules_holding(uintptr_t address);
 const struct module *modules_oldest(void);
 /* The module that held the address when the list had this version. */
 const struct module *modules_find(uintptr_t address, unsigned long version);

@@ -6,7 +6,7 @@
 #include "core/findings.h"
 #include "core/job.h"
 #include "core/log.h"
-#include "core/modules.h"
+#include "core/module_files.h"
 #include "core/options.h"
 #include "core/traffic.h"
 
@@ -33,7 +33,7 @@ static void emit_source(struct emitter *out, const struct source *source)
 {
     emit_open(out, NULL, '{');
     emit_string(out, "function", source->function);
-    emit_string(out, "file", source->file);
+    emit_path(out, "file", source->file);
     emit_number(out, "line", source->line);
     emit_string(out, "language", source->language == SOURCE_PYTHON ? "python" : "pragma");
     emit_close(out, '}');
@@ -185,6 +185,7 @@ static void emit_process(struct emitter *out, const struct record_context *conte
     emit_string(out, "host", uname(&machine) == 0 ? machine.nodename : NULL);
     if (rank)
         emit_number(out, "rank", strtoul(rank, NULL, 10));
+    emit_string(out, "job_id", job_id());
     if (job_size())
         emit_number(out, "job_size", job_size());
     if (context->ending.is_yet_to_come)
@@ -284,7 +285,36 @@ static void emit_traffic(struct emitter *out)
     emit_close(out, ']');
 }
 
-static void emit_modules(struct emitter *out)
+/* A file that is gone travels in the record. One that may go before the run ends is copied. */
+static void emit_file(struct emitter *out, const struct module *module, const char *folder)
+{
+    struct span image = module_files_lost_image(module);
+    emit_path(out, "path", module->path);
+    emit_string(out, "build_id", module->build_id);
+    emit_number(out, "stamp", module->stamp);
+    const char *copy = folder ? module_files_copy(module, folder) : NULL;
+    emit_path(out, "copy", copy);
+    if (image.start && !copy)
+        emit_hex(out, "image_hex", (const void *)image.start, image.end - image.start);
+}
+
+static void emit_checks(struct emitter *out)
+{
+    emit_open(out, "checks", '[');
+    for (const struct option *option = option_table; option->name; option++) {
+        bool is_check = option->type == OPTION_PART && strcmp(option->name, "symbolize") != 0;
+        long value = is_check ? *(const long *)((const char *)&options + option->offset) : PART_OFF;
+        if (value == PART_AUTO ? options.mode == MODE_STRICT : value == PART_ON)
+            emit_string(out, NULL, option->name);
+    }
+    emit_string(out, NULL, options.fence ? "fence" : NULL);
+    emit_string(out, NULL, options.exact_end ? "exact_end" : NULL);
+    emit_string(out, NULL, options.history ? "history" : NULL);
+    emit_string(out, NULL, options.rules == RULES_PORTABLE ? "rules=portable" : NULL);
+    emit_close(out, ']');
+}
+
+static void emit_modules(struct emitter *out, const char *folder)
 {
     emit_open(out, "modules", '[');
     for (const struct module *module = modules_oldest(); module; module = module->newer) {
@@ -292,8 +322,7 @@ static void emit_modules(struct emitter *out)
             continue;
         emit_open(out, NULL, '{');
         emit_number(out, "index", module->index);
-        emit_string(out, "path", module->path);
-        emit_string(out, "build_id", module->build_id);
+        emit_file(out, module, folder);
         emit_close(out, '}');
     }
     emit_close(out, ']');
@@ -306,13 +335,14 @@ bool record_write(int file, const struct record_context *context)
     emit_open(&out, NULL, '{');
     emit_number(&out, "spacesan_record", RECORD_FORMAT);
     emit_number(&out, "run_start", context->run_start);
-    emit_string(&out, "json_path", context->json_path);
-    emit_string(&out, "html_path", context->html_path);
+    emit_path(&out, "json_path", context->json_path);
+    emit_path(&out, "html_path", context->html_path);
     emit_boolean(&out, "complete", !engine.incomplete);
     emit_string(&out, "mode", options.mode == MODE_STRICT ? "strict" : "watch");
+    emit_checks(&out);
     emit_open(&out, "notices", '[');
-    for (int i = 0; i < ENGINE_MOST_NOTICES; i++)
-        emit_string(&out, NULL, engine.notices[i]);
+    for (size_t i = 0; engine_nth_notice(i); i++)
+        emit_string(&out, NULL, engine_nth_notice(i));
     emit_close(&out, ']');
     emit_process(&out, context);
     emit_totals(&out);
@@ -326,7 +356,7 @@ bool record_write(int file, const struct record_context *context)
     emit_findings(&out, findings_table(), context);
     emit_findings(&out, findings_provisional(), context);
     emit_close(&out, ']');
-    emit_modules(&out);
+    emit_modules(&out, context->run_folder);
     emit_close(&out, '}');
     writer_format(&out.writer, "\n");
     return writer_flush(&out.writer);

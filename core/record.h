@@ -23,6 +23,7 @@ struct record_context {
     /* Optional. The record then has these findings, and no tables. */
     bool (*wants)(const struct finding *finding);
     const char *json_path, *html_path; /* optional: where `spacesan run` is to put this report */
+    const char *run_folder;            /* optional: where to leave copies of the binaries */
 };
 
 /* Async-signal-safe. Needs the engine's lock, unless that cannot be had any more. */

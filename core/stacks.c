@@ -1,6 +1,5 @@
 /* Interns native stacks, and joins them with what the program says of itself. */
 #include "core/stacks.h"
-#include "core/cancellation.h"
 
 #include "core/engine.h"
 #include "core/memo.h"
@@ -10,7 +9,7 @@
 #include "core/scopes.h"
 #include "core/unwinder.h"
 
-enum { MOST_STACKS = 1 << 17, MOST_JOINED = MOST_STACKS / 2, MOST_OWN_FRAMES = 8 };
+enum { MOST_STACKS = 1 << 17, MOST_JOINED = MOST_STACKS / 2 };
 
 static struct table stacks, sources;
 static _Atomic(const struct interpreter *) interpreter;
@@ -18,9 +17,10 @@ static const uintptr_t source_tag = (uintptr_t)1 << 63;
 
 /* A stack's key, in the making. */
 struct draft {
-    uint64_t scope;
-    uintptr_t frames[MOST_STACK_DEPTH + MOST_OWN_FRAMES + MOST_INTERPRETED];
+    uint64_t scope, files;
+    uintptr_t frames[MOST_FRAMES + MOST_INTERPRETED];
 };
+static struct draft draft; /* under the engine's lock */
 
 /* It lies behind the frames, where it is no part of the key. */
 struct trailer {
@@ -60,9 +60,14 @@ const struct source *frame_source(uintptr_t frame)
     return frame & source_tag ? (const struct source *)(frame & ~source_tag) : NULL;
 }
 
+bool stacks_have_run_out(void)
+{
+    return table_count(&stacks) >= MOST_STACKS;
+}
+
 size_t stack_depth(const struct stack *stack)
 {
-    return (stack->entry.hh.keylen - sizeof stack->scope) / sizeof *stack->frames;
+    return (stack->entry.hh.keylen - offsetof(struct draft, frames)) / sizeof *stack->frames;
 }
 
 static struct trailer *trailer_of(const struct stack *stack)
@@ -80,73 +85,80 @@ const char *stack_scope(const struct stack *stack)
     return stack && stack->scope ? trailer_of(stack)->scope : NULL;
 }
 
-static const struct stack *intern(const struct draft *draft, size_t depth, size_t limit)
+/* Of the draft. A joined stack shares the modules of its native one. */
+static const struct stack *intern(size_t depth, const struct stack *native)
 {
-    size_t size = sizeof draft->scope + depth * sizeof *draft->frames;
-    engine_lock();
-    struct stack *stack = table_find(&stacks, draft, size);
-    bool full = table_count(&stacks) >= limit;
-    engine_unlock();
+    size_t size = offsetof(struct draft, frames) + depth * sizeof *draft.frames;
+    struct stack *stack = table_find(&stacks, &draft, size);
     if (stack)
         return stack;
-    if (full) {
+    if (table_count(&stacks) >= (native ? MOST_JOINED : MOST_STACKS)) {
         engine_notice(
-            limit == MOST_STACKS
-                ? "the limit of 131072 call stacks was reached; later sites count as one"
-                : "there are over 65536 call stacks; later ones lack ranges and Python frames");
+            native ? "there are over 65536 call stacks; later ones lack ranges and Python frames"
+                   : "the limit of 131072 call stacks was reached; later sites count as one");
         return NULL;
     }
-    unsigned long version = modules_refresh(false);
-    engine_lock();
-    stack = table_obtain(&stacks, draft, size, sizeof stack->entry + size + sizeof(struct trailer));
-    if (stack && !trailer_of(stack)->modules_version)
-        *trailer_of(stack) = (struct trailer){version, draft->scope ? scopes_text() : NULL};
-    engine_unlock();
+    unsigned long version = native ? stack_modules_version(native) : modules_discover();
+    stack =
+        table_obtain(&stacks, &draft, size, sizeof stack->entry + size + sizeof(struct trailer));
+    if (stack)
+        *trailer_of(stack) = (struct trailer){version, draft.scope ? scopes_text() : NULL};
     return stack;
 }
 
-COLD static const struct stack *unwind(void)
+/* Our own frames also lie in mid-stack, under handlers and callbacks. */
+static const struct stack *intern_trace(const struct trace *trace, size_t first)
 {
-    struct draft draft;
-    size_t first = 0, depth = 0;
-    size_t end = unwinder_trace(draft.frames, options.stack_depth + MOST_OWN_FRAMES);
-    while (first < end && is_ours(draft.frames[first]))
-        first++;
-    /* No return address has the tag, but a damaged stack may. */
-    while (first < end && depth < (size_t)options.stack_depth)
-        draft.frames[depth++] = draft.frames[first++] & ~source_tag;
-    draft.scope = 0;
-    return intern(&draft, depth, MOST_STACKS);
+    size_t depth = 0;
+    draft.scope = draft.files = 0;
+    for (size_t i = first; i < trace->depth && depth < (size_t)options.stack_depth; i++) {
+        const struct module *module = trace->modules[i];
+        if (is_ours(trace->frames[i]))
+            continue;
+        draft.frames[depth++] = trace->frames[i];
+        draft.files = memo_mix(draft.files, module ? module->fingerprint + module->stamp : 0);
+    }
+    return intern(depth, NULL);
+}
+
+COLD static const struct stack *unwind(const struct origin *origin, uint64_t key,
+                                       unsigned long epoch)
+{
+    engine_lock();
+    const struct stack *stack =
+        intern_trace(unwinder_walk(origin, options.stack_depth + MOST_OWN_FRAMES / 2), 0);
+    if (epoch)
+        unwinder_learn(key, stack);
+    engine_unlock();
+    return stack;
 }
 
 HOT APART static const struct stack *native_stack(const struct call *call)
 {
-    const uintptr_t *base = __builtin_frame_address(0);
-    uint64_t key = memo_mix(memo_mix((uintptr_t)base, (uintptr_t)call->api), call->hint);
-    const struct stack *stack = unwinder_recognise(base, &key);
-    if (!stack) {
-        WITHOUT_CANCELLATION; /* libunwind tests addresses by writing them to a pipe */
-        stack = unwind();
-        unwinder_learn(base, key, stack, options.stack_depth + MOST_OWN_FRAMES);
-        __asm__ volatile(""); /* a tail call would give up the frame that the base is in */
-    }
-    return stack;
+    struct origin origin = unwinder_origin();
+    unsigned long epoch = modules_epoch();
+    uint64_t key = memo_mix(memo_mix(memo_mix(origin.sp, (uintptr_t)call->api), call->hint), epoch);
+    const struct stack *stack = unwinder_recognise(origin.sp, &key);
+    return stack ? stack : unwind(&origin, key, epoch);
 }
 
 COLD static const struct stack *join(const struct stack *native, const struct source *pragma,
                                      uint64_t scope, bool is_interpreted)
 {
-    struct draft draft = {scope};
     const struct source *interpreted[MOST_INTERPRETED];
     size_t depth = 0,
            count = is_interpreted ? interpreter->frames(interpreted, MOST_INTERPRETED) : 0;
+    engine_lock();
+    draft.scope = scope;
+    draft.files = native->files;
     if (pragma)
         draft.frames[depth++] = (uintptr_t)pragma | source_tag;
     for (size_t i = 0; i < stack_depth(native); i++)
         draft.frames[depth++] = native->frames[i];
     for (size_t i = 0; i < count && interpreted[i]; i++)
         draft.frames[depth++] = (uintptr_t)interpreted[i] | source_tag;
-    const struct stack *joined = intern(&draft, depth, MOST_JOINED);
+    const struct stack *joined = intern(depth, native);
+    engine_unlock();
     return joined ? joined : native;
 }
 
@@ -174,15 +186,19 @@ HOT APART const struct stack *stack_of(struct call *call)
 
 const struct stack *stack_of_fault(struct call *call, uintptr_t instruction)
 {
-    struct draft draft = {0};
-    size_t first = 0, end = unwinder_trace(draft.frames, options.stack_depth + MOST_OWN_FRAMES);
-    while (first < end && draft.frames[first] - instruction + 1 > 2)
+    struct origin origin = unwinder_origin();
+    engine_lock();
+    const struct trace *trace = unwinder_walk(&origin, options.stack_depth + MOST_OWN_FRAMES);
+    size_t first = 0;
+    while (first < trace->depth && trace->frames[first] != instruction + 1)
         first++;
-    size_t depth = first < end ? end - first : 1;
-    memmove(draft.frames, draft.frames + first, depth * sizeof *draft.frames);
-    draft.frames[0] = instruction + 1; /* as if it were a return address */
+    if (first == trace->depth) { /* the walk did not get out of the handler */
+        trace = unwinder_walk(&(struct origin){.pc = instruction}, 1);
+        first = 0;
+    }
+    const struct stack *native = intern_trace(trace, first);
+    engine_unlock();
     call->unwound = true;
-    const struct stack *native = intern(&draft, depth, MOST_STACKS);
     bool is_interpreted = interpreter && interpreter->fingerprint();
     return call->stack = native ? join(native, NULL, scopes_fingerprint(), is_interpreted) : NULL;
 }

@@ -15,6 +15,7 @@ struct source {
 struct stack {
     struct entry entry;
     uint64_t scope;     /* see scopes_fingerprint */
+    uint64_t files;     /* tells apart modules that took each other's place */
     uintptr_t frames[]; /* innermost first: return addresses, or see frame_source */
 };
 
@@ -34,6 +35,8 @@ const struct stack *stack_of_fault(struct call *call, uintptr_t instruction);
 const struct source *source_intern(struct source source);
 /* The source that a frame stands for, or NULL if it is a return address. */
 const struct source *frame_source(uintptr_t frame);
+/* Whether some calls have no stack because of the limit. Needs the engine's lock. */
+bool stacks_have_run_out(void);
 size_t stack_depth(const struct stack *stack);
 /* The version of the list of modules that gives the addresses their meaning. */
 unsigned long stack_modules_version(const struct stack *stack);

@@ -1,76 +1,177 @@
-/* libunwind, and shortcuts around it: with cold caches it takes 50 ns a frame. */
+/* Walks the stack by the unwind tables, and keeps shortcuts: cold, a walk takes 50 ns a frame. */
 #include "core/unwinder.h"
 
-#include "core/arena.h"
 #include "core/engine.h"
 #include "core/memo.h"
-#include "core/options.h"
-
-#define UNW_LOCAL_ONLY
-#include <dlfcn.h>
-#include <libunwind.h>
-#include <string.h>
-#include <ucontext.h>
-
-#define QUOTED(name) #name
-#define LOAD(library, name) dlsym(library, QUOTED(name))
+#include "core/modules.h"
+#include "core/peek.h"
+#include "core/table.h"
 
 enum {
     MISSES_TO_LEARN = 3,
     LONGEST_CHAIN = 12,
-    ADDRESS_BITS = 48,
+    ADDRESS_BITS = 48, /* above them, a return address may carry a signature */
     CACHE_LINE = 64,
     USUAL_LINES = 4, /* of a shortcut, after its first */
-    MOST_MARKS = 2 * MOST_STACK_DEPTH
+    MOST_MARKS = 3 * MOST_FRAMES,
+    MOST_RULES = 1 << 18,
+    LARGEST_GUESSED_FRAME = 1 << 14
 };
 
-static _Atomic(__typeof__(unw_backtrace) *) trace;
-static _Atomic(__typeof__(unw_init_local) *) begin_walk;
-static _Atomic(__typeof__(unw_step) *) step;
-static _Atomic(__typeof__(unw_get_reg) *) get_register;
+static const uint64_t address_mask = (1UL << ADDRESS_BITS) - 1;
 
 struct shortcut {
     const struct stack *stack;
     size_t count;
-    uint64_t marks[]; /* a return address, and above it how many words from the base it lies */
+    uint64_t marks[]; /* a word's value, and above it how many words from the origin it lies */
 };
 
-void unwinder_start(void)
+/* A saved register is read only once it is needed: most frames use theirs for other things. */
+struct value {
+    enum { MISSING, PRESENT, SAVED } state;
+    uintptr_t word; /* where it is saved, or else the value */
+};
+
+struct frame {
+    uintptr_t pc, sp;
+    struct value fp, link;
+    bool was_interrupted;
+};
+
+struct known_rule {
+    struct entry entry;
+    uintptr_t instruction;
+    struct module *module;
+    struct frame_rule rule;
+};
+
+static struct table rules;
+
+/* The last walk. It is kept here since a signal handler may have little stack. */
+static struct {
+    struct trace trace;
+    uintptr_t base, readable_page;
+    bool can_be_learnt;
+    size_t count;
+    uint64_t marks[MOST_MARKS];
+} walk;
+
+/* Every word that steers the walk is read here, and becomes a mark of its shortcut. */
+__attribute__((no_sanitize("address", "thread"))) static bool load(struct value *value)
 {
-    /* Linked or loaded globally, its _Unwind_* would replace libgcc's and break exceptions. */
-    void *library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
-    if (!library) {
-        dlerror();
-        engine_fail("cannot load libunwind.so.8, which spacesan needs");
-        return;
+    if (value->state != SAVED)
+        return value->state == PRESENT;
+    uintptr_t place = value->word, page = place / SMALLEST_PAGE;
+    if (place % WORD || (page != walk.readable_page && !peek_is_possible(place)))
+        return false;
+    walk.readable_page = page;
+    *value = (struct value){PRESENT, *(const uintptr_t *)place & address_mask};
+    uint64_t distance = (place - walk.base) / WORD;
+    walk.can_be_learnt &= !(distance >> (64 - ADDRESS_BITS)) && walk.count < MOST_MARKS;
+    if (walk.can_be_learnt)
+        walk.marks[walk.count++] = distance << ADDRESS_BITS | value->word;
+    return true;
+}
+
+static struct value follow(struct recipe recipe, struct frame *frame, uintptr_t cfa,
+                           struct value present)
+{
+    if (recipe.base == UNCHANGED)
+        return present;
+    if (recipe.base == UNKNOWN || (recipe.base == FROM_FP && !load(&frame->fp)))
+        return (struct value){MISSING};
+    uintptr_t base = recipe.base == FROM_SP   ? frame->sp
+                     : recipe.base == FROM_FP ? frame->fp.word
+                                              : cfa;
+    return (struct value){recipe.is_indirect ? SAVED : PRESENT, base + recipe.offset};
+}
+
+/* Moves on to the caller, if there is one. */
+static bool step(struct frame *frame, const struct frame_rule *rule)
+{
+    struct value cfa = follow(rule->cfa, frame, 0, (struct value){MISSING});
+    if (!load(&cfa) || (cfa.word == frame->sp && !frame->was_interrupted) ||
+        (rule->is_guess && cfa.word - frame->sp > LARGEST_GUESSED_FRAME))
+        return false;
+    struct value link = follow(rule->link, frame, cfa.word, frame->link);
+    struct value pc = follow(rule->pc, frame, cfa.word, link);
+    if (!load(&pc) || (!pc.word && !rule->is_signal))
+        return false;
+    struct value fp = follow(rule->fp, frame, cfa.word, frame->fp);
+    *frame = (struct frame){pc.word, cfa.word, fp, rule->is_signal ? link : (struct value){MISSING},
+                            rule->is_signal};
+    return true;
+}
+
+static struct frame_rule read_rule(const struct frame *frame, uintptr_t instruction,
+                                   const struct module *module)
+{
+    struct frame_rule rule;
+    if (rule_of_signal_return(frame->pc, &rule) ||
+        (module && cfi_find_rule(module->unwind_tables, instruction, &rule)))
+        return rule;
+    bool is_wild_call = frame->was_interrupted && !module && !peek_is_possible(instruction);
+    return is_wild_call ? RULE_AT_ENTRY : RULE_OF_FRAME_POINTER;
+}
+
+static struct frame_rule rule_for(const struct frame *frame, struct module **module)
+{
+    uintptr_t instruction = frame->pc - !frame->was_interrupted;
+    struct known_rule *known = table_find(&rules, &instruction, sizeof instruction);
+    if (known && modules_epoch() && module_is_loaded(known->module)) {
+        *module = known->module;
+        return known->rule;
     }
-    begin_walk = LOAD(library, unw_init_local);
-    step = LOAD(library, unw_step);
-    get_register = LOAD(library, unw_get_reg);
-#ifdef __SANITIZE_THREAD__
-    /* libunwind frees a thread's cache after TSan has finished with the thread. */
-    trace = LOAD(dlopen("libc.so.6", RTLD_NOW), backtrace);
-#else
-    trace = LOAD(library, unw_backtrace);
-#endif
+    *module = modules_holding(instruction);
+    struct frame_rule rule = read_rule(frame, instruction, *module);
+    if (*module && !known && table_count(&rules) < MOST_RULES)
+        known = table_obtain(&rules, &instruction, sizeof instruction, sizeof *known);
+    if (*module && known) {
+        known->module = *module;
+        known->rule = rule;
+    }
+    return rule;
 }
 
-size_t unwinder_trace(uintptr_t *frames, size_t most)
+COLD const struct trace *unwinder_walk(const struct origin *origin, size_t most)
 {
-    return trace ? (*trace)((void **)frames, (int)most) : 0;
+    struct trace *trace = &walk.trace;
+    struct frame frame = {origin->pc, origin->sp, {PRESENT, origin->fp}, .was_interrupted = true};
+    walk.base = origin->sp;
+    walk.readable_page = origin->sp / SMALLEST_PAGE;
+    walk.can_be_learnt = true;
+    walk.count = trace->depth = 0;
+    struct frame_rule rule;
+    do {
+        rule = rule_for(&frame, &trace->modules[trace->depth]);
+        trace->frames[trace->depth++] = frame.pc + frame.was_interrupted;
+    } while (trace->depth < most && step(&frame, &rule));
+    return trace;
 }
 
-/* Each match proves the next place to be a return address, so a miss tells which way to go on. */
+COLD size_t unwinder_trace(uintptr_t *frames, size_t most)
+{
+    struct origin origin = unwinder_origin();
+    if (!engine_lock_patiently())
+        return 0;
+    const struct trace *trace = unwinder_walk(&origin, most < MOST_FRAMES ? most + 1 : MOST_FRAMES);
+    size_t depth = trace->depth - 1;
+    memcpy(frames, trace->frames + 1, depth * sizeof *frames);
+    engine_unlock();
+    return depth;
+}
+
+/* Each match proves that a walk would read the next place, so a miss tells which way to go on. */
 __attribute__((no_sanitize("address", "thread"))) const struct stack *
-unwinder_recognise(const uintptr_t *base, uint64_t *key)
+unwinder_recognise(uintptr_t sp, uint64_t *key)
 {
-    const uint64_t address_mask = (1UL << ADDRESS_BITS) - 1;
+    const uintptr_t *base = (const uintptr_t *)sp;
     const struct shortcut *shortcut = NULL;
     for (int tries = 0; tries < LONGEST_CHAIN && (shortcut = memo_find(*key)); tries++) {
         for (size_t i = 1; i <= USUAL_LINES; i++) /* or each would be waited for in turn */
             __builtin_prefetch((const char *)shortcut + i * CACHE_LINE);
         const uint64_t *mark = shortcut->marks, *end = mark + shortcut->count;
-        while (mark < end && base[*mark >> ADDRESS_BITS] == (*mark & address_mask))
+        while (mark < end && !((base[*mark >> ADDRESS_BITS] ^ *mark) & address_mask))
             mark++;
         if (mark == end)
             return shortcut->stack;
@@ -79,65 +180,18 @@ unwinder_recognise(const uintptr_t *base, uint64_t *key)
     return NULL;
 }
 
-/* At the top of its frame, or else the only copy in it: another may be a stale one. */
-__attribute__((no_sanitize("address", "thread"))) static const uintptr_t *
-find_return_address(const uintptr_t *floor, const uintptr_t *top, uintptr_t address)
+COLD void unwinder_learn(uint64_t key, const struct stack *stack)
 {
-    const uintptr_t *found = NULL;
-    for (const uintptr_t *place = top - 1; place >= floor && found != top - 1; place--) {
-        if (*place == address && found)
-            return NULL;
-        found = *place == address ? place : found;
-    }
-    return found;
-}
-
-/* 0 if a return address is not found. */
-static size_t find_marks(const uintptr_t *base, uint64_t *marks, size_t most)
-{
-    ucontext_t context;
-    unw_cursor_t cursor;
-    if (getcontext(&context) != 0 || (*begin_walk)(&cursor, (unw_context_t *)&context) != 0)
-        return 0;
-    size_t count = 0;
-    for (const uintptr_t *floor = base; count < most && (*step)(&cursor) > 0;) {
-        unw_word_t address = 0, top = 0;
-        (*get_register)(&cursor, UNW_REG_IP, &address);
-        (*get_register)(&cursor, UNW_REG_SP, &top);
-        if (top <= (uintptr_t)base && !count)
-            continue;
-        if ((top - (uintptr_t)base) / sizeof *base >> (64 - ADDRESS_BITS) ||
-            address >> ADDRESS_BITS)
-            return 0;
-        const uintptr_t *place = find_return_address(floor, (const uintptr_t *)top, address);
-        if (!place)
-            return 0;
-        marks[count++] = (uint64_t)(place - base) << ADDRESS_BITS | address;
-        floor = (const uintptr_t *)top;
-    }
-    return count;
-}
-
-COLD void unwinder_learn(const uintptr_t *base, uint64_t key, const struct stack *stack,
-                         size_t most)
-{
-    static _Atomic unsigned char misses[1 << 14];
-    /* After a failure the count has to wrap around, which keeps the attempts rare. */
-    _Atomic unsigned char *count = &misses[key % LENGTH(misses)];
-    if (!stack || !memo_has_room() || ++*count != MISSES_TO_LEARN)
-        return;
-    uint64_t marks[MOST_MARKS];
-    size_t found = find_marks(base, marks, most);
-    if (!found)
+    static unsigned char misses[1 << 14];
+    unsigned char *count = &misses[key % LENGTH(misses)];
+    if (!stack || !walk.can_be_learnt || !memo_has_room() || memo_find(key) ||
+        ++*count < MISSES_TO_LEARN)
         return;
     *count = 0;
-    engine_lock();
-    struct shortcut *shortcut =
-        memo_find(key) ? NULL : arena_allocate(sizeof *shortcut + found * sizeof *marks);
+    struct shortcut *shortcut = arena_allocate(sizeof *shortcut + walk.count * sizeof *walk.marks);
     if (shortcut) {
-        *shortcut = (struct shortcut){stack, found};
-        memcpy(shortcut->marks, marks, found * sizeof *marks);
+        *shortcut = (struct shortcut){stack, walk.count};
+        memcpy(shortcut->marks, walk.marks, walk.count * sizeof *walk.marks);
         memo_add(key, shortcut);
     }
-    engine_unlock();
 }

@@ -33,6 +33,30 @@ bool field_is(const json_t *object, const char *key, const char *text)
     return strcmp(text_of(object, key), text) == 0;
 }
 
+static int digit_value(char digit)
+{
+    return (digit <= '9' ? digit - '0' : digit - 'a' + 10) & 15;
+}
+
+char *bytes_of(const json_t *object, const char *key, size_t *size)
+{
+    char *exact_key = format("%s_hex", key);
+    const char *digits = text_of(object, exact_key);
+    free(exact_key);
+    *size = strlen(digits) / 2;
+    char *bytes = *size ? must(calloc(*size + 1, 1)) : NULL;
+    for (size_t i = 0; i < *size; i++)
+        bytes[i] = (char)(digit_value(digits[2 * i]) * 16 + digit_value(digits[2 * i + 1]));
+    return bytes;
+}
+
+char *path_of(const json_t *object, const char *key)
+{
+    size_t size = 0;
+    char *exact = bytes_of(object, key, &size);
+    return exact ? exact : must(strdup(text_of(object, key)));
+}
+
 static json_t *valid_string(const char *text)
 {
     char *valid = must(malloc(3 * strlen(text) + 1)), *end = valid;
@@ -50,6 +74,22 @@ void set_text(json_t *object, const char *key, const char *text)
 {
     if (text)
         json_object_set_new(object, key, valid_string(text));
+}
+
+void set_path(json_t *object, const char *key, const char *path)
+{
+    if (!path)
+        return;
+    char *exact_key = format("%s_hex", key), *digits = must(malloc(2 * strlen(path) + 1));
+    set_text(object, key, path);
+    json_object_del(object, exact_key);
+    if (!field_is(object, key, path)) {
+        for (size_t i = 0; path[i]; i++)
+            snprintf(digits + 2 * i, 3, "%02x", (unsigned char)path[i]);
+        set_text(object, exact_key, digits);
+    }
+    free(digits);
+    free(exact_key);
 }
 
 void set_number(json_t *object, const char *key, json_int_t number)

@@ -11,9 +11,15 @@ const char *text_of(const json_t *object, const char *key);
 json_int_t number_of(const json_t *object, const char *key);
 bool has(const json_t *object, const char *key);
 bool field_is(const json_t *object, const char *key, const char *text);
+/* The bytes that the field named by the key plus "_hex" spells, to be freed, or NULL. */
+char *bytes_of(const json_t *object, const char *key, size_t *size);
+/* A path as it was before it became UTF-8, to be freed. See emit_path. */
+char *path_of(const json_t *object, const char *key);
 
 /* Bytes that are not UTF-8 become U+FFFD. NULL sets nothing. */
 void set_text(json_t *object, const char *key, const char *text);
+/* The same, but path_of gives the bytes back. */
+void set_path(json_t *object, const char *key, const char *path);
 void set_number(json_t *object, const char *key, json_int_t number);
 /* Adds the other object's field, a number or an array of them. Sums stop at the largest number. */
 void add_number(json_t *object, const char *key, const json_t *other);

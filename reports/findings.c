@@ -155,18 +155,31 @@ static void blame_dropped_handles(json_t *findings)
     }
 }
 
-/* Sizes add up for advice and for what is left at the end. Elsewhere they describe the first
- * occurrence. */
-json_t *finding_merge_into(json_t *index, json_t *finding)
+/* Sizes add up for advice and for what is left at the end. Elsewhere they are the first's. */
+static json_t *merge(json_t *index, json_t *finding, bool by_device)
 {
     bool adds_up = finding_is_leftover(finding) || has(finding, "nanoseconds");
-    set_text(finding, "type", text_of(json_object_get(finding, "subject"), "type"));
+    const json_t *subject = json_object_get(finding, "subject");
+    json_t *device = json_object_get(subject, "device");
+    json_object_set_new(finding, "place",
+                        json_pack("[ssO?]", text_of(subject, "type"),
+                                  adds_up ? text_of(subject, "space") : "",
+                                  adds_up && by_device ? device : NULL));
     json_t *first = merge_into(index, finding,
                                KEYS("kind", "severity", "expected", "reason", "may_be", "label",
-                                    "type", "kernel", "stacks"),
+                                    "place", "kernel", "stacks"),
                                adds_up ? KEYS("count", "bytes", "nanoseconds") : KEYS("count"));
-    json_object_del(finding, "type");
+    json_object_del(finding, "place");
+    json_t *first_subject = json_object_get(first, "subject");
+    if (adds_up && !json_equal(json_object_get(first_subject, "device"), device))
+        json_object_del(first_subject, "device");
     return first;
+}
+
+/* Each rank has a GPU of its own, so their findings are joined, and the sum then names none. */
+json_t *finding_merge_into(json_t *index, json_t *finding)
+{
+    return merge(index, finding, false);
 }
 
 int finding_severity(const json_t *finding)
@@ -219,7 +232,7 @@ json_t *findings_build(struct resolver *resolver, const json_t *raw)
     blame_dropped_handles(all);
     suspects_drop_proved(all);
     FOR_EACH(each, all) {
-        finding_merge_into(index, each);
+        merge(index, each, true);
     }
     const char *identity = NULL;
     json_object_foreach(index, identity, finding) {

@@ -1,12 +1,15 @@
 /* Each file is read once, and each address looked up once, however many ranks name it. */
 #include "reports/frames.h"
 
+#include "core/module_files.h"
 #include "reports/fail.h"
 #include "reports/fields.h"
 #include "reports/patterns.h"
 #include "reports/symbols.h"
 
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <uthash.h>
 
 static struct known {
@@ -30,13 +33,54 @@ static struct known *known_as(char *key)
     return known;
 }
 
-const struct object_file *frames_open(const char *path, const char *build_id)
+/* The binary keeps its own descriptor. */
+static struct binary *open_image(const json_t *module)
 {
-    struct known *known = known_as(format("file %s %s", build_id, path));
+    size_t size = 0;
+    char *image = bytes_of(module, "image", &size);
+    int file = image ? memfd_create("image", MFD_CLOEXEC) : -1;
+    char *path = format("/proc/self/fd/%d", file);
+    struct binary *binary = file >= 0 && write(file, image, size) == (ssize_t)size
+                                ? binary_open(path, text_of(module, "build_id"))
+                                : NULL;
+    if (file >= 0)
+        close(file);
+    free(path);
+    free(image);
+    return binary;
+}
+
+/* Without a build id, only its size and time show that a file is still the same. */
+static bool may_be_original(const json_t *module, const char *path)
+{
+    struct stat status;
+    return path[0] == '/' && strncmp(path, "/proc/", strlen("/proc/")) != 0 &&
+           (*text_of(module, "build_id") || !has(module, "stamp") ||
+            (stat(path, &status) == 0 &&
+             file_stamp(&status) == (uint64_t)number_of(module, "stamp")));
+}
+
+static struct binary *open_module(const json_t *module, const char *path)
+{
+    const char *build_id = text_of(module, "build_id");
+    char *copy = path_of(module, "copy");
+    struct binary *binary = may_be_original(module, path) ? binary_open(path, build_id) : NULL;
+    if (!binary)
+        binary = *copy ? binary_open(copy, build_id) : open_image(module);
+    free(copy);
+    return binary;
+}
+
+const struct object_file *frames_open(const json_t *module)
+{
+    const char *build_id = text_of(module, "build_id");
+    struct known *known =
+        known_as(format("file %s %lld %s %s", build_id, *build_id ? 0 : number_of(module, "stamp"),
+                        text_of(module, "path_hex"), text_of(module, "path")));
     if (!known->value) {
         struct object_file *file = must(malloc(sizeof *file));
-        *file = (struct object_file){must(strdup(path)),
-                                     path[0] == '/' ? binary_open(path, build_id) : NULL};
+        file->path = path_of(module, "path");
+        file->binary = open_module(module, file->path);
         known->value = file;
     }
     return known->value;
@@ -87,7 +131,7 @@ const struct frames *frames_at(const struct object_file *file, json_int_t addres
     json_t *list = file && file->binary ? binary_frames(file->binary, address) : json_pack("[{}]");
     FOR_EACH(frame, list) {
         set_text(frame, "module", file ? basename(file->path) : NULL);
-        set_text(frame, "path", file ? file->path : NULL);
+        set_path(frame, "path", file ? file->path : NULL);
         json_object_set_new(frame, "offset", json_sprintf("0x%llx", address));
     }
     return known->value = classify_all(list);

@@ -22,7 +22,8 @@ struct object_file {
     struct binary *binary; /* NULL if it is missing, or was rebuilt */
 };
 
-const struct object_file *frames_open(const char *path, const char *build_id);
+/* The file of a record's module, or the copy that the process made of it. */
+const struct object_file *frames_open(const json_t *module);
 /* The file may be NULL. */
 const struct frames *frames_at(const struct object_file *file, json_int_t address);
 /* For a frame that the record gives by its line. */

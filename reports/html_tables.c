@@ -26,7 +26,7 @@ static void write_histogram(FILE *out, const json_t *site)
                                           "up to 1 MiB", "up to 16 MiB", "up to 256 MiB",
                                           "larger"};
     markup(out, "<td>@s</td><td class=number>@s</td><td class=sizes>", text_of(site, "manner"),
-           wording_time(number_of(site, "nanoseconds")).text);
+           number_of(site, "nanoseconds") ? wording_time(number_of(site, "nanoseconds")).text : "");
     for (size_t i = 0; i < sizeof classes / sizeof *classes; i++) {
         json_int_t count = json_integer_value(json_array_get(json_object_get(site, "sizes"), i));
         markup(out, "<i style='height:@gpx' title='@s: @n'></i>",

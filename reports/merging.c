@@ -54,9 +54,14 @@ json_t *merge_into(json_t *index, json_t *row, const char *const *keys, const ch
 {
     char *identity = row_identity(row, keys);
     json_t *first = json_object_get(index, identity);
+    /* Copies that were not timed have 0, and the time of the others is not that of all. */
+    bool is_untimed = first && has(row, "copies") &&
+                      !(number_of(first, "nanoseconds") && number_of(row, "nanoseconds"));
     for (const char *const *sum = sums; first && *sum; sum++)
         if (has(row, *sum))
             add_number(first, *sum, row);
+    if (is_untimed && has(first, "nanoseconds"))
+        set_number(first, "nanoseconds", 0);
     if (!first)
         json_object_set_nocheck(index, identity, row);
     free(identity);

@@ -35,8 +35,7 @@ static const struct object_file *file_of(struct resolver *resolver, const json_t
     json_t *module = json_array_size(raw) == 2 ? json_object_get(resolver->modules, index) : NULL;
     if (!module)
         return NULL;
-    const struct object_file *file =
-        frames_open(text_of(module, "path"), text_of(module, "build_id"));
+    const struct object_file *file = frames_open(module);
     if (!file->binary && file->path[0] == '/' && !has(module, "is_named")) {
         append_text(resolver->notices, "%s is missing or was rebuilt, so its frames have no names",
                     file->path);
@@ -78,7 +77,7 @@ static void move_to_pragma(json_t *frames, const json_t *pragma)
         return;
     set_text(frame, "function", text_of(pragma, "function"));
     if (strcmp(basename(text_of(frame, "file")), basename(text_of(pragma, "file"))) != 0)
-        set_text(frame, "file", text_of(pragma, "file"));
+        set_path(frame, "file", text_of(pragma, "file"));
     set_number(frame, "line", number_of(pragma, "line"));
     json_object_del(frame, "column");
     json_array_set_new(frames, 0, frame);

@@ -226,7 +226,7 @@ static void set_file(json_t *frame, Dwarf_Die *unit, const char *file)
                              ? dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute))
                              : NULL;
     char *whole = folder && *folder == '/' ? format("%s/%s", folder, file) : NULL;
-    set_text(frame, "file", whole ? whole : file);
+    set_path(frame, "file", whole ? whole : file);
     free(whole);
 }
 

@@ -32,6 +32,7 @@
 {"resource-leak", "exit", "{amount}, never destroyed" GROWING HANDLE},
 {"resource-leak", "reset", "{amount}, not destroyed before the context was" GROWING HANDLE},
 {"held-at-exit", "global", "{amount}, still held by {global:name}" GROWING},
+{"held-at-exit", "thread", "{amount}, still held by a thread's stack or thread-local variables" GROWING},
 {"held-at-exit", "library", "{amount}, still held by a vendor library, in {global:name}"},
 {"held-at-exit", "owner", "{amount}, kept by {owner}"},
 {"held-at-exit", "killed", "{amount}, in use when the process was cut short" GROWING},
@@ -110,6 +111,9 @@
 {"stream-race", "free", "{call} may free memory that {earlier} on another stream still uses" UNORDERED},
 {"stream-race", "launch", KERNEL " is given memory that {earlier} on another stream may still be filling" UNORDERED},
 {"stream-race", "copy", "{call} fills memory that " KERNEL " on another stream may still be using" UNORDERED},
+{"stream-race", "pool-free", "{call} does not wait for stream-ordered memory, which {earlier} may still use\nit is {block}"},
+{"stream-race", "changed-pageable", "the pageable source of {call} changed before the copy was known to be over\n"
+    "a batch in stream order reads its source after the call has returned"},
 {"stream-race", "changed", "the source of {call} changed before the copy was known to be over\nit is {block}"},
 
 {"invalid-launch", "threads", KERNEL " asks for {asked} threads in a block; the limit is {limit}"},

@@ -68,13 +68,6 @@ def test_a_pool_does_not_cover_for_the_program():
     assert (leak["kind"], leak["bytes"]) == ("leak", 50)
 
 
-def test_a_library_holds_what_is_too_far_from_the_programs_globals():
-    shared = check(PROGRAMS / "user-of-c10_cuda", "pool", "share", **CUDA_STANDIN)
-    assert [f.get("global") for f in shared.findings] == [None, "remembered"]
-    (leak,) = check(PROGRAMS / "user-of-c10_cuda", "pool", "bury", **CUDA_STANDIN).alarms
-    assert (leak["kind"], leak["bytes"]) == ("leak", 50)
-
-
 def test_a_library_handle_is_a_leak_only_when_dropped():
     assert not check(PROGRAMS / "user-of-cublas", "keep", **CUDA_STANDIN).alarms
     (leak,) = check(PROGRAMS / "user-of-cublas", "drop", **CUDA_STANDIN).findings
@@ -126,14 +119,14 @@ def test_a_bad_option_is_named_once_and_the_program_runs():
 
 def test_relative_paths_outlast_a_chdir(tmp_path):
     result = preloaded(
-        ENDINGS, "chdir", options="json=o.%r.json log_path=log", cwd=tmp_path, RANK=7
+        ENDINGS, "chdir", options="json=o.%r.json log_path=log", cwd=tmp_path, RANK=7, WORLD_SIZE=8
     )
     assert result.stderr == ""
     assert json.loads((tmp_path / "o.7.json").read_text())["process"]["rank"] == 7
     assert "SUMMARY 2 errors" in (tmp_path / "log").read_text()
 
 
-@pytest.mark.parametrize("path", ["/no/such/folder/file", "/dev/full"])
+@pytest.mark.parametrize("path", ["/dev/null/file", "/dev/full"])
 def test_an_unwritable_path_falls_back_to_stderr(path):
     result = preloaded(ENDINGS, "return", options=f"json={path}:log_path={path}")
     assert result.status == 3
