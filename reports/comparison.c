@@ -8,54 +8,92 @@
 #include "reports/fields.h"
 #include "reports/findings.h"
 #include "reports/merging.h"
+#include "reports/site_names.h"
 #include "reports/tables.h"
+#include "reports/verdict.h"
 #include "reports/wording.h"
 
-#include <ctype.h>
-
-/* Without parameters and the marks of clones. Compilers put lines and hashes into the names they
- * make up. */
-static void write_name(FILE *out, const char *name)
+static char *identity_of(const json_t *row, const char *place, enum precision precision)
 {
-    bool is_made_up = strstr(name, "omp_off") || strstr(name, "omp_outlined");
-    size_t length = 0;
-    while (name[length] && (!length || !strchr("(.[", name[length])))
-        length++;
-    for (size_t i = 0; i < length; i++)
-        if (name[i] != ' ' && !(is_made_up && isxdigit((unsigned char)name[i])))
-            fputc(name[i], out);
-    fputc(';', out);
-}
-
-/* A stripped program may have been renamed, so only the count of its frames is left. */
-static char *identity_of(const json_t *row, const json_t *stack, const char *place)
-{
-    char *identity = NULL;
-    size_t size = 0;
-    FILE *out = must(open_memstream(&identity, &size));
-    fprintf(out, "%s;%s;%s;%s;", place, text_of(row, "kind"),
-            has(row, "kind") ? text_of(row, "label") : "", text_of(row, "call"));
-    write_name(out, text_of(row, "kernel"));
-    FOR_EACH(frame, stack) {
-        write_name(out, text_of(frame, "function"));
-    }
-    fclose(out);
+    char *site = site_name(row, precision);
+    char *identity = format("%s;%s;%s", place, text_of(row, "kind"), site);
+    free(site);
     return identity;
 }
 
-/* Lists of findings, by identity. */
-static json_t *index_findings(const json_t *report)
+/* Lists of findings, by identity. Those of one line are added up, whichever thread or GPU had them.
+ */
+static json_t *index_findings(const json_t *report, enum precision precision)
 {
-    json_t *index = json_object();
+    json_t *index = json_object(), *by_lines = json_object();
     FOR_EACH(finding, json_object_get(report, "findings")) {
-        char *identity =
-            identity_of(finding, json_object_get(json_object_get(finding, "stacks"), "at"),
-                        text_of(finding, "severity"));
-        if (finding_severity(finding) != SEVERITY_NOTE)
-            json_array_append(array_in(index, identity), finding);
+        if (finding_severity(finding) == SEVERITY_NOTE)
+            continue;
+        char *identity = identity_of(finding, text_of(finding, "severity"), precision);
+        char *lines = identity_of(finding, text_of(finding, "severity"), BY_LINES);
+        json_t *first = json_object_get(by_lines, lines);
+        if (first && (finding_is_leftover(finding) || has(finding, "nanoseconds"))) {
+            finding_add_up(first, finding);
+        } else if (!first || !json_equal(json_object_get(first, "reason"),
+                                         json_object_get(finding, "reason"))) {
+            json_object_set_new_nocheck(by_lines, lines, first = json_deep_copy(finding));
+            json_array_append(array_in(index, identity), first);
+        }
+        free(lines);
         free(identity);
     }
+    json_decref(by_lines);
     return index;
+}
+
+static bool has_check(const json_t *report, const char *name)
+{
+    FOR_EACH(check, json_object_get(report, "checks")) {
+        if (strcmp(string_of(check), name) == 0)
+            return true;
+    }
+    return !has(report, "checks");
+}
+
+/* What the new run failed to check. Its findings and budgets are judged apart. */
+struct shortfall {
+    bool of_run, of_checks;
+};
+
+static struct shortfall find_shortfall(json_t *regressions, const json_t *old, const json_t *new)
+{
+    struct shortfall shortfall = {0};
+    json_t *reasons = verdict_reasons(new, old);
+    FOR_EACH(reason, reasons) {
+        shortfall.of_run |= !strstr(string_of(reason), "over max_");
+        json_array_append(regressions, reason);
+    }
+    json_decref(reasons);
+    FOR_EACH(check, json_object_get(old, "checks")) {
+        if (has_check(new, string_of(check)))
+            continue;
+        shortfall.of_checks = true;
+        if (!shortfall.of_run)
+            append_text(regressions, "the new run checked less: %s was off", string_of(check));
+    }
+    return shortfall;
+}
+
+/* Whether the new run would have had the finding, had it still been there. */
+static bool was_looked_for(const json_t *finding, const json_t *new, struct shortfall shortfall)
+{
+    if (shortfall.of_run)
+        return false;
+    if (field_is(finding, "kind", "duplicate-copy") || field_is(finding, "kind", "round-trip"))
+        return has_check(new, "content_hashes");
+    return !shortfall.of_checks || finding_is_leftover(finding) ||
+           finding_severity(finding) == SEVERITY_ADVICE;
+}
+
+/* Only reports that list their checks also give the scopes of their frames. */
+static enum precision precision_of(const json_t *old, const json_t *new)
+{
+    return has(old, "checks") && has(new, "checks") ? BY_SCOPES : BY_FUNCTIONS;
 }
 
 static bool has_risen(json_int_t old, json_int_t new, double tolerance)
@@ -88,13 +126,19 @@ static void compare_alike(json_t *result, json_t *olds, json_t *news, double tol
 
 static void compare_findings(json_t *result, const json_t *old, const json_t *new, double tolerance)
 {
-    json_t *olds = index_findings(old), *news = index_findings(new), *alike = NULL;
+    struct shortfall shortfall = find_shortfall(array_in(result, "regressions"), old, new);
+    json_t *olds = index_findings(old, precision_of(old, new));
+    json_t *news = index_findings(new, precision_of(old, new)), *alike = NULL;
     const char *identity = NULL;
     json_object_foreach(news, identity, alike) {
         compare_alike(result, json_object_get(olds, identity), alike, tolerance);
     }
     json_object_foreach(olds, identity, alike) {
-        json_array_extend(array_in(result, "fixed"), alike);
+        FOR_EACH(finding, alike) {
+            json_array_append(
+                array_in(result, was_looked_for(finding, new, shortfall) ? "fixed" : "unchecked"),
+                finding);
+        }
     }
     json_decref(olds);
     json_decref(news);
@@ -123,13 +167,14 @@ static void add_to_side(json_t *index, char *key, const json_t *model, const cha
     free(key);
 }
 
-static void add_figures(json_t *figures, json_t *sites, const json_t *report, const char *side)
+static void add_figures(json_t *figures, json_t *sites, const json_t *report, const char *side,
+                        enum precision precision)
 {
     FOR_EACH(usage, json_object_get(report, "memory")) {
         char *place = caption_of_place(usage, "space", "device");
         add_to_side(figures, format("peak of %s", place), NULL, side, number_of(usage, "peak"));
         FOR_EACH(site, json_object_get(usage, "live_sites")) {
-            add_to_side(sites, identity_of(site, json_object_get(site, "stack"), place), site, side,
+            add_to_side(sites, identity_of(site, place, precision), site, side,
                         number_of(site, "bytes"));
         }
         free(place);
@@ -142,13 +187,13 @@ static void add_figures(json_t *figures, json_t *sites, const json_t *report, co
 
 json_t *compare(const json_t *old, const json_t *new, double tolerance)
 {
-    json_t *result = json_pack("{s[]s[]s[]s[]s[]s[]}", "regressions", "new", "worse", "fixed",
-                               "figures", "grown");
+    json_t *result = json_pack("{s[]s[]s[]s[]s[]s[]s[]}", "regressions", "new", "worse", "fixed",
+                               "unchecked", "figures", "grown");
     json_t *figures = json_object(), *sites = json_object(), *row = NULL;
     const char *name = NULL;
     compare_findings(result, old, new, tolerance);
-    add_figures(figures, sites, old, "old");
-    add_figures(figures, sites, new, "new");
+    add_figures(figures, sites, old, "old", precision_of(old, new));
+    add_figures(figures, sites, new, "new", precision_of(old, new));
     json_object_foreach(figures, name, row) {
         json_int_t before = number_of(row, "old"), after = number_of(row, "new");
         if (before != after)
@@ -166,8 +211,6 @@ json_t *compare(const json_t *old, const json_t *new, double tolerance)
             json_array_append(array_in(result, "grown"), row);
     }
     sort_array(json_object_get(result, "grown"), by_bytes);
-    if (!json_is_true(json_object_get(new, "complete")))
-        append_text(array_in(result, "regressions"), "the new report is incomplete");
     json_decref(figures);
     json_decref(sites);
     return result;

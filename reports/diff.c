@@ -36,6 +36,7 @@ static void render(const json_t *changes, FILE *out)
     print_findings(out, "NEW", json_object_get(changes, "new"));
     print_findings(out, "WORSE", json_object_get(changes, "worse"));
     print_findings(out, "FIXED", json_object_get(changes, "fixed"));
+    print_findings(out, "NOT CHECKED", json_object_get(changes, "unchecked"));
     if (json_array_size(figures))
         coloured_line(out, BOLD, "%-24s %10s %10s", "Changed", "old", "new");
     FOR_EACH(row, figures) {

@@ -5,6 +5,8 @@
 #include "reports/advice.h"
 #include "reports/fields.h"
 #include "reports/merging.h"
+#include "reports/patterns.h"
+#include "reports/sources.h"
 #include "reports/suspects.h"
 #include "reports/symbols.h"
 #include "reports/tables.h"
@@ -76,6 +78,16 @@ static void resolve_candidates(struct resolver *resolver, json_t *finding)
     }
 }
 
+/* A crash in abort or memcpy is the fault of the line that called it. */
+static void fold_libc(json_t *frames, json_t *folded)
+{
+    while (json_array_size(frames) > 1 && patterns_built_in("startup", json_array_get(frames, 0))) {
+        json_array_append(folded, json_array_get(frames, 0));
+        json_array_remove(frames, 0);
+    }
+    sources_vouch_for(json_array_get(frames, 0));
+}
+
 /* NULL for a suspect that is cleared, and for advice that nobody could follow. */
 static json_t *resolve(struct resolver *resolver, const json_t *raw)
 {
@@ -105,6 +117,8 @@ static json_t *resolve(struct resolver *resolver, const json_t *raw)
     json_t *stack = NULL;
     json_object_foreach(json_object_get(raw, "stacks"), role, stack) {
         struct resolved resolved = resolver_stack(resolver, stack, array_in(finding, "folded"));
+        if (field_is(finding, "kind", "crash"))
+            fold_libc(resolved.frames, array_in(finding, "folded"));
         if (has(stack, "cut_at"))
             set_number(finding, "stack_cut_at", number_of(stack, "cut_at"));
         if (strcmp(role, "at") == 0 && !has(finding, "range"))
@@ -155,6 +169,24 @@ static void blame_dropped_handles(json_t *findings)
     }
 }
 
+/* A sum over several GPUs names none. */
+static void drop_device_unless_same(json_t *sum, const json_t *part)
+{
+    json_t *subject = json_object_get(sum, "subject");
+    if (!json_equal(json_object_get(subject, "device"),
+                    json_object_get(json_object_get(part, "subject"), "device")))
+        json_object_del(subject, "device");
+}
+
+void finding_add_up(json_t *sum, const json_t *part)
+{
+    for (const char *const *key = KEYS("count", "bytes", "nanoseconds"); *key; key++)
+        if (has(part, *key))
+            add_number(sum, *key, part);
+    drop_device_unless_same(sum, part);
+    wording_apply(sum);
+}
+
 /* Sizes add up for advice and for what is left at the end. Elsewhere they are the first's. */
 static json_t *merge(json_t *index, json_t *finding, bool by_device)
 {
@@ -170,13 +202,12 @@ static json_t *merge(json_t *index, json_t *finding, bool by_device)
                                     "place", "kernel", "stacks"),
                                adds_up ? KEYS("count", "bytes", "nanoseconds") : KEYS("count"));
     json_object_del(finding, "place");
-    json_t *first_subject = json_object_get(first, "subject");
-    if (adds_up && !json_equal(json_object_get(first_subject, "device"), device))
-        json_object_del(first_subject, "device");
+    if (adds_up)
+        drop_device_unless_same(first, finding);
     return first;
 }
 
-/* Each rank has a GPU of its own, so their findings are joined, and the sum then names none. */
+/* Each rank has a GPU of its own, so their findings are joined. */
 json_t *finding_merge_into(json_t *index, json_t *finding)
 {
     return merge(index, finding, false);

@@ -11,6 +11,8 @@ json_t *findings_build(struct resolver *resolver, const json_t *raw);
 /* See merge_into. */
 json_t *finding_merge_into(json_t *index, json_t *finding);
 void findings_sort(json_t *findings);
+/* Adds the count and the size of a leak or of advice to another's, and words the sum. */
+void finding_add_up(json_t *sum, const json_t *part);
 /* An enum severity. */
 int finding_severity(const json_t *finding);
 json_t *findings_summarise(const json_t *findings);

@@ -10,9 +10,8 @@
 #include "reports/html_tables.h"
 #include "reports/markup.h"
 #include "reports/names.h"
+#include "reports/sources.h"
 #include "reports/verdict.h"
-
-#include <sys/stat.h>
 
 EMBED(page_style, DATA_FOLDER "/page.css");
 
@@ -20,11 +19,8 @@ enum { MOST_FINDINGS = 500, CONTEXT_LINES = 2, LONGEST_LINE = 200 };
 
 static void write_source(FILE *out, const json_t *frame)
 {
-    struct stat status;
     json_int_t wanted = number_of(frame, "line");
-    FILE *file = wanted && stat(text_of(frame, "file"), &status) == 0 && S_ISREG(status.st_mode)
-                     ? fopen(text_of(frame, "file"), "r")
-                     : NULL;
+    FILE *file = sources_open(frame);
     if (!file)
         return;
     char *text = NULL;
@@ -42,12 +38,14 @@ static void write_source(FILE *out, const json_t *frame)
     fclose(file);
 }
 
-static void write_stack(FILE *out, const char *title, const char *call, const json_t *stack)
+static void write_stack(FILE *out, const char *title, const char *call, const json_t *stack,
+                        bool quotes)
 {
     if (!stack)
         return;
     markup(out, "<h4>@s <span class=dim>@s</span></h4>", title, call);
-    write_source(out, json_array_get(stack, 0));
+    if (quotes)
+        write_source(out, json_array_get(stack, 0));
     markup(out, "<ol>");
     FOR_EACH(frame, stack) {
         markup(out, "<li><code title='@s'>@f</code> <span class=dim title='@s'>@f</span>",
@@ -70,14 +68,18 @@ static void write_finding(FILE *out, const json_t *finding, bool is_open)
     }
     if (has(finding, "range"))
         markup(out, "<p>in range <code>@s</code></p>", text_of(finding, "range"));
+    bool quotes = !sources_are_misnamed(json_object_get(finding, "stacks"));
+    if (!quotes)
+        markup(out,
+               "<p class=dim>No source is shown: the files here may not be those of the run.</p>");
     for (int i = 0; i < STACK_ROLES; i++) {
         struct role role = caption_of_role(finding, i);
         write_stack(out, role.title, text_of(json_object_get(finding, "calls"), role.key),
-                    json_object_get(json_object_get(finding, "stacks"), role.key));
+                    json_object_get(json_object_get(finding, "stacks"), role.key), quotes);
     }
     FOR_EACH(candidate, json_object_get(finding, "candidates")) {
         char *kernel = shorten_name(text_of(candidate, "kernel"));
-        write_stack(out, "or else", kernel, json_object_get(candidate, "stack"));
+        write_stack(out, "or else", kernel, json_object_get(candidate, "stack"), quotes);
         free(kernel);
     }
     if (has(finding, "holders")) {
@@ -134,8 +136,8 @@ void html_render(const json_t *report, FILE *out)
 {
     const json_t *process = json_object_get(report, "process");
     fputs("<!DOCTYPE html>\n", out);
-    if (has(process, "running"))
-        fprintf(out, "<!-- " PID_MARK " " SNAPSHOT_MARK " -->\n", number_of(process, "pid"));
+    fprintf(out, "<!-- " PID_MARK " %s -->\n", number_of(process, "pid"),
+            has(process, "running") ? SNAPSHOT_MARK : "");
     fprintf(out,
             "<html lang=en><meta charset=utf-8><meta name=viewport content='width=device-width'>\n"
             "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "

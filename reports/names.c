@@ -1,8 +1,10 @@
-/* Shortens demangled names. */
+/* Takes demangled names apart. */
 #include "reports/names.h"
 
 #include "reports/fail.h"
+#include "reports/symbols.h"
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,6 +45,73 @@ char *shorten_name(const char *name)
         }
     }
     *end = '\0';
+    return result;
+}
+
+static size_t prefix_length(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0;
+}
+
+/* The length of a piece at this place that the compiler has made up, or 0. */
+static size_t made_up_length(const char *at)
+{
+    static const char *const fixed[] = {"(anonymous namespace)::", "(anonymous namespace)",
+                                        "_debug__"};
+    for (size_t i = 0; i < sizeof fixed / sizeof *fixed; i++)
+        if (prefix_length(at, fixed[i]))
+            return strlen(fixed[i]);
+    const char *end = at;
+    if (prefix_length(at, "{lambda") || prefix_length(at, "{unnamed") ||
+        prefix_length(at, "[abi:") || prefix_length(at, " [clone ")) {
+        for (int depth = 0; *end && (end <= at + 1 || depth); end++)
+            depth += (*end == '{' || *end == '[') - (*end == '}' || *end == ']');
+    } else if (prefix_length(at, "$_")) {
+        end += strspn(at, "$_0123456789");
+    }
+    return end - at + (end > at && *at != '[' ? prefix_length(end, "::") : 0);
+}
+
+/* clang calls a target region __omp_offloading_DEVICE_FILE_FUNCTION_lLINE. */
+static char *function_of_region(const char *name)
+{
+    int start = 0;
+    if (sscanf(name, "__omp_offloading_%*[0-9a-f]_%*[0-9a-f]_%n", &start) < 0 || !start)
+        return must(strdup(name));
+    char *function = must(strdup(name + start)), *line = NULL;
+    for (char *at = function; (at = strstr(at, "_l")); at++)
+        line = isdigit((unsigned char)at[2]) ? at : line;
+    if (line)
+        *line = '\0';
+    char *plain = demangle(function);
+    free(function);
+    return plain;
+}
+
+char *stable_name(const char *name, bool keeps_parameters)
+{
+    char *whole = function_of_region(name), *result = must(strdup(whole)), *end = result;
+    int depth = 0; /* in lists of template arguments and of parameters */
+    for (const char *at = whole; *at;) {
+        bool is_name = is_operator(whole, at) && (*at != '(' || at[-1] == 'r');
+        bool has_begun = end > result;
+        const char *closing = *at == '(' && !is_name ? closing_bracket(whole, at) : NULL;
+        if (made_up_length(at)) {
+            at += made_up_length(at);
+        } else if (!depth && has_begun &&
+                   strchr(".$@", *at)) { /* as in step.cold, main$_omp_fn$0 */
+            break;
+        } else if (!depth && closing && (!keeps_parameters || strstr(closing, "::"))) {
+            at = closing + 1 + prefix_length(closing + 1, " const");
+        } else {
+            depth += is_name ? 0 : (*at == '<' || closing) - (depth && (*at == '>' || *at == ')'));
+            if (*at != ' ')
+                *end++ = *at;
+            at++;
+        }
+    }
+    *end = '\0';
+    free(whole);
     return result;
 }
 

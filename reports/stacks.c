@@ -4,6 +4,7 @@
 #include "reports/fail.h"
 #include "reports/fields.h"
 #include "reports/frames.h"
+#include "reports/sources.h"
 #include "reports/symbols.h"
 
 #include <string.h>
@@ -80,6 +81,7 @@ static void move_to_pragma(json_t *frames, const json_t *pragma)
         set_path(frame, "file", text_of(pragma, "file"));
     set_number(frame, "line", number_of(pragma, "line"));
     json_object_del(frame, "column");
+    json_object_del(frame, "overloaded");
     json_array_set_new(frames, 0, frame);
 }
 
@@ -176,6 +178,7 @@ struct resolved resolver_stack(struct resolver *resolver, const json_t *raw, jso
         json_array_append(i < first ? folded : resolved.frames, trace.frames[i]->json);
     if (trace.pragma)
         move_to_pragma(resolved.frames, trace.pragma);
+    sources_vouch_for(json_array_get(resolved.frames, 0));
     resolved.call = call_name(resolver, resolved.call);
     return resolved;
 }

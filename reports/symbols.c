@@ -190,6 +190,47 @@ static char *function_name(Dwarf_Die *die)
     return name ? demangle(name) : NULL;
 }
 
+/* The entry that gives the function its name, which lies in its class or namespace. */
+static Dwarf_Die declaration_of(Dwarf_Die die)
+{
+    enum { MOST_LINKS = 8 };
+    Dwarf_Attribute link;
+    for (int i = 0; i < MOST_LINKS && (dwarf_attr(&die, DW_AT_abstract_origin, &link) ||
+                                       dwarf_attr(&die, DW_AT_specification, &link));
+         i++)
+        dwarf_formref_die(&link, &die);
+    return die;
+}
+
+static bool is_overloaded(Dwarf_Die *parent, const char *name)
+{
+    int count = 0;
+    Dwarf_Die die;
+    for (int end = dwarf_child(parent, &die); end == 0; end = dwarf_siblingof(&die, &die))
+        count += dwarf_tag(&die) == DW_TAG_subprogram && dwarf_hasattr(&die, DW_AT_name) &&
+                 dwarf_diename(&die) && strcmp(dwarf_diename(&die), name) == 0;
+    return count > 1;
+}
+
+/* Tells namesakes apart: an inlined function without linkage has only its bare name. */
+static void qualify(json_t *frame, Dwarf_Die *function)
+{
+    Dwarf_Die declaration = declaration_of(*function), *scopes = NULL;
+    const char *name = dwarf_diename(&declaration);
+    int count = name ? dwarf_getscopes_die(&declaration, &scopes) : 0;
+    if (count > 1 && strchr(text_of(frame, "function"), '(') && is_overloaded(&scopes[1], name))
+        json_object_set_new(frame, "overloaded", json_true());
+    for (int i = 1; i < count - 1 && field_is(frame, "function", name); i++) {
+        const char *outer = dwarf_diename(&scopes[i]);
+        if (!outer || *outer == '<') /* GCC's name for a lambda's class */
+            continue;
+        char *scope = format("%s::%s", outer, text_of(frame, "scope"));
+        set_text(frame, "scope", scope);
+        free(scope);
+    }
+    free(scopes);
+}
+
 struct position {
     const char *file;
     int line, column;
@@ -230,8 +271,8 @@ static void set_file(json_t *frame, Dwarf_Die *unit, const char *file)
     free(whole);
 }
 
-static void append_frame(json_t *frames, Dwarf_Die *unit, char *function, struct position position,
-                         bool inlined)
+static json_t *append_frame(json_t *frames, Dwarf_Die *unit, char *function,
+                            struct position position, bool inlined)
 {
     json_t *frame = json_object();
     set_text(frame, "function", function);
@@ -244,6 +285,7 @@ static void append_frame(json_t *frames, Dwarf_Die *unit, char *function, struct
         json_object_set_new(frame, "inlined", json_true());
     json_array_append_new(frames, frame);
     free(function);
+    return frame;
 }
 
 json_t *binary_frames(struct binary *binary, uint64_t address)
@@ -260,12 +302,15 @@ json_t *binary_frames(struct binary *binary, uint64_t address)
     }
     json_t *frames = json_array();
     for (int i = scopes.count - 1; i > 0; i--) {
-        append_frame(frames, unit, function_name(&scopes.functions[i]), position, true);
-        position = position_of_call(unit, &scopes.functions[i]);
+        Dwarf_Die *inlined = &scopes.functions[i];
+        qualify(append_frame(frames, unit, function_name(inlined), position, true), inlined);
+        position = position_of_call(unit, inlined);
     }
     char *function = binary_symbol(binary, address);
     if (!function && scopes.count)
         function = function_name(&scopes.functions[0]);
-    append_frame(frames, unit, function, position, false);
+    json_t *frame = append_frame(frames, unit, function, position, false);
+    if (scopes.count)
+        qualify(frame, &scopes.functions[0]);
     return frames;
 }

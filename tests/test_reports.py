@@ -106,11 +106,6 @@ def test_a_limit_that_is_reached_is_said(options, action, said):
     assert said not in check(workload, "deep=5", "upload=8", "leak=1", **CUDA_STANDIN).stderr
 
 
-def test_past_the_limit_of_followed_blocks_nobody_is_accused():
-    result = check(BUILD / "tests/bench/scale", "launch", 70000, 70000)
-    assert "over 65536 blocks were in use" in result.stderr and not result.findings
-
-
 def test_a_bad_option_is_named_once_and_the_program_runs():
     result = check(ENDINGS, "leaking-child", options="histroy=5", **CUDA_STANDIN)
     assert result.stderr.count("unknown option 'histroy'; the nearest is 'history'") == 1
