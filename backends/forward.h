@@ -15,6 +15,7 @@
 #include "core/resources.h"
 #include "core/streams.h"
 #include "core/strict.h"
+#include "core/unknown_calls.h"
 #include "shim/hook.h"
 
 /* What an out-parameter holds is defined only after success. */
@@ -94,9 +95,28 @@
         return CREATED(result, make, IF_DONE(*handle));       \
     }
 
-/* Checked after the call, since a batch of any length leaves no room to keep what was found. */
-static inline void batch_member(struct call *call, struct copy copy, enum outcome outcome)
+/* A batch's attributes, the same in CUDA and HIP. Each serves the copies from its start on. */
+struct batch_attributes {
+    int source_order, hints[4];
+    unsigned flags;
+};
+
+static inline int batch_source_order(const void *attributes, const size_t *starts, size_t count,
+                                     size_t member)
 {
+    size_t which = 0;
+    while (starts && which + 1 < count && starts[which + 1] <= member)
+        which++;
+    return attributes && count ? ((const struct batch_attributes *)attributes)[which].source_order
+                               : 0;
+}
+
+/* Checked after the call, since a batch of any length leaves no room to keep what was found. */
+static inline void batch_member(struct call *call, struct copy copy, int source_order,
+                                enum outcome outcome)
+{
+    enum { DURING_THE_CALL = 2 }; /* in CUDA and in HIP */
+    copy.reads_later = source_order && source_order != DURING_THE_CALL;
     copy.is_async = copy.is_deferred = true;
     copy_begin(call, &copy);
     copy_end(call, &copy, outcome);
@@ -113,4 +133,13 @@ static inline void launch_read_extra(struct launch *launch, void *const *extra)
         else if (extra[1])
             launch->packed_size = *(const size_t *)extra[1];
     }
+}
+
+/* For the answer of a runtime's own resolver. Says whether the runtime exports the function. */
+static inline bool resolved_function_watch(const char *name, void **function)
+{
+    bool is_exported = hook_substitute_resolved(function);
+    if (unknown_call_matters(name))
+        *function = unknown_call_wrap(name, *function);
+    return is_exported;
 }

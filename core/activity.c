@@ -5,26 +5,15 @@
 #include "core/engine.h"
 #include "core/order.h"
 
-enum { MOST_FOLLOWED = 1 << 16 };
-
-static PER_PROCESS unsigned followed;
-
-/* A record that began later would lack the block's first uses, so a refusal is for good. */
 APART void activity_begin(struct block *block)
 {
-    block->is_unfollowed |= followed == MOST_FOLLOWED;
-    if (block->is_unfollowed)
-        engine_notice("over 65536 blocks were in use; races, uninitialised reads and waste "
-                      "went unchecked for the rest");
-    else
-        followed += (block->activity = arena_allocate(sizeof *block->activity)) != NULL;
+    block->activity = arena_allocate(sizeof *block->activity);
 }
 
 void activity_free(struct activity *activity)
 {
     if (!activity)
         return;
-    followed--;
     words_free(&activity->contents);
     arena_free(activity, sizeof *activity);
 }

@@ -26,7 +26,7 @@ struct activity {
 
 void activity_begin(struct block *block);
 
-/* NULL past the limit, or when memory ran out. */
+/* NULL when memory ran out. */
 static inline struct activity *activity_of(struct block *block)
 {
     if (!block->activity)

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 struct call;
+struct copy;
 struct launch;
 struct writer;
 
@@ -46,6 +47,14 @@ struct stretch {
     uintptr_t context;
 };
 
+/* How far a copy or a memset has come when its call returns. */
+enum progress {
+    COPY_QUEUED,
+    COPY_STAGED,      /* its stream's earlier work is over, and its own bytes are under way */
+    COPY_MAY_BE_OVER, /* the runtime may have waited, and does not promise to */
+    COPY_OVER,
+};
+
 enum { POISON = 0xfff5 }; /* repeated, it is a NaN of every width */
 
 /*
@@ -69,6 +78,10 @@ struct backend {
     void (*describe_device)(struct call *call, int device, struct device_traits *traits);
     void (*launch_limits)(struct call *call, const struct launch *launch,
                           struct launch_limits *limits);
+    /* Without it, only a copy that blocks the host in every runtime counts as over. */
+    enum progress (*progress)(const struct call *call, const struct copy *copy);
+    /* Whether a plain free of stream-ordered memory returns without a wait for the device. */
+    bool (*frees_pooled_at_once)(void);
     /* Waits for the call's stream, or for its whole device. Not while a capture is open. */
     bool (*synchronize)(struct call *call, bool whole_device);
     bool (*has_open_capture)(void);

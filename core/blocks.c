@@ -6,6 +6,7 @@
 #include "core/options.h"
 #include "core/order.h"
 #include "core/padding.h"
+#include "core/parts.h"
 #include "core/resources.h"
 
 #include <sys/syscall.h>
@@ -33,6 +34,7 @@ static void leave_live(struct block *block)
     index->live_count--;
     index->changes++;
     site_lose(block->site, block->range.size);
+    parts_end_with(block);
     if (block_make(block) == BLOCK_MAPPED && block->backing) {
         resource_unmapped(block->backing);
         block->backing = NULL;
@@ -72,6 +74,9 @@ void blocks_retire(struct block *block)
     if (++index->freed_count > (uint64_t)options.history) {
         engine_notice("the history of freed blocks filled up, and the oldest were forgotten; "
                       "history=N keeps more");
+        /* Host addresses come back from malloc and mmap, unseen. */
+        if (index == &blocks && block_place(index->oldest).space == SPACE_DEVICE)
+            forgotten_add(index->oldest->range.start, index->oldest->range.size);
         blocks_forget(index->oldest);
     }
 }
@@ -84,6 +89,8 @@ struct block *blocks_add(struct site *site, uintptr_t start, size_t size)
         blocks_forget((struct block *)old);
     for (struct range *old; (old = ranges_overlapping(&index->freed, start, size));)
         blocks_forget((struct block *)old);
+    if (index == &blocks)
+        forgotten_remove(start, size);
 
     struct block *block = arena_allocate(sizeof *block);
     if (!block)

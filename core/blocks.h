@@ -1,6 +1,7 @@
 /* Allocation records: the live ones, and a bounded history of those that were freed. */
 #pragma once
 
+#include "core/forgotten.h"
 #include "core/ranges.h"
 #include "core/sites.h"
 
@@ -35,10 +36,9 @@ struct block {
     bool is_unprotected : 1; /* see host_access_protect */
     bool exported : 1;       /* another process or a device may use it at any time */
     bool lost_in_reset : 1;
-    bool is_unfollowed : 1; /* it was used, but has no activity */
-    bool has_zone : 1;      /* a part, behind which lies poison */
-    bool is_internal : 1;   /* a framework's own buffer */
-    bool is_view : 1;       /* a framework has named it */
+    bool has_zone : 1;    /* a part, behind which lies poison */
+    bool is_internal : 1; /* a framework's own buffer */
+    bool is_view : 1;     /* a framework has named it */
 };
 
 /* Call these two without the engine's lock. */
@@ -76,7 +76,10 @@ static inline struct block *blocks_live_at(uintptr_t address)
 
 static inline struct block *blocks_freed_at(uintptr_t address)
 {
-    return (struct block *)ranges_containing(&blocks.freed, address);
+    struct block *block = (struct block *)ranges_containing(&blocks.freed, address);
+    if (!block && forgotten.root)
+        forgotten_check(address);
+    return block;
 }
 
 static inline enum make block_make(const struct block *block)

@@ -28,12 +28,16 @@ struct call {
     const char *api;
     uintptr_t stream;
     int device;            /* the GPU that is current, where the back end knows it */
+    uintptr_t context;     /* the current one, if the program made it beside the device's own */
     bool per_thread;       /* stream 0 means the calling thread's own stream */
     bool forwarded;        /* the runtime has answered */
     bool muted;            /* it is counted, but what is known of it is too unsure for a finding */
     bool captured;         /* the work goes into a graph, and does not run now */
     uintptr_t graph, node; /* where captured work is to be recorded, if anywhere */
     const struct source *source; /* the pragma that the call stands for */
+    uintptr_t variable; /* tells apart the variables that one pragma maps, so each is a site */
+    const char *const
+        *pointers; /* by argument, the names of a region's unmapped pointers; interned */
     /* The runtime's word for how a kernel faulted, if it said so to this call or to one of ours. */
     const char *fault;
     bool fault_is_access;

@@ -138,22 +138,36 @@ static void judge(const struct transfer *now, const struct transfer *before)
                      wasted, block, NULL);
 }
 
+/* Finds what the transfer may repeat. False if its block has gone. */
+static bool compare_sample(struct transfer *now, struct transfer *before)
+{
+    engine_lock();
+    const struct block *block = blocks_live_at(now->device);
+    if (block) {
+        now->serial = block->serial;
+        now->touches = touches_of(block);
+        *before = predecessor(now);
+        now->repeats = before->size ? before->repeats + 1 : 0;
+    }
+    engine_unlock();
+    return block;
+}
+
+/* Hashing takes milliseconds, for which other threads must not be kept from the lock. */
 APART static void note(struct transfer now)
 {
-    const struct block *block = blocks_live_at(now.device);
-    if (!block)
-        return;
-    now.serial = block->serial;
-    now.touches = touches_of(block);
+    struct transfer before;
     now.sample = hash_sample((const void *)now.host, now.size);
-    struct transfer before = predecessor(&now);
-    now.repeats = before.size ? before.repeats + 1 : 0;
+    if (!compare_sample(&now, &before))
+        return;
     now.whole = now.size <= HASH_SAMPLE_BYTES ? now.sample : whole_hash(&now);
-    if (now.whole && now.whole == before.whole)
+    engine_lock();
+    if (now.whole && now.whole == before.whole && blocks_live_at(now.device))
         judge(&now, &before);
     else if (!now.whole)
         now.whole = before.whole;
     *slot_of(by_host, now.host) = *slot_of(by_device, now.device) = now;
+    engine_unlock();
 }
 
 void contents_after(struct call *call, const struct copy *copy, uintptr_t to, uintptr_t from)
@@ -161,7 +175,8 @@ void contents_after(struct call *call, const struct copy *copy, uintptr_t to, ui
     if (!applies(call, copy) || (copy->is_async && copy->to.place.space == SPACE_PINNED))
         return;
     bool is_upload = side_is_on_host(&copy->from);
-    engine_lock();
+    if (!(is_upload ? copy->from : copy->to).is_readable)
+        return;
     note((struct transfer){{call->stack, call->api},
                            is_upload ? from : to,
                            is_upload ? to : from,
@@ -169,7 +184,6 @@ void contents_after(struct call *call, const struct copy *copy, uintptr_t to, ui
                            is_upload,
                            (is_upload ? copy->from : copy->to).place.space == SPACE_PINNED,
                            copy->target});
-    engine_unlock();
 }
 
 void contents_note_download(const struct work *copy, uintptr_t host, uintptr_t device, size_t size)

@@ -3,6 +3,7 @@
 
 #include "core/clock.h"
 #include "core/contents.h"
+#include "core/devices.h"
 #include "core/engine.h"
 #include "core/findings.h"
 #include "core/given.h"
@@ -11,6 +12,7 @@
 #include "core/order.h"
 #include "core/padding.h"
 #include "core/parts.h"
+#include "core/readable.h"
 #include "core/streams.h"
 #include "core/traffic.h"
 #include "core/transfers.h"
@@ -106,6 +108,7 @@ static void check_in_block(const struct access *access, const struct block *bloc
 {
     size_t room = room_from(block, access->start, access->size);
     access->side->place = block_place(block);
+    access->side->is_readable = readable_by_promise(block, access->start, access->size);
     /* The memory behind a registered range is the program's too, and a runtime may copy it. */
     if (block_make(block) == BLOCK_REGISTERED)
         access->side->foreign = (struct location){.start = access->start, .size = room};
@@ -209,19 +212,29 @@ static void check_disowned(const struct access *access)
                     block_place((const struct block *)before).space == SPACE_DEVICE;
     engine_unlock();
     bool stated_device = access->side->stated == STATED_DEVICE;
-    if (freed_by_this_call || (!was_freed && !in_slack && !stated_device))
+    bool is_hidden = padding_hides(access->start);
+    if (freed_by_this_call || (!was_freed && !in_slack && !stated_device)) {
+        /* The runtime itself goes through pageable memory with the CPU. */
+        access->side->is_readable = !was_freed && !is_hidden;
         return;
+    }
 
-    bool ordinary = !padding_hides(access->start) && host_is_ordinary_memory(access->start);
+    bool ordinary = !is_hidden && host_is_ordinary_memory(access->start);
+    bool is_shared =
+        stated_device && device_traits(access->call, access->call->device).reads_pageable;
     engine_lock();
+    /* With HMM or ATS, pageable memory is the device's too. */
+    bool needs_device =
+        stated_device && !(is_shared && device_reads_pageable(access->call->device));
     struct block *block = was_freed ? blocks_freed_at(access->start) : NULL;
-    if (block && (!ordinary || (stated_device && block_place(block).space == SPACE_DEVICE))) {
+    if (block && (!ordinary || (needs_device && block_place(block).space == SPACE_DEVICE))) {
         access->side->place = block_place(block);
         report(access, FINDING_USE_AFTER_FREE, "copy", block, (struct detail){0});
     } else if (ordinary) {
         if (block)
             blocks_forget(block);
-        check_direction(access, NULL);
+        if (needs_device)
+            check_direction(access, NULL);
     } else if (!was_freed && !blocks_live_at(access->start)) {
         report_stray(access);
     }
@@ -277,13 +290,49 @@ COLD static void explain_refusal(struct call *call, struct copy *copy, struct si
 }
 
 /* A copy within the GPU, or a memset, returns at once even in its synchronous form. */
-static bool blocks_host(const struct copy *copy)
+enum progress copy_usual_progress(const struct copy *copy)
 {
     bool to_host = copy->to.place.space != SPACE_DEVICE,
          from_host = copy->from.place.space != SPACE_DEVICE;
-    if (copy->is_memset || copy->is_deferred || copy->is_replayed)
+    if (copy->is_memset)
+        return to_host && !copy->is_async ? COPY_MAY_BE_OVER : COPY_QUEUED;
+    bool blocks_host = copy->is_async ? copy->to.place.space == SPACE_HOST : to_host || from_host;
+    return blocks_host ? COPY_OVER : COPY_QUEUED;
+}
+
+static enum progress progress_of(const struct call *call, const struct copy *copy)
+{
+    if (!call->stream || copy->is_deferred || copy->is_replayed)
+        return COPY_QUEUED;
+    return call->backend->progress ? call->backend->progress(call, copy)
+                                   : copy_usual_progress(copy);
+}
+
+static int device_of(const struct call *call, const struct side *side)
+{
+    bool has_one = side->place.space == SPACE_DEVICE && side->place.device != NO_DEVICE;
+    return has_one ? side->place.device : call->device;
+}
+
+/* A synchronous copy that involves another GPU comes between the work of all that take part. */
+static bool fences_devices(const struct call *call, const struct copy *copy)
+{
+    int to = device_of(call, &copy->to), from = device_of(call, &copy->from);
+    if (!call->stream || copy->is_async || copy->is_replayed ||
+        (to == call->device && from == call->device && !copy->names_peers))
         return false;
-    return copy->is_async ? copy->to.place.space == SPACE_HOST : to_host || from_host;
+    order_assume_device_finished(call, call->device);
+    order_assume_device_finished(call, to);
+    order_assume_device_finished(call, from);
+    return true;
+}
+
+static void try_reading(const struct access *access)
+{
+    struct side *side = access->side;
+    if (!side->is_readable && side_is_on_host(side) && !access->copy->is_memset &&
+        !access->copy->is_deferred && !access->copy->is_replayed)
+        side->is_readable = readable_by_trial(access->start, access->size);
 }
 
 static void count(struct call *call, struct copy *copy, struct transfer_end to,
@@ -306,19 +355,28 @@ HOT void copy_end(struct call *call, struct copy *copy, enum outcome outcome)
         graph_record(call, (struct step){STEP_COPY, .copy = *copy});
     if (bytes == 0)
         return;
-    bool ran = outcome == OUTCOME_DONE && !call->captured;
     struct access to = access_of(call, copy, &copy->to), from = access_of(call, copy, &copy->from);
-    engine_lock();
     if (outcome == OUTCOME_REFUSED) {
+        engine_lock();
         explain_refusal(call, copy, &copy->to);
         explain_refusal(call, copy, &copy->from);
-    } else if (ran) {
-        count(call, copy, (struct transfer_end){to.start, to.size},
-              (struct transfer_end){from.start, from.size});
+        engine_unlock();
     }
+    if (outcome != OUTCOME_DONE || call->captured)
+        return;
+    try_reading(&to);
+    try_reading(&from);
+    enum progress progress = progress_of(call, copy);
+    if (progress == COPY_STAGED)
+        stream_drained(call);
+    engine_lock();
+    bool fences = fences_devices(call, copy);
+    count(call, copy, (struct transfer_end){to.start, to.size},
+          (struct transfer_end){from.start, from.size});
+    if (progress != COPY_OVER && (fences || progress == COPY_MAY_BE_OVER))
+        order_assume_finished(call);
     engine_unlock();
-    if (ran)
-        contents_after(call, copy, to.start, from.start);
-    if (ran && call->stream && blocks_host(copy))
+    contents_after(call, copy, to.start, from.start);
+    if (progress == COPY_OVER)
         wait_end(call, &(struct wait){WAIT_FOR_STREAM, .until = call->moment}, outcome);
 }

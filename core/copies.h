@@ -15,6 +15,7 @@ struct side {
     /* Filled in by copy_begin. */
     struct place place;
     struct location foreign; /* memory whose bounds count only if the runtime refuses the copy */
+    bool is_readable;        /* by the CPU, once the runtime has accepted the copy */
 };
 
 struct copy {
@@ -23,8 +24,10 @@ struct copy {
     bool is_memset; /* there is no source */
     bool is_async;
     bool is_deferred; /* not even a pageable side is used before the call returns */
+    bool reads_later; /* a deferred copy whose source must stay as it is until the copy is over */
     bool is_replayed;
-    bool wraps; /* in an array, it may run on from one row into the next */
+    bool names_peers; /* the call takes a device or a context for each side */
+    bool wraps;       /* in an array, it may run on from one row into the next */
     enum { TARGET_UNKNOWN, TARGET_INTACT, TARGET_CHANGED } target; /* since the last upload to it */
 };
 
@@ -56,12 +59,21 @@ static inline struct copy copy_wrapping(struct side to, struct side from, size_t
     return (struct copy){.to = to, .from = from, .extent = {bytes, 1, 1}, .wraps = true};
 }
 
+static inline struct copy copy_between_peers(struct copy copy)
+{
+    copy.names_peers = true;
+    return copy;
+}
+
 static inline struct copy copy_fill(uintptr_t address, size_t pitch, size_t width, size_t rows)
 {
     return (struct copy){.to = {STATED_DEVICE, address, .pitch = pitch},
                          .extent = {width, rows, 1},
                          .is_memset = true};
 }
+
+/* What all runtimes have in common. */
+enum progress copy_usual_progress(const struct copy *copy);
 
 /* Before the runtime sees the call, which a bad copy may not survive. */
 void copy_begin(struct call *call, struct copy *copy);

@@ -55,18 +55,27 @@ void release_begin(struct call *call, struct release *release)
     if (!release->address || call->captured)
         return;
     stack_of(call);
+    call->muted |= engine.stopped; /* the records are stale, and serve only strict mode's blocks */
+    const struct backend *backend = call->backend;
+    bool at_once =
+        !call->stream && backend->frees_pooled_at_once && backend->frees_pooled_at_once();
     engine_lock();
     struct block *block = blocks_live_at(release->address);
+    bool is_on_host = block && block_place(block).space == SPACE_PINNED;
     bool is_valid = block && release_check_live(call, release, block);
     if (block) {
         release->serial = block->serial;
         order_enqueue(call);
-        if (call->moment)
+        release->skips_wait = at_once && block_make(block) == BLOCK_POOLED;
+        release->born = block->born;
+        if (call->moment || release->skips_wait)
             races_check_free(call, block);
         transit_forget(block->range.start, block->range.size);
         host_access_unprotect(block);
     }
     engine_unlock();
+    if (is_on_host)
+        transit_await_readers();
     /* The runtime may have made this memory in a way that we did not see. */
     if (!block &&
         blocks_locate(call, release->address, &(struct location){0}) == RUNTIME_DISOWNS_IT) {
@@ -113,8 +122,10 @@ void release_end(struct call *call, const struct release *release, enum outcome 
 {
     if (graph_takes(call, outcome))
         graph_record(call, (struct step){STEP_FREE, .allocation.address = release->address});
-    if (!release->serial)
+    if (!release->serial) {
+        strict_released(call, release);
         return;
+    }
     engine_lock();
     engine.totals.frees += outcome == OUTCOME_DONE && release->accepts != ACCEPTS(BLOCK_IMPORTED);
     /* Another thread may have been given the address already. */
@@ -122,7 +133,7 @@ void release_end(struct call *call, const struct release *release, enum outcome 
     if (block && block->serial == release->serial && block_make(block) != BLOCK_GLOBAL)
         finish(call, block, outcome);
     /* The runtime waits for the device, though it does not promise to. */
-    if (!call->stream && outcome == OUTCOME_DONE)
+    if (!call->stream && !release->skips_wait && outcome == OUTCOME_DONE)
         order_assume_finished(NULL);
     engine_unlock();
     strict_released(call, release);

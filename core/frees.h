@@ -11,6 +11,10 @@ struct release {
     uint64_t serial;   /* set by release_begin */
     bool names_device; /* the call's device must be the block's */
 
+    /* Set by release_begin, for a plain free of stream-ordered memory that waits for nothing. */
+    bool skips_wait;
+    uint64_t born;
+
     /* Set by release_begin, in strict mode. */
     uintptr_t for_runtime; /* the address to forward */
     bool is_taken_over;    /* the call is not to be forwarded */

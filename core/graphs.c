@@ -3,7 +3,6 @@
 #include "core/graph_store.h"
 
 #include "core/engine.h"
-#include "core/order.h"
 
 static PER_PROCESS struct table graphs;
 PER_PROCESS bool graphs_lost_track;
@@ -15,7 +14,8 @@ struct graph *graph_find(uintptr_t handle)
 
 static bool touches_memory(const struct step *step)
 {
-    return !step->disabled && step->kind != STEP_NOTHING && step->kind != STEP_LAUNCH;
+    return !step->disabled && step->kind != STEP_NOTHING && step->kind != STEP_LAUNCH &&
+           step->kind != STEP_SIGNAL;
 }
 
 static void tally(struct graph *graph, const struct step *step, int sign)
@@ -26,6 +26,8 @@ static void tally(struct graph *graph, const struct step *step, int sign)
         graph->memory_steps += sign;
     if (step->kind == STEP_ALLOCATE)
         graph->allocations += sign;
+    if (step->kind == STEP_SIGNAL)
+        graph->signals += sign;
     graph->checked = 0;
 }
 
@@ -165,8 +167,8 @@ void graph_update(uintptr_t handle, uintptr_t node, uintptr_t donor_handle)
     }
     if (donor && !taken) {
         graphs_lost_track = true;
-        engine_notice("a graph was changed through a node that spacesan does not know; "
-                      "from then on replays were counted but not checked");
+        engine_gap("a graph was changed through a node that spacesan does not know; "
+                   "from then on replays were counted but not checked");
     }
     discard(donor);
     engine_unlock();
@@ -209,11 +211,4 @@ void graph_visit_launches(uintptr_t handle,
     for (size_t i = 0; graph && i < graph->count; i++)
         if (graph->steps[i].kind == STEP_LAUNCH && !graph->steps[i].disabled)
             visit(data, graph->steps[i].kernel, &graph->steps[i].words);
-}
-
-void graph_has_signals(void)
-{
-    engine_lock();
-    order_give_up();
-    engine_unlock();
 }

@@ -6,7 +6,14 @@
 #include "core/launches.h"
 #include "core/words.h"
 
-enum step_kind { STEP_NOTHING, STEP_LAUNCH, STEP_COPY, STEP_ALLOCATE, STEP_FREE };
+enum step_kind {
+    STEP_NOTHING,
+    STEP_LAUNCH,
+    STEP_COPY,
+    STEP_ALLOCATE,
+    STEP_FREE,
+    STEP_SIGNAL, /* an event, a semaphore or a host function, which orders work unseen */
+};
 
 struct step {
     enum step_kind kind;
@@ -54,8 +61,6 @@ void graph_forget(uintptr_t graph);
 void graph_visit_launches(uintptr_t graph,
                           void (*visit)(void *data, const char *kernel, const struct words *words),
                           void *data);
-/* The graph has nodes that order work in ways that we do not follow. */
-void graph_has_signals(void);
 
 /* Before the runtime sees the replay, which a stale address may not survive. */
 void graph_replay_begin(struct call *call, uintptr_t graph);

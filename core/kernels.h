@@ -24,6 +24,7 @@ enum { MOST_PARAMETERS = 256 };
 struct kernel {
     const char *name;                    /* mangled */
     uint32_t most_threads, shared_bytes; /* 0 where the back end asks the runtime instead */
+    uint64_t architecture;               /* a hash of the one for which those two hold */
     uint32_t count;
     uint32_t has_layout; /* without one, nobody knows what a launch hands to the kernel */
     struct parameter parameters[];

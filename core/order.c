@@ -7,10 +7,12 @@
 struct timeline {
     struct identity {
         const struct backend *backend;
-        uintptr_t stream; /* 0 once it is destroyed */
-        long device;      /* of a default stream, since each device has its own */
+        uintptr_t stream;  /* 0 once it is destroyed */
+        long device;       /* of a default stream, since each device has its own */
+        uintptr_t context; /* likewise */
     } identity;
     int device;
+    uintptr_t context;           /* as in struct call */
     bool is_legacy, is_blocking; /* these two kinds wait for each other */
     uint64_t last;
     uint64_t after[TIMELINES]; /* what its next work comes after */
@@ -22,7 +24,7 @@ static PER_PROCESS struct {
     uint64_t ticks;
     /* One clock for all host threads, since we cannot see how they wait for each other. */
     uint64_t finished[TIMELINES], assumed[TIMELINES];
-    bool given_up;
+    uint64_t evicted[TIMELINES]; /* work whose stream had to give up its timeline */
 } state;
 
 static void raise_to(uint64_t *clock, uint64_t moment)
@@ -60,8 +62,7 @@ COLD static struct timeline *take_timeline(void)
     }
     if (state.used < TIMELINES)
         return &state.timelines[state.used++];
-    engine_notice("more than 64 streams were busy at once; some races may go unseen");
-    join(state.assumed, state.timelines[oldest].after);
+    join(state.evicted, state.timelines[oldest].after);
     return &state.timelines[oldest];
 }
 
@@ -75,9 +76,10 @@ APART static struct timeline *begin_timeline(const struct call *call, struct ide
     const struct resource *stream =
         is_default(call->stream) ? NULL : resources_find((struct handle){.value = call->stream});
     struct timeline *timeline = take_timeline();
-    *timeline = (struct timeline){
-        identity, stream ? stream->device : call->device, call->stream == STREAM_LEGACY,
-        call->stream != STREAM_LEGACY && !(stream && stream->is_non_blocking)};
+    *timeline =
+        (struct timeline){identity, stream ? stream->device : call->device,
+                          stream ? stream->context : call->context, call->stream == STREAM_LEGACY,
+                          call->stream != STREAM_LEGACY && !(stream && stream->is_non_blocking)};
     return timeline;
 }
 
@@ -86,7 +88,7 @@ static struct timeline *timeline_of(const struct call *call)
     static PER_THREAD char own_stream;
     struct identity identity = {
         call->backend, call->stream == STREAM_PER_THREAD ? (uintptr_t)&own_stream : call->stream,
-        is_default(call->stream) ? call->device : 0};
+        is_default(call->stream) ? call->device : 0, is_default(call->stream) ? call->context : 0};
     if (memcmp(&state.timelines[state.recent].identity, &identity, sizeof identity) == 0)
         return &state.timelines[state.recent];
     for (unsigned i = 0; i < state.used; i++)
@@ -103,7 +105,8 @@ HOT APART static struct timeline *enqueue(struct call *call)
         const struct timeline *other = &state.timelines[i];
         if (((timeline->is_legacy && other->is_blocking) ||
              (timeline->is_blocking && other->is_legacy)) &&
-            other->device == timeline->device && other->last > timeline->after[i])
+            other->device == timeline->device && other->context == timeline->context &&
+            other->last > timeline->after[i])
             join(timeline->after, other->after);
     }
     call->moment = timeline->last = timeline->after[index] = order_now() + index;
@@ -126,16 +129,25 @@ bool order_is_finished(uint64_t moment)
     return moment <= state.finished[moment_timeline(moment)];
 }
 
+static bool is_assumed(uint64_t moment)
+{
+    return order_is_finished(moment) || moment <= state.assumed[moment_timeline(moment)];
+}
+
 bool order_may_be_finished(uint64_t moment)
 {
-    return state.given_up || order_is_finished(moment) ||
-           moment <= state.assumed[moment_timeline(moment)];
+    return is_assumed(moment) || moment <= state.evicted[moment_timeline(moment)];
 }
 
 bool order_precedes(uint64_t earlier, uint64_t later)
 {
-    return !later || order_may_be_finished(earlier) ||
-           earlier <= state.timelines[moment_timeline(later)].after[moment_timeline(earlier)];
+    if (!later || is_assumed(earlier) ||
+        earlier <= state.timelines[moment_timeline(later)].after[moment_timeline(earlier)])
+        return true;
+    bool is_unknown = order_may_be_finished(earlier);
+    if (is_unknown)
+        engine_gap("more than 256 streams were busy at once, and a race could not be ruled out");
+    return is_unknown;
 }
 
 void order_record(struct call *call, struct event_state *event)
@@ -197,7 +209,8 @@ void order_finish_device(const struct call *call, uint64_t until)
 {
     for (unsigned i = 0; i < state.used; i++) {
         const struct timeline *timeline = &state.timelines[i];
-        if (timeline->identity.backend == call->backend && timeline->device == call->device)
+        if (timeline->identity.backend == call->backend && timeline->device == call->device &&
+            timeline->context == call->context)
             finish(timeline, until);
     }
 }
@@ -222,15 +235,18 @@ void order_assume_finished(struct call *call)
         assume_until(UINT64_MAX);
 }
 
+void order_assume_device_finished(const struct call *call, int device)
+{
+    for (unsigned i = 0; i < state.used; i++) {
+        const struct timeline *timeline = &state.timelines[i];
+        if (timeline->identity.backend == call->backend && timeline->device == device)
+            join(state.assumed, timeline->after);
+    }
+}
+
 void order_forget_stream(uintptr_t stream)
 {
     for (unsigned i = 0; i < state.used; i++)
         if (state.timelines[i].identity.stream == stream)
             state.timelines[i].identity.stream = 0;
-}
-
-void order_give_up(void)
-{
-    state.given_up = true;
-    engine_notice("a graph has event, semaphore or host nodes; from then on races went unchecked");
 }

@@ -7,7 +7,7 @@
 #include "core/call.h"
 
 /* A moment is a tick of one global counter, with the timeline of its stream in the low bits. */
-enum { TIMELINES = 64, EVENT_MOMENTS = 4 };
+enum { TIMELINES = 256, EVENT_MOMENTS = 4 };
 
 static inline unsigned moment_timeline(uint64_t moment)
 {
@@ -39,11 +39,11 @@ void order_wait(struct call *call, const struct event_state *event);
 
 /* `until` is order_now() from before the host began to wait. */
 void order_finish_stream(struct call *call, uint64_t until);
+/* Only the work of the call's context. */
 void order_finish_device(const struct call *call, uint64_t until);
 void order_finish_event(const struct event_state *event);
 void order_finish_moment(uint64_t moment);
 /* The host may learn of the end of the stream's work, or with NULL of all work, unseen. */
 void order_assume_finished(struct call *call);
+void order_assume_device_finished(const struct call *call, int device);
 void order_forget_stream(uintptr_t stream);
-/* From now on everything counts as ordered. */
-void order_give_up(void);

@@ -9,6 +9,7 @@ struct padding {
     struct span user, zones; /* the block, and the block with its red zones */
     struct stretch memory;   /* the part that has memory behind it */
     const struct backend *backend;
+    uintptr_t context; /* as in struct call */
     size_t cost;
     bool is_guarded, is_pooled;
     bool is_spoiled;  /* a finding has explained why its bytes are off */
@@ -16,7 +17,7 @@ struct padding {
     uint64_t checked; /* when they were last seen whole */
 
     /* Once freed. */
-    bool is_freed;
+    bool is_freed, is_freed_in_stream;
     bool is_settled;   /* no work uses it any more, and the zones were checked */
     uint64_t freed_at; /* a moment; UINT64_MAX if only a wait for the device tells */
     struct padding *newer;

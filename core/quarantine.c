@@ -62,7 +62,8 @@ static struct padding *take_finished(const struct call *call, bool device_is_idl
     struct padding **link = &unsettled.oldest;
     for (; *link; link = &(*link)->newer) {
         int device = (*link)->memory.place.device;
-        bool is_here = device == call->device || device == NO_DEVICE;
+        bool is_here =
+            (device == call->device || device == NO_DEVICE) && (*link)->context == call->context;
         if ((*link)->backend == call->backend &&
             ((*link)->freed_at == UINT64_MAX ? device_is_idle && is_here
                                              : order_is_finished((*link)->freed_at)))
@@ -79,7 +80,7 @@ void quarantine_settle(struct call *call, bool device_is_idle)
         padding_check_zones(call, padding);
         if (padding->is_guarded)
             padding->backend->unmap(call, padding->memory);
-        else if (PART_IS_ON(poison) && PART_IS_ON(quarantine) && padding->freed_at == UINT64_MAX)
+        else if (PART_IS_ON(poison) && PART_IS_ON(quarantine) && !padding->is_freed_in_stream)
             padding->is_spoiled |= !padding_poison_freed(call, padding, false);
         padding->is_settled = true;
         quarantine_admit(padding);

@@ -15,10 +15,16 @@ COLD static void report(const struct call *call, const char *kernel, const struc
     findings_add(&finding);
 }
 
+/* A call with no stream acts at once, so only what the host has waited for comes before it. */
+static bool is_ordered(const struct call *call, uint64_t earlier)
+{
+    return call->moment ? order_precedes(earlier, call->moment) : order_may_be_finished(earlier);
+}
+
 static void check(const struct call *call, const char *kernel, const struct work *earlier,
                   const char *reason, const struct block *block)
 {
-    if (!order_precedes(earlier->moment, call->moment) && !block->exported)
+    if (!is_ordered(call, earlier->moment) && !block->exported)
         report(call, kernel, earlier, reason, block);
 }
 
@@ -41,12 +47,16 @@ static void check_launches(const struct call *call, const char *reason, const st
 void races_check_launch(const struct call *call, const struct work *launch,
                         const struct block *block)
 {
+    if (!call->moment)
+        return;
     check_allocation(call, launch->kernel, block);
     check(call, launch->kernel, &block->activity->filling, "launch", block);
 }
 
 void races_check_copy(const struct call *call, const struct block *block, bool fills_it)
 {
+    if (!call->moment)
+        return;
     check_allocation(call, NULL, block);
     if (fills_it)
         check_launches(call, "copy", block);
@@ -54,8 +64,10 @@ void races_check_copy(const struct call *call, const struct block *block, bool f
 
 void races_check_free(const struct call *call, const struct block *block)
 {
-    check_allocation(call, NULL, block);
-    check_launches(call, "free", block);
+    const char *reason = call->moment ? "free" : "pool-free";
+    if (call->moment)
+        check_allocation(call, NULL, block);
+    check_launches(call, reason, block);
     if (block->activity)
-        check(call, NULL, &block->activity->copy, "free", block);
+        check(call, NULL, &block->activity->copy, reason, block);
 }

@@ -76,6 +76,9 @@ void graph_replay_begin(struct call *call, uintptr_t handle)
         graph->checked = blocks.retired + 1;
     call->muted = graphs_lost_track;
     order_enqueue(call);
+    /* Such a replay may wait for any work so far, and anyone may wait for it. */
+    if (graph && graph->signals)
+        order_assume_finished(NULL);
     launches_open(call, &(struct work){call->stack, call->api, NULL, call->moment},
                   &(struct words){0}, handle);
     initialisation_lose_track();

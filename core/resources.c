@@ -61,6 +61,7 @@ static void add(const struct call *call, const struct creation *creation)
     resource->extent = creation->extent;
     resource->element_size = creation->element_size;
     resource->device = call->device;
+    resource->context = call->context;
     resource->is_non_blocking = creation->is_non_blocking;
     resource->subject = creation->subject;
     resource->references = 1;

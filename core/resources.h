@@ -23,7 +23,8 @@ struct resource {
     struct extent extent; /* of an array; zero if unknown */
     size_t element_size;  /* of an array */
     struct event_state event;
-    int device; /* of a stream */
+    int device;        /* of a stream */
+    uintptr_t context; /* of a stream, as in struct call */
     bool is_non_blocking;
     uintptr_t subject;             /* the memory or array that a texture or surface shows */
     unsigned references, mappings; /* physical memory lives until both are gone */

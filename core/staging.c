@@ -5,6 +5,7 @@
 #include "core/host.h"
 #include "core/initialisation.h"
 #include "core/options.h"
+#include "core/readable.h"
 
 enum { LARGEST_TABLE = 1 << 16, LARGEST_FUNCTOR = 1 << 17, MOST_KEPT = 256 };
 
@@ -53,7 +54,7 @@ void staging_note_write(struct block *block, size_t offset, size_t size, uintptr
 COLD static void add_last_upload(struct words *words)
 {
     const struct block *pinned = blocks_live_at(last_upload.source);
-    if (pinned && last_upload.size <= range_end(&pinned->range) - last_upload.source) {
+    if (readable_by_promise(pinned, last_upload.source, last_upload.size)) {
         words_scan(words, (const void *)last_upload.source, last_upload.size,
                    (struct word){.origin = WORD_STAGED});
         return;

@@ -2,6 +2,7 @@
 #include "core/streams.h"
 
 #include "core/engine.h"
+#include "core/graphs.h"
 #include "core/order.h"
 #include "core/resources.h"
 #include "core/sweeps.h"
@@ -34,9 +35,19 @@ APART void wait_end(struct call *call, const struct wait *wait, enum outcome out
         order_finish_stream(call, wait->until);
     else
         order_finish_device(call, wait->until);
-    transit_check_finished();
+    bool has_downloads = transit_check_finished();
     engine_unlock();
+    if (has_downloads)
+        transit_compare_downloads();
     sweep_finished(call);
+}
+
+void stream_drained(struct call *call)
+{
+    engine_lock();
+    order_enqueue(call); /* which brings in the streams that this one waits for */
+    engine_unlock();
+    wait_end(call, &(struct wait){WAIT_FOR_STREAM, .until = call->moment}, OUTCOME_DONE);
 }
 
 APART bool wait_now(struct call *call, enum wait_kind kind)
@@ -86,13 +97,13 @@ void stream_signals_host(struct call *call, enum outcome outcome)
 {
     if (outcome != OUTCOME_DONE)
         return;
+    if (graph_takes(call, outcome))
+        graph_record(call, (struct step){STEP_SIGNAL});
+    if (call->captured)
+        return;
     engine_lock();
-    if (call->captured) {
-        order_give_up();
-    } else {
-        order_assume_finished(call);
-        transit_expect_writes(call->moment);
-    }
+    order_assume_finished(call);
+    transit_expect_writes(call->moment);
     engine_unlock();
 }
 

@@ -15,6 +15,8 @@ struct wait {
 /* A synchronisation, or a query. */
 void wait_begin(struct wait *wait);
 void wait_end(struct call *call, const struct wait *wait, enum outcome outcome);
+/* The call has waited for all that comes before its own work. */
+void stream_drained(struct call *call);
 /* A wait of our own. False if it failed, or could not be made. */
 bool wait_now(struct call *call, enum wait_kind kind);
 

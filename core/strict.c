@@ -8,6 +8,7 @@
 #include "core/log.h"
 #include "core/modules.h"
 #include "core/options.h"
+#include "core/order.h"
 #include "core/quarantine.h"
 #include "core/streams.h"
 
@@ -33,7 +34,7 @@ bool strict_changes_blocks(void)
 
 static bool applies(const struct call *call)
 {
-    return call->backend->poison && !call->captured && !engine.device_faulted &&
+    return call->backend->poison && !call->captured && !engine.device_faulted && !engine.stopped &&
            strict_changes_blocks();
 }
 
@@ -122,10 +123,22 @@ static size_t front_zone(const struct call *call, const struct allocation *alloc
     return can_be_exported ? 0 : ZONE;
 }
 
+/* A padded block can be freed only through its record, so that is set aside first. */
+static PER_THREAD struct padding *next_padding;
+
+static bool has_record(void)
+{
+    engine_lock();
+    if (!next_padding)
+        next_padding = arena_allocate(sizeof *next_padding);
+    engine_unlock();
+    return next_padding;
+}
+
 size_t strict_plan(struct call *call, struct allocation *allocation)
 {
     size_t size = allocation->size;
-    if (!applies(call) || !size || size > SIZE_MAX / 2 || allocation->is_shared)
+    if (!applies(call) || !size || size > SIZE_MAX / 2 || allocation->is_shared || !has_record())
         return size;
     size_t budget = strict_budget(call), granule = device_traits(call, call->device).granule;
     if (granule && wants_guard(call, allocation) &&
@@ -144,7 +157,7 @@ size_t strict_plan(struct call *call, struct allocation *allocation)
 
 size_t strict_spare_rows(const struct call *call)
 {
-    return applies(call) && PART_IS_ON(red_zones) && !has_given_way;
+    return applies(call) && PART_IS_ON(red_zones) && !has_given_way && has_record();
 }
 
 bool strict_gives_way(struct call *call, struct allocation *allocation, enum outcome outcome)
@@ -201,6 +214,7 @@ void strict_dress(struct call *call, struct allocation *allocation)
         .memory = {base, allocation->total, allocation->place,
                    allocation->context ? allocation->context : allocation->made_in},
         .backend = call->backend,
+        .context = call->context,
         .cost = allocation->total - allocation->size,
         .is_guarded = allocation->guard,
         .is_pooled = allocation->make == BLOCK_POOLED};
@@ -210,13 +224,11 @@ void strict_dress(struct call *call, struct allocation *allocation)
     allocation->address = start;
 
     engine_lock();
-    struct padding *padding = arena_allocate(sizeof *padding);
-    if (padding) {
-        *padding = made;
-        ranges_insert(&paddings, &padding->range);
-        strict_cost += padding->cost;
-        engine.has_paddings = true;
-    }
+    *next_padding = made;
+    ranges_insert(&paddings, &next_padding->range);
+    next_padding = NULL;
+    strict_cost += made.cost;
+    engine.has_paddings = true;
     engine.strict_blocks.guarded += made.is_guarded;
     engine.strict_blocks.zoned += !made.is_guarded;
     engine_unlock();
@@ -229,15 +241,18 @@ void strict_release(struct call *call, struct release *release, bool is_valid)
     size_t budget = strict_budget(call);
     engine_lock();
     struct padding *padding = padding_at(release->address);
+    /* Once spacesan has given up, a block may lack its record. */
+    is_valid |= engine.stopped && padding && padding->user.start == release->address;
     release->is_taken_over = padding;
     release->is_refused = padding && (!is_valid || padding->is_freed);
     if (!padding || release->is_refused) {
         engine_unlock();
         return;
     }
-    /* A stream-ordered free must not wait, so with no room the runtime gets the block unchecked. */
-    if (call->stream && !padding->is_guarded &&
-        !quarantine_has_room(padding->memory.size, budget)) {
+    /* These frees must not wait, so with no room the runtime gets the block unchecked. But it
+       could hand the memory out again while our poison is still on its way. */
+    bool may_let_go = call->stream || (release->skips_wait && order_may_be_finished(release->born));
+    if (may_let_go && !padding->is_guarded && !quarantine_has_room(padding->memory.size, budget)) {
         release->is_taken_over = false;
         release->for_runtime = padding->memory.start;
         ranges_remove(&paddings, &padding->range);
@@ -247,11 +262,14 @@ void strict_release(struct call *call, struct release *release, bool is_valid)
         return;
     }
     padding->is_freed = true;
-    padding->freed_at = call->stream ? call->moment : UINT64_MAX;
+    padding->freed_at = call->stream          ? call->moment
+                        : release->skips_wait ? release->born
+                                              : UINT64_MAX;
+    padding->is_freed_in_stream = call->stream;
     engine_unlock();
-    if (!call->stream)
+    if (!call->stream && !release->skips_wait)
         release->device_is_idle = wait_now(call, WAIT_FOR_DEVICE); /* as the real free would */
-    else if (PART_IS_ON(poison) && PART_IS_ON(quarantine) && !padding->is_guarded)
+    else if (call->stream && PART_IS_ON(poison) && PART_IS_ON(quarantine) && !padding->is_guarded)
         padding->is_spoiled |= !padding_poison_freed(call, padding, true);
 }
 

@@ -1,6 +1,7 @@
 /* Passes a copy on to the checks that follow a block's history. */
 #include "core/transfers.h"
 
+#include "core/devices.h"
 #include "core/given.h"
 #include "core/initialisation.h"
 #include "core/options.h"
@@ -17,11 +18,25 @@ static struct block *block_of(const struct side *side, struct transfer_end end)
                                                                                            : NULL;
 }
 
+static bool is_linear(const struct copy *copy)
+{
+    return !copy->is_memset && !copy->is_replayed && copy->extent.height == 1 &&
+           copy->extent.depth == 1;
+}
+
 /* Whether the host can read this side's bytes in one piece, as they are when the call returns. */
 static bool is_plain(const struct copy *copy, const struct side *side)
 {
-    return !copy->is_memset && !copy->is_replayed && !copy->is_deferred && side_is_on_host(side) &&
-           copy->extent.height == 1 && copy->extent.depth == 1;
+    return is_linear(copy) && !copy->is_deferred && side_is_on_host(side) && side->is_readable;
+}
+
+/* A source that the program must leave alone until the copy is over. */
+static bool is_read_later(const struct copy *copy)
+{
+    return is_linear(copy) && side_is_on_host(&copy->from) &&
+           (copy->is_deferred ? copy->reads_later
+                              : copy->is_async && copy->from.place.space == SPACE_PINNED &&
+                                    !side_is_on_host(&copy->to));
 }
 
 static void note_read(struct call *call, const struct copy *copy, struct block *block,
@@ -40,7 +55,7 @@ static void note_read(struct call *call, const struct copy *copy, struct block *
         else if (PART_IS_ON(poison))
             initialisation_check_poison(&work, block, offset, (const void *)to.start, to.size);
     }
-    if (PART_IS_ON(pending_copies) && copy->is_async && is_plain(copy, &copy->from))
+    if (PART_IS_ON(pending_copies) && is_read_later(copy))
         transit_watch_upload(&work, block, from.start, from.size);
 }
 
@@ -49,8 +64,7 @@ static void note_write(struct call *call, const struct copy *copy, struct block 
 {
     struct activity *activity = block->activity;
     size_t offset = to.start - block->range.start;
-    bool fills_it =
-        !copy->is_memset && to.size == block->range.size && copy->to.place.space != SPACE_PINNED;
+    bool fills_it = to.size == block->range.size && copy->to.place.space != SPACE_PINNED;
     races_check_copy(call, block, fills_it);
     activity->copy = (struct work){call->stack, call->api, NULL, call->moment};
     activity->written_at = call->moment;
@@ -78,6 +92,12 @@ void transfers_note(struct call *call, const struct copy *copy, struct transfer_
     struct block *source = copy->is_memset ? NULL : block_of(&copy->from, from);
     if (side_is_on_host(&copy->to))
         transit_forget(to.start, to.size);
+    if (copy->is_deferred && copy->to.place.space == SPACE_HOST && call->moment)
+        transit_expect_writes(call->moment); /* no block has a record of this write */
+    if (PART_IS_ON(pending_copies) && copy->from.place.space == SPACE_HOST && is_read_later(copy) &&
+        !device_reads_pageable(call->device))
+        transit_watch_upload(&(struct work){call->stack, call->api, NULL, call->moment}, NULL,
+                             from.start, from.size);
     if (source) {
         note_read(call, copy, source, to, from);
         unused_note_read(source, target);

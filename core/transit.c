@@ -4,9 +4,13 @@
 #include "core/contents.h"
 #include "core/engine.h"
 #include "core/hashes.h"
+#include "core/host.h"
 #include "core/initialisation.h"
 #include "core/options.h"
 #include "core/order.h"
+#include "core/readable.h"
+
+#include <sched.h>
 
 enum { MOST_PENDING = 256 };
 
@@ -15,23 +19,47 @@ static PER_PROCESS struct transfer {
     uintptr_t start; /* on the host */
     size_t size;
     uintptr_t device_source; /* of a download */
-    uint64_t hash;
+    uint64_t hash;           /* of an upload's source */
+    bool is_over;            /* a download that has yet to be compared with earlier ones */
 } transfers[MOST_PENDING];
 static PER_PROCESS size_t count;
 static PER_PROCESS uint64_t last_writer;
+static PER_PROCESS atomic_int readers; /* threads that hash a download without the lock */
 
-static bool is_readable(const struct transfer *transfer)
+static bool is_readable(const struct transfer *download)
 {
-    const struct block *block = blocks_live_at(transfer->start);
-    return block && transfer->size <= range_end(&block->range) - transfer->start;
+    const struct block *block = blocks_live_at(download->start);
+    return readable_by_promise(block, download->start, download->size) ||
+           (block && block_make(block) == BLOCK_REGISTERED &&
+            readable_by_trial(download->start, download->size));
+}
+
+/* 0 if it cannot be read. Any memory but a pinned block may be closed or unmapped at any time. */
+static uint64_t hash_source(uintptr_t start, size_t size)
+{
+    enum { PIECES = 16 };
+    static char piece[HASH_SAMPLE_BYTES / PIECES];
+    if (readable_by_promise(blocks_live_at(start), start, size))
+        return hash_sample((const void *)start, size);
+    size_t length = size < sizeof piece ? size : sizeof piece;
+    size_t stride = size > HASH_SAMPLE_BYTES ? size / PIECES : length;
+    uint64_t hash = 0;
+    for (size_t at = 0; at < size; at += stride) {
+        if (host_read(piece, start + (at < size - length ? at : size - length), length) != length)
+            return 0;
+        hash = 31 * hash + hash_whole(piece, length);
+    }
+    return hash;
 }
 
 static bool has_changed(const struct transfer *upload)
 {
-    if (hash_sample((const void *)upload->start, upload->size) == upload->hash)
+    uint64_t hash = hash_source(upload->start, upload->size);
+    if (!hash || hash == upload->hash)
         return false;
-    struct finding finding = finding_in_work(&upload->copy, FINDING_STREAM_RACE, "changed",
-                                             blocks_live_at(upload->start));
+    const struct block *block = blocks_live_at(upload->start);
+    struct finding finding = finding_in_work(&upload->copy, FINDING_STREAM_RACE,
+                                             block ? "changed" : "changed-pageable", block);
     finding.key.severity = SEVERITY_SUSPECT;
     finding.proof = PROOF_GIVEN | PROOF_VOID_IN_VENDOR_CALL;
     findings_add(&finding);
@@ -45,6 +73,8 @@ static bool overlaps(const struct transfer *transfer, uintptr_t start, size_t si
 
 static bool may_be_written(const struct block *block)
 {
+    if (!block)
+        return !order_is_finished(last_writer);
     const struct activity *activity = block->activity;
     bool busy = !order_is_finished(last_writer) || block->exported ||
                 !order_is_finished(activity->written_at);
@@ -60,13 +90,13 @@ APART void transit_watch_upload(const struct work *copy, const struct block *sou
     /* A staging buffer that is filled anew for each copy shows here, with no wait at all. */
     for (size_t i = count; i-- > 0;) {
         struct transfer *earlier = &transfers[i];
-        if (!earlier->device_source && earlier->start == start && is_readable(earlier) &&
+        if (!earlier->device_source && earlier->start == start &&
             (has_changed(earlier) || earlier->size <= size))
             *earlier = transfers[--count];
     }
-    if (count < MOST_PENDING && !may_be_written(source))
-        transfers[count++] =
-            (struct transfer){*copy, start, size, 0, hash_sample((const void *)start, size)};
+    uint64_t hash = count < MOST_PENDING && !may_be_written(source) ? hash_source(start, size) : 0;
+    if (hash)
+        transfers[count++] = (struct transfer){*copy, start, size, 0, hash};
 }
 
 APART void transit_watch_download(const struct work *copy, uintptr_t target, uintptr_t source,
@@ -76,33 +106,68 @@ APART void transit_watch_download(const struct work *copy, uintptr_t target, uin
         transfers[count++] = (struct transfer){*copy, target, size, source};
 }
 
-static void check(const struct transfer *transfer)
+static void check(struct transfer *transfer)
 {
-    const struct block *source = blocks_live_at(transfer->device_source);
-    if (!transfer->device_source)
+    if (!transfer->device_source) {
         has_changed(transfer);
-    if (source && PART_IS_ON(poison))
+        return;
+    }
+    const struct block *source = blocks_live_at(transfer->device_source);
+    if (!source || !is_readable(transfer))
+        return;
+    if (PART_IS_ON(poison))
         initialisation_check_poison(&transfer->copy, source,
                                     transfer->device_source - source->range.start,
                                     (const void *)transfer->start, transfer->size);
-    if (source)
-        contents_note_download(&transfer->copy, transfer->start, transfer->device_source,
-                               transfer->size);
+    transfer->is_over = true;
 }
 
 void transit_drop_unsure(void)
 {
     for (size_t i = count; i-- > 0;)
-        if (order_may_be_finished(transfers[i].copy.moment))
+        if (!transfers[i].is_over && order_may_be_finished(transfers[i].copy.moment))
             transfers[i] = transfers[--count];
 }
 
-void transit_check_finished(void)
+bool transit_check_finished(void)
 {
-    for (size_t i = 0; i < count; i++)
-        if (order_is_finished(transfers[i].copy.moment) && is_readable(&transfers[i]))
+    bool has_downloads = false;
+    for (size_t i = 0; i < count; i++) {
+        if (!transfers[i].is_over && order_is_finished(transfers[i].copy.moment))
             check(&transfers[i]);
+        has_downloads |= transfers[i].is_over;
+    }
     transit_drop_unsure();
+    return has_downloads;
+}
+
+static bool take_download(struct transfer *download)
+{
+    engine_lock();
+    size_t i = 0;
+    while (i < count && !transfers[i].is_over)
+        i++;
+    bool found = i < count;
+    if (found) {
+        *download = transfers[i];
+        transfers[i] = transfers[--count];
+        readers++;
+    }
+    engine_unlock();
+    return found;
+}
+
+APART void transit_compare_downloads(void)
+{
+    for (struct transfer download; take_download(&download); readers--)
+        contents_note_download(&download.copy, download.start, download.device_source,
+                               download.size);
+}
+
+void transit_await_readers(void)
+{
+    while (readers)
+        sched_yield();
 }
 
 void transit_forget(uintptr_t start, size_t size)

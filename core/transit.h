@@ -1,9 +1,10 @@
-/* Watches pinned buffers while their copies are pending. Needs the engine's lock. */
+/* Watches host buffers while their copies are pending. Most of it needs the engine's lock. */
 #pragma once
 
 #include "core/activity.h"
 
-/* Notices a change to the source before the host can know that the copy is over. */
+/* Notices a change to the source before the copy is known to be over. Pageable memory has no block.
+ */
 void transit_watch_upload(const struct work *copy, const struct block *source, uintptr_t start,
                           size_t size);
 /* Looks at the target once the copy is over. */
@@ -11,7 +12,12 @@ void transit_watch_download(const struct work *copy, uintptr_t target, uintptr_t
                             size_t size);
 /* Before and after the model learns of finished work: what the host may have known is let go. */
 void transit_drop_unsure(void);
-void transit_check_finished(void);
+/* Says whether transit_compare_downloads has work. */
+bool transit_check_finished(void);
+
+/* Call these two without the lock. The second comes between transit_forget and a free. */
+void transit_compare_downloads(void);
+void transit_await_readers(void);
 
 /* The GPU may write to this host memory, or it is about to go. */
 void transit_forget(uintptr_t start, size_t size);

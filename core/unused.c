@@ -73,7 +73,7 @@ static bool is_watched(const struct block *block)
 {
     enum make make = block_make(block);
     return (make == BLOCK_DEVICE || make == BLOCK_POOLED || make == BLOCK_VARIABLE) &&
-           block_place(block).space == SPACE_DEVICE && !block->exported && !block->is_unfollowed &&
+           block_place(block).space == SPACE_DEVICE && !block->exported &&
            !modules_include_communicator() && !engine.device_faulted;
 }
 

@@ -1,10 +1,10 @@
-"""What the HIP and OpenMP back ends promise beyond the scenarios."""
+"""What the back ends promise beyond the scenarios."""
 
 import re
 from pathlib import Path
 
 import pytest
-from harness import BUILD, HSA_STANDIN, PROGRAMS, check, run
+from harness import BUILD, CUDA_STANDIN, HSA_STANDIN, PROGRAMS, check, hip_6, kinds, run
 
 
 def built(name):
@@ -19,6 +19,49 @@ def test_an_unknown_hip_runtime_is_a_gap():
     assert not result.report["complete"]
     assert "HIP 9.1 is a runtime that spacesan does not know" in result.stderr
     assert check(*command, **HSA_STANDIN).report["complete"]
+
+
+@pytest.mark.parametrize(
+    "what, says",
+    [
+        ("resolved", "called cuMemcpyOfTheFuture"),
+        ("looked-up", "called cuMemcpyOfTheFuture"),
+        ("linked", "called cuMemcpyOfTheFuture"),
+        ("history", "had left the history"),
+        ("streams", "more than 256 streams"),
+    ],
+)
+def test_a_gap_opens_only_where_a_check_was_hidden(what, says):
+    program = built("scenarios/cuda-gaps")
+    hidden = check(program, what, options="history=1", **CUDA_STANDIN)
+    assert (hidden.stdout, hidden.report["complete"]) == ("", False)
+    assert says in hidden.stderr
+    spared = check(program, what, "stops-short", options="history=1", **CUDA_STANDIN)
+    assert (spared.stdout, spared.report["complete"], spared.alarms) == ("", True, [])
+
+
+def test_any_number_of_blocks_is_followed():
+    result = check(built("bench/scale"), "launch", 70000, 70000)
+    assert not result.findings and all(report["complete"] for report in result.reports)
+    assert "unchecked" not in result.stderr
+
+
+def test_a_prefetch_after_a_discard_is_counted():
+    result = check(built("scenarios/standin-linked"), "discard_and_prefetch", **CUDA_STANDIN)
+    assert [(row["to"], row["bytes"]) for row in result.report["prefetches"]] == [("device", 4096)]
+
+
+def test_a_kernel_that_leaks_tensor_memory_has_faulted():
+    command = [built("scenarios/standin-linked"), "kernel_is_given_pageable_memory"]
+    result = check(*command, STANDIN_FAULT=721, **CUDA_STANDIN)
+    assert "tensor memory" in result.stderr and "kernel-fault" in kinds(result.alarms)
+
+
+def test_guard_pages_return_after_a_failed_capture():
+    if not hip_6():
+        pytest.skip("ROCm 6 is not installed")
+    command = [built("scenarios/hip"), "capture_fails_before_an_allocation"]
+    assert check(*command, options="mode=strict", **hip_6()).report["strict"]["guarded"] == 2
 
 
 def test_a_hip_program_that_only_registers_its_kernels_is_silent():

@@ -49,8 +49,10 @@ def test_hip_exports(environment):
 def test_the_library_exports_only_hooks_and_links_no_gpu_library():
     process = set("dlsym free getenv exit _exit _Exit quick_exit __asan_default_options".split())
     process |= set("sigaction signal sysv_signal __sysv_signal".split())
+    process |= set("execl execle execlp execv execve execveat execvp execvpe fexecve".split())
+    process |= set("posix_spawn posix_spawnp system popen setuid seteuid setreuid setresuid".split())
     hooks = r"cu[A-Z]|(__|_Z\d+)?hip[A-Z]|__tgt_|GOMP_target|(llvm_)?omp_target_|roctxRange"
-    hooks += "|spacesan_|GLIBC_"
+    hooks += "|GOACC_|acc_|spacesan_|GLIBC_"
     assert {name for name in exports(LIBRARY) if not re.match(hooks, name)} == process
     needed = re.findall(r"NEEDED +(\S+)", run("objdump", "-p", LIBRARY).stdout)
     assert all(re.match(r"libc\.|libdl\.|libpthread\.|ld-", name) for name in needed), needed

@@ -1,16 +1,16 @@
 /* The memory functions of spacesan.h on CUDA. Calls by plain name go through our own hooks. */
 #include "backends/cuda/driver.h"
 
+#include "core/loader.h"
 #include "core/writer.h"
 
 #include <dlfcn.h>
 
 static bool is_usable(bool may_start)
 {
+    KEEPING_DLERROR;
     bool is_loaded = dlopen("libcuda.so.1", RTLD_LAZY | (may_start ? 0 : RTLD_NOLOAD));
     CUcontext context = NULL;
-    if (!is_loaded)
-        dlerror();
     return is_loaded &&
            (cuda_current_context() || (may_start && DRIVER(cuInit)(0) == CUDA_SUCCESS &&
                                        cuDevicePrimaryCtxRetain(&context, 0) == CUDA_SUCCESS &&

@@ -47,7 +47,7 @@ struct copy cuda_describe_copy(const CUDA_MEMCPY3D *description)
 
 static struct copy describe_peer_copy(const CUDA_MEMCPY3D_PEER *description)
 {
-    return COPY_3D(description);
+    return copy_between_peers(COPY_3D(description));
 }
 
 static struct copy describe_flat_copy(const CUDA_MEMCPY2D *description)
@@ -82,7 +82,7 @@ COPIES(cuMemcpyDtoH_v2, cuMemcpyDtoHAsync_v2, copy_linear(host(to), device(from)
        (void *, to), (CUdeviceptr, from), (size_t, size))
 COPIES(cuMemcpyDtoD_v2, cuMemcpyDtoDAsync_v2, copy_linear(device(to), device(from), size),
        (CUdeviceptr, to), (CUdeviceptr, from), (size_t, size))
-COPIES(cuMemcpyPeer, cuMemcpyPeerAsync, copy_linear(device(to), device(from), size),
+COPIES(cuMemcpyPeer, cuMemcpyPeerAsync, copy_between_peers(copy_linear(device(to), device(from), size)),
        (CUdeviceptr, to), (CUcontext, to_context), (CUdeviceptr, from), (CUcontext, from_context),
        (size_t, size))
 
@@ -127,6 +127,7 @@ typedef void CUmemcpyAttributes;
         CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__));                              \
         for (size_t i = 0; to && from && sizes && i < count; i++)                       \
             batch_member(call, copy_linear(unified(to[i]), unified(from[i]), sizes[i]), \
+                         batch_source_order(attributes, starts, attribute_count, i),    \
                          OUTCOME(result));                                              \
         return result;                                                                  \
     }
@@ -136,6 +137,16 @@ typedef void CUmemcpyAttributes;
 
 BATCH_HOOK(cuMemcpyBatchAsync, BATCH_PARAMETERS, (size_t *, failed), (CUstream, stream))
 BATCH_HOOK(cuMemcpyBatchAsync_v2, BATCH_PARAMETERS, (CUstream, stream))
+
+CUDA_TWINS(cuMemcpyWithAttributesAsync, _ptsz, (CUdeviceptr, to), (CUdeviceptr, from),
+           (size_t, size), (CUmemcpyAttributes *, attributes), (CUstream, stream))
+{
+    cuda_use_stream(call, stream);
+    CUresult result = FORWARD(to, from, size, attributes, stream);
+    batch_member(call, copy_linear(unified(to), unified(from), size),
+                 batch_source_order(attributes, NULL, 1, 0), OUTCOME(result));
+    return result;
+}
 
 #if CUDA_VERSION >= 12080
 static size_t operand_element_size(const CUmemcpy3DOperand *operand)
@@ -168,18 +179,30 @@ static struct copy describe_operation(const CUDA_MEMCPY3D_BATCH_OP *operation)
                          .extent = {extent.width * element, extent.height, extent.depth}};
 }
 
-#define BATCH_3D_HOOK(name, ...)                                                     \
-    CUDA_TWINS(name, _ptsz, __VA_ARGS__)                                             \
-    {                                                                                \
-        cuda_use_stream(call, stream);                                               \
-        CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__));                           \
-        for (size_t i = 0; operations && i < count; i++)                             \
-            batch_member(call, describe_operation(&operations[i]), OUTCOME(result)); \
-        return result;                                                               \
+#define BATCH_3D_HOOK(name, ...)                                                                 \
+    CUDA_TWINS(name, _ptsz, __VA_ARGS__)                                                         \
+    {                                                                                            \
+        cuda_use_stream(call, stream);                                                           \
+        CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__));                                       \
+        for (size_t i = 0; operations && i < count; i++)                                         \
+            batch_member(call, describe_operation(&operations[i]), operations[i].srcAccessOrder, \
+                         OUTCOME(result));                                                       \
+        return result;                                                                           \
     }
 
 BATCH_3D_HOOK(cuMemcpy3DBatchAsync, (size_t, count), (CUDA_MEMCPY3D_BATCH_OP *, operations),
               (size_t *, failed), (unsigned long long, flags), (CUstream, stream))
 BATCH_3D_HOOK(cuMemcpy3DBatchAsync_v2, (size_t, count), (CUDA_MEMCPY3D_BATCH_OP *, operations),
               (unsigned long long, flags), (CUstream, stream))
+
+CUDA_TWINS(cuMemcpy3DWithAttributesAsync, _ptsz, (CUDA_MEMCPY3D_BATCH_OP *, operation),
+           (unsigned long long, flags), (CUstream, stream))
+{
+    cuda_use_stream(call, stream);
+    CUresult result = FORWARD(operation, flags, stream);
+    if (operation)
+        batch_member(call, describe_operation(operation), operation->srcAccessOrder,
+                     OUTCOME(result));
+    return result;
+}
 #endif

@@ -3,8 +3,7 @@
 
 #include "backends/cuda/tools.h"
 #include "shim/lookup.h"
-
-#include <dlfcn.h>
+#include "shim/unknown_imports.h"
 
 static CUresult not_found(void)
 {
@@ -14,15 +13,15 @@ static CUresult not_found(void)
 void *cuda_find_function(const char *name)
 {
     void *function = lookup_in_loaded("libcuda.so.1", name);
-    if (function)
-        return function;
-    dlerror();
-    return not_found;
+    return function ? function : (void *)not_found;
 }
 
 static const char *fault_name(CUresult result)
 {
-    switch (result) {
+    enum { TENSOR_MEMORY_LEAK = 721 }; /* from CUDA 12.8 */
+    switch ((int)result) {
+    case TENSOR_MEMORY_LEAK:
+        return "tensor memory that it left allocated";
     case CUDA_ERROR_ILLEGAL_ADDRESS:
         return "an illegal address";
     case CUDA_ERROR_MISALIGNED_ADDRESS:
@@ -122,6 +121,7 @@ HOT static void enter(struct call *call)
     if (!count && DRIVER(cuDeviceGetCount)(&count) == CUDA_SUCCESS)
         devices = count;
     call->device = count == 1 && !strict_changes_blocks() ? 0 : cuda_current_device();
+    call->context = cuda_separate_context(NULL);
 }
 
 int cuda_attribute(CUdevice_attribute name, int device)
@@ -172,14 +172,22 @@ static void launch_limits(struct call *call, const struct launch *launch,
         (uint64_t)resident * cuda_attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, call->device);
 }
 
+static bool frees_pooled_at_once(void)
+{
+    return true;
+}
+
 const struct backend cuda_backend = {
     .name = "cuda",
     .runtime_modules =
         (const char *const[]){"libcuda.so", "libcudart", "libnvidia-", "libcupti", NULL},
+    .start = unknown_imports_relay,
     .enter = enter,
     .locate = locate,
     .describe_device = describe_device,
     .launch_limits = launch_limits,
+    .progress = cuda_progress,
+    .frees_pooled_at_once = frees_pooled_at_once,
     .synchronize = cuda_synchronize,
     .has_open_capture = cuda_has_open_capture,
     .has_ipc = true,

@@ -19,6 +19,12 @@ extern const struct allocator cuda_allocator;
 /* Another version of a function, with the same parameters as one that is hooked above. */
 #define CUDA_ALIAS(symbol, handler, ...) \
     HOOK_SYMBOL(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED, symbol, handler, 0, __VA_ARGS__)
+/* A hook that strict mode's blocks need even after spacesan has given up, and its other names. */
+#define CUDA_LASTING_HOOK(name, ...) \
+    HOOK(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED, GUARD_OUTLASTS, name, __VA_ARGS__)
+#define CUDA_LASTING_ALIAS(symbol, handler, flags, ...)                              \
+    HOOK_SYMBOL(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED, symbol, handler, \
+                GUARD_OUTLASTS | (flags), __VA_ARGS__)
 
 #define API_HOOK CUDA_HOOK
 #define API_DONE CUDA_SUCCESS
@@ -42,6 +48,13 @@ COLD void *cuda_find_function(const char *name);
 enum outcome cuda_outcome(struct call *call, CUresult result);
 CUresult cuda_created(struct call *call, CUresult result, enum make make, uintptr_t handle);
 uintptr_t cuda_current_context(void);
+/* The one whose end takes new memory along: the current one, or a green one's primary. */
+uintptr_t cuda_owning_context(void);
+/* This context, or with NULL the current one, as struct call has it. */
+uintptr_t cuda_separate_context(CUcontext context);
+#if CUDA_VERSION >= 12040
+CUcontext cuda_context_of_green(CUgreenCtx green);
+#endif
 int cuda_current_device(void);
 int cuda_attribute(CUdevice_attribute name, int device);
 int cuda_device_of(CUcontext context);
@@ -52,9 +65,11 @@ void cuda_use_stream(struct call *call, CUstream stream);
 
 bool cuda_has_open_capture(void);
 
+enum progress cuda_progress(const struct call *call, const struct copy *copy);
 struct copy cuda_describe_copy(const CUDA_MEMCPY3D *description);
 /* Bytes in one element of an array, or 0 if the format has no simple size. */
 size_t cuda_element_size(CUarray_format format, unsigned channels);
+size_t cuda_array_bytes(const CUDA_ARRAY3D_DESCRIPTOR *shape);
 
 /* The driver's descriptions of a launch have fields of the same names. */
 #define CUDA_SHAPE(d, function, arguments)                             \

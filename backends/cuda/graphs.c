@@ -4,6 +4,7 @@
  */
 #include "backends/cuda/driver.h"
 
+#include "backends/cuda/topology.h"
 #include "core/engine.h"
 #include "core/graphs.h"
 
@@ -60,10 +61,8 @@ static struct step read_step(CUgraphNode node, CUgraphNodeType type, struct laun
     if (type == CU_GRAPH_NODE_TYPE_MEM_FREE && !DRIVER(cuGraphMemFreeNodeGetParams)(node, &freed))
         return (struct step){STEP_FREE, .allocation.address = freed};
     if ((int)type == CONDITIONAL)
-        engine_notice("the work inside conditional graph nodes is neither counted nor checked");
-    else if (type != CU_GRAPH_NODE_TYPE_EMPTY)
-        graph_has_signals();
-    return (struct step){.kind = STEP_NOTHING};
+        engine_gap("the work inside conditional graph nodes is neither counted nor checked");
+    return (struct step){.kind = type == CU_GRAPH_NODE_TYPE_EMPTY ? STEP_NOTHING : STEP_SIGNAL};
 }
 
 static void append_node(uintptr_t to, CUgraphNode node, CUgraphNode holder)
@@ -84,10 +83,8 @@ static void append_node(uintptr_t to, CUgraphNode node, CUgraphNode holder)
 static void append_graph(uintptr_t to, CUgraph graph, CUgraphNode holder)
 {
     size_t count = 0;
-    if (DRIVER(cuGraphGetNodes)(graph, NULL, &count) != CUDA_SUCCESS || count == 0)
-        return;
-    CUgraphNode *nodes = calloc(count, sizeof(CUgraphNode));
-    if (!nodes || DRIVER(cuGraphGetNodes)(graph, nodes, &count) != CUDA_SUCCESS)
+    CUgraphNode *nodes = cuda_nodes_by_edges(graph, &count);
+    if (!nodes)
         engine_gap("a graph could not be read; its replays are neither counted nor checked");
     else
         for (size_t i = 0; i < count; i++)

@@ -5,7 +5,7 @@ CUresult cuda_created(struct call *call, CUresult result, enum make make, uintpt
 {
     bool in_context = make == RESOURCE_STREAM || make == RESOURCE_EVENT;
     struct creation creation = {make, .handle.value = handle,
-                                .context = in_context ? cuda_current_context() : 0};
+                                .context = in_context ? cuda_owning_context() : 0};
     resource_created(call, &creation, OUTCOME(result));
     return result;
 }
@@ -15,7 +15,7 @@ CUresult cuda_created(struct call *call, CUresult result, enum make make, uintpt
     {                                                                                   \
         CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__));                              \
         struct creation creation = {RESOURCE_STREAM, .handle.value = IF_DONE(*handle),  \
-                                    .context = cuda_current_context(),                  \
+                                    .context = cuda_owning_context(),                   \
                                     .is_non_blocking = flags & CU_STREAM_NON_BLOCKING}; \
         resource_created(call, &creation, OUTCOME(result));                             \
         return result;                                                                  \
@@ -24,8 +24,22 @@ CUresult cuda_created(struct call *call, CUresult result, enum make make, uintpt
 STREAM_HOOK(cuStreamCreate, (CUstream *, handle), (unsigned, flags))
 STREAM_HOOK(cuStreamCreateWithPriority, (CUstream *, handle), (unsigned, flags), (int, priority))
 #if CUDA_VERSION >= 12050
-CREATE_HOOK(cuGreenCtxStreamCreate, RESOURCE_STREAM, (CUstream *, handle), (CUgreenCtx, context),
-            (unsigned, flags), (int, priority))
+/* It belongs to that context, whichever is current, and never waits for the legacy stream. */
+CUDA_HOOK(cuGreenCtxStreamCreate, (CUstream *, handle), (CUgreenCtx, green), (unsigned, flags),
+          (int, priority))
+{
+    CUresult result = FORWARD(handle, green, flags, priority);
+    if (result != CUDA_SUCCESS ||
+        DRIVER(cuCtxPushCurrent_v2)(cuda_context_of_green(green)) != CUDA_SUCCESS)
+        return result;
+    struct creation creation = {RESOURCE_STREAM, .handle.value = (uintptr_t)*handle,
+                                .context = cuda_owning_context(), .is_non_blocking = true};
+    call->device = cuda_current_device();
+    call->context = 0;
+    DRIVER(cuCtxPopCurrent_v2)(&(CUcontext){NULL});
+    resource_created(call, &creation, OUTCOME_DONE);
+    return result;
+}
 #endif
 DESTROY_HOOK(cuStreamDestroy, CUstream)
 DESTROY_HOOK(cuStreamDestroy_v2, CUstream)
@@ -61,25 +75,6 @@ CREATE_HOOK(cuMemPoolImportFromShareableHandle, RESOURCE_POOL, (CUmemoryPool *, 
             (void *, exported), (CUmemAllocationHandleType, type), (unsigned long long, flags))
 DESTROY_HOOK(cuMemPoolDestroy, CUmemoryPool)
 
-size_t cuda_element_size(CUarray_format format, unsigned channels)
-{
-    switch (format) {
-    case CU_AD_FORMAT_UNSIGNED_INT8:
-    case CU_AD_FORMAT_SIGNED_INT8:
-        return channels;
-    case CU_AD_FORMAT_UNSIGNED_INT16:
-    case CU_AD_FORMAT_SIGNED_INT16:
-    case CU_AD_FORMAT_HALF:
-        return (size_t)2 * channels;
-    case CU_AD_FORMAT_UNSIGNED_INT32:
-    case CU_AD_FORMAT_SIGNED_INT32:
-    case CU_AD_FORMAT_FLOAT:
-        return (size_t)4 * channels;
-    default:
-        return 0;
-    }
-}
-
 static CUresult array_created(struct call *call, CUresult result, uintptr_t handle,
                               const CUDA_ARRAY3D_DESCRIPTOR *shape)
 {
@@ -90,10 +85,9 @@ static CUresult array_created(struct call *call, CUresult result, uintptr_t hand
     bool has_memory = !(shape->Flags & (CUDA_ARRAY3D_SPARSE | CUDA_ARRAY3D_DEFERRED_MAPPING));
     struct creation creation = {RESOURCE_ARRAY,
                                 .handle.value = handle,
-                                .context = cuda_current_context(),
+                                .context = cuda_owning_context(),
                                 .place = place_of(SPACE_DEVICE, cuda_current_device()),
-                                .bytes =
-                                    has_memory ? extent.width * extent.height * extent.depth : 0,
+                                .bytes = has_memory ? cuda_array_bytes(shape) : 0,
                                 .extent = extent};
     resource_created(call, &creation, OUTCOME(result));
     return result;
@@ -128,14 +122,14 @@ DESTROY_HOOK(cuMipmappedArrayDestroy, CUmipmappedArray)
 /* Textures and surfaces are numbered from 1 in each context. */
 static struct handle view_handle(enum make make, uintptr_t number)
 {
-    return (struct handle){number, cuda_current_context() + make};
+    return (struct handle){number, cuda_owning_context() + make};
 }
 
 static CUresult view_created(struct call *call, CUresult result, enum make make, uintptr_t number,
                              const CUDA_RESOURCE_DESC *viewed)
 {
     /* Every member of the union begins with the array or the address. */
-    struct creation creation = {make, view_handle(make, number), cuda_current_context(),
+    struct creation creation = {make, view_handle(make, number), cuda_owning_context(),
                                 .subject = IF_DONE(viewed->res.linear.devPtr)};
     resource_created(call, &creation, OUTCOME(result));
     return result;

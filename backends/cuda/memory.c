@@ -7,7 +7,7 @@ static struct allocation describe(const struct call *call, enum make make, enum 
                                   size_t size)
 {
     /* Pool memory outlives a reset. */
-    uintptr_t context = cuda_current_context();
+    uintptr_t context = cuda_owning_context();
     return (struct allocation){make,
                                place_of(space, call->device),
                                0,
@@ -93,18 +93,20 @@ CUDA_HOOK(cuIpcOpenMemHandle_v2, (CUdeviceptr *, address), (CUipcMemHandle, hand
 CUDA_ALIAS(cuIpcOpenMemHandle, cuIpcOpenMemHandle_v2, (CUdeviceptr *, address),
            (CUipcMemHandle, handle), (unsigned, flags));
 
-CUDA_HOOK(cuMemFree_v2, (CUdeviceptr, address))
+CUDA_LASTING_HOOK(cuMemFree_v2, (CUdeviceptr, address))
 {
     return FORWARD_RELEASE(address, DEVICE_MAKES, address);
 }
 
-CUDA_TWINS(cuMemFreeAsync, _ptsz, (CUdeviceptr, address), (CUstream, stream))
+CUDA_LASTING_HOOK(cuMemFreeAsync, (CUdeviceptr, address), (CUstream, stream))
 {
     cuda_use_stream(call, stream);
     return FORWARD_RELEASE(address, DEVICE_MAKES, address, stream);
 }
+CUDA_LASTING_ALIAS(cuMemFreeAsync_ptsz, cuMemFreeAsync, GUARD_PER_THREAD, (CUdeviceptr, address),
+                   (CUstream, stream));
 
-CUDA_HOOK(cuMemFreeHost, (void *, address))
+CUDA_LASTING_HOOK(cuMemFreeHost, (void *, address))
 {
     return FORWARD_RELEASE(address, ACCEPTS(BLOCK_PINNED), address);
 }
@@ -127,8 +129,8 @@ static CUresult found_global(struct call *call, CUresult result, const CUdevicep
     if (result == CUDA_SUCCESS && address &&
         cuda_backend.locate(NULL, *address, &location) == RUNTIME_OWNS_IT &&
         location.start == *address) {
-        struct allocation allocation = {BLOCK_GLOBAL,     location.place,         *address,
-                                        location.size,    cuda_current_context(), name,
+        struct allocation allocation = {BLOCK_GLOBAL,     location.place,        *address,
+                                        location.size,    cuda_owning_context(), name,
                                         (uintptr_t)module};
         allocation_made(call, &allocation, OUTCOME_DONE);
     }

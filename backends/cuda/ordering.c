@@ -28,8 +28,9 @@ STREAM_WAIT_HOOK(cuStreamQuery)
 EVENT_WAIT_HOOK(cuEventSynchronize)
 EVENT_WAIT_HOOK(cuEventQuery)
 WAIT_HOOK(cuCtxSynchronize, , {WAIT_FOR_DEVICE})
-WAIT_HOOK(cuCtxSynchronize_v2, call->device = cuda_device_of(context), {WAIT_FOR_DEVICE},
-          (CUcontext, context))
+WAIT_HOOK(cuCtxSynchronize_v2,
+          (call->device = cuda_device_of(context), call->context = cuda_separate_context(context)),
+          {WAIT_FOR_DEVICE}, (CUcontext, context))
 
 /* It succeeds only once both events are over. */
 CUDA_HOOK(cuEventElapsedTime, (float *, milliseconds), (CUevent, start), (CUevent, end))
@@ -58,6 +59,7 @@ STREAM_HOOK(cuEventRecordWithFlags, RECORDS, (CUevent, event), (CUstream, stream
 STREAM_HOOK(cuStreamWaitEvent, AWAITS(event), (CUstream, stream), (CUevent, event), (unsigned, flags))
 
 STREAM_HOOK(cuLaunchHostFunc, SIGNALS, (CUstream, stream), (CUhostFn, function), (void *, data))
+STREAM_HOOK(cuLaunchHostFunc_v2, SIGNALS, (CUstream, stream), (CUhostFn, function), (void *, data), (unsigned, mode))
 STREAM_HOOK(cuStreamAddCallback, SIGNALS, (CUstream, stream), (CUstreamCallback, function), (void *, data), (unsigned, flags))
 STREAM_HOOK(cuSignalExternalSemaphoresAsync, SIGNALS, (const CUexternalSemaphore *, semaphores),
             (const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS *, how), (unsigned, count), (CUstream, stream))

@@ -28,9 +28,11 @@ CUDA_TWINS(cuMemPrefetchAsync_v2, _ptsz, (CUdeviceptr, address), (size_t, size),
 }
 
 /* Each place serves the ranges from its first up to the next place's. */
-CUDA_TWINS(cuMemPrefetchBatchAsync, _ptsz, (CUdeviceptr *, addresses), (size_t *, sizes),
-           (size_t, count), (CUmemLocation *, places), (size_t *, firsts), (size_t, place_count),
-           (unsigned long long, flags), (CUstream, stream))
+#define BATCH_PARAMETERS                                                                       \
+    (CUdeviceptr *, addresses), (size_t *, sizes), (size_t, count), (CUmemLocation *, places), \
+        (size_t *, firsts), (size_t, place_count), (unsigned long long, flags), (CUstream, stream)
+
+CUDA_TWINS(cuMemPrefetchBatchAsync, _ptsz, BATCH_PARAMETERS)
 {
     CUresult result = FORWARD(addresses, sizes, count, places, firsts, place_count, flags, stream);
     for (size_t i = 0, place = 0; result == CUDA_SUCCESS && i < count; i++) {
@@ -39,3 +41,10 @@ CUDA_TWINS(cuMemPrefetchBatchAsync, _ptsz, (CUdeviceptr *, addresses), (size_t *
     }
     return result;
 }
+
+#define DISCARD_ALIAS(suffix, guard)                                                       \
+    HOOK_SYMBOL(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED,                        \
+                cuMemDiscardAndPrefetchBatchAsync##suffix, cuMemPrefetchBatchAsync, guard, \
+                BATCH_PARAMETERS)
+DISCARD_ALIAS(, 0);
+DISCARD_ALIAS(_ptsz, GUARD_PER_THREAD);

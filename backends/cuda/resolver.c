@@ -6,12 +6,9 @@
 #define CUDA_PASSIVE_HOOK(name, ...) \
     HOOK(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED, GUARD_PASSIVE, name, __VA_ARGS__)
 
-static void substitute(const char *requested, void **function, int version)
+static void substitute(const char *requested, void **function)
 {
-    if (version / 1000 > CUDA_VERSION / 1000)
-        engine_notice("the program uses a newer CUDA than spacesan was built with; "
-                      "functions that are new in it go unseen");
-    if (function && *function && !hook_substitute_resolved(function) &&
+    if (function && *function && !resolved_function_watch(requested, function) &&
         strcmp(requested, "cuMemAlloc") == 0)
         engine_fail("cuGetProcAddress hands out functions that spacesan cannot identify");
 }
@@ -21,7 +18,7 @@ CUDA_PASSIVE_HOOK(cuGetProcAddress, (const char *, name), (void **, function), (
 {
     CUresult result = FORWARD(name, function, version, flags);
     if (result == CUDA_SUCCESS)
-        substitute(name, function, version);
+        substitute(name, function);
     return result;
 }
 
@@ -30,6 +27,6 @@ CUDA_PASSIVE_HOOK(cuGetProcAddress_v2, (const char *, name), (void **, function)
 {
     CUresult result = FORWARD(name, function, version, flags, status);
     if (result == CUDA_SUCCESS)
-        substitute(name, function, version);
+        substitute(name, function);
     return result;
 }

@@ -30,7 +30,7 @@ static CUresult set_peer(struct call *call, CUresult result, CUcontext peer, boo
     return result;
 }
 
-CUDA_HOOK(cuCtxEnablePeerAccess, (CUcontext, peer), (unsigned, flags))
+CUDA_LASTING_HOOK(cuCtxEnablePeerAccess, (CUcontext, peer), (unsigned, flags))
 {
     return set_peer(call, FORWARD(peer, flags), peer, true);
 }
@@ -41,7 +41,8 @@ CUDA_HOOK(cuCtxDisablePeerAccess, (CUcontext, peer))
 }
 
 /* In strict mode the driver knows only the padded block. */
-CUDA_HOOK(cuMemGetAddressRange_v2, (CUdeviceptr *, start), (size_t *, size), (CUdeviceptr, address))
+CUDA_LASTING_HOOK(cuMemGetAddressRange_v2, (CUdeviceptr *, start), (size_t *, size),
+                  (CUdeviceptr, address))
 {
     CUresult result = FORWARD(start, size, address);
     if (result == CUDA_SUCCESS)
@@ -58,8 +59,8 @@ static void correct_attribute(CUpointer_attribute attribute, void *value, CUdevi
         padding_user_range(address, &(uintptr_t){0}, value);
 }
 
-CUDA_HOOK(cuPointerGetAttribute, (void *, value), (CUpointer_attribute, attribute),
-          (CUdeviceptr, address))
+CUDA_LASTING_HOOK(cuPointerGetAttribute, (void *, value), (CUpointer_attribute, attribute),
+                  (CUdeviceptr, address))
 {
     CUresult result = FORWARD(value, attribute, address);
     if (result == CUDA_SUCCESS)
@@ -67,8 +68,8 @@ CUDA_HOOK(cuPointerGetAttribute, (void *, value), (CUpointer_attribute, attribut
     return result;
 }
 
-CUDA_HOOK(cuPointerGetAttributes, (unsigned, count), (CUpointer_attribute *, attributes),
-          (void **, values), (CUdeviceptr, address))
+CUDA_LASTING_HOOK(cuPointerGetAttributes, (unsigned, count), (CUpointer_attribute *, attributes),
+                  (void **, values), (CUdeviceptr, address))
 {
     CUresult result = FORWARD(count, attributes, values, address);
     for (unsigned i = 0; result == CUDA_SUCCESS && i < count; i++)
@@ -77,9 +78,11 @@ CUDA_HOOK(cuPointerGetAttributes, (unsigned, count), (CUpointer_attribute *, att
 }
 
 /* It takes only whole allocations. */
-CUDA_TWINS(cuStreamAttachMemAsync, _ptsz, (CUstream, stream), (CUdeviceptr, address),
-           (size_t, size), (unsigned, flags))
+CUDA_LASTING_HOOK(cuStreamAttachMemAsync, (CUstream, stream), (CUdeviceptr, address),
+                  (size_t, size), (unsigned, flags))
 {
     uintptr_t start = padding_runtime_start(address);
     return FORWARD(stream, start ? start : address, start ? 0 : size, flags);
 }
+CUDA_LASTING_ALIAS(cuStreamAttachMemAsync_ptsz, cuStreamAttachMemAsync, GUARD_PER_THREAD,
+                   (CUstream, stream), (CUdeviceptr, address), (size_t, size), (unsigned, flags));

@@ -1,6 +1,8 @@
 /* Reads the container formats of clang-offload-bundler. */
 #include "backends/hip/bundles.h"
 
+#include "core/loader.h"
+
 #include <dlfcn.h>
 #include <elf.h>
 #include <stdbool.h>
@@ -42,9 +44,18 @@ static struct bytes whole_elf(struct bytes image)
     return (struct bytes){image.start, image.size == SIZE_MAX ? size : image.size};
 }
 
-/* After the magic and a count, each entry has an offset, a size, and its target's name. */
-static struct bytes first_gpu_entry(struct bytes image)
+/* A target's name ends with its architecture, or goes on with features after a colon. */
+static bool names_architecture(struct bytes name, const char *architecture)
 {
+    const char *colon = memchr(name.start, ':', name.size);
+    size_t end = colon ? (size_t)(colon - name.start) : name.size, length = strlen(architecture);
+    return length && length <= end && memcmp(name.start + end - length, architecture, length) == 0;
+}
+
+/* After the magic and a count, each entry has an offset, a size, and its target's name. */
+static struct code_object entry_for(struct bytes image, const char *architecture)
+{
+    struct code_object first = {0};
     size_t at = strlen(BUNDLE_MAGIC) + 8;
     for (uint64_t left = number_at(image, at - 8, 8); left > 0 && holds(image, at, 24); left--) {
         uint64_t offset = number_at(image, at, 8), size = number_at(image, at + 8, 8);
@@ -53,21 +64,27 @@ static struct bytes first_gpu_entry(struct bytes image)
         if (!holds(image, at, name_length) || !holds(image, offset, size))
             break;
         struct bytes entry = {image.start + offset, size};
-        if (memmem(image.start + at, name_length, "amdgcn", 6) && begins_with(entry, ELFMAG))
-            return entry;
+        struct bytes name = {image.start + at, name_length};
         at += name_length;
+        if (!memmem(name.start, name.size, "amdgcn", 6) || !begins_with(entry, ELFMAG))
+            continue;
+        if (names_architecture(name, architecture))
+            return (struct code_object){entry.start, entry.size};
+        if (first.bytes)
+            first.is_a_guess = true;
+        else
+            first = (struct code_object){entry.start, entry.size};
     }
-    return (struct bytes){0};
+    return first;
 }
 
 static bool inflate(unsigned method, char *into, size_t size, struct bytes from)
 {
     enum { ZLIB, ZSTD };
+    KEEPING_DLERROR;
     void *library = dlopen(method == ZSTD ? "libzstd.so.1" : "libz.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (!library) {
-        dlerror();
+    if (!library)
         return false;
-    }
     if (method == ZLIB) {
         int (*uncompress)(char *, size_t *, const char *, size_t) = dlsym(library, "uncompress");
         size_t length = size;
@@ -96,17 +113,19 @@ static struct bytes decompress_bundle(struct bytes image)
     return (struct bytes){0};
 }
 
-struct code_object bundle_open(const char *start, size_t size)
+struct code_object bundle_open(const char *start, size_t size, const char *architecture)
 {
-    struct bytes image = {start, size}, found = {0};
+    struct bytes image = {start, size};
+    struct code_object found = {0};
     void *inflated = NULL;
     if (begins_with(image, "CCOB")) {
         image = decompress_bundle(image);
         inflated = (void *)image.start;
     }
     if (begins_with(image, BUNDLE_MAGIC))
-        found = first_gpu_entry(image);
+        found = entry_for(image, architecture);
     else if (begins_with(image, ELFMAG))
-        found = whole_elf(image);
-    return (struct code_object){found.start, found.size, inflated};
+        found = (struct code_object){image.start, whole_elf(image).size};
+    found.inflated = inflated;
+    return found;
 }

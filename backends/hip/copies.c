@@ -96,7 +96,8 @@ struct copy hip_describe_3d(const hipMemcpy3DParms *description)
 
 static struct copy describe_peer_3d(const struct hip_peer_copy_3d *description)
 {
-    return description ? VOLUMES(description, hipMemcpyDeviceToDevice) : (struct copy){0};
+    return description ? copy_between_peers(VOLUMES(description, hipMemcpyDeviceToDevice))
+                       : (struct copy){0};
 }
 
 static struct side typed(int type, const void *host_address, const void *device_address,
@@ -143,7 +144,33 @@ static struct copy fill_volume(hipPitchedPtr shape, hipExtent extent)
 {
     struct copy copy = fill(shape.ptr, shape.pitch, extent.width, extent.height);
     copy.extent.depth = extent.depth;
+    /* Where rows have no gaps, the runtime fills one run of bytes, whatever the height of a slice.
+     */
+    copy.to.rows = shape.pitch == extent.width ? 0 : shape.ysize;
     return copy;
+}
+
+/* The runtime's rules for such memory differ from release to release. */
+static PER_PROCESS atomic_bool has_synchronous_memory;
+
+HIP_HOOK(hipPointerSetAttribute, (const void *, value), (int, attribute), (void *, address))
+{
+    has_synchronous_memory = true; /* there is no other attribute to set */
+    return FORWARD(value, attribute, address);
+}
+
+enum progress hip_progress(const struct call *call, const struct copy *copy)
+{
+    (void)call;
+    enum progress usual = copy_usual_progress(copy);
+    if (copy->is_async || usual != COPY_QUEUED)
+        return usual;
+    engine_lock();
+    const struct block *block = blocks_live_at(copy->to.address);
+    bool is_at_start = block && block->range.start == copy->to.address;
+    engine_unlock();
+    /* A memset returns early only if it begins where its allocation does. */
+    return has_synchronous_memory || (copy->is_memset && !is_at_start) ? COPY_MAY_BE_OVER : usual;
 }
 
 #define COPY_HOOK(name, queue, asynchronous, description, ...) \
@@ -169,7 +196,7 @@ COPY_HOOK(hipMemcpyWithStream, stream, false, hip_describe_linear(to, from, size
 COPIES(hipMemcpyHtoD, copy_linear(device(to), host(from), size), (void *, to), (void *, from), (size_t, size))
 COPIES(hipMemcpyDtoH, copy_linear(host(to), device(from), size), (void *, to), (void *, from), (size_t, size))
 COPIES(hipMemcpyDtoD, copy_linear(device(to), device(from), size), (void *, to), (void *, from), (size_t, size))
-COPIES(hipMemcpyPeer, copy_linear(device(to), device(from), size),
+COPIES(hipMemcpyPeer, copy_between_peers(copy_linear(device(to), device(from), size)),
        (void *, to), (int, to_device), (const void *, from), (int, from_device), (size_t, size))
 COPIES(hipMemcpyToSymbol, hip_describe_to_symbol(call, symbol, from, size, offset, kind),
        (const void *, symbol), (const void *, from), (size_t, size), (size_t, offset), KIND)
@@ -228,7 +255,7 @@ HIP_HOOK(hipMemcpyBatchAsync, (void **, to), (void **, from), (size_t *, sizes),
         FORWARD(to, from, sizes, count, attributes, starts, attribute_count, failed, stream);
     for (size_t i = 0; to && from && sizes && i < count; i++)
         batch_member(call, copy_linear(unified(to[i]), unified(from[i]), sizes[i]),
-                     OUTCOME(result));
+                     batch_source_order(attributes, starts, attribute_count, i), OUTCOME(result));
     return result;
 }
 
@@ -256,7 +283,7 @@ HIP_HOOK(hipMemcpy3DBatchAsync, (size_t, count), (struct hip_batch_operation *, 
             operand_side(&each->to, element),
             operand_side(&each->from, element),
             {each->extent.width * element, each->extent.height, each->extent.depth}};
-        batch_member(call, copy, OUTCOME(result));
+        batch_member(call, copy, each->order, OUTCOME(result));
     }
     return result;
 }

@@ -72,7 +72,7 @@ static void add_any(uintptr_t graph, hipGraphNode_t node, const struct hip_node 
     else if (any->type == NODE_GRAPH)
         add_child(graph, node, any->child);
     else if (any->type != NODE_EMPTY)
-        graph_has_signals();
+        add_step(graph, node, (struct step){STEP_SIGNAL});
 }
 
 #define ADD_HOOK(name, add, what, ...)                                                             \

@@ -106,7 +106,7 @@ HIP_HOOK(hipIpcOpenMemHandle, (void **, address), (hipIpcMemHandle_t, handle), (
 }
 
 #define RELEASE_HOOK(name, makes)                        \
-    HIP_HOOK(name, (void *, address))                    \
+    HIP_LASTING_HOOK(name, (void *, address))            \
     {                                                    \
         return FORWARD_RELEASE(address, makes, address); \
     }
@@ -117,7 +117,7 @@ RELEASE_HOOK(hipFreeHost, ACCEPTS(BLOCK_PINNED))
 RELEASE_HOOK(hipHostUnregister, ACCEPTS(BLOCK_REGISTERED))
 RELEASE_HOOK(hipIpcCloseMemHandle, ACCEPTS(BLOCK_IMPORTED))
 
-HIP_HOOK(hipFreeAsync, (void *, address), (hipStream_t, stream))
+HIP_LASTING_HOOK(hipFreeAsync, (void *, address), (hipStream_t, stream))
 {
     hip_use_stream(call, stream);
     return FORWARD_RELEASE(address, DEVICE_MAKES, address, stream);
@@ -130,5 +130,16 @@ HIP_HOOK(hipMemPrefetchAsync, (const void *, address), (size_t, size), (int, dev
     if (result == hipSuccess)
         traffic_prefetched(call, (uintptr_t)address, size,
                            place_of(device >= 0 ? SPACE_DEVICE : SPACE_HOST, device));
+    return result;
+}
+
+HIP_HOOK(hipMemPrefetchAsync_v2, (const void *, address), (size_t, size), (hipMemLocation, to),
+         (unsigned, flags), (hipStream_t, stream))
+{
+    hipError_t result = FORWARD(address, size, to, flags, stream);
+    if (result == hipSuccess)
+        traffic_prefetched(
+            call, (uintptr_t)address, size,
+            place_of(to.type == hipMemLocationTypeDevice ? SPACE_DEVICE : SPACE_HOST, to.id));
     return result;
 }

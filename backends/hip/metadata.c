@@ -66,6 +66,7 @@ static bool visit_list(node map, const char *key, void (*visit)(node, void *), v
 struct reading {
     kernel_visitor *visit;
     void *data;
+    uint64_t architecture;
     size_t count;
     struct parameter parameters[MOST_PARAMETERS + 1];
 };
@@ -89,17 +90,19 @@ static void read_kernel(node description, void *data)
     reading->count = 0;
     visit_list(description, ".args", read_parameter, reading);
     struct kernel head = {name, number_field(description, ".max_flat_workgroup_size"),
-                          number_field(description, ".group_segment_fixed_size")};
+                          number_field(description, ".group_segment_fixed_size"),
+                          reading->architecture};
     const struct kernel *kernel = kernel_describe(head, reading->parameters, reading->count);
     if (kernel && kernel->name)
         reading->visit(reading->data, kernel);
     free(name);
 }
 
-bool metadata_visit_kernels(const char *image, size_t size, kernel_visitor *visit, void *data)
+bool metadata_visit_kernels(const char *image, size_t size, const char *architecture,
+                            kernel_visitor *visit, void *data)
 {
-    struct code_object object = bundle_open(image, size);
-    struct reading reading = {visit, data};
+    struct code_object object = bundle_open(image, size, architecture);
+    struct reading reading = {visit, data, object.is_a_guess ? 0 : metadata_hash(architecture)};
     amd_comgr_data_t file;
     node root;
     bool read = false;

@@ -3,7 +3,16 @@
 
 #include "core/kernels.h"
 
+static inline uint64_t metadata_hash(const char *architecture)
+{
+    uint64_t packed = 1;
+    while (*architecture)
+        packed = 131 * packed + (unsigned char)*architecture++;
+    return packed;
+}
+
 typedef void kernel_visitor(void *data, const struct kernel *kernel);
 
-/* The image and its size are those of bundle_open. Returns false if it cannot be read. */
-bool metadata_visit_kernels(const char *image, size_t size, kernel_visitor *visit, void *data);
+/* The first three are those of bundle_open. Returns false if it cannot be read. */
+bool metadata_visit_kernels(const char *image, size_t size, const char *architecture,
+                            kernel_visitor *visit, void *data);

@@ -73,7 +73,9 @@ static void add_kernel(void *module, const struct kernel *kernel)
 
 static void read_module(const void *module, const char *image, size_t size)
 {
-    metadata_visit_kernels(image, size, add_kernel, (void *)module);
+    int device = 0;
+    RUNTIME(hipGetDevice)(&device);
+    metadata_visit_kernels(image, size, hip_architecture(device).name, add_kernel, (void *)module);
 }
 
 static void read_fat_binary(const void *module)
@@ -193,9 +195,8 @@ LOAD_DATA_HOOK(hipModuleLoadData)
 LOAD_DATA_HOOK(hipModuleLoadFatBinary)
 LOAD_DATA_HOOK(hipModuleLoadDataEx, (unsigned, count), (hipJitOption *, names), (void **, values))
 
-HIP_HOOK(hipModuleLoad, (hipModule_t *, module), (const char *, path))
+static hipError_t loaded_file(hipError_t result, const hipModule_t *module, const char *path)
 {
-    hipError_t result = FORWARD(module, path);
     WITHOUT_CANCELLATION;
     int file = result == hipSuccess ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     struct stat status;
@@ -212,11 +213,42 @@ HIP_HOOK(hipModuleLoad, (hipModule_t *, module), (const char *, path))
     return result;
 }
 
+HIP_HOOK(hipModuleLoad, (hipModule_t *, module), (const char *, path))
+{
+    return loaded_file(FORWARD(module, path), module, path);
+}
+
+/* From ROCm 7.1, a library serves as a module, and a kernel of it as a function. */
+#define LIBRARY_OPTIONS                                                                 \
+    (void *, jit_names), (void **, jit_values), (unsigned, jit_count), (void *, names), \
+        (void **, values), (unsigned, count)
+
+HIP_HOOK(hipLibraryLoadFromFile, (hipModule_t *, library), (const char *, path), LIBRARY_OPTIONS)
+{
+    return loaded_file(FORWARD(library, path, ARGUMENTS(LIBRARY_OPTIONS)), library, path);
+}
+
+/* The runtime looks at the image only when a kernel is asked for, and may then refuse it. */
+HIP_HOOK(hipLibraryLoadData, (hipModule_t *, library), (const void *, image), LIBRARY_OPTIONS)
+{
+    hipError_t result = FORWARD(library, image, ARGUMENTS(LIBRARY_OPTIONS));
+    engine_lock();
+    struct fat_binary *binary =
+        result == hipSuccess
+            ? table_obtain(&fat_binaries, library, sizeof(hipModule_t), sizeof *binary)
+            : NULL;
+    if (binary)
+        binary->image = image;
+    engine_unlock();
+    return result;
+}
+
 HIP_HOOK(hipModuleUnload, (hipModule_t, module))
 {
     forget_module(module);
     return FORWARD(module);
 }
+HIP_ALIAS(hipLibraryUnload, hipModuleUnload, (hipModule_t, library));
 
 HIP_HOOK(hipModuleGetFunction, (hipFunction_t *, function), (hipModule_t, module),
          (const char *, name))
@@ -227,9 +259,12 @@ HIP_HOOK(hipModuleGetFunction, (hipFunction_t *, function), (hipModule_t, module
         name = names_intern(name);
         engine_unlock();
         add_symbol((struct symbol){.handle = *function, module, name});
+        read_fat_binary(module); /* a library's image need not last until the launch */
     }
     return result;
 }
+HIP_ALIAS(hipLibraryGetKernel, hipModuleGetFunction, (hipFunction_t *, kernel),
+          (hipModule_t, library), (const char *, name));
 
 HIP_HOOK(hipGetFuncBySymbol, (hipFunction_t *, function), (const void *, stub))
 {
@@ -239,6 +274,8 @@ HIP_HOOK(hipGetFuncBySymbol, (hipFunction_t *, function), (const void *, stub))
         add_symbol((struct symbol){.handle = *function, symbol.module, symbol.name});
     return result;
 }
+HIP_ALIAS(hipKernelGetFunction, hipGetFuncBySymbol, (hipFunction_t *, function),
+          (const void *, kernel));
 
 /* Variables get records, so that copies to them have a name and bounds. */
 static void found_variable(struct call *call, const void *address, struct symbol symbol)
@@ -281,3 +318,5 @@ HIP_HOOK(hipModuleGetGlobal, (void **, address), (size_t *, size), (hipModule_t,
         found_variable(call, *address, (struct symbol){.module = module, name, *size});
     return result;
 }
+HIP_ALIAS(hipLibraryGetGlobal, hipModuleGetGlobal, (void **, address), (size_t *, size),
+          (hipModule_t, library), (const char *, name));

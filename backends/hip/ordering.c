@@ -32,7 +32,7 @@ WAIT_HOOK(hipDeviceSynchronize, , {WAIT_FOR_DEVICE})
 
 /* clang-format off */
 STREAM_HOOK(hipEventRecord, RECORDS, (hipEvent_t, event), (hipStream_t, stream))
-STREAM_HOOK(hipEventRecordWithFlags, (RECORDS, flags && call->captured ? graph_has_signals() : (void)0),
+STREAM_HOOK(hipEventRecordWithFlags, (RECORDS, flags && call->captured ? SIGNALS : (void)0),
             (hipEvent_t, event), (hipStream_t, stream), (unsigned, flags))
 STREAM_HOOK(hipStreamWaitEvent, AWAITS(event), (hipStream_t, stream), (hipEvent_t, event), (unsigned, flags))
 
@@ -54,8 +54,10 @@ STREAM_HOOK(hipStreamBatchMemOp, (AWAITS(0), WRITES(0)), (hipStream_t, stream), 
     HIP_HOOK(name, (hipGraphNode_t *, node), (hipGraph_t, graph), (const hipGraphNode_t *, after), \
              (size_t, count), (type, what))                                                        \
     {                                                                                              \
-        graph_has_signals();                                                                       \
-        return FORWARD(node, graph, after, count, what);                                           \
+        hipError_t result = FORWARD(node, graph, after, count, what);                              \
+        if (result == hipSuccess)                                                                  \
+            graph_append((uintptr_t)graph, &(struct step){STEP_SIGNAL, (uintptr_t)*node});         \
+        return result;                                                                             \
     }
 
 SIGNAL_NODE_HOOK(hipGraphAddEventRecordNode, hipEvent_t)

@@ -1,11 +1,13 @@
 /* The HIP back end's table, and its own questions to the runtime. */
 #include "backends/hip/runtime.h"
 
+#include "backends/hip/metadata.h"
 #include "backends/hip/tools.h"
 #include "core/engine.h"
 #include "core/leaks.h"
 #include "core/sweeps.h"
 #include "core/writer.h"
+#include "shim/unknown_imports.h"
 
 static atomic_int release;
 
@@ -85,6 +87,12 @@ enum outcome hip_outcome(struct call *call, hipError_t result)
         call->fault = "an illegal address";
         call->fault_is_access = true;
         return OUTCOME_DEVICE_FAULT;
+    case hipErrorLaunchFailure:
+        /* A launch also gets this code for a block that is too large for its kernel. */
+        if (release < 700 || strstr(call->api, "Launch"))
+            return OUTCOME_FAILED;
+        call->fault = "a trap or another failure";
+        return OUTCOME_DEVICE_FAULT;
     default:
         return OUTCOME_FAILED;
     }
@@ -119,12 +127,13 @@ static enum whereabouts locate(const struct call *call, uintptr_t address,
     return RUNTIME_OWNS_IT;
 }
 
-HIP_HOOK(hipDeviceReset)
+HIP_LASTING_HOOK(hipDeviceReset)
 {
     sweep_all(call, hip_context(call));
     hipError_t result = FORWARD();
     if (result == hipSuccess) {
         hip_forget_tools(hip_context(call));
+        kernels_unbind_all();
         leaks_context_destroyed(call, hip_context(call));
     }
     return result;
@@ -135,11 +144,12 @@ HIP_HOOK(hipDeviceReset)
     {                                                                          \
         hipError_t result = FORWARD(symbol, function, ARGUMENTS(__VA_ARGS__)); \
         if (result == hipSuccess && function && *function)                     \
-            hook_substitute_resolved(function);                                \
+            resolved_function_watch(symbol, function);                         \
         return result;                                                         \
     }
 
 RESOLVER_HOOK(hipGetProcAddress, (int, version), (uint64_t, flags), (void *, status))
+RESOLVER_HOOK(hipGetProcAddress_spt, (int, version), (uint64_t, flags), (void *, status))
 RESOLVER_HOOK(hipGetDriverEntryPoint, (unsigned long long, flags), (void *, status))
 RESOLVER_HOOK(hipGetDriverEntryPoint_spt, (unsigned long long, flags), (void *, status))
 
@@ -149,6 +159,23 @@ int hip_attribute(int name, int device)
     int value = 0;
     return hip_asked(RUNTIME(hipDeviceGetAttribute)(&value, name, device)) == hipSuccess ? value
                                                                                          : 0;
+}
+
+/* The oldest form of the properties is exported by every release. They begin with a model's name.
+ */
+struct architecture hip_architecture(int device)
+{
+    enum { MODEL = 256, ROOM = 2048 };
+    static _Atomic(hipError_t(*)(void *, int)) get_properties;
+    if (!get_properties)
+        get_properties = hip_find_function("hipGetDeviceProperties");
+    _Alignas(16) char properties[ROOM] = "";
+    struct architecture architecture = {""};
+    hip_asked(get_properties(properties, device));
+    const char *name = memmem(properties + MODEL, ROOM - MODEL - sizeof architecture, "gfx", 3);
+    for (size_t i = 0; name && name[i] != ':' && name[i] && i + 1 < sizeof architecture.name; i++)
+        architecture.name[i] = name[i];
+    return architecture;
 }
 
 static void describe_device(struct call *call, int device, struct device_traits *traits)
@@ -172,9 +199,11 @@ static void launch_limits(struct call *call, const struct launch *launch,
                           struct launch_limits *limits)
 {
     static PER_THREAD struct launch_limits known;
+    static PER_THREAD uint64_t architecture;
     static PER_THREAD int known_device = NO_DEVICE;
     if (known_device != call->device && hip_may_ask(call)) {
         known_device = call->device;
+        architecture = metadata_hash(hip_architecture(call->device).name);
         for (int i = 0; i < 3; i++) {
             known.block[i] = hip_attribute(hipDeviceAttributeMaxBlockDimX + i, call->device);
             known.grid[i] = hip_attribute(hipDeviceAttributeMaxGridDimX + i, call->device);
@@ -183,8 +212,9 @@ static void launch_limits(struct call *call, const struct launch *launch,
         known.shared_bytes = hip_attribute(hipDeviceAttributeMaxSharedMemoryPerBlock, call->device);
     }
     *limits = known;
-    limits->kernel_threads = launch->kernel ? launch->kernel->most_threads : 0;
-    if (launch->kernel && launch->kernel->shared_bytes < limits->shared_bytes)
+    bool has_bounds = launch->kernel && launch->kernel->architecture == architecture;
+    limits->kernel_threads = has_bounds ? launch->kernel->most_threads : 0;
+    if (has_bounds && launch->kernel->shared_bytes < limits->shared_bytes)
         limits->shared_bytes -= launch->kernel->shared_bytes;
     if (launch->cooperative)
         limits->resident_blocks = launch->resident_blocks;
@@ -201,16 +231,24 @@ void hip_prepare_limits(struct call *call, struct launch *launch)
             (uint64_t)resident * hip_attribute(hipDeviceAttributeMultiprocessorCount, call->device);
 }
 
+static bool frees_pooled_at_once(void)
+{
+    return release >= 700;
+}
+
 const struct backend hip_backend = {
     .name = "hip",
     .runtime_modules =
         (const char *const[]){"libamdhip64", "libhsa-runtime64", "libhsakmt", "libamd_comgr",
                               "libLLVM", "libclang-cpp", "librocprofiler", "libroctracer", NULL},
+    .start = unknown_imports_relay,
     .enter = enter,
     .aborts_in = (const char *const[]){"libhsa-runtime64", NULL},
     .locate = locate,
     .describe_device = describe_device,
     .launch_limits = launch_limits,
+    .progress = hip_progress,
+    .frees_pooled_at_once = frees_pooled_at_once,
     .synchronize = hip_synchronize,
     .has_open_capture = hip_has_open_capture,
     .accepts_bad_launches = true,

@@ -20,6 +20,9 @@ extern const struct allocator hip_allocator;
 /* Another name of a function that is hooked above. */
 #define HIP_ALIAS(symbol, handler, ...) \
     HOOK_SYMBOL(hip_backend, hipError_t, hipErrorNoDevice, symbol, handler, 0, __VA_ARGS__)
+/* A hook that strict mode's blocks need even after spacesan has given up. */
+#define HIP_LASTING_HOOK(name, ...) \
+    HOOK(hip_backend, hipError_t, hipErrorNoDevice, GUARD_OUTLASTS, name, __VA_ARGS__)
 
 #define API_HOOK HIP_HOOK
 #define API_DONE hipSuccess
@@ -45,6 +48,11 @@ hipError_t hip_asked(hipError_t result);
 
 /* 502 for ROCm 5.2 */
 int hip_release(void);
+/* Such as gfx90a, or empty if the runtime does not say. */
+struct architecture {
+    char name[32];
+};
+struct architecture hip_architecture(int device);
 int hip_attribute(int name, int device);
 /* A reset takes what belongs to the device, which stands where CUDA has a context. */
 static inline uintptr_t hip_context(const struct call *call)
@@ -60,6 +68,7 @@ void hip_use_stream(struct call *call, hipStream_t stream);
 void hip_note_captured_node(struct call *call);
 bool hip_has_open_capture(void);
 
+enum progress hip_progress(const struct call *call, const struct copy *copy);
 struct copy hip_describe_linear(void *to, const void *from, size_t size, hipMemcpyKind kind);
 struct copy hip_describe_to_symbol(struct call *call, const void *symbol, const void *from,
                                    size_t size, size_t offset, hipMemcpyKind kind);

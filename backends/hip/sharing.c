@@ -15,7 +15,7 @@ EXPORT_HOOK(hipMemGetHandleForAddressRange, (void *, handle), (void *, address),
             (int, type), (unsigned long long, flags))
 
 #define PEER_HOOK(name, accessible, ...)                     \
-    HIP_HOOK(name, __VA_ARGS__)                              \
+    HIP_LASTING_HOOK(name, __VA_ARGS__)                      \
     {                                                        \
         hipError_t result = FORWARD(ARGUMENTS(__VA_ARGS__)); \
         if (result == hipSuccess)                            \
@@ -27,7 +27,7 @@ PEER_HOOK(hipDeviceEnablePeerAccess, true, (int, peer), (unsigned, flags))
 PEER_HOOK(hipDeviceDisablePeerAccess, false, (int, peer))
 
 /* In strict mode the runtime knows only the padded block. */
-HIP_HOOK(hipMemGetAddressRange, (void **, start), (size_t *, size), (void *, address))
+HIP_LASTING_HOOK(hipMemGetAddressRange, (void **, start), (size_t *, size), (void *, address))
 {
     hipError_t result = FORWARD(start, size, address);
     if (result == hipSuccess)
@@ -36,7 +36,7 @@ HIP_HOOK(hipMemGetAddressRange, (void **, start), (size_t *, size), (void *, add
     return result;
 }
 
-HIP_HOOK(hipMemPtrGetInfo, (void *, address), (size_t *, size))
+HIP_LASTING_HOOK(hipMemPtrGetInfo, (void *, address), (size_t *, size))
 {
     hipError_t result = FORWARD(address, size);
     if (result == hipSuccess)
@@ -55,8 +55,8 @@ static void correct_attribute(hipPointer_attribute attribute, void *value, const
         *(uint32_t *)value = size;
 }
 
-HIP_HOOK(hipPointerGetAttribute, (void *, value), (hipPointer_attribute, attribute),
-         (void *, address))
+HIP_LASTING_HOOK(hipPointerGetAttribute, (void *, value), (hipPointer_attribute, attribute),
+                 (void *, address))
 {
     hipError_t result = FORWARD(value, attribute, address);
     if (result == hipSuccess)
@@ -64,8 +64,8 @@ HIP_HOOK(hipPointerGetAttribute, (void *, value), (hipPointer_attribute, attribu
     return result;
 }
 
-HIP_HOOK(hipDrvPointerGetAttributes, (unsigned, count), (hipPointer_attribute *, attributes),
-         (void **, values), (void *, address))
+HIP_LASTING_HOOK(hipDrvPointerGetAttributes, (unsigned, count),
+                 (hipPointer_attribute *, attributes), (void **, values), (void *, address))
 {
     hipError_t result = FORWARD(count, attributes, values, address);
     for (unsigned i = 0; result == hipSuccess && i < count; i++)

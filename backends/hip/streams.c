@@ -68,9 +68,12 @@ HIP_HOOK(hipStreamBeginCaptureToGraph, (hipStream_t, stream), (hipGraph_t, graph
 HIP_TWINS(hipStreamEndCapture, (hipStream_t, stream), (hipGraph_t *, graph))
 {
     hipError_t result = FORWARD(stream, graph);
+    /* A capture that was spoiled, or left a stream behind, ends with an error. */
+    if (result == hipSuccess || result == hipErrorStreamCaptureInvalidated ||
+        result == hipErrorStreamCaptureUnjoined)
+        open_captures -= open_captures > 0;
     if (result != hipSuccess || !graph || !*graph)
         return result;
-    open_captures--;
     engine_lock();
     bool was_supplied = resources_find((struct handle){.value = (uintptr_t)*graph});
     engine_unlock();

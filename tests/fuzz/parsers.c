@@ -59,7 +59,7 @@ static void parse_document(const char *text)
 
 static void parse_bundle(const char *bytes, size_t size)
 {
-    struct code_object object = bundle_open(bytes, size);
+    struct code_object object = bundle_open(bytes, size, "gfx90a");
     if (object.bytes && object.size && memchr(object.bytes, 0x7f, object.size) != object.bytes)
         abort();
     free(object.inflated);

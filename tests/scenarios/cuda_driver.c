@@ -56,6 +56,47 @@ SCENARIO(copy_to_an_unmapped_range)
     cuMemAddressFree(start, (size_t)4 * PAGE);
 }
 
+#if CUDA_VERSION >= 12020
+SCENARIO(source_is_host_memory_that_only_the_gpu_can_read)
+{
+    CUmemAllocationProp properties;
+    memset(&properties, 0, sizeof properties);
+    properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+    properties.location.type = CU_MEM_LOCATION_TYPE_HOST_NUMA;
+    CUmemAccessDesc access = {{CU_MEM_LOCATION_TYPE_DEVICE, 0}, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    CUmemGenericAllocationHandle handle;
+    CUdeviceptr spill, block;
+    if (cuMemCreate(&handle, PAGE, &properties, 0) != CUDA_SUCCESS)
+        exit(SKIPPED);
+    cuMemAddressReserve(&spill, PAGE, 0, 0, 0);
+    cuMemMap(spill, PAGE, 0, handle, 0);
+    cuMemSetAccess(spill, PAGE, &access, 1);
+    cuMemAlloc(&block, PAGE);
+    for (size_t size = 1024; size <= PAGE; size *= 2) {
+        REQUIRE(cuMemcpyAsync(block, spill, size, NULL) == CUDA_SUCCESS);
+        REQUIRE(cuMemcpyAsync(spill, block, size, NULL) == CUDA_SUCCESS);
+        REQUIRE(cuMemcpy(spill, block, size) == CUDA_SUCCESS);
+    }
+    cuMemFree(block);
+    cuMemUnmap(spill, PAGE);
+    cuMemRelease(handle);
+    cuMemAddressFree(spill, PAGE);
+}
+#endif
+
+SCENARIO(normalised_and_compressed_arrays_have_a_size)
+{
+    // peak device0=10240
+    CUarray normalised, compressed;
+    CUDA_ARRAY3D_DESCRIPTOR shape = {64, 64, 0, CU_AD_FORMAT_UNORM_INT8X2, 2, 0};
+    REQUIRE(cuArray3DCreate(&normalised, &shape) == CUDA_SUCCESS);
+    shape.Format = CU_AD_FORMAT_BC1_UNORM;
+    shape.NumChannels = 4;
+    REQUIRE(cuArray3DCreate(&compressed, &shape) == CUDA_SUCCESS);
+    cuArrayDestroy(normalised);
+    cuArrayDestroy(compressed);
+}
+
 SCENARIO(mapping_outlives_its_released_handle)
 {
     CUdeviceptr start = map_pages(1); // error leak bytes=2097152
@@ -205,6 +246,44 @@ SCENARIO(updates_change_what_a_replay_copies)
     cuGraphDestroy(later);
     cuGraphDestroy(graph);
     cuMemFree(block);
+}
+
+/* Two uploads, which are added in either order, and a third that depends on both. */
+static CUgraph fork_of(const CUdeviceptr blocks[3], int added_first, CUgraphNode nodes[3])
+{
+    CUcontext context;
+    cuCtxGetCurrent(&context);
+    CUgraph graph = graph_of(upload(blocks[added_first], 100), &nodes[added_first]);
+    CUDA_MEMCPY3D other = upload(blocks[!added_first], 100), last = upload(blocks[2], 100);
+    cuGraphAddMemcpyNode(&nodes[!added_first], graph, NULL, 0, &other, context);
+    cuGraphAddMemcpyNode(&nodes[2], graph, nodes, 2, &last, context);
+    return graph;
+}
+
+SCENARIO(update_pairs_nodes_by_their_edges)
+{
+    CUdeviceptr blocks[4];
+    CUcontext context;
+    CUgraphNode nodes[3], others[3];
+    CUgraphExec executable;
+    CUgraphExecUpdateResultInfo verdict;
+    cuCtxGetCurrent(&context);
+    for (int i = 0; i < 4; i++)
+        cuMemAlloc(&blocks[i], 100);
+    CUgraph graph = fork_of(blocks, 0, nodes), later = fork_of(blocks, 1, others);
+    cuGraphInstantiateWithFlags(&executable, graph, 0);
+    REQUIRE(cuGraphExecUpdate(executable, later, &verdict) == CUDA_SUCCESS);
+    CUDA_MEMCPY3D elsewhere = upload(blocks[3], 100);
+    REQUIRE(cuGraphExecMemcpyNodeSetParams(executable, nodes[0], &elsewhere, context) == CUDA_SUCCESS);
+    cuMemFree(blocks[!fixed]);       // freed
+    cuGraphLaunch(executable, NULL); // error use-after-free
+    cuStreamSynchronize(NULL);
+    cuGraphExecDestroy(executable);
+    cuGraphDestroy(later);
+    cuGraphDestroy(graph);
+    cuMemFree(blocks[fixed]);
+    cuMemFree(blocks[2]);
+    cuMemFree(blocks[3]);
 }
 
 SCENARIO(child_graphs_count)

@@ -153,3 +153,45 @@ SCENARIO(virtual_memory_stays_mapped)
         hipMemAddressFree(address, 65536);
     }
 }
+
+SCENARIO(launch_bounds_are_those_of_this_gpu)
+{
+    hipModule_t module;
+    hipFunction_t function;
+    REQUIRE(hipModuleLoad(&module, getenv("MODULE")) == hipSuccess);
+    hipModuleGetFunction(&function, module, "bounded");
+    unsigned threads = fixed ? 256 : 512;
+    hipModuleLaunchKernel(function, 1, 1, 1, threads, 1, 1, 0, 0, NULL, NULL); // error invalid-launch limit=256
+    hipDeviceSynchronize();
+    hipModuleUnload(module);
+}
+
+SCENARIO(memset_of_a_volume_skips_the_rest_of_each_slice)
+{
+    char *block;
+    hipMalloc(&block, 64 * 8 * 2);
+    hipMemset3D(make_hipPitchedPtr(block, 64, 16, 8), 0, make_hipExtent(16, 2, fixed ? 2 : 3)); // error out-of-bounds
+    hipFree(block);
+}
+
+/* One stream is left out of the capture's end. */
+SCENARIO(capture_fails_before_an_allocation)
+{
+    static hipStream_t origin, other;
+    static hipEvent_t event;
+    static hipGraph_t graph;
+    static float *block, *later;
+    hipMalloc(&block, 1024);
+    hipStreamCreate(&origin);
+    hipStreamCreate(&other);
+    hipEventCreate(&event);
+    hipStreamBeginCapture(origin, hipStreamCaptureModeRelaxed);
+    hipMemsetAsync(block, 0, 4, origin);
+    hipEventRecord(event, origin);
+    hipStreamWaitEvent(other, event, 0);
+    hipMemsetAsync(block, 0, 4, other);
+    hipMemsetAsync(block, 0, 4, origin);
+    REQUIRE(hipStreamEndCapture(origin, &graph) != hipSuccess || release() < 6);
+    hipGetLastError();
+    hipMalloc(&later, 1024);
+}

@@ -1,5 +1,6 @@
 portable_sources = files('copies.c', 'frees.c', 'interface.c', 'kernels.c', 'leaks.c', 'main.c', 'waste.c')
 scenario_sources = portable_sources + files('graphs.c', 'races.c')
+driver_scenarios = files('cuda_driver.c', 'cuda_waits.c')
 openmp_scenarios = files('openmp.c')
 scenario_headers = files('api.h', 'api_hip.h', 'api_openmp.h', 'kernels.h', 'scenario.h')
 
@@ -7,7 +8,7 @@ if have_cuda
   foreach name, settings : {
     'static': {'link_with': cudart_static},
     'shared': {'link_with': cudart_shared},
-    'linked': {'link_with': [cudart_linked, cuda_standin], 'sources': files('cuda_driver.c')},
+    'linked': {'link_with': [cudart_linked, cuda_standin], 'sources': [driver_scenarios, 'cuda_standin.c']},
   }
     # Without optimisation, each call keeps its own frame and line.
     executable('standin-' + name, scenario_sources,
@@ -17,11 +18,16 @@ if have_cuda
       kwargs: settings,
     )
   endforeach
+  executable('cuda-gaps', 'cuda_gaps.c',
+    dependencies: [cuda_headers, cc.find_library('dl')],
+    include_directories: root,
+    link_with: [cudart_linked, cuda_standin],
+  )
 endif
 
 foreach name, command : nvcc_builds
   custom_target('nvcc-' + name,
-    input: [scenario_sources, 'cuda_driver.c'],
+    input: [scenario_sources, driver_scenarios],
     output: 'nvcc-' + name,
     command: [command, '-x', 'cu', '@INPUT@', '-o', '@OUTPUT@', link_driver],
     depend_files: scenario_headers,
@@ -53,7 +59,7 @@ if have_hipcc
   hip_modules += custom_target('module.hipfb',
     input: 'module.hip',
     output: 'module.hipfb',
-    command: [hip_command, '--genco', '@INPUT@', '-o', '@OUTPUT@'],
+    command: [hip_command, '--offload-arch=gfx1030', '--genco', '@INPUT@', '-o', '@OUTPUT@'],
     build_by_default: true,
   )
 endif

@@ -138,3 +138,46 @@ SCENARIO(staging_buffer_is_refilled_by_the_stream_itself)
     LAUNCH(poke, first, pinned, 1);
     cudaStreamSynchronize(first);
 }
+
+SCENARIO(legacy_memset_returns_before_it_is_over)
+{
+    set_up(fixed ? 0 : cudaStreamNonBlocking);
+    cudaMemset(device, 0, 1024);    // earlier
+    LAUNCH(fill, first, device, 1); // warning stream-race reason=launch
+    cudaDeviceSynchronize();
+}
+
+SCENARIO(legacy_copy_between_gpus_orders_both)
+{
+    int count = 0;
+    float *remote;
+    cudaGetDeviceCount(&count);
+    if (count < 2)
+        exit(SKIPPED);
+    set_up(cudaStreamNonBlocking);
+    cudaMemset(device, 0, 1024);
+    cudaSetDevice(1);
+    cudaMalloc(OUT(remote), 1024);
+    LAUNCH(fill, 0, remote, 1);
+    cudaSetDevice(0);
+    cudaMemcpyPeer(remote, 1, device, 0, 1024);
+    cudaSetDevice(1);
+    LAUNCH(fill, 0, remote, 1);
+    cudaDeviceSynchronize();
+    cudaFree(remote);
+}
+
+SCENARIO(race_among_a_hundred_busy_streams)
+{
+    static cudaStream_t streams[100];
+    set_up(cudaStreamNonBlocking);
+    UPLOAD(first); // earlier
+    for (int i = 0; i < 100; i++) {
+        cudaStreamCreateWithFlags(&streams[i], cudaStreamNonBlocking);
+        cudaEventRecord(event, streams[i]);
+    }
+    LAUNCH(fill, fixed ? first : second, device, 1); // warning stream-race
+    cudaDeviceSynchronize();
+    for (int i = 0; i < 100; i++)
+        cudaStreamDestroy(streams[i]);
+}

@@ -25,7 +25,7 @@ static void every_container_yields_the_code_object(void **state)
     for (size_t i = 0; i < 3; i++) {
         size_t sizes[] = {load(names[i], image), SIZE_MAX};
         for (size_t known = 0; known < 2; known++) {
-            struct code_object object = bundle_open(image, sizes[known]);
+            struct code_object object = bundle_open(image, sizes[known], "gfx90a");
             assert_memory_equal(object.bytes, "\177ELF", 4);
             assert_non_null(memmem(object.bytes, object.size, "amdhsa.kernels", 14));
             free(object.inflated);
@@ -40,7 +40,7 @@ static void a_bundle_that_is_cut_short_yields_nothing(void **state)
     for (size_t i = 0; i < 2; i++) {
         size_t size = load(names[i], image);
         for (size_t kept = 0; kept < size / 2; kept += kept < 200 ? 1 : 997) {
-            struct code_object object = bundle_open(image, kept);
+            struct code_object object = bundle_open(image, kept, "gfx90a");
             assert_null(object.bytes);
             free(object.inflated);
         }

@@ -84,6 +84,50 @@ FUNCTION(cuCtxDestroy_v2, (CUcontext, context))
     return CUDA_SUCCESS;
 }
 
+FUNCTION(cuCtxSetFlags, (unsigned, flags))
+{
+    current_context()->flags = flags;
+    return CUDA_SUCCESS;
+}
+
+FUNCTION(cuCtxGetFlags, (unsigned *, flags))
+{
+    *flags = current_context()->flags;
+    return CUDA_SUCCESS;
+}
+
+#if CUDA_VERSION >= 12050
+FUNCTION(cuGreenCtxCreate, (CUgreenCtx *, green), (CUdevResourceDesc, share), (CUdevice, device),
+         (unsigned, flags))
+{
+    CUcontext context = calloc(1, sizeof *context);
+    context->device = device;
+    primaries[device].references++;
+    *green = (CUgreenCtx)context;
+    return CUDA_SUCCESS;
+}
+
+FUNCTION(cuGreenCtxDestroy, (CUgreenCtx, green))
+{
+    CUdevice device = ((CUcontext)green)->device;
+    free(green);
+    return cuDevicePrimaryCtxRelease_v2(device);
+}
+
+FUNCTION(cuCtxFromGreenCtx, (CUcontext *, context), (CUgreenCtx, green))
+{
+    *context = (CUcontext)green;
+    return CUDA_SUCCESS;
+}
+
+FUNCTION(cuGreenCtxStreamCreate, (CUstream *, stream), (CUgreenCtx, green), (unsigned, flags),
+         (int, priority))
+{
+    *stream = calloc(1, 64);
+    return CUDA_SUCCESS;
+}
+#endif
+
 FUNCTION(cuCtxSetCurrent, (CUcontext, context))
 {
     current = context;

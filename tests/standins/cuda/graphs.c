@@ -42,10 +42,13 @@ static CUresult run(const struct CUgraphNode_st *work)
     }
 }
 
-static CUgraphNode add(CUgraph graph, struct CUgraphNode_st work)
+static CUgraphNode add(CUgraph graph, struct CUgraphNode_st work, const CUgraphNode *after,
+                       size_t count)
 {
     CUgraphNode node = &graph->nodes[graph->count++];
     *node = work;
+    for (; node->edge_count < count; node->edge_count++)
+        node->edges[node->edge_count] = after[node->edge_count] - node;
     node->original = node;
     return node;
 }
@@ -54,7 +57,9 @@ CUresult submit(CUstream stream, struct CUgraphNode_st work)
 {
     if (!is_capturing(stream))
         return run(&work);
-    add(captured_graph, work);
+    size_t count = captured_graph->count;
+    add(captured_graph, work, &(CUgraphNode){&captured_graph->nodes[count ? count - 1 : 0]},
+        count > 0);
     return CUDA_SUCCESS;
 }
 
@@ -104,14 +109,30 @@ FUNCTION(cuGraphAddMemcpyNode, NEW_NODE, (const CUDA_MEMCPY3D *, copy), (CUconte
 {
     CUresult result = run_copy(copy, true);
     if (result == CUDA_SUCCESS)
-        *node = add(graph, (struct CUgraphNode_st){CU_GRAPH_NODE_TYPE_MEMCPY, .copy = *copy});
+        *node = add(graph, (struct CUgraphNode_st){CU_GRAPH_NODE_TYPE_MEMCPY, .copy = *copy}, after,
+                    count);
     return result;
 }
 
 /* The child must outlive its parent here. */
 FUNCTION(cuGraphAddChildGraphNode, NEW_NODE, (CUgraph, child))
 {
-    *node = add(graph, (struct CUgraphNode_st){CU_GRAPH_NODE_TYPE_GRAPH, .child = child});
+    *node =
+        add(graph, (struct CUgraphNode_st){CU_GRAPH_NODE_TYPE_GRAPH, .child = child}, after, count);
+    return CUDA_SUCCESS;
+}
+
+FUNCTION(cuGraphAddEventRecordNode, NEW_NODE, (CUevent, event))
+{
+    *node = add(graph, (struct CUgraphNode_st){CU_GRAPH_NODE_TYPE_EVENT_RECORD}, after, count);
+    return CUDA_SUCCESS;
+}
+
+FUNCTION(cuGraphNodeGetDependencies, (CUgraphNode, node), (CUgraphNode *, after), (size_t *, count))
+{
+    *count = node->edge_count;
+    for (size_t i = 0; after && i < node->edge_count; i++)
+        after[i] = node + node->edges[i];
     return CUDA_SUCCESS;
 }
 
@@ -158,10 +179,21 @@ FUNCTION(cuGraphExecDestroy, (CUgraphExec, executable))
     return cuGraphDestroy((CUgraph)executable);
 }
 
+static void pair(CUgraphNode node, const struct CUgraphNode_st *donor)
+{
+    struct CUgraphNode_st old = *node;
+    *node = *donor;
+    node->original = old.original;
+    memcpy(node->edges, old.edges, sizeof old.edges);
+    for (size_t i = 0; i < old.edge_count; i++)
+        pair(node + old.edges[i], donor + donor->edges[i]);
+}
+
+/* The last node of each graph must be its only exit. */
 FUNCTION(cuGraphExecUpdate_v2, (CUgraphExec, executable), (CUgraph, graph),
          (CUgraphExecUpdateResultInfo *, verdict))
 {
-    memcpy(executable, graph, sizeof *graph);
+    pair(&((CUgraph)executable)->nodes[graph->count - 1], &graph->nodes[graph->count - 1]);
     return CUDA_SUCCESS;
 }
 

@@ -6,11 +6,13 @@ enum { MOST_THREADS = 1024, MOST_SHARED_BYTES = 49152 };
 
 CUresult fault;
 
+/* STANDIN_FAULT in the environment gives faults another code. */
 void run_kernel(const struct kernel_work *work)
 {
     if (!kernels_run(work->function->name, work->arguments,
                      (struct gpu_view){memory_reach_in_kernel, memory_of_variable()}))
-        fault = CUDA_ERROR_ILLEGAL_ADDRESS;
+        fault = getenv("STANDIN_FAULT") ? (CUresult)strtol(getenv("STANDIN_FAULT"), NULL, 10)
+                                        : CUDA_ERROR_ILLEGAL_ADDRESS;
 }
 
 TWINS(cuLaunchKernel, _ptsz, (CUfunction, kernel), (unsigned, grid_x), (unsigned, grid_y),

@@ -17,6 +17,7 @@ static struct block {
     size_t size;
     CUcontext context;
     CUdevice device;
+    bool syncs_copies;
     unsigned granted; /* the devices that may use a mapping */
 } blocks[MOST_BLOCKS];
 static size_t count;
@@ -138,7 +139,9 @@ char *memory_reach(CUmemorytype stated, CUdeviceptr address, size_t size)
     struct block block = find(address);
     bool on_device = address - (CUdeviceptr)device_arena < arena_size;
     if (!block.kind)
-        return stated == CU_MEMORYTYPE_DEVICE || on_device ? NULL : (char *)address;
+        return (stated == CU_MEMORYTYPE_DEVICE && !getenv("STANDIN_HMM")) || on_device
+                   ? NULL
+                   : (char *)address;
     while (block.kind == KIND_MAPPED && address + size > block.start + block.size)
         block = find(block.start + block.size);
     if (address + size > block.start + block.size)
@@ -220,10 +223,28 @@ FUNCTION(cuPointerGetAttributes, (unsigned, asked), (CUpointer_attribute *, attr
             *(CUdeviceptr *)answers[i] = block.start;
         else if (attributes[i] == CU_POINTER_ATTRIBUTE_RANGE_SIZE)
             *(size_t *)answers[i] = block.size;
+        else if (attributes[i] == CU_POINTER_ATTRIBUTE_SYNC_MEMOPS)
+            *(unsigned *)answers[i] = block.syncs_copies;
         else
             return CUDA_ERROR_NOT_SUPPORTED;
     }
     return CUDA_SUCCESS;
+}
+
+FUNCTION(cuPointerSetAttribute, (const void *, value), (CUpointer_attribute, attribute),
+         (CUdeviceptr, address))
+{
+    lock();
+    overlapping(address, 1)->syncs_copies = *(const unsigned *)value;
+    unlock();
+    return CUDA_SUCCESS;
+}
+
+FUNCTION(cuMemDiscardAndPrefetchBatchAsync, (CUdeviceptr *, addresses), (size_t *, sizes),
+         (size_t, ranges), (CUmemLocation *, places), (size_t *, firsts), (size_t, place_count),
+         (unsigned long long, flags), (CUstream, stream))
+{
+    return cuMemPrefetchAsync(*addresses, *sizes, places->id, stream);
 }
 
 FUNCTION(cuMemAlloc_v2, (CUdeviceptr *, address), (size_t, size))

@@ -196,7 +196,7 @@ PLAIN(cudaMallocAsync, (void **at, size_t size, cudaStream_t stream),
 PLAIN(cudaFreeAsync, (void *at, cudaStream_t stream), cuMemFreeAsync, , POINTER(at), stream)
 PLAIN(cudaMemcpyPeer, (void *to, int to_device, const void *from, int from_device, size_t size),
       cuMemcpyPeer, , POINTER(to), NULL, POINTER(from), NULL, size)
-PLAIN(cudaMemset, (void *to, int value, size_t size), cuMemsetD8Async, , POINTER(to), value, size, NULL)
+PLAIN(cudaMemset, (void *to, int value, size_t size), cuMemsetD8, _v2, POINTER(to), value, size)
 PLAIN(cudaMemsetAsync, (void *to, int value, size_t size, cudaStream_t stream),
       cuMemsetD8Async, , POINTER(to), value, size, stream)
 PLAIN(cudaMemset2D, (void *to, size_t pitch, int value, size_t width, size_t height),

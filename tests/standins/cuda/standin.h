@@ -11,6 +11,7 @@
 #include "tests/standins/cuda/kernel.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +40,7 @@ struct CUctx_st {
     CUdevice device;
     int references;
     bool has_peer;
+    unsigned flags;
 };
 CUcontext current_context(void);
 /* Set while a stream callback runs, in which the driver refuses every call. */
@@ -74,6 +76,8 @@ struct CUgraphNode_st {
     CUgraphNodeType type;
     bool disabled;
     CUgraphNode original;
+    size_t edge_count;
+    ptrdiff_t edges[2]; /* from this node to those that it depends on */
     union {
         CUDA_MEMCPY3D copy;
         CUDA_MEMSET_NODE_PARAMS fill;

@@ -120,6 +120,24 @@ TWINS(cuMemsetD8Async, _ptsz, (CUdeviceptr, to), (unsigned char, value), (size_t
     return cuMemsetD2D8Async(to, 0, value, size, 1, stream);
 }
 
+TWINS(cuMemsetD8_v2, _ptds, (CUdeviceptr, to), (unsigned char, value), (size_t, size))
+{
+    return cuMemsetD8Async(to, value, size, NULL);
+}
+
+FUNCTION(cuMemcpyWithAttributesAsync, (CUdeviceptr, to), (CUdeviceptr, from), (size_t, size),
+         (void *, attributes), (CUstream, stream))
+{
+    return cuMemcpyAsync(to, from, size, stream);
+}
+
+/* No driver has this one. Its last parameters travel on the stack. */
+FUNCTION(cuMemcpyOfTheFuture, (long, a), (long, b), (long, c), (long, d), (long, e), (long, f),
+         (long, g), (CUdeviceptr, to), (CUdeviceptr, from), (size_t, size))
+{
+    return cuMemcpy(to, from, size);
+}
+
 TWINS(cuMemsetD32_v2, _ptds, (CUdeviceptr, to), (unsigned, value), (size_t, count))
 {
     return run_fill(&(CUDA_MEMSET_NODE_PARAMS){to, 0, value, sizeof value, count, 1}, false);

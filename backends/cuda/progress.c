@@ -1,0 +1,46 @@
+/* Says how far a copy has come when the driver returns: "API synchronization behavior" in its
+ * manual. */
+#include "backends/cuda/driver.h"
+
+enum { CONTEXT_SYNC_MEMOPS = 0x80 }; /* CU_CTX_SYNC_MEMOPS, from CUDA 12.1 */
+
+/* Until then, no copy needs to ask the driver about its memory. */
+static PER_PROCESS atomic_bool has_synchronous_memory;
+
+CUDA_HOOK(cuPointerSetAttribute, (const void *, value), (CUpointer_attribute, attribute),
+          (CUdeviceptr, address))
+{
+    if (attribute == CU_POINTER_ATTRIBUTE_SYNC_MEMOPS)
+        has_synchronous_memory = true;
+    return FORWARD(value, attribute, address);
+}
+
+static bool is_synchronous(const struct side *side)
+{
+    CUpointer_attribute asked = CU_POINTER_ATTRIBUTE_SYNC_MEMOPS;
+    unsigned is = 0;
+    if (has_synchronous_memory && side->stated != STATED_ARRAY && side->place.space == SPACE_DEVICE)
+        DRIVER(cuPointerGetAttributes)(1, &asked, (void *[]){&is}, side->address);
+    return is;
+}
+
+static bool always_waits(const struct copy *copy)
+{
+    unsigned flags = 0;
+    DRIVER(cuCtxGetFlags)(&flags);
+    return flags & CONTEXT_SYNC_MEMOPS || is_synchronous(&copy->to) ||
+           (!copy->is_memset && is_synchronous(&copy->from));
+}
+
+enum progress cuda_progress(const struct call *call, const struct copy *copy)
+{
+    (void)call;
+    if (!copy->is_memset && side_is_on_host(&copy->from) && side_is_on_host(&copy->to))
+        return COPY_OVER;
+    enum progress usual = copy_usual_progress(copy);
+    bool is_staged = !copy->is_memset && copy->from.place.space == SPACE_HOST &&
+                     copy->to.place.space == SPACE_DEVICE;
+    if (copy->is_async || (usual == COPY_OVER && !is_staged))
+        return usual;
+    return always_waits(copy) ? COPY_OVER : is_staged ? COPY_STAGED : usual;
+}

@@ -1,0 +1,155 @@
+/* What CUDA's calls wait for, and what they do not. */
+#include "tests/scenarios/api.h"
+
+#include <cuda.h>
+
+static cudaStream_t first, second;
+static float pageable[256], *pinned, *device;
+
+static void set_up(unsigned stream_flags)
+{
+    cudaStreamCreateWithFlags(&first, stream_flags);
+    cudaStreamCreateWithFlags(&second, stream_flags);
+    cudaHostAlloc(OUT(pinned), 1024, 0);
+    cudaMalloc(OUT(device), 1024);
+}
+
+#define UPLOAD(stream) cudaMemcpyAsync(device, pinned, 1024, cudaMemcpyHostToDevice, stream)
+
+SCENARIO(pageable_upload_is_still_in_flight)
+{
+    set_up(cudaStreamNonBlocking);
+    cudaMemcpy(device, fixed ? pinned : pageable, 1024, cudaMemcpyHostToDevice); // earlier
+    LAUNCH(fill, first, device, 1);                                              // warning stream-race reason=launch
+    cudaDeviceSynchronize();
+}
+
+SCENARIO(pageable_upload_lies_between_the_work_of_blocking_streams)
+{
+    set_up(0);
+    LAUNCH(fill, first, device, 1);
+    cudaMemcpy(device, pageable, 1024, cudaMemcpyHostToDevice);
+    LAUNCH(fill, second, device, 1);
+    cudaDeviceSynchronize();
+}
+
+SCENARIO(copy_within_the_host_is_over_when_it_returns)
+{
+    // options mode=strict
+    static float *target;
+    set_up(0);
+    cudaHostAlloc(OUT(target), 1024, 0);
+    float *to = fixed ? target : device;
+    cudaMemcpyAsync(to, pinned, 1024, cudaMemcpyDefault, first); // warning stream-race reason=changed
+    pinned[0] = 1;
+    cudaStreamSynchronize(first);
+}
+
+#if CUDA_VERSION >= 12010
+SCENARIO(context_makes_its_copies_synchronous)
+{
+    static float *target;
+    set_up(cudaStreamNonBlocking);
+    cudaMalloc(OUT(target), 1024);
+    cudaMemset(device, 0, 1024);
+    if (fixed)
+        REQUIRE(cuCtxSetFlags(CU_CTX_SYNC_MEMOPS) == CUDA_SUCCESS);
+    cudaMemcpy(target, device, 1024, cudaMemcpyDeviceToDevice); // earlier
+    LAUNCH(fill, first, target, 1);                             // warning stream-race
+    cudaDeviceSynchronize();
+}
+#endif
+
+SCENARIO(block_makes_its_copies_synchronous)
+{
+    // options guard_pages=0
+    unsigned is_on = fixed;
+    set_up(cudaStreamNonBlocking);
+    REQUIRE(cuPointerSetAttribute(&is_on, CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, (CUdeviceptr)device) == CUDA_SUCCESS);
+    cudaMemcpy(device, pageable, 1024, cudaMemcpyHostToDevice); // earlier
+    LAUNCH(fill, first, device, 1);                             // warning stream-race
+    cudaDeviceSynchronize();
+}
+
+SCENARIO(plain_free_of_stream_ordered_memory_in_use)
+{
+    float *block;
+    set_up(0);
+    cudaMallocAsync(OUT(block), 1000, first);
+    LAUNCH(fill, first, block, 0); // earlier
+    if (fixed)
+        cudaStreamSynchronize(first);
+    cudaFree(block); // warning stream-race reason=pool-free
+    cudaDeviceSynchronize();
+}
+
+SCENARIO(plain_free_of_stream_ordered_memory_waits_for_nothing)
+{
+    // options mode=strict
+    float *block;
+    set_up(cudaStreamNonBlocking);
+    cudaMallocAsync(OUT(block), 1000, second);
+    UPLOAD(first); // earlier
+    REQUIRE(cudaFree(block) == cudaSuccess);
+    LAUNCH(fill, fixed ? first : second, device, 1); // warning stream-race
+    cudaDeviceSynchronize();
+}
+
+SCENARIO(wait_for_one_context_leaves_the_other_running)
+{
+    CUcontext primary, other;
+    set_up(cudaStreamNonBlocking);
+    cuCtxGetCurrent(&primary);
+#if CUDA_VERSION >= 13000
+    cuCtxCreate(&other, NULL, 0, 0);
+#else
+    cuCtxCreate(&other, 0, 0);
+#endif
+    cuCtxSetCurrent(primary);
+    UPLOAD(first); // earlier
+    cuCtxSetCurrent(fixed ? primary : other);
+    cuCtxSynchronize();
+    cuCtxSetCurrent(primary);
+    LAUNCH(fill, second, device, 1); // warning stream-race
+    cudaDeviceSynchronize();
+    cuCtxDestroy(other);
+}
+
+SCENARIO(race_after_a_graph_with_an_event)
+{
+    CUgraph graph;
+    CUgraphNode node;
+    CUgraphExec executable;
+    static cudaEvent_t event;
+    set_up(cudaStreamNonBlocking);
+    cudaEventCreate(&event);
+    cuGraphCreate(&graph, 0);
+    cuGraphAddEventRecordNode(&node, graph, NULL, 0, event);
+    cuGraphInstantiateWithFlags(&executable, graph, 0);
+    if (!fixed)
+        cuGraphLaunch(executable, first);
+    UPLOAD(first); // earlier
+    if (fixed)
+        cuGraphLaunch(executable, first);
+    cudaStreamWaitEvent(second, event, 0);
+    LAUNCH(fill, second, device, 1); // warning stream-race
+    cudaDeviceSynchronize();
+    cuGraphExecDestroy(executable);
+    cuGraphDestroy(graph);
+}
+
+#if CUDA_VERSION >= 13000
+SCENARIO(batch_reads_its_pageable_source_later)
+{
+    // options mode=strict
+    set_up(0);
+    CUdeviceptr to = (CUdeviceptr)device, from = (CUdeviceptr)pageable;
+    size_t size = sizeof pageable, start = 0;
+    CUmemcpyAttributes how;
+    memset(&how, 0, sizeof how);
+    how.srcAccessOrder = fixed ? CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL : CU_MEMCPY_SRC_ACCESS_ORDER_STREAM;
+    cuMemcpyBatchAsync(&to, &from, &size, 1, &how, &start, 1, first); // warning stream-race reason=changed-pageable
+    pageable[200] = 1;
+    cudaStreamSynchronize(first);
+}
+#endif
