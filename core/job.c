@@ -24,8 +24,14 @@ static const struct launcher {
     {"SLURM_PROCID", "SLURM_NTASKS", {"SLURM_JOB_ID", "SLURM_STEP_ID"}},
 };
 
-static char taken[LONGEST_NAME]; /* names the rank that this process or an ancestor is */
-static pid_t taker;              /* 0 for an ancestor that ran another program */
+struct place {
+    char rank[24], id[LONGEST_NAME];
+    char name[LONGEST_NAME]; /* a rank may start a job of its own, whose ranks have other names */
+    unsigned long size;
+};
+
+static struct place taken; /* by this process or by an ancestor */
+static pid_t taker;        /* 0 for an ancestor that ran another program */
 
 static const char *digits_in(const char *variable)
 {
@@ -76,81 +82,85 @@ static void write_id(struct writer *out, const struct launcher *launcher)
     }
 }
 
-/* A rank may start a job of its own, whose ranks have other names. */
-static void name_rank(char name[LONGEST_NAME])
+static void read_place(const struct launcher *found, struct place *place)
 {
-    const struct launcher *found = launcher();
-    struct writer out = writer_open(name, LONGEST_NAME, WRITER_NO_FILE);
-    if (found) {
-        writer_format(&out, "%s.%lu.", found->rank, number_in(found->rank));
-        write_id(&out, found);
-    }
+    struct writer out = writer_open(place->rank, sizeof place->rank, WRITER_NO_FILE);
+    writer_format(&out, "%lu", number_in(found->rank));
+    out = writer_open(place->id, sizeof place->id, WRITER_NO_FILE);
+    write_id(&out, found);
+    out = writer_open(place->name, sizeof place->name, WRITER_NO_FILE);
+    writer_format(&out, "%s.%s.%s", found->rank, place->rank, place->id);
+    place->size = number_in(found->size);
 }
 
-static bool is_child_of_rank(void)
+/* Once the rank is taken it is remembered, since the program may overwrite its environment. */
+static const struct place *place(void)
 {
-    char name[LONGEST_NAME] = "";
-    name_rank(name);
-    return taken[0] && taker != getpid() && strcmp(name, taken) == 0;
+    static struct place present; /* threads that race here write the same */
+    if (taker == getpid())
+        return &taken;
+    const struct launcher *found = launcher();
+    struct place read = {0};
+    if (found)
+        read_place(found, &read);
+    present = read;
+    return &present;
 }
 
 void job_set_up(void)
 {
     const char *inherited = getenv(RANK_TAKEN_VARIABLE);
-    struct writer out = writer_open(taken, sizeof taken, WRITER_NO_FILE);
+    struct writer out = writer_open(taken.name, sizeof taken.name, WRITER_NO_FILE);
     writer_format(&out, "%s", inherited ? inherited : "");
 }
 
 void job_take_rank(void)
 {
-    if (!job_rank())
+    if (taker == getpid() || !job_rank())
         return;
+    taken = *place();
     taker = getpid();
-    name_rank(taken);
 }
 
 const char *job_rank_taken(bool is_same_process)
 {
-    return taken[0] && !(is_same_process && taker == getpid()) ? taken : NULL;
+    return taken.name[0] && !(is_same_process && taker == getpid()) ? taken.name : NULL;
 }
 
 const char *job_inherited_rank(void)
 {
-    const struct launcher *found = launcher();
-    return found ? digits_in(found->rank) : NULL;
+    const struct place *own = place();
+    return own->rank[0] ? own->rank : NULL;
 }
 
 const char *job_rank(void)
 {
-    return is_child_of_rank() ? NULL : job_inherited_rank();
-}
-
-static unsigned long inherited_size(void)
-{
-    const struct launcher *found = launcher();
-    return found ? number_in(found->size) : 0;
+    bool is_child_of_rank = taker != getpid() && strcmp(place()->name, taken.name) == 0;
+    return is_child_of_rank ? NULL : job_inherited_rank();
 }
 
 unsigned long job_size(void)
 {
-    return job_rank() ? inherited_size() : 0;
+    return job_rank() ? place()->size : 0;
 }
 
 const char *job_id(void)
 {
-    static char id[LONGEST_NAME];
-    const struct launcher *found = launcher();
-    if (!found || is_child_of_rank())
-        return NULL;
-    struct writer out = writer_open(id, sizeof id, WRITER_NO_FILE);
-    write_id(&out, found);
-    return out.length ? id : NULL;
+    return job_rank() && place()->id[0] ? place()->id : NULL;
+}
+
+bool job_has_remote_ranks(void)
+{
+    unsigned long open_mpi = number_in("OMPI_COMM_WORLD_LOCAL_SIZE"),
+                  mpich = number_in("MPI_LOCALNRANKS");
+    return open_mpi ? open_mpi < number_in("OMPI_COMM_WORLD_SIZE")
+                    : mpich && mpich < number_in("PMI_SIZE");
 }
 
 /* A verdict needs names, so whoever asks for one gets a report. */
 bool job_keeps_raw_records(void)
 {
     return options.symbolize == PART_AUTO
-               ? inherited_size() > LARGEST_SYMBOLISED && !options_ask_for_verdict()
+               ? place()->size > LARGEST_SYMBOLISED && !options_ask_for_verdict()
                : !options.symbolize;
 }

@@ -19,6 +19,8 @@ const char *job_rank(void);
 const char *job_inherited_rank(void);
 /* How many ranks there are, or 0. */
 unsigned long job_size(void);
+/* Whether MPI says that some of them run on other machines. */
+bool job_has_remote_ranks(void);
 /* What tells its job from others, or NULL. */
 const char *job_id(void);
 /* Whether the process is to leave a raw record in place of a report. */

@@ -26,7 +26,7 @@ enum { MOST_STACK_DEPTH = 128 };
     X(suppressions, PATH, "", ,                                                                    \
       "Leave out the findings that match this file's kind:pattern lines.")                         \
     X(gen_suppressions, PATH, "", ,                                                                \
-      "Write lines that would suppress this run's findings to this file.")                         \
+      "Add lines that would suppress this run's findings to this file.")                           \
     X(error_exitcode, NUMBER, "0", BETWEEN(0, 255),                                                \
       "Exit with this status if the verdict is a failure. 0 leaves the status alone.")             \
     X(fail_on, CHOICE, "error", CHOICES("error", "warning", "advice"),                             \

@@ -27,6 +27,17 @@ const char *paths_directory(void)
     return directory;
 }
 
+int paths_descriptor(const char *path)
+{
+    for (const char *const *folder = (const char *const[]){"/dev/fd/", "/proc/self/fd/", NULL};
+         *folder; folder++)
+        if (strncmp(path, *folder, strlen(*folder)) == 0)
+            return (int)strtol(path + strlen(*folder), NULL, 10);
+    return strcmp(path, "/dev/stdout") == 0   ? STDOUT_FILENO
+           : strcmp(path, "/dev/stderr") == 0 ? STDERR_FILENO
+                                              : -1;
+}
+
 void paths_make_folders(char *path)
 {
     for (char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {

@@ -21,7 +21,7 @@ json_t *report_build(const json_t *record)
 {
     json_t *report = report_empty();
     for (const char *const *key =
-             KEYS("complete", "mode", "process", "notices", "totals", "strict");
+             KEYS("complete", "mode", "checks", "process", "notices", "totals", "strict");
          *key; key++)
         json_object_set(report, *key, json_object_get(record, *key));
     struct resolver resolver =
@@ -34,10 +34,8 @@ json_t *report_build(const json_t *record)
     return report;
 }
 
-static void admit_unproved_leak(json_t *report)
+void report_add_gap(json_t *report, const char *text)
 {
-    static const char text[] = "the program's malloc is not glibc's, so leaks cannot be proved and "
-                               "are only notes; run it with glibc's to check them";
     json_object_set_new(report, "complete", json_false());
     FOR_EACH(notice, json_object_get(report, "notices")) {
         if (strcmp(string_of(notice), text) == 0)
@@ -52,7 +50,9 @@ void report_finish(json_t *report)
     FOR_EACH(finding, json_object_get(report, "findings")) {
         json_object_del(finding, "folded");
         if (has(finding, "may_be"))
-            admit_unproved_leak(report);
+            report_add_gap(report,
+                           "the program's malloc is not glibc's, so leaks cannot be proved and "
+                           "are only notes; run it with glibc's to check them");
     }
     json_object_set_new(report, "summary", findings_summarise(json_object_get(report, "findings")));
     verdict_apply(report);

@@ -1,12 +1,16 @@
 /* Forks, waits, and forwards signals. */
 #include "reports/child.h"
 
+#include "reports/descendants.h"
 #include "reports/fail.h"
+#include "reports/pipes.h"
+#include "reports/witness.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -22,43 +26,95 @@ int child_become(char **arguments)
     return status;
 }
 
-int child_run(char **arguments)
+static void take_default_action(int number)
 {
-    sigset_t taken, before;
-    sigfillset(&taken);
-    for (const int *stop = (const int[]){SIGTSTP, SIGTTIN, SIGTTOU, 0}; *stop; stop++)
-        sigdelset(&taken, *stop); /* a shell waits for us to stop with the child */
-    sigprocmask(SIG_BLOCK, &taken, &before);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    signal(number, SIG_DFL);
+    raise(number);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    sigprocmask(SIG_BLOCK, &only, NULL);
+}
+
+/* The shell waits for us, so it sees the job stop only if we do. */
+static void stop_alike(int number)
+{
+    witness_watch(true);
+    take_default_action(number);
+    witness_watch(false);
+}
+
+static void pass_on(const siginfo_t *info, pid_t child, pid_t witness)
+{
+    if (info->si_signo == SIGCHLD && info->si_code > 0)
+        return;
+    pipes_note_signal(info->si_signo);
+    pid_t sender = info->si_code <= 0 ? info->si_pid : 0;
+    bool went_to_group = witness_got(info->si_signo);
+    if (sender == witness || (went_to_group && (sender == child || getpgid(child) == getpgrp())))
+        return;
+    pid_t receiver = sender == child ? getppid() : child; /* the program meant its parent */
+    if (receiver > 0 && info->si_code == SI_QUEUE)
+        sigqueue(receiver, info->si_signo, info->si_value);
+    else if (receiver > 0)
+        kill(receiver, info->si_signo);
+}
+
+static void supervise(struct child *child, pid_t witness, const sigset_t *signals)
+{
+    for (;;) {
+        siginfo_t info = {0};
+        while (sigtimedwait(signals, &info, &(struct timespec){0}) > 0)
+            pass_on(&info, child->pid, witness);
+        info.si_pid = 0;
+        waitid(P_ALL, 0, &info, WEXITED | WSTOPPED | WNOHANG); /* orphans come to us too */
+        if (info.si_pid == child->pid && info.si_code == CLD_STOPPED) {
+            stop_alike(info.si_status);
+        } else if (info.si_pid == child->pid) {
+            child->wait_status = info.si_code == CLD_EXITED ? W_EXITCODE(info.si_status, 0)
+                                                            : W_EXITCODE(0, info.si_status);
+            child->has_changed_user = info.si_uid != getuid();
+            return;
+        } else if (!info.si_pid && sigwaitinfo(signals, &info) > 0) {
+            pass_on(&info, child->pid, witness);
+        }
+    }
+}
+
+struct child child_run(char **arguments)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
     __sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
-    pid_t child = fork();
-    if (child < 0)
+    descendants_adopt();
+    bool *has_failed =
+        mmap(NULL, sizeof(bool), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    struct child child = {.pid = has_failed == MAP_FAILED ? -1 : fork()};
+    if (child.pid < 0)
         fail("cannot start %s: %s", arguments[0], strerror(errno));
-    if (child == 0) {
+    if (child.pid == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that we cannot pass on */
         signal(SIGCHLD, on_child);
         sigprocmask(SIG_SETMASK, &before, NULL);
-        _exit(child_become(arguments));
+        int status = child_become(arguments);
+        *has_failed = true;
+        _exit(status);
     }
-    int status = 0;
-    while (waitpid(child, &status, WNOHANG) == 0) {
-        siginfo_t info;
-        /* What the terminal sends reaches the child anyway. */
-        if (sigwaitinfo(&taken, &info) > 0 && info.si_code <= 0 && info.si_pid != child)
-            kill(child, info.si_signo);
-    }
-    return status;
+    supervise(&child, witness_start(child.pid, arguments), &all);
+    witness_dismiss();
+    child.has_started = !*has_failed;
+    if (WIFSIGNALED(child.wait_status))
+        pipes_note_signal(WTERMSIG(child.wait_status));
+    return child;
 }
 
 int child_end_alike(int wait_status)
 {
     if (WIFEXITED(wait_status))
         return WEXITSTATUS(wait_status);
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, WTERMSIG(wait_status));
     setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* ours would replace the program's */
-    signal(WTERMSIG(wait_status), SIG_DFL);
-    raise(WTERMSIG(wait_status));
-    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    take_default_action(WTERMSIG(wait_status));
     return EXIT_BY_SIGNAL + WTERMSIG(wait_status);
 }

@@ -1,23 +1,25 @@
-/* Writes to files and streams that other processes write to as well. */
+/* Puts a report into a file that other processes may want too. The file is whole or as it was. */
 #pragma once
 
 #include <stdbool.h>
 
-/* A report of a process that still runs has these texts near its top, so that it can be told from a
- * sibling's. */
-#define PID_MARK "\"pid\": %lld,"
+/* A report has the first text near its top, and that of a process that still runs has both. */
+#define PID_KEY "\"pid\": "
+#define PID_MARK PID_KEY "%lld,"
 #define SNAPSHOT_MARK "\"running\": true"
 
 struct writing {
     const char *text;
     long long run_start; /* see output_file */
     long long pid;
-    bool is_snapshot; /* it is put in place whole, and the one before it is kept */
+    bool is_snapshot; /* the one before it is kept */
+    bool ends_run;    /* it takes the name from the reports of single processes */
+    bool adds_lines;  /* the lines that the file has stay, and only new ones follow them */
 };
 
 enum claim { CLAIM_WRITTEN, CLAIM_TAKEN, CLAIM_FAILED };
 enum claim files_claim(const char *path, struct writing writing);
-/* So that no line is split, even where mpirun gathers the streams of many ranks. */
-bool files_write_lines(int file, const char *text);
-/* With a standard stream closed, the first file opened would receive what was meant for it. */
-void fill_standard_streams(void);
+/* out.json becomes out.4121.json. To be freed. */
+char *files_numbered(const char *path, long long number);
+/* As paths_descriptor, but through links. */
+int files_descriptor(const char *path);

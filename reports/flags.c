@@ -1,15 +1,18 @@
-/* Here a mistake ends the command, since no program's run is at stake. */
+/* A mistake ends the command. */
 #include "reports/flags.h"
 
 #include "core/options.h"
 #include "reports/fail.h"
+#include "reports/protection.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static void give_up(const char *message)
+static bool is_called_by_library;
+
+void flags_give_up(const char *message)
 {
     fail("%s", message);
 }
@@ -20,7 +23,7 @@ static _Noreturn void print_usage(struct syntax syntax)
     struct writer out = writer_open(buffer, sizeof buffer, STDOUT_FILENO);
     writer_format(&out, "%s", syntax.usage);
     for (const char *const *name = syntax.options; *name; name++)
-        options_describe(options_find(*name, strlen(*name), give_up), "--", &out);
+        options_describe(options_find(*name, strlen(*name), flags_give_up), "--", &out);
     exit(!writer_flush(&out));
 }
 
@@ -39,25 +42,27 @@ static int read_flag(char **arguments, struct syntax syntax)
     const struct own_flag *own = syntax.own;
     while (own->name && (strlen(own->name) != length || strncmp(own->name, name, length) != 0))
         own++;
-    const struct option *option = own->name ? NULL : options_find(name, length, give_up);
+    const struct option *option = own->name ? NULL : options_find(name, length, flags_give_up);
     if (option && !is_listed(option, syntax.options))
         fail("--%s does not apply here; see --help", option->name);
     bool takes_next = !name[length] && (option ? option_needs_value(option) : own->takes_value);
     const char *value = takes_next ? arguments[1] : name[length] ? name + length + 1 : "1";
-    if (!value)
+    if (!value || (takes_next && option && strncmp(value, "--", 2) == 0))
         fail("%s needs a value", arguments[0]);
     if (option)
-        options_set(&options, option, value, give_up);
-    else if (own->value)
+        options_set(&options, option, value, flags_give_up);
+    else
         *own->value = value;
-    else /* a whole list, whose mistakes the library has named already */
+    if (!option && strcmp(own->name, LIBRARY_FLAG) == 0) { /* it has named its mistakes already */
         options_parse(&options, value, options_keep_quiet);
+        is_called_by_library = true;
+    }
     return 1 + takes_next;
 }
 
 int flags_read(int count, char **arguments, struct syntax syntax)
 {
-    options_parse(&options, NULL, give_up);
+    options_parse(&options, NULL, flags_give_up);
     int others = 0;
     bool flags_have_ended = false;
     for (int at = 1; at < count;) {
@@ -71,5 +76,9 @@ int flags_read(int count, char **arguments, struct syntax syntax)
         else
             at += read_flag(arguments + at, syntax);
     }
+    for (int i = 0; i < others; i++)
+        protect_input(strcmp(arguments[i], "-") == 0 ? "/dev/stdin" : arguments[i]);
+    if (!is_called_by_library) /* whose report has no second chance, and goes beside the file */
+        protection_check();
     return others;
 }

@@ -5,19 +5,22 @@
 #include "reports/fail.h"
 #include "reports/fields.h"
 #include "reports/findings.h"
+#include "reports/launchers.h"
 #include "reports/merging.h"
 #include "reports/number_sets.h"
 #include "reports/spread.h"
 #include "reports/tables.h"
+#include "reports/verdict.h"
 #include "reports/wording.h"
 
+#include <limits.h>
 #include <string.h>
 
 enum { MOST_NOTICES = 100 };
 
 struct job {
-    json_t *report, *indexes, *ranks;
-    json_int_t size;
+    json_t *report, *indexes, *ranks, *launchers;
+    json_int_t processes;
     struct member *members;
     size_t count;
 };
@@ -25,7 +28,8 @@ struct job {
 struct job *job_begin(void)
 {
     struct job *job = must(malloc(sizeof *job));
-    *job = (struct job){report_empty(), json_object(), json_array()};
+    *job = (struct job){report_empty(), json_object(), json_array(), json_object()};
+    json_object_set_new(job->report, "job", json_object());
     return job;
 }
 
@@ -46,11 +50,16 @@ static void add_notice(struct job *job, const char *text)
     json_object_set_new_nocheck(seen, text, json_true());
 }
 
+void job_add_notice(struct job *job, char *text)
+{
+    add_notice(job, text);
+    free(text);
+}
+
 void job_add_gap(struct job *job, char *text)
 {
     json_object_set_new(job->report, "complete", json_false());
-    add_notice(job, text);
-    free(text);
+    job_add_notice(job, text);
 }
 
 static void add_counts(struct job *job, const json_t *report, const char *table)
@@ -88,18 +97,60 @@ static void add_member(struct job *job, struct member member)
     if ((job->count & (job->count + 1)) == 0)
         job->members = must(reallocarray(job->members, 2 * job->count + 1, sizeof member));
     job->members[job->count++] = member;
-    if (member.is_rank)
-        number_set_add(job->ranks, member.id);
+}
+
+/* The findings of a process tree say already whose they are. */
+static void add_finding(struct job *job, json_t *finding, struct member member)
+{
+    json_t *owners =
+        json_pack("{ssss}", "ranks", text_of(finding, "ranks"), "pids", text_of(finding, "pids"));
+    json_object_del(finding, "ranks");
+    json_object_del(finding, "pids");
+    json_t *first = finding_merge_into(object_in(job->indexes, "findings"), finding);
+    for (const char *const *key = KEYS("ranks", "pids"); *key; key++)
+        if (*text_of(owners, *key))
+            add_numbers_in(array_in(first, *key), text_of(owners, *key));
+    if (!*text_of(owners, "ranks") && !*text_of(owners, "pids"))
+        number_set_add(array_in(first, member.is_rank ? "ranks" : "pids"), member.id);
+    json_decref(owners);
+}
+
+static bool lists(const json_t *array, const json_t *value)
+{
+    FOR_EACH(element, array) {
+        if (json_equal(element, value))
+            return true;
+    }
+    return false;
+}
+
+/* A job has had only the checks that all of its processes had. */
+static void add_checks(struct job *job, const json_t *report)
+{
+    if (has(report, "mode") && !field_is(job->report, "mode", "watch"))
+        json_object_set(job->report, "mode", json_object_get(report, "mode"));
+    const json_t *own = json_object_get(report, "checks");
+    json_t *common = json_object_get(job->report, "checks");
+    if (own && !common)
+        json_object_set_new(job->report, "checks", json_deep_copy(own));
+    for (size_t i = own ? json_array_size(common) : 0; i-- > 0;)
+        if (!lists(own, json_array_get(common, i)))
+            json_array_remove(common, i);
 }
 
 void job_add(struct job *job, json_t *report)
 {
     const json_t *process = json_object_get(report, "process");
     struct member member = member_of(report);
-    add_member(job, member);
-    job->size =
-        number_of(process, "job_size") > job->size ? number_of(process, "job_size") : job->size;
-    json_object_set(job->report, "mode", json_object_get(report, "mode"));
+    json_int_t processes =
+        has(report, "job") ? number_of(json_object_get(report, "job"), "processes") : 1;
+    if (processes > 0 && processes <= INT_MAX) {
+        add_member(job, member);
+        job->processes += processes;
+    }
+    launchers_add(job->launchers, job->ranks, report);
+    verdict_inherit(job->report, report);
+    add_checks(job, report);
     if (!json_is_true(json_object_get(report, "complete")))
         json_object_set_new(job->report, "complete", json_false());
     if (has(process, "running"))
@@ -109,10 +160,7 @@ void job_add(struct job *job, json_t *report)
         add_notice(job, string_of(notice));
     }
     FOR_EACH(finding, json_object_get(report, "findings")) {
-        json_object_del(finding, "ranks");
-        json_object_del(finding, "pids");
-        json_t *first = finding_merge_into(object_in(job->indexes, "findings"), finding);
-        number_set_add(array_in(first, member.is_rank ? "ranks" : "pids"), member.id);
+        add_finding(job, finding, member);
     }
     add_counts(job, report, "totals");
     add_counts(job, report, "strict");
@@ -136,26 +184,34 @@ static void conclude_findings(json_t *findings)
     findings_sort(findings);
 }
 
-static json_t *describe(struct job *job, bool is_whole)
+static void name_missing_ranks(struct job *job, json_t *description)
 {
-    json_t *description = json_pack("{sIso}", "processes", (json_int_t)job->count, "ranks",
-                                    number_set_text(job->ranks));
-    json_t *missing = number_set_complement(job->ranks, is_whole ? job->size : 0);
-    if (json_array_size(missing)) {
-        json_object_set_new(description, "missing_ranks", number_set_text(missing));
-        job_add_gap(job, format("there is no report of %s %s, of %lld",
-                                number_set_size(missing) > 1 ? "ranks" : "rank",
-                                text_of(description, "missing_ranks"), job->size));
+    json_t *missing = json_array(), *sentences = launchers_find_missing(job->launchers, missing);
+    FOR_EACH(sentence, sentences) {
+        job_add_gap(job, format("%s", string_of(sentence)));
     }
+    if (json_array_size(missing))
+        json_object_set_new(description, "missing_ranks", number_set_text(missing));
+    json_decref(sentences);
     json_decref(missing);
+}
+
+static void describe(struct job *job, bool is_whole)
+{
+    json_t *description = json_object_get(job->report, "job");
+    set_number(description, "processes", job->processes);
+    json_object_set_new(description, "ranks", number_set_text(job->ranks));
+    if (json_object_size(job->launchers))
+        json_object_set_new(description, "launchers", launchers_describe(job->launchers));
+    if (is_whole)
+        name_missing_ranks(job, description);
     spread_describe(description, job->members, job->count);
-    return description;
 }
 
 json_t *job_end(struct job *job, bool is_whole)
 {
     json_t *report = job->report, *index = NULL;
-    json_object_set_new(report, "job", describe(job, is_whole));
+    describe(job, is_whole);
     json_object_del(job->indexes, "notices");
     const char *table = NULL;
     json_object_foreach(job->indexes, table, index) {
@@ -168,6 +224,7 @@ json_t *job_end(struct job *job, bool is_whole)
     truncate_array(json_object_get(report, "traffic_sites"), MOST_TRAFFIC_SITES);
     json_decref(job->indexes);
     json_decref(job->ranks);
+    json_decref(job->launchers);
     free(job->members);
     free(job);
     return report;

@@ -7,6 +7,8 @@
 struct job *job_begin(void);
 /* Takes the report over. */
 void job_add(struct job *job, json_t *report);
+/* Takes the text over. */
+void job_add_notice(struct job *job, char *text);
 /* Something could not be read: the result says so, and is incomplete. Takes the text over. */
 void job_add_gap(struct job *job, char *text);
 /* With `is_whole`, every rank that the launcher started is expected. */

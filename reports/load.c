@@ -30,7 +30,7 @@ json_t *load_document(const char *path, char **problem)
     size_t mark = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     json_error_t error;
     json_t *document = NULL;
-    if (!file || ferror(file))
+    if (!file || ferror(file) || (length < 0 && !feof(file)))
         *problem = format("cannot read %s: %s", path, strerror(errno));
     else if (length <= 0)
         *problem = format("%s is cut short: it is empty", path);

@@ -1,9 +1,12 @@
 /* The spacesan command. */
 #include "reports/commands.h"
 #include "reports/fail.h"
-#include "reports/files.h"
+#include "reports/pipes.h"
 
+#include <jansson.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char usage[] =
@@ -16,12 +19,20 @@ static const char usage[] =
     "  doctor   say which runtimes are here, and whether a program can be checked\n\n"
     "Each command takes --help. spacesan --version prints the version.\n";
 
+/* Jansson would leave out what it has no memory for, and the report would seem whole. */
+static void *allocate(size_t size)
+{
+    return must(malloc(size));
+}
+
 int main(int count, char **arguments)
 {
     const char *command = count > 1 ? arguments[1] : "";
+    json_set_alloc_funcs(allocate, free);
     if (strcmp(command, "run") == 0)
         return command_run(count - 1, arguments + 1);
     fill_standard_streams();
+    signal(SIGXFSZ, SIG_IGN); /* a write that fails is named, and its draft removed */
     if (strcmp(command, "report") == 0)
         return command_report(count - 1, arguments + 1);
     if (strcmp(command, "merge") == 0)

@@ -6,6 +6,8 @@
 #include "reports/fields.h"
 #include "reports/files.h"
 #include "reports/html.h"
+#include "reports/pipes.h"
+#include "reports/protection.h"
 #include "reports/suppressions.h"
 #include "reports/terminal.h"
 #include "reports/text.h"
@@ -15,43 +17,70 @@
 #include <string.h>
 #include <unistd.h>
 
+static int text_file = STDOUT_FILENO;
+static bool ends_run;
+
+void output_begin_final(int log)
+{
+    text_file = log;
+    ends_run = true;
+}
+
+struct buffer {
+    char *text;
+    size_t length, capacity;
+};
+
+/* A stream from open_memstream would drop text in silence when memory runs out. */
+static ssize_t add_to_buffer(void *cookie, const char *bytes, size_t size)
+{
+    struct buffer *buffer = cookie;
+    if (buffer->length + size >= buffer->capacity) {
+        buffer->capacity = (buffer->length + size) * 3 / 2 + 1;
+        buffer->text = must(realloc(buffer->text, buffer->capacity));
+    }
+    *(char *)mempcpy(buffer->text + buffer->length, bytes, size) = '\0';
+    buffer->length += size;
+    return (ssize_t)size;
+}
+
 static char *rendered(const json_t *report, renderer *render)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = must(open_memstream(&text, &size));
+    struct buffer buffer = {must(calloc(1, 1)), 0, 1};
+    FILE *out = must(fopencookie(&buffer, "w", (cookie_io_functions_t){.write = add_to_buffer}));
     render(report, out);
     fclose(out);
-    return text;
+    return buffer.text;
+}
+
+/* Takes the message over. */
+static void say(int file, char *message)
+{
+    pipes_write(file, message);
+    free(message);
 }
 
 static void fall_back(const char *where, const char *text)
 {
-    fprintf(stderr, "spacesan: cannot write %s: %s; the report follows\n", where, strerror(errno));
-    files_write_lines(STDERR_FILENO, text);
+    if (errno != EPIPE) /* the reader has seen enough */
+        say(STDERR_FILENO, format("spacesan: cannot write %s: %s; the report follows\n%s", where,
+                                  strerror(errno), text));
 }
 
 void output_text(const json_t *report, renderer *render)
 {
-    terminal_choose_colour(STDOUT_FILENO);
+    terminal_choose_colour(text_file);
     char *text = rendered(report, render);
-    if (!files_write_lines(STDOUT_FILENO, text) && errno != EPIPE)
+    if (!pipes_write(text_file, text))
         fall_back("the text report", text);
     free(text);
 }
 
 void json_render(const json_t *report, FILE *out)
 {
-    json_dumpf(report, out, JSON_INDENT(1));
+    if (json_dumpf(report, out, JSON_INDENT(1)) != 0)
+        fail("the report holds text that JSON cannot");
     fputc('\n', out);
-}
-
-/* out.json becomes out.4121.json. */
-static char *path_with_number(const char *path, json_int_t number)
-{
-    const char *dot = strrchr(basename(path), '.');
-    int stem = (int)(dot ? (size_t)(dot - path) : strlen(path));
-    return format("%.*s.%lld%s", stem, path, number, path + stem);
 }
 
 void output_file(const json_t *report, renderer *render, const char *path, json_int_t run_start)
@@ -60,27 +89,44 @@ void output_file(const json_t *report, renderer *render, const char *path, json_
         return;
     const json_t *process = json_object_get(report, "process");
     json_int_t pid = number_of(process, "pid");
+    enum output_kind kind = render == json_render   ? OUTPUT_JSON
+                            : render == html_render ? OUTPUT_PAGE
+                                                    : OUTPUT_LINES;
     char *text = rendered(report, render), *target = format("%s", path);
-    struct writing writing = {text, run_start, pid, has(process, "running")};
-    enum claim claim = files_claim(target, writing);
+    struct writing writing = {text,     run_start,           pid, has(process, "running"),
+                              ends_run, kind == OUTPUT_LINES};
+    const char *what = protection_of(path, kind);
+    enum claim claim = what ? CLAIM_TAKEN : files_claim(target, writing);
     while (claim == CLAIM_TAKEN) { /* more than once if another machine has the same pid */
-        char *beside = path_with_number(target, pid);
+        char *beside = files_numbered(target, pid);
         free(target);
         target = beside;
-        claim = files_claim(target, writing);
+        claim = protection_of(target, kind) ? CLAIM_TAKEN : files_claim(target, writing);
     }
     if (claim == CLAIM_FAILED)
         fall_back(target, text);
+    else if (what && !writing.is_snapshot)
+        say(text_file,
+            format("==spacesan %lld== %s is %s; the output is in %s\n", pid, path, what, target));
     else if (strcmp(target, path) != 0 && !writing.is_snapshot)
-        dprintf(STDOUT_FILENO,
-                "==spacesan %lld== another process has written %s; this one wrote %s\n", pid, path,
-                target);
+        say(text_file,
+            format("==spacesan %lld== another process has written %s; this one wrote %s\n", pid,
+                   path, target));
     free(target);
     free(text);
 }
 
+static bool takes_standard_output(const char *path)
+{
+    return *path && files_descriptor(path) == STDOUT_FILENO;
+}
+
 int output_report(const json_t *report, json_int_t run_start, bool prints)
 {
+    if (text_file == STDOUT_FILENO &&
+        (takes_standard_output(options.json) || takes_standard_output(options.html) ||
+         takes_standard_output(options.gen_suppressions)))
+        text_file = STDERR_FILENO; /* so that what reads the output gets nothing else */
     output_file(report, json_render, options.json, run_start);
     output_file(report, html_render, options.html, run_start);
     if (!has(json_object_get(report, "process"), "running") || !run_start)

@@ -7,10 +7,12 @@
 
 typedef void renderer(const json_t *report, FILE *out);
 
+/* What follows is the report of a whole run, whose text goes to this log. */
+void output_begin_final(int log);
 /*
  * A file that another process has written since the run began, in nanoseconds, is left alone, and
- * the report goes beside it with the pid in its name. 0 replaces any file. An empty path writes
- * nothing.
+ * the report goes beside it with the pid in its name. 0 replaces any file that
+ * is not protected. An empty path writes nothing.
  */
 void output_file(const json_t *report, renderer *render, const char *path, json_int_t run_start);
 void output_text(const json_t *report, renderer *render);

@@ -9,6 +9,7 @@
 #include "reports/flags.h"
 #include "reports/load.h"
 #include "reports/output.h"
+#include "reports/sources.h"
 
 static const char usage[] =
     "Usage: spacesan report [FLAG]... FILE\n"
@@ -31,17 +32,21 @@ static int print_count(const json_t *report)
 
 int command_report(int count, char **arguments)
 {
-    const char *is_quiet = NULL, *only_counts = NULL;
-    const struct own_flag own[] = {
-        {"quiet", false, &is_quiet}, {"count", false, &only_counts}, {"options", true}, {NULL}};
+    const char *is_quiet = NULL, *only_counts = NULL, *from_library = NULL;
+    const struct own_flag own[] = {{"quiet", false, &is_quiet},
+                                   {"count", false, &only_counts},
+                                   {LIBRARY_FLAG, true, &from_library},
+                                   {NULL}};
     if (flags_read(count, arguments, (struct syntax){usage, KEYS(OUTPUT_FLAGS), own}) != 1)
         fail("report takes one file; see spacesan report --help");
     char *problem = NULL;
     json_t *document = load_document(arguments[0], &problem);
     if (!document)
         fail("%s", problem);
-    /* Only the library, which pipes its record in, has siblings that write at the same time. */
-    json_int_t run_start = strcmp(arguments[0], "-") == 0 ? number_of(document, "run_start") : 0;
+    if (from_library)
+        sources_trust_records();
+    /* Only the library has siblings that write at the same time. */
+    json_int_t run_start = from_library ? number_of(document, "run_start") : 0;
     json_t *report = load_as_report(document);
     report_finish(report);
     int status = only_counts ? print_count(report) : output_report(report, run_start, !is_quiet);

@@ -5,7 +5,9 @@
 #include "reports/child.h"
 #include "reports/commands.h"
 #include "reports/fail.h"
+#include "reports/flags.h"
 #include "reports/installation.h"
+#include "reports/protection.h"
 #include "reports/tree.h"
 
 #include <stdio.h>
@@ -25,11 +27,6 @@ static void print_usage(void)
     writer_flush(&out);
 }
 
-static void complain(const char *message)
-{
-    fprintf(stderr, "spacesan: %s\n", message);
-}
-
 static void append_to_variable(const char *name, const char *addition)
 {
     const char *present = getenv(name);
@@ -38,36 +35,15 @@ static void append_to_variable(const char *name, const char *addition)
     free(value);
 }
 
-static bool is_valid;
-
-static void reject(const char *message)
-{
-    complain(message);
-    is_valid = false;
-}
-
-/* A bad flag is named and left out, like a bad option, and the program still runs. */
 static void add_option(const struct option *option, const char *value)
 {
-    static struct options scratch;
     if (strchr(value, '"') && strchr(value, '\''))
         fail("the value of --%s cannot hold both kinds of quote", option->name);
     char quote = strchr(value, '"') ? '\'' : '"';
     char *setting = format("%s=%c%s%c", option->name, quote, value, quote);
-    is_valid = true;
-    options_parse(&scratch, setting, reject);
-    if (is_valid)
-        append_to_variable(OPTIONS_VARIABLE, setting);
+    options_set(&options, option, value, flags_give_up);
+    append_to_variable(OPTIONS_VARIABLE, setting);
     free(setting);
-}
-
-/* After an unknown flag, a word is its value if "--" shows that the program comes later. */
-static bool is_value(char **arguments)
-{
-    for (char **later = arguments; *later && arguments[0][0] != '-'; later++)
-        if (strcmp(*later, "--") == 0)
-            return true;
-    return false;
 }
 
 /* Reads the flag that the arguments begin with, and returns how many of them it took. */
@@ -75,14 +51,52 @@ static int read_flag(char **arguments)
 {
     const char *name = arguments[0] + strspn(arguments[0], "-");
     size_t length = strcspn(name, "=");
-    const struct option *option = options_find(name, length, complain);
-    bool takes_next =
-        !name[length] && (option ? option_needs_value(option) : is_value(arguments + 1));
-    if (takes_next && (!arguments[1] || strcmp(arguments[1], "--") == 0))
+    const struct option *option = options_find(name, length, flags_give_up);
+    bool takes_next = !name[length] && option_needs_value(option);
+    if (takes_next && (!arguments[1] || strncmp(arguments[1], "--", 2) == 0))
         fail("%s needs a value", arguments[0]);
-    if (option)
-        add_option(option, takes_next ? arguments[1] : name[length] ? name + length + 1 : "1");
+    add_option(option, takes_next ? arguments[1] : name[length] ? name + length + 1 : "1");
     return 1 + takes_next;
+}
+
+static void refuse_variable(const char *message)
+{
+    fail(OPTIONS_VARIABLE ": %s", message);
+}
+
+static void expand(char *pattern)
+{
+    char path[PATH_MAX];
+    if (*pattern && !paths_expand(pattern, path))
+        fail("the path %.40s... is too long", pattern);
+    if (*pattern)
+        snprintf(pattern, PATH_MAX, "%s", path);
+}
+
+/* A path that tells processes apart is left to them. */
+static void expand_if_shared(char *pattern)
+{
+    if (strstr(pattern, "%p") || strstr(pattern, "%r") || strstr(pattern, "%q"))
+        *pattern = '\0';
+    expand(pattern);
+}
+
+static void settle_paths(char **arguments)
+{
+    unsetenv(RUN_DIRECTORY_VARIABLE);
+    paths_remember_directory();
+    setenv(RUN_DIRECTORY_VARIABLE, paths_directory(), true);
+    expand_if_shared(options.json);
+    expand_if_shared(options.html);
+    expand(options.suppressions);
+    expand(options.gen_suppressions);
+    protect_input("/dev/stdin");
+    for (; *arguments; arguments++) {
+        protect_input(*arguments);
+        if (strchr(*arguments, '='))
+            protect_input(strchr(*arguments, '=') + 1);
+    }
+    protection_check();
 }
 
 /* Last in the list, because a sanitizer's runtime wants to be first. */
@@ -112,7 +126,8 @@ int command_run(int count, char **arguments)
     if (at == count)
         fail("run needs a program; see spacesan run --help");
     preload_library();
-    options_parse(&options, getenv(OPTIONS_VARIABLE), options_keep_quiet);
-    paths_remember_directory();
-    return job_keeps_raw_records() ? child_become(arguments + at) : tree_run(arguments + at);
+    options_parse(&options, getenv(OPTIONS_VARIABLE), refuse_variable);
+    settle_paths(arguments + at);
+    return job_keeps_raw_records() && !options_ask_for_verdict() ? child_become(arguments + at)
+                                                                 : tree_run(arguments + at);
 }

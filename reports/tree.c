@@ -1,165 +1,178 @@
-/* Each process that uses a GPU makes an empty file in a folder of ours, and at its end fills it. */
+/* Runs the program, and accounts for every process that it started. */
 #include "reports/tree.h"
 
 #include "core/clock.h"
 #include "core/log.h"
 #include "core/options.h"
-#include "core/paths.h"
 #include "core/record.h"
 #include "reports/build.h"
 #include "reports/child.h"
+#include "reports/descendants.h"
 #include "reports/fail.h"
 #include "reports/fields.h"
-#include "reports/files.h"
 #include "reports/html.h"
 #include "reports/job.h"
 #include "reports/load.h"
 #include "reports/output.h"
+#include "reports/pipes.h"
+#include "reports/run_folder.h"
+#include "reports/sources.h"
 #include "reports/verdict.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATIENCE_MILLISECONDS = 5000 };
+/* How long workers may take to follow their parent. A gate can afford to wait longer. */
+enum { PATIENCE_MILLISECONDS = 500, PATIENCE_OF_GATE_MILLISECONDS = 5000 };
 
 static json_int_t run_start;
 
-static int is_record(const struct dirent *entry)
+static void add_gaps(json_t *report, const json_t *gaps)
 {
-    return entry->d_name[0] != '.' && !strchr(entry->d_name, '~');
+    FOR_EACH(gap, gaps) {
+        report_add_gap(report, string_of(gap));
+    }
 }
 
-static int pid_in(const char *path)
-{
-    return strrchr(path, '.') ? (int)strtol(strrchr(path, '.') + 1, NULL, 10) : 0;
-}
-
-/* Workers may take a moment to follow their parent. */
-static bool await_record(const char *path)
-{
-    static int waited;
-    struct stat status = {0};
-    while (stat(path, &status) == 0 && !status.st_size && kill(pid_in(path), 0) == 0 &&
-           waited++ < PATIENCE_MILLISECONDS)
-        usleep(1000);
-    return stat(path, &status) == 0 && status.st_size;
-}
-
-static void expand(char *pattern)
-{
-    char path[PATH_MAX];
-    if (*pattern)
-        snprintf(pattern, PATH_MAX, "%s", paths_expand(pattern, path) ? path : "/dev/stderr");
-}
-
-/* A path that tells processes apart is left to them. */
-static void expand_if_shared(char *pattern)
-{
-    if (strstr(pattern, "%p") || strstr(pattern, "%r") || strstr(pattern, "%q"))
-        *pattern = '\0';
-    expand(pattern);
-}
-
-static void write_own_file(const json_t *report, renderer *render, const char *path,
+/* The file carries the gaps of the run, since a merge sees only such files. Frees the path. */
+static void write_own_file(const json_t *report, const json_t *gaps, renderer *render, char *path,
                            const char *shared)
 {
-    if (!*path || strcmp(path, shared) == 0)
-        return;
-    json_t *copy = json_deep_copy(report);
-    report_finish(copy);
-    output_file(copy, render, path, run_start);
-    json_decref(copy);
+    if (*path && strcmp(path, shared) != 0) {
+        json_t *copy = json_deep_copy(report);
+        add_gaps(copy, gaps);
+        report_finish(copy);
+        output_file(copy, render, path, run_start);
+        json_decref(copy);
+    }
+    free(path);
 }
 
-static json_t *read_process(const char *path, struct job *job)
+static json_t *read_process(const char *path, json_t *gaps)
 {
     char *problem = NULL;
-    json_t *record = await_record(path) ? load_document(path, &problem) : NULL;
+    json_t *record = load_document(path, &problem);
     if (!record) {
-        job_add_gap(job, problem ? problem
-                                 : format("process %d used a GPU and left no report: it was "
-                                          "killed, called exec, or is still running",
-                                          pid_in(path)));
+        append_text(gaps, "%s", problem);
+        free(problem);
         return NULL;
     }
-    json_t *report = report_build(record);
-    write_own_file(report, json_render, text_of(record, "json_path"), options.json);
-    write_own_file(report, html_render, text_of(record, "html_path"), options.html);
+    json_t *report = load_as_report(json_incref(record));
+    write_own_file(report, gaps, json_render, path_of(record, "json_path"), options.json);
+    write_own_file(report, gaps, html_render, path_of(record, "html_path"), options.html);
     json_decref(record);
     return report;
 }
 
-/* Empties and removes the folder, so that a process that is still to end reports for itself. */
-static json_t *gather(const char *folder)
+static void name_stragglers(json_t *gaps)
 {
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, is_record, alphasort);
-    struct job *job = job_begin();
-    json_t *only = NULL;
-    if (count < 0)
-        job_add_gap(job, format("the records in %s are lost: %s", folder, strerror(errno)));
-    for (int i = 0; i < count; i++) {
-        char *path = format("%s/%s", folder, entries[i]->d_name);
-        json_t *report = read_process(path, job);
-        if (count == 1)
-            only = report;
-        else if (report)
-            job_add(job, report);
-        unlink(path);
-        free(path);
-        free(entries[i]);
+    json_t *names = descendants_await(options_ask_for_verdict() ? PATIENCE_OF_GATE_MILLISECONDS
+                                                                : PATIENCE_MILLISECONDS);
+    FOR_EACH(name, names) {
+        append_text(gaps, "process %s outlived the run, so what it does next is not checked",
+                    string_of(name));
     }
-    free(entries);
-    rmdir(folder);
-    json_t *merged = job_end(job, false);
-    set_number(json_object_get(merged, "process"), "pid", getpid());
-    if (!only)
-        return merged;
-    json_decref(merged);
-    return only;
+    json_decref(names);
 }
 
-static char *make_folder(void)
+static void judge_ending(struct child child, const json_t *records, json_t *gaps)
 {
-    const char *chosen = getenv("TMPDIR");
-    char *pattern = format("%s/spacesan.XXXXXX", chosen && *chosen ? chosen : P_tmpdir);
-    char *folder = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
-    if (!folder)
-        fail("cannot make a folder like %s: %s; set TMPDIR", pattern, strerror(errno));
-    free(pattern);
-    return folder;
+    bool has_record = false;
+    FOR_EACH(path, records) {
+        has_record |= pid_of_record(string_of(path)) == child.pid;
+    }
+    int number = WIFSIGNALED(child.wait_status) ? WTERMSIG(child.wait_status) : 0;
+    if (number == SIGKILL || (signal_is_crash(number) && !has_record))
+        append_text(gaps, "the program died of signal %d (%s) before its end", number,
+                    strsignal(number));
+    if (child.has_changed_user && !json_array_size(gaps) && !has_record)
+        append_text(gaps, "process %d changed its user, so it was not checked", child.pid);
 }
 
-int tree_run(char **arguments)
+static json_t *fold(const json_t *records, json_t *gaps, int wait_status)
 {
-    char *folder = make_folder();
+    struct job *job = job_begin();
+    FOR_EACH(path, records) {
+        json_t *report = read_process(string_of(path), gaps);
+        if (report && json_array_size(records) == 1) {
+            json_decref(job_end(job, false));
+            return report;
+        }
+        if (report)
+            job_add(job, report);
+    }
+    json_t *report = job_end(job, false), *process = json_object_get(report, "process");
+    set_number(process, "pid", getpid());
+    if (WIFEXITED(wait_status))
+        set_number(process, "status", WEXITSTATUS(wait_status));
+    else
+        set_number(process, "signal", WTERMSIG(wait_status));
+    return report;
+}
+
+static json_t *gather(const char *folder, struct child child)
+{
+    json_t *gaps = json_array();
+    name_stragglers(gaps);
+    json_t *records = run_folder_read(folder, gaps);
+    judge_ending(child, records, gaps);
+    json_t *report = fold(records, gaps, child.wait_status);
+    add_gaps(report, gaps);
+    report_finish(report);
+    json_decref(records);
+    json_decref(gaps);
+    return report;
+}
+
+/* A run within a run is one of its processes. Returns where its report is due, or NULL. */
+static char *announce_to_outer_run(void)
+{
+    const char *folder = getenv(RUN_FOLDER_VARIABLE);
+    char *path = folder ? format("%s/%lx.%d", folder, clock_read(CLOCK_REALTIME), getpid()) : NULL;
+    if (path && close(open(path, O_WRONLY | O_CREAT, 0600)) == 0)
+        return path;
+    free(path);
+    return NULL;
+}
+
+static void agree_on_run_start(void)
+{
     const char *inherited = getenv(RUN_START_VARIABLE);
     run_start = inherited ? strtoll(inherited, NULL, 10) : (json_int_t)clock_read(CLOCK_REALTIME);
     char *start = format("%lld", run_start);
     setenv(RUN_START_VARIABLE, start, true);
-    setenv(RUN_FOLDER_VARIABLE, folder, true);
-    int wait_status = child_run(arguments);
+    free(start);
+}
 
+static int conclude(const char *folder, struct child child, const char *path_in_outer_run)
+{
     fill_standard_streams();
-    dup2(log_open(), STDOUT_FILENO);
-    expand_if_shared(options.json);
-    expand_if_shared(options.html);
-    expand(options.suppressions);
-    expand(options.gen_suppressions);
-    json_t *report = gather(folder);
-    report_finish(report);
+    int log = options.log_path[0] ? log_open() : -1;
+    output_begin_final(log < 0 ? STDERR_FILENO : log);
+    json_t *report = gather(folder, child);
+    run_folder_remove(folder);
+    if (path_in_outer_run && access(path_in_outer_run, F_OK) == 0)
+        output_file(report, json_render, path_in_outer_run, 0);
     bool is_silent = has(report, "job") &&
                      !number_of(json_object_get(report, "job"), "processes") &&
-                     verdict_passed(report);
+                     (verdict_passed(report) || !options_ask_for_verdict());
     int verdict = output_report(report, run_start, !is_silent);
     json_decref(report);
-    free(start);
+    return verdict;
+}
+
+int tree_run(char **arguments)
+{
+    char *path_in_outer_run = announce_to_outer_run(), *folder = run_folder_make();
+    agree_on_run_start();
+    sources_trust_records();
+    struct child child = child_run(arguments);
+    int verdict = child.has_started ? conclude(folder, child, path_in_outer_run) : 0;
+    if (!child.has_started) /* there is nothing to report, and no file is touched */
+        run_folder_remove(folder);
+    free(path_in_outer_run);
     free(folder);
-    return verdict && WIFEXITED(wait_status) ? verdict : child_end_alike(wait_status);
+    return verdict && WIFEXITED(child.wait_status) ? verdict : child_end_alike(child.wait_status);
 }

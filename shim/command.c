@@ -3,6 +3,7 @@
 
 #include "core/clock.h"
 #include "core/engine.h"
+#include "core/job.h"
 #include "core/log.h"
 #include "core/options.h"
 #include "core/paths.h"
@@ -18,10 +19,17 @@
 
 enum { TIME_LIMIT_SECONDS = 120, NO_REPORT = -1 };
 
-static char library_folder[PATH_MAX];
+static char library[PATH_MAX];
 static const char *settings;
 static uint64_t run_start;
 static PER_PROCESS atomic_bool is_busy;
+
+/* bash has a setenv of its own, which does not work before its main. */
+static void tell_children(const char *name, const char *value)
+{
+    __typeof__(setenv) *libc_setenv = lookup_real(RTLD_NEXT, "setenv");
+    libc_setenv(name, value, true);
+}
 
 static bool may_be_shared(const char *pattern)
 {
@@ -39,18 +47,37 @@ static void agree_on_run_start(void)
     char text[24];
     struct writer out = writer_open(text, sizeof text, WRITER_NO_FILE);
     writer_format(&out, "%lu", run_start);
-    /* bash has a setenv of its own, which does not work before its main. */
-    __typeof__(setenv) *libc_setenv = lookup_real(RTLD_NEXT, "setenv");
-    libc_setenv(RUN_START_VARIABLE, text, true);
+    tell_children(RUN_START_VARIABLE, text);
+}
+
+static bool is_relative(const char *pattern)
+{
+    return *pattern && *pattern != '/';
+}
+
+static void agree_on_directory(void)
+{
+    if (!getenv(RUN_DIRECTORY_VARIABLE) &&
+        (is_relative(options.json) || is_relative(options.html) || is_relative(options.log_path) ||
+         is_relative(options.suppressions) || is_relative(options.gen_suppressions) ||
+         (!options.json[0] &&
+          (job_keeps_raw_records() || options.report_signal || options.report_interval))))
+        tell_children(RUN_DIRECTORY_VARIABLE, paths_directory());
 }
 
 void command_set_up(const char *options_text)
 {
     Dl_info info;
     settings = options_text;
-    if (dladdr(library_folder, &info) && realpath(info.dli_fname, library_folder))
-        *strrchr(library_folder, '/') = '\0';
+    if (!dladdr(library, &info) || !realpath(info.dli_fname, library))
+        library[0] = '\0';
     agree_on_run_start();
+    agree_on_directory();
+}
+
+const char *command_library(void)
+{
+    return library;
 }
 
 void command_lock(void)
@@ -68,9 +95,10 @@ static const char *find_command(void)
 {
     static const char *const folders[] = {".", LIBRARY_TO_COMMAND};
     static char path[PATH_MAX];
-    for (size_t i = 0; i < LENGTH(folders); i++) {
+    for (size_t i = 0; i < LENGTH(folders) && library[0]; i++) {
         struct writer out = writer_open(path, sizeof path, WRITER_NO_FILE);
-        writer_format(&out, "%s/%s/spacesan/", library_folder, folders[i]);
+        writer_format(&out, "%.*s%s/spacesan/", (int)(basename(library) - library), library,
+                      folders[i]);
         bool is_folder = access(path, F_OK) == 0;
         path[out.length - 1] = '\0';
         if (!is_folder && access(path, X_OK) == 0)
@@ -112,10 +140,22 @@ int command_stage_record(struct record_context *context)
     return -1;
 }
 
-static const char *expanded(const char *pattern, bool is_wanted, char path[PATH_MAX])
+/* The command's own standard output is the log, so it gets the program's under another number. */
+static const char *lend_standard_output(int *copy, char path[PATH_MAX])
+{
+    if (*copy < 0)
+        *copy = fcntl(STDOUT_FILENO, F_DUPFD, STDERR_FILENO + 1);
+    struct writer out = writer_open(path, PATH_MAX, WRITER_NO_FILE);
+    writer_format(&out, "/dev/fd/%d", *copy < 0 ? STDERR_FILENO : *copy);
+    return path;
+}
+
+static const char *expanded(const char *pattern, bool is_wanted, char path[PATH_MAX], int *copy)
 {
     if (!is_wanted || !*pattern)
         return "";
+    if (paths_descriptor(pattern) == STDOUT_FILENO)
+        return lend_standard_output(copy, path);
     if (paths_expand(pattern, path))
         return path;
     log_line("a path in the options is too long; using stderr instead");
@@ -125,6 +165,7 @@ static const char *expanded(const char *pattern, bool is_wanted, char path[PATH_
 int command_report(struct request request)
 {
     static char paths[4][PATH_MAX];
+    int copy = -1;
     const char *arguments[] = {
         find_command(),
         "report",
@@ -134,19 +175,20 @@ int command_report(struct request request)
         "--error-exitcode",
         options.error_exitcode ? "1" : "0",
         "--suppressions",
-        expanded(options.suppressions, true, paths[0]),
+        expanded(options.suppressions, true, paths[0], &copy),
         "--json",
-        expanded(request.json ? request.json : options.json, request.writes_files, paths[1]),
+        expanded(request.json ? request.json : options.json, request.writes_files, paths[1], &copy),
         "--html",
-        expanded(options.html, request.writes_files, paths[2]),
+        expanded(options.html, request.writes_files, paths[2], &copy),
         "--gen-suppressions",
-        expanded(options.gen_suppressions, request.writes_files, paths[3]),
+        expanded(options.gen_suppressions, request.writes_files, paths[3], &copy),
         request.flag,
         NULL};
     struct spawn spawn = {arguments, command_environment(), request.record, request.output,
                           TIME_LIMIT_SECONDS};
     int status = arguments[0] && request.record >= 0 ? spawn_and_wait(&spawn) : NO_REPORT;
     close(request.record);
+    close(copy);
     if (status != COMMAND_PASSED && status != COMMAND_FAILED_VERDICT)
         log_line(arguments[0] ? "the spacesan command failed to make the report"
                               : "the spacesan command is not beside the library");

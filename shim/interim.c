@@ -95,6 +95,11 @@ bool interim_report(const char *json_path, bool prints)
     WITHOUT_CANCELLATION;
     sigset_t before;
     begin(&before);
+    if (reporter_has_delivered()) { /* while this thread waited; the final report must stay */
+        let_program_go_on();
+        end(&before);
+        return false;
+    }
     bool stays_raw = job_keeps_raw_records();
     int record = stays_raw ? -1 : command_stage_record(&context), status = COMMAND_PASSED;
     if (stays_raw)

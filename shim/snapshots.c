@@ -2,13 +2,16 @@
 #include "shim/snapshots.h"
 
 #include "core/engine.h"
+#include "core/host.h"
 #include "core/options.h"
 #include "shim/interim.h"
 #include "shim/signals.h"
 
 #include <pthread.h>
 #include <semaphore.h>
+#include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 static sem_t requests;
 
@@ -29,16 +32,30 @@ void snapshots_set_up(void)
                            NULL);
 }
 
+/* A main thread that has left by pthread_exit still counts. */
+static bool is_last_thread(void)
+{
+    char text[2048] = {0};
+    int file = host_main_thread_is_gone() ? host_open_own("status") : -1;
+    if (file < 0)
+        return false;
+    bool is_last = read(file, text, sizeof text - 1) > 0 && strstr(text, "\nThreads:\t2\n");
+    close(file);
+    return is_last;
+}
+
+/* Wakes each second, since this thread must not keep the process alive. */
 static void *serve(void *unused)
 {
-    while (!engine.stopped) {
+    for (long seconds = 0; !engine.stopped && !is_last_thread();) {
         struct timespec due;
         clock_gettime(CLOCK_REALTIME, &due);
-        due.tv_sec += options.report_interval;
-        bool was_asked =
-            (options.report_interval ? sem_timedwait(&requests, &due) : sem_wait(&requests)) == 0;
-        if (!engine.stopped)
+        due.tv_sec++;
+        bool was_asked = sem_timedwait(&requests, &due) == 0;
+        if ((was_asked || ++seconds == options.report_interval) && !engine.stopped) {
             interim_report(options.json[0] ? NULL : "spacesan.%h.%p.json", was_asked);
+            seconds = 0;
+        }
     }
     return unused;
 }

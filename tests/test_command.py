@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from harness import BUILD, COMMAND, CUDA_STANDIN, LIBRARY, PROGRAMS, SOURCE, run
+from harness import BUILD, COMMAND, CUDA_STANDIN, LIBRARY, PROGRAMS, SOURCE, read_report, run
 
 ENDINGS = PROGRAMS / "endings"
 
@@ -23,10 +23,19 @@ def test_run_keeps_an_existing_preload():
     assert result.stdout == f"libm.so.6:{LIBRARY}\n"
 
 
-def test_run_names_a_bad_flag_and_goes_on():
-    result = run(COMMAND, "run", "--jsn", "x", "--mode=wach", "--", "echo", "ran")
-    assert (result.status, result.stdout) == (0, "ran\n")
-    assert "the nearest is 'json'" in result.stderr and "the nearest is 'watch'" in result.stderr
+@pytest.mark.parametrize(
+    "flags, variable, cause",
+    [
+        ("--jsn x", "", "the nearest is 'json'"),
+        ("--mode=wach", "", "the nearest is 'watch'"),
+        ("--error-exitcode=one", "", "takes 0..255"),
+        ("--json --fence", "", "--json needs a value"),
+        ("", "error_exitcod=1", "the nearest is 'error_exitcode'"),
+    ],
+)
+def test_a_mistake_stops_run_before_it_starts(flags, variable, cause):
+    result = run(COMMAND, "run", *flags.split(), "echo", "ran", SPACESAN_OPTIONS=variable)
+    assert (result.status, result.stdout) == (2, "") and cause in result.stderr
 
 
 def test_run_of_a_missing_program():
@@ -55,6 +64,27 @@ def test_a_stored_report_of_schema_1_opens():
     text = run(COMMAND, "report", stored).stdout
     findings = json.loads(stored.read_text())["findings"]
     assert findings and all(finding["message"] in text for finding in findings)
+
+
+@pytest.mark.parametrize("name", ["release-0.1.json", "release-0.1.record"])
+def test_the_files_of_the_first_release_open_whole(tmp_path, name):
+    stored = SOURCE / "tests/fixtures" / name
+    original = json.loads((SOURCE / "tests/fixtures/release-0.1.json").read_text())
+
+    def facts(report):
+        findings = sorted((f["kind"], f["count"], f.get("bytes")) for f in report["findings"])
+        peaks = [(usage["space"], usage["peak"]) for usage in report["memory"]]
+        copied = [(row["from"], row["to"], row["bytes"]) for row in report["traffic"]]
+        return findings, peaks, copied, report["totals"], report["complete"]
+
+    for command in ("report", "merge"):
+        result = run(COMMAND, command, "--error-exitcode=9", "--json", tmp_path / command, stored)
+        assert result.status == 9 and facts(read_report(tmp_path / command)) == facts(original)
+    same = run(COMMAND, "diff", "--error-exitcode=9", stored, stored)
+    assert same.status == 0 and "0 new, 0 worse, 0 fixed" in same.stdout
+    run(COMMAND, "run", "--json", tmp_path / "empty", "true")
+    worse = run(COMMAND, "diff", "--error-exitcode=9", tmp_path / "empty", stored)
+    assert worse.status == 9 and worse.stdout.count("NEW") >= 2
 
 
 @pytest.mark.parametrize("name", ["run", "report", "merge", "diff", "doctor"])
@@ -111,3 +141,6 @@ def test_an_installed_tree_can_be_moved(tmp_path):
     moved = command.parent.parent.rename(tmp_path / "new place")
     result = run(moved / "bin/spacesan", "run", ENDINGS, "return", **CUDA_STANDIN)
     assert "endings.c:" in result.stderr
+    script = f"LD_LIBRARY_PATH={CUDA_STANDIN['LD_LIBRARY_PATH']} {ENDINGS} return"
+    result = run(moved / "bin/spacesan", "run", "sh", "-c", script)
+    assert "endings.c:" in result.stderr and "ld.so" not in result.stderr

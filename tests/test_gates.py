@@ -173,3 +173,41 @@ def test_diff_across_a_rebuild(tmp_path, rebuilt, old, new, changes, status):
     assert tuple(len(found[change]) for change in ("new", "worse", "fixed")) == changes
     assert result.status == status and run(COMMAND, "diff", *files).status == 0
     assert read_report(files[1])["process"]["program"] == str(rebuilt)
+
+
+@pytest.mark.parametrize("action, status", [("leak=8", 9), ("upload=8", 0)])
+def test_a_gate_holds_without_symbols(tmp_path, action, status):
+    flags = ["--symbolize=0", "--json", tmp_path / "r.json"]
+    assert gate(f"$W {action}; true", *flags).status == status
+    assert len(list(tmp_path.glob("*.record"))) == 1
+    spacesan("merge", "--json", tmp_path / "merged", tmp_path)
+    assert read_report(tmp_path / "merged")["totals"]["allocations"] == 1
+    alone = check(WORKLOAD, action, options="symbolize=0:error_exitcode=9", **CUDA_STANDIN)
+    assert alone.status == status
+
+
+@pytest.mark.parametrize("words", ["report r", "merge r", "diff r r"])
+@pytest.mark.parametrize("limit, status", [("1M", 9), ("3M", 0)])
+def test_a_stored_failure_stands(tmp_path, words, limit, status):
+    stored(tmp_path / "r", BIG, SPACESAN_OPTIONS=f"max_peak={limit}")
+    assert spacesan(*words.split(), "--error-exitcode=9", cwd=tmp_path).status == status
+
+
+def test_a_new_budget_or_a_suppression_lifts_a_stored_failure(tmp_path):
+    stored(tmp_path / "r", BIG, "too-much", SPACESAN_OPTIONS="max_peak=1M:fail_on=warning")
+    (tmp_path / "rules").write_text("*:ask_too_much")
+
+    def status(*flags):
+        return spacesan("report", "--error-exitcode=9", *flags, "r", cwd=tmp_path).status
+
+    assert status("--max-peak=3M") == status("--suppressions=rules") == 9
+    assert status("--max-peak=3M", "--suppressions=rules") == 0
+
+
+@pytest.mark.parametrize("words", ["report r", "merge r", "diff r r"])
+@pytest.mark.parametrize("ending, status", [({"signal": 11}, 9), ({"running": True}, 9), ({}, 0)])
+def test_a_process_that_did_not_reach_its_end_fails(tmp_path, words, ending, status):
+    report = read_report(stored(tmp_path / "r", "upload=8"))
+    report["process"] |= ending
+    (tmp_path / "r").write_text(json.dumps(report))
+    assert spacesan(*words.split(), "--error-exitcode=9", cwd=tmp_path).status == status

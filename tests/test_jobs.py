@@ -10,6 +10,7 @@ from harness import (
     CUDA_STANDIN,
     LIBRARY,
     MPIRUN,
+    PROGRAMS,
     WORKLOAD,
     line_of,
     only,
@@ -70,6 +71,57 @@ def test_ranks_of_a_large_job_write_raw_records_quietly(tmp_path):
     assert "spacesan merge" in rank(0).stderr and rank(1).stderr == ""
     assert [path.suffix for path in tmp_path.iterdir()] == [".record"] * 2
     assert "no report of ranks 2-4999" in spacesan("merge", tmp_path).stdout
+
+
+def slurm(rank, job=1, size=2):
+    return {"SLURM_PROCID": rank, "SLURM_NTASKS": size, "SLURM_JOB_ID": job, "SLURM_STEP_ID": 0}
+
+
+@pytest.mark.parametrize("second_job, status", [(1, 0), (2, 9)])
+def test_a_rank_of_another_job_stands_in_for_none(tmp_path, second_job, status):
+    stored(tmp_path / "%r.json", "upload=8", **slurm(0))
+    stored(tmp_path / "%r.json", "upload=8", **slurm(1, second_job))
+    result = spacesan("merge", "--error-exitcode=9", tmp_path)
+    assert result.status == status and ("different jobs" in result.stdout) == (status != 0)
+
+
+@pytest.mark.parametrize("variables", [{"RANK": 3}, slurm(0, size=500) | {"SLURM_STEP_ID": ""}])
+def test_a_batch_script_or_a_stray_variable_makes_no_rank(tmp_path, variables):
+    assert "rank" not in read_report(stored(tmp_path / "r", "upload=8", **variables))["process"]
+
+
+def test_the_child_of_a_rank_is_no_rank(tmp_path):
+    starter = PROGRAMS / "command/starter"
+    stored(tmp_path / "%r.json", "use", "inherit", WORKLOAD, "leak=8", program=starter, **slurm(1))
+    (child,) = tmp_path.glob("1.*.json")
+    assert read_report(tmp_path / "1.json")["process"]["program"] == str(starter)
+    assert "rank" not in read_report(child)["process"]
+
+
+@pytest.mark.parametrize("name", ["%r.json", "%q{SLURM_PROCID}.json", "same.json"])
+@pytest.mark.parametrize(
+    "second, status", [("$W upload=8", 0), ("$W leak=8", 9), ("$ENDINGS kill", 9)]
+)
+def test_the_trees_of_ranks_merge(tmp_path, name, second, status):
+    for rank, script in enumerate(["$W upload=8", f"$W upload=8; {second}; true"]):
+        more = {"W": WORKLOAD, "ENDINGS": PROGRAMS / "endings", "SPACESAN_RUN_START": 1}
+        stored(tmp_path / name, "-c", script, program="sh", **more, **slurm(rank))
+    assert spacesan("merge", "--error-exitcode=9", tmp_path).status == status
+
+
+@pytest.mark.parametrize("action, passes", [("leak=8", False), ("upload=8", True)])
+def test_run_gathers_the_ranks_of_a_large_job(tmp_path, action, passes):
+    rank = ["SLURM_PROCID=7", "SLURM_NTASKS=500", WORKLOAD, action]
+    report = read_report(stored(tmp_path / "r", *rank, program="env", cwd=tmp_path))
+    assert report["totals"]["allocations"] == 1 and report["verdict"]["passed"] == passes
+
+
+@pytest.mark.parametrize("local, status", [(1, 9), (2, 0)])
+def test_run_cannot_pass_ranks_on_other_machines(local, status):
+    rank = [f"OMPI_COMM_WORLD_{item}" for item in ("RANK=0", "SIZE=2", f"LOCAL_SIZE={local}")]
+    assert (
+        spacesan("run", "--error-exitcode=9", "env", *rank, WORKLOAD, "upload=8").status == status
+    )
 
 
 def wait_until(condition):

@@ -1,0 +1,15 @@
+/*
+ * The private folder of a run. Each process that uses a GPU makes an empty file there, and at its
+ * end fills it with its record. A process that escapes the checks leaves a sentence that says so.
+ */
+#pragma once
+
+#include <jansson.h>
+
+/* Makes the folder and names it in the environment. To be freed. */
+char *run_folder_make(void);
+/* The paths of the whole records, in a new array. What is missing or escaped is added to gaps. */
+json_t *run_folder_read(const char *folder, json_t *gaps);
+/* Afterwards a process that is still to end reports for itself. */
+void run_folder_remove(const char *folder);
+int pid_of_record(const char *path);

@@ -1,0 +1,125 @@
+"""An output never costs the user a file, and is whole or absent."""
+
+import json
+import shutil
+import stat
+
+import pytest
+from harness import (
+    COMMAND,
+    CUDA_STANDIN,
+    LIBRARY,
+    WORKLOAD,
+    kinds,
+    read_report,
+    run,
+    spacesan,
+    stored,
+)
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def either(supervised, options, *command, **more):
+    more |= CUDA_STANDIN | {"SPACESAN_OPTIONS": options}
+    if supervised:
+        return run(COMMAND, "run", *command, **more)
+    return run(*command, LD_PRELOAD=LIBRARY, **more)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "run --html ./app input",
+        "run --log-path ./app input",
+        "run --html input no-such-program",
+        "run --json input ./app input",
+        "run --json rules --suppressions rules ./app",
+        "run --json new --html new ./app",
+        "report --json 0.json 0.json",
+        "report --html 0.json 1.json",
+        "merge --json 0.json 1.json",
+        "merge --json 0.json .",
+        "diff --json 1.json 0.json 1.json",
+    ],
+)
+def test_a_slip_costs_no_file(tmp_path, words):
+    shutil.copy(WORKLOAD, tmp_path / "app")
+    shutil.copy(stored(tmp_path / "0.json", "upload=8"), tmp_path / "1.json")
+    (tmp_path / "input").write_text("1 2 3\n")
+    (tmp_path / "rules").write_text("leak:main\n")
+    before = contents(tmp_path)
+    assert spacesan(*words.split(), cwd=tmp_path).status in (2, 127)
+    assert contents(tmp_path) == before
+
+
+def test_the_library_writes_beside_a_program(tmp_path):
+    shutil.copy(WORKLOAD, tmp_path / "app")
+    either(False, "json=app", WORKLOAD, "leak=8", cwd=tmp_path)
+    assert (tmp_path / "app").read_bytes() == WORKLOAD.read_bytes()
+    assert [kinds(read_report(path)["findings"]) for path in tmp_path.glob("app.*")] == [["leak"]]
+
+
+@pytest.mark.parametrize("supervised", [False, True])
+def test_paths_mean_the_folder_where_the_run_began(tmp_path, supervised):
+    (tmp_path / "case").mkdir()
+    (tmp_path / "rules").write_text("leak:leak_halo")
+    options = "json=new/folder/r.json:log_path=logs/text:suppressions=rules"
+    either(supervised, options, "sh", "-c", f"cd case; {WORKLOAD} leak=8 halo=9", cwd=tmp_path)
+    assert [f["bytes"] for f in read_report(tmp_path / "new/folder/r.json")["findings"]] == [8]
+    assert "SUMMARY" in (tmp_path / "logs/text").read_text() and not contents(tmp_path / "case")
+
+
+def test_generated_suppressions_follow_the_lines_that_are_there(tmp_path):
+    rules = tmp_path / "rules"
+    rules.write_text("# ours\nleak:leak_halo")
+    command = ["--suppressions", rules, "--gen-suppressions", rules, WORKLOAD, "leak=1", "halo=2"]
+    assert spacesan("run", "--error-exitcode=9", *command).status == 9
+    text = rules.read_text()
+    assert text.startswith("# ours\nleak:leak_halo\n")
+    assert spacesan("run", "--error-exitcode=9", *command).status == 0
+    assert rules.read_text() == text
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_a_link_and_permissions_stay(tmp_path, exists):
+    (tmp_path / "link").symlink_to("file")
+    if exists:
+        (tmp_path / "file").touch(0o600)
+    stored(tmp_path / "link", "leak=8")
+    assert (tmp_path / "link").is_symlink() and sorted(contents(tmp_path)) == ["file", "link"]
+    assert read_report(tmp_path / "file")["findings"]
+    assert not exists or stat.S_IMODE((tmp_path / "file").stat().st_mode) == 0o600
+
+
+def test_a_write_that_fails_leaves_the_old_file(tmp_path):
+    stored(tmp_path / "r", "leak=8", "upload=8")
+    (tmp_path / "page").write_text("old")
+    before = contents(tmp_path)
+    result = run("sh", "-c", f"ulimit -f 1; {COMMAND} report --html page r", cwd=tmp_path)
+    assert "cannot write page" in result.stderr and contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("supervised", [False, True])
+def test_json_on_standard_output(supervised):
+    result = either(supervised, "json=/dev/stdout", WORKLOAD, "leak=8")
+    assert kinds(json.loads(result.stdout)["findings"]) == ["leak"] and "SUMMARY" in result.stderr
+
+
+def test_json_into_a_named_pipe(tmp_path):
+    script = f"mkfifo pipe; {COMMAND} run --json pipe {WORKLOAD} leak=8 & cat pipe; wait"
+    result = run("sh", "-c", script, cwd=tmp_path, **CUDA_STANDIN)
+    assert kinds(json.loads(result.stdout)["findings"]) == ["leak"]
+
+
+def test_the_named_file_ends_as_the_report_of_the_whole_run(tmp_path):
+    script = f"{WORKLOAD} upload=8 report=r.json; {WORKLOAD} leak=8"
+    spacesan("run", "--json", "r.json", "sh", "-c", script, cwd=tmp_path)
+    assert read_report(tmp_path / "r.json")["job"]["processes"] == 2
+
+
+def test_the_folder_of_a_run_is_private_and_goes_away(tmp_path):
+    result = spacesan("run", "sh", "-c", "stat -c %a $SPACESAN_RUN_FOLDER", TMPDIR=tmp_path)
+    assert result.stdout == "700\n" and not contents(tmp_path)
