@@ -11,7 +11,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-enum { NOWHERE = -1, OWNED_BY_C = 3, STRING_STATE = 32, LONGEST_TEXT = 1024 };
+enum { NOWHERE = -1, FIRST_SHIM_OWNER = 3, STRING_STATE = 32, LONGEST_TEXT = 1024 };
 
 /* Offsets in the interpreter's structures, which are fixed within a minor release. */
 static const struct layout {
@@ -25,6 +25,7 @@ static const struct layout {
     {11, 56, 8, 32, 48, 56, 69, 112, 128, 184, 48, 72},
     {12, 56, 0, 0, 8, 56, 70, 112, 128, 192, 40, 56},
     {13, NOWHERE, 72, 0, 8, 56, 70, 112, 128, 200, 40, 56},
+    {14, NOWHERE, 72, 0, 8, 56, 74, 112, 128, 208, 40, 56},
 };
 
 static struct layout layout; /* set before the interpreter is announced */
@@ -37,9 +38,15 @@ static const char *follow(const char *object, int offset)
     return object ? *(const char *const *)(object + offset) : NULL;
 }
 
+/* From 3.14, the low bits of the pointer say whether the frame counts as a reference. */
+static const char *code_of(const char *frame)
+{
+    return (const char *)((uintptr_t)follow(frame, layout.code) & ~(uintptr_t)3);
+}
+
 static const char *skip_shims(const char *frame)
 {
-    while (frame && layout.owner != NOWHERE && frame[layout.owner] == OWNED_BY_C)
+    while (frame && layout.owner != NOWHERE && frame[layout.owner] >= FIRST_SHIM_OWNER)
         frame = follow(frame, layout.previous);
     return frame;
 }
@@ -61,7 +68,7 @@ static int bytecode_offset(const char *frame)
 {
     if (layout.bytecode == NOWHERE)
         return 2 * *(const int *)(frame + layout.instruction);
-    return (int)(follow(frame, layout.instruction) - follow(frame, layout.code) - layout.bytecode);
+    return (int)(follow(frame, layout.instruction) - code_of(frame) - layout.bytecode);
 }
 
 HOT static uint64_t fingerprint(void)
@@ -70,7 +77,7 @@ HOT static uint64_t fingerprint(void)
     int depth = 0;
     for (const char *frame = innermost_frame(); frame && depth++ < MOST_INTERPRETED;
          frame = caller_of(frame)) {
-        const char *code = follow(frame, layout.code);
+        const char *code = code_of(frame);
         /* Another function may come to lie where a freed one did. */
         uintptr_t names =
             (uintptr_t)follow(code, layout.file) ^ (uintptr_t)follow(code, layout.name) << 16;
@@ -108,7 +115,7 @@ static size_t frames(const struct source **sources, size_t most)
 {
     size_t count = 0;
     for (const char *frame = innermost_frame(); frame && count < most; frame = caller_of(frame)) {
-        const char *code = follow(frame, layout.code);
+        const char *code = code_of(frame);
         char name[LONGEST_TEXT], file[LONGEST_TEXT];
         int line = (*line_of)(code, bytecode_offset(frame));
         sources[count++] = source_intern((struct source){
@@ -120,12 +127,10 @@ static size_t frames(const struct source **sources, size_t most)
 
 static void *find(const char *name)
 {
-    void *function = lookup_real(RTLD_DEFAULT, name);
-    dlerror();
-    return function;
+    return lookup_real(RTLD_DEFAULT, name);
 }
 
-/* Builds without the GIL, with reference tracing, and PyPy are laid out otherwise. */
+/* Builds without the GIL, and PyPy, are laid out otherwise. */
 static void start(void)
 {
     static const struct interpreter python = {fingerprint, frames};
@@ -134,15 +139,18 @@ static void start(void)
     is_initialized = find("Py_IsInitialized");
     line_of = find("PyCode_Addr2Line");
     if (!version || !thread_state || !is_initialized || !line_of ||
-        strncmp(version(), "3.", 2) != 0 || find("_Py_DecRefShared") || find("_Py_ForgetReference"))
+        strncmp(version(), "3.", 2) != 0 || find("_Py_DecRefShared"))
         return;
     for (size_t i = 0; i < LENGTH(layouts); i++)
         if (layouts[i].minor == strtol(version() + 2, NULL, 10))
             layout = layouts[i];
     if (!layout.minor) {
-        engine_notice("Python lines are shown for CPython 3.10 to 3.13 only");
+        engine_notice("Python lines are shown for CPython 3.10 to 3.14 only");
         return;
     }
+    /* Up to 3.12, reference tracing makes each object longer. */
+    if (layout.minor <= 12 && find("_Py_ForgetReference"))
+        return;
     stacks_add_interpreter(&python);
     walk_know_pools(python_object_rest);
 }
