@@ -1,6 +1,7 @@
 backend_sources = files(
   'annotations.c',
   'kokkos/discovery.c',
+  'kokkos/own_callbacks.c',
   'kokkos/tool.c',
   'nvtx/nvtx.c',
   'nvtx/roctx.c',

@@ -12,6 +12,7 @@ enum { DEEPEST = 16, LONGEST_PATH = 255 };
 static PER_THREAD struct {
     unsigned depth;
     uint64_t fingerprints[DEEPEST + 1];
+    const void *domains[DEEPEST];
     unsigned char lengths[DEEPEST + 1];
     char path[LONGEST_PATH + 1];
 } scopes;
@@ -25,10 +26,11 @@ static unsigned kept_depth(void)
     return scopes.depth < DEEPEST ? scopes.depth : DEEPEST;
 }
 
-void scope_push(const char *name)
+void scope_push(const void *domain, const char *name)
 {
     if (scopes.depth++ >= DEEPEST)
         return;
+    scopes.domains[scopes.depth - 1] = domain;
     uint64_t fingerprint = scopes.fingerprints[scopes.depth - 1] + 1;
     size_t length = scopes.lengths[scopes.depth - 1];
     if (name && *name && length && length < LONGEST_PATH)
@@ -42,9 +44,29 @@ void scope_push(const char *name)
     scopes.fingerprints[scopes.depth] = length ? memo_mix(fingerprint, 1) : 0;
 }
 
-void scope_pop(void)
+/* Ends the range at this depth, and opens again those of other domains that began within it. */
+COLD static void pop_beneath(unsigned depth)
 {
-    scopes.depth -= scopes.depth > 0;
+    __auto_type before = scopes;
+    scopes.depth = depth - 1;
+    for (; depth < before.depth; depth++) {
+        size_t start = before.lengths[depth], end = before.lengths[depth + 1];
+        char name[LONGEST_PATH + 1] = "";
+        start += start && start < end; /* the slash */
+        memcpy(name, before.path + start, end - start);
+        scope_push(before.domains[depth], name);
+    }
+}
+
+void scope_pop(const void *domain)
+{
+    unsigned depth = scopes.depth;
+    while (depth && depth <= DEEPEST && scopes.domains[depth - 1] != domain)
+        depth--;
+    if (depth && depth == scopes.depth)
+        scopes.depth--;
+    else if (depth)
+        pop_beneath(depth);
 }
 
 uint64_t scopes_fingerprint(void)

@@ -4,8 +4,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-void scope_push(const char *name);
-void scope_pop(void);
+/* Each domain has a stack of its own. Any address that differs from the others' stands for one. */
+void scope_push(const void *domain, const char *name);
+void scope_pop(const void *domain);
 /* 0 outside any. Names that differ only in numbers count as one, or each step would be a site. */
 uint64_t scopes_fingerprint(void);
 /* "outer/inner", or NULL. Needs the engine's lock. */

@@ -17,13 +17,13 @@ static PER_THREAD unsigned open_expectations;
 
 int spacesan_region_begin(const char *name)
 {
-    scope_push(name);
+    scope_push(&annotations_backend, name);
     return 1;
 }
 
 int spacesan_region_end(void)
 {
-    scope_pop();
+    scope_pop(&annotations_backend);
     return 1;
 }
 

@@ -1,6 +1,7 @@
 /* Kokkos does not say its release before it loads a tool, but its constants do. */
 #include "backends/kokkos/discovery.h"
 
+#include "backends/kokkos/own_callbacks.h"
 #include "core/engine.h"
 #include "shim/hook.h"
 
@@ -20,33 +21,34 @@ __attribute__((constructor)) static void read_flags(int count, char **arguments)
         has_tool_flag |= strstr(arguments[i], "--kokkos-tools-lib") == arguments[i];
 }
 
-struct search {
-    const char *neighbour, *text;
-    bool is_found;
+/* The file that Kokkos is linked into. */
+struct home {
+    uintptr_t constant;
+    struct span constants, variables; /* the latter are those that begin as zero */
 };
 
-static int search_segment(struct dl_phdr_info *object, size_t size, void *data)
+static int find_home(struct dl_phdr_info *object, size_t size, void *data)
 {
     (void)size;
-    struct search *search = data;
+    struct home *home = data;
     for (const ElfW(Phdr) *segment = object->dlpi_phdr;
          segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
         uintptr_t start = object->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD &&
-            (uintptr_t)search->neighbour - start < segment->p_filesz) {
-            search->is_found =
-                memmem((void *)start, segment->p_filesz, search->text, strlen(search->text));
-            return 1;
-        }
+        if (segment->p_type != PT_LOAD)
+            continue;
+        if (home->constant - start < segment->p_filesz)
+            home->constants = (struct span){start, start + segment->p_filesz};
+        /* Very large variables may have a segment of their own, which has nothing in the file. */
+        if (segment->p_flags & PF_W && segment->p_filesz)
+            home->variables = (struct span){start + segment->p_filesz, start + segment->p_memsz};
     }
-    return 0;
+    return home->constants.start != 0;
 }
 
-static bool lies_beside(const char *neighbour, const char *text)
+static bool has_constant(const struct home *home, const char *text)
 {
-    struct search search = {neighbour, text};
-    dl_iterate_phdr(search_segment, &search);
-    return search.is_found;
+    return memmem((void *)home->constants.start, home->constants.end - home->constants.start, text,
+                  strlen(text));
 }
 
 bool kokkos_wants_variable(const char *name)
@@ -58,8 +60,11 @@ bool kokkos_wants_variable(const char *name)
     is_asking = true;
     bool has_own_tool = getenv(is_old ? VARIABLE : OLD_VARIABLE);
     is_asking = false;
+    struct home home = {(uintptr_t)name};
+    if (has_own_tool || !dl_iterate_phdr(find_home, &home))
+        return false;
     /* Before 3.4 a tool cannot turn fences off. A release that knows the new name warns of the old.
      */
-    return !has_own_tool && lies_beside(name, "st_tool_settings") &&
-           !(is_old && lies_beside(name, VARIABLE));
+    return has_constant(&home, "st_tool_settings") && !(is_old && has_constant(&home, VARIABLE)) &&
+           own_callbacks_save(home.variables);
 }

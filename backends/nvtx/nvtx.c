@@ -25,7 +25,18 @@ struct attributes {
 };
 
 /* The profiler's own functions. */
-enum { PUSH, PUSH_ASCII, PUSH_WIDE, POP, DOMAIN_PUSH, DOMAIN_POP, REGISTER, FUNCTION_COUNT };
+enum {
+    PUSH,
+    PUSH_ASCII,
+    PUSH_WIDE,
+    POP,
+    DOMAIN_PUSH,
+    DOMAIN_POP,
+    REGISTER,
+    CREATE,
+    CREATE_WIDE,
+    FUNCTION_COUNT
+};
 static _Atomic(void *) theirs[FUNCTION_COUNT];
 #define PASS_ON(index, ours, otherwise, ...) \
     (theirs[index] ? ((__typeof__(&(ours)))theirs[index])(__VA_ARGS__) : (otherwise))
@@ -52,63 +63,86 @@ static const void *register_text(void *domain, const char *text)
     return handle;
 }
 
-static void enter_wide(const wchar_t *text)
+struct narrow {
+    char text[128];
+};
+
+static struct narrow narrowed(const wchar_t *text)
 {
-    char narrow[128] = {0};
-    for (size_t i = 0; text && text[i] && i < sizeof narrow - 1; i++)
-        narrow[i] = (char)(text[i] < 0x80 ? text[i] : '?');
-    scope_push(narrow);
+    struct narrow narrow = {{0}};
+    for (size_t i = 0; text && text[i] && i < sizeof narrow.text - 1; i++)
+        narrow.text[i] = (char)(text[i] < 0x80 ? text[i] : '?');
+    return narrow;
 }
 
-static void enter(const struct attributes *range)
+/* Without a profiler, NVTX gives all domains the handle of the default one. */
+static const void *handle_of_domain(const char *name)
+{
+    engine_lock();
+    const char *handle = names_intern_label(name);
+    engine_unlock();
+    return handle;
+}
+
+static const void *create_domain(const char *name)
+{
+    return PASS_ON(CREATE, create_domain, handle_of_domain(name), name);
+}
+
+static const void *create_domain_wide(const wchar_t *name)
+{
+    return PASS_ON(CREATE_WIDE, create_domain_wide, handle_of_domain(narrowed(name).text), name);
+}
+
+static void enter(const void *domain, const struct attributes *range)
 {
     int type = range ? range->message_type : 0;
     if (type == MESSAGE_WIDE) {
-        enter_wide(range->message);
+        scope_push(domain, narrowed(range->message).text);
     } else if (type == MESSAGE_REGISTERED) {
         engine_lock();
         const struct registered *row =
             table_find(&registered, &range->message, sizeof range->message);
-        scope_push(row ? row->text : NULL);
+        scope_push(domain, row ? row->text : NULL);
         engine_unlock();
     } else {
-        scope_push(type == MESSAGE_ASCII ? range->message : NULL);
+        scope_push(domain, type == MESSAGE_ASCII ? range->message : NULL);
     }
 }
 
 static int push(const struct attributes *range)
 {
-    enter(range);
+    enter(NULL, range);
     return PASS_ON(PUSH, push, NOT_TRACKED, range);
 }
 
 static int push_ascii(const char *text)
 {
-    scope_push(text);
+    scope_push(NULL, text);
     return PASS_ON(PUSH_ASCII, push_ascii, NOT_TRACKED, text);
 }
 
 static int push_wide(const wchar_t *text)
 {
-    enter_wide(text);
+    scope_push(NULL, narrowed(text).text);
     return PASS_ON(PUSH_WIDE, push_wide, NOT_TRACKED, text);
 }
 
 static int pop(void)
 {
-    scope_pop();
+    scope_pop(NULL);
     return PASS_ON(POP, pop, NOT_TRACKED, );
 }
 
 static int domain_push(void *domain, const struct attributes *range)
 {
-    enter(range);
+    enter(domain, range);
     return PASS_ON(DOMAIN_PUSH, domain_push, NOT_TRACKED, domain, range);
 }
 
 static int domain_pop(void *domain)
 {
-    scope_pop();
+    scope_pop(domain);
     return PASS_ON(DOMAIN_POP, domain_pop, NOT_TRACKED, domain);
 }
 
@@ -124,6 +158,8 @@ static const struct {
     [DOMAIN_PUSH] = {MODULE_DOMAINS, 4, domain_push},
     [DOMAIN_POP] = {MODULE_DOMAINS, 5, domain_pop},
     [REGISTER] = {MODULE_DOMAINS, 10, register_text},
+    [CREATE] = {MODULE_DOMAINS, 12, create_domain},
+    [CREATE_WIDE] = {MODULE_DOMAINS, 13, create_domain_wide},
 };
 
 /* Where the caller keeps its pointer to the function, or NULL. */
@@ -154,14 +190,15 @@ OFFER(nvtx, int, InitializeInjectionNvtx2, const void *(*get_table)(uint32_t))
         unset[i] = places[i] ? *places[i] : NULL;
     }
     __auto_type profiler = THEIRS(InitializeInjectionNvtx2);
-    if (!profiler && !(profiler = lookup_real(RTLD_DEFAULT, "InitializeInjectionNvtx2Preinject")))
-        dlerror();
+    if (!profiler)
+        profiler = lookup_real(RTLD_DEFAULT, "InitializeInjectionNvtx2Preinject");
     if (profiler && !profiler(get_table))
         return 0;
     for (int i = 0; i < FUNCTION_COUNT; i++) {
         if (places[i] && *places[i] != unset[i])
             theirs[i] = *places[i];
-        if (places[i])
+        /* A profiler that makes no domains must not be handed ours. */
+        if (places[i] && (i < CREATE || !profiler || theirs[i]))
             *places[i] = functions[i].ours;
     }
     return 1;

@@ -3,14 +3,16 @@
 #include "core/scopes.h"
 #include "shim/hook.h"
 
+static char domain;
+
 HOOK(annotations_backend, int, 0, GUARD_PASSIVE, roctxRangePushA, (const char *, text))
 {
-    scope_push(text);
+    scope_push(&domain, text);
     return FORWARD(text);
 }
 
 HOOK(annotations_backend, int, 0, GUARD_PASSIVE, roctxRangePop)
 {
-    scope_pop();
+    scope_pop(&domain);
     return FORWARD();
 }

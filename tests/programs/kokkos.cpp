@@ -1,4 +1,5 @@
-/* A Kokkos solver. Its argument plants a defect; without one it is correct. */
+/* A Kokkos solver. Its argument plants a defect; without one it is correct. A second one has it set
+ * callbacks of its own. */
 #include <Kokkos_Core.hpp>
 #include <cstdio>
 #include <string>
@@ -63,9 +64,29 @@ static void solve(const std::string &defect)
     printf("%.0f\n", total);
 }
 
+/* Some are of events that spacesan follows too, and some of others. */
+static void set_callbacks()
+{
+    using namespace Kokkos::Tools::Experimental;
+    using Space = Kokkos_Profiling_SpaceHandle;
+    set_init_callback(
+        [](int, uint64_t, uint32_t, Kokkos_Profiling_KokkosPDeviceInfo *) { puts("init"); });
+    set_begin_parallel_for_callback([](const char *name, uint32_t, uint64_t *) { puts(name); });
+    set_begin_deep_copy_callback([](Space, const char *name, const void *, Space, const char *,
+                                    const void *, uint64_t) { printf("copy to %s\n", name); });
+    set_finalize_callback([] { puts("finalize"); });
+}
+
 int main(int argc, char **argv)
 {
+    std::string variant = argc > 1 ? argv[1] : "";
+    if (argc > 2)
+        set_callbacks();
     Kokkos::initialize();
-    solve(argc > 1 ? argv[1] : "");
+    if (variant == "amd") {
+        Kokkos::Tools::declareMetadata("GPU architecture", "AMD_GFX90A");
+        new Field("padded", 100);
+    }
+    solve(variant);
     Kokkos::finalize();
 }
