@@ -15,7 +15,7 @@
 #include "core/transit.h"
 #include "core/unused.h"
 
-enum verdict { VERDICT_NONE, VERDICT_NUMBER, VERDICT_HARMLESS, VERDICT_FREED, VERDICT_HOST };
+enum verdict { VERDICT_NONE, VERDICT_HARMLESS, VERDICT_FREED, VERDICT_HOST };
 
 /* What was last found out about an argument, since asking the system takes microseconds. */
 static PER_PROCESS struct memo {
@@ -23,13 +23,10 @@ static PER_PROCESS struct memo {
     uintptr_t value;
     uint64_t serial; /* of the freed block, if there was one */
     enum verdict verdict;
-    uint32_t numbers;        /* how many values in a row were taken for no address at all */
     struct finding_row *row; /* where the verdict was counted, */
     uint64_t changes;        /* when the records had had this many */
 } memos[4096];
 enum { SLOTS_TRIED = 8 };
-/* An argument that has only ever been a number is probably a size or a seed. */
-enum { ALWAYS_EXAMINED = 8, EXAMINED_ONE_IN = 256 };
 
 static struct memo *memo_for(const struct work *launch, struct word word)
 {
@@ -72,6 +69,8 @@ COLD static struct finding_row *suspect(const struct call *call, const struct wo
     finding.proof = proof;
     finding.muted = call->muted;
     finding.is_now = true;
+    if (call->pointers && word.kind == PARAMETER_HOST_POINTER && call->pointers[word.argument])
+        finding.key.label = call->pointers[word.argument];
     arguments_describe(&finding, word, block);
     if (kind == FINDING_WRONG_DEVICE)
         finding_add_detail(&finding, DETAIL_NUMBER("running_on", order_device(launch->moment)));
@@ -118,12 +117,6 @@ static bool repeats_finding(const struct call *call, const struct work *launch, 
     return memo->row && memo->value == word.value &&
            memo->changes == blocks.changes + parts.changes && !call->muted &&
            findings_repeat(memo->row);
-}
-
-static bool is_worth_examining(struct memo *memo, struct word word)
-{
-    return word.kind != PARAMETER_UNKNOWN || memo->numbers < ALWAYS_EXAMINED ||
-           ++memo->numbers % EXAMINED_ONE_IN == 0;
 }
 
 static void scan_live(struct call *call, const struct work *launch, struct word word,
@@ -189,7 +182,7 @@ APART static void scan_other(struct call *call, const struct work *launch, struc
     struct memo *memo = memo_for(launch, word);
     if (verdict_holds(memo, word.value, freed))
         apply_memo(call, launch, word, memo);
-    else if ((freed || is_worth_examining(memo, word)) && doubts->count < MOST_DOUBTS)
+    else if (doubts->count < MOST_DOUBTS)
         doubts->words[doubts->count++] = word;
 }
 
@@ -225,15 +218,18 @@ void arguments_scan(struct call *call, const struct work *launch, const struct w
 static enum verdict examine(struct call *call, struct word word, const struct block *freed)
 {
     char byte = 0;
+    bool is_readable = host_read(&byte, word.value, 1);
     if (word.kind == PARAMETER_HOST_POINTER)
-        return host_read(&byte, word.value, 1) && !freed ? VERDICT_HOST : VERDICT_HARMLESS;
-    if (blocks_locate(call, word.value, &(struct location){0}) != RUNTIME_DISOWNS_IT)
+        return is_readable && !freed ? VERDICT_HOST : VERDICT_HARMLESS;
+    /* A size or a seed mostly ends here, without a question to the runtime. */
+    if ((!is_readable && !freed) ||
+        blocks_locate(call, word.value, &(struct location){0}) != RUNTIME_DISOWNS_IT)
         return VERDICT_HARMLESS;
     /* A CPU device's memory is ordinary, freed or not. */
     if (freed && block_make(freed) != BLOCK_REGISTERED &&
         (call->backend->may_use_heap || !host_is_ordinary_memory(word.value)))
         return VERDICT_FREED;
-    return host_read(&byte, word.value, 1) ? VERDICT_HOST : VERDICT_NUMBER;
+    return is_readable ? VERDICT_HOST : VERDICT_HARMLESS;
 }
 
 COLD void arguments_settle(struct call *call, const struct work *launch,
@@ -255,7 +251,6 @@ COLD void arguments_settle(struct call *call, const struct work *launch,
         struct memo *memo = memo_for(launch, word);
         memo->serial = freed.serial;
         memo->verdict = verdict;
-        memo->numbers = verdict == VERDICT_NUMBER ? memo->numbers + 1 : 0;
         apply_memo(call, launch, word, memo);
         engine_unlock();
     }

@@ -4,7 +4,7 @@
 #include "core/findings.h"
 #include "core/words.h"
 
-enum { MOST_DOUBTS = 8 };
+enum { MOST_DOUBTS = MOST_PARAMETERS }; /* only a whole argument can be one */
 
 /* Words that the records alone cannot clear. */
 struct doubts {

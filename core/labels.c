@@ -5,9 +5,15 @@
 #include "core/names.h"
 #include "core/parts.h"
 
+/* A site goes by a label only if all of its bytes do. */
 static void name(struct block *record, const char *label)
 {
-    record->label = record->site->last_label = names_intern_label(label);
+    struct site *site = record->site;
+    record->label = names_intern_label(label);
+    if (site->made == 1 || !site->first_label)
+        site->first_label = record->label;
+    site->has_many_labels |= record->label != site->first_label;
+    site->last_label = site->has_many_labels ? NULL : record->label;
 }
 
 bool label_set(uintptr_t address, const char *label)

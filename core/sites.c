@@ -24,7 +24,7 @@ static bool takes_memory(enum make make)
 
 struct site *sites_obtain(const struct call *call, enum make make, struct place place)
 {
-    struct site_key key = {call->stack, call->api, place, make, 0};
+    struct site_key key = {call->stack, call->api, call->variable, place, make, 0};
     struct site *site = table_obtain(&sites, &key, sizeof key, sizeof *site);
     if (site)
         site->backend = call->backend;

@@ -60,6 +60,7 @@ struct site {
     struct site_key {
         const struct stack *stack;
         const char *api;
+        uintptr_t variable;
         struct place place;
         enum make make;
         int unused;
@@ -69,7 +70,9 @@ struct site {
     const char *space_alias; /* a framework's own name for the space */
     uint64_t count, bytes;
     uint64_t made, made_bytes, nanoseconds; /* ever; only large allocations are timed */
-    const char *last_label;
+    const char *last_label;                 /* NULL once its blocks have had different ones */
+    const char *first_label;
+    bool has_many_labels;
     uint64_t bytes_at_peak, peaks_seen;
     uint64_t most_count, growth_steps, work_at_growth;
     bool grew_last;

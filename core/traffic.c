@@ -39,7 +39,9 @@ static struct traffic *add(struct call *call, struct traffic_key key, size_t byt
         row->copies++;
         row->bytes += bytes;
         row->sizes[size_class(bytes)]++;
-        row->nanoseconds += call->began ? clock_nanoseconds() - call->began : 0;
+        row->is_untimed |= !call->began;
+        row->nanoseconds =
+            row->is_untimed ? 0 : row->nanoseconds + clock_nanoseconds() - call->began;
     }
     return row;
 }

@@ -18,6 +18,7 @@ struct traffic {
     } key;
     uint64_t copies, bytes, nanoseconds;
     uint64_t sizes[SIZE_CLASSES];
+    bool is_untimed; /* one of its copies was, so it has no time */
 
     uint64_t other_work; /* how much had been done by its last copy */
     struct tally {

@@ -95,6 +95,16 @@ static bool has_lines(const char *path)
     return binary && binary_has_lines(binary);
 }
 
+/* By the calls that GCC and NVIDIA's compilers make of directives, and by two of its routines. */
+static bool uses_openacc(const char *path)
+{
+    for (const char *const *prefix = KEYS("GOACC_", "__pgi_uacc_", "acc_malloc", "acc_copyin");
+         *prefix; prefix++)
+        if (elf_imports(path, *prefix))
+            return true;
+    return false;
+}
+
 static bool examine_program(const char *path, const char *our_library)
 {
     struct stat status;
@@ -106,8 +116,9 @@ static bool examine_program(const char *path, const char *our_library)
         : facts.is_script                                    ? NULL
         : !facts.machine                                     ? "it is not a program"
         : facts.machine != elf_facts_of(our_library).machine ? "it is built for another processor"
-        : !facts.has_loader ? "it is linked statically, so nothing can be preloaded"
-                            : NULL;
+        : !facts.has_loader  ? "it is linked statically, so nothing can be preloaded"
+        : uses_openacc(path) ? "it uses OpenACC, whose data clauses and regions are not followed"
+                             : NULL;
     if (obstacle)
         line(stdout, "%s cannot be checked: %s", path, obstacle);
     else if (facts.is_script)
@@ -125,9 +136,8 @@ int command_doctor(int count, char **arguments)
         flags_read(count, arguments,
                    (struct syntax){usage, (const char *const[]){NULL}, &(struct own_flag){NULL}});
     char *folder = find_library_folder(), *library = format("%s/" LIBRARY, folder);
-    bool is_well = dlopen("libunwind.so.8", RTLD_LAZY);
-    line(stdout, "spacesan " VERSION ": %s%s", library,
-         is_well ? "" : " needs libunwind.so.8, which is missing");
+    bool is_well = true;
+    line(stdout, "spacesan " VERSION ": %s", library);
     for (size_t i = 0; i < sizeof runtimes / sizeof *runtimes; i++)
         examine_runtime(&runtimes[i], library);
     for (int i = 0; i < count; i++) {

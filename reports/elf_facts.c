@@ -29,7 +29,8 @@ struct elf_facts elf_facts_of(const char *path)
     return facts;
 }
 
-bool elf_exports(const char *path, const char *symbol)
+/* An export is found by its name, and an import by how its name begins. */
+static bool has_symbol(const char *path, const char *name, bool is_import)
 {
     int file = open(path, O_RDONLY);
     Elf *elf = begin(file);
@@ -40,10 +41,22 @@ bool elf_exports(const char *path, const char *symbol)
          (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);)
         for (int i = 0;
              header.sh_type == SHT_DYNSYM && gelf_getsym(elf_getdata(section, NULL), i, &entry);
-             i++)
-            is_found |= entry.st_shndx != SHN_UNDEF &&
-                        strcmp(elf_strptr(elf, header.sh_link, entry.st_name), symbol) == 0;
+             i++) {
+            const char *each = elf_strptr(elf, header.sh_link, entry.st_name);
+            is_found |= each && (entry.st_shndx == SHN_UNDEF) == is_import &&
+                        strncmp(each, name, strlen(name) + !is_import) == 0;
+        }
     elf_end(elf);
     close(file);
     return is_found;
+}
+
+bool elf_exports(const char *path, const char *symbol)
+{
+    return has_symbol(path, symbol, false);
+}
+
+bool elf_imports(const char *path, const char *prefix)
+{
+    return has_symbol(path, prefix, true);
 }

@@ -9,3 +9,4 @@ struct elf_facts {
 };
 struct elf_facts elf_facts_of(const char *path);
 bool elf_exports(const char *path, const char *symbol);
+bool elf_imports(const char *path, const char *prefix);

@@ -40,7 +40,7 @@ json_t *tables_of_holders(struct resolver *resolver, const json_t *rows)
     FOR_EACH(row, rows) {
         json_array_append_new(sites, resolve_site(resolver, row, true));
     }
-    merge_alike(sites, KEYS("owner", "call", "stack"), KEYS("bytes", "at_exit"));
+    merge_alike(sites, KEYS("owner", "call", "label", "stack"), KEYS("bytes", "at_exit"));
     sort_array(sites, by_bytes);
     return sites;
 }

@@ -4,7 +4,9 @@
 #include "backends/openmp/presence.h"
 #include "backends/openmp/runtime.h"
 #include "core/engine.h"
+#include "core/names.h"
 #include "core/stacks.h"
+#include "core/traffic.h"
 #include "core/writer.h"
 
 #include <stdlib.h>
@@ -52,6 +54,23 @@ static bool has_storage(const struct item *item)
     return item->size && item->host && !(item->flags & (MAP_POINTER | MAP_LITERAL));
 }
 
+/*
+ * A strided section, as elements at even distances. It is kept within its mapping, since releases
+ * of clang differ on the unit of its offsets.
+ */
+static struct extent spread(const struct item *item, const struct presence *mapping, uintptr_t key,
+                            struct side *device, struct side *host)
+{
+    size_t size = item->size;
+    if (mapping && key < mapping->range.start)
+        device->address = mapping->address;
+    size_t room = mapping ? mapping->address + mapping->range.size - device->address : size;
+    size = size < room ? size : room;
+    if (item->elements > 1 && size > item->elements * item->element_size)
+        device->pitch = host->pitch = (size - item->element_size) / (item->elements - 1);
+    return (struct extent){item->element_size, item->elements, 1};
+}
+
 /* The item's side on the device. An implicit map gives way to what is mapped already. */
 static struct copy copy_of(const struct construct *construct, const struct item *item,
                            const struct presence *mapping, unsigned direction)
@@ -64,8 +83,11 @@ static struct copy copy_of(const struct construct *construct, const struct item 
     if (mapping && item->flags & MAP_IMPLICIT &&
         (key < mapping->range.start || key + size > range_end(&mapping->range)))
         size = 0;
-    struct copy copy =
-        direction == MAP_TO ? copy_linear(device, host, size) : copy_linear(host, device, size);
+    struct extent extent = {size, 1, 1};
+    if (item->elements && size)
+        extent = spread(item, mapping, key, &device, &host);
+    struct copy copy = {direction == MAP_TO ? device : host, direction == MAP_TO ? host : device,
+                        extent};
     copy.is_async = copy.is_deferred = construct->deferred;
     return copy;
 }
@@ -75,6 +97,7 @@ static void transfer(struct call *call, const struct construct *construct, const
 {
     struct copy copy = copy_of(construct, item, mapping, direction);
     copy_begin(call, &copy);
+    call->began = 0; /* the runtime makes the copy at another time, among other work */
     copy_end(call, &copy, OUTCOME_DONE);
 }
 
@@ -83,8 +106,22 @@ static bool sticks_out(const struct construct *construct, const struct item *ite
                        const struct presence *mapping)
 {
     uintptr_t key = presence_key(item->host, construct->device);
-    return mapping && has_storage(item) && !(item->flags & MAP_IMPLICIT) &&
+    return mapping && has_storage(item) && !(item->flags & MAP_IMPLICIT) && !item->elements &&
            (key < mapping->range.start || key + item->size > range_end(&mapping->range));
+}
+
+/* NULL where the compiler gave no name. */
+static const char *label_of(const struct item *item)
+{
+    if (!item->name)
+        return NULL;
+    char text[256];
+    struct writer out = writer_open(text, sizeof text, WRITER_NO_FILE);
+    writer_bytes(&out, item->name, item->name_length);
+    engine_lock();
+    const char *label = names_intern_label(text);
+    engine_unlock();
+    return label;
 }
 
 static struct presence *allocate(struct call *call, const struct construct *construct,
@@ -95,17 +132,17 @@ static struct presence *allocate(struct call *call, const struct construct *cons
     if (!mapping)
         return NULL;
     mapping->born = construct->serial;
-    char label[256];
-    struct writer out = writer_open(label, sizeof label, WRITER_NO_FILE);
-    writer_bytes(&out, item->name, item->name_length);
-    struct allocation allocation = {
-        BLOCK_VARIABLE, place_of(SPACE_DEVICE, construct->device), mapping->address,
-        item->size,     .label = item->name ? label : NULL,        .owner = item->host};
+    const char *label = label_of(item);
+    struct allocation allocation = {BLOCK_VARIABLE,   place_of(SPACE_DEVICE, construct->device),
+                                    mapping->address, item->size,
+                                    .label = label,   .owner = item->host};
     call->began = 0;
+    call->variable = label ? (uintptr_t)label : (uintptr_t)(item - construct->items);
     allocation_made(call, &allocation, OUTCOME_DONE);
     return mapping;
 }
 
+/* All is allocated before anything is copied, so that one construct is one step of growth. */
 static void enter(struct call *call, const struct construct *construct)
 {
     ITEMS_FOR_EACH(item, construct) {
@@ -119,6 +156,11 @@ static void enter(struct call *call, const struct construct *construct)
             mapping->counted = construct->serial;
             mapping->may_lag |= construct->deferred;
         }
+    }
+    ITEMS_FOR_EACH(item, construct) {
+        const struct presence *mapping = find(construct, item);
+        if (!has_storage(item) || sticks_out(construct, item, mapping))
+            continue;
         bool is_new = mapping && mapping->born == construct->serial;
         if (item->flags & MAP_TO && (is_new || (item->flags & MAP_ALWAYS && item->is_present)))
             transfer(call, construct, item, mapping, MAP_TO);
@@ -166,11 +208,25 @@ static void leave(struct call *call, const struct construct *construct)
     }
 }
 
+/* The runtimes pack these into one copy, whose target has no record. */
+static void count_private_bytes(struct call *call, const struct construct *construct)
+{
+    if (!construct->private_bytes)
+        return;
+    struct copy copy = {.to.place = place_of(SPACE_DEVICE, construct->device),
+                        .from.place = place_of(SPACE_HOST, NO_DEVICE)};
+    call->began = 0;
+    engine_lock();
+    traffic_count(call, &copy, 0, 0, construct->private_bytes);
+    engine_unlock();
+}
+
 /* The region's arguments are the device addresses of its items. */
 static void launch_region(struct call *call, const struct construct *construct)
 {
     uintptr_t words[MOST_PARAMETERS + 1];
     struct parameter parameters[MOST_PARAMETERS + 1];
+    const char *pointers[MOST_PARAMETERS + 1];
     size_t count = 0;
     /* A region can follow attached pointers and declared ones, which are not among its items. */
     if (has_attached)
@@ -188,13 +244,15 @@ static void launch_region(struct call *call, const struct construct *construct)
                                                item->flags & MAP_LITERAL ? PARAMETER_OPAQUE
                                                : mapping                 ? PARAMETER_POINTER
                                                                          : PARAMETER_HOST_POINTER};
-        count++;
+        pointers[count++] = is_unmapped && !mapping ? label_of(item) : NULL;
     }
     struct launch launch = {kernel_describe((struct kernel){"target region"}, parameters, count),
                             .packed = words, .packed_size = count * sizeof *words};
     /* We do not follow dependences, so all regions stand in one stream, and never race. */
     call->stream = ALL_REGIONS;
+    call->pointers = pointers;
     launch_begin(call, &launch);
+    call->pointers = NULL;
     launch_end(call, &launch, OUTCOME_DONE);
     stream_signals_host(call, OUTCOME_DONE);
     call->stream = call->moment = 0;
@@ -228,6 +286,7 @@ void construct_begin(struct call *call, struct construct *construct)
     }
     if (construct->kind == CONSTRUCT_REGION) {
         enter(call, construct);
+        count_private_bytes(call, construct);
         launch_region(call, construct);
     }
     presence_unlock();
@@ -238,6 +297,8 @@ void construct_end(struct call *call, struct construct *construct)
     if (construct->device == NO_DEVICE)
         return;
     bool changes_table = construct->kind == CONSTRUCT_ENTER || construct->kind == CONSTRUCT_EXIT;
+    if (construct->count > 1)
+        call->began = 0; /* nothing says how the call's time divides among its copies */
     ITEMS_FOR_EACH(item, construct) {
         copy_end(call, &item->update, OUTCOME_DONE);
         if (changes_table && !construct->deferred && !(item->flags & MAP_LITERAL)) {

@@ -21,6 +21,7 @@ struct item {
     unsigned flags;
     const char *name; /* not terminated */
     int name_length;
+    size_t elements, element_size; /* of a strided section, whose size includes the gaps */
 
     /* For constructs.c alone. */
     bool is_foreign; /* on the device for good, as a declare target variable is */
@@ -37,6 +38,7 @@ struct construct {
     bool deferred; /* the runtime may do it later, so its tables prove nothing yet */
     struct item *items;
     size_t count, capacity;
+    size_t private_bytes; /* of the firstprivate variables that are copied, and not mapped */
     uint64_t serial;
 };
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum { FLAG_NOWAIT = 1, FLAG_EXIT_DATA = 2 };
-enum { NOT_A_MAP = 1 << 30 };
+enum { FIRSTPRIVATE = 0x0c, EMPTY_SECTION = 0x0f, NOT_A_MAP = 1 << 30 };
 
 /* The kinds of gomp-constants.h. Their two lowest bits are to and from, as in constructs.h. */
 static unsigned flags_of(unsigned short kind)
@@ -30,8 +30,8 @@ static unsigned flags_of(unsigned short kind)
         return MAP_DELETE;
     case 0x0d: /* firstprivate, in the address itself */
         return MAP_LITERAL;
-    case 0x0f: /* a section of no length */
-        return MAP_POINTER | MAP_IMPLICIT;
+    case EMPTY_SECTION:
+        return MAP_POINTER;
     case 0x1f:
         return MAP_POINTER | MAP_DELETE;
     default:
@@ -41,13 +41,38 @@ static unsigned flags_of(unsigned short kind)
 
 #define MAPS (size_t, count), (void **, addresses), (size_t *, sizes), (unsigned short *, kinds)
 
+static bool is_listed_storage(unsigned short kind)
+{
+    return !(flags_of(kind) & (NOT_A_MAP | MAP_IMPLICIT | MAP_LITERAL | MAP_POINTER));
+}
+
+/*
+ * A pointer that no clause names is passed as an empty section of bytes, ahead of what is listed.
+ * map(a[0:n]) with n = 0 differs by its alignment, in the kind's high byte, unless it is of bytes
+ * too. But GCC builds the kinds on the stack only for a section whose length varies.
+ */
+static bool is_unlisted_pointer(size_t index, PARAMETERS(MAPS))
+{
+    enum { SAME_FRAME = 1 << 14 };
+    (void)sizes;
+    if (kinds[index] != EMPTY_SECTION)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (is_listed_storage(kinds[i]))
+            return i > index;
+    return labs((intptr_t)kinds - (intptr_t)addresses) > SAME_FRAME;
+}
+
 static void begin(struct call *call, struct construct *construct, const char *api, int device,
                   PARAMETERS(MAPS))
 {
     call->api = api;
-    construct->device = device == DEFAULT_DEVICE ? openmp_default_device() : openmp_device(device);
+    construct->device = device;
     for (size_t i = 0; i < count; i++) {
-        unsigned flags = flags_of(kinds[i]);
+        unsigned flags =
+            flags_of(kinds[i]) | (is_unlisted_pointer(i, ARGUMENTS(MAPS)) ? MAP_IMPLICIT : 0);
+        if ((kinds[i] & 0xff) == FIRSTPRIVATE)
+            construct->private_bytes += sizes[i];
         if (flags == NOT_A_MAP) /* pointers to set, mostly, and structs that may hold some */
             constructs_note_attachment();
         else
@@ -60,23 +85,33 @@ static void begin(struct call *call, struct construct *construct, const char *ap
     guard_open(call);
 }
 
-#define CONSTRUCT_HOOK(name, api, kind, ...)                                  \
+/* A region that no image holds runs on the host. The runtime's table has the others' functions. */
+static int device_of_region(int number, const void *function)
+{
+    int device = openmp_device_of_construct(number);
+    return device != NO_DEVICE && openmp_is_present((uintptr_t)function, device) ? device
+                                                                                 : NO_DEVICE;
+}
+
+#define CONSTRUCT_HOOK(name, api, kind, where, ...)                           \
     OPENMP_HOOK(void, 0, name, __VA_ARGS__)                                   \
     {                                                                         \
         struct construct construct = {kind, .deferred = flags & FLAG_NOWAIT}; \
-        begin(call, &construct, api, device, ARGUMENTS(MAPS));                \
+        begin(call, &construct, api, where, ARGUMENTS(MAPS));                 \
         FORWARD_VOID(ARGUMENTS(__VA_ARGS__));                                 \
         construct_end(call, &construct);                                      \
         construct_free(&construct);                                           \
     }
 #define WHEN (unsigned, flags), (void **, dependences)
 
-CONSTRUCT_HOOK(GOMP_target_ext, "target", CONSTRUCT_REGION, (int, device), (void *, function), MAPS,
-               WHEN, (void **, settings))
-CONSTRUCT_HOOK(GOMP_target_update_ext, "target update", CONSTRUCT_UPDATE, (int, device), MAPS, WHEN)
+CONSTRUCT_HOOK(GOMP_target_ext, "target", CONSTRUCT_REGION, device_of_region(device, function),
+               (int, device), (void *, function), MAPS, WHEN, (void **, settings))
+CONSTRUCT_HOOK(GOMP_target_update_ext, "target update", CONSTRUCT_UPDATE,
+               openmp_device_of_construct(device), (int, device), MAPS, WHEN)
 CONSTRUCT_HOOK(GOMP_target_enter_exit_data,
                flags &FLAG_EXIT_DATA ? "target exit data" : "target enter data",
-               flags &FLAG_EXIT_DATA ? CONSTRUCT_EXIT : CONSTRUCT_ENTER, (int, device), MAPS, WHEN)
+               flags &FLAG_EXIT_DATA ? CONSTRUCT_EXIT : CONSTRUCT_ENTER,
+               openmp_device_of_construct(device), (int, device), MAPS, WHEN)
 
 /* The call that ends a data region does not say what was mapped. */
 static PER_THREAD struct open_region {
@@ -87,7 +122,7 @@ static PER_THREAD struct open_region {
 OPENMP_HOOK(void, 0, GOMP_target_data_ext, (int, device), MAPS)
 {
     struct construct construct = {CONSTRUCT_ENTER};
-    begin(call, &construct, "target data", device, ARGUMENTS(MAPS));
+    begin(call, &construct, "target data", openmp_device_of_construct(device), ARGUMENTS(MAPS));
     FORWARD_VOID(device, ARGUMENTS(MAPS));
     construct_end(call, &construct);
     struct open_region *region = malloc(sizeof *region);

@@ -3,6 +3,7 @@
 #include "backends/openmp/runtime.h"
 #include "core/engine.h"
 #include "core/stacks.h"
+#include "core/table.h"
 #include "core/writer.h"
 
 #include <limits.h>
@@ -76,21 +77,33 @@ struct dimension {
     uint64_t offset, count, stride;
 };
 
+static void read_strides(struct item *item, const void *base, const struct dimension *dimensions,
+                         int64_t count)
+{
+    size_t first = 0, reach = dimensions[count - 1].count * dimensions[count - 1].stride;
+    item->element_size = reach;
+    item->elements = 1;
+    for (const struct dimension *each = dimensions; each < dimensions + count - 1; each++) {
+        first += each->offset * each->stride;
+        reach += (each->count - 1) * each->stride;
+        item->elements *= each->count;
+    }
+    item->host = (uintptr_t)base + first;
+    item->size = item->elements ? reach : 0;
+}
+
 static void add_map(struct construct *construct, const void *base, const void *begin, int64_t size,
                     int64_t type, const char *name)
 {
     struct item item = {(uintptr_t)begin, size, type & TYPE_DIRECTIONS};
     if (type & (TYPE_POINTER_AND_OBJECT | TYPE_PRIVATE | TYPE_ATTACH))
         constructs_note_attachment();
+    if (type & TYPE_PRIVATE && type & MAP_TO)
+        construct->private_bytes += size;
     if (type & (TYPE_PRIVATE | TYPE_ATTACH))
         return;
-    if (type & type_strided) { /* counted as if its elements lay side by side */
-        const struct dimension *dimensions = begin;
-        item.host = (uintptr_t)base;
-        item.size = 1;
-        for (int64_t i = 0; i < size; i++)
-            item.size *= dimensions[i].count;
-    }
+    if (type & type_strided && size > 0)
+        read_strides(&item, base, begin, size);
     item.flags |= type & TYPE_IMPLICIT ? MAP_IMPLICIT : 0;
     item.flags |= type & TYPE_LITERAL ? MAP_LITERAL : size == 0 ? MAP_POINTER : 0;
     if (name && strncmp(name, ";unknown;", 9) != 0)
@@ -116,12 +129,69 @@ HOOK(openmp_backend, int64_t, 0, GUARD_PASSIVE, __tgt_mapper_num_components, (vo
     return list == being_listed ? 0 : FORWARD(list);
 }
 
-static void begin(struct call *call, struct construct *construct, const char *api,
+/*
+ * On an APU the runtime may choose zero-copy by itself, and no routine tells. A trial mapping does,
+ * but a tool would see it, so it is made only under the setting that zero-copy needs.
+ */
+static void detect_zero_copy(int device)
+{
+    static atomic_bool is_known;
+    if (is_known || device == NO_DEVICE)
+        return;
+    const char *retries_faults = getenv("HSA_XNACK");
+    if (retries_faults && *retries_faults == '1') {
+        typedef void data_call(void *, int64_t, int32_t, void **, void **, int64_t *, int64_t *,
+                               void **, void **);
+        data_call *map = hook_next(hook_named("__tgt_target_data_begin_mapper")),
+                  *unmap = hook_next(hook_named("__tgt_target_data_end_mapper"));
+        struct location_text nowhere = {.text = ";unknown;unknown;0;0;;"};
+        int64_t size = sizeof size, type = 0;
+        void *trial = &size;
+        map(&nowhere, device, 1, &trial, &trial, &size, &type, NULL, NULL);
+        if (!openmp_is_present((uintptr_t)trial, device))
+            openmp_shares_memory = true;
+        unmap(&nowhere, device, 1, &trial, &trial, &size, &type, NULL, NULL);
+    }
+    is_known = true;
+}
+
+/*
+ * clang makes the same calls of target data as of enter data and exit data, but only the first
+ * both begins and ends. So each pragma has a name of its own, which its end may yet correct.
+ */
+static const char *name_of(enum construct_kind kind, const struct source *source, struct maps maps)
+{
+    static struct table pragmas;
+    struct pragma {
+        struct entry entry;
+        const void *key;
+        char name[sizeof "target enter data"];
+    };
+    if (kind == CONSTRUCT_REGION || kind == CONSTRUCT_UPDATE)
+        return kind == CONSTRUCT_REGION ? "target" : "target update";
+    bool ends = kind == CONSTRUCT_EXIT;
+    for (uint32_t i = 0; i < maps.count; i++)
+        ends |= maps.types[i] & MAP_FROM;
+    const void *key = source ? (const void *)source : maps.types;
+    engine_lock();
+    struct pragma *pragma = kind == CONSTRUCT_ENTER
+                                ? table_obtain(&pragmas, &key, sizeof key, sizeof *pragma)
+                                : table_find(&pragmas, &key, sizeof key);
+    if (pragma && ends)
+        memcpy(pragma->name, "target data", sizeof "target data");
+    else if (pragma && !*pragma->name)
+        memcpy(pragma->name, "target enter data", sizeof pragma->name);
+    engine_unlock();
+    return pragma ? pragma->name : "target exit data";
+}
+
+static void begin(struct call *call, struct construct *construct,
                   const struct location_text *location, int64_t device, struct maps maps)
 {
-    call->api = api;
     call->source = source_of(location);
-    construct->device = device == DEFAULT_DEVICE ? openmp_default_device() : openmp_device(device);
+    call->api = name_of(construct->kind, call->source, maps);
+    construct->device = openmp_device_of_construct(device);
+    detect_zero_copy(construct->device);
     being_listed = construct;
     for (uint32_t i = 0; i < maps.count; i++) {
         void *name = maps.names ? maps.names[i] : NULL;
@@ -150,30 +220,29 @@ static void end(struct call *call, struct construct *construct)
 #define TEAMS (int32_t, teams), (int32_t, threads)
 #define LISTED ((struct maps){count, bases, begins, sizes, types, names, mappers})
 
-#define DATA_HOOK(name, api, kind, is_deferred, ...)                  \
+#define DATA_HOOK(name, kind, is_deferred, ...)                       \
     OPENMP_HOOK(void, 0, name, __VA_ARGS__)                           \
     {                                                                 \
         struct construct construct = {kind, .deferred = is_deferred}; \
-        begin(call, &construct, api, location, device, LISTED);       \
+        begin(call, &construct, location, device, LISTED);            \
         FORWARD_VOID(ARGUMENTS(__VA_ARGS__));                         \
         end(call, &construct);                                        \
     }
-#define DATA_HOOKS(verb, api, kind)                                                               \
-    DATA_HOOK(__tgt_target_data_##verb##_mapper, api, kind, false, WHERE, MAPS)                   \
-    DATA_HOOK(__tgt_target_data_##verb##_nowait_mapper, api, kind, kind == CONSTRUCT_EXIT, WHERE, \
-              MAPS, DEPENDENCES)
+#define DATA_HOOKS(verb, kind)                                                                     \
+    DATA_HOOK(__tgt_target_data_##verb##_mapper, kind, false, WHERE, MAPS)                         \
+    DATA_HOOK(__tgt_target_data_##verb##_nowait_mapper, kind, kind == CONSTRUCT_EXIT, WHERE, MAPS, \
+              DEPENDENCES)
 
-/* clang makes the same calls of target data, enter data and exit data. */
-DATA_HOOKS(begin, "target data", CONSTRUCT_ENTER)
-DATA_HOOKS(end, "target data", CONSTRUCT_EXIT)
-DATA_HOOKS(update, "target update", CONSTRUCT_UPDATE)
+DATA_HOOKS(begin, CONSTRUCT_ENTER)
+DATA_HOOKS(end, CONSTRUCT_EXIT)
+DATA_HOOKS(update, CONSTRUCT_UPDATE)
 
-#define REGION_HOOK(name, is_deferred, maps, ...)                                 \
-    OPENMP_HOOK(int, -1, name, __VA_ARGS__)                                       \
-    {                                                                             \
-        struct construct construct = {CONSTRUCT_REGION, .deferred = is_deferred}; \
-        return AROUND(begin(call, &construct, "target", location, device, maps),  \
-                      end(call, &construct), ARGUMENTS(__VA_ARGS__));             \
+#define REGION_HOOK(name, is_deferred, maps, ...)                                             \
+    OPENMP_HOOK(int, -1, name, __VA_ARGS__)                                                   \
+    {                                                                                         \
+        struct construct construct = {CONSTRUCT_REGION, .deferred = is_deferred};             \
+        return AROUND(begin(call, &construct, location, device, maps), end(call, &construct), \
+                      ARGUMENTS(__VA_ARGS__));                                                \
     }
 #define OF_REGION                                                                              \
     ((struct maps){region->count, region->bases, region->begins, region->sizes, region->types, \

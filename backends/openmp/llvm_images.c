@@ -2,7 +2,8 @@
 #include "backends/openmp/presence.h"
 #include "backends/openmp/runtime.h"
 
-enum { REQUIRES_SHARED_MEMORY = 8, ENTRY_LINKED = 1, ENTRY_OF_REQUIRES = 0x10 };
+enum { REQUIRES_SHARED_MEMORY = 8, REQUIRES_ZERO_COPY = 0x20 };
+enum { ENTRY_LINKED = 1, ENTRY_OF_REQUIRES = 0x10 };
 
 /* __tgt_offload_entry, up to clang 19 and since. */
 struct old_entry {
@@ -28,7 +29,7 @@ struct images {
 
 static void require(uint64_t flags)
 {
-    if (flags & REQUIRES_SHARED_MEMORY)
+    if (flags & (REQUIRES_SHARED_MEMORY | REQUIRES_ZERO_COPY))
         openmp_shares_memory = true;
 }
 
@@ -54,6 +55,7 @@ HOOK(openmp_backend, void, 0, GUARD_PASSIVE, __tgt_register_lib, (const struct i
     openmp_hide_plugins();
     FORWARD_VOID(images);
     openmp_hide_plugins(); /* up to LLVM 18 they are files of their own, loaded just now */
+    openmp_bind(); /* this thread is the loader's, and a later constructor may wait for another */
 }
 
 /* Up to clang 18, a requires directive is a call and not an entry. */

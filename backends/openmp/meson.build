@@ -5,6 +5,7 @@ backend_sources += files(
   'gcc.c',
   'llvm.c',
   'llvm_images.c',
+  'openacc.c',
   'presence.c',
   'routines.c',
   'runtime.c',

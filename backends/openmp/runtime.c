@@ -4,25 +4,57 @@
 #include "backends/openmp/presence.h"
 #include "core/blocks.h"
 #include "core/engine.h"
+#include "shim/lookup.h"
+
+#include <dlfcn.h>
 #include <stdlib.h>
 
 atomic_bool openmp_shares_memory;
+
+#define ROUTINES(X)           \
+    X(omp_get_num_devices)    \
+    X(omp_get_default_device) \
+    X(omp_get_initial_device) \
+    X(omp_target_is_present)  \
+    X(omp_get_mapped_ptr)     \
+    X(omp_target_memcpy)      \
+    X(omp_target_free)        \
+    X(__kmpc_get_target_offload)
+
+#define SLOT(name) _Atomic(void *) name;
+static struct {
+    ROUTINES(SLOT)
+} routines;
+static atomic_bool is_bound;
 
 static uintptr_t nothing(void)
 {
     return 0;
 }
 
+/*
+ * The routines are taken from the library that offloads. LLVM's host runtime comes first with the
+ * same names, but passes each call on through dlsym, which takes the loader's lock.
+ */
+COLD void openmp_bind(void)
+{
+    Dl_info runtime;
+    if (is_bound || !dladdr(hook_next(hook_named("omp_target_alloc")), &runtime))
+        return;
+#define BIND(name) routines.name = lookup_in_loaded(runtime.dli_fname, #name);
+    ROUTINES(BIND)
+    is_bound = true;
+}
+
+static void *routine(_Atomic(void *) *slot)
+{
+    if (!is_bound)
+        openmp_bind();
+    return *slot ? *slot : (void *)nothing;
+}
+
 /* A routine of whichever runtime the program uses. One that it lacks returns 0. */
-#define ROUTINE(result, name, ...)                         \
-    __extension__({                                        \
-        static _Atomic(void *) function_;                  \
-        if (!function_) {                                  \
-            void *found_ = hook_find_next(#name, NULL);    \
-            function_ = found_ ? found_ : (void *)nothing; \
-        }                                                  \
-        (result(*)(__VA_ARGS__)) function_;                \
-    })
+#define ROUTINE(result, name, ...) ((result(*)(__VA_ARGS__))routine(&routines.name))
 
 void openmp_hide_plugins(void)
 {
@@ -43,6 +75,17 @@ int openmp_device(int64_t number)
 int openmp_default_device(void)
 {
     return openmp_device(ROUTINE(int, omp_get_default_device, void)());
+}
+
+int openmp_device_of_construct(int64_t number)
+{
+    enum { POLICY_DISABLED };
+    int device = number == DEFAULT_DEVICE ? openmp_default_device() : openmp_device(number);
+    /* With offloading disabled, LLVM's runtime counts its devices but runs nothing on them. */
+    return routines.__kmpc_get_target_offload &&
+                   ROUTINE(int, __kmpc_get_target_offload, void)() == POLICY_DISABLED
+               ? NO_DEVICE
+               : device;
 }
 
 int openmp_host_device(void)

@@ -13,9 +13,13 @@ extern const struct allocator openmp_allocator;
 
 enum { DEFAULT_DEVICE = -1 };
 
+/* Finds the routines below, which else happens at their first use. */
+void openmp_bind(void);
 /* The offload device that a number means, or NO_DEVICE for the host. */
 int openmp_device(int64_t number);
 int openmp_default_device(void);
+/* The same for a device clause, or its absence. */
+int openmp_device_of_construct(int64_t number);
 int openmp_host_device(void);
 bool openmp_is_present(uintptr_t host, int device);
 /* 0 where the runtime is too old to say. */
@@ -23,5 +27,5 @@ uintptr_t openmp_mapped_address(uintptr_t host, int device);
 /* What the runtime does through CUDA or HIP is counted under its OpenMP name alone. */
 void openmp_hide_plugins(void);
 
-/* With unified shared memory required, maps neither allocate nor copy. */
+/* With unified shared memory, required or chosen on an APU, maps neither allocate nor copy. */
 extern atomic_bool openmp_shares_memory;

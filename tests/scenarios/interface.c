@@ -77,6 +77,18 @@ SCENARIO(interface_pool_part_leaks)
     end_pool(pool);
 }
 
+SCENARIO(interface_pool_parts_end_with_their_block)
+{
+    float *pool = make_pool();
+    spacesan_pool_allocate(pool + 64, 100, "cells"); // error leak label=cells
+    spacesan_pool_allocate(pool + 128, 100, "faces");
+    if (fixed)
+        cudaFree(pool);
+    spacesan_pool_free(pool + 128);
+    if (!fixed)
+        end_pool(pool);
+}
+
 SCENARIO(interface_pool_part_is_overrun_by_a_copy)
 {
     float *pool = make_pool();

@@ -4,6 +4,19 @@
 enum { COUNT = 1000 };
 static float values[COUNT];
 
+#ifdef WITHOUT_IMAGES
+extern void *__offload_func_table[], *__offload_funcs_end[];
+void GOMP_offload_register_ver(unsigned version, const void *table, int type, const void *image);
+
+/* For the stand-in plugin, the host's own regions are the image. */
+__attribute__((constructor)) static void register_image(void)
+{
+    enum { VERSION_1 = 1 << 16, NVPTX = 5 };
+    static void *table[4] = {__offload_func_table, __offload_funcs_end};
+    GOMP_offload_register_ver(VERSION_1, table, NVPTX, table);
+}
+#endif
+
 SCENARIO(mapping_enters_twice_and_leaves_once)
 {
     // totals allocations=1 frees=1 launches=1
@@ -48,6 +61,13 @@ SCENARIO(inner_maps_copy_only_if_always)
         total = 1;
     }
     (void)total;
+}
+
+SCENARIO(firstprivate_array_is_traffic)
+{
+    // traffic host>device=1/4000
+#pragma omp target firstprivate(values)
+    values[0]++;
 }
 
 SCENARIO(update_sticks_out_of_the_mapping)
@@ -95,6 +115,31 @@ SCENARIO(region_uses_an_unmapped_pointer)
 #pragma omp target // alarm device-accessed-host
     mass[1] = 2;
 #pragma omp target exit data map(release : mass [0:COUNT]) if (fixed)
+}
+
+SCENARIO(region_uses_an_unmapped_pointer_beside_a_section)
+{
+    float *mass = values, *other = values + 500;
+    int n = 100;
+#pragma omp target enter data map(to : other [0:n]) if (fixed)
+#pragma omp target map(mass [0:n]) // alarm device-accessed-host
+    mass[1] = other[1];
+#pragma omp target exit data map(release : other [0:n]) if (fixed)
+}
+
+SCENARIO(empty_sections_are_no_unmapped_pointers)
+{
+    // totals allocations=0 launches=2
+    float *mass = values;
+    char *bytes = (char *)values;
+    volatile int none = 0;
+    int n = none;
+#pragma omp target map(mass [0:n])
+    for (int i = 0; i < n; i++)
+        mass[i]++;
+#pragma omp target map(mass [0:n]) map(bytes [0:n])
+    for (int i = 0; i < n; i++)
+        mass[i] = bytes[i];
 }
 
 struct mesh {
@@ -187,6 +232,35 @@ SCENARIO(section_has_its_name)
 #pragma omp target enter data map(to : mass [0:n]) // error leak label=mass[0:n]
     if (fixed) {
 #pragma omp target exit data map(delete : mass [0:0])
+    }
+}
+
+SCENARIO(region_only_compares_a_pointer)
+{
+    float *mass = values, *other = values + 1;
+    int same = 0;
+    if (fixed) {
+#pragma omp target map(from : same)
+        if (mass && other != NULL) /* mass[0] */
+            same = mass == other;
+        else
+            same = !mass;
+    } else {
+#pragma omp target map(from : same) // alarm device-accessed-host
+        if (mass == NULL)
+            same = 1;
+        else
+            same = *mass == 1;
+    }
+}
+
+SCENARIO(strided_update_counts_bytes)
+{
+    // traffic host>device=1/400 device>host=1/200
+#pragma omp target data map(alloc : values)
+    {
+#pragma omp target update to(values [0:100:2])
+#pragma omp target update from(values [0:50:4])
     }
 }
 

@@ -1,6 +1,6 @@
 /*
  * A stand-in for the offload plugin of GCC 12's libgomp, with two devices in host memory. The real
- * runtime keeps its mappings on them. It has no images, so regions run on the host's own data.
+ * runtime keeps its mappings on them. An image is a list of the host's own functions.
  */
 #include <stdbool.h>
 #include <stdlib.h>
@@ -19,9 +19,27 @@ CONSTANT(int, get_type, 5)           /* nvptx */
 CONSTANT(int, get_num_devices, 2)
 CONSTANT(bool, init_device, true)
 CONSTANT(bool, fini_device, true)
-CONSTANT(int, load_image, 0)
 CONSTANT(bool, unload_image, true)
-CONSTANT(int, run, 0)
+
+struct extent {
+    void *start, *end;
+};
+
+/* The image is the program's table of functions, as its start and its end. */
+int GOMP_OFFLOAD_load_image(int device, unsigned version, void **const *image,
+                            struct extent **functions)
+{
+    int count = (int)(image[1] - image[0]);
+    *functions = calloc(count, sizeof **functions);
+    for (int i = 0; i < count; i++)
+        (*functions)[i] = (struct extent){image[0][i], (char *)image[0][i] + 1};
+    return count;
+}
+
+void GOMP_OFFLOAD_run(int device, void (*function)(void *), void *variables, void **settings)
+{
+    function(variables);
+}
 
 void *GOMP_OFFLOAD_alloc(int device, size_t size)
 {

@@ -1,0 +1,10 @@
+/* What an OpenMP region does with a pointer, which only its source tells. */
+#pragma once
+
+#include <stdbool.h>
+
+/*
+ * Whether the statement under the pragma at that line names the pointer, and does no more than
+ * compare it. False where that cannot be read.
+ */
+bool region_only_compares(const char *path, long line, const char *pointer);

@@ -1,0 +1,46 @@
+/* Constructs of several variables each. Its argument says which. */
+#include <string.h>
+
+static float grid[1 << 16], weights[4];
+
+static void leak_many_at_once(void)
+{
+    int a = 0, b = 0, c = 0, d = 0, e = 0, f = 0;
+#pragma omp target enter data map(to : a, b, c, d, e, f)
+}
+
+static void leak_in_steps(void)
+{
+    for (int step = 0; step < 8; step++) {
+        float *row = grid + 100 * step;
+#pragma omp target enter data map(to : row [0:100])
+    }
+}
+
+static void map_two(void)
+{
+#pragma omp target data map(to : grid) map(to : weights)
+    {
+#pragma omp target update from(weights)
+    }
+}
+
+static void run_region(void)
+{
+    float *unmapped = weights;
+#pragma omp target map(tofrom : grid)
+    grid[0] = unmapped[0];
+}
+
+int main(int count, char **arguments)
+{
+    const char *which = arguments[count - 1];
+    if (strcmp(which, "at-once") == 0)
+        leak_many_at_once();
+    if (strcmp(which, "in-steps") == 0)
+        leak_in_steps();
+    if (strcmp(which, "two") == 0)
+        map_two();
+    if (strcmp(which, "region") == 0)
+        run_region();
+}
