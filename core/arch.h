@@ -3,6 +3,7 @@
  *
  * ARCH_ROUTED_FUNCTION defines a function of two arguments that asks route(first, second, caller)
  * for a function and jumps to it, so that this function sees the original return address.
+ * ARCH_STACK_SWITCH defines name(data, function, top), which calls function(data) on another stack.
  * arch_branch_target says where these bytes would lead if they were a direct call or jump, or 0.
  * ARCH_WIDE_VECTORS lets a function use wider vectors than every such processor has.
  */
@@ -43,6 +44,19 @@
                         "add $24, %rsp\n"              \
                         ".cfi_adjust_cfa_offset -24\n" \
                         "jmp *%rax\n")
+
+#define ARCH_STACK_SWITCH(name)                        \
+    ARCH_FUNCTION(name, ".hidden " #name "\n"          \
+                        "push %rbp\n"                  \
+                        ".cfi_adjust_cfa_offset 8\n"   \
+                        ".cfi_rel_offset %rbp, 0\n"    \
+                        "mov %rsp, %rbp\n"             \
+                        ".cfi_def_cfa_register %rbp\n" \
+                        "mov %rdx, %rsp\n"             \
+                        "call *%rsi\n"                 \
+                        "leave\n"                      \
+                        ".cfi_def_cfa %rsp, 8\n"       \
+                        "ret\n")
 
 static inline uintptr_t arch_instruction(const ucontext_t *context)
 {
@@ -88,6 +102,23 @@ static inline uintptr_t arch_branch_target(const char *bytes, uintptr_t address)
                         ".cfi_adjust_cfa_offset -32\n" \
                         ".cfi_restore x30\n"           \
                         "br x16\n")
+
+#define ARCH_STACK_SWITCH(name)                       \
+    ARCH_FUNCTION(name, ".hidden " #name "\n"         \
+                        "stp x29, x30, [sp, -16]!\n"  \
+                        ".cfi_adjust_cfa_offset 16\n" \
+                        ".cfi_rel_offset x29, 0\n"    \
+                        ".cfi_rel_offset x30, 8\n"    \
+                        "mov x29, sp\n"               \
+                        ".cfi_def_cfa_register x29\n" \
+                        "mov sp, x2\n"                \
+                        "blr x1\n"                    \
+                        "mov sp, x29\n"               \
+                        "ldp x29, x30, [sp], 16\n"    \
+                        ".cfi_def_cfa sp, 0\n"        \
+                        ".cfi_restore x29\n"          \
+                        ".cfi_restore x30\n"          \
+                        "ret\n")
 
 static inline uintptr_t arch_instruction(const ucontext_t *context)
 {

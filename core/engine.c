@@ -6,15 +6,23 @@
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 enum { PATIENCE_MILLISECONDS = 5000, SPINS = 20000, YIELDS = 20 };
 
+struct notices {
+    _Atomic(const char *) texts[127];
+    _Atomic(struct notices *) next;
+};
+
 PER_PROCESS struct engine engine;
+static PER_PROCESS struct notices notices;
 static PER_PROCESS _Alignas(64) atomic_bool is_locked;
-static PER_THREAD volatile sig_atomic_t holding, deferred_signal;
+static PER_THREAD volatile sig_atomic_t holding;
+static PER_THREAD _Atomic uint64_t deferred_signals; /* as the kernel keeps a set of them */
 
 extern char __start_spacesan_state[], __stop_spacesan_state[];
 
@@ -47,29 +55,34 @@ void engine_lock(void)
         wait_for_lock();
 }
 
-COLD static void raise_deferred_signal(void)
+COLD static void unblock_deferred_signals(void)
 {
-    int number = deferred_signal;
-    deferred_signal = 0;
-    raise(number);
+    uint64_t signals = atomic_exchange(&deferred_signals, 0);
+    syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &signals, NULL, sizeof signals);
+}
+
+static void stop_holding(void)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    holding = false;
+    atomic_signal_fence(memory_order_seq_cst);
+    if (atomic_load_explicit(&deferred_signals, memory_order_relaxed))
+        unblock_deferred_signals();
 }
 
 void engine_unlock(void)
 {
     atomic_store_explicit(&is_locked, false, memory_order_release);
-    atomic_signal_fence(memory_order_seq_cst);
-    holding = false;
-    if (deferred_signal)
-        raise_deferred_signal();
+    stop_holding();
 }
 
 bool engine_lock_patiently(void)
 {
     for (int waited = 0; !holding && waited < PATIENCE_MILLISECONDS; waited++) {
-        if (try_lock()) {
-            holding = true;
+        holding = true;
+        if (try_lock())
             return true;
-        }
+        stop_holding();
         engine_nap(1000000);
     }
     return false;
@@ -80,23 +93,47 @@ bool engine_held_here(void)
     return holding;
 }
 
-void engine_defer_signal(int number)
+bool engine_defers_signals(void)
 {
-    deferred_signal = number;
+    return holding || deferred_signals;
+}
+
+void engine_unblock_at_unlock(int number)
+{
+    deferred_signals |= UINT64_C(1) << (number - 1);
+}
+
+/* Notices come from any thread, with or without the lock, so their pages are not the arena's. */
+static struct notices *page_after(struct notices *page)
+{
+    struct notices *none = NULL, *fresh = NULL;
+    if (!page->next)
+        fresh =
+            mmap(NULL, sizeof *fresh, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (fresh == MAP_FAILED)
+        engine.incomplete = true;
+    else if (fresh && !atomic_compare_exchange_strong(&page->next, &none, fresh))
+        munmap(fresh, sizeof *fresh);
+    return page->next;
 }
 
 void engine_notice(const char *text)
 {
-    for (size_t i = 0; i < LENGTH(engine.notices); i++) {
-        const char *present = NULL;
-        if (atomic_compare_exchange_strong(&engine.notices[i], &present, text) || present == text)
-            return;
+    for (struct notices *page = &notices; page; page = page_after(page)) {
+        for (size_t i = 0; i < LENGTH(page->texts); i++) {
+            const char *present = NULL;
+            if (atomic_compare_exchange_strong(&page->texts[i], &present, text) || present == text)
+                return;
+        }
     }
 }
 
 const char *engine_nth_notice(size_t index)
 {
-    return index < LENGTH(engine.notices) ? engine.notices[index] : NULL;
+    const struct notices *page = &notices;
+    for (; page && index >= LENGTH(page->texts); index -= LENGTH(page->texts))
+        page = page->next;
+    return page ? page->texts[index] : NULL;
 }
 
 void engine_gap(const char *text)
@@ -118,5 +155,4 @@ void engine_forget_parent(void)
     memset(__start_spacesan_state, 0,
            (uintptr_t)__stop_spacesan_state - (uintptr_t)__start_spacesan_state);
     holding = false;
-    deferred_signal = 0;
 }

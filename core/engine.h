@@ -16,8 +16,6 @@
 #define COLD __attribute__((cold, noinline)) /* and made small instead of fast */
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
-enum { ENGINE_MOST_NOTICES = 16 };
-
 struct engine {
     struct {
         uint64_t allocations, frees, copies, memsets, launches, resources;
@@ -31,7 +29,6 @@ struct engine {
     atomic_bool used;       /* the process did something worth a report */
     atomic_bool stopped;    /* calls now pass through unseen */
     atomic_bool incomplete; /* something may have gone unseen */
-    _Atomic(const char *) notices[ENGINE_MOST_NOTICES];
 };
 extern struct engine engine;
 
@@ -50,8 +47,9 @@ bool engine_lock_patiently(void);
 bool engine_held_here(void);
 /* Sleeps for less than a second. Unlike libc's sleeps, it is no cancellation point. */
 void engine_nap(long nanoseconds);
-/* For a handler that interrupted the holder: raises the signal again once the lock is free. */
-void engine_defer_signal(int number);
+/* Whether a signal has interrupted the lock's holder, and so has to stay blocked for now. */
+bool engine_defers_signals(void);
+void engine_unblock_at_unlock(int number);
 
 /* Adds a sentence to the report, once. The text must outlive the process. */
 COLD void engine_notice(const char *text);

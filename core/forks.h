@@ -1,6 +1,6 @@
 /*
- * A child inherits the locks of the loader and of libunwind as they are, and waits for ever for one
- * that another thread held. So a fork waits until spacesan has left them.
+ * A child inherits the lock of dl_iterate_phdr as it is, and waits for ever if another thread held
+ * it. So a fork waits until spacesan has left such code.
  */
 #pragma once
 

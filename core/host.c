@@ -1,6 +1,7 @@
 /* Reads memory through the kernel, and the list of mappings from /proc. */
 #include "core/host.h"
 
+#include "core/engine.h"
 #include "core/writer.h"
 
 #include <errno.h>
@@ -41,7 +42,7 @@ bool host_can_read(void)
     return host_read(&into, (uintptr_t)&from, 1) == 1;
 }
 
-static atomic_bool is_main_thread_gone;
+static PER_PROCESS atomic_bool is_main_thread_gone;
 
 void host_note_main_thread_gone(void)
 {

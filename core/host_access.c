@@ -14,6 +14,7 @@
 /* A freed address may by now be a guard page of the program's own, which its handler expects. */
 static PER_PROCESS struct finding unconfirmed;
 static PER_PROCESS atomic_bool protects;
+static PER_THREAD uintptr_t explained_instruction; /* of the thread's last fault, or 0 */
 
 /* The first block of a device tells: not every runtime says whether it has a large BAR. */
 static bool host_can_touch(const struct allocation *allocation)
@@ -61,18 +62,21 @@ static bool is_forbidden(const struct block *block)
            (block->freed || !space_allows(SPACE_HOST, MAY_ACCESS, block_place(block).space));
 }
 
+/* What we have protected is opened again even after spacesan has given up. */
+bool host_access_is_forbidden(uintptr_t address)
+{
+    if ((engine.stopped && !protects) || !engine_lock_patiently())
+        return false;
+    explained_instruction = 0;
+    bool concerns_us = is_forbidden(block_for(address));
+    engine_unlock();
+    return concerns_us;
+}
+
 bool host_access_faulted(struct host_fault fault)
 {
-    if (engine.stopped || engine_held_here() || !engine_lock_patiently())
-        return false;
-    unconfirmed.key.api = NULL;
-    bool concerns_us = is_forbidden(block_for(fault.address));
-    engine_unlock();
-    if (!concerns_us)
-        return false;
-
     struct call call = {.api = fault.is_write ? "a write by the host" : "a read by the host",
-                        .muted = fault.is_in_runtime};
+                        .muted = fault.is_in_runtime || engine.stopped};
     stack_of_fault(&call, fault.instruction);
     engine_lock();
     struct block *block = block_for(fault.address);
@@ -86,17 +90,22 @@ bool host_access_faulted(struct host_fault fault)
         if (fault.address >= block->range.start)
             finding_add_detail(&finding,
                                DETAIL_NUMBER("offset", fault.address - block->range.start));
+        unconfirmed.key.api = NULL;
         if (block->freed && !padding_at(fault.address))
             unconfirmed = finding;
         else
             findings_add(&finding);
+        explained_instruction = resumes || finding.muted ? 0 : fault.instruction;
     }
     engine_unlock();
     return resumes;
 }
 
-void host_access_confirm(void)
+bool host_access_explains(uintptr_t instruction)
 {
+    if (!explained_instruction || instruction != explained_instruction)
+        return false;
     if (unconfirmed.key.api)
         findings_add(&unconfirmed);
+    return true;
 }

@@ -10,10 +10,13 @@ struct host_fault {
     bool is_in_runtime;
 };
 
-/* From a signal handler. Says whether the fault was of our making, and the program can go on. */
+/* These two are for a signal handler. The first needs little stack, and comes before the second. */
+bool host_access_is_forbidden(uintptr_t address);
+/* Says whether the fault was of our making, and the program can go on. */
 bool host_access_faulted(struct host_fault fault);
-/* The process is dying, so no handler of its own has mended the last fault. Needs the lock. */
-void host_access_confirm(void);
+/* The process dies of this instruction's fault. Says whether a finding tells why. Needs the lock.
+ */
+bool host_access_explains(uintptr_t instruction);
 
 /* With rules=portable, device memory that the host could touch is made to fault. No lock. */
 void host_access_protect(const struct call *call, const struct allocation *allocation);

@@ -1,6 +1,5 @@
 cc.has_header('uthash.h', required: true)
 cc.has_header('xxhash.h', required: true)
-cc.has_header('libunwind.h', required: true)  # the library itself is loaded at run time
 
 core_dependencies = [dependency('threads'), cc.find_library('dl')]
 

@@ -9,7 +9,7 @@
 
 #include <errno.h>
 
-static PER_THREAD bool inside;
+static PER_THREAD bool inside, has_forked;
 static PER_THREAD int open_calls;
 static struct span ignored[16];
 static atomic_size_t ignored_count;
@@ -68,6 +68,11 @@ bool guard_is_within_call(void)
     return open_calls > 0;
 }
 
+void guard_forget_parent_after_call(void)
+{
+    has_forked = true;
+}
+
 void guard_open(struct call *call)
 {
     if (call->guarding)
@@ -78,12 +83,16 @@ HOT void guard_leave(struct call *call)
 {
     if (call->fault)
         faults_explain(call);
-    if (call->counted && engine.used)
+    if (call->counted && engine.used && !has_forked)
         process_note_use();
     if (call->backend && engine.must_halt)
         process_halt_if_due();
     guard_open(call);
     open_calls -= call->counted;
+    if (has_forked && !open_calls) {
+        has_forked = false;
+        process_forget_parent();
+    }
     if (call->backend)
         errno = call->program_errno;
 }

@@ -2,6 +2,7 @@
 #include "shim/libc_free.h"
 
 #include "core/engine.h"
+#include "core/forks.h"
 #include "core/frees.h"
 #include "shim/hook.h"
 #include "shim/lookup.h"
@@ -35,14 +36,21 @@ __attribute__((constructor)) static void find_next_free(void)
     first_free(NULL);
 }
 
-static void watched_free(void *memory)
+/* A fork holds the engine's lock while it waits for those of libc, which our caller may hold. */
+static bool is_stray(uintptr_t address)
 {
     int program_errno = errno;
-    bool is_stray = memory && (uintptr_t)memory % SMALLEST_ALIGNMENT == 0 && !engine.stopped &&
-                    !engine_held_here() && !guard_is_within_call() &&
-                    release_by_libc(&(struct call){.api = "free"}, (uintptr_t)memory);
+    bool is_held_off = forks_try_to_hold_off();
+    bool is_wrong = is_held_off && release_by_libc(&(struct call){.api = "free"}, address);
+    forks_allow(&is_held_off);
     errno = program_errno;
-    if (is_stray)
+    return is_wrong;
+}
+
+static void watched_free(void *memory)
+{
+    if (memory && (uintptr_t)memory % SMALLEST_ALIGNMENT == 0 && !engine.stopped &&
+        !engine_held_here() && !guard_is_within_call() && is_stray((uintptr_t)memory))
         process_halt_if_due();
     else
         next_free(memory);

@@ -1,12 +1,12 @@
 shim_sources = []
 foreach name : run_command(list_sources, check: true).stdout().split()
-  if name not in ['hook.c', 'libc_free.c', 'lookup.c', 'offers.c']
+  if name not in ['hook.c', 'libc_free.c', 'lookup.c', 'offers.c', 'signal_stacks.c']
     shim_sources += files(name)
   endif
 endforeach
 
-# A sanitizer calls dlsym, getenv and free before it is ready to check them.
-shim_early = static_library('early', 'hook.c', 'libc_free.c', 'lookup.c', 'offers.c',
+# A sanitizer calls dlsym, getenv and free, and starts threads, before it is ready to check them.
+shim_early = static_library('early', 'hook.c', 'libc_free.c', 'lookup.c', 'offers.c', 'signal_stacks.c',
   c_args: [in_archive, '-fno-sanitize=all'],
   include_directories: root,
   gnu_symbol_visibility: 'hidden',

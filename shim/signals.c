@@ -1,35 +1,32 @@
-/* Interposes sigaction and signal, and chains to what the program asked for. */
+/* The one handler of all signals. It may run on a tiny stack, so it does its work on a roomy one.
+ */
 #include "shim/signals.h"
 
 #include "core/arch.h"
-#include "core/engine.h"
 #include "core/faults.h"
 #include "core/host_access.h"
-#include "core/stacks.h"
-#include "shim/guard.h"
+#include "core/unwinder.h"
+#include "shim/actions.h"
 #include "shim/hook.h"
 #include "shim/lookup.h"
 #include "shim/process.h"
+#include "shim/roomy_stack.h"
 
 #include <dlfcn.h>
-#include <sched.h>
-#include <stdlib.h>
+#include <link.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGTERM, SIGINT};
+struct event {
+    struct delivery delivery;
+    siginfo_t *info;
+    ucontext_t *context;
+    bool is_mended;
+};
 
-static struct sigaction program_actions[NSIG];
-static atomic_bool installed;
-static PER_PROCESS atomic_bool busy;
-
-int signals_set_action(int number, const struct sigaction *action, struct sigaction *old)
-{
-    static _Atomic(__typeof__(sigaction) *) real;
-    if (!real)
-        real = lookup_real(RTLD_NEXT, "sigaction");
-    return (*real)(number, action, old);
-}
+/* A handler may leave by longjmp, so these count only while the stack bears them out. */
+static PER_THREAD struct delivery handled_fault, handled_signal;
+static struct span abort_code;
 
 void signals_block_all(sigset_t *before)
 {
@@ -38,209 +35,198 @@ void signals_block_all(sigset_t *before)
     pthread_sigmask(SIG_SETMASK, &all, before);
 }
 
-static void lock_actions(sigset_t *before)
+struct search {
+    struct span code;
+    bool is_found;
+};
+
+static void search_stack(void *data)
 {
-    signals_block_all(before);
-    while (atomic_exchange(&busy, true))
-        sched_yield();
+    struct search *search = data;
+    uintptr_t frames[256];
+    size_t depth = unwinder_trace(frames, LENGTH(frames));
+    for (size_t i = 0; i < depth; i++)
+        search->is_found |= frames[i] >= search->code.start && frames[i] <= search->code.end;
 }
 
-static void unlock_actions(const sigset_t *before)
+/* The unwinder needs the engine's lock. */
+static bool is_on_stack(struct span code)
 {
-    busy = false;
-    pthread_sigmask(SIG_SETMASK, before, NULL);
+    struct search search = {code};
+    if (!engine_held_here())
+        roomy_stack_call(search_stack, &search);
+    return search.is_found;
 }
 
-static bool is_request(int number)
+static bool is_being_handled(const struct delivery *delivery)
 {
-    return number == SIGTERM || number == SIGINT;
+    return delivery->number &&
+           is_on_stack((struct span){delivery->instruction, delivery->instruction + 1});
 }
 
-static bool is_watched(int number)
+const struct delivery *signals_being_handled(void)
 {
-    for (size_t i = 0; installed && i < LENGTH(fatal_signals); i++)
-        if (fatal_signals[i] == number)
-            return process_is_ours();
-    return false;
+    return is_being_handled(&handled_fault)    ? &handled_fault
+           : is_being_handled(&handled_signal) ? &handled_signal
+                                               : NULL;
 }
 
-static bool is_function(const struct sigaction *action)
+/* Sent as it came, it arrives when we return, and a core dump shows the true cause. */
+APART static bool send_again(const struct event *event)
 {
-    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, event->delivery.number);
+    pthread_sigmask(SIG_BLOCK, &only, NULL);
+    return syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), event->delivery.number,
+                   event->info) == 0;
 }
 
-static void report_and_die(int number, siginfo_t *info)
+/* A handler that forks, exits or jumps away must not find the engine's lock held by its thread. */
+static bool defer(const struct event *event)
 {
-    process_finish((struct ending){.signal = number}, true);
-    /* Sent again as it came, it arrives when we return, and a core dump shows the true cause. */
+    int number = event->delivery.number;
+    if (event->delivery.is_fault || number == SIGABRT || !engine_defers_signals() ||
+        !send_again(event))
+        return false;
+    sigaddset(&event->context->uc_sigmask, number);
+    engine_unblock_at_unlock(number);
+    return true;
+}
+
+static void report(void *data)
+{
+    const struct event *event = data;
+    const struct delivery *cause = signals_being_handled();
+    if (!cause || !signal_is_crash(cause->number))
+        cause = &event->delivery;
+    process_finish_by_signal(event->delivery.number, cause, event->context);
+}
+
+static void report_and_die(void *data)
+{
+    const struct event *event = data;
+    int number = event->delivery.number;
+    report(data);
     signals_set_action(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    if (syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), number, info) != 0)
+    sigdelset(&event->context->uc_sigmask, number); /* sigsuspend may have let it in */
+    if (!send_again(event))
         raise(number);
 }
 
-/* When a handler returns, abort() resets the signal behind our back and raises it again. */
-static bool is_raised_by_abort(void)
+static void explain_abort(void *unused)
 {
-    const struct stack *stack = stack_of(&(struct call){0});
-    for (size_t i = 0; stack && i < stack_depth(stack); i++) {
-        Dl_info info;
-        if (dladdr((void *)(stack->frames[i] - 1), &info) && info.dli_sname &&
-            strcmp(info.dli_sname, "abort") == 0)
-            return true;
-    }
-    return false;
+    (void)unused;
+    faults_explain_abort();
+}
+
+static void explain_access(void *data)
+{
+    struct event *event = data;
+    event->is_mended = host_access_faulted(
+        (struct host_fault){event->delivery.address, event->delivery.instruction,
+                            arch_fault_is_write(event->context), guard_is_within_call()});
+    if (event->is_mended)
+        process_halt_in_handler_if_due(event->context);
 }
 
 /* Says whether the fault was of spacesan's own making, and is mended. */
-static bool explain(int number, const siginfo_t *info, const ucontext_t *context)
+static bool explain(struct event *event)
 {
-    if (!engine.used || !process_is_ours() || engine_held_here())
+    int number = event->delivery.number;
+    if (!signal_is_crash(number) || !engine.used || !process_is_ours() || engine_held_here())
         return false;
     if (number == SIGABRT)
-        faults_explain_abort();
-    if ((number != SIGSEGV && number != SIGBUS) || info->si_code <= 0)
-        return false;
-    bool is_mended = host_access_faulted(
-        (struct host_fault){(uintptr_t)info->si_addr, arch_instruction(context),
-                            arch_fault_is_write(context), guard_is_within_call()});
-    if (is_mended)
-        process_halt_if_due();
-    return is_mended;
+        roomy_stack_call(explain_abort, NULL);
+    else if ((number == SIGSEGV || number == SIGBUS) && event->delivery.is_fault &&
+             host_access_is_forbidden(event->delivery.address))
+        roomy_stack_call(explain_access, event);
+    return event->is_mended;
+}
+
+static bool has_changed_stacks(const struct event *event)
+{
+    const stack_t *stack = &event->context->uc_stack;
+    uintptr_t start = (uintptr_t)stack->ss_sp;
+    return (uintptr_t)event->context - start < stack->ss_size &&
+           event->delivery.stack_pointer - start >= stack->ss_size;
+}
+
+/* With no room on the thread's stack, the kernel would have killed it instead of calling a handler.
+ */
+static void return_to_threads_stack(void *data)
+{
+    enum { SMALLEST_SIGNAL_FRAME = 1024 };
+    const struct event *event = data;
+    char byte = 0;
+    if (delivery_is_stack_overflow(&event->delivery) &&
+        !host_read(&byte, event->delivery.stack_pointer - SMALLEST_SIGNAL_FRAME, 1)) {
+        report_and_die(data);
+        return;
+    }
+    actions_stop_borrowing();
+    send_again(event);
+}
+
+/* The program's handler to run, or NULL if the signal has been dealt with. */
+static signal_handler *dispatch(struct event *event)
+{
+    int number = event->delivery.number;
+    if (defer(event))
+        return NULL;
+    if (actions_borrow_signal_stack(number) && has_changed_stacks(event)) {
+        return_to_threads_stack(event);
+        return NULL;
+    }
+    if (explain(event))
+        return NULL;
+    sighandler_t handler = actions_deliver(number);
+    if (handler == SIG_DFL && signal_is_fatal_by_default(number))
+        roomy_stack_call(report_and_die, event);
+    /* The kernel, too, passes all three arguments to either kind of handler. */
+    return handler == SIG_DFL || handler == SIG_IGN ? NULL : (signal_handler *)(void *)handler;
+}
+
+/* A handler has raised its signal again at the default, or abort() is about to, behind our back. */
+APART static bool is_doomed(int number)
+{
+    sigset_t pending;
+    return (actions_handler_of(number) == SIG_DFL && sigpending(&pending) == 0 &&
+            sigismember(&pending, number)) ||
+           (number == SIGABRT && is_on_stack(abort_code));
 }
 
 static void handle(int number, siginfo_t *info, void *context)
 {
     int program_errno = errno;
-    if (explain(number, info, context)) {
-        errno = program_errno;
+    struct event event = {delivery_of(number, info, context), info, context};
+    signal_handler *handler = dispatch(&event);
+    errno = program_errno;
+    if (!handler)
         return;
-    }
-    sigset_t before;
-    lock_actions(&before);
-    struct sigaction action = program_actions[number];
-    unlock_actions(&before);
 
-    if (!is_function(&action)) {
-        if (is_request(number) && engine_held_here())
-            engine_defer_signal(number);
-        else
-            report_and_die(number, info);
-        errno = program_errno;
-        return;
-    }
-    if (action.sa_flags & SA_RESETHAND)
-        sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    if (action.sa_flags & SA_SIGINFO)
-        action.sa_sigaction(number, info, context);
-    else
-        action.sa_handler(number);
-    if (number == SIGABRT && !engine_held_here() && is_raised_by_abort())
-        process_finish((struct ending){.signal = number}, true);
+    struct delivery *handled = event.delivery.is_fault ? &handled_fault : &handled_signal;
+    struct delivery outer = *handled;
+    *handled = event.delivery;
+    handler(number, info, context);
+    program_errno = errno;
+    if (signal_is_crash(number) && is_doomed(number))
+        roomy_stack_call(report, &event);
+    *handled = outer;
+    errno = program_errno;
 }
-
-/* Records what the program wants, and gives the kernel either that or our handler. */
-static int apply(int number, const struct sigaction *wanted)
-{
-    struct sigaction actual = *wanted;
-    /* The kernel spares process 1 a request that is at its default; a handler would not. */
-    if (wanted->sa_handler == SIG_DFL && !(is_request(number) && getpid() == 1)) {
-        actual = (struct sigaction){.sa_sigaction = handle,
-                                    .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
-    } else if (is_function(wanted) && !is_request(number)) {
-        actual.sa_sigaction = handle;
-        actual.sa_flags = (int)((actual.sa_flags | SA_SIGINFO) & ~SA_RESETHAND);
-    }
-    if (wanted->sa_sigaction != handle) /* ours comes back from a function that we do not hook */
-        program_actions[number] = *wanted;
-    return signals_set_action(number, &actual, NULL);
-}
-
-static void read_program_action(int number, struct sigaction *action)
-{
-    signals_set_action(number, NULL, action);
-    if (action->sa_sigaction == handle)
-        *action = program_actions[number];
-}
-
-EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old)
-{
-    if (!is_watched(number))
-        return signals_set_action(number, action, old);
-    struct sigaction previous, wanted = action ? *action : (struct sigaction){0};
-    sigset_t before;
-    lock_actions(&before);
-    read_program_action(number, &previous);
-    int result = action ? apply(number, &wanted) : 0;
-    unlock_actions(&before);
-    if (old)
-        *old = previous;
-    return result;
-}
-
-static sighandler_t set_handler(int number, sighandler_t handler, unsigned flags)
-{
-    struct sigaction old, action = {.sa_handler = handler, .sa_flags = (int)flags};
-    if (!(flags & SA_NODEFER))
-        sigaddset(&action.sa_mask, number);
-    return sigaction(number, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
-}
-
-static _Atomic(__typeof__(signal) *) real_signal, real_sysv_signal;
 
 void signals_set_up(void)
 {
-    /* Handlers may call these, and must not find the look-up still to do. */
-    real_signal = lookup_real(RTLD_NEXT, "signal");
-    real_sysv_signal = lookup_real(RTLD_NEXT, "__sysv_signal");
-    signals_set_action(SIGSEGV, NULL, NULL);
-}
-
-EXPORT sighandler_t signal(int number, sighandler_t handler)
-{
-    if (!real_signal)
-        signals_set_up();
-    return is_watched(number) && handler != SIG_ERR ? set_handler(number, handler, SA_RESTART)
-                                                    : (*real_signal)(number, handler);
-}
-
-/* What signal() means in a program that was compiled as strict ISO C. */
-EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
-{
-    if (!real_sysv_signal)
-        signals_set_up();
-    return is_watched(number) && handler != SIG_ERR
-               ? set_handler(number, handler, SA_RESETHAND | SA_NODEFER)
-               : (*real_sysv_signal)(number, handler);
-}
-
-EXPORT sighandler_t sysv_signal(int number, sighandler_t handler)
-{
-    return __sysv_signal(number, handler);
+    Dl_info info;
+    const ElfW(Sym) *symbol = NULL;
+    void *start = lookup_real(RTLD_NEXT, "abort");
+    if (dladdr1(start, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol)
+        abort_code = (struct span){(uintptr_t)start, (uintptr_t)start + symbol->st_size};
+    actions_set_up();
 }
 
 void signals_install(void)
 {
-    sigset_t before;
-    lock_actions(&before);
-    installed = true;
-    for (size_t i = 0; i < LENGTH(fatal_signals); i++) {
-        struct sigaction action;
-        read_program_action(fatal_signals[i], &action);
-        apply(fatal_signals[i], &action);
-    }
-    unlock_actions(&before);
-}
-
-/* The kernel blocks a signal while its handler runs. */
-bool signals_handling_fatal(void)
-{
-    sigset_t blocked;
-    pthread_sigmask(SIG_SETMASK, NULL, &blocked);
-    for (size_t i = 0; i < LENGTH(fatal_signals); i++) {
-        struct sigaction action;
-        read_program_action(fatal_signals[i], &action);
-        if (is_function(&action) && sigismember(&blocked, fatal_signals[i]))
-            return true;
-    }
-    return false;
+    actions_take_over(handle);
 }

@@ -1,13 +1,12 @@
-/* Reports before a fatal signal takes effect, while the program sees only its own handlers. */
+/* Reports before a fatal signal takes effect, and keeps the program's handlers out of our lock. */
 #pragma once
 
-#include <signal.h>
-#include <stdbool.h>
+#include "core/crashes.h"
 
 void signals_set_up(void);
 void signals_install(void);
-/* Whether this thread runs the program's own handler of a signal that is fatal by default. */
-bool signals_handling_fatal(void);
+/* The signal whose handler this thread is running, or NULL. A fault comes before what it led to. */
+const struct delivery *signals_being_handled(void);
 void signals_block_all(sigset_t *before);
 /* The real sigaction. */
 int signals_set_action(int number, const struct sigaction *action, struct sigaction *old);
