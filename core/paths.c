@@ -33,9 +33,11 @@ int paths_descriptor(const char *path)
          *folder; folder++)
         if (strncmp(path, *folder, strlen(*folder)) == 0)
             return (int)strtol(path + strlen(*folder), NULL, 10);
-    return strcmp(path, "/dev/stdout") == 0   ? STDOUT_FILENO
-           : strcmp(path, "/dev/stderr") == 0 ? STDERR_FILENO
-                                              : -1;
+    static const char *const streams[] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
+    for (int i = STDIN_FILENO; i <= STDERR_FILENO; i++)
+        if (strcmp(path, streams[i]) == 0)
+            return i;
+    return -1;
 }
 
 void paths_make_folders(char *path)

@@ -1,14 +1,18 @@
 /* Forks, waits, and forwards signals. */
 #include "reports/child.h"
 
+#include "core/options.h"
 #include "reports/descendants.h"
 #include "reports/fail.h"
+#include "reports/files.h"
 #include "reports/pipes.h"
 #include "reports/witness.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -82,6 +86,28 @@ static void supervise(struct child *child, pid_t witness, const sigset_t *signal
     }
 }
 
+static bool is_needed(int file)
+{
+    for (const struct option *option = option_table; option->name; option++)
+        if (option->type == OPTION_PATH &&
+            files_descriptor((char *)&options + option->offset) == file)
+            return true;
+    return file == STDOUT_FILENO || file == STDERR_FILENO;
+}
+
+/* When the program closes its end of a pipe, the other end must notice. */
+static void leave_descriptors_to_child(void)
+{
+    DIR *folder = opendir("/proc/self/fd");
+    for (const struct dirent *entry = NULL; folder && (entry = readdir(folder));) {
+        int file = (int)strtol(entry->d_name, NULL, 10);
+        if (entry->d_name[0] != '.' && file != dirfd(folder) && !is_needed(file))
+            close(file);
+    }
+    if (folder)
+        closedir(folder);
+}
+
 struct child child_run(char **arguments)
 {
     sigset_t all, before;
@@ -102,6 +128,7 @@ struct child child_run(char **arguments)
         *has_failed = true;
         _exit(status);
     }
+    leave_descriptors_to_child();
     supervise(&child, witness_start(child.pid, arguments), &all);
     witness_dismiss();
     child.has_started = !*has_failed;

@@ -3,12 +3,14 @@
 
 #include "core/clock.h"
 #include "reports/fields.h"
+#include "reports/inert.h"
 
 #include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -52,36 +54,58 @@ static bool has_living_child(void)
     return ended == 0;
 }
 
-/* Their names, by pid. */
-static json_t *list_children(void)
+static bool is_descendant(long pid)
 {
-    json_t *children = json_object();
+    while (pid > 1 && pid != getpid()) {
+        char key[24];
+        snprintf(key, sizeof key, "%ld", pid);
+        pid = has(inherited, key) ? 0 : read_process(pid).parent;
+    }
+    return pid == getpid();
+}
+
+/* Their names, by pid. */
+static json_t *list_descendants(bool (*is_wanted)(long pid))
+{
+    json_t *found = json_object();
     DIR *folder = has_living_child() ? opendir("/proc") : NULL;
     for (const struct dirent *entry = NULL; folder && (entry = readdir(folder));) {
         long pid = strtol(entry->d_name, NULL, 10);
-        struct process process = pid > 0 ? read_process(pid) : (struct process){0};
-        if (process.parent == getpid() && !has(inherited, entry->d_name))
-            set_text(children, entry->d_name, process.name);
+        if (pid > 0 && pid != getpid() && is_descendant(pid) && (!is_wanted || is_wanted(pid)))
+            set_text(found, entry->d_name, read_process(pid).name);
     }
     if (folder)
         closedir(folder);
-    return children;
+    return found;
+}
+
+/* A zombie's other threads may still run, and then it has more than one link under task. */
+static bool may_use_gpu(long pid)
+{
+    enum { LINKS_OF_ONE_TASK = 3 };
+    char path[48];
+    struct stat tasks;
+    snprintf(path, sizeof path, "/proc/%ld/task", pid);
+    if (read_process(pid).state == 'Z')
+        return stat(path, &tasks) == 0 && tasks.st_nlink > LINKS_OF_ONE_TASK;
+    snprintf(path, sizeof path, "/proc/%ld/exe", pid);
+    return !is_inert_program(path);
 }
 
 void descendants_adopt(void)
 {
-    inherited = list_children();
+    inherited = list_descendants(NULL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
 json_t *descendants_await(int milliseconds)
 {
     uint64_t deadline = clock_read(CLOCK_MONOTONIC) + milliseconds * 1000000ULL;
-    json_t *children = list_children(), *names = json_array(), *name = NULL;
+    json_t *children = list_descendants(may_use_gpu), *names = json_array(), *name = NULL;
     while (json_object_size(children) && clock_read(CLOCK_MONOTONIC) < deadline) {
         usleep(20000);
         json_decref(children);
-        children = list_children();
+        children = list_descendants(may_use_gpu);
     }
     const char *pid = NULL;
     json_object_foreach(children, pid, name) {

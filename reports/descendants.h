@@ -7,6 +7,7 @@
 
 /* Before the program starts. */
 void descendants_adopt(void);
-/* Gives them a moment to end. Returns a new array that names each one that did not. */
+/* Gives them a moment to end. Returns a new array that names each one that did not, and may use a
+ * GPU. */
 json_t *descendants_await(int milliseconds);
 bool process_is_stopped(pid_t pid);

@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { PATIENCE_MILLISECONDS = 5000 };
@@ -33,15 +34,10 @@ int pid_of_record(const char *path)
     return strrchr(path, '.') ? (int)strtol(strrchr(path, '.') + 1, NULL, 10) : 0;
 }
 
-/* A process that a daemon started for the run is not our descendant, and was not waited for. */
-static bool await_record(const char *path)
+static bool is_empty(const char *path)
 {
-    static int waited;
-    struct stat status = {0};
-    while (stat(path, &status) == 0 && !status.st_size && kill(pid_of_record(path), 0) == 0 &&
-           waited++ < PATIENCE_MILLISECONDS)
-        usleep(1000);
-    return stat(path, &status) == 0 && status.st_size;
+    struct stat status;
+    return stat(path, &status) != 0 || !status.st_size;
 }
 
 static void read_gap(const char *path, json_t *gaps)
@@ -60,6 +56,23 @@ static int is_for_us(const struct dirent *entry)
            !(job_rank() && strstr(entry->d_name, GAP_OF_REMOTE_RANKS));
 }
 
+void run_folder_await(const char *folder)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_for_us, NULL), waited = 0;
+    for (int i = 0; i < count; i++) {
+        char *path = format("%s/%s", folder, entries[i]->d_name);
+        while (is_empty(path) && kill(pid_of_record(path), 0) == 0 &&
+               waited++ < PATIENCE_MILLISECONDS) {
+            waitpid(-1, NULL, WNOHANG); /* an orphan that was killed is there until we reap it */
+            usleep(1000);
+        }
+        free(path);
+        free(entries[i]);
+    }
+    free(entries);
+}
+
 json_t *run_folder_read(const char *folder, json_t *gaps)
 {
     struct dirent **entries = NULL;
@@ -71,7 +84,7 @@ json_t *run_folder_read(const char *folder, json_t *gaps)
         char *path = format("%s/%s", folder, entries[i]->d_name);
         if (strncmp(entries[i]->d_name, GAP_PREFIX, strlen(GAP_PREFIX)) == 0)
             read_gap(path, gaps);
-        else if (await_record(path))
+        else if (!is_empty(path))
             json_array_append_new(records, json_string_nocheck(path));
         else
             append_text(gaps, "process %d used a GPU and left no report: it %s",

@@ -8,6 +8,8 @@
 
 /* Makes the folder and names it in the environment. To be freed. */
 char *run_folder_make(void);
+/* Gives the processes that have used a GPU a moment to leave their records. */
+void run_folder_await(const char *folder);
 /* The paths of the whole records, in a new array. What is missing or escaped is added to gaps. */
 json_t *run_folder_read(const char *folder, json_t *gaps);
 /* Afterwards a process that is still to end reports for itself. */

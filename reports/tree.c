@@ -24,8 +24,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* How long workers may take to follow their parent. A gate can afford to wait longer. */
-enum { PATIENCE_MILLISECONDS = 500, PATIENCE_OF_GATE_MILLISECONDS = 5000 };
+/* How long workers may take to follow their parent. A verdict is worth a longer wait. */
+enum { PATIENCE_MILLISECONDS = 2000, PATIENCE_OF_GATE_MILLISECONDS = 5000 };
 
 static json_int_t run_start;
 
@@ -68,8 +68,9 @@ static json_t *read_process(const char *path, json_t *gaps)
 
 static void name_stragglers(json_t *gaps)
 {
-    json_t *names = descendants_await(options_ask_for_verdict() ? PATIENCE_OF_GATE_MILLISECONDS
-                                                                : PATIENCE_MILLISECONDS);
+    json_t *names = descendants_await(options_ask_for_verdict() || options.json[0]
+                                          ? PATIENCE_OF_GATE_MILLISECONDS
+                                          : PATIENCE_MILLISECONDS);
     FOR_EACH(name, names) {
         append_text(gaps, "process %s outlived the run, so what it does next is not checked",
                     string_of(name));
@@ -115,6 +116,7 @@ static json_t *fold(const json_t *records, json_t *gaps, int wait_status)
 static json_t *gather(const char *folder, struct child child)
 {
     json_t *gaps = json_array();
+    run_folder_await(folder);
     name_stragglers(gaps);
     json_t *records = run_folder_read(folder, gaps);
     judge_ending(child, records, gaps);

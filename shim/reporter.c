@@ -16,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static char run_folder[PATH_MAX];
@@ -72,7 +73,7 @@ void reporter_announce(void)
         reporter_leave_gap(GAP_OF_REMOTE_RANKS, "belongs to a job with ranks on other machines");
     struct writer out = writer_open(run_file, sizeof run_file, WRITER_NO_FILE);
     writer_format(&out, "%s/%lx.%d", run_folder, clock_read(CLOCK_REALTIME), getpid());
-    close(open(run_file, O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+    mknod(run_file, S_IFREG | 0600, 0); /* which works even with no descriptor to spare */
 }
 
 /* Whoever reads the path finds a whole record, or what was there before. */

@@ -1,6 +1,7 @@
 """No process of a run escapes its verdict, and the run's signals are the program's own."""
 
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -51,13 +52,12 @@ def test_the_checks_go_on_after_an_exec_of_nothing():
     assert result.report["complete"] and kinds(result.alarms) == ["leak"]
 
 
-def test_a_process_that_outlives_the_run(tmp_path):
+@pytest.mark.parametrize("straggler, status", [(f"(cat; {WORKLOAD})", 9), ("cat", 0)])
+def test_a_process_that_outlives_the_run_and_may_use_a_gpu(tmp_path, straggler, status):
     os.mkfifo(tmp_path / "hold")
     with os.fdopen(os.open(tmp_path / "hold", os.O_RDWR)):
-        script = "cat <hold >/dev/null 2>&1 &"
-        spacesan("run", "--json", "r.json", "sh", "-c", script, cwd=tmp_path)
-    result = spacesan("report", "--error-exitcode=9", tmp_path / "r.json")
-    assert result.status == 9 and "outlived the run" in result.stdout
+        result = gate("sh", "-c", f"{straggler} <hold >/dev/null 2>&1 &", cwd=tmp_path)
+    assert result.status == status and ("outlived the run" in result.stderr) == (status != 0)
 
 
 def test_a_process_that_ends_soon_after_the_program_is_waited_for():
@@ -132,6 +132,14 @@ def test_a_signal_arrives_once(job, send, own_group):
     send(process.pid, signal.SIGRTMIN)
     process.send_signal(signal.SIGRTMIN + 1)
     assert process.stdout.readline() == "1\n"
+
+
+def test_a_pipe_that_the_program_closes_is_closed(job):
+    reader, writer = os.pipe()
+    job(f"os.close({writer}); print(); s.pause()", pass_fds=[writer])
+    os.close(writer)
+    assert select.select([reader], [], [], 60)[0] and os.read(reader, 1) == b""
+    os.close(reader)
 
 
 def test_a_stalled_reader_does_not_keep_a_terminated_job(job, tmp_path):
