@@ -102,7 +102,7 @@ static void announce(const struct finding_key *key)
 static struct finding_key without_site(const struct finding_key *key)
 {
     static const char text[] = "there were too many sites to judge: over 65536 findings of one "
-                               "severity, or 131072 call stacks; later ones are counted by kind";
+                               "severity, or 262144 call stacks; later ones are counted by kind";
     enum severity worst = key->severity == SEVERITY_SUSPECT ? SEVERITY_WARNING : key->severity;
     bool may_be_leak = key->reason && strcmp(key->reason, "malloc") == 0;
     if (!key->is_expected &&

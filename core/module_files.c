@@ -15,6 +15,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MOST_KEPT_BYTES = 512 << 20, MOST_COPIED_BYTES = 64 << 20 };
@@ -126,14 +127,23 @@ static bool is_limited(int resource, size_t below)
     return getrlimit(resource, &limit) != 0 || limit.rlim_cur < below;
 }
 
+/* A large file that has lain unchanged for a day is no product of a test's script. */
+static size_t size_to_keep(long file)
+{
+    enum { SMALL = 16 << 20, DAY = 24 * 60 * 60 };
+    struct stat status;
+    bool is_worth_it = file >= 0 && fstat((int)file, &status) == 0 &&
+                       (status.st_size <= SMALL || time(NULL) - status.st_ctime < DAY);
+    return is_worth_it ? status.st_size : 0;
+}
+
 void module_files_keep(struct module *module)
 {
     for (size_t i = 0; i < LENGTH(installed); i++)
         if (pattern_matches(installed[i], module->path))
             return;
-    struct stat status;
     long file = open_to_read(module->is_program ? "/proc/thread-self/exe" : module->path);
-    size_t size = file >= 0 && fstat((int)file, &status) == 0 ? status.st_size : 0;
+    size_t size = size_to_keep(file);
     /* Where address space is rationed, the program needs it more. */
     bool has_room = kept_bytes + size <= MOST_KEPT_BYTES && !is_limited(RLIMIT_AS, 64 * size);
     void *start =
@@ -159,13 +169,14 @@ void module_files_let_go(struct module *module)
     void *copy = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (copy == MAP_FAILED)
         return;
-    module->image_is_copy = peek(copy, module->image.start, size);
-    munmap(module->image_is_copy ? (void *)module->image.start : copy, size);
-    if (module->image_is_copy) {
-        mprotect(copy, size, PROT_READ);
-        module->image = (struct span){(uintptr_t)copy, (uintptr_t)copy + size};
+    /* It moves to where the mapping was, or it would take the place that the module has left. */
+    module->image_is_copy =
+        peek(copy, module->image.start, size) && mprotect(copy, size, PROT_READ) == 0 &&
+        mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, module->image.start) != MAP_FAILED;
+    if (module->image_is_copy)
         copied_bytes += size;
-    }
+    else
+        munmap(copy, size);
 }
 
 /* A path in /proc means another file to another process. A file that was cut faults at its end. */

@@ -176,12 +176,18 @@ static struct module *loaded_at(uintptr_t address)
     return (struct module *)modules_find(address, current_version);
 }
 
+static bool is_entry_of(const struct module *module, const struct link_map *entry)
+{
+    return module->bias == entry->l_addr && module->dynamic == (uintptr_t)entry->l_ld;
+}
+
 static const struct module *remember(uintptr_t link_map, const struct link_map *entry)
 {
     struct module *module = loaded_at((uintptr_t)entry->l_ld);
-    if (module && module->link_map == link_map && module->bias == entry->l_addr)
+    if (module && module->link_map == link_map && is_entry_of(module, entry))
         return module;
-    struct module seen = {.bias = entry->l_addr, .link_map = link_map};
+    struct module seen = {
+        .bias = entry->l_addr, .dynamic = (uintptr_t)entry->l_ld, .link_map = link_map};
     if (!describe(&seen, entry))
         return NULL;
     seen.fingerprint = read_fingerprint(&seen);
@@ -191,6 +197,7 @@ static const struct module *remember(uintptr_t link_map, const struct link_map *
     module = module ? module : append(&seen);
     if (module) {
         module->link_map = link_map;
+        module->tls_id = 0;
         module->last_seen = still_loaded;
     }
     return module;
@@ -211,7 +218,7 @@ unsigned long modules_discover(void)
 {
     struct link_map last;
     if (!last_listed || !peek(&last, last_listed->link_map, sizeof last) || last.l_next ||
-        last.l_addr != last_listed->bias)
+        !is_entry_of(last_listed, &last))
         read_list();
     return current_version;
 }
@@ -258,10 +265,9 @@ static int note_thread_locals(struct dl_phdr_info *object, size_t size, void *da
 unsigned long modules_refresh(bool thread_locals_too)
 {
     engine_lock();
-    confirm_all(); /* libc unloads its own modules without dlclose */
     unsigned long version = modules_discover();
     for (struct module *module = oldest; module; module = module->newer)
-        if (module->tls_size && module_is_loaded(module))
+        if (module->tls_size && !module->tls_id && module_is_loaded(module))
             module->tls_id = tls_id_of(module->link_map);
     engine_unlock();
     if (thread_locals_too)

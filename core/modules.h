@@ -12,7 +12,7 @@ struct module {
     bool is_mentioned; /* by a record */
     bool has_frames;   /* a walk of the stack has come through it */
     bool is_program, image_is_copy;
-    uintptr_t bias, unwind_tables;
+    uintptr_t bias, dynamic, unwind_tables;
     struct span extent, globals;
     struct span thread_locals; /* those of the thread that last asked for them */
     size_t tls_id, tls_size;   /* its index among a thread's blocks of them, and their size */

@@ -11,8 +11,8 @@
 
 enum { DWARF_FP = 6, DWARF_SP = 7, DWARF_RETURN = 16 };
 
-#define REGISTERS_READ(pc, sp) \
-    __asm__ volatile("lea 0(%%rip), %0\nmov %%rsp, %1" : "=r"(pc), "=r"(sp))
+#define REGISTERS_READ(pc, sp, fp) \
+    __asm__ volatile("lea 0(%%rip), %0\nmov %%rsp, %1" : "=r"(pc), "=r"(sp) : "r"(fp))
 
 /* Before a function's first instruction. */
 #define RULE_AT_ENTRY ((struct frame_rule){.cfa = {FROM_SP, 8}, .link = {FROM_CFA, -8, true}})
@@ -31,7 +31,8 @@ static inline bool rule_of_signal_return(uintptr_t pc, struct frame_rule *rule)
 
 enum { DWARF_FP = 29, DWARF_SP = 31, DWARF_RETURN = 30 };
 
-#define REGISTERS_READ(pc, sp) __asm__ volatile("adr %0, .\nmov %1, sp" : "=r"(pc), "=r"(sp))
+#define REGISTERS_READ(pc, sp, fp) \
+    __asm__ volatile("adr %0, .\nmov %1, sp" : "=r"(pc), "=r"(sp) : "r"(fp))
 
 #define RULE_AT_ENTRY ((struct frame_rule){.cfa = {FROM_SP, 0}})
 

@@ -9,7 +9,8 @@
 #include "core/scopes.h"
 #include "core/unwinder.h"
 
-enum { MOST_STACKS = 1 << 17, MOST_JOINED = MOST_STACKS / 2 };
+/* Ranges multiply stacks without end, so they stop first, and leave room for the others. */
+enum { MOST_STACKS = 1 << 18, MOST_WITH_RANGES = 1 << 16 };
 
 static struct table stacks, sources;
 static _Atomic(const struct interpreter *) interpreter;
@@ -92,10 +93,10 @@ static const struct stack *intern(size_t depth, const struct stack *native)
     struct stack *stack = table_find(&stacks, &draft, size);
     if (stack)
         return stack;
-    if (table_count(&stacks) >= (native ? MOST_JOINED : MOST_STACKS)) {
+    if (table_count(&stacks) >= (draft.scope ? MOST_WITH_RANGES : MOST_STACKS)) {
         engine_notice(
-            native ? "there are over 65536 call stacks; later ones lack ranges and Python frames"
-                   : "the limit of 131072 call stacks was reached; later sites count as one");
+            draft.scope ? "there are over 65536 call stacks; later ones lack their ranges"
+                        : "the limit of 262144 call stacks was reached; later sites count as one");
         return NULL;
     }
     unsigned long version = native ? stack_modules_version(native) : modules_discover();
@@ -139,7 +140,11 @@ HOT APART static const struct stack *native_stack(const struct call *call)
     unsigned long epoch = modules_epoch();
     uint64_t key = memo_mix(memo_mix(memo_mix(origin.sp, (uintptr_t)call->api), call->hint), epoch);
     const struct stack *stack = unwinder_recognise(origin.sp, &key);
-    return stack ? stack : unwind(&origin, key, epoch);
+    if (!stack) {
+        stack = unwind(&origin, key, epoch);
+        __asm__ volatile(""); /* a tail call would give up the frame that the walk starts from */
+    }
+    return stack;
 }
 
 COLD static const struct stack *join(const struct stack *native, const struct source *pragma,
@@ -158,8 +163,10 @@ COLD static const struct stack *join(const struct stack *native, const struct so
     for (size_t i = 0; i < count && interpreted[i]; i++)
         draft.frames[depth++] = (uintptr_t)interpreted[i] | source_tag;
     const struct stack *joined = intern(depth, native);
+    draft.scope = 0;
+    joined = joined ? joined : intern(depth, native);
     engine_unlock();
-    return joined ? joined : native;
+    return joined;
 }
 
 HOT APART const struct stack *stack_of(struct call *call)

@@ -17,7 +17,7 @@ struct origin {
 __attribute__((always_inline)) static inline struct origin unwinder_origin(void)
 {
     struct origin origin = {.fp = (uintptr_t)__builtin_frame_address(0)};
-    REGISTERS_READ(origin.pc, origin.sp);
+    REGISTERS_READ(origin.pc, origin.sp, origin.fp); /* the frame is set up by then */
     return origin;
 }
 

@@ -1,11 +1,12 @@
 """The HTML page, as a browser sees it."""
 
+import json
 import os
 import shutil
 from html.parser import HTMLParser
 
 import pytest
-from harness import WORKLOAD, run, spacesan, stored
+from harness import CUDA_STANDIN, WORKLOAD, check, run, spacesan, stored
 
 HOSTILE = "</code><script>document.title='owned'</script><img src=x>'\"&amp;"
 
@@ -50,3 +51,37 @@ def test_the_page_of_a_job(tmp_path):
     spacesan("report", "--html", tmp_path / "page.html", tmp_path / "job")
     text = Page(tmp_path / "page.html").text
     assert text.strip().startswith("Passed") and "rank 2" in text
+
+
+def page_of(path):
+    spacesan("report", "--quiet", "--html", path.parent / "page.html", path)
+    return (path.parent / "page.html").read_text()
+
+
+@pytest.mark.parametrize("has_hashes", [True, False])
+def test_a_stored_report_quotes_its_source_and_no_other_file(tmp_path, has_hashes):
+    path = stored(tmp_path / "report", "leak=100")
+    report = json.loads(path.read_text())
+    frames = [stack[0] for stack in report["findings"][0]["stacks"].values()]
+    for frame in [] if has_hashes else frames:
+        del frame["source_hash"]
+    path.write_text(json.dumps(report))
+    assert "lost, size);" in page_of(path)
+    (tmp_path / "diary.c").write_text("dear diary")
+    for frame in frames:
+        frame.update(file=str(tmp_path / "diary.c"), line=1)
+    path.write_text(json.dumps(report))
+    assert "dear diary" not in page_of(path)
+
+
+def test_a_raw_record_cannot_name_a_file_to_quote(tmp_path):
+    check(WORKLOAD, "leak=100", options=f"symbolize=0:json={tmp_path}/raw", **CUDA_STANDIN)
+    (path,) = tmp_path.glob("*.record")
+    record = json.loads(path.read_text())
+    (tmp_path / "diary.py").write_text("dear diary")
+    frame = {"function": "f", "file": str(tmp_path / "diary.py"), "line": 1, "language": "python"}
+    for stack in record["findings"][0]["stacks"].values():
+        stack["frames"] = [frame]
+    path.write_text(json.dumps(record))
+    page = page_of(path)
+    assert "diary.py:1" in page and "dear diary" not in page
