@@ -2,6 +2,7 @@
 #include "core/arena.h"
 
 #include "core/engine.h"
+#include "core/ranges.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -12,17 +13,40 @@ struct spare {
     struct spare *next;
 };
 
+static struct ranges mappings;
 static struct spare *spares[LARGEST_SMALL / GRAIN + 1];
 static char *chunk;
 static size_t chunk_left;
 
+/* The entry of a mapping in the index lies behind the memory that was asked for. */
+static size_t mapped_size(size_t size)
+{
+    return size + -size % GRAIN + sizeof(struct range);
+}
+
+static struct range *entry_of(char *memory, size_t size)
+{
+    return (struct range *)(memory + mapped_size(size)) - 1;
+}
+
 static void *map(size_t size)
 {
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory != MAP_FAILED)
-        return memory;
-    engine_fail(ENGINE_OUT_OF_MEMORY);
-    return NULL;
+    void *memory =
+        mmap(NULL, mapped_size(size), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED) {
+        engine_fail(ENGINE_OUT_OF_MEMORY);
+        return NULL;
+    }
+    *entry_of(memory, size) = (struct range){(uintptr_t)memory, mapped_size(size)};
+    ranges_insert(&mappings, entry_of(memory, size));
+    return memory;
+}
+
+void arena_visit_mappings(void (*visit)(void *data, uintptr_t start, size_t size), void *data)
+{
+    for (const struct range *each = ranges_ceiling(&mappings, 0); each;
+         each = ranges_ceiling(&mappings, range_end(each)))
+        visit(data, each->start, each->size);
 }
 
 /* In one huge page, where the system has them: each launch looks at records all over it. */
@@ -66,7 +90,8 @@ void arena_free(void *memory, size_t size)
     if (!memory)
         return;
     if (size > LARGEST_SMALL) {
-        munmap(memory, size);
+        ranges_remove(&mappings, entry_of(memory, size));
+        munmap(memory, mapped_size(size));
         return;
     }
     struct spare *spare = memory;

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
-/* Zeroed memory, or NULL after engine_fail. Both need the engine's lock. */
+/* Zeroed memory, or NULL after engine_fail. All of these need the engine's lock. */
 void *arena_allocate(size_t size);
 void arena_free(void *memory, size_t size);
+void arena_visit_mappings(void (*visit)(void *data, uintptr_t start, size_t size), void *data);

@@ -1,197 +1,208 @@
-/* A queue of objects, a set of those seen, and what glibc's malloc reveals about sizes. */
+/* Divides anonymous memory into regions: what malloc manages, what is excluded, and the rest. */
 #include "core/heap.h"
 
-#include "core/host.h"
+#include "core/arena.h"
+#include "core/glibc_heap.h"
 #include "core/host_malloc.h"
-#include "core/table.h"
+#include "core/modules.h"
+#include "core/slab_heaps.h"
 
-enum {
-    MOST_HEAPS = 1 << 16,
-    LINE = 4096, /* no page is smaller, so a line is readable whole or not at all */
-    LINES = 4096,
-    LARGE_OBJECT = 1 << 18,
-    ALIGNMENT = 16,
-    GUESSED_SIZE = 256,      /* of an object, when malloc does not reveal it */
-    CHAINED_LINES = 1 << 14, /* of the main heap, which may be too large to read whole */
-};
+#include <string.h>
+#include <sys/auxv.h>
 
-/* Lives in a mapping of its own, of which only the used part takes memory. */
-struct walk {
-    struct span heaps[MOST_HEAPS];
-    size_t heap_count;
-    struct span chained;            /* where the large objects are known for sure */
-    uintptr_t large[CHAINED_LINES]; /* the one that begins in each of its lines */
-    uintptr_t cached[LINES], lines[LINES][LINE / WORD]; /* a system call a word would be slow */
-    const struct object **seen;                         /* open addressing, twice the capacity */
-    size_t capacity, allowed, queued, taken;
-    struct object queue[];
-};
+enum { GUESSED_SIZE = 256, LARGEST_GUARD = 1 << 16, SMALLEST_STACK = 1 << 14 };
 
-static _Atomic(object_sizer *) size_in_pool;
+static _Atomic(pool_reader *) read_pool;
 
-void walk_know_pools(object_sizer *sizer)
+void heap_know_pools(pool_reader *reader)
 {
-    size_in_pool = sizer;
+    read_pool = reader;
 }
 
-static size_t walk_size(size_t capacity)
+bool heap_is_in_known_pool(struct heap *heap, uintptr_t address)
 {
-    return sizeof(struct walk) + capacity * (sizeof(struct object) + (size_t)2 * WORD);
+    return read_pool && (*read_pool)(heap, address, &(struct span){0});
 }
 
-static bool add_heap(const struct mapping *mapping, void *data)
-{
-    struct walk *walk = data;
-    if (mapping->main_heap && !walk->chained.start)
-        walk->chained.start = mapping->start;
-    if (mapping->heap && mapping->writable)
-        walk->heaps[walk->heap_count++] = (struct span){mapping->start, mapping->end};
-    return walk->heap_count < MOST_HEAPS;
-}
-
-static bool is_chunk_size(size_t size)
-{
-    return size >= (size_t)2 * ALIGNMENT && size % ALIGNMENT == 0;
-}
-
-/* Goes from chunk to chunk, and returns how far it got. A chain that breaks proves nothing. */
-static uintptr_t chain_main_heap(struct walk *walk)
-{
-    uintptr_t first = walk->chained.start, end = (uintptr_t)__curbrk;
-    uintptr_t limit =
-        end - first < (size_t)CHAINED_LINES * LINE ? end : first + (size_t)CHAINED_LINES * LINE;
-    for (uintptr_t start = first + ALIGNMENT, size = 0; start < limit; start += size) {
-        size = walk_read(walk, start - WORD) & ~(size_t)CHUNK_FLAGS;
-        if (!is_chunk_size(size) || size > end + ALIGNMENT - start)
-            return 0;
-        if (size >= LINE)
-            walk->large[(start - first) / LINE] = start;
-    }
-    return limit;
-}
-
-struct walk *walk_begin(size_t capacity)
-{
-    struct walk *walk = host_can_read() ? arena_allocate(walk_size(capacity)) : NULL;
-    if (walk) {
-        walk->capacity = capacity;
-        walk->seen = (const struct object **)(walk->queue + capacity);
-        host_visit_mappings(add_heap, walk);
-        walk->chained.end = chain_main_heap(walk);
-    }
-    return walk;
-}
-
-void walk_end(struct walk *walk)
-{
-    if (walk)
-        arena_free(walk, walk_size(walk->capacity));
-}
-
-void walk_allow(struct walk *walk, size_t count)
-{
-    walk->allowed = walk->queued + count < walk->capacity ? walk->queued + count : walk->capacity;
-}
-
-static const struct object **slot_for(const struct walk *walk, uintptr_t start)
-{
-    size_t slot = table_hash(&start, WORD) % (2 * walk->capacity);
-    while (walk->seen[slot] && walk->seen[slot]->start != start)
-        slot = (slot + 1) % (2 * walk->capacity);
-    return &walk->seen[slot];
-}
-
-bool walk_has_seen(const struct walk *walk, uintptr_t start)
-{
-    return *slot_for(walk, start);
-}
-
-void walk_add(struct walk *walk, struct object object)
-{
-    const struct object **slot = slot_for(walk, object.start);
-    if ((!*slot || object.hops < (*slot)->hops) && object.start && walk->queued < walk->allowed) {
-        *slot = &walk->queue[walk->queued];
-        walk->queue[walk->queued++] = object;
-    }
-}
-
-struct object *walk_next(struct walk *walk)
-{
-    return walk->taken < walk->queued ? &walk->queue[walk->taken++] : NULL;
-}
-
-uintptr_t walk_read(struct walk *walk, uintptr_t address)
+const uintptr_t *heap_line(struct heap *heap, uintptr_t address)
 {
     uintptr_t start = address - address % LINE;
-    size_t slot = start / LINE % LINES;
-    if (walk->cached[slot] != start && !host_read(walk->lines[slot], start, LINE))
-        memset(walk->lines[slot], 0, LINE);
-    walk->cached[slot] = start;
-    return walk->lines[slot][address % LINE / WORD];
+    size_t slot = start / LINE % CACHED_LINES;
+    if (heap->cached[slot] != start && !host_read(heap->lines[slot], start, LINE))
+        memset(heap->lines[slot], 0, LINE);
+    heap->cached[slot] = start;
+    return heap->lines[slot];
 }
 
-static void visit_span(struct walk *walk, const struct object *object, struct span span,
-                       word_visitor *visit, void *data)
+struct region *heap_add_region(struct heap *heap, struct span span, enum region_kind kind)
 {
-    for (uintptr_t at = (span.start + WORD - 1) / WORD * WORD; at + WORD <= span.end; at += WORD) {
-        uintptr_t word = walk_read(walk, at);
-        if (walk_may_be_address(word))
-            visit(data, object, at, word);
+    size_t size = span.end - span.start;
+    if (span.end <= span.start || ranges_overlapping(&heap->regions, span.start, size))
+        return NULL;
+    struct region *region = scratch_allocate(heap->scratch, sizeof *region);
+    if (region) {
+        *region = (struct region){.range = {span.start, size}, .kind = kind};
+        ranges_insert(&heap->regions, &region->range);
     }
+    return region;
 }
 
-/* Vendor libraries have hundreds of megabytes of globals, nearly all as they are on disk. */
-void walk_words(struct walk *walk, const struct object *object, word_visitor *visit, void *data)
+void heap_add_slab(struct heap *heap, struct span span, size_t stride)
 {
-    struct span rest = {object->start, object->start + object->size};
-    while (rest.start < rest.end) {
-        struct span written = object->size < LARGE_OBJECT ? rest : host_first_written(rest);
-        visit_span(walk, object, written, visit, data);
-        rest.start = written.end;
+    struct region *region = heap_add_region(heap, span, stride ? REGION_SLAB : REGION_EXCLUDED);
+    if (region)
+        region->stride = stride;
+}
+
+struct survey {
+    struct heap *heap;
+    struct area *last;
+    uintptr_t guard_end;
+};
+
+static bool add_mapping(const struct mapping *mapping, void *data)
+{
+    struct survey *survey = data;
+    struct heap *heap = survey->heap;
+    size_t size = mapping->end - mapping->start;
+    if (getauxval(AT_RANDOM) - mapping->start < size)
+        heap->main_stack = (struct span){mapping->start, mapping->end};
+    if (!heap->main_heap.start &&
+        (mapping->main_heap || (uintptr_t)__curbrk - 1 - mapping->start < size))
+        heap->main_heap = (struct span){mapping->start, (uintptr_t)__curbrk};
+    if (!mapping->readable && size <= LARGEST_GUARD)
+        survey->guard_end = mapping->end;
+    if (!mapping->heap || !mapping->writable)
+        return true;
+    if (survey->last && range_end(&survey->last->range) == mapping->start) {
+        survey->last->range.size += size;
+    } else if ((survey->last = scratch_allocate(heap->scratch, sizeof *survey->last))) {
+        *survey->last = (struct area){{mapping->start, size}, survey->guard_end == mapping->start};
+        ranges_insert(&heap->areas, &survey->last->range);
     }
+    return true;
 }
 
-uintptr_t walk_object_at(const struct walk *walk, uintptr_t word)
+static void exclude(void *heap, uintptr_t start, size_t size)
 {
-    size_t low = 0, high = walk->heap_count;
-    if (word % WORD || !high || word >= walk->heaps[high - 1].end)
-        return 0;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (word >= walk->heaps[middle].end)
-            low = middle + 1;
-        else
-            high = middle;
+    heap_add_region(heap, (struct span){start, start + size + -(start + size) % LINE},
+                    REGION_EXCLUDED);
+}
+
+struct heap *heap_survey(struct scratch *scratch)
+{
+    struct heap *heap = host_can_read() ? scratch_allocate(scratch, sizeof *heap) : NULL;
+    if (!heap)
+        return NULL;
+    heap->scratch = scratch;
+    host_visit_mappings(add_mapping, &(struct survey){heap});
+    for (const struct scratch_piece *piece = scratch->newest; piece; piece = piece->older)
+        exclude(heap, (uintptr_t)piece, piece->size);
+    arena_visit_mappings(exclude, heap);
+    for (const struct module *module = modules_oldest(); module; module = module->newer) {
+        if (module_is_loaded(module))
+            heap_add_region(heap, module->extent, REGION_EXCLUDED);
     }
-    /* Rounding down finds the count that new[] keeps in front of its elements. */
-    return word >= walk->heaps[low].start ? word - word % ALIGNMENT : 0;
-}
-
-/* A stale pointer may follow a word that looks like a header, and take in half of the heap. */
-static bool is_false_large(const struct walk *walk, uintptr_t start)
-{
-    return start >= walk->chained.start && start < walk->chained.end &&
-           walk->large[(start - walk->chained.start) / LINE] != start;
-}
-
-static size_t size_in_header(struct walk *walk, uintptr_t start)
-{
-    size_t header = walk_read(walk, start - WORD);
-    size_t size = header & ~(size_t)CHUNK_FLAGS;
-    if (!is_chunk_size(size) || size > (size_t)1 << 28 ||
-        (size >= LINE && is_false_large(walk, start)))
-        return 0;
-    if (header & CHUNK_MAPPED)
-        return (start - ALIGNMENT) % LINE == 0 ? size - ALIGNMENT : 0;
-    return walk_read(walk, start - WORD + size) & CHUNK_PREVIOUS_IN_USE ? size - WORD : 0;
-}
-
-size_t walk_object_size(struct walk *walk, uintptr_t start)
-{
-    size_t size = 0;
-    if (size_in_pool && (*size_in_pool)(walk, start, &size))
-        return size;
     if (host_malloc() == MALLOC_GLIBC)
-        return size_in_header(walk, start);
-    return host_malloc() == MALLOC_SANITIZER ? host_malloc_ask_sanitizer(start) : GUESSED_SIZE;
+        glibc_add_heaps(heap);
+    else if (host_malloc() != MALLOC_SANITIZER)
+        heap->guesses_sizes = !slab_heaps_add(heap);
+    return heap->areas.root ? heap : NULL;
+}
+
+/* A thread's descriptor has an empty list, which points to itself. */
+static bool has_descriptor(struct heap *heap, uintptr_t line)
+{
+    for (uintptr_t at = line; at < line + LINE; at += WORD)
+        if (heap_read(heap, at) == at)
+            return true;
+    return false;
+}
+
+/* glibc keeps the stack of a thread that has ended, and an old pthread_t points into it. */
+static uintptr_t end_of_dead_stack(struct heap *heap, struct span span)
+{
+    for (size_t size = SMALLEST_STACK; size < span.end - span.start; size *= 2)
+        if (has_descriptor(heap, span.start + size - LINE))
+            return span.start + size;
+    return has_descriptor(heap, span.end - LINE) ? span.end : span.start;
+}
+
+/* The stretch of the area around the address that no region has taken. */
+static struct span vacancy_at(const struct heap *heap, const struct range *area, uintptr_t address)
+{
+    const struct range *before = ranges_floor(&heap->regions, address),
+                       *after = ranges_ceiling(&heap->regions, address);
+    return (struct span){before && range_end(before) > area->start ? range_end(before)
+                                                                   : area->start,
+                         after && after->start < range_end(area) ? after->start : range_end(area)};
+}
+
+/* This reads each page, so it is left until a pointer leads here. */
+static struct region *add_region_at(struct heap *heap, const struct area *area, uintptr_t address)
+{
+    struct span vacancy = vacancy_at(heap, &area->range, address);
+    if (area->follows_guard && vacancy.start == area->range.start) {
+        struct span stack = {vacancy.start, end_of_dead_stack(heap, vacancy)};
+        heap_add_region(heap, stack, REGION_EXCLUDED);
+        vacancy.start = stack.end;
+    }
+    if (host_malloc() == MALLOC_GLIBC)
+        glibc_add_mapped_chunks(heap, vacancy);
+    struct region *region = (struct region *)ranges_containing(&heap->regions, address);
+    return region ? region
+                  : heap_add_region(heap, vacancy_at(heap, &area->range, address), REGION_POOL);
+}
+
+/* Takes the mark of the object from an array with one for each `grain` bytes of the region. */
+static struct object object_in(struct heap *heap, struct region *region, struct span span,
+                               size_t grain)
+{
+    if (span.start < region->range.start || span.start >= span.end)
+        return (struct object){0};
+    if (!region->marks)
+        region->marks = scratch_allocate(heap->scratch, region->range.size / grain + 1);
+    size_t index = (span.start - region->range.start) / grain;
+    return (struct object){span.start, span.end - span.start,
+                           region->marks ? region->marks + index : NULL};
+}
+
+static struct object object_in_slab(struct heap *heap, struct region *slab, uintptr_t address)
+{
+    uintptr_t start = address - (address - slab->range.start) % slab->stride;
+    if (start + slab->stride > range_end(&slab->range))
+        return (struct object){0};
+    return object_in(heap, slab, (struct span){start, start + slab->stride}, slab->stride);
+}
+
+static struct object object_in_pool(struct heap *heap, struct region *pool, uintptr_t address)
+{
+    /* Rounding down finds the count that new[] keeps in front of its elements. */
+    uintptr_t aligned = address - address % MALLOC_ALIGNMENT;
+    struct span span = {aligned, aligned + GUESSED_SIZE};
+    if ((read_pool && (*read_pool)(heap, address, &span)) || heap->guesses_sizes)
+        return object_in(heap, pool, span, MALLOC_ALIGNMENT);
+    if (host_malloc() == MALLOC_SANITIZER)
+        return object_in(heap, pool, host_malloc_ask_sanitizer(address), MALLOC_ALIGNMENT);
+    return (struct object){pool->range.start, pool->range.size, &pool->pool_mark, .is_pool = true};
+}
+
+struct object heap_object_at(struct heap *heap, uintptr_t address)
+{
+    const struct area *area = (struct area *)ranges_containing(&heap->areas, address);
+    if (!area)
+        return (struct object){0};
+    struct region *region = (struct region *)ranges_containing(&heap->regions, address);
+    if (!region)
+        region = add_region_at(heap, area, address);
+    switch (region ? region->kind : REGION_EXCLUDED) {
+    case REGION_CHUNKS:
+        return glibc_chunk_at(heap, region, address);
+    case REGION_SLAB:
+        return object_in_slab(heap, region, address);
+    case REGION_POOL:
+        return object_in_pool(heap, region, address);
+    default:
+        return (struct object){0};
+    }
 }

@@ -1,45 +1,78 @@
-/* Walks the objects of the process's heap, from pointer to pointer, without risk of a fault. */
+/* Says which object of the host's heap an address lies in, without risk of a fault. */
 #pragma once
 
 #include "core/host.h"
+#include "core/ranges.h"
+#include "core/scratch.h"
+
+enum {
+    LINE = 4096, /* no page is smaller, so a line is readable whole or not at all */
+    MALLOC_ALIGNMENT = 16,
+};
+
+enum region_kind {
+    REGION_EXCLUDED, /* holds no objects: a module, a stack, or spacesan's own memory */
+    REGION_CHUNKS,   /* a heap of glibc's */
+    REGION_SLAB,     /* objects of one size, side by side, or just one */
+    REGION_POOL,     /* mapped by someone who does not say what is in it */
+};
+
+struct region {
+    struct range range;
+    enum region_kind kind;
+    size_t stride;     /* of a slab */
+    uintptr_t *starts; /* of the chunks, and then the end; listed at the first look-up */
+    size_t count;
+    uint8_t *marks, pool_mark;
+};
+
+struct area {
+    struct range range;
+    bool follows_guard;
+};
+
+enum { CACHED_LINES = 1024 };
+
+struct heap {
+    struct scratch *scratch;
+    struct ranges areas; /* private anonymous memory, with neighbouring mappings joined */
+    struct ranges regions;
+    struct span main_heap, main_stack;
+    bool guesses_sizes; /* so a search proves nothing by finding no holder */
+    uintptr_t cached[CACHED_LINES], lines[CACHED_LINES][LINE / WORD];
+};
+
+enum { MARK_FREE = 1, FIRST_USER_MARK = 2 };
 
 struct object {
     uintptr_t start;
     size_t size;
-    unsigned hops;
-    /* For the walker's own use. */
-    size_t parent_size;
-    uintptr_t origin;
+    uint8_t *mark; /* a byte that stays with the object; NULL if there is no object */
+    bool is_pool;
 };
 
-static inline bool walk_may_be_address(uintptr_t word)
+/* Maps the heap as it is, or returns NULL. Needs the engine's lock and a helper process. */
+struct heap *heap_survey(struct scratch *scratch);
+/* Returns NULL if a part of the span is taken. */
+struct region *heap_add_region(struct heap *heap, struct span span, enum region_kind kind);
+void heap_add_slab(struct heap *heap, struct span span, size_t stride);
+/* The live object that contains the address. */
+struct object heap_object_at(struct heap *heap, uintptr_t address);
+
+/* The words of the line that contains the address, valid until the next read. Unreadable is 0. */
+const uintptr_t *heap_line(struct heap *heap, uintptr_t address);
+
+static inline uintptr_t heap_read(struct heap *heap, uintptr_t address)
 {
-    return word > UINT16_MAX && word >> 57 == 0;
+    return heap_line(heap, address)[address % LINE / WORD];
 }
 
-struct walk;
-typedef void word_visitor(void *data, const struct object *in, uintptr_t at, uintptr_t word);
-
-/* A walk that queues at most this many objects, or NULL. These two need the engine's lock. */
-struct walk *walk_begin(size_t capacity);
-void walk_end(struct walk *walk);
-/* Lets this many more objects into the queue, as far as the capacity goes. */
-void walk_allow(struct walk *walk, size_t count);
-
-/* Queues an object, unless it ever was with as few hops, or no more are allowed. */
-void walk_add(struct walk *walk, struct object object);
-bool walk_has_seen(const struct walk *walk, uintptr_t start);
-/* The next object of the queue, or NULL. */
-struct object *walk_next(struct walk *walk);
-/* Calls the visitor with each word of the object that could be an address, and where it lies. */
-void walk_words(struct walk *walk, const struct object *object, word_visitor *visit, void *data);
-/* The aligned word at an address, or 0 if it cannot be read. */
-uintptr_t walk_read(struct walk *walk, uintptr_t address);
-
-/* Where the heap object would begin that the word points to, or 0. */
-uintptr_t walk_object_at(const struct walk *walk, uintptr_t word);
-/* The size of the object that begins there, or 0 if none does. */
-size_t walk_object_size(struct walk *walk, uintptr_t start);
-/* Adds the objects that an interpreter keeps in pools of its own. False if it is in none. */
-typedef bool object_sizer(struct walk *walk, uintptr_t start, size_t *size);
-void walk_know_pools(object_sizer *sizer);
+/*
+ * An interpreter keeps objects in pools of its own. This says whether the address lies in one, and
+ * gives the object there, or an empty span if none is live.
+ */
+typedef bool pool_reader(struct heap *heap, uintptr_t address, struct span *object);
+void heap_know_pools(pool_reader *reader);
+bool heap_is_in_known_pool(struct heap *heap, uintptr_t address);
+#define walk_know_pools heap_know_pools
+#define python_object_rest python_object_at

@@ -1,51 +1,88 @@
 /* Tells leaks from what the program, or its sudden end, still accounts for. */
 #include "core/leaks.h"
 
+#include "core/arch.h"
 #include "core/engine.h"
 #include "core/faults.h"
 #include "core/findings.h"
-#include "core/host_malloc.h"
 #include "core/modules.h"
 #include "core/reach.h"
 #include "core/resources.h"
 #include "core/strict.h"
 #include "core/unused.h"
 
+#include <errno.h>
+#include <sys/user.h>
+
 static PER_PROCESS struct {
-    bool exiting, searched;
+    bool exiting, main_has_returned;
+    enum reach_result search;
     uint64_t serial; /* of the last thing that was made before the search */
     unsigned long modules_version;
 } state;
 
-/* Why things are judged now. An excuse keeps all of them from being leaks. */
+/* Why things are judged now. */
 struct occasion {
-    const char *reason, *excuse;
+    const char *reason;
+    const char *excuse; /* keeps all of them from being leaks */
+    bool is_cut_short;  /* the program had no chance to give back what it was using */
 };
 
-static void search(void)
+static void search(const struct reach_request *request)
 {
-    unsigned long version = modules_refresh(true);
-    if (!engine_lock_patiently())
-        return;
-    state.searched = reach_mark_held();
-    state.serial = blocks.last_serial;
-    state.modules_version = version;
-    engine_unlock();
+    int program_errno = errno;
+    unsigned long version = modules_refresh(false);
+    if (engine_lock_patiently()) {
+        state.search = reach_mark_held(request);
+        if (state.search == REACH_FAILED)
+            engine_gap(
+                "the search for pointers to blocks could not be finished, so leaks are only notes");
+        state.serial = blocks.last_serial;
+        state.modules_version = version;
+        engine_unlock();
+    }
+    errno = program_errno;
+}
+
+static APART void search_above_this_frame(uintptr_t context, uintptr_t holding_frames)
+{
+    search(&(struct reach_request){context, .is_last = !context, .holding_frames = holding_frames,
+                                   .stack_pointer = (uintptr_t)__builtin_frame_address(0)});
+}
+
+/* Puts the registers on the stack, in a frame that has no room for stale words. */
+static APART void search_with_stack(uintptr_t context, uintptr_t holding_frames)
+{
+    __builtin_unwind_init();
+    search_above_this_frame(context, holding_frames);
+    __asm__ volatile("" ::: "memory"); /* a tail call would take them off again */
 }
 
 void leaks_search_before_exit(bool main_has_returned)
 {
-    (void)main_has_returned;
-    if (engine.used && !engine.stopped && !state.exiting)
-        search();
+    static const struct reach_request without_stack = {.is_last = true};
+    bool is_due = engine.used && !engine.stopped && !state.exiting;
+    if (is_due && main_has_returned)
+        search(&without_stack);
+    else if (is_due)
+        search_with_stack(0, 0);
+    state.main_has_returned |= main_has_returned && !state.exiting;
     state.exiting = true;
 }
 
 void leaks_search_at_end(enum process_end end, const ucontext_t *interrupted)
 {
-    (void)interrupted;
-    if (end == END_BY_CHOICE && !engine.stopped && (!state.exiting || state.serial != blocks.last_serial))
-        search();
+    if (end == END_CRASHED || engine.stopped ||
+        (state.exiting && state.serial == blocks.last_serial))
+        return;
+    /* Destructors have taken apart what held the older blocks. */
+    struct reach_request request = {.keeps_holders = state.exiting, .is_last = true};
+    if (interrupted && (!state.main_has_returned || end == END_TERMINATED)) {
+        uintptr_t registers = (uintptr_t)&interrupted->uc_mcontext;
+        request.registers = (struct span){registers, registers + sizeof(struct user_regs_struct)};
+        request.stack_pointer = arch_stack_pointer(interrupted);
+    }
+    search(&request);
 }
 
 static void call_held(struct finding *finding, const char *reason)
@@ -60,26 +97,30 @@ static struct finding finding_for(const struct site *site, enum finding_kind kin
 {
     struct finding finding = {
         .key = {kind, SEVERITY_ERROR, occasion.reason, site->key.api, site->key.stack, site}};
-    /* Without a stack, nobody can tell whether a framework's pool made it. */
-    const char *excuse = occasion.excuse                       ? occasion.excuse
-                         : holder                              ? "global"
-                         : !state.searched || !site->key.stack ? "unchecked"
-                                                               : NULL;
-    if (excuse) {
-        call_held(&finding, excuse);
-        finding.global = occasion.excuse ? 0 : holder;
+    if (occasion.excuse) {
+        call_held(&finding, occasion.excuse);
+    } else if (holder && occasion.is_cut_short) {
+        call_held(&finding, "killed");
+    } else if (holder == HELD_BY_THREAD) {
+        call_held(&finding, "thread");
+    } else if (holder) {
+        call_held(&finding, "global");
+        finding.global = holder;
         finding.global_modules_version = state.modules_version;
+    } else if (!site->key.stack) { /* nobody can tell whether a framework's pool made it */
+        call_held(&finding, "unchecked");
     }
     if (site_keeps_growing(site))
         finding.details[0] = DETAIL_NUMBER("growth_steps", site->growth_steps);
     return finding;
 }
 
-/* A search that had to guess the sizes of heap objects proves nothing by finding no holder. */
+/* A search that failed, or had to guess the sizes of objects, proves nothing by finding no holder.
+ */
 static void doubt_search(struct finding *finding)
 {
-    if (host_malloc() == MALLOC_OTHER && finding->key.kind != FINDING_HELD_AT_EXIT)
-        call_held(finding, "malloc");
+    if (state.search != REACH_COMPLETE && finding->key.kind != FINDING_HELD_AT_EXIT)
+        call_held(finding, state.search == REACH_GUESSED ? "malloc" : "unchecked");
 }
 
 static void judge_block(const struct block *block, struct occasion occasion)
@@ -87,10 +128,13 @@ static void judge_block(const struct block *block, struct occasion occasion)
     if (block_make(block) == BLOCK_GLOBAL || block_make(block) == PART_OF_FRAMEWORK ||
         block->blamed)
         return;
-    if (block->ownership.holder && !occasion.excuse)
+    if (block->ownership.holder && !occasion.excuse && !occasion.is_cut_short)
         unused_check_end(block);
     /* A device address is of no use for removing a mapping, so holding one excuses nothing. */
     bool is_variable = block_make(block) == BLOCK_VARIABLE;
+    if (occasion.is_cut_short && !occasion.excuse &&
+        (is_variable || make_is_part(block_make(block))))
+        occasion.excuse = "killed";
     uintptr_t holder = is_variable ? 0 : block->ownership.holder;
     if (block_make(block) == BLOCK_MAPPED && block->backing) {
         block->backing->shown_by_mapping = true;
@@ -127,6 +171,8 @@ static void judge_resource(const struct resource *resource, struct occasion occa
         return;
     bool is_memory = make_is_memory(resource->site->key.make);
     uintptr_t holder = resource->ownership.holder;
+    if (occasion.is_cut_short && !occasion.excuse && resource->handle.scope)
+        occasion.excuse = "killed";
     struct finding finding =
         finding_for(resource->site, is_memory ? FINDING_LEAK : FINDING_RESOURCE_LEAK,
                     holder ? holder : holder_of_subject(resource), occasion);
@@ -153,15 +199,15 @@ static void judge(uintptr_t context, struct occasion occasion)
 
 void leaks_report(enum process_end end)
 {
-    bool killed = end != END_BY_CHOICE;
     const char *excuse = engine.device_faulted ? "fault"
-                         : killed              ? "killed"
+                         : end == END_CRASHED  ? "killed"
                          : engine.stopped      ? "unchecked"
                                                : NULL;
-    judge(0, (struct occasion){"exit", excuse});
+    struct occasion occasion = {"exit", excuse, .is_cut_short = end == END_TERMINATED};
+    judge(0, occasion);
     /* A pool's own tables hold the addresses of its parts, so that excuses nothing. */
     PARTS_FOR_EACH(part) {
-        judge_block(part, (struct occasion){"exit", excuse});
+        judge_block(part, occasion);
     }
 }
 
@@ -185,6 +231,23 @@ void leaks_judge_since(uint64_t checkpoint)
     }
 }
 
+/*
+ * Our own frames have stale addresses of blocks. A reset is how main ends, so its variables are as
+ * good as dead. In both, a pointer to an owner still counts.
+ */
+static uintptr_t holding_frames(const struct call *call)
+{
+    enum { LARGEST_HOOK_FRAME = 4096 };
+    if (strstr(call->api, "Reset"))
+        return UINTPTR_MAX;
+    uintptr_t word = 0;
+    for (uintptr_t at = (uintptr_t)call; call->stack && at < (uintptr_t)call + LARGEST_HOOK_FRAME;
+         at += WORD)
+        if (host_read(&word, at, WORD) && word == call->stack->frames[0])
+            return at;
+    return (uintptr_t)call;
+}
+
 void leaks_context_destroyed(struct call *call, uintptr_t context)
 {
     if (call->fault) { /* our last look at the blocks met it */
@@ -197,7 +260,7 @@ void leaks_context_destroyed(struct call *call, uintptr_t context)
     if (state.exiting || !context)
         return;
     stack_of(call);
-    search();
+    search_with_stack(context, holding_frames(call));
     engine_lock();
     judge(context, (struct occasion){"reset", engine.device_faulted ? "fault" : NULL});
     engine.device_faulted = false;

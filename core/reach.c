@@ -1,127 +1,130 @@
 /*
- * A short, breadth-first search from the program's globals through the heap. A runtime's own
- * tables name every block, and any handle leads into them, so they are fenced off first.
+ * Marks what the program can reach, as a conservative garbage collector does:
+ *
+ * 1. The roots are the program's globals, and the stacks, registers and thread-locals of its
+ * threads.
+ * 2. Any word that points into a live heap object leads to all of that object, to any depth.
+ * 3. A word that points into a block, or equals a handle, holds it. What nothing holds is lost.
+ * 4. A runtime's own tables name every block, and any handle leads into them. So they are marked
+ *    first, from the runtime's globals, and the program's search stops at that fence.
+ * 5. Most programs hold all that they left, and the search ends as soon as that is shown. Only if
+ *    it is not, and the program has other threads, are they stopped for a second search.
+ *
+ * Each object is read once on either side of the fence, so the cost grows as the heap does.
  */
 #include "core/reach.h"
 
 #include "core/engine.h"
-#include "core/heap.h"
+#include "core/helper.h"
+#include "core/host_malloc.h"
 #include "core/kernels.h"
-#include "core/modules.h"
 #include "core/owners.h"
 #include "core/resources.h"
+#include "core/roots.h"
+#include "core/walk.h"
 
 enum {
-    MOST_HOPS = 6,
-    MOST_OBJECTS = 1 << 18,       /* and a few more for each live block or resource */
-    OBJECTS_PER_MODULE = 1 << 15, /* likewise, so that one framework cannot use them all up */
-    LARGEST_TABLE = 1 << 16,      /* pinned or managed memory that is searched for addresses */
+    MARK_RUNTIME = FIRST_USER_MARK,
+    MARK_REACHED = FIRST_USER_MARK << 1,
     EVIDENCE_BYTES = 4096,
     SMALLEST_FENCED = 128,
-    MALLOC_SLACK = 16, /* chunks for one size of request differ by this much */
+    PATIENCE_SECONDS = 120,
 };
 
 struct search {
-    struct walk *runtime, *program;
+    const struct reach_request *request;
+    struct scratch scratch;
+    struct thread_list threads;
+    struct walk walk;
+    struct ranges read_blocks;
     size_t unheld;
-    bool in_likely_module;
+    bool has_registrations, in_likely_module, stops_threads, needs_permission;
+    enum reach_result result;
 };
-
-static bool is_runtime(const struct module *module)
-{
-    BACKENDS_FOR_EACH(backend) {
-        if (module_is_among(module, (*backend)->runtime_modules))
-            return true;
-    }
-    return false;
-}
-
-static bool is_program(const struct module *module)
-{
-    /* An allocator's globals lead to every object, and to those that were freed. */
-    static const char *const system_modules[] = {
-        "libc.so",    "libc-2",      "ld-",         "libunwind",   "libasan.so",   "libtsan.so",
-        "liblsan.so", "libjemalloc", "libtcmalloc", "libmimalloc", "libtbbmalloc", NULL};
-    uintptr_t ours = (uintptr_t)&blocks;
-    return !is_runtime(module) && !module_is_among(module, system_modules) &&
-           (ours < module->extent.start || ours >= module->extent.end);
-}
-
-static void add_globals(struct walk *walk, const struct module *module)
-{
-    const struct span spans[] = {module->globals, module->thread_locals};
-    for (size_t i = 0; i < LENGTH(spans) && module_is_loaded(module); i++)
-        walk_add(walk, (struct object){spans[i].start, spans[i].end - spans[i].start});
-}
 
 static bool is_handle(uintptr_t word)
 {
     return resources_find((struct handle){.value = word});
 }
 
+/* True if none of the span was in the set. */
+static bool add_to(struct search *search, struct ranges *set, uintptr_t start, size_t size)
+{
+    if (!size || ranges_overlapping(set, start, size))
+        return false;
+    struct range *range = scratch_allocate(&search->scratch, sizeof *range);
+    if (range) {
+        *range = (struct range){start, size};
+        ranges_insert(set, range);
+    }
+    return range;
+}
+
+static bool is_runtimes(struct search *search, uintptr_t word)
+{
+    struct object object = heap_object_at(search->walk.heap, word);
+    return object.mark && *object.mark & MARK_RUNTIME && word - object.start < MALLOC_ALIGNMENT;
+}
+
+static void fence(struct search *search, struct object object)
+{
+    *object.mark |= MARK_RUNTIME;
+    if (!object.is_pool)
+        walk_add(&search->walk, (struct step){{object.start, object.start + object.size}});
+}
+
 /*
  * An object is the runtime's if the runtime points to it and it points back. One direction proves
  * nothing: the runtime keeps stale pointers and the program's, and the program keeps handles.
+ * A pointer into the middle is more often stale, so the way back must then lead to the same object.
  */
-static void claim_for_runtime(void *data, const struct object *in, uintptr_t at, uintptr_t word)
+static void claim_for_runtime(void *data, const struct step *in, uintptr_t at, uintptr_t word)
 {
     (void)at;
-    struct walk *walk = data;
-    struct object object = {.start = walk_object_at(walk, word)};
-    if (!object.start || walk_has_seen(walk, object.start))
-        return;
-    object.size = walk_object_size(walk, object.start);
-    for (size_t offset = 0; offset < object.size && offset < EVIDENCE_BYTES; offset += WORD) {
-        uintptr_t back = walk_read(walk, object.start + offset);
-        if (walk_may_be_address(back) &&
-            (back - in->start < in->size || walk_has_seen(walk, back)) && !is_handle(back)) {
-            walk_add(walk, object);
-            return;
-        }
-    }
-}
-
-static void fence_off_runtime(struct walk *walk, size_t allowance)
-{
-    walk_allow(walk, allowance);
-    TABLE_FOR_EACH(struct context, context, &contexts) {
-        walk_add(walk, (struct object){context->handle, walk_object_size(walk, context->handle)});
-    }
-    for (const struct module *module = modules_oldest(); module; module = module->newer)
-        if (is_runtime(module))
-            add_globals(walk, module);
-    for (const struct object *object; (object = walk_next(walk));)
-        walk_words(walk, object, claim_for_runtime, walk);
-}
-
-static void hold(struct search *search, struct ownership *ownership, uintptr_t global)
-{
-    if (!ownership->holder) {
-        ownership->holder = global;
-        search->unheld--;
-    }
-}
-
-static void follow(void *data, const struct object *in, uintptr_t at, uintptr_t word)
-{
     struct search *search = data;
-    struct object next = {
-        .parent_size = in->size, .origin = in->origin ? in->origin : at, .hops = in->hops + 1};
-    struct block *block = blocks_live_at(word);
-    struct resource *resource = resources_find((struct handle){.value = word});
-    if (resource)
-        hold(search, &resource->ownership, next.origin);
-    if (block) {
-        hold(search, &block->ownership, next.origin);
-        next.size = block->range.size;
-        if (space_allows(SPACE_HOST, MAY_ACCESS, block_place(block).space) &&
-            next.size <= LARGEST_TABLE)
-            next.start = block->range.start;
-    } else if (!resource && !kernel_is_bound(word)) { /* which leads to its last arguments */
-        next.start = walk_object_at(search->program, word);
+    struct object object = heap_object_at(search->walk.heap, word);
+    if (!object.mark || *object.mark & MARK_RUNTIME)
+        return;
+    bool is_interior = word - object.start >= MALLOC_ALIGNMENT, points_back = object.is_pool;
+    for (size_t offset = 0; !points_back && offset < object.size && offset < EVIDENCE_BYTES;
+         offset += WORD) {
+        uintptr_t back = heap_read(search->walk.heap, object.start + offset);
+        points_back = walk_may_be_address(back) &&
+                      ((back >= in->span.start && back < in->span.end) ||
+                       (!is_interior && is_runtimes(search, back))) &&
+                      !is_handle(back);
     }
-    if (next.start)
-        walk_add(search->program, next);
+    if (points_back)
+        fence(search, object);
+}
+
+/* jemalloc and tcmalloc map memory for their own tables, which looks like a pool of the program's.
+ */
+static void claim_pool(void *data, const struct step *in, uintptr_t at, uintptr_t word)
+{
+    (void)in, (void)at;
+    struct search *search = data;
+    struct object object = heap_object_at(search->walk.heap, word);
+    if (object.is_pool)
+        fence(search, object);
+}
+
+static void fence_off_runtime(struct search *search)
+{
+    TABLE_FOR_EACH(struct context, context, &contexts) {
+        struct object object = heap_object_at(search->walk.heap, context->handle);
+        if (object.mark)
+            fence(search, object);
+    }
+    for (const struct module *module = modules_oldest(); module; module = module->newer) {
+        enum module_role role = module_is_loaded(module) ? roots_role(module) : MODULE_OF_PROGRAM;
+        if (role == MODULE_OF_RUNTIME)
+            walk_add(&search->walk, (struct step){module->globals});
+        else if (role == MODULE_OF_SYSTEM && host_malloc() == MALLOC_OTHER)
+            walk_words(&search->walk, &(struct step){module->globals}, claim_pool, search);
+    }
+    for (struct step step; walk_next(&search->walk, &step, true);)
+        walk_words(&search->walk, &step, claim_for_runtime, search);
 }
 
 /*
@@ -129,28 +132,111 @@ static void follow(void *data, const struct object *in, uintptr_t at, uintptr_t 
  * and a wrong fence means a false leak. So what a global points to, and small nodes, are exempt;
  * the latter only from modules that made something, since any other just has stale pointers.
  */
-static bool is_fenced(const struct search *search, const struct object *object)
+static bool is_fenced(const struct search *search, const struct step *in, struct object object,
+                      uintptr_t word)
 {
-    bool exempt = object->hops <= 1 || (object->size < SMALLEST_FENCED && search->in_likely_module);
-    return table_find(&contexts, &object->start, WORD) ||
-           (!exempt && walk_has_seen(search->runtime, object->start));
+    bool is_exempt = (!in->origin || (object.size < SMALLEST_FENCED && search->in_likely_module)) &&
+                     word - object.start < MALLOC_ALIGNMENT;
+    return *object.mark & MARK_RUNTIME &&
+           (!is_exempt || table_find(&contexts, &object.start, WORD));
 }
 
-static void search_from(struct search *search, const struct module *module)
+static bool is_sought(const struct search *search, const struct ownership *ownership)
 {
-    walk_allow(search->program, OBJECTS_PER_MODULE + 4 * search->unheld);
-    add_globals(search->program, module);
-    for (struct object *object; search->unheld && (object = walk_next(search->program));) {
-        if (!object->size && object->hops)
-            object->size = walk_object_size(search->program, object->start);
-        if (is_fenced(search, object))
+    uintptr_t context = search->request->context;
+    return !ownership->holder && (!context || ownership->context == context);
+}
+
+static void hold(struct search *search, struct ownership *ownership, uintptr_t holder)
+{
+    if (is_sought(search, ownership)) {
+        ownership->holder = holder;
+        search->walk.is_over = --search->unheld == 0;
+    }
+}
+
+/* Whoever holds an object can work out the address of a part of it that is registered. */
+static void hold_registrations(struct search *search, const struct step *step)
+{
+    for (struct block *block = (struct block *)ranges_ceiling(&blocks.live, step->span.start);
+         block && block->range.start < step->span.end; block = blocks_after(block)) {
+        if (block_make(block) == BLOCK_REGISTERED)
+            hold(search, &block->ownership, step->origin ? step->origin : block->range.start);
+    }
+}
+
+static void follow(void *data, const struct step *in, uintptr_t at, uintptr_t word)
+{
+    struct search *search = data;
+    uintptr_t origin = in->origin ? in->origin : at;
+    struct block *block = blocks_may_lie_at(word) ? blocks_live_at(word) : NULL;
+    struct resource *resource = resources_find((struct handle){.value = word});
+    if ((block || resource) && in->only_leads)
+        return;
+    if (resource && !resource->handle.scope)
+        hold(search, &resource->ownership, origin);
+    if (block) {
+        hold(search, &block->ownership, origin);
+        if (space_allows(SPACE_HOST, MAY_ACCESS, block_place(block).space) &&
+            add_to(search, &search->read_blocks, block->range.start, block->range.size))
+            walk_add(&search->walk, (struct step){{block->range.start, range_end(&block->range)},
+                                                  origin,
+                                                  .is_block = true});
+    }
+    if (resource || (block && block_make(block) != BLOCK_REGISTERED))
+        return;
+    struct object object = heap_object_at(search->walk.heap, word);
+    if (!object.mark || *object.mark & MARK_REACHED || is_fenced(search, in, object, word) ||
+        kernel_is_bound(word) || /* which leads to its last arguments */
+        (object.is_pool && blocks_freed_at(word)))
+        return;
+    *object.mark |= MARK_REACHED;
+    walk_add(&search->walk, (struct step){{object.start, object.start + object.size},
+                                          origin,
+                                          .is_pool = object.is_pool});
+}
+
+static void spread(struct search *search, bool through_large)
+{
+    for (struct step step; walk_next(&search->walk, &step, through_large);) {
+        if (search->has_registrations && !step.is_pool)
+            hold_registrations(search, &step);
+        walk_words(&search->walk, &step, follow, search);
+    }
+}
+
+static void search_span(void *data, struct span span)
+{
+    struct search *search = data;
+    walk_words(&search->walk, &(struct step){span, HELD_BY_THREAD}, follow, search);
+}
+
+static void search_callers_stack(void *data, struct span span)
+{
+    struct search *search = data;
+    uintptr_t border = search->request->holding_frames;
+    border = border < span.start ? span.start : border > span.end ? span.end : border;
+    walk_words(&search->walk,
+               &(struct step){{span.start, border}, HELD_BY_THREAD, .only_leads = true}, follow,
+               search);
+    search_span(search, (struct span){border, span.end});
+}
+
+static void search_threads(struct search *search)
+{
+    struct heap *heap = search->walk.heap;
+    const struct thread *caller = &search->threads.caller;
+    search_span(search, search->request->registers);
+    if (caller->stack_pointer)
+        roots_visit_stack(heap, caller, search_callers_stack, search);
+    roots_visit_thread_locals(heap, caller, search_span, search);
+    for (const struct thread *thread = search->threads.others; thread; thread = thread->next) {
+        if (thread->is_foreign || !search->stops_threads)
             continue;
-        /* The nodes of a list or a tree are alike in size, and together count as one hop. */
-        if (object->hops > 2 &&
-            object->size + MALLOC_SLACK - object->parent_size <= 2UL * MALLOC_SLACK)
-            object->hops--;
-        if (object->hops <= MOST_HOPS)
-            walk_words(search->program, object, follow, search);
+        uintptr_t registers = (uintptr_t)thread->registers;
+        search_span(search, (struct span){registers, registers + sizeof thread->registers});
+        roots_visit_stack(heap, thread, search_span, search);
+        roots_visit_thread_locals(heap, thread, search_span, search);
     }
 }
 
@@ -166,31 +252,82 @@ static bool made_something_live(const struct module *module)
     return false;
 }
 
-/* The likeliest holders go first, oldest first: their globals are the ones to name. */
-static void search_program(struct search *search)
+static void search_globals(struct search *search, bool likely)
 {
-    for (int likely = 1; likely >= 0; likely--) {
-        search->in_likely_module = likely;
-        for (const struct module *module = modules_oldest(); module; module = module->newer)
-            if (search->unheld && is_program(module) && made_something_live(module) == likely)
-                search_from(search, module);
+    search->in_likely_module = likely;
+    for (const struct module *module = modules_oldest(); module && search->unheld;
+         module = module->newer) {
+        if (!module_is_loaded(module) || roots_role(module) != MODULE_OF_PROGRAM ||
+            made_something_live(module) != likely)
+            continue;
+        struct step globals = {module->globals};
+        hold_registrations(search, &globals);
+        walk_words(&search->walk, &globals, follow, search);
+        spread(search, false);
     }
+    search->in_likely_module = false;
 }
 
-/* Returns how many things there are to look for. */
-static size_t clear_holders(void)
+/* The likeliest holders go first, oldest first: their globals are the ones to name. */
+static void mark(struct search *search)
 {
-    size_t count = 0;
+    struct heap *heap = heap_survey(&search->scratch);
+    if (!heap)
+        return;
+    search->walk = (struct walk){heap};
+    search->read_blocks.root = NULL;
+    roots_exclude_thread(heap, &search->threads.caller);
+    for (const struct thread *thread = search->threads.others; thread; thread = thread->next)
+        roots_exclude_thread(heap, thread);
+    fence_off_runtime(search);
+    search_globals(search, true);
+    search_threads(search);
+    spread(search, false);
+    search_globals(search, false);
+    spread(search, true);
+    search->result = heap->guesses_sizes ? REACH_GUESSED : REACH_COMPLETE;
+}
+
+static void search_in_helper(void *data)
+{
+    struct search *search = data;
+    if (search->stops_threads)
+        thread_list_stop(&search->threads);
+    /* A sanitizer takes locks to answer, which a stopped thread may hold. */
+    if (host_malloc() == MALLOC_SANITIZER)
+        thread_list_resume(&search->threads);
+    if (!search->threads.was_refused || !search->needs_permission)
+        mark(search);
+    thread_list_resume(&search->threads);
+}
+
+static void search_once(struct search *search, bool stops_threads)
+{
+    search->stops_threads = stops_threads;
+    search->result = REACH_FAILED;
+    search->threads.was_refused = false;
+    if (!thread_list_update(&search->threads) ||
+        !helper_run(search_in_helper, search, &search->scratch, PATIENCE_SECONDS) ||
+        search->scratch.ran_out)
+        search->result = REACH_FAILED;
+}
+
+static void count_unheld(struct search *search)
+{
+    bool keeps_holders = search->request->keeps_holders;
     BLOCKS_FOR_EACH(block) {
-        bool needs_none = block_make(block) == BLOCK_GLOBAL || block_make(block) == BLOCK_VARIABLE;
-        block->ownership.holder = needs_none ? block->range.start : 0;
-        count += !block->ownership.holder;
+        if (block_make(block) == BLOCK_GLOBAL || block_make(block) == BLOCK_VARIABLE)
+            block->ownership.holder = block->range.start; /* it needs none */
+        else if (!keeps_holders)
+            block->ownership.holder = 0;
+        search->unheld += is_sought(search, &block->ownership);
+        search->has_registrations |= block_make(block) == BLOCK_REGISTERED;
     }
     TABLE_FOR_EACH(struct resource, resource, &resources) {
-        resource->ownership.holder = 0;
-        count += !resource->handle.scope;
+        if (!keeps_holders)
+            resource->ownership.holder = 0;
+        search->unheld += !resource->handle.scope && is_sought(search, &resource->ownership);
     }
-    return count;
 }
 
 /* Then nothing is a leak, whoever holds it, and a framework's heap takes seconds to search. */
@@ -203,20 +340,24 @@ static bool owners_keep_all(void)
     return true;
 }
 
-bool reach_mark_held(void)
+enum reach_result reach_mark_held(const struct reach_request *request)
 {
-    struct search search = {.unheld = clear_holders()};
+    static struct search search; /* a signal handler's stack may be small */
+    search = (struct search){request};
+    count_unheld(&search);
     if (!search.unheld || owners_keep_all())
-        return true;
-    size_t capacity = MOST_OBJECTS + 4 * search.unheld;
-    search.runtime = walk_begin(capacity);
-    search.program = walk_begin(capacity);
-    bool possible = search.runtime && search.program;
-    if (possible) {
-        fence_off_runtime(search.runtime, capacity);
-        search_program(&search);
+        return REACH_COMPLETE;
+    search.threads = thread_list_begin(&search.scratch, roots_thread_is_foreign);
+    search.threads.caller.stack_pointer = request->stack_pointer;
+    search_once(&search, false);
+    search.needs_permission = request->is_last;
+    if (search.unheld && search.result && thread_list_has_company(&search.threads))
+        search_once(&search, true);
+    if (search.threads.was_refused && search.needs_permission) {
+        thread_list_permit_tracing();
+        search.needs_permission = false;
+        search_once(&search, true);
     }
-    walk_end(search.runtime);
-    walk_end(search.program);
-    return possible;
+    scratch_release(&search.scratch);
+    return search.unheld ? search.result : REACH_COMPLETE;
 }

@@ -21,16 +21,16 @@ from harness import (
 SCENARIOS = BUILD / "tests/scenarios"
 FAR_INSIDE = [SCENARIOS / "standin-linked", "global_holds_a_block_far_inside_an_object"]
 OTHERS = ["libjemalloc.so.2", "libtcmalloc_minimal.so.4"]  # the second exports glibc's names
+UNKNOWN = str(BUILD / "tests/programs/leaks/libheaderless_malloc.so")
 
 
-@pytest.mark.parametrize("malloc", OTHERS)
-def test_a_block_that_may_be_held_is_no_error_and_the_report_says_why(malloc):
-    result = check(*FAR_INSIDE, "fixed", LD_PRELOAD=malloc, **CUDA_STANDIN)
+def test_a_block_that_may_be_held_is_no_error_and_the_report_says_why():
+    result = check(*FAR_INSIDE, "fixed", LD_PRELOAD=UNKNOWN, **CUDA_STANDIN)
     assert not result.alarms and only(result.findings, "held-at-exit")["reason"] == "malloc"
-    assert "perhaps leaked" in result.stderr and "malloc is not glibc's" in result.stderr
+    assert "perhaps leaked" in result.stderr and not result.report["complete"]
 
 
-@pytest.mark.parametrize("malloc", OTHERS)
+@pytest.mark.parametrize("malloc", [*OTHERS, UNKNOWN])
 @pytest.mark.parametrize(
     "scenario, status",
     [
@@ -43,15 +43,16 @@ def test_a_block_that_may_be_held_is_no_error_and_the_report_says_why(malloc):
         ("one_stream_left_over", 0),
     ],
 )
-def test_the_gate_fails_only_where_a_leak_may_be_hidden(malloc, scenario, status):
+def test_the_gate_fails_only_where_a_leak_is_or_may_be(malloc, scenario, status):
     command = [SCENARIOS / "standin-linked", *scenario.split()]
     result = check(*command, options="error_exitcode=9", LD_PRELOAD=malloc, **CUDA_STANDIN)
-    assert (result.status, result.alarms) == (status, []), result.stderr
+    assert result.status == status, result.stderr
+    assert bool(result.alarms) == (status and malloc != UNKNOWN), result.stderr
 
 
 def gate(*flags, scenario):
     command = [SCENARIOS / "standin-linked", scenario]
-    return spacesan("run", "--error-exitcode=9", *flags, *command, LD_PRELOAD=OTHERS[0])
+    return spacesan("run", "--error-exitcode=9", *flags, *command, LD_PRELOAD=UNKNOWN)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +70,7 @@ def test_a_suppression_of_the_leak_lets_the_gate_pass(tmp_path, scenario, rule, 
     (tmp_path / "rules").write_text(rule)
     result = gate("--suppressions", tmp_path / "rules", scenario=scenario)
     assert result.status == status, result.stderr
-    assert ("malloc is not glibc's" in result.stderr) == bool(status)
+    assert ("leaks cannot be proved" in result.stderr) == bool(status)
 
 
 def test_suppressions_are_generated_for_what_may_be_a_leak(tmp_path):
@@ -94,14 +95,14 @@ def test_a_merge_doubts_only_what_one_of_its_processes_did(tmp_path, scenario, n
 @pytest.mark.parametrize("twin, status", [(["drop"], 9), ([], 0)])
 def test_what_is_kept_on_purpose_neither_fails_the_gate_nor_hides_a_leak(keeper, twin, status):
     command = [BUILD / "tests/programs/keepers", keeper, *twin]
-    result = check(*command, options="error_exitcode=9", LD_PRELOAD=OTHERS[0], **CUDA_STANDIN)
+    result = check(*command, options="error_exitcode=9", LD_PRELOAD=UNKNOWN, **CUDA_STANDIN)
     assert (result.status, result.alarms) == (status, []), result.stderr
 
 
 @pytest.mark.parametrize("twin, alarms", [([], ["leak"]), (["fixed"], [])])
 def test_a_leak_that_needs_no_search_is_still_an_error(twin, alarms):
     command = [built(SCENARIOS / "openmp-clang"), "mapping_enters_twice_and_leaves_once", *twin]
-    result = check(*command, LD_PRELOAD=OTHERS[0])
+    result = check(*command, LD_PRELOAD=UNKNOWN)
     assert kinds(result.alarms) == alarms and result.report["complete"], result.stderr
 
 

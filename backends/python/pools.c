@@ -1,4 +1,4 @@
-/* Reads the header of a pool, which is laid out alike from CPython 3.10 to 3.13. */
+/* Reads the header of a pool, which is laid out alike from CPython 3.10 to 3.14. */
 #include "backends/python/pools.h"
 
 #include "core/engine.h"
@@ -11,33 +11,34 @@ struct pool {
     uint32_t arena, size_class, first_untouched, last_offset;
 };
 
-static struct pool read_pool(struct walk *walk, uintptr_t start)
+static struct pool read_pool(struct heap *heap, uintptr_t start)
 {
     union {
         struct pool pool;
         uintptr_t words[sizeof(struct pool) / WORD];
     } header;
     for (size_t i = 0; i < LENGTH(header.words); i++)
-        header.words[i] = walk_read(walk, start + i * WORD);
+        header.words[i] = heap_read(heap, start + i * WORD);
     return header.pool;
 }
 
-static bool is_live(struct walk *walk, const struct pool *pool, uintptr_t object)
+static bool is_live(struct heap *heap, const struct pool *pool, uintptr_t object)
 {
     uintptr_t freed = pool->first_free;
     for (size_t count = 0; freed && freed != object && count < POOL_SIZE / SIZE_STEP; count++)
-        freed = walk_read(walk, freed);
+        freed = heap_read(heap, freed);
     return pool->live && object % POOL_SIZE < pool->first_untouched && freed != object;
 }
 
-bool python_object_rest(struct walk *walk, uintptr_t start, size_t *size)
+bool python_object_at(struct heap *heap, uintptr_t address, struct span *object)
 {
-    size_t offset = start % POOL_SIZE;
-    struct pool pool = read_pool(walk, start - offset);
+    size_t offset = address % POOL_SIZE;
+    struct pool pool = read_pool(heap, address - offset);
     size_t each = ((size_t)pool.size_class + 1) * SIZE_STEP;
     if (pool.size_class >= SIZE_CLASSES || pool.last_offset != POOL_SIZE - each)
         return false;
-    size_t before = (offset - sizeof pool) % each; /* the collector's header comes first */
-    *size = offset >= sizeof pool && is_live(walk, &pool, start - before) ? each - before : 0;
+    uintptr_t start = address - (offset - sizeof pool) % each;
+    bool exists = offset >= sizeof pool && is_live(heap, &pool, start);
+    *object = (struct span){start, exists ? start + each : start};
     return true;
 }

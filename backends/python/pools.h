@@ -3,5 +3,4 @@
 
 #include "core/heap.h"
 
-/* The size is that from the address to the end of its object, or 0 if that is not live. */
-object_sizer python_object_rest;
+pool_reader python_object_at;

@@ -24,10 +24,3 @@ void cublasCreate_v2(CUdeviceptr **handle)
     cuMemAlloc(*handle, 100);
     cuMemAlloc(&workspaces[count++], 1000);
 }
-
-void *remembered;
-
-void remember(void *object)
-{
-    remembered = object;
-}

@@ -1,0 +1,30 @@
+/* The memory that a search has yet to read, and the reading of it. */
+#pragma once
+
+#include "core/heap.h"
+
+struct step {
+    struct span span;
+    uintptr_t origin; /* the root that led here, or 0 if these are globals */
+    bool is_block, is_pool;
+    bool only_leads; /* its words lead to objects, and hold nothing by themselves */
+};
+
+struct walk {
+    struct heap *heap;
+    struct pending *small, *large, *spare;
+    bool is_over;
+};
+
+static inline bool walk_may_be_address(uintptr_t word)
+{
+    return word > UINT16_MAX && word >> 57 == 0;
+}
+
+void walk_add(struct walk *walk, struct step step);
+/* Large blocks and objects are mostly numbers, so they come last, and only on request. */
+bool walk_next(struct walk *walk, struct step *step, bool large_too);
+
+typedef void word_visitor(void *data, const struct step *in, uintptr_t at, uintptr_t word);
+/* Calls the visitor with each word that could be an address, and where it lies. */
+void walk_words(struct walk *walk, const struct step *step, word_visitor *visit, void *data);
