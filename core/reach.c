@@ -36,7 +36,7 @@ struct search {
     struct scratch scratch;
     struct thread_list threads;
     struct walk walk;
-    struct ranges read_blocks;
+    struct ranges runtime_modules, read_blocks;
     size_t unheld;
     bool has_registrations, in_likely_module, stops_threads, needs_permission;
     enum reach_result result;
@@ -66,6 +66,15 @@ static bool is_runtimes(struct search *search, uintptr_t word)
     return object.mark && *object.mark & MARK_RUNTIME && word - object.start < MALLOC_ALIGNMENT;
 }
 
+/* Whether the object begins with the address of a runtime's table of virtual functions. */
+static bool has_runtimes_class(struct search *search, struct object object)
+{
+    struct heap *heap = search->walk.heap;
+    uintptr_t table = heap_read(heap, object.start);
+    const struct range *module = ranges_containing(&search->runtime_modules, table);
+    return module && heap_read(heap, table) - module->start < table - module->start;
+}
+
 static void fence(struct search *search, struct object object)
 {
     *object.mark |= MARK_RUNTIME;
@@ -85,7 +94,8 @@ static void claim_for_runtime(void *data, const struct step *in, uintptr_t at, u
     struct object object = heap_object_at(search->walk.heap, word);
     if (!object.mark || *object.mark & MARK_RUNTIME)
         return;
-    bool is_interior = word - object.start >= MALLOC_ALIGNMENT, points_back = object.is_pool;
+    bool is_interior = word - object.start >= MALLOC_ALIGNMENT,
+         points_back = object.is_pool || has_runtimes_class(search, object);
     for (size_t offset = 0; !points_back && offset < object.size && offset < EVIDENCE_BYTES;
          offset += WORD) {
         uintptr_t back = heap_read(search->walk.heap, object.start + offset);
@@ -118,10 +128,13 @@ static void fence_off_runtime(struct search *search)
     }
     for (const struct module *module = modules_oldest(); module; module = module->newer) {
         enum module_role role = module_is_loaded(module) ? roots_role(module) : MODULE_OF_PROGRAM;
-        if (role == MODULE_OF_RUNTIME)
+        if (role == MODULE_OF_RUNTIME) {
+            add_to(search, &search->runtime_modules, module->extent.start,
+                   module->extent.end - module->extent.start);
             walk_add(&search->walk, (struct step){module->globals});
-        else if (role == MODULE_OF_SYSTEM && host_malloc() == MALLOC_OTHER)
+        } else if (role == MODULE_OF_SYSTEM && host_malloc() == MALLOC_OTHER) {
             walk_words(&search->walk, &(struct step){module->globals}, claim_pool, search);
+        }
     }
     for (struct step step; walk_next(&search->walk, &step, true);)
         walk_words(&search->walk, &step, claim_for_runtime, search);
@@ -132,9 +145,11 @@ static void fence_off_runtime(struct search *search)
  * and a wrong fence means a false leak. So what a global points to, and small nodes, are exempt;
  * the latter only from modules that made something, since any other just has stale pointers.
  */
-static bool is_fenced(const struct search *search, const struct step *in, struct object object,
+static bool is_fenced(struct search *search, const struct step *in, struct object object,
                       uintptr_t word)
 {
+    if (has_runtimes_class(search, object))
+        return true;
     bool is_exempt = (!in->origin || (object.size < SMALLEST_FENCED && search->in_likely_module)) &&
                      word - object.start < MALLOC_ALIGNMENT;
     return *object.mark & MARK_RUNTIME &&

@@ -89,15 +89,13 @@ SCENARIO(leak_of_stream_ordered_memory)
     cudaDeviceSynchronize();
 }
 
-SCENARIO(leak_behind_a_word_that_looks_like_mallocs)
+SCENARIO(global_points_into_the_object_that_holds_a_block)
 {
-    static size_t *volatile stale;
+    static size_t *volatile cursor;
     size_t *rows = (size_t *)calloc(2048, sizeof *rows);
-    cudaMalloc(OUT(rows[1000]), 1234); // error leak bytes=1234
-    rows[1] = 1024 * sizeof *rows + 1; /* a chunk's size, and that the one before it is in use */
-    rows[1025] = 33;
-    stale = fixed ? rows : &rows[2];
-    REQUIRE(stale);
+    cudaMalloc(OUT(rows[10]), 1234); // error leak bytes=1234
+    cursor = fixed ? &rows[1000] : NULL;
+    REQUIRE(cursor || !fixed);
 }
 
 SCENARIO(leak_hidden_by_a_reset)
