@@ -2,6 +2,7 @@
 #include "reports/child.h"
 
 #include "core/options.h"
+#include "core/programs.h"
 #include "reports/descendants.h"
 #include "reports/fail.h"
 #include "reports/files.h"
@@ -78,7 +79,7 @@ static void supervise(struct child *child, pid_t witness, const sigset_t *signal
         } else if (info.si_pid == child->pid) {
             child->wait_status = info.si_code == CLD_EXITED ? W_EXITCODE(info.si_status, 0)
                                                             : W_EXITCODE(0, info.si_status);
-            child->has_changed_user = info.si_uid != getuid();
+            child->has_changed_user |= info.si_uid != getuid();
             return;
         } else if (!info.si_pid && sigwaitinfo(signals, &info) > 0) {
             pass_on(&info, child->pid, witness);
@@ -117,7 +118,10 @@ struct child child_run(char **arguments)
     descendants_adopt();
     bool *has_failed =
         mmap(NULL, sizeof(bool), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    struct child child = {.pid = has_failed == MAP_FAILED ? -1 : fork()};
+    char path[PATH_MAX];
+    struct child child = {.has_changed_user = program_find(arguments[0], true, path) &&
+                                              program_escapes_checks(path)};
+    child.pid = has_failed == MAP_FAILED ? -1 : fork();
     if (child.pid < 0)
         fail("cannot start %s: %s", arguments[0], strerror(errno));
     if (child.pid == 0) {

@@ -98,14 +98,24 @@ void descendants_adopt(void)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
+/* A process that forks and ends during one pass over /proc can be missed, so there are two. */
+static json_t *list_stragglers(void)
+{
+    json_t *stragglers = list_descendants(may_use_gpu);
+    if (json_object_size(stragglers))
+        return stragglers;
+    json_decref(stragglers);
+    return list_descendants(may_use_gpu);
+}
+
 json_t *descendants_await(int milliseconds)
 {
     uint64_t deadline = clock_read(CLOCK_MONOTONIC) + milliseconds * 1000000ULL;
-    json_t *children = list_descendants(may_use_gpu), *names = json_array(), *name = NULL;
+    json_t *children = list_stragglers(), *names = json_array(), *name = NULL;
     while (json_object_size(children) && clock_read(CLOCK_MONOTONIC) < deadline) {
         usleep(20000);
         json_decref(children);
-        children = list_descendants(may_use_gpu);
+        children = list_stragglers();
     }
     const char *pid = NULL;
     json_object_foreach(children, pid, name) {

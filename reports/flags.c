@@ -53,7 +53,7 @@ static int read_flag(char **arguments, struct syntax syntax)
         options_set(&options, option, value, flags_give_up);
     else
         *own->value = value;
-    if (!option && strcmp(own->name, LIBRARY_FLAG) == 0) { /* it has named its mistakes already */
+    if (own->name && strcmp(own->name, LIBRARY_FLAG) == 0) { /* it has named its mistakes already */
         options_parse(&options, value, options_keep_quiet);
         is_called_by_library = true;
     }

@@ -3,6 +3,7 @@
 
 #include "core/engine.h"
 #include "core/log.h"
+#include "core/programs.h"
 #include "core/writer.h"
 #include "shim/hook.h"
 #include "shim/inheritance.h"
@@ -18,8 +19,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -56,47 +55,20 @@ struct target {
     int descriptor, flags;
 };
 
-static bool is_program(int folder, const char *path)
+/* Says whether the program is there, and tells the run if the library cannot follow into it. */
+APART static bool inspect(struct target target)
 {
-    struct stat status;
-    return fstatat(folder, path, &status, 0) == 0 && S_ISREG(status.st_mode) &&
-           faccessat(folder, path, X_OK, 0) == 0;
-}
-
-static bool is_on_path(const char *name)
-{
-    const char *folders = getenv("PATH");
-    for (const char *at = folders ? folders : "/bin:/usr/bin";; at++) {
-        char path[PATH_MAX];
-        int length = (int)strcspn(at, ":");
-        struct writer out = writer_open(path, sizeof path, WRITER_NO_FILE);
-        writer_format(&out, "%.*s%s%s", length, at, length ? "/" : "", name);
-        if (is_program(AT_FDCWD, path))
-            return true;
-        at += length;
-        if (!*at)
-            return false;
-    }
-}
-
-/* Programs try exec on one path after another, and a try that fails must not end the checks. */
-static bool is_likely_to_start(struct target target)
-{
-    if (target.way == BY_SEARCH && !strchr(target.name, '/'))
-        return is_on_path(target.name);
-    if (target.way == BY_DESCRIPTOR || (target.way == BY_FOLDER && !*target.name))
-        return fcntl(target.descriptor, F_GETFD) >= 0;
-    return is_program(target.way == BY_FOLDER ? target.descriptor : AT_FDCWD, target.name);
-}
-
-/* The loader preloads nothing into these, and they run whatever they are told to. */
-static void notice_other_user(struct target target)
-{
-    static const char *const names[] = {"sudo", "su", "doas", "pkexec"};
-    for (size_t i = 0; i < LENGTH(names); i++)
-        if (strcmp(basename(target.name), names[i]) == 0 && getuid() != 0 &&
-            is_likely_to_start(target))
-            reporter_leave_gap("sudo", "ran a program as another user, which is not checked");
+    char name[PATH_MAX], path[PATH_MAX];
+    struct writer out = writer_open(name, sizeof name, WRITER_NO_FILE);
+    if ((target.way == BY_DESCRIPTOR || target.way == BY_FOLDER) && target.descriptor != AT_FDCWD &&
+        *target.name != '/')
+        writer_format(&out, "/proc/thread-self/fd/%d%s", target.descriptor,
+                      *target.name ? "/" : "");
+    writer_format(&out, "%s", target.name);
+    bool is_there = program_find(name, target.way == BY_SEARCH, path);
+    if (is_there && program_escapes_checks(path))
+        reporter_leave_gap("program", "ran a program as another user, which is not checked");
+    return is_there;
 }
 
 static int call_exec(struct target target, char *const *arguments, char *const *environment)
@@ -111,12 +83,15 @@ static int call_exec(struct target target, char *const *arguments, char *const *
                         target.flags);
 }
 
-/* An exec ends the program that calls it, so that program's report is due. */
+/*
+ * An exec ends the program that calls it, so that program's report is due. But programs try one
+ * path after another, and a try that is bound to fail must not end the checks.
+ */
 static int replace_program(struct target target, char *const *arguments, char *const *environment)
 {
-    bool reports = engine.used && process_is_ours() && is_likely_to_start(target);
-    struct heir heir = {environment, true, reports && process_finish((struct ending){0}, true)};
-    notice_other_user(target);
+    bool reports = inspect(target) && engine.used && process_is_ours();
+    struct heir heir = {environment, true,
+                        reports && process_finish((struct ending){0}, END_TERMINATED)};
     size_t size = inheritance_room(heir);
     char *room[size];
     int result = call_exec(target, arguments, inheritance_complete(heir, room, size));
@@ -194,7 +169,7 @@ EXEC_BY_LIST(execlp, BY_SEARCH, false)
                         char *const envp[])                                                      \
     {                                                                                            \
         struct heir heir = {envp};                                                               \
-        notice_other_user((struct target){way, name});                                           \
+        inspect((struct target){way, name});                                                     \
         size_t size = inheritance_room(heir);                                                    \
         char *room[size];                                                                        \
         return REAL(function)(pid, name, actions, attributes, argv,                              \

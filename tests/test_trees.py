@@ -2,6 +2,7 @@
 
 import os
 import select
+import shutil
 import signal
 import subprocess
 import sys
@@ -77,6 +78,16 @@ def test_the_shells_own_children_have_not_outlived_the_run():
 def test_a_process_that_changes_its_user(code, status):
     result = gate("sh", "-c", f"{sys.executable} -c 'import os; {code}'; true")
     assert result.status == status and ("changed its user" in result.stderr) == (status != 0)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+@pytest.mark.parametrize("before", [[], ["env"]])
+@pytest.mark.parametrize("mode, status", [(0o4755, 9), (0o755, 0)])
+def test_a_program_that_runs_as_its_owner(tmp_path, before, mode, status):
+    program = shutil.copy(shutil.which("true"), tmp_path / "true")
+    os.chown(program, 54321, -1)
+    program.chmod(mode)
+    assert gate(*before, program).status == status
 
 
 @pytest.mark.parametrize("action, status", [("leak=8", 9), ("upload=8", 0)])
