@@ -22,6 +22,7 @@ enum { TIME_LIMIT_SECONDS = 120, NO_REPORT = -1 };
 static char library[PATH_MAX];
 static const char *settings;
 static uint64_t run_start;
+static char run_start_text[24];
 static PER_PROCESS atomic_bool is_busy;
 
 /* bash has a setenv of its own, which does not work before its main. */
@@ -41,13 +42,16 @@ static void agree_on_run_start(void)
 {
     const char *inherited = getenv(RUN_START_VARIABLE);
     run_start = inherited ? strtoull(inherited, NULL, 10) : clock_read(CLOCK_REALTIME);
-    if (inherited || !(may_be_shared(options.json) || may_be_shared(options.html) ||
-                       may_be_shared(options.gen_suppressions)))
-        return;
-    char text[24];
-    struct writer out = writer_open(text, sizeof text, WRITER_NO_FILE);
+    struct writer out = writer_open(run_start_text, sizeof run_start_text, WRITER_NO_FILE);
     writer_format(&out, "%lu", run_start);
-    tell_children(RUN_START_VARIABLE, text);
+    if (!inherited && (may_be_shared(options.json) || may_be_shared(options.html) ||
+                       may_be_shared(options.gen_suppressions)))
+        tell_children(RUN_START_VARIABLE, run_start_text);
+}
+
+const char *command_run_start(void)
+{
+    return run_start_text;
 }
 
 static bool is_relative(const char *pattern)

@@ -8,6 +8,8 @@ enum { COMMAND_PASSED, COMMAND_FAILED_VERDICT };
 void command_set_up(const char *options_text);
 /* The real path of this library, or "". */
 const char *command_library(void);
+/* The value for RUN_START_VARIABLE. */
+const char *command_run_start(void);
 /* Only one thread at a time may write a record or run the command. Take it before the engine's
  * lock. */
 void command_lock(void);

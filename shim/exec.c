@@ -90,7 +90,7 @@ static int call_exec(struct target target, char *const *arguments, char *const *
 static int replace_program(struct target target, char *const *arguments, char *const *environment)
 {
     bool reports = inspect(target) && engine.used && process_is_ours();
-    struct heir heir = {environment, true,
+    struct heir heir = {environment, true, reports,
                         reports && process_finish((struct ending){0}, END_TERMINATED)};
     size_t size = inheritance_room(heir);
     char *room[size];

@@ -6,6 +6,7 @@
 #include "core/options.h"
 #include "core/paths.h"
 #include "core/record.h"
+#include "shim/command.h"
 #include "shim/reporter.h"
 
 #include <stdio.h>
@@ -18,7 +19,7 @@
 
 static const char *const settings[] = {OPTIONS_VARIABLE, RUN_FOLDER_VARIABLE, RUN_START_VARIABLE,
                                        RUN_DIRECTORY_VARIABLE};
-enum { MOST_ADDITIONS = LENGTH(settings) + 4 };
+enum { MOST_ADDITIONS = LENGTH(settings) + 5 };
 
 static const char *values[LENGTH(settings)];
 static char library_path[PATH_MAX], library_folder[PATH_MAX];
@@ -121,6 +122,9 @@ static size_t find_additions(struct heir heir, struct addition *additions)
     const char *rank = job_rank_taken(heir.is_same_process);
     if (rank && !value_in(heir.environment, RANK_TAKEN_VARIABLE))
         additions[count++] = (struct addition){RANK_TAKEN_VARIABLE, NULL, rank};
+    /* An exec keeps the pid, so even a file named with %p must be known to be of this run. */
+    if (heir.has_reported && !value_in(heir.environment, RUN_START_VARIABLE))
+        additions[count++] = (struct addition){RUN_START_VARIABLE, NULL, command_run_start()};
     if (heir.has_failed)
         additions[count++] = (struct addition){FAILED_VARIABLE, NULL, "1"};
     return count;

@@ -16,7 +16,8 @@ void inheritance_set_up(const char *library);
 struct heir {
     char *const *environment;
     bool is_same_process; /* it comes by exec */
-    bool has_failed;      /* the verdict of the program that it replaces */
+    bool has_reported;    /* the program that it replaces */
+    bool has_failed;      /* the verdict in that report */
 };
 /* How many pointers inheritance_complete needs room for, its texts included. */
 size_t inheritance_room(struct heir heir);
