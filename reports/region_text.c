@@ -54,37 +54,93 @@ static struct token token_after(struct token token)
     return (struct token){at, end - at};
 }
 
-/* `outer` is the token in front of `before`. */
-static bool is_comparison(struct token outer, struct token before, struct token after)
+/* A token, with the two in front of it and the one behind. */
+struct window {
+    struct token outer, before, token, after;
+    bool is_cast_to_number;
+};
+
+static bool is_same(struct token a, struct token b)
 {
-    static const char comparisons[] = " == != < > <= >= && || ";
-    if (is_among(before, comparisons) || is_among(before, " ! "))
-        return is_among(after, comparisons) || is_among(after, " ) ; , ? ");
-    if (is_among(after, comparisons) || is_among(after, " ? "))
-        return is_among(before, " ( = , ; { ? : ");
-    return is_among(outer, " if while ") && is_among(before, " ( ") && is_among(after, " ) ");
+    return a.length == b.length && memcmp(a.start, b.start, a.length) == 0;
 }
 
-static bool statement_only_compares(const char *text, struct token name)
+/* Moves on by one token. A cast in front of a name is passed over. */
+static struct window advance(struct window at)
 {
-    struct token outer = {text}, before = {text}, token = token_after(before);
-    bool is_named = false;
-    for (int depth = 0; token.length; outer = before, before = token, token = token_after(token)) {
-        struct token after = token_after(token);
-        if (token.length == name.length && memcmp(token.start, name.start, name.length) == 0) {
-            if (!is_comparison(outer, before, after))
-                return false;
-            is_named = true;
+    at = (struct window){at.before, at.token, at.after};
+    if (is_among(at.token, " ( ") && !is_letter(*at.before.start)) {
+        struct token last = at.token, next = token_after(last);
+        for (; is_letter(*next.start) || is_among(next, " * "); next = token_after(next))
+            last = next;
+        bool is_number = is_among(last, " uintptr_t intptr_t uint64_t size_t long ");
+        if ((is_number || is_among(last, " * ")) && is_among(next, " ) ") &&
+            is_letter(*token_after(next).start)) {
+            at.token = token_after(next);
+            at.is_cast_to_number = is_number;
         }
-        depth += is_among(token, " ( { ") - is_among(token, " ) } ");
-        if (depth <= 0 && is_among(token, " ; } ") && !is_among(after, " else while , ( "))
-            return is_named;
+    }
+    at.after = token_after(at.token);
+    return at;
+}
+
+static bool is_comparison(struct window at)
+{
+    static const char comparisons[] = " == != < > <= >= && || ";
+    bool is_whole = is_among(at.after, comparisons) || is_among(at.after, " ) ; , ? ");
+    if (is_among(at.before, comparisons) || is_among(at.before, " ! ") ||
+        (at.is_cast_to_number && is_among(at.before, " = ")))
+        return is_whole;
+    if (is_among(at.after, comparisons) || is_among(at.after, " ? "))
+        return is_among(at.before, " ( = , ; { ? : ");
+    return is_among(at.outer, " if while ") && is_among(at.before, " ( ") && is_whole;
+}
+
+/* The clauses of a pragma lie between its start and its statement. */
+struct region {
+    const char *pragma, *statement;
+};
+
+static bool is_in_clause(struct region region, struct token name)
+{
+    for (struct token token = {region.pragma}; token.start < region.statement;
+         token = token_after(token))
+        if (is_same(token, name))
+            return true;
+    return false;
+}
+
+/* Whether the token may follow a pointer that no clause names, or pass one to a function. */
+static bool may_access(struct region region, struct window at)
+{
+    bool follows_word = is_letter(*at.before.start);
+    if (is_among(at.token, " [ -> "))
+        return !follows_word || !is_in_clause(region, at.before);
+    if (is_among(at.token, " ( "))
+        return follows_word ? !is_among(at.before, " if while for ")
+                            : is_among(at.before, " > ) ] ");
+    return is_among(at.token, " * ");
+}
+
+/* Without a name for the pointer, all that may be it counts. */
+static bool only_compares(struct region region, struct token name)
+{
+    struct token start = {region.statement};
+    struct window at = advance((struct window){start, start, start, token_after(start)});
+    bool compares = false;
+    for (int depth = 0; at.token.length; at = advance(at)) {
+        if (name.length ? is_same(at.token, name) && !is_comparison(at) : may_access(region, at))
+            return false;
+        compares |= name.length ? is_same(at.token, name) : is_among(at.token, " == != ! ");
+        depth += is_among(at.token, " ( { ") - is_among(at.token, " ) } ");
+        if (depth <= 0 && is_among(at.token, " ; } ") && !is_among(at.after, " else while , ( "))
+            return compares;
     }
     return false;
 }
 
-/* NULL unless the line is a target directive: the file may have changed since the build. */
-static const char *statement_under(const char *text, long line)
+/* Empty unless the line is a target directive: the file may have changed since the build. */
+static struct region region_at(const char *text, long line)
 {
     while (--line > 0 && *text)
         text = past(text, "\n");
@@ -93,11 +149,12 @@ static const char *statement_under(const char *text, long line)
              (const char *const[]){" # ", " pragma ", " omp ", " target ", NULL};
          *word; word++)
         if (!is_among(token = token_after(token), *word))
-            return NULL;
+            return (struct region){0};
+    const char *pragma = text;
     do
         text = past(text, "\n");
     while (*text && text[text[-2] == '\r' ? -3 : -2] == '\\');
-    return text;
+    return (struct region){pragma, text};
 }
 
 /* To be freed, or NULL. A report may name any path, so only a regular file is opened. */
@@ -119,9 +176,8 @@ static char *read_source(const char *path)
 bool region_only_compares(const char *path, long line, const char *pointer)
 {
     char *text = read_source(path);
-    const char *statement = text ? statement_under(text, line) : NULL;
-    bool only_compares =
-        statement && statement_only_compares(statement, (struct token){pointer, strlen(pointer)});
+    struct region region = text ? region_at(text, line) : (struct region){0};
+    bool answer = region.pragma && only_compares(region, (struct token){pointer, strlen(pointer)});
     free(text);
-    return only_compares;
+    return answer;
 }

@@ -43,6 +43,12 @@ COLD void openmp_bind(void)
         return;
 #define BIND(name) routines.name = lookup_in_loaded(runtime.dli_fname, #name);
     ROUTINES(BIND)
+    /* A hook would else look its function up at its first call, on whichever thread. */
+    extern struct hook __start_spacesan_hooks[], __stop_spacesan_hooks[];
+    for (struct hook *hook = __start_spacesan_hooks; hook != __stop_spacesan_hooks; hook++)
+        if ((strstr(hook->name, "_target") || strstr(hook->name, "__tgt_")) &&
+            lookup_in_loaded(runtime.dli_fname, hook->name))
+            hook_next(hook);
     is_bound = true;
 }
 

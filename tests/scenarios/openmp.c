@@ -113,7 +113,8 @@ SCENARIO(region_uses_an_unmapped_pointer)
     float *mass = values;
 #pragma omp target enter data map(to : mass [0:COUNT]) if (fixed)
 #pragma omp target // alarm device-accessed-host
-    mass[1] = 2;
+    if (mass)      /* GCC 12 passes NULL */
+        mass[1] = 2;
 #pragma omp target exit data map(release : mass [0:COUNT]) if (fixed)
 }
 
@@ -123,8 +124,28 @@ SCENARIO(region_uses_an_unmapped_pointer_beside_a_section)
     int n = 100;
 #pragma omp target enter data map(to : other [0:n]) if (fixed)
 #pragma omp target map(mass [0:n]) // alarm device-accessed-host
-    mass[1] = other[1];
+    mass[1] = other ? other[1] : 0;
 #pragma omp target exit data map(release : other [0:n]) if (fixed)
+}
+
+SCENARIO(region_only_compares_a_pointer)
+{
+    float *mass = values, *other = values + 1;
+    int same = 0;
+    if (fixed) {
+#pragma omp target map(from : same)
+        if (mass && other != NULL) /* mass[0] */
+            same = mass == other;
+        else
+            same = !mass;
+    } else {
+#pragma omp target map(from : same) // alarm device-accessed-host
+        if (mass == NULL)
+            same = 1;
+        else
+            same = *mass == 1;
+    }
+    (void)same;
 }
 
 SCENARIO(empty_sections_are_no_unmapped_pointers)
@@ -235,23 +256,18 @@ SCENARIO(section_has_its_name)
     }
 }
 
-SCENARIO(region_only_compares_a_pointer)
+SCENARIO(region_compares_one_pointer_and_follows_another)
 {
-    float *mass = values, *other = values + 1;
-    int same = 0;
-    if (fixed) {
-#pragma omp target map(from : same)
-        if (mass && other != NULL) /* mass[0] */
-            same = mass == other;
-        else
-            same = !mass;
-    } else {
-#pragma omp target map(from : same) // alarm device-accessed-host
-        if (mass == NULL)
-            same = 1;
-        else
-            same = *mass == 1;
+    float *mass = values, *other = values + 500;
+    size_t address = 0;
+#pragma omp target enter data map(to : other [0:10]) if (fixed)
+#pragma omp target map(from : address) // alarm device-accessed-host label=other
+    {
+        address = (size_t)mass;
+        if ((void *)mass != (void *)other)
+            address += (size_t)other[1];
     }
+#pragma omp target exit data map(release : other [0:10]) if (fixed)
 }
 
 SCENARIO(strided_update_counts_bytes)

@@ -20,6 +20,7 @@ foreach name, build : openmp_programs
   )
 endforeach
 
+executable('late_pointer', 'late_pointer.c', link_with: cudart_static, kwargs: plain)
 if cc.has_header('nvtx3/nvToolsExt.h', dependencies: cuda_headers)
   executable('domains', 'domains.c', link_with: cudart_static, kwargs: plain)
 endif
