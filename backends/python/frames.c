@@ -152,7 +152,7 @@ static void start(void)
     if (layout.minor <= 12 && find("_Py_ForgetReference"))
         return;
     stacks_add_interpreter(&python);
-    walk_know_pools(python_object_rest);
+    heap_know_pools(python_object_at);
 }
 
 static const struct backend python_backend = {.name = "python", .start = start};
