@@ -3,6 +3,7 @@
 
 #include "core/arch.h"
 #include "core/loader.h"
+#include "core/unknown_calls.h"
 #include "shim/hook.h"
 #include "shim/offers.h"
 
@@ -77,6 +78,17 @@ static void *lookup_hooked(void *handle, const char *name)
                  : lookup_plainly(RTLD_NEXT, name); /* sets dlerror */
 }
 
+/* For a call of a newer runtime, which has no hook. Also reached by a jump. */
+static void *lookup_unknown(void *handle, const char *name)
+{
+    void *found = next_dlsym()(handle, name);
+    const char *caller = file_containing(__builtin_return_address(0));
+    /* By default, the caller's own dependencies are searched too. */
+    if (!found && handle == RTLD_DEFAULT && *caller && (found = lookup_in_loaded(caller, name)))
+        dlerror();
+    return unknown_call_wrap(name, found);
+}
+
 /* The real dlsym judges RTLD_NEXT and RTLD_DEFAULT by its return address, hence the jump. */
 __attribute__((used)) static lookup_function *route(void *handle, const char *name, void *caller)
 {
@@ -85,6 +97,8 @@ __attribute__((used)) static lookup_function *route(void *handle, const char *na
         return real_dlsym();
     if (handle != RTLD_DEFAULT && handle != RTLD_NEXT && offer_named(name))
         return offer_look_up;
+    if (handle != RTLD_NEXT && name && unknown_call_matters(name) && !hook_named(name))
+        return lookup_unknown;
     if (!hook_named(name) || (handle == RTLD_NEXT && *file_containing(caller)))
         return next_dlsym();
     return lookup_hooked;

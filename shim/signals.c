@@ -43,7 +43,7 @@ struct search {
 static void search_stack(void *data)
 {
     struct search *search = data;
-    uintptr_t frames[256];
+    uintptr_t frames[MOST_FRAMES];
     size_t depth = unwinder_trace(frames, LENGTH(frames));
     for (size_t i = 0; i < depth; i++)
         search->is_found |= frames[i] >= search->code.start && frames[i] <= search->code.end;
@@ -60,8 +60,8 @@ static bool is_on_stack(struct span code)
 
 static bool is_being_handled(const struct delivery *delivery)
 {
-    return delivery->number &&
-           is_on_stack((struct span){delivery->instruction, delivery->instruction + 1});
+    uintptr_t frame = delivery->instruction + 1; /* as the unwinder gives an interrupted one */
+    return delivery->number && is_on_stack((struct span){frame, frame});
 }
 
 const struct delivery *signals_being_handled(void)

@@ -16,6 +16,7 @@ from harness import (
     compile_workload,
     kinds,
     library_after,
+    only,
     run,
     unharmed,
 )
@@ -60,9 +61,11 @@ def test_a_program_built_with_asan(tmp_path):
     first["ASAN_OPTIONS"] = "detect_leaks=0"  # the stand-in keeps no list of its streams
     result = check(program, "leak=100", "upload=64", **first, **CUDA_STANDIN)
     assert (result.status, kinds(result.alarms)) == (0, ["leak"]), result.stderr
-    ended = check(program, "leak=100", *["host-leak"] * 9, **CUDA_STANDIN)
+    # GCC 12's LeakSanitizer crashes on the stand-in's dynamic thread-locals.
+    second = {"ASAN_OPTIONS": "intercept_tls_get_addr=0"}
+    ended = check(program, "leak=100", *["host-leak"] * 9, **second, **CUDA_STANDIN)
     assert "LeakSanitizer: detected" in ended.stderr and kinds(ended.alarms) == ["leak"]
-    supervised = run(BUILD / "spacesan", "run", program, "leak=100", **CUDA_STANDIN)
+    supervised = run(BUILD / "spacesan", "run", program, "leak=100", **second, **CUDA_STANDIN)
     assert supervised.status == 0 and "ERROR leak" in supervised.stderr, supervised.stderr
 
 
@@ -79,13 +82,15 @@ def test_a_jvm_keeps_its_own_use_of_sigsegv():
     agent = f"-agentpath:{PROGRAMS}/libplugin.so"
     result = unharmed("java", agent, SOURCE / "tests/programs/Nulls.java")
     assert result.stdout == "4\n" and result.report["totals"]["allocations"] == 1
+    assert "crash" not in kinds(result.findings)
 
 
 def test_pythons_faulthandler_and_the_report_both_come():
     crash = f"exec(open('{SOURCE}/tests/programs/leaks.py').read()); ctypes.string_at(8)"
     result = unharmed(sys.executable, "-X", "faulthandler", "-c", crash)
     assert result.status == -signal.SIGSEGV and "Fatal Python error" in result.stderr
-    assert result.report["process"]["signal"] == signal.SIGSEGV and not result.alarms
+    assert result.report["process"]["signal"] == signal.SIGSEGV
+    assert only(result.alarms, "crash")["details"]["address"] == "0x8"
 
 
 def test_everyday_tools(tmp_path):

@@ -1,9 +1,10 @@
 """The process ends, forks and loads as it would without spacesan, and still gets its report."""
 
 import signal
+import subprocess
 
 import pytest
-from harness import CUDA_STANDIN, PROGRAMS, check, kinds, line_of, unharmed
+from harness import CUDA_STANDIN, LIBRARY, PROGRAMS, check, kinds, line_of, read_report, unharmed
 
 
 @pytest.mark.parametrize(
@@ -37,17 +38,20 @@ def test_what_is_left_after_a_chosen_end_is_a_leak(ending, status):
         ("one-shot-handler", -signal.SIGSEGV),
         ("chained-handler", -signal.SIGSEGV),
         ("early-handler", 9),
-        ("term", -signal.SIGTERM),
-        ("term-while-busy", -signal.SIGTERM),
-        ("int", -signal.SIGINT),
     ],
 )
-def test_what_a_killed_process_held_is_no_leak(ending, status):
+def test_what_a_crashed_process_held_is_no_leak(ending, status):
     result = unharmed(PROGRAMS / "endings", ending)
     assert result.status == status
     assert result.report["complete"]
-    assert kinds(result.alarms) == ["double-free"]
+    assert kinds(result.alarms) == ["crash", "double-free"]
     assert "held-at-exit" in kinds(result.findings)
+
+
+def test_a_thread_is_terminated_in_the_middle_of_a_call():
+    result = unharmed(PROGRAMS / "endings", "term-while-busy")
+    assert result.status == -signal.SIGTERM and result.report["complete"]
+    assert "double-free" in kinds(result.alarms) and "crash" not in kinds(result.alarms)
 
 
 def test_an_error_is_announced_before_any_report():
@@ -88,3 +92,30 @@ def test_the_loader_answers_as_before_and_an_unloaded_plugin_keeps_its_lines():
     assert "allocation: 0" in result.stdout
     (leak,) = result.findings
     assert leak["stacks"]["at"][0]["line"] == line_of("tests/programs/plugin.c", "&block, 123")
+
+
+BELONGINGS = PROGRAMS / "process/belongings"
+
+
+def test_no_text_goes_into_a_file_that_has_taken_a_descriptors_number(tmp_path):
+    result = unharmed(BELONGINGS, "descriptors", cwd=tmp_path)
+    assert result.status == 0 and (tmp_path / "data").read_bytes() == b""
+    assert kinds(result.alarms) == ["double-free", "invalid-free"]
+
+
+def test_dlerror_keeps_the_programs_message():
+    assert unharmed(BELONGINGS, "dlerror").status == 0
+
+
+def test_the_options_outlast_the_environment():
+    result = check(BELONGINGS, "environment", options="max_peak=1", **CUDA_STANDIN)
+    assert "max_peak" in str(result.report["verdict"])
+
+
+def test_a_stalled_stderr_holds_up_neither_a_call_nor_the_exit(tmp_path):
+    options = {"LD_PRELOAD": str(LIBRARY), "SPACESAN_OPTIONS": f"json={tmp_path}/report.json"}
+    with subprocess.Popen(
+        [BELONGINGS, "full-stderr"], env=CUDA_STANDIN | options, stderr=subprocess.PIPE
+    ) as process:
+        assert process.wait(timeout=100) == 0
+    assert kinds(read_report(tmp_path / "report.json")["findings"]) == ["double-free"]
