@@ -2,8 +2,10 @@
 #include "shim/hook.h"
 
 #include "core/engine.h"
+#include "core/forks.h"
 #include "core/loader.h"
 #include "core/writer.h"
+#include "shim/exports.h"
 #include "shim/lookup.h"
 
 #include <dlfcn.h>
@@ -21,13 +23,34 @@ struct hook *hook_named(const char *name)
     return NULL;
 }
 
-/* We keep the address, so its library must outlast the program's dlclose. */
-static void *pinned(void *function)
+/* Libraries whose functions we keep. Pinning takes the loader's lock, so it waits for a dlclose. */
+static _Atomic(const char *) unpinned[16];
+
+static void pin(const char *library)
 {
     KEEPING_DLERROR;
-    Dl_info info;
-    if (dladdr(function, &info))
-        dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    if (library)
+        dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+void hook_pin_libraries(void)
+{
+    for (size_t i = 0; i < LENGTH(unpinned); i++) {
+        const char *library = unpinned[i];
+        pin(library);
+        atomic_compare_exchange_strong(&unpinned[i], &library, NULL);
+    }
+}
+
+static void *pinned(void *function)
+{
+    const char *library = exports_file_of(function);
+    for (size_t i = 0; i < LENGTH(unpinned); i++) {
+        const char *present = NULL;
+        if (atomic_compare_exchange_strong(&unpinned[i], &present, library) || present == library)
+            return function;
+    }
+    pin(library);
     return function;
 }
 
@@ -74,16 +97,34 @@ static int copy_name(struct dl_phdr_info *object, size_t size, void *data)
     return 1;
 }
 
-void *hook_find_next(const char *name, const void *exported)
+static bool find_object(int index, struct nth_object *object)
 {
-    int program_errno = errno;
+    WITHOUT_FORK;
+    object->skip = index;
+    return dl_iterate_phdr(copy_name, object);
+}
+
+/* Only the loader knows which of several libraries that came later is the global one. */
+static void *ask_loader(const char *name, const void *exported)
+{
     void *next = lookup_real(RTLD_NEXT, name);
     /* RTLD_NEXT misses what was loaded with RTLD_LOCAL. The walk's lock forbids dlopen inside. */
     struct nth_object object;
-    for (int i = 1; !next && (object.skip = i, dl_iterate_phdr(copy_name, &object)); i++) {
+    for (int i = 1; !next && find_object(i, &object); i++) {
         next = lookup_in_loaded(object.name, name);
         next = next == exported ? NULL : next;
     }
+    return next;
+}
+
+void *hook_find_next(const char *name, const void *exported)
+{
+    int program_errno = errno;
+    struct export_search search = {name, .skips_spacesan = true};
+    exports_search(&search);
+    bool is_clear =
+        !search.count || (search.first && (search.count == 1 || search.is_in_first_objects));
+    void *next = is_clear ? search.first : ask_loader(name, exported);
     next = next ? pinned(next) : NULL;
     errno = program_errno;
     return next;

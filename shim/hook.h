@@ -39,6 +39,8 @@ void *hook_substitute(struct hook *hook, void *real);
 bool hook_substitute_resolved(void **function);
 /* The function of that name that the program would call without us, or NULL. */
 void *hook_find_next(const char *name, const void *exported);
+/* Before a dlclose: the libraries of the functions that were found must outlast it. */
+void hook_pin_libraries(void);
 
 static inline void *hook_next(struct hook *hook)
 {

@@ -4,6 +4,7 @@
 #include "core/arch.h"
 #include "core/loader.h"
 #include "core/unknown_calls.h"
+#include "shim/exports.h"
 #include "shim/hook.h"
 #include "shim/offers.h"
 
@@ -38,12 +39,23 @@ void *lookup_plainly(void *handle, const char *name)
 
 void *lookup_real(void *handle, const char *name)
 {
+    struct export_search search = {name};
+    if (handle == RTLD_DEFAULT) {
+        exports_search(&search);
+        if (!search.count || (search.first && search.is_in_first_objects))
+            return search.first;
+    }
     KEEPING_DLERROR;
     return lookup_plainly(handle, name);
 }
 
 void *lookup_in_loaded(const char *library, const char *name)
 {
+    struct export_search own = {name, library}, any = {name, .skips_spacesan = true};
+    exports_search(&own);
+    exports_search(&any);
+    if (own.first || !(own.count || any.count))
+        return own.first;
     KEEPING_DLERROR;
     void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
     void *found = handle ? lookup_plainly(handle, name) : NULL;

@@ -1,6 +1,7 @@
 /* Interposes getenv, and answers the look-ups that follow. */
 #include "shim/offers.h"
 
+#include "shim/exports.h"
 #include "shim/hook.h"
 #include "shim/lookup.h"
 
@@ -54,11 +55,9 @@ __attribute__((constructor)) static void find_next_getenv(void)
 HOT EXPORT char *getenv(const char *name)
 {
     char *value = next_getenv(name);
-    Dl_info info;
     for (struct tool *const *tool = __start_spacesan_tools; !value && tool != __stop_spacesan_tools;
          tool++)
-        if (*name == (*tool)->initial && (*tool)->wants_variable(name) &&
-            dladdr(&next_getenv, &info))
-            value = (char *)info.dli_fname;
+        if (*name == (*tool)->initial && (*tool)->wants_variable(name))
+            value = (char *)exports_file_of(&next_getenv);
     return value;
 }

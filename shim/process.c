@@ -11,6 +11,7 @@
 #include "core/paths.h"
 #include "shim/command.h"
 #include "shim/exits.h"
+#include "shim/exports.h"
 #include "shim/guard.h"
 #include "shim/hook.h"
 #include "shim/libc_free.h"
@@ -89,6 +90,7 @@ static void set_up(void)
     KEEPING_DLERROR;
     process_id = getpid();
     log_set_up();
+    exports_set_up();
     /* A program may write over its environment, to change the title that ps shows. */
     options_text = getenv(OPTIONS_VARIABLE);
     options_text = options_text ? strdup(options_text) : NULL;

@@ -5,6 +5,7 @@
  */
 #include "shim/signal_stacks.h"
 
+#include "core/roots.h"
 #include "shim/hook.h"
 #include "shim/lookup.h"
 
@@ -97,6 +98,7 @@ static void *begin_thread(void *stack)
     struct thread_start start = *start_in(stack);
     *start_in(stack) = (struct thread_start){0};
     take(stack);
+    thread_start_routine = (uintptr_t)start.function;
     return start.function(start.argument);
 }
 

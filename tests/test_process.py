@@ -104,7 +104,13 @@ def test_no_text_goes_into_a_file_that_has_taken_a_descriptors_number(tmp_path):
 
 
 def test_dlerror_keeps_the_programs_message():
-    assert unharmed(BELONGINGS, "dlerror").status == 0
+    result = unharmed(PROGRAMS / "process/loading")
+    assert "no-such-library" in result.stdout and result.report["totals"]["frees"] == 1
+
+
+def test_the_first_call_does_not_wait_for_a_constructor_that_waits_for_it():
+    result = unharmed(PROGRAMS / "process/loading", PROGRAMS / "process/libwaiter.so")
+    assert result.status == 0 and result.report["totals"]["frees"] == 2
 
 
 def test_the_options_outlast_the_environment():

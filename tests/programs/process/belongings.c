@@ -1,8 +1,7 @@
-/* Does to its descriptors, dlerror or environment what its argument names, and frees a block twice.
+/* Does to its descriptors or environment what its argument names, and frees a block twice.
  */
 #include "tests/scenarios/api.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -29,18 +28,6 @@ static void reuse_descriptors(void)
     cudaFree(block);
 }
 
-/* The runtime has started, but spacesan has yet to look up what these calls need. */
-static void keep_dlerror(void)
-{
-    void *block;
-    cudaMalloc(&block, 100);
-    REQUIRE(!dlopen("no-such-library", RTLD_NOW));
-    cudaFree(block);
-    misuse_gpu();
-    const char *error = dlerror();
-    REQUIRE(error && strstr(error, "no-such-library") && !dlerror());
-}
-
 static void overwrite_environment(void)
 {
     for (char **entry = environ; *entry; entry++) {
@@ -64,7 +51,6 @@ static void fill_stderr(void)
 int main(int argc, char **argv)
 {
     WHEN("descriptors") reuse_descriptors();
-    WHEN("dlerror") keep_dlerror();
     WHEN("environment") overwrite_environment();
     WHEN("full-stderr") fill_stderr();
     return 0;

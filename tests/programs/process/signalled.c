@@ -1,4 +1,5 @@
 /* Loses 1000 bytes, holds 2000, and then meets a signal in the way that its argument names. */
+#include "backends/api/spacesan.h"
 #include "tests/scenarios/api.h"
 
 #include <pthread.h>
@@ -151,8 +152,10 @@ static void fork_from_handler(void)
 {
     handle(SIGALRM, fork_and_wait, 0);
     ualarm(300, 0);
-    while (ticks < 100)
-        use_briefly();
+    while (ticks < 100) { /* the stand-in itself does not survive a fork in one of its calls */
+        spacesan_pool_allocate(held, 1, NULL);
+        spacesan_pool_free(held);
+    }
 }
 
 static void *exit_here(void *unused)
