@@ -4,9 +4,9 @@
 #include "backends/openmp/presence.h"
 #include "core/blocks.h"
 #include "core/engine.h"
+#include "shim/exports.h"
 #include "shim/lookup.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 
 atomic_bool openmp_shares_memory;
@@ -38,17 +38,12 @@ static uintptr_t nothing(void)
  */
 COLD void openmp_bind(void)
 {
-    Dl_info runtime;
-    if (is_bound || !dladdr(hook_next(hook_named("omp_target_alloc")), &runtime))
+    const char *runtime =
+        is_bound ? NULL : exports_file_of(hook_next(hook_named("omp_target_alloc")));
+    if (!runtime)
         return;
-#define BIND(name) routines.name = lookup_in_loaded(runtime.dli_fname, #name);
+#define BIND(name) routines.name = lookup_in_loaded(runtime, #name);
     ROUTINES(BIND)
-    /* A hook would else look its function up at its first call, on whichever thread. */
-    extern struct hook __start_spacesan_hooks[], __stop_spacesan_hooks[];
-    for (struct hook *hook = __start_spacesan_hooks; hook != __stop_spacesan_hooks; hook++)
-        if ((strstr(hook->name, "_target") || strstr(hook->name, "__tgt_")) &&
-            lookup_in_loaded(runtime.dli_fname, hook->name))
-            hook_next(hook);
     is_bound = true;
 }
 
