@@ -104,7 +104,8 @@ struct backend {
     bool (*poison)(struct call *call, struct stretch stretch, bool in_stream);
     bool (*read)(struct call *call, struct stretch stretch, void *into);
     void (*release)(struct call *call, struct stretch stretch, bool is_pooled);
-    /* Has the call's stream write the value to host memory, in a page that stays mapped. */
+    /* Has the call's stream write the value to host memory, in a page that stays mapped. For 0, it
+     * only makes that page ready. */
     bool (*mark)(struct call *call, volatile uint32_t *where, uint32_t value);
     uintptr_t (*reserve)(struct call *call, size_t size);
     bool (*map)(struct call *call, struct stretch stretch);

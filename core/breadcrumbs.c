@@ -15,9 +15,9 @@ static uint32_t mark_of(uint64_t moment)
     return (uint32_t)(moment / TIMELINES);
 }
 
-bool breadcrumb_drop(struct call *call)
+static bool write_mark(struct call *call, uint64_t moment)
 {
-    if (!PART_IS_ON(breadcrumbs) || !call->backend->mark || !call->moment)
+    if (!PART_IS_ON(breadcrumbs) || !call->backend->mark)
         return false;
     if (!marks) {
         engine_lock();
@@ -26,8 +26,17 @@ bool breadcrumb_drop(struct call *call)
         engine_unlock();
     }
     volatile uint32_t *page = marks;
-    return page &&
-           call->backend->mark(call, &page[moment_timeline(call->moment)], mark_of(call->moment));
+    return page && call->backend->mark(call, &page[moment_timeline(moment)], mark_of(moment));
+}
+
+void breadcrumb_prepare(struct call *call)
+{
+    write_mark(call, 0);
+}
+
+bool breadcrumb_drop(struct call *call)
+{
+    return call->moment && write_mark(call, call->moment);
 }
 
 bool breadcrumb_was_reached(uint64_t moment)

@@ -7,3 +7,6 @@
 bool breadcrumb_drop(struct call *call);
 /* Whether the launch at this moment has left its mark. Needs the lock. */
 bool breadcrumb_was_reached(uint64_t moment);
+/* Before a launch: to pin the page may wait for the device, and so for a kernel that waits for the
+ * host. */
+void breadcrumb_prepare(struct call *call);

@@ -26,6 +26,7 @@ HOT APART void launch_begin(struct call *call, const struct launch *launch)
 {
     if (call->captured)
         return;
+    breadcrumb_prepare(call);
     call->hint = launch->function;
     struct work work = {stack_of(call), call->api, scope_name_kernel(kernel_name(launch->kernel))};
     struct doubts doubts;

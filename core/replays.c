@@ -1,5 +1,6 @@
 /* Plays the steps of a graph through the ordinary events and checks. */
 #include "core/arguments.h"
+#include "core/breadcrumbs.h"
 #include "core/engine.h"
 #include "core/frees.h"
 #include "core/graph_store.h"
@@ -68,6 +69,7 @@ void graph_replay_begin(struct call *call, uintptr_t handle)
 {
     if (call->captured)
         return;
+    breadcrumb_prepare(call);
     stack_of(call);
     engine_lock();
     struct graph *graph = graph_find(handle);

@@ -282,6 +282,8 @@ void strict_released(struct call *call, const struct release *release)
     engine_unlock();
     if (padding)
         quarantine_admit(padding);
+    if (release->skips_wait) /* the program's next wait will look at the block */
+        return;
     quarantine_settle(call, release->device_is_idle);
     quarantine_trim(call, strict_budget(call), release->device_is_idle);
 }
@@ -300,16 +302,21 @@ void strict_grant_peer(struct call *call, int peer)
             call->backend->grant(call, padding.memory, call->device);
 }
 
+bool strict_guards(uintptr_t address)
+{
+    engine_lock();
+    const struct padding *padding = padding_at(address);
+    bool is_guarded = padding && padding->is_guarded && !padding->is_freed;
+    engine_unlock();
+    return is_guarded;
+}
+
 void strict_warn_of_export(uintptr_t address)
 {
     static const char text[] =
         "a block with guard pages cannot be exported to another process; run with guard_pages=0";
     static PER_PROCESS atomic_bool warned;
-    engine_lock();
-    const struct padding *padding = padding_at(address);
-    bool is_guarded = padding && padding->is_guarded;
-    engine_unlock();
-    if (is_guarded && !atomic_exchange(&warned, true)) {
+    if (strict_guards(address) && !atomic_exchange(&warned, true)) {
         log_line("%s", text);
         engine_notice(text);
     }

@@ -29,6 +29,8 @@ size_t strict_budget(struct call *call);
 void strict_context_ended(struct call *call, uintptr_t context);
 /* The call's device may now reach the peer's guarded blocks. */
 void strict_grant_peer(struct call *call, int peer);
+/* Whether the address lies in a live block that has guard pages. */
+bool strict_guards(uintptr_t address);
 /* The program is about to export this memory. */
 void strict_warn_of_export(uintptr_t address);
 /* It has made a pool whose blocks it can export. */

@@ -40,6 +40,21 @@ def test_a_gap_opens_only_where_a_check_was_hidden(what, says):
     assert (spared.stdout, spared.report["complete"], spared.alarms) == ("", True, [])
 
 
+def test_strict_modes_blocks_can_be_freed_after_spacesan_has_given_up():
+    result = check(built("scenarios/cuda-gaps"), "gives-up", options="mode=strict", **CUDA_STANDIN)
+    assert (result.stdout, result.report["complete"]) == ("", False)
+    assert "tracking stops here" in result.stderr and result.report["strict"]["guarded"] == 1
+
+
+def test_a_launch_failure_is_a_fault_from_rocm_7_on():
+    if not hip_6():
+        pytest.skip("ROCm 6 is not installed")
+    command = [built("scenarios/hip"), "legacy_memset_returns_before_it_is_over", "fixed"]
+    rocm_7 = hip_6() | {"LD_PRELOAD": built("scenarios/librocm7.so")}
+    assert kinds(check(*command, STANDIN_FAULT=719, **rocm_7).alarms) == ["kernel-fault"]
+    assert not check(*command, **rocm_7).alarms
+
+
 def test_any_number_of_blocks_is_followed():
     result = check(built("bench/scale"), "launch", 70000, 70000)
     assert not result.findings and all(report["complete"] for report in result.reports)

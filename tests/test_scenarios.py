@@ -12,7 +12,7 @@ ONE_GPU = {"STANDIN_ONE_GPU": 1}
 HIP_5 = HSA_STANDIN | {"MODULE": PROGRAMS / "module.hipfb"}
 # Its stream-ordered allocator crashes on the null stream, and hangs when a stream is destroyed.
 # It has no virtual memory.
-BROKEN_IN_HIP_5 = "stream_ordered|graph_alloc|guard_page"
+BROKEN_IN_HIP_5 = "stream_ordered|graph_alloc|guard_page|rocm7_"
 
 FLAVOURS = [
     *(
@@ -40,7 +40,9 @@ FLAVOURS = [
 ]
 if hip_6():
     HIP_6 = hip_6() | {"MODULE": PROGRAMS / "module.compressed"}
-    FLAVOURS.append(Flavour("hip6", PROGRAMS / "hip", HIP_6))
+    FLAVOURS.append(Flavour("hip6", PROGRAMS / "hip", HIP_6, without="rocm7_"))
+    HIP_7 = HIP_6 | {"LD_PRELOAD": PROGRAMS / "librocm7.so"}
+    FLAVOURS.append(Flavour("hip7", PROGRAMS / "hip", HIP_7, only="rocm7_"))
 
 
 @pytest.mark.parametrize("flavour, name", [case for f in FLAVOURS for case in f.cases()])

@@ -7,12 +7,28 @@ enum { CONTEXT_SYNC_MEMOPS = 0x80 }; /* CU_CTX_SYNC_MEMOPS, from CUDA 12.1 */
 /* Until then, no copy needs to ask the driver about its memory. */
 static PER_PROCESS atomic_bool has_synchronous_memory;
 
-CUDA_HOOK(cuPointerSetAttribute, (const void *, value), (CUpointer_attribute, attribute),
-          (CUdeviceptr, address))
+static unsigned context_flags(void)
 {
-    if (attribute == CU_POINTER_ATTRIBUTE_SYNC_MEMOPS)
-        has_synchronous_memory = true;
-    return FORWARD(value, attribute, address);
+    unsigned flags = 0;
+    DRIVER(cuCtxGetFlags)(&flags);
+    return flags;
+}
+
+CUDA_LASTING_HOOK(cuPointerSetAttribute, (const void *, value), (CUpointer_attribute, attribute),
+                  (CUdeviceptr, address))
+{
+    if (attribute != CU_POINTER_ATTRIBUTE_SYNC_MEMOPS || !value)
+        return FORWARD(value, attribute, address);
+    has_synchronous_memory = true;
+    CUresult result = FORWARD(value, attribute, address);
+    if (result == CUDA_SUCCESS || !strict_guards(address))
+        return result;
+    /* The driver refuses this for a mapping, which a guarded block is. The context's flag covers
+     * it. */
+    typedef CUresult flags_setter(unsigned);
+    return *(const bool *)value
+               ? DRIVER_AS(flags_setter *, "cuCtxSetFlags")(context_flags() | CONTEXT_SYNC_MEMOPS)
+               : CUDA_SUCCESS;
 }
 
 static bool is_synchronous(const struct side *side)
@@ -26,9 +42,7 @@ static bool is_synchronous(const struct side *side)
 
 static bool always_waits(const struct copy *copy)
 {
-    unsigned flags = 0;
-    DRIVER(cuCtxGetFlags)(&flags);
-    return flags & CONTEXT_SYNC_MEMOPS || is_synchronous(&copy->to) ||
+    return context_flags() & CONTEXT_SYNC_MEMOPS || is_synchronous(&copy->to) ||
            (!copy->is_memset && is_synchronous(&copy->from));
 }
 

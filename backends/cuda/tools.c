@@ -114,8 +114,9 @@ bool cuda_mark(struct call *call, volatile uint32_t *where, uint32_t value)
         marks_on_device = address;
     }
     CUdeviceptr page = marks_on_device;
-    return page && done(call, DRIVER(cuStreamWriteValue32_v2)((CUstream)call->stream, page + offset,
-                                                              value, 0));
+    return page && value &&
+           done(call,
+                DRIVER(cuStreamWriteValue32_v2)((CUstream)call->stream, page + offset, value, 0));
 }
 
 uintptr_t cuda_reserve(struct call *call, size_t size)

@@ -121,7 +121,7 @@ bool hip_mark(struct call *call, volatile uint32_t *where, uint32_t value)
         marks_on_device = address;
     }
     char *page = marks_on_device;
-    return page && DO(hipMemsetD32Async, page + offset, (int)value, 1, stream_of(call));
+    return page && value && DO(hipMemsetD32Async, page + offset, (int)value, 1, stream_of(call));
 }
 
 uintptr_t hip_reserve(struct call *call, size_t size)

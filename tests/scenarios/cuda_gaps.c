@@ -41,6 +41,18 @@ static void use_too_many_streams(void)
     LAUNCH(fill, streams[299], device, 1);
 }
 
+static void free_after_spacesan_gave_up(void)
+{
+    void *pinned, *pooled, *later, *function;
+    cudaHostAlloc(&pinned, 100, 0);
+    cudaMallocAsync(&pooled, 100, NULL);
+    setenv("STANDIN_NAMELESS", "1", 1);
+    cuGetProcAddress("cuMemAlloc", &function, 12000, 0, NULL);
+    cudaMalloc(&later, 100);
+    REQUIRE(cudaFree(device) == cudaSuccess && cudaFree(later) == cudaSuccess);
+    REQUIRE(cudaFreeHost(pinned) == cudaSuccess && cudaFreeAsync(pooled, NULL) == cudaSuccess);
+}
+
 int main(int argc, char **argv)
 {
     void *function = NULL;
@@ -56,6 +68,8 @@ int main(int argc, char **argv)
         copy_through(cuMemcpyOfTheFuture);
     } else if (strcmp(argv[1], "history") == 0) {
         use_a_forgotten_block();
+    } else if (strcmp(argv[1], "gives-up") == 0) {
+        free_after_spacesan_gave_up();
     } else {
         use_too_many_streams();
     }

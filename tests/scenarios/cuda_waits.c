@@ -62,7 +62,6 @@ SCENARIO(context_makes_its_copies_synchronous)
 
 SCENARIO(block_makes_its_copies_synchronous)
 {
-    // options guard_pages=0
     unsigned is_on = fixed;
     set_up(cudaStreamNonBlocking);
     REQUIRE(cuPointerSetAttribute(&is_on, CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, (CUdeviceptr)device) == CUDA_SUCCESS);
@@ -151,5 +150,31 @@ SCENARIO(batch_reads_its_pageable_source_later)
     cuMemcpyBatchAsync(&to, &from, &size, 1, &how, &start, 1, first); // warning stream-race reason=changed-pageable
     pageable[200] = 1;
     cudaStreamSynchronize(first);
+}
+#endif
+
+#ifdef __CUDACC__ /* the stand-in's kernels end before their launch returns */
+static __global__ void await_host(volatile float *flag)
+{
+    long long deadline = clock64() + 20000000000LL;
+    while (flag[0] == 0 && clock64() < deadline)
+        continue;
+    flag[1] = flag[0];
+}
+
+SCENARIO(kernel_waits_for_the_host_during_a_plain_free)
+{
+    static float *block, *neighbour;
+    set_up(cudaStreamNonBlocking);
+    pinned[0] = 0;
+    cudaMallocAsync(OUT(block), 1000, second);
+    cudaMallocAsync(OUT(neighbour), 1000, second); /* keeps the pool from shrinking, which would wait */
+    cudaStreamSynchronize(second);
+    await_host<<<1, 1, 0, first>>>(pinned);
+    cudaFree(block);
+    cudaStreamSynchronize(second);
+    *(volatile float *)pinned = 1;
+    cudaStreamSynchronize(first);
+    REQUIRE(pinned[1] == 1);
 }
 #endif

@@ -195,3 +195,21 @@ SCENARIO(capture_fails_before_an_allocation)
     hipGetLastError();
     hipMalloc(&later, 1024);
 }
+
+SCENARIO(rocm7_kernel_of_a_library_is_given_pageable_memory)
+{
+    if (release() < 7)
+        exit(SKIPPED);
+    typedef hipError_t any(...);
+    void *library, *kernel;
+    float factor = 2, *block;
+    ((any *)dlsym(RTLD_DEFAULT, "hipLibraryLoadFromFile"))(&library, getenv("MODULE"), 0L, 0L, 0L, 0L, 0L, 0L);
+    ((any *)dlsym(RTLD_DEFAULT, "hipLibraryGetKernel"))(&kernel, library, "scale");
+    hipMalloc(&block, 1024);
+    float *data = fixed ? block : (float *)host;
+    void *given[] = {&factor, &data};
+    hipModuleLaunchKernel((hipFunction_t)kernel, 1, 1, 1, 64, 1, 1, 0, 0, given, NULL); // warning device-accessed-host
+    hipDeviceSynchronize();
+    hipFree(block);
+    ((any *)dlsym(RTLD_DEFAULT, "hipLibraryUnload"))(library);
+}

@@ -55,6 +55,7 @@ if have_hipcc
       build_by_default: true,
     )
   endforeach
+  shared_library('rocm7', '../standins/rocm7.c', dependencies: cc.find_library('dl'))
   hip_modules = []
   hip_modules += custom_target('module.hipfb',
     input: 'module.hip',

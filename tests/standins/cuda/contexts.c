@@ -221,12 +221,17 @@ static void *find(const char *name, const char *version, const char *suffix)
     return NULL;
 }
 
+static void nameless(void)
+{
+}
+
+/* With STANDIN_NAMELESS in the environment, it answers with a function that it does not export. */
 FUNCTION(cuGetProcAddress, (const char *, name), (void **, address), (int, version),
          (cuuint64_t, flags))
 {
     static const char *const suffixes[] = {"_ptsz", "_ptds", ""};
     bool old_resolver = strcmp(name, "cuGetProcAddress") == 0 && version < 12000;
-    *address = NULL;
+    *address = getenv("STANDIN_NAMELESS") ? nameless : NULL;
     for (int i = flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM ? 0 : 2; i < 3; i++) {
         *address = *address || old_resolver ? *address : find(name, "_v2", suffixes[i]);
         *address = *address ? *address : find(name, "", suffixes[i]);

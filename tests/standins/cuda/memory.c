@@ -234,6 +234,8 @@ FUNCTION(cuPointerGetAttributes, (unsigned, asked), (CUpointer_attribute *, attr
 FUNCTION(cuPointerSetAttribute, (const void *, value), (CUpointer_attribute, attribute),
          (CUdeviceptr, address))
 {
+    if (find(address).kind == KIND_MAPPED)
+        return CUDA_ERROR_NOT_SUPPORTED;
     lock();
     overlapping(address, 1)->syncs_copies = *(const unsigned *)value;
     unlock();
