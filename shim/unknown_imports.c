@@ -1,6 +1,7 @@
 /* A name that spacesan does not export cannot be interposed, so the import's slot is rewritten. */
 #include "shim/unknown_imports.h"
 
+#include "core/forks.h"
 #include "core/unknown_calls.h"
 #include "shim/hook.h"
 
@@ -88,6 +89,7 @@ void unknown_imports_relay(void)
     if (atomic_exchange(&has_begun, true))
         return;
     struct imports imports = {.count = 0};
+    WITHOUT_FORK;
     dl_iterate_phdr(search, &imports);
     for (size_t i = 0; i < imports.count; i++)
         relay(&imports.items[i]);

@@ -50,7 +50,8 @@ def test_a_launch_failure_is_a_fault_from_rocm_7_on():
     if not hip_6():
         pytest.skip("ROCm 6 is not installed")
     command = [built("scenarios/hip"), "legacy_memset_returns_before_it_is_over", "fixed"]
-    rocm_7 = hip_6() | {"LD_PRELOAD": built("scenarios/librocm7.so")}
+    rocm_7 = hip_6()
+    rocm_7["LD_PRELOAD"] += f" {built('scenarios/librocm7.so')}"
     assert kinds(check(*command, STANDIN_FAULT=719, **rocm_7).alarms) == ["kernel-fault"]
     assert not check(*command, **rocm_7).alarms
 

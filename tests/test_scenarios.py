@@ -41,7 +41,7 @@ FLAVOURS = [
 if hip_6():
     HIP_6 = hip_6() | {"MODULE": PROGRAMS / "module.compressed"}
     FLAVOURS.append(Flavour("hip6", PROGRAMS / "hip", HIP_6, without="rocm7_"))
-    HIP_7 = HIP_6 | {"LD_PRELOAD": PROGRAMS / "librocm7.so"}
+    HIP_7 = HIP_6 | {"LD_PRELOAD": f"{HIP_6['LD_PRELOAD']} {PROGRAMS}/librocm7.so"}
     FLAVOURS.append(Flavour("hip7", PROGRAMS / "hip", HIP_7, only="rocm7_"))
 
 

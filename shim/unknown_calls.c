@@ -4,8 +4,8 @@
 #include "core/backend.h"
 #include "core/engine.h"
 #include "core/writer.h"
+#include "shim/exports.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 static bool has_any(const char *name, const char *const *parts)
@@ -36,10 +36,10 @@ bool unknown_call_matters(const char *name)
 /* A hook is not, nor a function of the program's that has a name of the same style. */
 static bool is_a_runtimes(const void *function)
 {
-    Dl_info info;
-    if (!function || !dladdr(function, &info))
+    const char *path = exports_file_of(function);
+    if (!path)
         return false;
-    const char *file = basename(info.dli_fname);
+    const char *file = basename(path);
     BACKENDS_FOR_EACH(backend) {
         for (const char *const *prefix = (*backend)->runtime_modules; prefix && *prefix; prefix++)
             if (strncmp(file, *prefix, strlen(*prefix)) == 0)
