@@ -4,6 +4,7 @@
  * ARCH_ROUTED_FUNCTION defines a function of two arguments that asks route(first, second, caller)
  * for a function and jumps to it, so that this function sees the original return address.
  * ARCH_STACK_SWITCH defines name(data, function, top), which calls function(data) on another stack.
+ * ARCH_WIPING_FUNCTION defines a function that zeroes the next KiB of stack, and jumps to another.
  * arch_branch_target says where these bytes would lead if they were a direct call or jump, or 0.
  * ARCH_WIDE_VECTORS lets a function use wider vectors than every such processor has.
  */
@@ -44,6 +45,14 @@
                         "add $24, %rsp\n"              \
                         ".cfi_adjust_cfa_offset -24\n" \
                         "jmp *%rax\n")
+
+#define ARCH_WIPING_FUNCTION(name, next)             \
+    ARCH_FUNCTION(name, "endbr64\n"                  \
+                        "mov $-1024, %r11\n"         \
+                        "1: movq $0, (%rsp, %r11)\n" \
+                        "add $8, %r11\n"             \
+                        "jnz 1b\n"                   \
+                        "jmp " #next "\n")
 
 #define ARCH_STACK_SWITCH(name)                        \
     ARCH_FUNCTION(name, ".hidden " #name "\n"          \
@@ -102,6 +111,14 @@ static inline uintptr_t arch_branch_target(const char *bytes, uintptr_t address)
                         ".cfi_adjust_cfa_offset -32\n" \
                         ".cfi_restore x30\n"           \
                         "br x16\n")
+
+#define ARCH_WIPING_FUNCTION(name, next)          \
+    ARCH_FUNCTION(name, "hint 34\n"               \
+                        "mov x16, -1024\n"        \
+                        "1: str xzr, [sp, x16]\n" \
+                        "adds x16, x16, 8\n"      \
+                        "b.ne 1b\n"               \
+                        "b " #next "\n")
 
 #define ARCH_STACK_SWITCH(name)                       \
     ARCH_FUNCTION(name, ".hidden " #name "\n"         \

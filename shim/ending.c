@@ -99,7 +99,7 @@ static void note_handler(struct finish *finish)
 
 APART static void report_from_here(struct finish finish)
 {
-    ucontext_t here;
+    ucontext_t here = {0};
     getcontext(&here);
     finish.context = &here;
     note_handler(&finish);

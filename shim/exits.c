@@ -1,7 +1,7 @@
 /* Interposes the kinds of exit, and registers with libc for those that cannot be interposed. */
 #include "shim/exits.h"
 
-#include "core/host.h"
+#include "core/arch.h"
 #include "core/sweeps.h"
 #include "shim/ending.h"
 #include "shim/hook.h"
@@ -76,14 +76,14 @@ static void begin_exit(bool main_has_returned)
     leaks_search_before_exit(main_has_returned);
 }
 
-EXPORT void exit(int status)
+__attribute__((used)) static void on_exit_call(int status)
 {
     begin_exit(false);
     (real_exit ? real_exit : (void (*)(int))lookup_real(RTLD_NEXT, "exit"))(status);
     __builtin_unreachable();
 }
 
-EXPORT void quick_exit(int status)
+__attribute__((used)) static void on_quick_exit_call(int status)
 {
     quick_status = status;
     (real_quick_exit ? real_quick_exit
@@ -91,17 +91,18 @@ EXPORT void quick_exit(int status)
     __builtin_unreachable();
 }
 
-EXPORT void _exit(int status)
+__attribute__((used)) static void on_immediate_exit_call(int status)
 {
     status = finish(status);
     for (;;)
         syscall(SYS_exit_group, status);
 }
 
-EXPORT void _Exit(int status)
-{
-    _exit(status);
-}
+/* What earlier calls have left in the gaps of our frames would count as pointers that are held. */
+ARCH_WIPING_FUNCTION(exit, on_exit_call);
+ARCH_WIPING_FUNCTION(quick_exit, on_quick_exit_call);
+ARCH_WIPING_FUNCTION(_exit, on_immediate_exit_call);
+ARCH_WIPING_FUNCTION(_Exit, on_immediate_exit_call);
 
 void exits_set_up(void)
 {

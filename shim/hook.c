@@ -4,6 +4,7 @@
 #include "core/engine.h"
 #include "core/forks.h"
 #include "core/loader.h"
+#include "core/unknown_calls.h"
 #include "core/writer.h"
 #include "shim/exports.h"
 #include "shim/lookup.h"
@@ -64,7 +65,7 @@ void *hook_substitute(struct hook *hook, void *real)
     if (bound == real)
         return hook->substitute;
     engine_notice("two libraries define the same GPU function; only the first one is watched");
-    return real;
+    return unknown_call_matters(hook->name) ? unknown_call_wrap(hook->name, real) : real;
 }
 
 /* The answer itself says which version of a function it is, so no wrapper gets a wrong one. */
