@@ -44,6 +44,11 @@ def test_our_own_memory_runs_out():
     assert not result.report["complete"] and not result.alarms
 
 
+def test_strict_modes_blocks_can_be_freed_after_spacesan_has_given_up():
+    result = check(HOSTS, "starve-with-blocks", options="mode=strict", **CUDA_STANDIN)
+    assert (result.status, result.stdout) == (0, "") and "tracking stops here" in result.stderr
+
+
 def test_a_full_disk_loses_nothing():
     result = run(
         WORKLOAD,

@@ -16,6 +16,13 @@ static void use_gpu(void)
     cudaFree(twice);
 }
 
+/* A stale copy of an address would hold the block that gets it next. */
+static void wipe_stack(void)
+{
+    char room[1 << 16];
+    explicit_bzero(room, sizeof room);
+}
+
 static void say(const char *text)
 {
     REQUIRE(write(STDOUT_FILENO, text, strlen(text)) > 0);
@@ -118,6 +125,7 @@ int main(int argc, char **argv)
     errno = EDOM;
     use_gpu();
     REQUIRE(errno == EDOM);
+    wipe_stack();
 
     ENDING("return") return 3;
     ENDING("exit") exit(4);

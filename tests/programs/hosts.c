@@ -109,6 +109,15 @@ static void starve(void)
     setrlimit(RLIMIT_AS, &limit);
 }
 
+/* Strict mode has moved these addresses, so the runtime cannot free them as they are. */
+static void starve_with_blocks(void)
+{
+    void *device, *pinned;
+    REQUIRE(cudaMalloc(&device, 100) == cudaSuccess && cudaMallocHost(&pinned, 100) == cudaSuccess);
+    starve();
+    REQUIRE(cudaFree(device) == cudaSuccess && cudaFreeHost(pinned) == cudaSuccess);
+}
+
 int main(int argc, char **argv)
 {
     WHEN("dlclose") unload_runtime();
@@ -124,5 +133,6 @@ int main(int argc, char **argv)
     WHEN("spawn") run_child(true, "echo");
     WHEN("exec") execlp("echo", "echo", "replaced", NULL);
     WHEN("starve") starve();
+    WHEN("starve-with-blocks") starve_with_blocks();
     return 0;
 }
