@@ -98,6 +98,8 @@ static const Elf64_Sym *find_by_gnu_hash(const struct tables *tables, const char
 
 static const Elf64_Sym *find(const struct tables *tables, const char *name)
 {
+    if (!tables->symbols || !tables->names)
+        return NULL;
     if (tables->gnu_hash)
         return find_by_gnu_hash(tables, name);
     uint32_t symbol_count = tables->old_hash ? tables->old_hash[1] : 0;

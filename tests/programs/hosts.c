@@ -113,7 +113,8 @@ static void starve(void)
 static void starve_with_blocks(void)
 {
     void *device, *pinned;
-    REQUIRE(cudaMalloc(&device, 100) == cudaSuccess && cudaMallocHost(&pinned, 100) == cudaSuccess);
+    REQUIRE(cudaMalloc(&device, 100) == cudaSuccess &&
+            cudaHostAlloc(&pinned, 100, 0) == cudaSuccess);
     starve();
     REQUIRE(cudaFree(device) == cudaSuccess && cudaFreeHost(pinned) == cudaSuccess);
 }
