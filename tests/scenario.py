@@ -52,6 +52,7 @@ class Flavour:
     environment: dict = field(default_factory=dict)
     only: str = ""  # regular expressions for names
     without: str = "^$"
+    aborts_on_defects: bool = False  # its runtime hands a bad free to libc
 
     def cases(self):
         if not self.program.exists():
@@ -77,8 +78,8 @@ def value_of(finding, name):
     return "None"
 
 
-def assert_findings(result, expected):
-    unexpected = result.alarms
+def assert_findings(result, expected, may_crash):
+    unexpected = [f for f in result.alarms if not (may_crash and f["kind"] == "crash")]
     for line, severity, kind, fields in expected.findings:
         found = [
             f
@@ -125,4 +126,4 @@ def judge(flavour, name):
             assert_tables(fixed.report, expected.tables)
     if expected.findings:
         defective = check(flavour.program, name, options=expected.options, **flavour.environment)
-        assert_findings(defective, expected)
+        assert_findings(defective, expected, flavour.aborts_on_defects)

@@ -48,7 +48,8 @@ def test_hip_exports(environment):
 
 def test_the_library_exports_only_hooks_and_links_no_gpu_library():
     process = set("dlsym free getenv exit _exit _Exit quick_exit __asan_default_options".split())
-    process |= set("sigaction signal sysv_signal __sysv_signal".split())
+    process |= set("sigaction signal sysv_signal __sysv_signal bsd_signal ssignal sigset".split())
+    process |= set("dlclose pthread_create sigaltstack".split())
     process |= set("execl execle execlp execv execve execveat execvp execvpe fexecve".split())
     process |= set("posix_spawn posix_spawnp system popen setuid seteuid setreuid setresuid".split())
     hooks = r"cu[A-Z]|(__|_Z\d+)?hip[A-Z]|__tgt_|GOMP_target|(llvm_)?omp_target_|roctxRange"

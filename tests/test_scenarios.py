@@ -35,8 +35,8 @@ FLAVOURS = [
     Flavour("cuda-linked", PROGRAMS / "standin-linked", CUDA_STANDIN),
     Flavour("hip5", PROGRAMS / "hip", HIP_5, without=BROKEN_IN_HIP_5),
     Flavour("hip5-per-thread", PROGRAMS / "hip-per-thread", HIP_5, only="traffic_|overruns"),
-    Flavour("openmp-clang", PROGRAMS / "openmp-clang"),
-    Flavour("openmp-gcc", PROGRAMS / "openmp-gcc", GOMP_STANDIN),
+    Flavour("openmp-clang", PROGRAMS / "openmp-clang", aborts_on_defects=True),
+    Flavour("openmp-gcc", PROGRAMS / "openmp-gcc", GOMP_STANDIN, aborts_on_defects=True),
 ]
 if hip_6():
     HIP_6 = hip_6() | {"MODULE": PROGRAMS / "module.compressed"}

@@ -126,6 +126,7 @@ SCENARIO(context_destroyed_with_memory_in_it)
     cuMemAlloc(&inside, 200); // error leak reason=reset bytes=200
     if (fixed)
         cuMemFree(inside);
+    inside = 0;
     cuCtxDestroy(context);
     REQUIRE(cuMemFree(outside) == CUDA_SUCCESS);
 }
