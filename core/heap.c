@@ -54,6 +54,24 @@ void heap_add_slab(struct heap *heap, struct span span, size_t stride)
         region->stride = stride;
 }
 
+bool heap_add_to_set(struct heap *heap, struct ranges *set, uintptr_t start, size_t size)
+{
+    if (!size || ranges_overlapping(set, start, size))
+        return false;
+    struct range *range = scratch_allocate(heap->scratch, sizeof *range);
+    if (range) {
+        *range = (struct range){start, size};
+        ranges_insert(set, range);
+    }
+    return range;
+}
+
+void heap_expect(struct heap *heap, uintptr_t start, size_t size)
+{
+    for (uintptr_t zone = start >> ZONE_BITS; zone <= (start + size) >> ZONE_BITS; zone++)
+        heap->is_expected[zone % ZONES] = true;
+}
+
 struct survey {
     struct heap *heap;
     struct area *last;
@@ -74,6 +92,7 @@ static bool add_mapping(const struct mapping *mapping, void *data)
         survey->guard_end = mapping->end;
     if (!mapping->heap || !mapping->writable)
         return true;
+    heap_expect(heap, mapping->start, size);
     if (survey->last && range_end(&survey->last->range) == mapping->start) {
         survey->last->range.size += size;
     } else if ((survey->last = scratch_allocate(heap->scratch, sizeof *survey->last))) {

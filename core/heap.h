@@ -31,18 +31,19 @@ struct area {
     bool follows_guard;
 };
 
-enum { CACHED_LINES = 1024 };
+enum { CACHED_LINES = 1024, ZONES = 1 << 16, ZONE_BITS = 32 };
 
 struct heap {
     struct scratch *scratch;
     struct ranges areas; /* private anonymous memory, with neighbouring mappings joined */
     struct ranges regions;
     struct span main_heap, main_stack;
-    bool guesses_sizes; /* so a search proves nothing by finding no holder */
+    bool guesses_sizes;      /* so a search proves nothing by finding no holder */
+    bool is_expected[ZONES]; /* see heap_may_point */
     uintptr_t cached[CACHED_LINES], lines[CACHED_LINES][LINE / WORD];
 };
 
-enum { MARK_FREE = 1, FIRST_USER_MARK = 2 };
+enum { MARK_FREE = 1, MARK_RUNTIME = 2, MARK_REACHED = 4 };
 
 struct object {
     uintptr_t start;
@@ -59,6 +60,18 @@ void heap_add_slab(struct heap *heap, struct span span, size_t stride);
 /* The live object that contains the address. */
 struct object heap_object_at(struct heap *heap, uintptr_t address);
 
+/* Adds the span to a set that lasts as long as the heap. False if a part of it was there. */
+bool heap_add_to_set(struct heap *heap, struct ranges *set, uintptr_t start, size_t size);
+
+/* Says that words may point here, besides into the heap. */
+void heap_expect(struct heap *heap, uintptr_t start, size_t size);
+
+/* A quick test, which sifts out nearly all numbers. */
+static inline bool heap_may_point(const struct heap *heap, uintptr_t word)
+{
+    return word > UINT16_MAX && word >> 57 == 0 && heap->is_expected[(word >> ZONE_BITS) % ZONES];
+}
+
 /* The words of the line that contains the address, valid until the next read. Unreadable is 0. */
 const uintptr_t *heap_line(struct heap *heap, uintptr_t address);
 
@@ -74,5 +87,3 @@ static inline uintptr_t heap_read(struct heap *heap, uintptr_t address)
 typedef bool pool_reader(struct heap *heap, uintptr_t address, struct span *object);
 void heap_know_pools(pool_reader *reader);
 bool heap_is_in_known_pool(struct heap *heap, uintptr_t address);
-#define walk_know_pools heap_know_pools
-#define python_object_rest python_object_at

@@ -43,6 +43,7 @@ static int run_task(void *data)
     for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
         helper_handle(endings[i], give_up);
     syscall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL, 0L, 0L, 0L);
+    syscall(SYS_close, STDIN_FILENO); /* our copy; the program may have used up all descriptors */
     alarm(task->seconds);
     task->job(task->data);
     return 0;

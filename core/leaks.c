@@ -12,7 +12,6 @@
 #include "core/unused.h"
 
 #include <errno.h>
-#include <sys/user.h>
 
 static PER_PROCESS struct {
     bool exiting, main_has_returned;
@@ -79,7 +78,7 @@ void leaks_search_at_end(enum process_end end, const ucontext_t *interrupted)
     struct reach_request request = {.keeps_holders = state.exiting, .is_last = true};
     if (interrupted && (!state.main_has_returned || end == END_TERMINATED)) {
         uintptr_t registers = (uintptr_t)&interrupted->uc_mcontext;
-        request.registers = (struct span){registers, registers + sizeof(struct user_regs_struct)};
+        request.registers = (struct span){registers, registers + sizeof(gregset_t)};
         request.stack_pointer = arch_stack_pointer(interrupted);
     }
     search(&request);

@@ -30,7 +30,3 @@ void leaks_context_destroyed(struct call *call, uintptr_t context);
 void leaks_report(enum process_end end);
 /* Reports the memory that was made after a serial number and is live. Needs the lock. */
 void leaks_judge_since(uint64_t checkpoint);
-
-#define leaks_exit_begins() leaks_search_before_exit(true)
-#define leaks_prepare_verdict() leaks_search_at_end(END_BY_CHOICE, NULL)
-#define leaks_judge(killed) leaks_report((killed) ? END_CRASHED : END_BY_CHOICE)

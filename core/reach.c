@@ -15,146 +15,27 @@
 #include "core/reach.h"
 
 #include "core/engine.h"
+#include "core/fence.h"
 #include "core/helper.h"
 #include "core/host_malloc.h"
 #include "core/kernels.h"
 #include "core/owners.h"
 #include "core/resources.h"
 #include "core/roots.h"
-#include "core/walk.h"
 
-enum {
-    MARK_RUNTIME = FIRST_USER_MARK,
-    MARK_REACHED = FIRST_USER_MARK << 1,
-    EVIDENCE_BYTES = 4096,
-    SMALLEST_FENCED = 128,
-    PATIENCE_SECONDS = 120,
-};
+enum { PATIENCE_SECONDS = 120 };
 
 struct search {
     const struct reach_request *request;
     struct scratch scratch;
     struct thread_list threads;
     struct walk walk;
-    struct ranges runtime_modules, read_blocks;
+    struct fence fence;
+    struct ranges read_blocks;
     size_t unheld;
-    bool has_registrations, in_likely_module, stops_threads, needs_permission;
+    bool has_registrations, stops_threads, needs_permission;
     enum reach_result result;
 };
-
-static bool is_handle(uintptr_t word)
-{
-    return resources_find((struct handle){.value = word});
-}
-
-/* True if none of the span was in the set. */
-static bool add_to(struct search *search, struct ranges *set, uintptr_t start, size_t size)
-{
-    if (!size || ranges_overlapping(set, start, size))
-        return false;
-    struct range *range = scratch_allocate(&search->scratch, sizeof *range);
-    if (range) {
-        *range = (struct range){start, size};
-        ranges_insert(set, range);
-    }
-    return range;
-}
-
-static bool is_runtimes(struct search *search, uintptr_t word)
-{
-    struct object object = heap_object_at(search->walk.heap, word);
-    return object.mark && *object.mark & MARK_RUNTIME && word - object.start < MALLOC_ALIGNMENT;
-}
-
-/* Whether the object begins with the address of a runtime's table of virtual functions. */
-static bool has_runtimes_class(struct search *search, struct object object)
-{
-    struct heap *heap = search->walk.heap;
-    uintptr_t table = heap_read(heap, object.start);
-    const struct range *module = ranges_containing(&search->runtime_modules, table);
-    return module && heap_read(heap, table) - module->start < table - module->start;
-}
-
-static void fence(struct search *search, struct object object)
-{
-    *object.mark |= MARK_RUNTIME;
-    if (!object.is_pool)
-        walk_add(&search->walk, (struct step){{object.start, object.start + object.size}});
-}
-
-/*
- * An object is the runtime's if the runtime points to it and it points back. One direction proves
- * nothing: the runtime keeps stale pointers and the program's, and the program keeps handles.
- * A pointer into the middle is more often stale, so the way back must then lead to the same object.
- */
-static void claim_for_runtime(void *data, const struct step *in, uintptr_t at, uintptr_t word)
-{
-    (void)at;
-    struct search *search = data;
-    struct object object = heap_object_at(search->walk.heap, word);
-    if (!object.mark || *object.mark & MARK_RUNTIME)
-        return;
-    bool is_interior = word - object.start >= MALLOC_ALIGNMENT,
-         points_back = object.is_pool || has_runtimes_class(search, object);
-    for (size_t offset = 0; !points_back && offset < object.size && offset < EVIDENCE_BYTES;
-         offset += WORD) {
-        uintptr_t back = heap_read(search->walk.heap, object.start + offset);
-        points_back = walk_may_be_address(back) &&
-                      ((back >= in->span.start && back < in->span.end) ||
-                       (!is_interior && is_runtimes(search, back))) &&
-                      !is_handle(back);
-    }
-    if (points_back)
-        fence(search, object);
-}
-
-/* jemalloc and tcmalloc map memory for their own tables, which looks like a pool of the program's.
- */
-static void claim_pool(void *data, const struct step *in, uintptr_t at, uintptr_t word)
-{
-    (void)in, (void)at;
-    struct search *search = data;
-    struct object object = heap_object_at(search->walk.heap, word);
-    if (object.is_pool)
-        fence(search, object);
-}
-
-static void fence_off_runtime(struct search *search)
-{
-    TABLE_FOR_EACH(struct context, context, &contexts) {
-        struct object object = heap_object_at(search->walk.heap, context->handle);
-        if (object.mark)
-            fence(search, object);
-    }
-    for (const struct module *module = modules_oldest(); module; module = module->newer) {
-        enum module_role role = module_is_loaded(module) ? roots_role(module) : MODULE_OF_PROGRAM;
-        if (role == MODULE_OF_RUNTIME) {
-            add_to(search, &search->runtime_modules, module->extent.start,
-                   module->extent.end - module->extent.start);
-            walk_add(&search->walk, (struct step){module->globals});
-        } else if (role == MODULE_OF_SYSTEM && host_malloc() == MALLOC_OTHER) {
-            walk_words(&search->walk, &(struct step){module->globals}, claim_pool, search);
-        }
-    }
-    for (struct step step; walk_next(&search->walk, &step, true);)
-        walk_words(&search->walk, &step, claim_for_runtime, search);
-}
-
-/*
- * Leftover bytes in reused memory can make an object of the program's look like the runtime's,
- * and a wrong fence means a false leak. So what a global points to, and small nodes, are exempt;
- * the latter only from modules that made something, since any other just has stale pointers.
- */
-static bool is_fenced(struct search *search, const struct step *in, struct object object,
-                      uintptr_t word)
-{
-    if (has_runtimes_class(search, object))
-        return true;
-    bool is_exempt = (!in->origin || (object.size < SMALLEST_FENCED && search->in_likely_module)) &&
-                     word - object.start < MALLOC_ALIGNMENT;
-    return *object.mark & MARK_RUNTIME &&
-           (!is_exempt || table_find(&contexts, &object.start, WORD));
-}
 
 static bool is_sought(const struct search *search, const struct ownership *ownership)
 {
@@ -193,7 +74,8 @@ static void follow(void *data, const struct step *in, uintptr_t at, uintptr_t wo
     if (block) {
         hold(search, &block->ownership, origin);
         if (space_allows(SPACE_HOST, MAY_ACCESS, block_place(block).space) &&
-            add_to(search, &search->read_blocks, block->range.start, block->range.size))
+            heap_add_to_set(search->walk.heap, &search->read_blocks, block->range.start,
+                            block->range.size))
             walk_add(&search->walk, (struct step){{block->range.start, range_end(&block->range)},
                                                   origin,
                                                   .is_block = true});
@@ -201,7 +83,8 @@ static void follow(void *data, const struct step *in, uintptr_t at, uintptr_t wo
     if (resource || (block && block_make(block) != BLOCK_REGISTERED))
         return;
     struct object object = heap_object_at(search->walk.heap, word);
-    if (!object.mark || *object.mark & MARK_REACHED || is_fenced(search, in, object, word) ||
+    if (!object.mark || *object.mark & MARK_REACHED ||
+        fence_stops(&search->fence, in, object, word) ||
         kernel_is_bound(word) || /* which leads to its last arguments */
         (object.is_pool && blocks_freed_at(word)))
         return;
@@ -269,7 +152,7 @@ static bool made_something_live(const struct module *module)
 
 static void search_globals(struct search *search, bool likely)
 {
-    search->in_likely_module = likely;
+    search->fence.exempts_small_nodes = likely;
     for (const struct module *module = modules_oldest(); module && search->unheld;
          module = module->newer) {
         if (!module_is_loaded(module) || roots_role(module) != MODULE_OF_PROGRAM ||
@@ -280,7 +163,17 @@ static void search_globals(struct search *search, bool likely)
         walk_words(&search->walk, &globals, follow, search);
         spread(search, false);
     }
-    search->in_likely_module = false;
+    search->fence.exempts_small_nodes = false;
+}
+
+static void expect_sought(struct search *search)
+{
+    BLOCKS_FOR_EACH(block) {
+        heap_expect(search->walk.heap, block->range.start, block->range.size);
+    }
+    TABLE_FOR_EACH(struct resource, resource, &resources) {
+        heap_expect(search->walk.heap, resource->handle.value, 1);
+    }
 }
 
 /* The likeliest holders go first, oldest first: their globals are the ones to name. */
@@ -294,7 +187,9 @@ static void mark(struct search *search)
     roots_exclude_thread(heap, &search->threads.caller);
     for (const struct thread *thread = search->threads.others; thread; thread = thread->next)
         roots_exclude_thread(heap, thread);
-    fence_off_runtime(search);
+    expect_sought(search);
+    search->fence = (struct fence){&search->walk};
+    fence_build(&search->fence);
     search_globals(search, true);
     search_threads(search);
     spread(search, false);
@@ -306,6 +201,8 @@ static void mark(struct search *search)
 static void search_in_helper(void *data)
 {
     struct search *search = data;
+    if (!thread_list_update(&search->threads))
+        return;
     if (search->stops_threads)
         thread_list_stop(&search->threads);
     /* A sanitizer takes locks to answer, which a stopped thread may hold. */
@@ -321,8 +218,9 @@ static void search_once(struct search *search, bool stops_threads)
     search->stops_threads = stops_threads;
     search->result = REACH_FAILED;
     search->threads.was_refused = false;
-    if (!thread_list_update(&search->threads) ||
-        !helper_run(search_in_helper, search, &search->scratch, PATIENCE_SECONDS) ||
+    /* A process that has changed its user tells only its own threads about one another. */
+    thread_list_update(&search->threads);
+    if (!helper_run(search_in_helper, search, &search->scratch, PATIENCE_SECONDS) ||
         search->scratch.ran_out)
         search->result = REACH_FAILED;
 }

@@ -43,7 +43,7 @@ static void visit_span(struct walk *walk, const struct step *step, struct span s
             at = line_end;
         for (const uintptr_t *line = heap_line(walk->heap, at); at + WORD <= end; at += WORD) {
             uintptr_t word = line[at % LINE / WORD];
-            if (walk_may_be_address(word)) {
+            if (heap_may_point(walk->heap, word)) {
                 visit(data, step, at, word);
                 line = heap_line(walk->heap, at);
             }

@@ -16,11 +16,6 @@ struct walk {
     bool is_over;
 };
 
-static inline bool walk_may_be_address(uintptr_t word)
-{
-    return word > UINT16_MAX && word >> 57 == 0;
-}
-
 void walk_add(struct walk *walk, struct step step);
 /* Large blocks and objects are mostly numbers, so they come last, and only on request. */
 bool walk_next(struct walk *walk, struct step *step, bool large_too);

@@ -1,0 +1,16 @@
+/* Tells a GPU runtime's heap objects, which name every block, from the program's. */
+#pragma once
+
+#include "core/walk.h"
+
+struct fence {
+    struct walk *walk;
+    struct ranges runtime_modules;
+    bool exempts_small_nodes;
+};
+
+/* Gives the runtimes' objects MARK_RUNTIME. */
+void fence_build(struct fence *fence);
+/* Whether the program's search must not follow this word into the object. */
+bool fence_stops(struct fence *fence, const struct step *from, struct object object,
+                 uintptr_t word);
