@@ -3,6 +3,7 @@
 #include "core/fence.h"
 
 #include "core/host_malloc.h"
+#include "core/reach.h"
 #include "core/resources.h"
 #include "core/roots.h"
 
@@ -94,16 +95,20 @@ void fence_build(struct fence *fence)
 }
 
 /*
- * Leftover bytes in reused memory can make an object of the program's look like the runtime's,
- * and a wrong fence means a false leak. So what a global points to, and small nodes, are exempt;
- * the latter only from modules that made something, since any other just has stale pointers.
+ * Leftover bytes in reused memory can make an object of the program's look like the runtime's, and
+ * a wrong fence means a false leak. So a path may enter one such object at its start, and any
+ * number of small nodes. The runtime's own tables lie behind more than that.
  */
 bool fence_stops(struct fence *fence, const struct step *from, struct object object, uintptr_t word)
 {
-    bool is_exempt =
-        (!from->origin || (object.size < SMALLEST_FENCED && fence->exempts_small_nodes)) &&
-        word - object.start < MALLOC_ALIGNMENT;
-    return has_runtimes_class(fence, object) ||
-           (*object.mark & MARK_RUNTIME &&
-            (!is_exempt || table_find(&contexts, &object.start, WORD)));
+    bool has_class = has_runtimes_class(fence, object);
+    if (!has_class && !(*object.mark & MARK_RUNTIME))
+        return false;
+    if (word - object.start >= MALLOC_ALIGNMENT || table_find(&contexts, &object.start, WORD))
+        return true;
+    if (!from->origin)
+        return false;
+    if (has_class || !fence->is_lenient)
+        return true;
+    return from->has_crossed && (object.size >= SMALLEST_FENCED || from->origin == HELD_BY_THREAD);
 }

@@ -6,7 +6,7 @@
 struct fence {
     struct walk *walk;
     struct ranges runtime_modules;
-    bool exempts_small_nodes;
+    bool is_lenient; /* not to a module that made nothing: it just has stale pointers */
 };
 
 /* Gives the runtimes' objects MARK_RUNTIME. */

@@ -89,9 +89,11 @@ static void follow(void *data, const struct step *in, uintptr_t at, uintptr_t wo
         (object.is_pool && blocks_freed_at(word)))
         return;
     *object.mark |= MARK_REACHED;
-    walk_add(&search->walk, (struct step){{object.start, object.start + object.size},
-                                          origin,
-                                          .is_pool = object.is_pool});
+    walk_add(&search->walk,
+             (struct step){{object.start, object.start + object.size},
+                           origin,
+                           .is_pool = object.is_pool,
+                           .has_crossed = in->has_crossed || *object.mark & MARK_RUNTIME});
 }
 
 static void spread(struct search *search, bool through_large)
@@ -152,7 +154,7 @@ static bool made_something_live(const struct module *module)
 
 static void search_globals(struct search *search, bool likely)
 {
-    search->fence.exempts_small_nodes = likely;
+    search->fence.is_lenient = likely;
     for (const struct module *module = modules_oldest(); module && search->unheld;
          module = module->newer) {
         if (!module_is_loaded(module) || roots_role(module) != MODULE_OF_PROGRAM ||
@@ -163,7 +165,6 @@ static void search_globals(struct search *search, bool likely)
         walk_words(&search->walk, &globals, follow, search);
         spread(search, false);
     }
-    search->fence.exempts_small_nodes = false;
 }
 
 static void expect_sought(struct search *search)

@@ -98,6 +98,30 @@ SCENARIO(global_points_into_the_object_that_holds_a_block)
     REQUIRE(cursor || !fixed);
 }
 
+void ***volatile reusers;
+
+/* These objects get memory that the runtime has freed, with its old pointers in it and to it. */
+SCENARIO(blocks_held_in_memory_that_the_runtime_had)
+{
+    enum { COUNT = 2000 };
+    reusers = (void ***)calloc(COUNT, sizeof *reusers);
+    for (int i = 0; i < COUNT; i++) {
+        cudaStream_t stream;
+        size_t words = 3 + i * 7 % 120;
+        float *passing;
+        if (i % 100 == 0) {
+            cudaStreamCreateWithFlags(&stream, 0);
+            cudaMalloc(OUT(passing), 400);
+            LAUNCH(fill, stream, passing, 100);
+            cudaStreamSynchronize(stream);
+            cudaStreamDestroy(stream);
+            cudaFree(passing);
+        }
+        reusers[i] = (void **)malloc(words * sizeof(void *));
+        cudaMalloc(&reusers[i][words - 1], 256); // note held-at-exit count=2000
+    }
+}
+
 SCENARIO(leak_hidden_by_a_reset)
 {
     void *values;
