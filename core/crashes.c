@@ -38,15 +38,35 @@ bool delivery_is_stack_overflow(const struct delivery *delivery)
                          : address - top < LARGEST_FRAME && !host_read(&byte, top, 1);
 }
 
-void crashes_report(const struct delivery *delivery)
+/* A runtime may answer a call that is in error with an abort. */
+static bool is_in_error(const struct call *call)
+{
+    TABLE_FOR_EACH(struct finding_row, row, findings_table()) {
+        const struct finding_key *key = &row->finding.key;
+        if (key->severity == SEVERITY_ERROR && !key->is_expected && key->api == call->api &&
+            key->at == call->stack && row->finding.is_now)
+            return true;
+    }
+    return false;
+}
+
+/* The linker's names for the bounds of this library's code. */
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+extern const char __etext[] __attribute__((visibility("hidden")));
+
+void crashes_report(const struct delivery *delivery, const struct call *open_call)
 {
     const char *reason = delivery->number == SIGABRT            ? "abort"
                          : delivery_is_stack_overflow(delivery) ? "stack-overflow"
                                                                 : "fault";
     struct call call = {.api = crash_name(delivery->number)};
     stack_of_fault(&call, delivery->instruction);
+    if (delivery->is_fault && !delivery_is_stack_overflow(delivery) &&
+        delivery->instruction >= (uintptr_t)__ehdr_start &&
+        delivery->instruction < (uintptr_t)__etext)
+        engine_gap("the fault was in spacesan's own code, so the program may be innocent");
     engine_lock();
-    if (!host_access_explains(delivery->instruction)) {
+    if (!host_access_explains(delivery->instruction) && !(open_call && is_in_error(open_call))) {
         struct finding finding = finding_in_call(&call, FINDING_CRASH, reason, NULL);
         finding_add_detail(&finding, DETAIL_TEXT("signal", call.api));
         if (delivery->is_fault)

@@ -1,6 +1,8 @@
 /* The kind crash: the process dies of a fault or an abort that no other finding explains. */
 #pragma once
 
+#include "core/call.h"
+
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -18,5 +20,5 @@ struct delivery delivery_of(int number, const siginfo_t *info, const ucontext_t 
 /* Whether the signal says that the program is broken, and not that it is to stop. */
 bool signal_is_crash(int number);
 bool delivery_is_stack_overflow(const struct delivery *delivery);
-/* Call it in the signal's handler, without the engine's lock. */
-void crashes_report(const struct delivery *delivery);
+/* Call it in the signal's handler, without the engine's lock. The open call may be NULL. */
+void crashes_report(const struct delivery *delivery, const struct call *open_call);

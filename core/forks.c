@@ -14,24 +14,32 @@ bool forks_try_to_hold_off(void)
     holders++;
     if (forkers == own_forks || own_holds > 1)
         return true;
-    forks_allow(&(bool){true});
+    forks_allow();
     return false;
 }
 
-bool forks_hold_off(void)
+void forks_allow(void)
 {
-    for (int naps = 0; naps < MOST_NAPS; naps++) {
-        if (forks_try_to_hold_off())
-            return true;
+    holders--;
+    own_holds--;
+}
+
+struct fork_hold forks_hold_off(void)
+{
+    struct fork_hold hold = {false};
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &hold.mask);
+    for (int naps = 0; naps < MOST_NAPS && !(hold.is_held_off = forks_try_to_hold_off()); naps++)
         engine_nap(NAP_NANOSECONDS);
-    }
-    return false;
+    return hold;
 }
 
-void forks_allow(const bool *is_held_off)
+void forks_end_hold(const struct fork_hold *hold)
 {
-    holders -= *is_held_off;
-    own_holds -= *is_held_off;
+    if (hold->is_held_off)
+        forks_allow();
+    pthread_sigmask(SIG_SETMASK, &hold->mask, NULL);
 }
 
 void forks_begin(void)

@@ -6,6 +6,7 @@
 #include "core/options.h"
 #include "core/waste.h"
 #include "shim/command.h"
+#include "shim/guard.h"
 #include "shim/interim.h"
 #include "shim/process.h"
 #include "shim/reporter.h"
@@ -44,7 +45,7 @@ static bool check_last(const struct finish *finish)
         return false;
     engine_unlock();
     if (finish->crash)
-        crashes_report(finish->crash);
+        crashes_report(finish->crash, guard_open_call());
     leaks_search_at_end(finish->end, finish->context);
     if (!engine_lock_patiently())
         return false;

@@ -11,6 +11,7 @@
 
 static PER_THREAD bool inside, has_forked;
 static PER_THREAD int open_calls;
+static PER_THREAD const struct call *outermost;
 static struct span ignored[16];
 static atomic_size_t ignored_count;
 
@@ -55,7 +56,8 @@ HOT bool guard_enter(struct call *call, const struct backend *backend, const cha
     call->program_errno = errno;
     if (!(flags & GUARD_PASSIVE)) {
         inside = call->guarding = call->counted = true;
-        open_calls++;
+        if (open_calls++ == 0)
+            outermost = call;
         process_start();
         if (backend->enter)
             backend->enter(call);
@@ -66,6 +68,11 @@ HOT bool guard_enter(struct call *call, const struct backend *backend, const cha
 bool guard_is_within_call(void)
 {
     return open_calls > 0;
+}
+
+const struct call *guard_open_call(void)
+{
+    return open_calls ? outermost : NULL;
 }
 
 void guard_forget_parent_after_call(void)

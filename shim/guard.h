@@ -16,6 +16,8 @@ bool guard_enter(struct call *call, const struct backend *backend, const char *a
 void guard_leave(struct call *call);
 /* Whether this thread is in a call that is being handled. */
 bool guard_is_within_call(void);
+/* The outermost such call, or NULL. */
+const struct call *guard_open_call(void);
 /* The child of a fork becomes a process of its own once the call that it was made in is over. */
 void guard_forget_parent_after_call(void);
 /* For a call that may run the program's own code: what that code calls is to be seen. */

@@ -39,10 +39,11 @@ __attribute__((constructor)) static void find_next_free(void)
 /* A fork holds the engine's lock while it waits for those of libc, which our caller may hold. */
 static bool is_stray(uintptr_t address)
 {
+    if (!forks_try_to_hold_off())
+        return false;
     int program_errno = errno;
-    bool is_held_off = forks_try_to_hold_off();
-    bool is_wrong = is_held_off && release_by_libc(&(struct call){.api = "free"}, address);
-    forks_allow(&is_held_off);
+    bool is_wrong = release_by_libc(&(struct call){.api = "free"}, address);
+    forks_allow();
     errno = program_errno;
     return is_wrong;
 }
