@@ -195,7 +195,7 @@ const struct stack *stack_of_fault(struct call *call, uintptr_t instruction)
 {
     struct origin origin = unwinder_origin();
     engine_lock();
-    const struct trace *trace = unwinder_walk(&origin, options.stack_depth + MOST_OWN_FRAMES);
+    const struct trace *trace = unwinder_walk(&origin, MOST_FRAMES);
     size_t first = 0;
     while (first < trace->depth && trace->frames[first] != instruction + 1)
         first++;

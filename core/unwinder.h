@@ -27,10 +27,6 @@ struct trace {
     struct module *modules[MOST_FRAMES];
 };
 
-static inline void unwinder_start(void)
-{
-}
-
 /* Needs the engine's lock, and the trace lasts as long as that is held. */
 const struct trace *unwinder_walk(const struct origin *origin, size_t most);
 /* Fills in the caller's return addresses, and says how many. It takes the lock itself. */

@@ -66,6 +66,8 @@ static size_t made_up_length(const char *at)
         prefix_length(at, "[abi:") || prefix_length(at, " [clone ")) {
         for (int depth = 0; *end && (end <= at + 1 || depth); end++)
             depth += (*end == '{' || *end == '[') - (*end == '}' || *end == ']');
+    } else if (prefix_length(at, "<lambda(") && closing_bracket(at, at)) {
+        end = closing_bracket(at, at) + 1;
     } else if (prefix_length(at, "$_")) {
         end += strspn(at, "$_0123456789");
     }
@@ -101,7 +103,8 @@ char *stable_name(const char *name, bool keeps_parameters)
         } else if (!depth && has_begun &&
                    strchr(".$@", *at)) { /* as in step.cold, main$_omp_fn$0 */
             break;
-        } else if (!depth && closing && (!keeps_parameters || strstr(closing, "::"))) {
+        } else if (closing && (depth ? prefix_length(closing, ")::") != 0
+                                     : !keeps_parameters || strstr(closing, "::"))) {
             at = closing + 1 + prefix_length(closing + 1, " const");
         } else {
             depth += is_name ? 0 : (*at == '<' || closing) - (depth && (*at == '>' || *at == ')'));

@@ -8,6 +8,7 @@
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <libiberty/demangle.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -212,22 +213,39 @@ static bool is_overloaded(Dwarf_Die *parent, const char *name)
     return count > 1;
 }
 
-/* Tells namesakes apart: an inlined function without linkage has only its bare name. */
-static void qualify(json_t *frame, Dwarf_Die *function)
+/* Puts the classes, namespaces and functions that enclose a declaration before the frame's scope.
+ */
+static void add_scopes(json_t *frame, Dwarf_Die declaration)
 {
-    Dwarf_Die declaration = declaration_of(*function), *scopes = NULL;
-    const char *name = dwarf_diename(&declaration);
-    int count = name ? dwarf_getscopes_die(&declaration, &scopes) : 0;
-    if (count > 1 && strchr(text_of(frame, "function"), '(') && is_overloaded(&scopes[1], name))
-        json_object_set_new(frame, "overloaded", json_true());
-    for (int i = 1; i < count - 1 && field_is(frame, "function", name); i++) {
+    Dwarf_Die *scopes = NULL;
+    int count = dwarf_getscopes_die(&declaration, &scopes);
+    for (int i = 1; i < count - 1; i++) {
         const char *outer = dwarf_diename(&scopes[i]);
         if (!outer || *outer == '<') /* GCC's name for a lambda's class */
             continue;
         char *scope = format("%s::%s", outer, text_of(frame, "scope"));
         set_text(frame, "scope", scope);
         free(scope);
+        if (dwarf_tag(&scopes[i]) == DW_TAG_subprogram &&
+            strlen(text_of(frame, "scope")) < PATH_MAX) {
+            add_scopes(frame, declaration_of(scopes[i]));
+            break;
+        }
     }
+    free(scopes);
+}
+
+/* Tells namesakes apart: an inlined function without linkage has only its bare name. */
+static void qualify(json_t *frame, Dwarf_Die *function)
+{
+    Dwarf_Die declaration = declaration_of(*function), *scopes = NULL;
+    const char *name = dwarf_diename(&declaration);
+    if (!name || strstr(name, "._omp_fn."))
+        return;
+    if (field_is(frame, "function", name))
+        add_scopes(frame, declaration);
+    else if (dwarf_getscopes_die(&declaration, &scopes) > 1 && is_overloaded(&scopes[1], name))
+        json_object_set_new(frame, "overloaded", json_true());
     free(scopes);
 }
 

@@ -28,6 +28,7 @@ EXPORT int dlclose(void *handle)
     static _Atomic(int (*)(void *)) real;
     if (!real)
         real = lookup_real(RTLD_NEXT, "dlclose");
+    hook_pin_libraries();
     unsigned long long before = count_unloads();
     modules_begin_unloading();
     int result = (*real)(handle), program_errno = errno;

@@ -1,9 +1,10 @@
 /* Loses one block, at the site that its argument names. Many of the sites have similar names. */
+#include "apart.h"
+
 #include <cuda_runtime_api.h>
 #include <omp.h>
 #include <string>
 
-#define APART __attribute__((noipa))
 #define INLINED __attribute__((always_inline)) inline
 
 APART static void lose()

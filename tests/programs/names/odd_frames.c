@@ -1,4 +1,6 @@
 /* Allocates under stacks that are hard to read. The first argument names the case. */
+#include "apart.h"
+
 #include <alloca.h>
 #include <cuda_runtime_api.h>
 #include <fcntl.h>
@@ -12,13 +14,12 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#define APART static __attribute__((noipa))
 #define KEEP(memory) __asm__ volatile("" : : "r"(memory) : "memory")
 
 enum { ROUNDS = 20, THREADS = 256, LOST = 4321 };
 
 /* Only a block of the size LOST is left. */
-APART void allocate(size_t size)
+APART static void allocate(size_t size)
 {
     void *block = NULL;
     cudaMalloc(&block, size);
@@ -27,7 +28,7 @@ APART void allocate(size_t size)
     KEEP(0);
 }
 
-APART void with_array(size_t room, size_t size)
+APART static void with_array(size_t room, size_t size)
 {
     char array[room];
     KEEP(array);
@@ -35,7 +36,7 @@ APART void with_array(size_t room, size_t size)
     KEEP(array);
 }
 
-APART void with_alloca(size_t room, size_t size)
+APART static void with_alloca(size_t room, size_t size)
 {
     void *memory = alloca(room);
     KEEP(memory);
@@ -43,7 +44,7 @@ APART void with_alloca(size_t room, size_t size)
     KEEP(memory);
 }
 
-APART void with_realignment(size_t room, size_t size)
+APART static void with_realignment(size_t room, size_t size)
 {
     _Alignas(64) char aligned[64];
     char array[room];
@@ -55,7 +56,7 @@ APART void with_realignment(size_t room, size_t size)
 
 static void (*variable_frame)(size_t room, size_t size);
 
-APART void tidy(size_t room)
+APART static void tidy(size_t room)
 {
     char padding[256];
     KEEP(padding);
@@ -63,14 +64,14 @@ APART void tidy(size_t room)
     KEEP(padding);
 }
 
-APART void careless(size_t room)
+APART static void careless(size_t room)
 {
     variable_frame(room, LOST);
     KEEP(0);
 }
 
 /* With one of the sizes, the second caller ends at the first one's depth, above its stale words. */
-APART void vary(void (*frame)(size_t, size_t))
+APART static void vary(void (*frame)(size_t, size_t))
 {
     static void (*volatile const callers[])(size_t) = {tidy, careless};
     variable_frame = frame;
@@ -79,13 +80,13 @@ APART void vary(void (*frame)(size_t, size_t))
             callers[round == ROUNDS](round == ROUNDS ? room : 64);
 }
 
-APART void in_handler(int number)
+APART static void in_handler(int number)
 {
     allocate(LOST);
     KEEP(0);
 }
 
-APART void interrupted(void)
+APART static void interrupted(void)
 {
     static char stack[1 << 18];
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
@@ -94,7 +95,7 @@ APART void interrupted(void)
     KEEP(0);
 }
 
-APART void in_fiber(void)
+APART static void in_fiber(void)
 {
     allocate(LOST);
     KEEP(0);
@@ -159,7 +160,7 @@ static int wait_for_worker(struct dl_phdr_info *object, size_t size, void *data)
     return 1;
 }
 
-APART void branch(unsigned depth)
+APART static void branch(unsigned depth)
 {
     if (!depth) {
         allocate(LOST);
