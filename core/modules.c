@@ -243,35 +243,15 @@ static void confirm_all(void)
         confirm(module);
 }
 
-/* The loader's lock is held here, so it always comes before ours. */
-static int note_thread_locals(struct dl_phdr_info *object, size_t size, void *data)
+unsigned long modules_refresh(bool unused)
 {
-    (void)size;
-    (void)data;
-    for (const ElfW(Phdr) *segment = object->dlpi_phdr;
-         segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
-        if (segment->p_type != PT_TLS)
-            continue;
-        uintptr_t start = (uintptr_t)object->dlpi_tls_data;
-        engine_lock();
-        struct module *module = loaded_at(object->dlpi_addr + segment->p_vaddr);
-        if (module)
-            module->thread_locals = (struct span){start, start ? start + segment->p_memsz : 0};
-        engine_unlock();
-    }
-    return 0;
-}
-
-unsigned long modules_refresh(bool thread_locals_too)
-{
+    (void)unused;
     engine_lock();
     unsigned long version = modules_discover();
     for (struct module *module = oldest; module; module = module->newer)
         if (module->tls_size && !module->tls_id && module_is_loaded(module))
             module->tls_id = tls_id_of(module->link_map);
     engine_unlock();
-    if (thread_locals_too)
-        dl_iterate_phdr(note_thread_locals, NULL);
     return version;
 }
 

@@ -14,8 +14,7 @@ struct module {
     bool is_program, image_is_copy;
     uintptr_t bias, dynamic, unwind_tables;
     struct span extent, globals;
-    struct span thread_locals; /* those of the thread that last asked for them */
-    size_t tls_id, tls_size;   /* its index among a thread's blocks of them, and their size */
+    size_t tls_id, tls_size;             /* of its block of thread-locals */
     unsigned long first_seen, last_seen; /* versions of the list */
     uintptr_t link_map;                  /* the loader's entry */
     struct span build_id_bytes;
@@ -25,11 +24,8 @@ struct module {
     char build_id[2 * LONGEST_BUILD_ID + 1];
 };
 
-/*
- * Brings the list up to date, and returns its version. Call it without the engine's lock. It is
- * safe in a signal handler unless it is asked for thread-locals, which takes the loader's lock.
- */
-unsigned long modules_refresh(bool thread_locals_too);
+/* Brings the list up to date, and returns its version. Call it without the engine's lock. */
+unsigned long modules_refresh(bool unused);
 
 /* These two go around a dlclose, without the lock. */
 void modules_begin_unloading(void);
