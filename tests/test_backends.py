@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness import BUILD, CUDA_STANDIN, HSA_STANDIN, PROGRAMS, check, hip_6, kinds, run
+from scenario import SKIPPED
 
 
 def built(name):
@@ -28,12 +29,15 @@ def test_an_unknown_hip_runtime_is_a_gap():
         ("looked-up", "called cuMemcpyOfTheFuture"),
         ("linked", "called cuMemcpyOfTheFuture"),
         ("history", "had left the history"),
+        ("conditional", "inside conditional graph nodes"),
         ("streams", "more than 256 streams"),
     ],
 )
 def test_a_gap_opens_only_where_a_check_was_hidden(what, says):
     program = built("scenarios/cuda-gaps")
     hidden = check(program, what, options="history=1", **CUDA_STANDIN)
+    if hidden.status == SKIPPED:
+        pytest.skip("this CUDA is too old")
     assert (hidden.stdout, hidden.report["complete"]) == ("", False)
     assert says in hidden.stderr
     spared = check(program, what, "stops-short", options="history=1", **CUDA_STANDIN)

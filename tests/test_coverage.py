@@ -51,7 +51,9 @@ def test_the_library_exports_only_hooks_and_links_no_gpu_library():
     process |= set("sigaction signal sysv_signal __sysv_signal bsd_signal ssignal sigset".split())
     process |= set("dlclose pthread_create sigaltstack".split())
     process |= set("execl execle execlp execv execve execveat execvp execvpe fexecve".split())
-    process |= set("posix_spawn posix_spawnp system popen setuid seteuid setreuid setresuid".split())
+    process |= set(
+        "posix_spawn posix_spawnp system popen setuid seteuid setreuid setresuid".split()
+    )
     hooks = r"cu[A-Z]|(__|_Z\d+)?hip[A-Z]|__tgt_|GOMP_target|(llvm_)?omp_target_|roctxRange"
     hooks += "|GOACC_|acc_|spacesan_|GLIBC_"
     assert {name for name in exports(LIBRARY) if not re.match(hooks, name)} == process

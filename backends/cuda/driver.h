@@ -69,7 +69,7 @@ enum progress cuda_progress(const struct call *call, const struct copy *copy);
 struct copy cuda_describe_copy(const CUDA_MEMCPY3D *description);
 /* Bytes in one element of an array, or 0 if the format has no simple size. */
 size_t cuda_element_size(CUarray_format format, unsigned channels);
-size_t cuda_array_bytes(const CUDA_ARRAY3D_DESCRIPTOR *shape);
+size_t cuda_array_bytes(CUDA_ARRAY3D_DESCRIPTOR shape, unsigned levels);
 
 /* The driver's descriptions of a launch have fields of the same names. */
 #define CUDA_SHAPE(d, function, arguments)                             \

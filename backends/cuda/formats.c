@@ -53,11 +53,26 @@ size_t cuda_element_size(CUarray_format number, unsigned channels)
     return format.layout <= PER_ELEMENT ? format.bits / 8 : 0;
 }
 
-size_t cuda_array_bytes(const CUDA_ARRAY3D_DESCRIPTOR *shape)
+static size_t level_bytes(const CUDA_ARRAY3D_DESCRIPTOR *shape)
 {
     struct format format = format_of(shape->Format, shape->NumChannels);
     size_t tile = format.layout == IN_TILES ? 4 : 1;
     size_t width = (shape->Width + tile - 1) / tile * tile;
     size_t height = shape->Height ? (shape->Height + tile - 1) / tile * tile : tile;
     return width * height * (shape->Depth ? shape->Depth : 1) * format.bits / 8;
+}
+
+/* Each level of a mipmap halves the sides, but keeps its layers and faces. */
+size_t cuda_array_bytes(CUDA_ARRAY3D_DESCRIPTOR shape, unsigned levels)
+{
+    bool has_layers = shape.Flags & (CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_CUBEMAP);
+    size_t bytes = level_bytes(&shape);
+    for (; levels > 1 && (shape.Width > 1 || shape.Height > 1 || (shape.Depth > 1 && !has_layers));
+         levels--) {
+        shape.Width = shape.Width > 1 ? shape.Width / 2 : 1;
+        shape.Height /= 2;
+        shape.Depth /= has_layers ? 1 : 2;
+        bytes += level_bytes(&shape);
+    }
+    return bytes;
 }

@@ -76,7 +76,7 @@ CREATE_HOOK(cuMemPoolImportFromShareableHandle, RESOURCE_POOL, (CUmemoryPool *, 
 DESTROY_HOOK(cuMemPoolDestroy, CUmemoryPool)
 
 static CUresult array_created(struct call *call, CUresult result, uintptr_t handle,
-                              const CUDA_ARRAY3D_DESCRIPTOR *shape)
+                              const CUDA_ARRAY3D_DESCRIPTOR *shape, unsigned levels)
 {
     if (!shape)
         return result;
@@ -87,7 +87,7 @@ static CUresult array_created(struct call *call, CUresult result, uintptr_t hand
                                 .handle.value = handle,
                                 .context = cuda_owning_context(),
                                 .place = place_of(SPACE_DEVICE, cuda_current_device()),
-                                .bytes = has_memory ? cuda_array_bytes(shape) : 0,
+                                .bytes = has_memory ? cuda_array_bytes(*shape, levels) : 0,
                                 .extent = extent};
     resource_created(call, &creation, OUTCOME(result));
     return result;
@@ -100,20 +100,20 @@ CUDA_HOOK(cuArrayCreate_v2, (CUarray *, array), (const CUDA_ARRAY_DESCRIPTOR *, 
         return result;
     CUDA_ARRAY3D_DESCRIPTOR shape = {flat->Width,  flat->Height,      0,
                                      flat->Format, flat->NumChannels, 0};
-    return array_created(call, result, IF_DONE(*array), &shape);
+    return array_created(call, result, IF_DONE(*array), &shape, 1);
 }
 
 CUDA_HOOK(cuArray3DCreate_v2, (CUarray *, array), (const CUDA_ARRAY3D_DESCRIPTOR *, shape))
 {
     CUresult result = FORWARD(array, shape);
-    return array_created(call, result, IF_DONE(*array), shape);
+    return array_created(call, result, IF_DONE(*array), shape, 1);
 }
 
 CUDA_HOOK(cuMipmappedArrayCreate, (CUmipmappedArray *, array),
           (const CUDA_ARRAY3D_DESCRIPTOR *, shape), (unsigned, levels))
 {
     CUresult result = FORWARD(array, shape, levels);
-    return array_created(call, result, IF_DONE(*array), shape);
+    return array_created(call, result, IF_DONE(*array), shape, levels);
 }
 
 DESTROY_HOOK(cuArrayDestroy, CUarray)

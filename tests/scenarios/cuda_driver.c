@@ -97,6 +97,15 @@ SCENARIO(normalised_and_compressed_arrays_have_a_size)
     cuArrayDestroy(compressed);
 }
 
+SCENARIO(every_level_of_a_mipmap_counts)
+{
+    // peak device0=5376
+    CUmipmappedArray mipmap;
+    CUDA_ARRAY3D_DESCRIPTOR shape = {64, 64, 0, CU_AD_FORMAT_UNSIGNED_INT8, 1, 0};
+    REQUIRE(cuMipmappedArrayCreate(&mipmap, &shape, 3) == CUDA_SUCCESS);
+    cuMipmappedArrayDestroy(mipmap);
+}
+
 SCENARIO(mapping_outlives_its_released_handle)
 {
     CUdeviceptr start = map_pages(1); // error leak bytes=2097152

@@ -53,6 +53,20 @@ static void free_after_spacesan_gave_up(void)
     REQUIRE(cudaFreeHost(pinned) == cudaSuccess && cudaFreeAsync(pooled, NULL) == cudaSuccess);
 }
 
+static void instantiate_a_conditional_node(void)
+{
+#if CUDA_VERSION >= 12030
+    static CUgraph graph;
+    static CUgraphExec executable;
+    CUgraphNodeParams node = {stops_short ? CU_GRAPH_NODE_TYPE_EMPTY : CU_GRAPH_NODE_TYPE_CONDITIONAL};
+    cuGraphCreate(&graph, 0);
+    cuGraphAddNode_v2(&(CUgraphNode){NULL}, graph, NULL, NULL, 0, &node);
+    cuGraphInstantiateWithFlags(&executable, graph, 0);
+#else
+    exit(SKIPPED);
+#endif
+}
+
 int main(int argc, char **argv)
 {
     void *function = NULL;
@@ -70,6 +84,8 @@ int main(int argc, char **argv)
         use_a_forgotten_block();
     } else if (strcmp(argv[1], "gives-up") == 0) {
         free_after_spacesan_gave_up();
+    } else if (strcmp(argv[1], "conditional") == 0) {
+        instantiate_a_conditional_node();
     } else {
         use_too_many_streams();
     }

@@ -180,6 +180,8 @@ FUNCTION(cuCtxEnablePeerAccess, (CUcontext, peer), (unsigned, flags))
 
 HANDLE(CUstream, cuStreamCreate, cuStreamDestroy_v2, (unsigned, flags))
 HANDLE(CUevent, cuEventCreate, cuEventDestroy_v2, (unsigned, flags))
+HANDLE(CUmipmappedArray, cuMipmappedArrayCreate, cuMipmappedArrayDestroy,
+       (const CUDA_ARRAY3D_DESCRIPTOR *, shape), (unsigned, levels))
 HANDLE(CUmemoryPool, cuMemPoolCreate, cuMemPoolDestroy, (const CUmemPoolProps *, properties))
 
 FUNCTION(cuTexObjectCreate, (CUtexObject *, texture), (const CUDA_RESOURCE_DESC *, viewed),

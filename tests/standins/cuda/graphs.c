@@ -128,6 +128,16 @@ FUNCTION(cuGraphAddEventRecordNode, NEW_NODE, (CUevent, event))
     return CUDA_SUCCESS;
 }
 
+#if CUDA_VERSION >= 12030
+/* It keeps nothing but the type. */
+FUNCTION(cuGraphAddNode_v2, (CUgraphNode *, node), (CUgraph, graph), (const CUgraphNode *, after),
+         (const CUgraphEdgeData *, edges), (size_t, count), (CUgraphNodeParams *, parameters))
+{
+    *node = add(graph, (struct CUgraphNode_st){parameters->type}, after, count);
+    return CUDA_SUCCESS;
+}
+#endif
+
 FUNCTION(cuGraphNodeGetDependencies, (CUgraphNode, node), (CUgraphNode *, after), (size_t *, count))
 {
     *count = node->edge_count;

@@ -125,8 +125,11 @@ TWINS(cuMemsetD8_v2, _ptds, (CUdeviceptr, to), (unsigned char, value), (size_t, 
     return cuMemsetD8Async(to, value, size, NULL);
 }
 
+#if CUDA_VERSION < 12080
+typedef void CUmemcpyAttributes;
+#endif
 FUNCTION(cuMemcpyWithAttributesAsync, (CUdeviceptr, to), (CUdeviceptr, from), (size_t, size),
-         (void *, attributes), (CUstream, stream))
+         (CUmemcpyAttributes *, attributes), (CUstream, stream))
 {
     return cuMemcpyAsync(to, from, size, stream);
 }
