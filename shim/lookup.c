@@ -101,6 +101,14 @@ static void *lookup_unknown(void *handle, const char *name)
     return unknown_call_wrap(name, found);
 }
 
+/* Until then a sanitizer may be asking, whose string functions are not ready. */
+static bool is_loaded;
+
+__attribute__((constructor)) static void note_load(void)
+{
+    is_loaded = true;
+}
+
 /* The real dlsym judges RTLD_NEXT and RTLD_DEFAULT by its return address, hence the jump. */
 __attribute__((used)) static lookup_function *route(void *handle, const char *name, void *caller)
 {
@@ -109,7 +117,8 @@ __attribute__((used)) static lookup_function *route(void *handle, const char *na
         return real_dlsym();
     if (handle != RTLD_DEFAULT && handle != RTLD_NEXT && offer_named(name))
         return offer_look_up;
-    if (handle != RTLD_NEXT && name && unknown_call_matters(name) && !hook_named(name))
+    if (handle != RTLD_NEXT && (handle != RTLD_DEFAULT || is_loaded) && name &&
+        unknown_call_matters(name) && !hook_named(name))
         return lookup_unknown;
     if (!hook_named(name) || (handle == RTLD_NEXT && *file_containing(caller)))
         return next_dlsym();
