@@ -62,7 +62,7 @@ static struct code_object entry_for(struct bytes image, const char *architecture
         uint64_t name_length = number_at(image, at + 16, 8);
         at += 24;
         if (!holds(image, at, name_length) || !holds(image, offset, size))
-            break;
+            return (struct code_object){0};
         struct bytes entry = {image.start + offset, size};
         struct bytes name = {image.start + at, name_length};
         at += name_length;

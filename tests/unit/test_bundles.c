@@ -47,5 +47,19 @@ static void a_bundle_that_is_cut_short_yields_nothing(void **state)
     }
 }
 
-RUN(cmocka_unit_test(every_container_yields_the_code_object),
+static void a_bundle_yields_the_code_of_the_architecture_that_is_named(void **state)
+{
+    static char image[ROOM];
+    static const char *const names[] = {"gfx1030", "gfx90a"};
+    size_t size = load("module.hipfb", image);
+    for (size_t i = 0; i < 2; i++) {
+        struct code_object object = bundle_open(image, size, names[i]);
+        assert_non_null(memmem(object.bytes, object.size, names[i], strlen(names[i])));
+        assert_false(object.is_a_guess);
+    }
+    assert_true(bundle_open(image, size, "gfx942").is_a_guess);
+}
+
+RUN(cmocka_unit_test(a_bundle_yields_the_code_of_the_architecture_that_is_named),
+    cmocka_unit_test(every_container_yields_the_code_object),
     cmocka_unit_test(a_bundle_that_is_cut_short_yields_nothing))
