@@ -96,19 +96,22 @@ void fence_build(struct fence *fence)
 
 /*
  * Leftover bytes in reused memory can make an object of the program's look like the runtime's, and
- * a wrong fence means a false leak. So a path may enter one such object at its start, and any
- * number of small nodes. The runtime's own tables lie behind more than that.
+ * a wrong fence means a false leak. So a pointer to the start of one gets some benefit of the
+ * doubt.
  */
-bool fence_stops(struct fence *fence, const struct step *from, struct object object, uintptr_t word)
+enum passage fence_passage(struct fence *fence, const struct step *from, struct object object,
+                           uintptr_t word)
 {
     bool has_class = has_runtimes_class(fence, object);
     if (!has_class && !(*object.mark & MARK_RUNTIME))
-        return false;
+        return PASSAGE_OPEN;
     if (word - object.start >= MALLOC_ALIGNMENT || table_find(&contexts, &object.start, WORD))
-        return true;
-    if (!from->origin)
-        return false;
-    if (has_class || !fence->is_lenient)
-        return true;
-    return from->has_crossed && (object.size >= SMALLEST_FENCED || from->origin == HELD_BY_THREAD);
+        return PASSAGE_CLOSED;
+    bool is_from_thread = from->origin == HELD_BY_THREAD,
+         is_doubtful = !has_class && !object.is_pool;
+    if (from->is_root && (!is_from_thread || is_doubtful))
+        return PASSAGE_OPEN;
+    if (!is_doubtful || !fence->is_lenient)
+        return PASSAGE_CLOSED;
+    return object.size < SMALLEST_FENCED && !is_from_thread ? PASSAGE_OPEN : PASSAGE_DEAD_END;
 }

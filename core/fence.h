@@ -11,6 +11,12 @@ struct fence {
 
 /* Gives the runtimes' objects MARK_RUNTIME. */
 void fence_build(struct fence *fence);
-/* Whether the program's search must not follow this word into the object. */
-bool fence_stops(struct fence *fence, const struct step *from, struct object object,
-                 uintptr_t word);
+
+enum passage {
+    PASSAGE_CLOSED,
+    PASSAGE_DEAD_END, /* the object's words hold blocks, and lead to no further objects */
+    PASSAGE_OPEN,
+};
+/* How far the program's search may follow this word into the object. */
+enum passage fence_passage(struct fence *fence, const struct step *from, struct object object,
+                           uintptr_t word);

@@ -43,10 +43,9 @@ void glibc_add_heaps(struct heap *heap)
 }
 
 /* The size of the chunk that was mapped here, or 0. */
-static size_t mapped_chunk_size(uintptr_t start, size_t room)
+static size_t mapped_chunk_size(struct heap *heap, uintptr_t start, size_t room)
 {
-    uintptr_t header[2] = {0};
-    host_read(header, start, sizeof header);
+    const uintptr_t *header = heap_line(heap, start);
     size_t size = header[1] - CHUNK_MAPPED;
     return !header[0] && size % LINE == 0 && size <= room ? size : 0;
 }
@@ -56,7 +55,7 @@ void glibc_add_mapped_chunks(struct heap *heap, struct span span)
     for (uintptr_t at = span.start + -span.start % LINE; at < span.end;) {
         struct span written = host_first_written((struct span){at, span.end});
         for (at = written.start; at < written.end;) {
-            size_t size = mapped_chunk_size(at, span.end - at);
+            size_t size = mapped_chunk_size(heap, at, span.end - at);
             if (size) {
                 heap_add_region(heap, (struct span){at, at + MALLOC_ALIGNMENT}, REGION_EXCLUDED);
                 heap_add_slab(heap, (struct span){at + MALLOC_ALIGNMENT, at + size},

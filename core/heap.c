@@ -28,10 +28,14 @@ const uintptr_t *heap_line(struct heap *heap, uintptr_t address)
 {
     uintptr_t start = address - address % LINE;
     size_t slot = start / LINE % CACHED_LINES;
-    if (heap->cached[slot] != start && !host_read(heap->lines[slot], start, LINE))
-        memset(heap->lines[slot], 0, LINE);
-    heap->cached[slot] = start;
-    return heap->lines[slot];
+    struct line *line = &heap->lines[slot];
+    if (line->words && line->start == start)
+        return line->words;
+    bool is_in_place = heap->reads_in_place && ranges_containing(&heap->areas, start);
+    *line = (struct line){start, is_in_place ? (const uintptr_t *)start : heap->copies[slot]};
+    if (!is_in_place && !host_read(heap->copies[slot], start, LINE))
+        memset(heap->copies[slot], 0, LINE);
+    return line->words;
 }
 
 struct region *heap_add_region(struct heap *heap, struct span span, enum region_kind kind)
@@ -108,12 +112,13 @@ static void exclude(void *heap, uintptr_t start, size_t size)
                     REGION_EXCLUDED);
 }
 
-struct heap *heap_survey(struct scratch *scratch)
+struct heap *heap_survey(struct scratch *scratch, bool may_fault)
 {
     struct heap *heap = host_can_read() ? scratch_allocate(scratch, sizeof *heap) : NULL;
     if (!heap)
         return NULL;
     heap->scratch = scratch;
+    heap->reads_in_place = may_fault && host_malloc() != MALLOC_SANITIZER;
     host_visit_mappings(add_mapping, &(struct survey){heap});
     for (const struct scratch_piece *piece = scratch->newest; piece; piece = piece->older)
         exclude(heap, (uintptr_t)piece, piece->size);

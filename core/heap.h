@@ -1,4 +1,4 @@
-/* Says which object of the host's heap an address lies in, without risk of a fault. */
+/* Says which object of the host's heap an address lies in. */
 #pragma once
 
 #include "core/host.h"
@@ -40,10 +40,15 @@ struct heap {
     struct span main_heap, main_stack;
     bool guesses_sizes;      /* so a search proves nothing by finding no holder */
     bool is_expected[ZONES]; /* see heap_may_point */
-    uintptr_t cached[CACHED_LINES], lines[CACHED_LINES][LINE / WORD];
+    bool reads_in_place;     /* in its areas, at the risk of a fault */
+    struct line {
+        uintptr_t start;
+        const uintptr_t *words;
+    } lines[CACHED_LINES];
+    uintptr_t copies[CACHED_LINES][LINE / WORD];
 };
 
-enum { MARK_FREE = 1, MARK_RUNTIME = 2, MARK_REACHED = 4 };
+enum { MARK_FREE = 1, MARK_RUNTIME = 2, MARK_REACHED = 4, MARK_READ = 8 };
 
 struct object {
     uintptr_t start;
@@ -53,7 +58,7 @@ struct object {
 };
 
 /* Maps the heap as it is, or returns NULL. Needs the engine's lock and a helper process. */
-struct heap *heap_survey(struct scratch *scratch);
+struct heap *heap_survey(struct scratch *scratch, bool may_fault);
 /* Returns NULL if a part of the span is taken. */
 struct region *heap_add_region(struct heap *heap, struct span span, enum region_kind kind);
 void heap_add_slab(struct heap *heap, struct span span, size_t stride);

@@ -61,6 +61,25 @@ static void hold_registrations(struct search *search, const struct step *step)
     }
 }
 
+static void enter_object(struct search *search, const struct step *from, uintptr_t origin,
+                         uintptr_t word)
+{
+    struct object object = heap_object_at(search->walk.heap, word);
+    if (!object.mark || *object.mark & MARK_REACHED ||
+        kernel_is_bound(word) || /* which leads to its last arguments */
+        (object.is_pool && blocks_freed_at(word)))
+        return;
+    enum passage passage = fence_passage(&search->fence, from, object, word);
+    bool is_dead_end = passage == PASSAGE_DEAD_END;
+    if (passage == PASSAGE_CLOSED || (is_dead_end && *object.mark & MARK_READ))
+        return;
+    *object.mark |= is_dead_end ? MARK_READ : MARK_REACHED;
+    walk_add(&search->walk, (struct step){{object.start, object.start + object.size},
+                                          origin,
+                                          .is_pool = object.is_pool,
+                                          .only_holds = is_dead_end});
+}
+
 static void follow(void *data, const struct step *in, uintptr_t at, uintptr_t word)
 {
     struct search *search = data;
@@ -80,20 +99,8 @@ static void follow(void *data, const struct step *in, uintptr_t at, uintptr_t wo
                                                   origin,
                                                   .is_block = true});
     }
-    if (resource || (block && block_make(block) != BLOCK_REGISTERED))
-        return;
-    struct object object = heap_object_at(search->walk.heap, word);
-    if (!object.mark || *object.mark & MARK_REACHED ||
-        fence_stops(&search->fence, in, object, word) ||
-        kernel_is_bound(word) || /* which leads to its last arguments */
-        (object.is_pool && blocks_freed_at(word)))
-        return;
-    *object.mark |= MARK_REACHED;
-    walk_add(&search->walk,
-             (struct step){{object.start, object.start + object.size},
-                           origin,
-                           .is_pool = object.is_pool,
-                           .has_crossed = in->has_crossed || *object.mark & MARK_RUNTIME});
+    if (!resource && (!block || block_make(block) == BLOCK_REGISTERED) && !in->only_holds)
+        enter_object(search, in, origin, word);
 }
 
 static void spread(struct search *search, bool through_large)
@@ -108,7 +115,8 @@ static void spread(struct search *search, bool through_large)
 static void search_span(void *data, struct span span)
 {
     struct search *search = data;
-    walk_words(&search->walk, &(struct step){span, HELD_BY_THREAD}, follow, search);
+    walk_words(&search->walk, &(struct step){span, HELD_BY_THREAD, .is_root = true}, follow,
+               search);
 }
 
 static void search_callers_stack(void *data, struct span span)
@@ -116,9 +124,10 @@ static void search_callers_stack(void *data, struct span span)
     struct search *search = data;
     uintptr_t border = search->request->holding_frames;
     border = border < span.start ? span.start : border > span.end ? span.end : border;
-    walk_words(&search->walk,
-               &(struct step){{span.start, border}, HELD_BY_THREAD, .only_leads = true}, follow,
-               search);
+    walk_words(
+        &search->walk,
+        &(struct step){{span.start, border}, HELD_BY_THREAD, .is_root = true, .only_leads = true},
+        follow, search);
     search_span(search, (struct span){border, span.end});
 }
 
@@ -160,7 +169,7 @@ static void search_globals(struct search *search, bool likely)
         if (!module_is_loaded(module) || roots_role(module) != MODULE_OF_PROGRAM ||
             made_something_live(module) != likely)
             continue;
-        struct step globals = {module->globals};
+        struct step globals = {module->globals, .is_root = true};
         hold_registrations(search, &globals);
         walk_words(&search->walk, &globals, follow, search);
         spread(search, false);
@@ -178,9 +187,9 @@ static void expect_sought(struct search *search)
 }
 
 /* The likeliest holders go first, oldest first: their globals are the ones to name. */
-static void mark(struct search *search)
+static void mark(struct search *search, bool may_fault)
 {
-    struct heap *heap = heap_survey(&search->scratch);
+    struct heap *heap = heap_survey(&search->scratch, may_fault);
     if (!heap)
         return;
     search->walk = (struct walk){heap};
@@ -199,6 +208,11 @@ static void mark(struct search *search)
     search->result = heap->guesses_sizes ? REACH_GUESSED : REACH_COMPLETE;
 }
 
+static void mark_quickly(void *search)
+{
+    mark(search, true);
+}
+
 static void search_in_helper(void *data)
 {
     struct search *search = data;
@@ -209,8 +223,11 @@ static void search_in_helper(void *data)
     /* A sanitizer takes locks to answer, which a stopped thread may hold. */
     if (host_malloc() == MALLOC_SANITIZER)
         thread_list_resume(&search->threads);
-    if (!search->threads.was_refused || !search->needs_permission)
-        mark(search);
+    bool is_put_off = search->threads.was_refused && search->needs_permission;
+    /* A thread that runs on can unmap what we read. Reading through the kernel is safe, but slow.
+     */
+    if (!is_put_off && !helper_try(mark_quickly, search))
+        mark(search, false);
     thread_list_resume(&search->threads);
 }
 

@@ -17,6 +17,14 @@ enum { DESCRIPTOR_START = -0x740, DESCRIPTOR_END = 0, VECTOR_AT = 0, LOCALS_LIE_
 enum { VECTOR_ENTRY = 2 * WORD, MOST_HOLES = 32 };
 
 PER_THREAD uintptr_t thread_start_routine;
+PER_THREAD struct span thread_signal_stack;
+
+/* Copies that thread's value of one of our thread-locals. */
+static void read_local(void *into, const struct thread *thread, const void *ours, size_t size)
+{
+    host_read(into, thread->pointer + ((uintptr_t)ours - (uintptr_t)__builtin_thread_pointer()),
+              size);
+}
 
 static bool is_in(struct span span, uintptr_t address)
 {
@@ -51,10 +59,7 @@ bool roots_thread_is_foreign(const struct thread *thread)
 {
     uintptr_t words[(DESCRIPTOR_END - DESCRIPTOR_START) / WORD] = {0};
     size_t count = host_read(words, descriptor_of(thread).start, sizeof words) / WORD;
-    host_read(words,
-              thread->pointer +
-                  ((uintptr_t)&thread_start_routine - (uintptr_t)__builtin_thread_pointer()),
-              WORD);
+    read_local(words, thread, &thread_start_routine, WORD);
     for (const struct module *module = modules_oldest(); module; module = module->newer) {
         const struct backend *backend = module_is_loaded(module) ? backend_of(module) : NULL;
         for (size_t i = 0; backend && !backend->may_use_heap && i < count; i++)
@@ -90,6 +95,9 @@ void roots_exclude_thread(struct heap *heap, const struct thread *thread)
     if (area && area->follows_guard && !thread->is_main)
         span = (struct span){area->range.start, span.end + -span.end % LINE};
     heap_add_region(heap, span, REGION_EXCLUDED);
+    struct span signal_stack = {0};
+    read_local(&signal_stack, thread, &thread_signal_stack, sizeof signal_stack);
+    heap_add_region(heap, signal_stack, REGION_EXCLUDED);
 }
 
 /* The memory around an address in a stack, which may also be a heap object or a global. */

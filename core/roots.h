@@ -13,8 +13,10 @@ enum module_role {
 };
 enum module_role roots_role(const struct module *module);
 
-/* The function that the program gave to pthread_create, for whoever wraps it to set. */
+/* For whoever wraps pthread_create to set: what the thread runs, and the stack that we gave it. */
 extern PER_THREAD uintptr_t thread_start_routine;
+extern PER_THREAD struct span thread_signal_stack;
+
 /* Whether a GPU runtime started the thread. OpenMP's threads run the program's code. */
 bool roots_thread_is_foreign(const struct thread *thread);
 /* Keeps a pointer into the thread's stack or thread-locals from being taken for one into a pool. */

@@ -7,7 +7,6 @@
 #include "core/helper.h"
 
 #include <malloc.h>
-#include <setjmp.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -17,6 +16,7 @@ enum { PATIENCE_SECONDS = 10 };
 
 struct listing {
     const struct heap *heap;
+    uintptr_t next; /* the page to ask jemalloc about */
     size_t count, capacity;
     bool is_complete;
     struct slab {
@@ -36,42 +36,33 @@ static void list(struct listing *listing, uintptr_t start, size_t size, size_t s
 extern int mallctl(const char *name, void *answer, size_t *answer_size, void *question,
                    size_t question_size) WEAK;
 
-static jmp_buf after_fault;
-
-static void recover(int number)
+/* Lists the extent that begins at the next page, if one does, and moves on. */
+static void list_jemalloc_extent(void *data)
 {
-    _longjmp(after_fault, number);
-}
-
-/* Lists the extent that begins at this page, if one does, and returns where to look next. */
-static uintptr_t list_jemalloc_extent(struct listing *listing, uintptr_t start)
-{
-    enum { LEAF_SPAN = 1 << 30 }; /* its tree of pages has no leaf for where it never was */
+    struct listing *listing = data;
     struct {
         size_t free_objects, objects, size;
     } extent = {0};
     size_t answer_size = sizeof extent, page = getpagesize();
-    void *address = (void *)start;
-    if (_setjmp(after_fault))
-        return (start | (LEAF_SPAN - 1)) + 1;
-    if (mallctl("experimental.utilization.batch_query", &extent, &answer_size, &address, WORD))
+    void *start = (void *)listing->next;
+    if (mallctl("experimental.utilization.batch_query", &extent, &answer_size, &start, WORD))
         listing->is_complete = false;
-    if (!extent.size)
-        return start + page;
     /* A large object lies somewhere in its extent, which has a page to spare. */
-    bool is_live = extent.objects > 1 || malloc_usable_size(address) + page >= extent.size;
-    list(listing, start, extent.size, is_live ? extent.size / extent.objects : 0);
-    return start + extent.size;
+    bool is_live = extent.objects > 1 || malloc_usable_size(start) + page >= extent.size;
+    if (extent.size)
+        list(listing, listing->next, extent.size, is_live ? extent.size / extent.objects : 0);
+    listing->next += extent.size ? extent.size : page;
 }
 
 static void list_jemalloc(struct listing *listing)
 {
-    helper_handle(SIGSEGV, recover);
+    enum { LEAF_SPAN = 1 << 30 }; /* it faults where its tree of pages has no leaf */
     const struct ranges *areas = &listing->heap->areas;
     for (const struct range *area = ranges_ceiling(areas, 0); area;
          area = ranges_ceiling(areas, range_end(area))) {
-        for (uintptr_t at = area->start; at < range_end(area) && listing->is_complete;)
-            at = list_jemalloc_extent(listing, at);
+        for (listing->next = area->start; listing->next < range_end(area) && listing->is_complete;)
+            if (!helper_try(list_jemalloc_extent, listing))
+                listing->next = (listing->next | (LEAF_SPAN - 1)) + 1;
     }
 }
 

@@ -6,9 +6,9 @@
 struct step {
     struct span span;
     uintptr_t origin; /* the root that led here, or 0 if these are globals */
-    bool is_block, is_pool;
-    bool has_crossed; /* the path has entered an object that looks like a runtime's */
-    bool only_leads;  /* its words lead to objects, and hold nothing by themselves */
+    bool is_root, is_block, is_pool;
+    bool only_holds; /* its words lead to no objects */
+    bool only_leads; /* its words lead to objects, and hold nothing by themselves */
 };
 
 struct walk {

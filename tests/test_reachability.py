@@ -34,6 +34,7 @@ OTHERS = {
     "dangling-small": 2,
     "dangling-large": 2,
     "ended-thread": 2,
+    "untraceable": 2,
     "context": 2,
     "reset": 1,
     "terminated": 1,
@@ -79,3 +80,9 @@ def test_the_verdict_is_the_same_under_another_malloc(malloc, way):
 def test_the_verdict_is_the_same_under_asan(way):
     note = judged(way, library=library_after("asan"), LSAN_OPTIONS="detect_leaks=0")
     assert note["severity"] == "note"
+
+
+def test_a_search_that_cannot_finish_accuses_nobody_and_leaves_a_gap():
+    result = check(PROGRAMS / "holders", "unlisted-threads", **CUDA_STANDIN)
+    assert [(f["kind"], f["reason"]) for f in result.findings] == [("held-at-exit", "unchecked")]
+    assert not result.report["complete"]

@@ -2,14 +2,18 @@
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <cerrno>
 #include <cstdlib>
 #include <cstring>
 #include <functional>
@@ -211,6 +215,21 @@ void in_owner_at_reset()
     delete owner;
 }
 
+/* Makes a system call fail in this process, as a sandbox would. */
+void forbid(unsigned call)
+{
+    sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    sock_fprog filter = {std::size(steps), steps};
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter))
+        abort();
+}
+
 int main(int, char **arguments)
 {
     const std::map<std::string, std::function<void()>> ways = {
@@ -234,6 +253,8 @@ int main(int, char **arguments)
         {"thread-local", [] { in_live_thread(in_thread_local); }},
         {"late-thread-local", [] { in_live_thread(in_late_thread_local); }},
         {"thread-key", [] { in_live_thread(under_key); }},
+        {"untraceable", [] { forbid(SYS_ptrace), in_live_thread(on_stack_of_waiting_thread); }},
+        {"unlisted-threads", [] { forbid(SYS_getdents64); }},
         {"own-thread-local", in_thread_local},
         {"own-key", under_key},
         {"ended-thread", after_thread_has_ended},
