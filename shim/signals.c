@@ -26,6 +26,7 @@ struct event {
 
 /* A handler may leave by longjmp, so these count only while the stack bears them out. */
 static PER_THREAD struct delivery handled_fault, handled_signal;
+static _Atomic(const struct delivery *) latest_fault; /* of any thread */
 static struct span abort_code;
 
 void signals_block_all(sigset_t *before)
@@ -94,12 +95,21 @@ static bool defer(const struct event *event)
     return true;
 }
 
+/* A fault's handler that passes it on by kill() has it delivered to some other thread. */
+static bool is_passed_on(const struct event *event, struct delivery *fault)
+{
+    return event->info->si_code == SI_USER && event->info->si_pid == getpid() &&
+           host_read(fault, (uintptr_t)latest_fault, sizeof *fault) == sizeof *fault &&
+           fault->number == event->delivery.number;
+}
+
 static void report(void *data)
 {
     const struct event *event = data;
     const struct delivery *cause = signals_being_handled();
+    struct delivery fault;
     if (!cause || !signal_is_crash(cause->number))
-        cause = &event->delivery;
+        cause = is_passed_on(event, &fault) ? &fault : &event->delivery;
     process_finish_by_signal(event->delivery.number, cause, event->context);
 }
 
@@ -208,6 +218,8 @@ static void handle(int number, siginfo_t *info, void *context)
     struct delivery *handled = event.delivery.is_fault ? &handled_fault : &handled_signal;
     struct delivery outer = *handled;
     *handled = event.delivery;
+    if (event.delivery.is_fault)
+        latest_fault = handled;
     handler(number, info, context);
     program_errno = errno;
     if (signal_is_crash(number) && is_doomed(number))

@@ -33,6 +33,7 @@ def test_a_request_to_stop_takes_effect(way):
         ("fault", "SEGV", "crashed with SIGSEGV", "int *)8 = 1"),
         ("raised-again", "SEGV", "crashed with SIGSEGV", "int *)8 = 1"),
         ("raised-within", "SEGV", "crashed with SIGSEGV", "int *)8 = 1"),
+        ("passed-on", "SEGV", "crashed with SIGSEGV", "int *)8 = 1"),
         ("abort-in-handler", "ABRT", "crashed with SIGSEGV", "int *)8 = 1"),
         ("abort-on-small-stack", "ABRT", "aborted", '"abort-on-small-stack"'),
         ("abort-after-recovery", "ABRT", "aborted", '"abort-after-recovery"'),

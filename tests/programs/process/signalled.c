@@ -94,6 +94,19 @@ static void raise_again(int number)
     raise(number);
 }
 
+static void kill_process(int number)
+{
+    signal(number, SIG_DFL);
+    kill(getpid(), number);
+    pause();
+}
+
+static void *fault_here(void *unused)
+{
+    fault();
+    return NULL;
+}
+
 static void recover(int number)
 {
     REQUIRE((size_t)(interrupted_frame - (char *)&number) < 1 << 16); /* on the same stack */
@@ -190,6 +203,7 @@ int main(int argc, char **argv)
     WHEN("fault") fault();
     WHEN("raised-again") handle(SIGSEGV, raise_again, 0), fault();
     WHEN("raised-within") handle(SIGSEGV, raise_again, SA_NODEFER | SA_ONSTACK), fault();
+    WHEN("passed-on") handle(SIGSEGV, kill_process, 0), in_thread(fault_here, 1 << 18);
     WHEN("abort-in-handler") handle(SIGSEGV, give_up, 0), fault();
     WHEN("abort-on-small-stack") set_signal_stack(8192), abort();
     WHEN("abort-after-recovery") survive_fault(), abort();
