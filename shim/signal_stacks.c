@@ -63,6 +63,7 @@ static void stand_in_if_needed(void)
 static void take(char *stack)
 {
     own = stack;
+    thread_signal_stack = (struct span){(uintptr_t)stack, stack ? (uintptr_t)stack + SIZE : 0};
     pthread_setspecific(owner, stack);
     stand_in_if_needed();
 }
@@ -74,6 +75,7 @@ static void give_up(void *stack)
     if (present.ss_sp == stack && syscall(SYS_sigaltstack, &programs, NULL) != 0)
         return;
     own = NULL;
+    thread_signal_stack = (struct span){0};
     unmap_stack(stack);
 }
 
