@@ -18,15 +18,15 @@ SLOW = "compute-sanitizer"
 CALLS = "launch launch-struct small-copy large-copy malloc malloc-async graph threads".split()
 
 
-def variants(build):
-    preload = ["env", f"LD_PRELOAD={build / 'libspacesan.so'}"]
-    return {
-        "native": [],
-        "native again": [],
-        "watch": preload,
-        "strict": [*preload, "SPACESAN_OPTIONS=mode=strict"],
-        SLOW: [SLOW],
-    }
+def modes(library, label=""):
+    preload = ["env", f"LD_PRELOAD={library}"]
+    return {f"watch{label}": preload, f"strict{label}": [*preload, "SPACESAN_OPTIONS=mode=strict"]}
+
+
+def variants(options):
+    baseline = modes(options.baseline, ", baseline") if options.baseline else {}
+    checked = modes(options.build / "libspacesan.so")
+    return {"native": [], "native again": [], **checked, **baseline, SLOW: [SLOW]}
 
 
 def start(command):
@@ -57,7 +57,7 @@ def compare(program, names, options):
         return
     workers = [
         (variant, start([*prefix, *map(str, program)]))
-        for variant, prefix in variants(options.build).items()
+        for variant, prefix in variants(options).items()
         for _ in range(1 if variant == SLOW else options.processes)
     ]
     for name in names:
@@ -84,12 +84,13 @@ def compare(program, names, options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=lambda path: Path(path).resolve(), help="the build folder")
+    parser.add_argument("--baseline", type=os.path.abspath, help="another libspacesan.so to time")
     parser.add_argument("--rounds", type=int, default=20)
     parser.add_argument("--processes", type=int, default=4, help="for each variant")
     parser.add_argument("--only", nargs="+", choices=["torch", "kokkos", *CALLS])
     options = parser.parse_args()
-    print("| median (quartiles) |", " | ".join(variants(options.build)), "|")
-    print("|---" * (len(variants(options.build)) + 1) + "|")
+    print("| median (quartiles) |", " | ".join(variants(options)), "|")
+    print("|---" * (len(variants(options)) + 1) + "|")
     compare([sys.executable, HERE / "torch_step.py"], ["torch"], options)
     compare([options.build / "tests/bench/kokkos_step"], ["kokkos"], options)
     compare([options.build / "tests/bench/calls"], CALLS, options)
