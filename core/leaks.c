@@ -30,7 +30,7 @@ struct occasion {
 static void search(const struct reach_request *request)
 {
     int program_errno = errno;
-    unsigned long version = modules_refresh(false);
+    unsigned long version = modules_refresh();
     if (engine_lock_patiently()) {
         state.search = reach_mark_held(request);
         if (state.search == REACH_FAILED)

@@ -243,9 +243,8 @@ static void confirm_all(void)
         confirm(module);
 }
 
-unsigned long modules_refresh(bool unused)
+unsigned long modules_refresh(void)
 {
-    (void)unused;
     engine_lock();
     unsigned long version = modules_discover();
     for (struct module *module = oldest; module; module = module->newer)

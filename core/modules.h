@@ -25,7 +25,7 @@ struct module {
 };
 
 /* Brings the list up to date, and returns its version. Call it without the engine's lock. */
-unsigned long modules_refresh(bool unused);
+unsigned long modules_refresh(void);
 
 /* These two go around a dlclose, without the lock. */
 void modules_begin_unloading(void);

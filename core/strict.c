@@ -59,7 +59,7 @@ static bool may_export_blocks(void)
     static _Atomic enum { UNREAD, EXPORTS, DOES_NOT } executable;
     if (executable == UNREAD)
         executable = executable_calls("IpcGetMemHandle") ? EXPORTS : DOES_NOT;
-    modules_refresh(false);
+    modules_refresh();
     engine_lock();
     bool communicates = modules_include_communicator();
     engine_unlock();

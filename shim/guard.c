@@ -25,7 +25,7 @@ static bool is_ignored(uintptr_t caller)
 
 void guard_ignore_callers(const char *const *prefixes)
 {
-    modules_refresh(false);
+    modules_refresh();
     engine_lock();
     for (const struct module *module = modules_oldest(); module; module = module->newer) {
         if (module_is_loaded(module) && module_is_among(module, prefixes) &&
