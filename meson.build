@@ -3,7 +3,7 @@ project('spacesan', 'c',
   license: 'Apache-2.0',
   meson_version: '>=1.0',
   default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized', 'libdir=lib',
-    'pkgconfig.relocatable=true'],
+    'b_ndebug=true', 'pkgconfig.relocatable=true'],
 )
 
 cc = meson.get_compiler('c')
@@ -35,8 +35,6 @@ whole_program += cc.get_supported_arguments('-mstringop-strategy=libcall')  # re
 whole_program += ['-fdata-sections', '-fno-plt']
 in_archive = whole_program + ('-flto' in whole_program ? ['-ffat-lto-objects'] : [])
 
-list_sources = ['sh', '-c', 'ls *.c']
-
 subdir('core')
 subdir('shim')
 subdir('backends')
@@ -62,7 +60,7 @@ import('pkgconfig').generate(
 )
 install_man('docs/spacesan.1')
 
-command = executable('spacesan', 'reports/main.c',
+command = executable('spacesan', 'reports/commands/main.c',
   dependencies: reports,
   install: true,
   install_rpath: '$ORIGIN' / to_library,

@@ -1,13 +1,13 @@
 backend_sources = files(
-  'annotations.c',
-  'kokkos/discovery.c',
-  'kokkos/own_callbacks.c',
-  'kokkos/tool.c',
-  'nvtx/nvtx.c',
-  'nvtx/roctx.c',
-  'own_streams.c',
-  'python/frames.c',
-  'python/pools.c',
+  'common/annotations.c',
+  'common/own_streams.c',
+  'frameworks/kokkos/discovery.c',
+  'frameworks/kokkos/own_callbacks.c',
+  'frameworks/kokkos/tool.c',
+  'frameworks/nvtx/nvtx.c',
+  'frameworks/nvtx/roctx.c',
+  'frameworks/python/frames.c',
+  'frameworks/python/pools.c',
 )
 backend_dependencies = []
 

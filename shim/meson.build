@@ -1,21 +1,40 @@
-shim_sources = []
-foreach name : run_command(list_sources, check: true).stdout().split()
-  if name not in ['hook.c', 'libc_free.c', 'lookup.c', 'offers.c', 'signal_stacks.c']
-    shim_sources += files(name)
-  endif
-endforeach
+shim_sources = files(
+  'delivery/command.c',
+  'delivery/inheritance.c',
+  'delivery/interim.c',
+  'delivery/reporter.c',
+  'delivery/snapshots.c',
+  'delivery/spawn.c',
+  'loader/symbol_tables.c',
+  'loader/unknown_calls.c',
+  'loader/unknown_imports.c',
+  'loader/unloading.c',
+  'process/actions.c',
+  'process/ending.c',
+  'process/exec.c',
+  'process/exits.c',
+  'process/process.c',
+  'process/reentry.c',
+  'process/roomy_stack.c',
+  'process/signals.c',
+)
 
 # A sanitizer calls dlsym, getenv and free, and starts threads, before it is ready to check them.
-shim_early = static_library('early', 'hook.c', 'libc_free.c', 'lookup.c', 'offers.c', 'signal_stacks.c',
+shim_early = static_library('early',
+  'loader/hook.c',
+  'loader/lookup.c',
+  'loader/offers.c',
+  'process/libc_free.c',
+  'process/signal_stacks.c',
   c_args: [in_archive, '-fno-sanitize=all'],
   include_directories: root,
   gnu_symbol_visibility: 'hidden',
 )
 
-shim_exports = files('exports.map', 'preemptible.list')
+shim_exports = files('loader/exports.map', 'loader/preemptible.list')
 shim_link_args = [
-  '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
-  '-Wl,--dynamic-list=' + meson.current_source_dir() / 'preemptible.list',
+  '-Wl,--version-script=' + meson.current_source_dir() / 'loader/exports.map',
+  '-Wl,--dynamic-list=' + meson.current_source_dir() / 'loader/preemptible.list',
   '-Wl,-z,now',  # a signal handler must not find a symbol still to bind
   '-Wl,-z,nodelete',
   '-Wl,--sort-section=alignment',  # keeps the small variables together, apart from the buffers

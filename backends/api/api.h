@@ -2,8 +2,11 @@
 #pragma once
 
 #define SPACESAN_IMPLEMENTATION
-#include "backends/annotations.h"
+
 #include "backends/api/spacesan.h"
+#include "backends/common/annotations.h"
+#include "core/interface/backend.h"
+#include "core/interface/spaces.h"
 
 static inline bool api_is_space(int space)
 {

@@ -1,11 +1,15 @@
 /* spacesan.h: what a test suite needs. */
 #include "backends/api/api.h"
-#include "core/engine.h"
-#include "core/findings.h"
-#include "core/leaks.h"
-#include "core/log.h"
-#include "core/scopes.h"
-#include "shim/interim.h"
+#include "core/base/compiler.h"
+#include "core/base/lock.h"
+#include "core/base/log.h"
+#include "core/checks/leaks/leaks.h"
+#include "core/findings/findings.h"
+#include "core/interface/kinds.h"
+#include "core/model/blocks.h"
+#include "core/stacks/scopes.h"
+#include "core/stacks/stacks.h"
+#include "shim/delivery/interim.h"
 
 enum { DEEPEST_EXPECTATION = 16 };
 
@@ -43,18 +47,18 @@ long spacesan_count(const char *kind)
 
 long spacesan_checkpoint(void)
 {
-    engine_lock();
+    core_lock();
     long serial = (long)blocks.last_serial;
-    engine_unlock();
+    core_unlock();
     return serial;
 }
 
 long spacesan_leaks_since(long checkpoint)
 {
     long before = interim_count(FINDING_LEAK);
-    engine_lock();
+    core_lock();
     leaks_judge_since(checkpoint);
-    engine_unlock();
+    core_unlock();
     long after = interim_count(FINDING_LEAK);
     return before < 0 || after < 0 ? -1 : after - before;
 }
@@ -66,9 +70,9 @@ int spacesan_expect_begin(const char *kind)
         return 0;
     expectations[open_expectations++] =
         (struct expectation){wanted, interim_count(wanted), spacesan_checkpoint()};
-    engine_lock();
+    core_lock();
     findings_begin_expecting(wanted);
-    engine_unlock();
+    core_unlock();
     return 1;
 }
 
@@ -89,9 +93,9 @@ long spacesan_expect_end(const char *kind)
     IN_ANNOTATION(__func__)
     {
         stack_of(&call);
-        engine_lock();
+        core_lock();
         findings_end_expecting(&call, wanted, found);
-        engine_unlock();
+        core_unlock();
     }
     return found;
 }

@@ -1,10 +1,17 @@
 /* spacesan.h: tracked memory in any space, and copies between any two. */
 #include "backends/api/api.h"
-#include "core/copies.h"
-#include "core/engine.h"
-#include "core/initialisation.h"
-#include "core/labels.h"
-#include "core/parts.h"
+#include "core/base/lock.h"
+#include "core/base/ranges.h"
+#include "core/checks/access/initialisation.h"
+#include "core/events/copies.h"
+#include "core/events/labels.h"
+#include "core/events/pools.h"
+#include "core/interface/backend.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
+#include "core/model/blocks.h"
+#include "core/model/suballocations.h"
 
 #include <stdlib.h>
 
@@ -30,14 +37,14 @@ struct memory {
 static struct memory memory_at(const void *address)
 {
     struct memory memory = {.place = place_of(SPACE_HOST, NO_DEVICE)};
-    engine_lock();
+    core_lock();
     const struct block *record = blocks_live_at((uintptr_t)address);
-    record = record ? record : record_live_or_freed_at((uintptr_t)address);
+    record = record ? record : innermost_live_or_freed_at((uintptr_t)address);
     if (record)
         memory =
             (struct memory){record->freed ? 0 : record->range.start, record->range.size,
                             block_place(record), record->label, record->site->backend->allocator};
-    engine_unlock();
+    core_unlock();
     return memory;
 }
 
@@ -46,7 +53,8 @@ static void *allocate_on_host(const char *label, size_t size)
     void *address = malloc(size);
     IN_ANNOTATION("spacesan_allocate")
     {
-        part_allocated(&call, PART_OF_HEAP, (struct range){(uintptr_t)address, size}, label);
+        suballocation_made(&call, SUBALLOCATION_OF_HEAP, (struct range){(uintptr_t)address, size},
+                           label);
     }
     return address;
 }
@@ -72,7 +80,7 @@ int spacesan_deallocate(void *address)
     }
     IN_ANNOTATION(__func__)
     {
-        if (address && part_freed(&call, (uintptr_t)address)) {
+        if (address && suballocation_freed(&call, (uintptr_t)address)) {
             free(address);
             return 1;
         }

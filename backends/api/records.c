@@ -1,17 +1,23 @@
 /* spacesan.h: labels, records, the table of spaces, and pools. */
 #include "backends/api/api.h"
-#include "core/engine.h"
-#include "core/labels.h"
-#include "core/listing.h"
-#include "core/parts.h"
-#include "core/verification.h"
+#include "core/base/lock.h"
+#include "core/base/ranges.h"
+#include "core/base/tracking.h"
+#include "core/checks/access/verification.h"
+#include "core/events/labels.h"
+#include "core/events/pools.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
+#include "core/model/blocks.h"
+#include "core/model/suballocations.h"
+#include "core/record/listing.h"
 
 _Static_assert((int)SPACESAN_SCRATCH == SPACE_SCRATCH && (int)SPACESAN_COPY == MAY_COPY,
                "spacesan.h numbers them as the core does");
 
 int spacesan_is_active(void)
 {
-    return !engine.stopped;
+    return !tracking.stopped;
 }
 
 int spacesan_label(const void *address, const char *label)
@@ -21,8 +27,8 @@ int spacesan_label(const void *address, const char *label)
 
 int spacesan_find_record(const void *address, struct spacesan_record *record)
 {
-    engine_lock();
-    const struct block *block = record_live_or_freed_at((uintptr_t)address);
+    core_lock();
+    const struct block *block = innermost_live_or_freed_at((uintptr_t)address);
     if (block && record)
         *record = (struct spacesan_record){(void *)block->range.start,
                                            block->range.size,
@@ -32,7 +38,7 @@ int spacesan_find_record(const void *address, struct spacesan_record *record)
                                            block_place(block).device,
                                            block->freed,
                                            block->thread};
-    engine_unlock();
+    core_unlock();
     return block != NULL;
 }
 
@@ -76,7 +82,8 @@ int spacesan_pool_allocate(const void *address, size_t size, const char *label)
 {
     IN_ANNOTATION(__func__)
     {
-        part_allocated(&call, PART_OF_POOL, (struct range){(uintptr_t)address, size}, label);
+        suballocation_made(&call, SUBALLOCATION_OF_POOL, (struct range){(uintptr_t)address, size},
+                           label);
     }
     return spacesan_is_active();
 }
@@ -85,7 +92,7 @@ int spacesan_pool_free(const void *address)
 {
     IN_ANNOTATION(__func__)
     {
-        return address && pool_part_freed(&call, (uintptr_t)address);
+        return address && pool_suballocation_freed(&call, (uintptr_t)address);
     }
     return 0;
 }

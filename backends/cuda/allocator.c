@@ -1,8 +1,9 @@
 /* The memory functions of spacesan.h on CUDA. Calls by plain name go through our own hooks. */
 #include "backends/cuda/driver.h"
-
-#include "core/loader.h"
-#include "core/writer.h"
+#include "core/base/dlerror.h"
+#include "core/base/writer.h"
+#include "core/interface/backend.h"
+#include "core/interface/spaces.h"
 
 #include <dlfcn.h>
 

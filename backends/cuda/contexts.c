@@ -1,10 +1,17 @@
 /* Hooks on contexts, whose end takes their memory along. */
+#include "core/events/contexts.h"
+#include "backends/cuda/device_ops.h"
 #include "backends/cuda/driver.h"
+#include "core/base/compiler.h"
+#include "core/base/lock.h"
+#include "core/base/table.h"
+#include "core/interface/call.h"
+#include "core/interface/spaces.h"
+#include "core/model/kernels.h"
+#include "core/strict/sweeps.h"
 
-#include "backends/cuda/tools.h"
-#include "core/engine.h"
-#include "core/leaks.h"
-#include "core/sweeps.h"
+#include <stdatomic.h>
+#include <string.h>
 
 enum { MOST_DEVICES = 256 };
 
@@ -21,29 +28,29 @@ struct other {
 
 static void add_other(CUcontext context, CUcontext primary)
 {
-    engine_lock();
+    core_lock();
     struct other *other = table_obtain(&others, &context, sizeof(CUcontext), sizeof *other);
     if (other)
         other->primary = (uintptr_t)primary;
     has_others = true;
-    engine_unlock();
+    core_unlock();
 }
 
 static void remove_other(CUcontext context)
 {
-    engine_lock();
+    core_lock();
     struct other *other = table_find(&others, &context, sizeof(CUcontext));
     if (other)
         table_remove(&others, other, sizeof *other);
-    engine_unlock();
+    core_unlock();
 }
 
 static struct other find_other(uintptr_t context)
 {
-    engine_lock();
+    core_lock();
     const struct other *found = table_find(&others, &context, sizeof context);
     struct other other = found ? *found : (struct other){0};
-    engine_unlock();
+    core_unlock();
     return other;
 }
 
@@ -93,9 +100,9 @@ CUDA_HOOK(cuCtxCreate_v4, (CUcontext *, context), (CUctxCreateParams *, paramete
 
 static void destroyed(struct call *call, CUcontext context)
 {
-    cuda_forget_tools((uintptr_t)context);
+    cuda_forget_device_ops((uintptr_t)context);
     kernels_unbind_all(); /* its modules went with it, and their handles will be used again */
-    leaks_context_destroyed(call, (uintptr_t)context);
+    context_destroyed(call, (uintptr_t)context);
 }
 
 CUDA_LASTING_HOOK(cuCtxDestroy_v2, (CUcontext, context))
@@ -181,7 +188,7 @@ CUDA_LASTING_HOOK(cuGreenCtxDestroy, (CUgreenCtx, green))
     if (result != CUDA_SUCCESS || device == NO_DEVICE)
         return result;
     remove_other(context);
-    cuda_forget_tools((uintptr_t)context);
+    cuda_forget_device_ops((uintptr_t)context);
     kernels_unbind_all();
     released(call, device);
     return result;

@@ -1,5 +1,6 @@
 /* Hooks on every copy and memset. */
 #include "backends/cuda/driver.h"
+#include "core/interface/operations.h"
 
 static struct side host(const void *address)
 {

@@ -1,9 +1,17 @@
 /* The CUDA back end's table, and its own questions to the driver. */
 #include "backends/cuda/driver.h"
 
-#include "backends/cuda/tools.h"
-#include "shim/lookup.h"
-#include "shim/unknown_imports.h"
+#include "backends/cuda/device_ops.h"
+#include "core/base/compiler.h"
+#include "core/interface/backend.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
+#include "core/strict/policy.h"
+#include "shim/loader/lookup.h"
+#include "shim/loader/unknown_imports.h"
+
+#include <stdatomic.h>
 
 static CUresult not_found(void)
 {

@@ -4,9 +4,16 @@
 /* This declares every version of every function under its exported name. */
 #define __CUDA_API_VERSION_INTERNAL
 #define CUDA_ENABLE_DEPRECATED
-#include <cuda.h>
 
-#include "backends/forward.h"
+#include "backends/common/forward.h"
+#include "core/base/compiler.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/backend.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
+
+#include <cuda.h>
 
 extern const struct backend cuda_backend;
 extern const struct allocator cuda_allocator;
@@ -30,7 +37,7 @@ extern const struct allocator cuda_allocator;
 #define API_DONE CUDA_SUCCESS
 #define API_REFUSED CUDA_ERROR_INVALID_VALUE
 #define OUTCOME(result) cuda_outcome(call, result)
-#define CREATED(result, make, handle) cuda_created(call, result, make, handle)
+#define CREATED(result, kind, handle) cuda_created(call, result, kind, handle)
 
 /* The driver's own function, for a call of ours. If the driver lacks it, the call fails. */
 #define DRIVER(name) DRIVER_AS(__typeof__(&(name)), #name)
@@ -46,7 +53,8 @@ COLD void *cuda_find_function(const char *name);
 
 /* Also notes a kernel's fault in the call. */
 enum outcome cuda_outcome(struct call *call, CUresult result);
-CUresult cuda_created(struct call *call, CUresult result, enum make make, uintptr_t handle);
+CUresult cuda_created(struct call *call, CUresult result, enum allocation_kind kind,
+                      uintptr_t handle);
 uintptr_t cuda_current_context(void);
 /* The one whose end takes new memory along: the current one, or a green one's primary. */
 uintptr_t cuda_owning_context(void);

@@ -2,11 +2,15 @@
  * Hooks on graphs. A graph is read back from the driver when it is instantiated, which covers
  * capture, explicit nodes, edits and clones alike. Only later updates need hooks of their own.
  */
+#include "core/model/graphs.h"
 #include "backends/cuda/driver.h"
-
 #include "backends/cuda/topology.h"
-#include "core/engine.h"
-#include "core/graphs.h"
+#include "core/base/tracking.h"
+#include "core/events/copies.h"
+#include "core/events/resources.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
 
 #include <stdlib.h>
 
@@ -61,7 +65,7 @@ static struct step read_step(CUgraphNode node, CUgraphNodeType type, struct laun
     if (type == CU_GRAPH_NODE_TYPE_MEM_FREE && !DRIVER(cuGraphMemFreeNodeGetParams)(node, &freed))
         return (struct step){STEP_FREE, .allocation.address = freed};
     if ((int)type == CONDITIONAL)
-        engine_gap("the work inside conditional graph nodes is neither counted nor checked");
+        tracking_gap("the work inside conditional graph nodes is neither counted nor checked");
     return (struct step){.kind = type == CU_GRAPH_NODE_TYPE_EMPTY ? STEP_NOTHING : STEP_SIGNAL};
 }
 
@@ -85,7 +89,7 @@ static void append_graph(uintptr_t to, CUgraph graph, CUgraphNode holder)
     size_t count = 0;
     CUgraphNode *nodes = cuda_nodes_by_edges(graph, &count);
     if (!nodes)
-        engine_gap("a graph could not be read; its replays are neither counted nor checked");
+        tracking_gap("a graph could not be read; its replays are neither counted nor checked");
     else
         for (size_t i = 0; i < count; i++)
             append_node(to, nodes[i], holder ? holder : nodes[i]);

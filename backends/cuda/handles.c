@@ -1,10 +1,18 @@
 /* Hooks that create and destroy streams, events, pools, arrays, textures and surfaces. */
 #include "backends/cuda/driver.h"
+#include "core/events/resources.h"
+#include "core/events/streams.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
+#include "core/strict/policy.h"
 
-CUresult cuda_created(struct call *call, CUresult result, enum make make, uintptr_t handle)
+CUresult cuda_created(struct call *call, CUresult result, enum allocation_kind kind,
+                      uintptr_t handle)
 {
-    bool in_context = make == RESOURCE_STREAM || make == RESOURCE_EVENT;
-    struct creation creation = {make, .handle.value = handle,
+    bool in_context = kind == RESOURCE_STREAM || kind == RESOURCE_EVENT;
+    struct creation creation = {kind, .handle.value = handle,
                                 .context = in_context ? cuda_owning_context() : 0};
     resource_created(call, &creation, OUTCOME(result));
     return result;
@@ -120,16 +128,16 @@ DESTROY_HOOK(cuArrayDestroy, CUarray)
 DESTROY_HOOK(cuMipmappedArrayDestroy, CUmipmappedArray)
 
 /* Textures and surfaces are numbered from 1 in each context. */
-static struct handle view_handle(enum make make, uintptr_t number)
+static struct handle view_handle(enum allocation_kind kind, uintptr_t number)
 {
-    return (struct handle){number, cuda_owning_context() + make};
+    return (struct handle){number, cuda_owning_context() + kind};
 }
 
-static CUresult view_created(struct call *call, CUresult result, enum make make, uintptr_t number,
-                             const CUDA_RESOURCE_DESC *viewed)
+static CUresult view_created(struct call *call, CUresult result, enum allocation_kind kind,
+                             uintptr_t number, const CUDA_RESOURCE_DESC *viewed)
 {
     /* Every member of the union begins with the array or the address. */
-    struct creation creation = {make, view_handle(make, number), cuda_owning_context(),
+    struct creation creation = {kind, view_handle(kind, number), cuda_owning_context(),
                                 .subject = IF_DONE(viewed->res.linear.devPtr)};
     resource_created(call, &creation, OUTCOME(result));
     return result;

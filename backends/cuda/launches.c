@@ -1,6 +1,12 @@
 /* Hooks on kernel launches. */
 #define HOOK_HEAT HOT
+#include "core/events/launches.h"
 #include "backends/cuda/driver.h"
+#include "core/base/compiler.h"
+#include "core/events/streams.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/model/kernels.h"
 
 /* The runtime hands over a CUkernel where a CUfunction is declared, and each has its own calls. */
 COLD static const struct kernel *describe(CUfunction function)

@@ -1,30 +1,38 @@
 /* Hooks that make and release memory with an address. */
 #include "backends/cuda/driver.h"
+#include "core/events/allocations.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/backend.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
+#include "core/model/kernels.h"
+#include "core/strict/policy.h"
 
 enum { DEVICE_MAKES = ACCEPTS(BLOCK_DEVICE) | ACCEPTS(BLOCK_POOLED) };
 
-static struct allocation describe(const struct call *call, enum make make, enum space space,
-                                  size_t size)
+static struct allocation describe(const struct call *call, enum allocation_kind kind,
+                                  enum space space, size_t size)
 {
     /* Pool memory outlives a reset. */
     uintptr_t context = cuda_owning_context();
-    return (struct allocation){make,
+    return (struct allocation){kind,
                                place_of(space, call->device),
                                0,
                                size,
-                               .context = make == BLOCK_POOLED ? 0 : context,
+                               .context = kind == BLOCK_POOLED ? 0 : context,
                                .made_in = context};
 }
 
-#define ALLOCATE_BODY(make, space, ...)                                   \
+#define ALLOCATE_BODY(kind, space, ...)                                   \
     {                                                                     \
-        struct allocation allocation = describe(call, make, space, size); \
+        struct allocation allocation = describe(call, kind, space, size); \
         return FORWARD_ALLOCATION(&allocation, address, size, address,    \
                                   size AND_ARGUMENTS(__VA_ARGS__));       \
     }
-#define ALLOCATE_HOOK(name, make, space, type, ...)                              \
+#define ALLOCATE_HOOK(name, kind, space, type, ...)                              \
     CUDA_HOOK(name, (type *, address), (size_t, size)__VA_OPT__(, ) __VA_ARGS__) \
-    ALLOCATE_BODY(make, space, __VA_ARGS__)
+    ALLOCATE_BODY(kind, space, __VA_ARGS__)
 
 ALLOCATE_HOOK(cuMemAlloc_v2, BLOCK_DEVICE, SPACE_DEVICE, CUdeviceptr)
 ALLOCATE_HOOK(cuMemAllocManaged, BLOCK_DEVICE, SPACE_MANAGED, CUdeviceptr, (unsigned, flags))
@@ -65,14 +73,14 @@ CUDA_HOOK(cuMemHostRegister_v2, (void *, address), (size_t, size), (unsigned, fl
 CUDA_ALIAS(cuMemHostRegister, cuMemHostRegister_v2, (void *, address), (size_t, size),
            (unsigned, flags));
 
-static CUresult imported(struct call *call, CUresult result, enum make make,
+static CUresult imported(struct call *call, CUresult result, enum allocation_kind kind,
                          const CUdeviceptr *address)
 {
     struct location location = {0};
     if (result != CUDA_SUCCESS || cuda_backend.locate(call, *address, &location) != RUNTIME_OWNS_IT)
         return result;
     struct allocation allocation =
-        describe(call, make, SPACE_DEVICE, location.start + location.size - *address);
+        describe(call, kind, SPACE_DEVICE, location.start + location.size - *address);
     allocation.address = *address;
     allocation.is_shared = true;
     allocation_made(call, &allocation, OUTCOME_DONE);

@@ -42,7 +42,7 @@ if have_cuda
     'resolver.c',
     'sharing.c',
     'streams.c',
-    'tools.c',
+    'device_ops.c',
     'topology.c',
     'virtual_memory.c',
   )

@@ -1,5 +1,8 @@
 /* Hooks on waits, events and everything else that orders work. */
 #include "backends/cuda/driver.h"
+#include "core/checks/access/initialisation.h"
+#include "core/events/streams.h"
+#include "core/interface/operations.h"
 
 /* A wait that an OpenMP runtime makes is hidden from us, but its news of a fault must not be. */
 #define WAIT_SYMBOL(symbol, handler, flags, ...)                                     \

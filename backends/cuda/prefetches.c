@@ -1,7 +1,8 @@
 /* Hooks on prefetches of managed memory. */
 #include "backends/cuda/driver.h"
-
-#include "core/traffic.h"
+#include "core/interface/call.h"
+#include "core/interface/spaces.h"
+#include "core/model/traffic.h"
 
 static CUresult prefetched(struct call *call, CUresult result, CUdeviceptr address, size_t size,
                            CUmemLocation to)

@@ -1,6 +1,15 @@
 /* Says how far a copy has come when the driver returns: "API synchronization behavior" in its
  * manual. */
 #include "backends/cuda/driver.h"
+#include "core/base/compiler.h"
+#include "core/events/copies.h"
+#include "core/interface/backend.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
+#include "core/strict/policy.h"
+
+#include <stdatomic.h>
 
 enum { CONTEXT_SYNC_MEMOPS = 0x80 }; /* CU_CTX_SYNC_MEMOPS, from CUDA 12.1 */
 

@@ -1,7 +1,8 @@
 /* Hooks cuGetProcAddress, through which the CUDA runtime reaches every other function. */
 #include "backends/cuda/driver.h"
+#include "core/base/tracking.h"
 
-#include "core/engine.h"
+#include <string.h>
 
 #define CUDA_PASSIVE_HOOK(name, ...) \
     HOOK(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED, GUARD_PASSIVE, name, __VA_ARGS__)
@@ -10,7 +11,7 @@ static void substitute(const char *requested, void **function)
 {
     if (function && *function && !resolved_function_watch(requested, function) &&
         strcmp(requested, "cuMemAlloc") == 0)
-        engine_fail("cuGetProcAddress hands out functions that spacesan cannot identify");
+        tracking_fail("cuGetProcAddress hands out functions that spacesan cannot identify");
 }
 
 CUDA_PASSIVE_HOOK(cuGetProcAddress, (const char *, name), (void **, function), (int, version),

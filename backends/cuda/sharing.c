@@ -1,5 +1,10 @@
 /* Hooks on calls that let others reach a block, or that ask for its bounds. */
 #include "backends/cuda/driver.h"
+#include "core/checks/access/initialisation.h"
+#include "core/events/contexts.h"
+#include "core/interface/call.h"
+#include "core/model/paddings.h"
+#include "core/strict/policy.h"
 
 #define EXPORT_HOOK(name, ...)                  \
     CUDA_HOOK(name, __VA_ARGS__)                \

@@ -1,7 +1,12 @@
 /* Knows which stream a call means, and whether that stream is being captured. */
 #include "backends/cuda/driver.h"
+#include "core/base/compiler.h"
+#include "core/base/lock.h"
+#include "core/base/table.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/call.h"
 
-#include "core/engine.h"
+#include <stdatomic.h>
 
 /* While there are none, no call needs to ask the driver. */
 static PER_PROCESS atomic_int open_captures;
@@ -35,11 +40,11 @@ struct supplied_graph {
 
 static bool was_supplied(CUgraph graph)
 {
-    engine_lock();
+    core_lock();
     struct supplied_graph *supplied = table_find(&supplied_graphs, &graph, sizeof(CUgraph));
     if (supplied)
         table_remove(&supplied_graphs, supplied, sizeof *supplied);
-    engine_unlock();
+    core_unlock();
     return supplied;
 }
 
@@ -67,10 +72,10 @@ CUDA_TWINS(cuStreamBeginCaptureToGraph, _ptsz, (CUstream, stream), (CUgraph, gra
            (CUstreamCaptureMode, mode))
 {
     CUresult result = FORWARD(stream, graph, dependencies, edges, count, mode);
-    engine_lock();
+    core_lock();
     if (result == CUDA_SUCCESS)
         table_obtain(&supplied_graphs, &graph, sizeof(CUgraph), sizeof(struct supplied_graph));
-    engine_unlock();
+    core_unlock();
     return began(result);
 }
 

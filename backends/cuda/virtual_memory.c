@@ -1,5 +1,12 @@
 /* Hooks on virtual memory management: address ranges, physical memory, and mappings. */
 #include "backends/cuda/driver.h"
+#include "core/events/allocations.h"
+#include "core/events/frees.h"
+#include "core/events/resources.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
 
 static CUresult obtained(struct call *call, CUresult result,
                          const CUmemGenericAllocationHandle *handle, struct place place,

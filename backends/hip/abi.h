@@ -5,6 +5,7 @@
 #pragma once
 
 #include <hip/hip_runtime_api.h>
+#include <stddef.h>
 
 /* hipMemoryType. The numbers of ROCm 5 were different. */
 enum { HIP5_HOST, HIP5_DEVICE, HIP5_ARRAY };

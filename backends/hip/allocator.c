@@ -1,7 +1,8 @@
 /* The memory functions of spacesan.h on HIP. Calls by plain name go through our own hooks. */
 #include "backends/hip/runtime.h"
-
-#include "core/writer.h"
+#include "core/base/writer.h"
+#include "core/interface/backend.h"
+#include "core/interface/spaces.h"
 
 static bool is_usable(bool may_start)
 {

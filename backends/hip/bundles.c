@@ -1,7 +1,7 @@
 /* Reads the container formats of clang-offload-bundler. */
 #include "backends/hip/bundles.h"
 
-#include "core/loader.h"
+#include "core/base/dlerror.h"
 
 #include <dlfcn.h>
 #include <elf.h>

@@ -1,5 +1,15 @@
 /* Hooks on every copy and memset. */
+#include "core/events/copies.h"
 #include "backends/hip/runtime.h"
+#include "core/base/compiler.h"
+#include "core/base/lock.h"
+#include "core/events/resources.h"
+#include "core/interface/backend.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/model/blocks.h"
+
+#include <stdatomic.h>
 
 static struct side host(const void *address)
 {
@@ -165,10 +175,10 @@ enum progress hip_progress(const struct call *call, const struct copy *copy)
     enum progress usual = copy_usual_progress(copy);
     if (copy->is_async || usual != COPY_QUEUED)
         return usual;
-    engine_lock();
+    core_lock();
     const struct block *block = blocks_live_at(copy->to.address);
     bool is_at_start = block && block->range.start == copy->to.address;
-    engine_unlock();
+    core_unlock();
     /* A memset returns early only if it begins where its allocation does. */
     return has_synchronous_memory || (copy->is_memset && !is_at_start) ? COPY_MAY_BE_OVER : usual;
 }

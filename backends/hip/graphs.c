@@ -2,9 +2,12 @@
  * Hooks on graphs. ROCm 5 cannot read a captured copy back from its node, so steps are recorded as
  * they are captured, added or changed.
  */
+#include "core/model/graphs.h"
 #include "backends/hip/runtime.h"
-
-#include "core/graphs.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
 
 static struct step copy_step(struct copy copy)
 {
@@ -175,8 +178,8 @@ HIP_HOOK(hipGraphNodeFindInClone, (hipGraphNode_t *, node), (hipGraphNode_t, ori
 }
 
 /* A new graph with the steps of another, or with none. */
-static hipError_t derived(struct call *call, hipError_t result, enum make make, uintptr_t handle,
-                          hipGraph_t original, unsigned long long flags)
+static hipError_t derived(struct call *call, hipError_t result, enum allocation_kind kind,
+                          uintptr_t handle, hipGraph_t original, unsigned long long flags)
 {
     if (result != hipSuccess)
         return result;
@@ -184,14 +187,14 @@ static hipError_t derived(struct call *call, hipError_t result, enum make make, 
     graph_append_graph(handle, (uintptr_t)original, 0);
     if (flags & HIP_FREE_ON_LAUNCH)
         graph_free_on_launch(handle);
-    return CREATED(result, make, handle);
+    return CREATED(result, kind, handle);
 }
 
-#define DERIVE_HOOK(name, make, from, with_flags, ...)                                   \
+#define DERIVE_HOOK(name, kind, from, with_flags, ...)                                   \
     HIP_HOOK(name, __VA_ARGS__)                                                          \
     {                                                                                    \
         hipError_t result = FORWARD(ARGUMENTS(__VA_ARGS__));                             \
-        return derived(call, result, make, IF_DONE(*handle), from, IF_DONE(with_flags)); \
+        return derived(call, result, kind, IF_DONE(*handle), from, IF_DONE(with_flags)); \
     }
 
 DERIVE_HOOK(hipGraphCreate, RESOURCE_GRAPH, NULL, 0, (hipGraph_t *, handle), (unsigned, flags))

@@ -1,10 +1,18 @@
 /* Hooks that create and destroy streams, events, pools, arrays, textures and surfaces. */
 #include "backends/hip/runtime.h"
+#include "core/events/resources.h"
+#include "core/events/streams.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
+#include "core/strict/policy.h"
 
-hipError_t hip_created(struct call *call, hipError_t result, enum make make, uintptr_t handle)
+hipError_t hip_created(struct call *call, hipError_t result, enum allocation_kind kind,
+                       uintptr_t handle)
 {
-    bool of_device = make == RESOURCE_STREAM || make == RESOURCE_EVENT;
-    struct creation creation = {make, .handle.value = handle,
+    bool of_device = kind == RESOURCE_STREAM || kind == RESOURCE_EVENT;
+    struct creation creation = {kind, .handle.value = handle,
                                 .context = of_device ? hip_context(call) : 0};
     resource_created(call, &creation, OUTCOME(result));
     return result;

@@ -1,5 +1,9 @@
 /* Hooks on kernel launches. */
+#include "core/events/launches.h"
 #include "backends/hip/runtime.h"
+#include "core/events/streams.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
 
 struct launch hip_describe_launch(const void *function, dim3 grid, dim3 block, size_t shared_bytes,
                                   void **arguments, void **extra)

@@ -1,20 +1,26 @@
 /* Hooks that make and release memory with an address. */
 #include "backends/hip/runtime.h"
-
-#include "core/traffic.h"
+#include "core/events/allocations.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/backend.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
+#include "core/model/traffic.h"
+#include "core/strict/policy.h"
 
 enum { DEVICE_MAKES = ACCEPTS(BLOCK_DEVICE) | ACCEPTS(BLOCK_POOLED) };
 
-static struct allocation describe(const struct call *call, enum make make, enum space space,
-                                  size_t size)
+static struct allocation describe(const struct call *call, enum allocation_kind kind,
+                                  enum space space, size_t size)
 {
-    return (struct allocation){make, place_of(space, call->device), 0, size, hip_context(call)};
+    return (struct allocation){kind, place_of(space, call->device), 0, size, hip_context(call)};
 }
 
-#define ALLOCATE_HOOK(name, make, space, preparation, ...)                       \
+#define ALLOCATE_HOOK(name, kind, space, preparation, ...)                       \
     HIP_HOOK(name, (void **, address), (size_t, size)__VA_OPT__(, ) __VA_ARGS__) \
     {                                                                            \
-        struct allocation allocation = describe(call, make, space, size);        \
+        struct allocation allocation = describe(call, kind, space, size);        \
         preparation;                                                             \
         return FORWARD_ALLOCATION(&allocation, address, size, address,           \
                                   size AND_ARGUMENTS(__VA_ARGS__));              \
@@ -80,7 +86,7 @@ HIP_HOOK(hipHostRegister, (void *, address), (size_t, size), (unsigned, flags))
                      describe(call, BLOCK_REGISTERED, SPACE_PINNED, size), (uintptr_t)address);
 }
 
-static hipError_t imported(struct call *call, hipError_t result, enum make make,
+static hipError_t imported(struct call *call, hipError_t result, enum allocation_kind kind,
                            void *const *address)
 {
     struct location location = {0};
@@ -89,7 +95,7 @@ static hipError_t imported(struct call *call, hipError_t result, enum make make,
         !location.size)
         return result;
     struct allocation allocation =
-        describe(call, make, SPACE_DEVICE, location.start + location.size - (uintptr_t)*address);
+        describe(call, kind, SPACE_DEVICE, location.start + location.size - (uintptr_t)*address);
     allocation.is_shared = true;
     return allocated(call, result, allocation, (uintptr_t)*address);
 }
@@ -105,10 +111,10 @@ HIP_HOOK(hipIpcOpenMemHandle, (void **, address), (hipIpcMemHandle_t, handle), (
     return imported(call, FORWARD(address, handle, flags), BLOCK_IMPORTED, address);
 }
 
-#define RELEASE_HOOK(name, makes)                        \
+#define RELEASE_HOOK(name, kinds)                        \
     HIP_LASTING_HOOK(name, (void *, address))            \
     {                                                    \
-        return FORWARD_RELEASE(address, makes, address); \
+        return FORWARD_RELEASE(address, kinds, address); \
     }
 
 RELEASE_HOOK(hipFree, DEVICE_MAKES)

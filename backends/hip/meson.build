@@ -30,7 +30,7 @@ if have_hip
     'runtime.c',
     'sharing.c',
     'streams.c',
-    'tools.c',
+    'device_ops.c',
     'virtual_memory.c',
   )
 else

@@ -2,7 +2,9 @@
 #include "backends/hip/metadata.h"
 
 #include "backends/hip/bundles.h"
-#include "shim/hook.h"
+#include "core/interface/operations.h"
+#include "core/model/kernels.h"
+#include "shim/loader/hook.h"
 
 #include <stdlib.h>
 #include <string.h>

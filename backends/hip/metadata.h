@@ -1,7 +1,7 @@
 /* Reads the kernels of a code object through AMD's comgr, which the runtime has loaded. */
 #pragma once
 
-#include "core/kernels.h"
+#include "core/interface/operations.h"
 
 static inline uint64_t metadata_hash(const char *architecture)
 {

@@ -1,11 +1,17 @@
 /* Follows fat binaries and modules, to know the kernel or variable behind a handle. */
-#include "backends/hip/runtime.h"
-
 #include "backends/hip/metadata.h"
-#include "core/cancellation.h"
-#include "core/engine.h"
-#include "core/names.h"
-#include "core/table.h"
+#include "backends/hip/runtime.h"
+#include "core/base/cancellation.h"
+#include "core/base/intern.h"
+#include "core/base/lock.h"
+#include "core/base/table.h"
+#include "core/checks/access/initialisation.h"
+#include "core/events/allocations.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
+#include "core/model/kernels.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -42,33 +48,33 @@ static struct table symbols, kernels, fat_binaries;
 
 static void add_symbol(struct symbol wanted)
 {
-    engine_lock();
+    core_lock();
     struct symbol *symbol =
         table_obtain(&symbols, &wanted.handle, sizeof wanted.handle, sizeof *symbol);
     if (symbol) {
         wanted.entry = symbol->entry;
         *symbol = wanted;
     }
-    engine_unlock();
+    core_unlock();
 }
 
 static struct symbol find_symbol(const void *handle)
 {
-    engine_lock();
+    core_lock();
     const struct symbol *found = table_find(&symbols, &handle, sizeof handle);
     struct symbol symbol = found ? *found : (struct symbol){0};
-    engine_unlock();
+    core_unlock();
     return symbol;
 }
 
 static void add_kernel(void *module, const struct kernel *kernel)
 {
     struct kernel_key key = {module, kernel->name};
-    engine_lock();
+    core_lock();
     struct module_kernel *row = table_obtain(&kernels, &key, sizeof key, sizeof *row);
     if (row)
         row->kernel = kernel;
-    engine_unlock();
+    core_unlock();
 }
 
 static void read_module(const void *module, const char *image, size_t size)
@@ -80,16 +86,16 @@ static void read_module(const void *module, const char *image, size_t size)
 
 static void read_fat_binary(const void *module)
 {
-    engine_lock();
+    core_lock();
     struct fat_binary *binary = table_find(&fat_binaries, &module, sizeof module);
     const char *image = binary && !binary->is_read ? binary->image : NULL;
-    engine_unlock();
+    core_unlock();
     if (!image)
         return;
     read_module(module, image, SIZE_MAX);
-    engine_lock();
+    core_lock();
     binary->is_read = true;
-    engine_unlock();
+    core_unlock();
 }
 
 const struct kernel *hip_kernel(const void *function)
@@ -99,11 +105,11 @@ const struct kernel *hip_kernel(const void *function)
         return kernel;
     struct symbol symbol = find_symbol(function);
     read_fat_binary(symbol.module);
-    engine_lock();
-    struct kernel_key key = {symbol.module, names_intern(symbol.name)};
+    core_lock();
+    struct kernel_key key = {symbol.module, intern_name(symbol.name)};
     const struct module_kernel *row = table_find(&kernels, &key, sizeof key);
     kernel = row ? row->kernel : NULL;
-    engine_unlock();
+    core_unlock();
     kernel = kernel ? kernel : kernel_describe((struct kernel){key.name}, NULL, 0);
     kernel_bind((uintptr_t)function, kernel);
     return kernel;
@@ -113,7 +119,7 @@ static void forget_module(const void *module)
 {
     allocations_drop_module((uintptr_t)module);
     kernels_unbind_all();
-    engine_lock();
+    core_lock();
     struct fat_binary *binary = table_find(&fat_binaries, &module, sizeof module);
     /* A later registration replaces its symbols, and searching for them would slow every exit. */
     if (!binary) {
@@ -130,7 +136,7 @@ static void forget_module(const void *module)
     }
     if (binary)
         table_remove(&fat_binaries, binary, sizeof *binary);
-    engine_unlock();
+    core_unlock();
 }
 
 /* Constructors call these, also in programs that never use a GPU. */
@@ -145,11 +151,11 @@ REGISTRATION(void **, __hipRegisterFatBinary, (const void *, data))
     } *wrapper = data;
     enum { HIPF = 0x48495046 };
     void **module = FORWARD(data);
-    engine_lock();
+    core_lock();
     struct fat_binary *binary = table_obtain(&fat_binaries, &module, sizeof module, sizeof *binary);
     if (binary && module && wrapper->magic == HIPF)
         binary->image = wrapper->image;
-    engine_unlock();
+    core_unlock();
     return module;
 }
 
@@ -232,14 +238,14 @@ HIP_HOOK(hipLibraryLoadFromFile, (hipModule_t *, library), (const char *, path),
 HIP_HOOK(hipLibraryLoadData, (hipModule_t *, library), (const void *, image), LIBRARY_OPTIONS)
 {
     hipError_t result = FORWARD(library, image, ARGUMENTS(LIBRARY_OPTIONS));
-    engine_lock();
+    core_lock();
     struct fat_binary *binary =
         result == hipSuccess
             ? table_obtain(&fat_binaries, library, sizeof(hipModule_t), sizeof *binary)
             : NULL;
     if (binary)
         binary->image = image;
-    engine_unlock();
+    core_unlock();
     return result;
 }
 
@@ -255,9 +261,9 @@ HIP_HOOK(hipModuleGetFunction, (hipFunction_t *, function), (hipModule_t, module
 {
     hipError_t result = FORWARD(function, module, name);
     if (result == hipSuccess) {
-        engine_lock();
-        name = names_intern(name);
-        engine_unlock();
+        core_lock();
+        name = intern_name(name);
+        core_unlock();
         add_symbol((struct symbol){.handle = *function, module, name});
         read_fat_binary(module); /* a library's image need not last until the launch */
     }

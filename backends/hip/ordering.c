@@ -1,5 +1,9 @@
 /* Hooks on waits, events and everything else that orders work. */
 #include "backends/hip/runtime.h"
+#include "core/checks/access/initialisation.h"
+#include "core/events/streams.h"
+#include "core/interface/operations.h"
+#include "core/model/graphs.h"
 
 #define WAIT_HOOK(name, preparation, description, ...)      \
     HIP_TWINS(name, __VA_ARGS__)                            \

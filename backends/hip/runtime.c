@@ -1,13 +1,22 @@
 /* The HIP back end's table, and its own questions to the runtime. */
 #include "backends/hip/runtime.h"
 
+#include "backends/hip/device_ops.h"
 #include "backends/hip/metadata.h"
-#include "backends/hip/tools.h"
-#include "core/engine.h"
-#include "core/leaks.h"
-#include "core/sweeps.h"
-#include "core/writer.h"
-#include "shim/unknown_imports.h"
+#include "core/base/compiler.h"
+#include "core/base/tracking.h"
+#include "core/base/writer.h"
+#include "core/events/contexts.h"
+#include "core/interface/backend.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
+#include "core/model/kernels.h"
+#include "core/strict/sweeps.h"
+#include "shim/loader/unknown_imports.h"
+
+#include <stdatomic.h>
+#include <string.h>
 
 static atomic_int release;
 
@@ -56,8 +65,8 @@ static void learn_release(void)
                       "HIP %d.%d is a runtime that spacesan does not know; it knows 5 to 7, "
                       "and may miss calls",
                       release / 100, release % 100);
-        engine.used = true;
-        engine_gap(text);
+        tracking.used = true;
+        tracking_gap(text);
     }
 }
 
@@ -132,9 +141,9 @@ HIP_LASTING_HOOK(hipDeviceReset)
     sweep_all(call, hip_context(call));
     hipError_t result = FORWARD();
     if (result == hipSuccess) {
-        hip_forget_tools(hip_context(call));
+        hip_forget_device_ops(hip_context(call));
         kernels_unbind_all();
-        leaks_context_destroyed(call, hip_context(call));
+        context_destroyed(call, hip_context(call));
     }
     return result;
 }

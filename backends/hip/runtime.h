@@ -2,14 +2,18 @@
 #pragma once
 
 #include "backends/hip/abi.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/backend.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
 
 /* Later headers declare what abi.h stands in for, under other names. */
 #if HIP_VERSION_MAJOR > 5 || HIP_VERSION_MINOR > 2
 #define HOOK_CHECK(declaration) _Static_assert(1, "")
 #endif
 
-#include "backends/forward.h"
-#include "core/backend.h"
+#include "backends/common/forward.h"
+#include "core/interface/backend.h"
 
 extern const struct backend hip_backend;
 extern const struct allocator hip_allocator;
@@ -28,7 +32,7 @@ extern const struct allocator hip_allocator;
 #define API_DONE hipSuccess
 #define API_REFUSED hipErrorInvalidValue
 #define OUTCOME(result) hip_outcome(call, result)
-#define CREATED(result, make, handle) hip_created(call, result, make, handle)
+#define CREATED(result, kind, handle) hip_created(call, result, kind, handle)
 
 /* The runtime's own function. If the runtime lacks it, the call fails. */
 #define RUNTIME(name)                             \
@@ -62,7 +66,8 @@ static inline uintptr_t hip_context(const struct call *call)
 
 /* Also completes the call with the node that a capture has made of it. */
 enum outcome hip_outcome(struct call *call, hipError_t result);
-hipError_t hip_created(struct call *call, hipError_t result, enum make make, uintptr_t handle);
+hipError_t hip_created(struct call *call, hipError_t result, enum allocation_kind kind,
+                       uintptr_t handle);
 /* Notes the stream that the call works on, and the graph that it is being captured into. */
 void hip_use_stream(struct call *call, hipStream_t stream);
 void hip_note_captured_node(struct call *call);

@@ -1,5 +1,9 @@
 /* Hooks on calls that let others reach a block, or that ask for its bounds. */
 #include "backends/hip/runtime.h"
+#include "core/checks/access/initialisation.h"
+#include "core/events/contexts.h"
+#include "core/model/paddings.h"
+#include "core/strict/policy.h"
 
 #define EXPORT_HOOK(name, ...)                          \
     HIP_HOOK(name, __VA_ARGS__)                         \

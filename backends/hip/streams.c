@@ -1,8 +1,14 @@
 /* Knows which stream a call means, and which graph that stream is being captured into. */
 #include "backends/hip/runtime.h"
+#include "core/base/compiler.h"
+#include "core/base/lock.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/model/graphs.h"
+#include "core/model/resources.h"
 
-#include "core/engine.h"
-#include "core/graphs.h"
+#include <stdatomic.h>
 
 /* While there are none, no call needs to ask the runtime. */
 static PER_PROCESS atomic_int open_captures;
@@ -74,8 +80,8 @@ HIP_TWINS(hipStreamEndCapture, (hipStream_t, stream), (hipGraph_t *, graph))
         open_captures -= open_captures > 0;
     if (result != hipSuccess || !graph || !*graph)
         return result;
-    engine_lock();
+    core_lock();
     bool was_supplied = resources_find((struct handle){.value = (uintptr_t)*graph});
-    engine_unlock();
+    core_unlock();
     return was_supplied ? result : CREATED(result, RESOURCE_GRAPH, (uintptr_t)*graph);
 }

@@ -1,5 +1,12 @@
 /* Hooks on virtual memory management: address ranges, physical memory, and mappings. */
 #include "backends/hip/runtime.h"
+#include "core/events/allocations.h"
+#include "core/events/frees.h"
+#include "core/events/resources.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
 
 /* It became a pointer in ROCm 5.3, and is passed like one before. */
 typedef hipMemGenericAllocationHandle_t physical;

@@ -1,7 +1,8 @@
 /* The memory functions of spacesan.h on OpenMP. Calls by plain name go through our own hooks. */
 #include "backends/openmp/runtime.h"
-
-#include "core/writer.h"
+#include "core/base/writer.h"
+#include "core/interface/backend.h"
+#include "core/interface/spaces.h"
 
 void *omp_target_alloc(size_t, int), *llvm_omp_target_alloc_shared(size_t, int),
     *llvm_omp_target_alloc_host(size_t, int);

@@ -3,12 +3,27 @@
 
 #include "backends/openmp/presence.h"
 #include "backends/openmp/runtime.h"
-#include "core/engine.h"
-#include "core/names.h"
-#include "core/stacks.h"
-#include "core/traffic.h"
-#include "core/writer.h"
+#include "core/base/compiler.h"
+#include "core/base/intern.h"
+#include "core/base/lock.h"
+#include "core/base/ranges.h"
+#include "core/base/tracking.h"
+#include "core/base/writer.h"
+#include "core/checks/access/initialisation.h"
+#include "core/events/allocations.h"
+#include "core/events/copies.h"
+#include "core/events/frees.h"
+#include "core/events/launches.h"
+#include "core/events/streams.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
+#include "core/model/kernels.h"
+#include "core/model/traffic.h"
+#include "core/stacks/stacks.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 enum { ALL_REGIONS = STREAM_PER_THREAD };
@@ -31,7 +46,7 @@ void construct_add(struct construct *construct, struct item item)
         construct->capacity = 2 * construct->capacity + 8;
         struct item *items = reallocarray(construct->items, construct->capacity, sizeof item);
         if (!items) {
-            engine_fail(ENGINE_OUT_OF_MEMORY);
+            tracking_fail(OUT_OF_OWN_MEMORY);
             construct->device = NO_DEVICE;
             return;
         }
@@ -118,9 +133,9 @@ static const char *label_of(const struct item *item)
     char text[256];
     struct writer out = writer_open(text, sizeof text, WRITER_NO_FILE);
     writer_bytes(&out, item->name, item->name_length);
-    engine_lock();
-    const char *label = names_intern_label(text);
-    engine_unlock();
+    core_lock();
+    const char *label = intern_label(text);
+    core_unlock();
     return label;
 }
 
@@ -216,9 +231,9 @@ static void count_private_bytes(struct call *call, const struct construct *const
     struct copy copy = {.to.place = place_of(SPACE_DEVICE, construct->device),
                         .from.place = place_of(SPACE_HOST, NO_DEVICE)};
     call->began = 0;
-    engine_lock();
+    core_lock();
     traffic_count(call, &copy, 0, 0, construct->private_bytes);
-    engine_unlock();
+    core_unlock();
 }
 
 /* The region's arguments are the device addresses of its items. */

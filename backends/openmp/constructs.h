@@ -1,7 +1,8 @@
 /* Turns map clauses into allocations, copies, launches and frees, by OpenMP's reference counts. */
 #pragma once
 
-#include "core/copies.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
 
 #include <stddef.h>
 

@@ -1,7 +1,10 @@
 /* Hooks on the calls that GCC makes of target constructs. */
 #include "backends/openmp/constructs.h"
 #include "backends/openmp/runtime.h"
-#include "core/engine.h"
+#include "core/base/compiler.h"
+#include "core/base/tracking.h"
+#include "core/interface/call.h"
+#include "core/interface/spaces.h"
 
 #include <stdlib.h>
 
@@ -82,7 +85,7 @@ static void begin(struct call *call, struct construct *construct, const char *ap
     }
     construct_begin(call, construct);
     /* While it waits for dependences, or runs a region on the host, the program's code runs. */
-    guard_open(call);
+    reentry_open(call);
 }
 
 /* A region that no image holds runs on the host. The runtime's table has the others' functions. */
@@ -127,7 +130,7 @@ OPENMP_HOOK(void, 0, GOMP_target_data_ext, (int, device), MAPS)
     construct_end(call, &construct);
     struct open_region *region = malloc(sizeof *region);
     if (!region) {
-        engine_fail(ENGINE_OUT_OF_MEMORY);
+        tracking_fail(OUT_OF_OWN_MEMORY);
         return;
     }
     *region = (struct open_region){innermost, construct};

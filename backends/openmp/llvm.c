@@ -1,13 +1,18 @@
 /* Hooks on the calls that clang makes of target constructs. */
 #include "backends/openmp/constructs.h"
 #include "backends/openmp/runtime.h"
-#include "core/engine.h"
-#include "core/stacks.h"
-#include "core/table.h"
-#include "core/writer.h"
+#include "core/base/compiler.h"
+#include "core/base/lock.h"
+#include "core/base/table.h"
+#include "core/base/writer.h"
+#include "core/interface/call.h"
+#include "core/interface/spaces.h"
+#include "core/stacks/stacks.h"
 
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* ident_t. With -g the text is ";file;function;line;column;;". */
 struct location_text {
@@ -173,7 +178,7 @@ static const char *name_of(enum construct_kind kind, const struct source *source
     for (uint32_t i = 0; i < maps.count; i++)
         ends |= maps.types[i] & MAP_FROM;
     const void *key = source ? (const void *)source : maps.types;
-    engine_lock();
+    core_lock();
     struct pragma *pragma = kind == CONSTRUCT_ENTER
                                 ? table_obtain(&pragmas, &key, sizeof key, sizeof *pragma)
                                 : table_find(&pragmas, &key, sizeof key);
@@ -181,7 +186,7 @@ static const char *name_of(enum construct_kind kind, const struct source *source
         memcpy(pragma->name, "target data", sizeof "target data");
     else if (pragma && !*pragma->name)
         memcpy(pragma->name, "target enter data", sizeof pragma->name);
-    engine_unlock();
+    core_unlock();
     return pragma ? pragma->name : "target exit data";
 }
 

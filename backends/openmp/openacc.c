@@ -1,14 +1,16 @@
 /* OpenACC is not followed. These hooks on GCC's runtime only name that gap. */
 #include "backends/openmp/runtime.h"
+#include "core/base/tracking.h"
+#include "core/interface/call.h"
 
 #include <stdarg.h>
 
 static void name_gap(const char *api)
 {
-    struct call call __attribute__((cleanup(guard_leave)));
-    if (guard_enter(&call, &openmp_backend, api, 0, NULL)) {
-        engine_gap("the program uses OpenACC, whose data clauses and regions are not checked");
-        engine_note_use();
+    struct call call __attribute__((cleanup(reentry_leave)));
+    if (reentry_enter(&call, &openmp_backend, api, 0, NULL)) {
+        tracking_gap("the program uses OpenACC, whose data clauses and regions are not checked");
+        tracking_note_use();
     }
 }
 

@@ -1,7 +1,9 @@
 /* One index for all devices, whose keys do not overlap. */
 #include "backends/openmp/presence.h"
 
-#include "core/engine.h"
+#include "core/base/compiler.h"
+#include "core/base/ranges.h"
+#include "core/base/tracking.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -31,7 +33,7 @@ struct presence *presence_add(uintptr_t key, size_t size, uintptr_t address)
 {
     struct presence *mapping = malloc(sizeof *mapping);
     if (!mapping) {
-        engine_fail(ENGINE_OUT_OF_MEMORY);
+        tracking_fail(OUT_OF_OWN_MEMORY);
         return NULL;
     }
     *mapping = (struct presence){{key, size}, address ? address : key};

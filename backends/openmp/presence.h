@@ -1,7 +1,7 @@
 /* What is mapped on each device. */
 #pragma once
 
-#include "core/ranges.h"
+#include "core/base/ranges.h"
 
 #include <stdbool.h>
 

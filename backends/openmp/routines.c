@@ -1,19 +1,27 @@
 /* Hooks on OpenMP's device memory routines, which both runtimes export under the same names. */
 #include "backends/openmp/presence.h"
 #include "backends/openmp/runtime.h"
-#include "core/blocks.h"
+#include "core/events/allocations.h"
+#include "core/events/copies.h"
+#include "core/events/frees.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
+#include "core/model/blocks.h"
+#include "core/strict/policy.h"
 
 #define OUTCOME(result) ((result) == 0 ? OUTCOME_DONE : OUTCOME_REFUSED)
 
 /* Only omp_target_alloc's blocks are padded: the core would free the others with the wrong routine.
  */
-#define MEMORY_HOOKS(allocator, deallocator, make, space, may_pad)                                 \
+#define MEMORY_HOOKS(allocator, deallocator, kind, space, may_pad)                                 \
     OPENMP_HOOK(void *, NULL, allocator, (size_t, size), (int, device))                            \
     {                                                                                              \
         call->device = openmp_device(device);                                                      \
         if (call->device == NO_DEVICE || !size)                                                    \
             return FORWARD(size, device);                                                          \
-        struct allocation allocation = {make, place_of(space, call->device), 0, size};             \
+        struct allocation allocation = {kind, place_of(space, call->device), 0, size};             \
         allocation.address =                                                                       \
             (uintptr_t)FORWARD(may_pad ? strict_plan(call, &allocation) : size, device);           \
         if (!allocation.address && strict_gives_way(call, &allocation, OUTCOME_NO_MEMORY))         \
@@ -23,7 +31,7 @@
     }                                                                                              \
     OPENMP_HOOK(void, 0, deallocator, (void *, address), (int, device))                            \
     {                                                                                              \
-        struct release release = release_of(call, address, device, make, space);                   \
+        struct release release = release_of(call, address, device, kind, space);                   \
         release_begin(call, &release);                                                             \
         if (!release.is_taken_over)                                                                \
             FORWARD_VOID(address, device);                                                         \
@@ -31,12 +39,12 @@
     }
 
 /* On the host device these routines are malloc and free, which are not ours to check. */
-static struct release release_of(struct call *call, const void *address, int device, enum make make,
-                                 enum space space)
+static struct release release_of(struct call *call, const void *address, int device,
+                                 enum allocation_kind kind, enum space space)
 {
     call->device = openmp_device(device);
     bool is_ours = call->device != NO_DEVICE || blocks_is_live((uintptr_t)address);
-    return (struct release){is_ours ? (uintptr_t)address : 0, ACCEPTS(make),
+    return (struct release){is_ours ? (uintptr_t)address : 0, ACCEPTS(kind),
                             .names_device = space == SPACE_DEVICE};
 }
 

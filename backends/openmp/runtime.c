@@ -2,12 +2,18 @@
 #include "backends/openmp/runtime.h"
 
 #include "backends/openmp/presence.h"
-#include "core/blocks.h"
-#include "core/engine.h"
-#include "shim/exports.h"
-#include "shim/lookup.h"
+#include "core/base/compiler.h"
+#include "core/base/lock.h"
+#include "core/interface/backend.h"
+#include "core/interface/call.h"
+#include "core/interface/spaces.h"
+#include "core/model/blocks.h"
+#include "shim/loader/lookup.h"
+#include "shim/loader/symbol_tables.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 atomic_bool openmp_shares_memory;
 
@@ -59,7 +65,7 @@ static void *routine(_Atomic(void *) *slot)
 
 void openmp_hide_plugins(void)
 {
-    guard_ignore_callers((const char *const[]){"libomptarget", "libgomp-plugin-", NULL});
+    reentry_ignore_callers((const char *const[]){"libomptarget", "libgomp-plugin-", NULL});
 }
 
 int openmp_device(int64_t number)
@@ -114,9 +120,9 @@ static enum whereabouts locate(const struct call *call, uintptr_t address,
     (void)location;
     if (strstr(call->api, "free"))
         return RUNTIME_DISOWNS_IT;
-    engine_lock();
+    core_lock();
     bool was_freed = blocks_freed_at(address);
-    engine_unlock();
+    core_unlock();
     return was_freed && presence_knows_all_addresses() ? RUNTIME_DISOWNS_IT : RUNTIME_UNSURE;
 }
 
@@ -128,33 +134,32 @@ static bool copy(void *to, const void *from, size_t size, int to_device, int fro
                         from_device == NO_DEVICE ? host : from_device) == 0;
 }
 
-static bool poison(struct call *call, struct stretch stretch, bool in_stream)
+static bool poison(struct call *call, struct device_span span, bool in_stream)
 {
     (void)call, (void)in_stream;
     enum { PIECE = 1 << 20 };
-    size_t size = stretch.size < PIECE ? stretch.size : PIECE;
+    size_t size = span.size < PIECE ? span.size : PIECE;
     uint16_t *piece = malloc(size);
     bool done = piece;
     for (size_t i = 0; piece && i < size / 2; i++)
         piece[i] = POISON;
-    for (size_t at = 0; done && at < stretch.size; at += size)
-        done = copy((char *)stretch.start + at, piece,
-                    stretch.size - at < size ? stretch.size - at : size, stretch.place.device,
-                    NO_DEVICE);
+    for (size_t at = 0; done && at < span.size; at += size)
+        done = copy((char *)span.start + at, piece, span.size - at < size ? span.size - at : size,
+                    span.place.device, NO_DEVICE);
     free(piece);
     return done;
 }
 
-static bool read_back(struct call *call, struct stretch stretch, void *into)
+static bool read_back(struct call *call, struct device_span span, void *into)
 {
     (void)call;
-    return copy(into, (void *)stretch.start, stretch.size, NO_DEVICE, stretch.place.device);
+    return copy(into, (void *)span.start, span.size, NO_DEVICE, span.place.device);
 }
 
-static void release(struct call *call, struct stretch stretch, bool is_pooled)
+static void release(struct call *call, struct device_span span, bool is_pooled)
 {
     (void)call, (void)is_pooled;
-    ROUTINE(void, omp_target_free, uintptr_t, int)(stretch.start, stretch.place.device);
+    ROUTINE(void, omp_target_free, uintptr_t, int)(span.start, span.place.device);
 }
 
 const struct backend openmp_backend = {

@@ -1,8 +1,9 @@
 /* What the hooks on LLVM's and GCC's OpenMP runtimes share. */
 #pragma once
 
-#include "backends/forward.h"
-#include "core/backend.h"
+#include "backends/common/forward.h"
+#include "core/interface/backend.h"
+
 #include <stdatomic.h>
 
 extern const struct backend openmp_backend;

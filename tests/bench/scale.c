@@ -1,5 +1,5 @@
 /* scale WORK COUNT [LIVE BLOCKS]: prints nanoseconds a turn, and the KiB that are resident then. */
-#include "core/clock.h"
+#include "core/base/clock.h"
 
 #include <cuda.h>
 #include <pthread.h>

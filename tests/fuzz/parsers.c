@@ -1,15 +1,16 @@
 /* libFuzzer's entry to each parser of ours. The variable PARSER says which. */
 #include "backends/hip/bundles.h"
-#include "core/options.h"
-#include "reports/build.h"
-#include "reports/comparison.h"
-#include "reports/fields.h"
-#include "reports/html.h"
-#include "reports/job.h"
-#include "reports/load.h"
-#include "reports/patterns.h"
-#include "reports/suppressions.h"
-#include "reports/text.h"
+#include "core/base/options.h"
+#include "core/base/pattern.h"
+#include "reports/analysis/assemble.h"
+#include "reports/analysis/comparison.h"
+#include "reports/analysis/job.h"
+#include "reports/analysis/load.h"
+#include "reports/analysis/suppressions.h"
+#include "reports/formats/html/html.h"
+#include "reports/formats/text.h"
+#include "reports/support/json.h"
+#include "reports/symbols/rules.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -48,10 +49,10 @@ static void parse_document(const char *text)
     report_finish(report);
     render(report);
     json_decref(compare(report, report, 0));
-    struct job *job = job_begin();
-    job_add(job, json_deep_copy(report));
-    job_add(job, report);
-    report = job_end(job, true);
+    struct job *job = launcher_begin();
+    launcher_add(job, json_deep_copy(report));
+    launcher_add(job, report);
+    report = launcher_end(job, true);
     report_finish(report);
     render(report);
     json_decref(report);

@@ -1,9 +1,9 @@
 /* The containers of HIP code objects, whole and damaged. */
+#include "backends/hip/bundles.h"
 #include "tests/unit/unit.h"
 
-#include "backends/hip/bundles.h"
-
 #include <stdio.h>
+#include <string.h>
 
 enum { ROOM = 1 << 20 };
 

@@ -1,9 +1,10 @@
 /* Options as people type them, and the paths in them. */
-#include "core/options.h"
-#include "core/paths.h"
+#include "core/base/options.h"
+#include "core/base/paths.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 static char complaints[2000];

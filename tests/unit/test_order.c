@@ -1,7 +1,10 @@
 /* Holds the vector clocks against a plain graph of all work, over seeded random histories. */
-#include "core/engine.h"
-#include "core/order.h"
+#include "core/base/tracking.h"
+#include "core/interface/call.h"
+#include "core/model/order.h"
 #include "tests/unit/unit.h"
+
+#include <string.h>
 
 enum { STEPS = 300, EVENTS = 3, FIRST_STREAM = 100 };
 
@@ -68,7 +71,7 @@ static long compare(unsigned streams, bool uses_legacy, bool is_exact)
 {
     long races = 0;
     for (unsigned run = 0, seed = 1; run < 40; run++) {
-        engine_forget_parent();
+        tracking_forget_parent();
         memset(&history, 0, sizeof history);
         for (int step = 0; step < STEPS; step++) {
             unsigned later = history.count;

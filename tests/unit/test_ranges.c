@@ -1,5 +1,5 @@
 /* Holds the address index against a plain array, over seeded random histories. */
-#include "core/ranges.h"
+#include "core/base/ranges.h"
 #include "tests/unit/unit.h"
 
 enum { SLOTS = 300, SPACING = 64, STEPS = 20000 };

@@ -1,6 +1,10 @@
 /* The space table, allocation records, and the accounts of who holds what. */
-#include "core/blocks.h"
-#include "core/options.h"
+#include "core/base/options.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/call.h"
+#include "core/interface/spaces.h"
+#include "core/model/blocks.h"
+#include "core/model/sites.h"
 #include "tests/unit/unit.h"
 
 static struct site *site_named(const char *api, int device)

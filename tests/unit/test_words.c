@@ -1,9 +1,11 @@
 /* Patterns, names, sizes, and text that comes from the program. */
-#include "core/emit.h"
-#include "reports/fields.h"
-#include "reports/names.h"
-#include "reports/patterns.h"
-#include "reports/wording.h"
+#include "core/base/json_writer.h"
+#include "core/base/pattern.h"
+#include "core/base/writer.h"
+#include "reports/support/json.h"
+#include "reports/symbols/cxx_names.h"
+#include "reports/symbols/rules.h"
+#include "reports/wording/wording.h"
 #include "tests/unit/unit.h"
 
 static void patterns_match_like_leaksanitizers(void **state)

@@ -1,0 +1,163 @@
+/* Our own work on the GPU, done so that it breaks no capture and waits for no other stream. */
+#include "backends/hip/device_ops.h"
+
+#include "backends/common/own_streams.h"
+#include "backends/hip/runtime.h"
+#include "core/base/compiler.h"
+#include "core/interface/backend.h"
+#include "core/interface/call.h"
+#include "core/interface/spaces.h"
+
+#include <stdatomic.h>
+#include <unistd.h>
+
+static bool done(struct call *call, hipError_t result)
+{
+    if (result != hipSuccess)
+        call->own_result = result;
+    return result == hipSuccess || (hip_outcome(call, result), false);
+}
+
+#define DO(name, ...) done(call, ASK(call, name, __VA_ARGS__))
+
+/* The thread's state while it works for us. */
+struct visit {
+    struct call *call;
+    hipStreamCaptureMode mode;
+    bool is_relaxed, has_moved;
+};
+
+static struct visit arrive(struct call *call, uintptr_t context)
+{
+    struct visit visit = {call, hipStreamCaptureModeRelaxed};
+    visit.is_relaxed =
+        hip_has_open_capture() && DO(hipThreadExchangeStreamCaptureMode, &visit.mode);
+    visit.has_moved = context && context != hip_context(call) && DO(hipSetDevice, (int)context - 1);
+    return visit;
+}
+
+static void depart(struct visit *visit)
+{
+    if (visit->has_moved)
+        RUNTIME(hipSetDevice)(visit->call->device);
+    if (visit->is_relaxed)
+        RUNTIME(hipThreadExchangeStreamCaptureMode)(&visit->mode);
+}
+
+#define VISIT(context) \
+    struct visit visit __attribute__((cleanup(depart), unused)) = arrive(call, context)
+
+/* NULL if there can be none. */
+static hipStream_t own_stream(struct call *call, uintptr_t context)
+{
+    hipStream_t stream = (hipStream_t)own_stream_of(context);
+    if (!stream && DO(hipStreamCreateWithFlags, &stream, hipStreamNonBlocking))
+        own_stream_set(context, (uintptr_t)stream);
+    return stream;
+}
+
+/* ROCm 5 has no name for the legacy stream. */
+static hipStream_t stream_of(const struct call *call)
+{
+    return call->stream == STREAM_LEGACY ? NULL : (hipStream_t)call->stream;
+}
+
+static PER_PROCESS _Atomic uintptr_t marks_context; /* the one that has registered their page */
+static PER_PROCESS _Atomic(char *) marks_on_device;
+
+void hip_forget_device_ops(uintptr_t context)
+{
+    own_stream_set(context, 0);
+    if (context == marks_context) {
+        marks_on_device = NULL;
+        marks_context = 0;
+    }
+}
+
+bool hip_synchronize(struct call *call, bool whole_device)
+{
+    VISIT(0);
+    return whole_device ? DO(hipDeviceSynchronize) : DO(hipStreamSynchronize, stream_of(call));
+}
+
+bool hip_poison(struct call *call, struct device_span span, bool in_stream)
+{
+    VISIT(in_stream ? 0 : span.context);
+    hipStream_t stream = in_stream ? stream_of(call) : own_stream(call, span.context);
+    size_t odd = span.start % 2;
+    return (in_stream || stream) &&
+           (!odd || DO(hipMemsetD8Async, (void *)span.start, POISON >> 8, 1, stream)) &&
+           DO(hipMemsetD16Async, (void *)(span.start + odd), POISON, span.size / 2, stream) &&
+           (in_stream || DO(hipStreamSynchronize, stream));
+}
+
+bool hip_read(struct call *call, struct device_span span, void *into)
+{
+    VISIT(span.context);
+    hipStream_t stream = own_stream(call, span.context);
+    return stream &&
+           DO(hipMemcpyAsync, into, (void *)span.start, span.size, hipMemcpyDefault, stream) &&
+           DO(hipStreamSynchronize, stream);
+}
+
+void hip_release_memory(struct call *call, struct device_span span, bool is_pooled)
+{
+    VISIT(span.context);
+    hipStream_t stream = is_pooled ? own_stream(call, span.context) : NULL;
+    if (stream && DO(hipFreeAsync, (void *)span.start, stream))
+        DO(hipStreamSynchronize, stream); /* so that any stream may have it again */
+    else if (span.place.space == SPACE_PINNED && !is_pooled)
+        DO(hipHostFree, (void *)span.start);
+    else
+        DO(hipFree, (void *)span.start);
+}
+
+bool hip_mark(struct call *call, volatile uint32_t *where, uint32_t value)
+{
+    uintptr_t offset = (uintptr_t)where % getpagesize(), nobody = 0;
+    if (!marks_context &&
+        atomic_compare_exchange_strong(&marks_context, &nobody, hip_context(call))) {
+        VISIT(0);
+        void *page = (char *)where - offset, *address = NULL;
+        DO(hipHostRegister, page, getpagesize(), hipHostRegisterPortable | hipHostRegisterMapped);
+        DO(hipHostGetDevicePointer, &address, page, 0);
+        marks_on_device = address;
+    }
+    char *page = marks_on_device;
+    return page && value && DO(hipMemsetD32Async, page + offset, (int)value, 1, stream_of(call));
+}
+
+uintptr_t hip_reserve(struct call *call, size_t size)
+{
+    void *address = NULL;
+    return DO(hipMemAddressReserve, &address, size, 0, NULL, 0) ? (uintptr_t)address : 0;
+}
+
+/* The mapping holds the only reference, so that an unmap frees the memory. */
+bool hip_map(struct call *call, struct device_span span)
+{
+    struct hip_physical_properties properties = {
+        hipMemAllocationTypePinned, 0, {hipMemLocationTypeDevice, span.place.device}};
+    hipMemGenericAllocationHandle_t memory = 0;
+    if (!DO(hipMemCreate, &memory, span.size, (const void *)&properties, 0))
+        return false;
+    bool is_mapped = DO(hipMemMap, (void *)span.start, span.size, 0, memory, 0);
+    DO(hipMemRelease, memory);
+    return is_mapped;
+}
+
+bool hip_grant(struct call *call, struct device_span span, int device)
+{
+    hipMemAccessDesc access = {{hipMemLocationTypeDevice, device}, hipMemAccessFlagsProtReadWrite};
+    return DO(hipMemSetAccess, (void *)span.start, span.size, &access, 1);
+}
+
+void hip_unmap(struct call *call, struct device_span span)
+{
+    DO(hipMemUnmap, (void *)span.start, span.size);
+}
+
+void hip_unreserve(struct call *call, struct device_span span)
+{
+    DO(hipMemAddressFree, (void *)span.start, span.size);
+}

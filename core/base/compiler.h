@@ -1,0 +1,12 @@
+/* What the code asks of the compiler. */
+#pragma once
+
+/* Marks a zero-initialised variable that a forked child must not inherit. */
+#define PER_PROCESS __attribute__((section("spacesan_state")))
+/* The default model may call malloc on first use, which a signal handler cannot afford. */
+#define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
+/* A hook runs with cold caches, so its usual path is kept in one piece, and the rest apart. */
+#define HOT __attribute__((hot, flatten))
+#define NOINLINE __attribute__((noinline))   /* with HOT: one copy, which all hooks keep warm */
+#define COLD __attribute__((cold, noinline)) /* and made small instead of fast */
+#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))

@@ -1,0 +1,129 @@
+/* The one table of options. The parser, help=1, the flags and the reference page come from it. */
+#pragma once
+
+#include "core/base/writer.h"
+
+#include <limits.h>
+
+#define OPTIONS_VARIABLE "SPACESAN_OPTIONS"
+
+enum { MODE_WATCH, MODE_STRICT };
+enum { RULES_HARDWARE, RULES_PORTABLE };
+enum {
+    FEATURE_OFF,
+    FEATURE_ON,
+    FEATURE_AUTO
+}; /* a switch that follows the mode unless it is set */
+enum { MOST_STACK_DEPTH = 128 };
+
+/* name, type, default, what it takes, help */
+#define OPTIONS(X)                                                                                 \
+    X(mode, CHOICE, "watch", CHOICES("watch", "strict"),                                           \
+      "`watch` only observes. `strict` switches on every part that is at `auto`.")                 \
+    X(rules, CHOICE, "hardware", CHOICES("hardware", "portable"),                                  \
+      "`portable` also reports what works only thanks to HMM, a large BAR or unified memory.")     \
+    X(fence, SWITCH, "0", , "Synchronise and check after every launch.")                           \
+    X(halt_on_error, SWITCH, "0", , "Report and exit at the first error.")                         \
+    X(json, PATH, "", , "Also write the report as JSON to this file.")                             \
+    X(html, PATH, "", , "Also write the report as one HTML page to this file.")                    \
+    X(log_path, PATH, "", , "Append the text report to this file instead of stderr.")              \
+    X(suppressions, PATH, "", ,                                                                    \
+      "Leave out the findings that match this file's kind:pattern lines.")                         \
+    X(gen_suppressions, PATH, "", ,                                                                \
+      "Add lines that would suppress this run's findings to this file.")                           \
+    X(error_exitcode, NUMBER, "0", BETWEEN(0, 255),                                                \
+      "Exit with this status if the verdict is a failure. 0 leaves the status alone.")             \
+    X(fail_on, CHOICE, "error", CHOICES("error", "warning", "advice"),                             \
+      "The mildest severity that fails the verdict.")                                              \
+    X(max_peak, SIZE, "0", ,                                                                       \
+      "Fail the verdict if a process's peak in any space is higher. 0 is no limit.")               \
+    X(max_copied, SIZE, "0", , "Fail the verdict if more bytes are copied in all. 0 is no limit.") \
+    X(require_gpu, SWITCH, "0", , "Fail the verdict of `spacesan run` if no process used a GPU.")  \
+    X(report_signal, CHOICE, "none", CHOICES("none", "usr1", "usr2", "hup", "quit", "urg"),        \
+      "Print and write the report so far when this signal arrives.")                               \
+    X(report_interval, NUMBER, "0", BETWEEN(0, 1000000),                                           \
+      "Write the report so far every this many seconds.")                                          \
+    X(snapshots, NUMBER, "3", BETWEEN(0, 1000),                                                    \
+      "Earlier reports of a running process to keep, as PATH.1, PATH.2 and so on.")                \
+    X(symbolize, FEATURE, "auto", ,                                                                \
+      "With 0, print only a summary and keep the raw record. `auto` is 0 above 64 ranks.")         \
+    X(stack_depth, NUMBER, "48", BETWEEN(16, MOST_STACK_DEPTH),                                    \
+      "Frames kept of each stack, the runtime's own included.")                                    \
+    X(history, NUMBER, "16384", BETWEEN(0, 100000000),                                             \
+      "Freed blocks remembered, to recognise a later use or a second free.")                       \
+    X(guard_pages, FEATURE, "auto", ,                                                              \
+      "End device blocks at an unmapped page. `auto` is off where IPC is likely, which it "        \
+      "breaks.")                                                                                   \
+    X(exact_end, SWITCH, "0", ,                                                                    \
+      "Give up a guarded block's alignment, so that it ends at the page.")                         \
+    X(red_zones, FEATURE, "auto", , "Put checked bytes around blocks.")                            \
+    X(quarantine, FEATURE, "auto", , "Keep freed blocks from being handed out again at once.")     \
+    X(poison, FEATURE, "auto", , "Fill fresh and freed blocks with NaN, and look for it.")         \
+    X(breadcrumbs, FEATURE, "auto", ,                                                              \
+      "Mark each finished launch, so that a fault names the guilty one.")                          \
+    X(pointer_tables, FEATURE, "auto", , "Look for addresses in uploads of up to 64 KiB.")         \
+    X(pending_copies, FEATURE, "auto", ,                                                           \
+      "Notice a pinned buffer that changes before its copy is done.")                              \
+    X(content_hashes, FEATURE, "auto", ,                                                           \
+      "Compare what is copied, to find duplicates and round trips.")                               \
+    X(libc_free, FEATURE, "auto", , "Notice pinned or managed memory that is given to free().")    \
+    X(budget, NUMBER, "2048", BETWEEN(0, 1 << 20),                                                 \
+      "MiB for guard pages, red zones and the quarantine; at most 1/16 of a GPU's free memory.")   \
+    X(help, SWITCH, "0", , "List the options when the library loads.")
+
+enum option_type {
+    OPTION_SWITCH,
+    OPTION_FEATURE,
+    OPTION_CHOICE,
+    OPTION_NUMBER,
+    OPTION_SIZE,
+    OPTION_PATH
+};
+typedef long option_SWITCH, option_FEATURE, option_CHOICE, option_NUMBER, option_SIZE;
+typedef char option_PATH[PATH_MAX];
+
+struct options {
+#define FIELD(name, type, ...) option_##type name;
+    OPTIONS(FIELD)
+#undef FIELD
+};
+extern struct options options;
+
+#define FEATURE_IS_ON(name) \
+    (options.name == FEATURE_AUTO ? options.mode == MODE_STRICT : options.name == FEATURE_ON)
+
+static inline bool options_ask_for_verdict(void)
+{
+    return options.error_exitcode || options.fail_on || options.max_peak || options.max_copied ||
+           options.require_gpu;
+}
+
+struct option {
+    const char *name, *initial, *help;
+    enum option_type type;
+    size_t offset;
+    const char *const *choices;
+    long least, most;
+};
+static inline bool option_needs_value(const struct option *option)
+{
+    return option->type != OPTION_SWITCH && option->type != OPTION_FEATURE;
+}
+/* Ends with a row that has no name. */
+extern const struct option option_table[];
+
+typedef void options_complaint(const char *message);
+/* For a text whose mistakes are named elsewhere. */
+options_complaint options_keep_quiet;
+
+/* Fills in the defaults, then what the text sets. Each mistake is skipped with one complaint. */
+void options_parse(struct options *into, const char *text, options_complaint *complain);
+/* Sets one option, or complains. */
+void options_set(struct options *into, const struct option *option, const char *value,
+                 options_complaint *complain);
+/* Case does not matter, and a dash reads as an underscore. Complains if there is none. */
+const struct option *options_find(const char *name, size_t length, options_complaint *complain);
+/* Writes what the option takes, such as watch|strict. */
+void options_describe_values(const struct option *option, struct writer *out);
+void options_describe(const struct option *option, const char *prefix, struct writer *out);
+void options_list(struct writer *out);

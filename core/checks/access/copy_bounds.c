@@ -1,0 +1,270 @@
+/* Holds each side of a copy against the records and, where they are silent, against the runtime. */
+#include "core/checks/access/copy_bounds.h"
+
+#include "core/base/compiler.h"
+#include "core/base/lock.h"
+#include "core/base/ranges.h"
+#include "core/findings/findings.h"
+#include "core/host/address_space.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/backend.h"
+#include "core/interface/call.h"
+#include "core/interface/copy_geometry.h"
+#include "core/interface/kinds.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
+#include "core/model/blocks.h"
+#include "core/model/devices.h"
+#include "core/model/launch_targets.h"
+#include "core/model/paddings.h"
+#include "core/model/readable.h"
+#include "core/model/resources.h"
+#include "core/model/suballocations.h"
+
+/* A copy that begins this near to a block's end is taken to have been meant for that block. */
+enum { NEAR = 4096 };
+
+/* One side of a copy, and the bytes from its first to its last. */
+struct access {
+    struct call *call;
+    const struct copy *copy;
+    struct side *side;
+    uintptr_t start;
+    size_t size;
+};
+
+static struct access access_of(struct call *call, const struct copy *copy, struct side *side)
+{
+    struct copied_bytes bytes = copy_side_bytes(copy, side);
+    return (struct access){
+        .call = call, .copy = copy, .side = side, .start = bytes.start, .size = bytes.size};
+}
+
+static struct finding finding_for(const struct access *access, enum finding_kind kind,
+                                  const char *reason, const struct block *block)
+{
+    struct finding finding = finding_in_call(access->call, kind, reason, block);
+    bool writes = access->side == &access->copy->to;
+    finding.details[0] = DETAIL_TEXT("side", writes ? "destination" : "source");
+    finding.details[1] = DETAIL_ADDRESS("address", access->start);
+    finding.details[2] = DETAIL_NUMBER("length", access->size);
+    if (block && access->start >= block->range.start)
+        finding.details[3] = DETAIL_NUMBER("offset", access->start - block->range.start);
+    else if (!block)
+        finding.bytes = access->size;
+    return finding;
+}
+
+COLD static void report(const struct access *access, enum finding_kind kind, const char *reason,
+                        const struct block *block, struct detail more)
+{
+    struct finding finding = finding_for(access, kind, reason, block);
+    finding.details[4] = more;
+    if (block && kind != FINDING_COPY_DIRECTION)
+        padding_spoil(block->range.start);
+    findings_add(&finding);
+}
+
+static void check_direction(const struct access *access, const struct block *block)
+{
+    const struct side *side = access->side;
+    if (side->stated == STATED_NOTHING)
+        return;
+    enum space stated = side->stated == STATED_HOST ? SPACE_HOST : SPACE_DEVICE;
+    if (!space_allows(stated, MAY_ACCESS, side->place.space))
+        report(access, FINDING_COPY_DIRECTION, stated == SPACE_HOST ? "not-host" : "not-device",
+               block, (struct detail){0});
+}
+
+/* One copy may run through mappings that lie end to end. */
+static size_t room_from(const struct block *block, uintptr_t start, size_t wanted)
+{
+    size_t room = range_end(&block->range) - start;
+    while (room < wanted && block_kind(block) == BLOCK_MAPPED) {
+        block = blocks_live_at(start + room);
+        if (!block || block_kind(block) != BLOCK_MAPPED)
+            break;
+        room += block->range.size;
+    }
+    return room;
+}
+
+static void check_in_block(const struct access *access, const struct block *block)
+{
+    size_t room = room_from(block, access->start, access->size);
+    access->side->place = block_place(block);
+    access->side->is_readable = readable_by_promise(block, access->start, access->size);
+    /* The memory behind a registered range is the program's too, and a runtime may copy it. */
+    if (block_kind(block) == BLOCK_REGISTERED)
+        access->side->foreign = (struct location){.start = access->start, .size = room};
+    else if (access->size > room)
+        report(access, FINDING_OUT_OF_BOUNDS, "overrun", block,
+               DETAIL_NUMBER("excess", access->size - room));
+    check_direction(access, block);
+}
+
+NOINLINE static void check_array(const struct access *access)
+{
+    const struct side *side = access->side;
+    const struct resource *array = resources_find((struct handle){.value = side->address});
+    access->side->place = array ? array->site->key.place : place_of(SPACE_DEVICE, NO_DEVICE);
+    if (!array || !array->extent.width)
+        return;
+    struct extent wanted = access->copy->extent, have = array->extent;
+    if (access->copy->wraps)
+        have.width *= side->y < have.height ? have.height - side->y : 0;
+    if (side->x + wanted.width <= have.width && side->y + wanted.height <= have.height &&
+        side->z + wanted.depth <= have.depth)
+        return;
+    struct finding finding = finding_for(access, FINDING_OUT_OF_BOUNDS, "array", NULL);
+    finding.key.site = array->site;
+    finding.details[1] = DETAIL_NUMBER("width", array->extent.width);
+    finding.details[2] = DETAIL_NUMBER("height", have.height);
+    finding.details[3] = DETAIL_NUMBER("depth", have.depth);
+    findings_add(&finding);
+}
+
+/* Where a call takes a base and an offset, the base says which block was meant. */
+static bool offset_leaves_block(const struct access *access)
+{
+    uintptr_t base = access->side->address;
+    const struct block *block = access->start > base ? blocks_live_at(base) : NULL;
+    if (!block || block_kind(block) == BLOCK_REGISTERED || block_kind(block) == BLOCK_MAPPED ||
+        access->start < range_end(&block->range))
+        return false;
+    access->side->place = block_place(block);
+    size_t behind = access->start - range_end(&block->range);
+    report(access, FINDING_OUT_OF_BOUNDS, "overrun", block,
+           DETAIL_NUMBER("excess", multiply_add(behind, 1, access->size)));
+    return true;
+}
+
+NOINLINE static void check_in_suballocation(const struct access *access)
+{
+    const struct block *stale = suballocation_stale_at(access->start);
+    const struct block *overrun = suballocation_overrun_by(access->start, access->size);
+    if (stale && !pool_is_covered_by(access->start, access->size))
+        report(access, FINDING_USE_AFTER_FREE, "copy", stale, (struct detail){0});
+    else if (overrun && block_kind(overrun) != SUBALLOCATION_OF_FRAMEWORK)
+        report(
+            access, FINDING_OUT_OF_BOUNDS, "overrun", overrun,
+            DETAIL_NUMBER("excess", access->size - (range_end(&overrun->range) - access->start)));
+}
+
+/* Returns false if the records cannot settle this side. */
+static bool check_recorded(const struct access *access)
+{
+    const struct block *block = NULL;
+    if (suballocations.lowest && access->side->stated != STATED_ARRAY)
+        check_in_suballocation(access);
+    if (access->side->stated == STATED_ARRAY)
+        check_array(access);
+    else if (offset_leaves_block(access))
+        return true;
+    else if ((block = cached_block_at(access->start)))
+        check_in_block(access, block);
+    else
+        return false;
+    return true;
+}
+
+static void report_stray(const struct access *access)
+{
+    const struct range *before = ranges_floor(&blocks.live, access->start);
+    const struct range *after = ranges_ceiling(&blocks.live, access->start);
+    size_t behind = before ? access->start - range_end(before) : SIZE_MAX;
+    size_t ahead = after ? after->start - access->start : SIZE_MAX;
+    if (ahead < access->size && ahead < behind)
+        report(access, FINDING_OUT_OF_BOUNDS, "underrun", (const struct block *)after,
+               DETAIL_NUMBER("excess", ahead));
+    else if (behind < NEAR)
+        report(access, FINDING_OUT_OF_BOUNDS, "overrun", (const struct block *)before,
+               DETAIL_NUMBER("excess", multiply_add(behind, 1, access->size)));
+    else
+        report(access, FINDING_OUT_OF_BOUNDS, "wild", NULL, (struct detail){0});
+}
+
+/* The runtime does not own the address: it is pageable memory, freed memory or a stray pointer. */
+static void check_disowned(const struct access *access)
+{
+    core_lock();
+    const struct block *freed = blocks_freed_at(access->start);
+    bool was_freed = freed && block_kind(freed) != BLOCK_REGISTERED;
+    /* A graph's steps are played in the order of their making, which may put a free early. */
+    bool freed_by_this_call = was_freed && freed->freed_stack == access->call->stack;
+    const struct range *before = ranges_floor(&blocks.live, access->start);
+    bool in_slack = before && access->start - range_end(before) < NEAR &&
+                    block_place((const struct block *)before).space == SPACE_DEVICE;
+    core_unlock();
+    bool stated_device = access->side->stated == STATED_DEVICE;
+    bool is_hidden = padding_hides(access->start);
+    if (freed_by_this_call || (!was_freed && !in_slack && !stated_device)) {
+        /* The runtime itself goes through pageable memory with the CPU. */
+        access->side->is_readable = !was_freed && !is_hidden;
+        return;
+    }
+
+    bool ordinary = !is_hidden && host_is_ordinary_memory(access->start);
+    bool is_shared =
+        stated_device && device_traits(access->call, access->call->device).reads_pageable;
+    core_lock();
+    /* With HMM or ATS, pageable memory is the device's too. */
+    bool needs_device =
+        stated_device && !(is_shared && device_reads_pageable(access->call->device));
+    struct block *block = was_freed ? blocks_freed_at(access->start) : NULL;
+    if (block && (!ordinary || (needs_device && block_place(block).space == SPACE_DEVICE))) {
+        access->side->place = block_place(block);
+        report(access, FINDING_USE_AFTER_FREE, "copy", block, (struct detail){0});
+    } else if (ordinary) {
+        if (block)
+            blocks_forget(block);
+        if (needs_device)
+            check_direction(access, NULL);
+    } else if (!was_freed && !blocks_live_at(access->start)) {
+        report_stray(access);
+    }
+    core_unlock();
+}
+
+NOINLINE static void check_unrecorded(const struct access *access)
+{
+    struct side *side = access->side;
+    side->place = place_of(SPACE_HOST, NO_DEVICE);
+    struct location location = {0};
+    enum whereabouts whereabouts = blocks_locate(access->call, access->start, &location);
+    if (whereabouts == RUNTIME_OWNS_IT) {
+        side->place = location.place;
+        side->foreign = location;
+        core_lock();
+        check_direction(access, NULL);
+        core_unlock();
+    } else if (whereabouts == RUNTIME_DISOWNS_IT && !access->call->captured) {
+        check_disowned(access); /* not in a capture, where a graph's own memory is yet to come */
+    } else if (side->stated == STATED_DEVICE) {
+        side->place = place_of(SPACE_DEVICE, NO_DEVICE);
+    }
+}
+
+void copy_check_bounds(struct call *call, struct copy *copy)
+{
+    struct access to = access_of(call, copy, &copy->to), from = access_of(call, copy, &copy->from);
+    core_lock();
+    bool to_settled = check_recorded(&to);
+    bool from_settled = copy->is_memset || check_recorded(&from);
+    core_unlock();
+    if (!to_settled)
+        check_unrecorded(&to);
+    if (!from_settled)
+        check_unrecorded(&from);
+}
+
+COLD void copy_explain_refusal(struct call *call, struct copy *copy, struct side *side)
+{
+    struct access access = access_of(call, copy, side);
+    size_t room = side->foreign.start + side->foreign.size - access.start;
+    if (side->foreign.size && access.size > room) {
+        const struct block *block = blocks_live_at(access.start);
+        report(&access, FINDING_OUT_OF_BOUNDS, block ? "overrun" : "unrecorded", block,
+               DETAIL_NUMBER("excess", access.size - room));
+    }
+}

@@ -1,0 +1,121 @@
+/* Turns a segmentation fault at a block's address into a finding. */
+#include "core/checks/access/host_access.h"
+
+#include "core/base/compiler.h"
+#include "core/base/lock.h"
+#include "core/base/options.h"
+#include "core/base/tracking.h"
+#include "core/findings/findings.h"
+#include "core/host/address_space.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/call.h"
+#include "core/interface/kinds.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
+#include "core/model/blocks.h"
+#include "core/model/devices.h"
+#include "core/model/paddings.h"
+#include "core/stacks/stacks.h"
+
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* A freed address may by now be a guard page of the program's own, which its handler expects. */
+static PER_PROCESS struct finding unconfirmed;
+static PER_PROCESS atomic_bool protects;
+static PER_THREAD uintptr_t explained_instruction; /* of the thread's last fault, or 0 */
+
+/* The first block of a device tells: not every runtime says whether it has a large BAR. */
+static bool host_can_touch(const struct allocation *allocation)
+{
+    enum { UNKNOWN, NO, YES };
+    static _Atomic char answers[MOST_GPUS];
+    _Atomic char *answer = &answers[(unsigned)allocation->place.device % MOST_GPUS];
+    if (*answer == UNKNOWN)
+        *answer = host_mapping_at(allocation->address).readable ? YES : NO;
+    return *answer == YES;
+}
+
+void host_access_protect(const struct call *call, const struct allocation *allocation)
+{
+    if (options.rules == RULES_PORTABLE && !allocation->is_shared && !call->backend->may_use_heap &&
+        allocation->place.space == SPACE_DEVICE &&
+        (allocation->kind == BLOCK_DEVICE || allocation->kind == BLOCK_POOLED) &&
+        allocation->address % getpagesize() == 0 && host_can_touch(allocation) &&
+        mprotect((void *)allocation->address, allocation->size, PROT_NONE) == 0)
+        protects = true;
+}
+
+bool host_access_unprotect(struct block *block)
+{
+    if (!protects || block->is_unprotected || block_place(block).space != SPACE_DEVICE ||
+        (block_kind(block) != BLOCK_DEVICE && block_kind(block) != BLOCK_POOLED))
+        return false;
+    block->is_unprotected = true;
+    return mprotect((void *)block->range.start, block->range.size, PROT_READ | PROT_WRITE) == 0;
+}
+
+/* The block that an address in a red zone or a guard page belongs to, or that holds it. */
+static struct block *block_for(uintptr_t address)
+{
+    const struct padding *padding = padding_at(address);
+    address = padding ? padding->user.start : address;
+    struct block *block = blocks_live_at(address);
+    block = block ? block : blocks_freed_at(address);
+    return block && block_kind(block) != BLOCK_REGISTERED ? block : NULL;
+}
+
+static bool is_forbidden(const struct block *block)
+{
+    return block &&
+           (block->freed || !space_allows(SPACE_HOST, MAY_ACCESS, block_place(block).space));
+}
+
+/* What we have protected is opened again even after spacesan has given up. */
+bool host_access_is_forbidden(uintptr_t address)
+{
+    if ((tracking.stopped && !protects) || !core_lock_patiently())
+        return false;
+    explained_instruction = 0;
+    bool concerns_us = is_forbidden(block_for(address));
+    core_unlock();
+    return concerns_us;
+}
+
+bool host_access_faulted(struct host_fault fault)
+{
+    struct call call = {.api = fault.is_write ? "a write by the host" : "a read by the host",
+                        .muted = fault.is_in_runtime || tracking.stopped};
+    stack_of_fault(&call, fault.instruction);
+    core_lock();
+    struct block *block = block_for(fault.address);
+    bool resumes = block && !block->freed && host_access_unprotect(block);
+    if (block) {
+        struct finding finding = finding_in_call(
+            &call, block->freed ? FINDING_USE_AFTER_FREE : FINDING_HOST_ACCESSED_DEVICE,
+            resumes ? "portable" : "host", block);
+        finding_add_detail(&finding, DETAIL_TEXT("access", fault.is_write ? "wrote" : "read"));
+        finding_add_detail(&finding, DETAIL_ADDRESS("address", fault.address));
+        if (fault.address >= block->range.start)
+            finding_add_detail(&finding,
+                               DETAIL_NUMBER("offset", fault.address - block->range.start));
+        unconfirmed.key.api = NULL;
+        if (block->freed && !padding_at(fault.address))
+            unconfirmed = finding;
+        else
+            findings_add(&finding);
+        explained_instruction = resumes || finding.muted ? 0 : fault.instruction;
+    }
+    core_unlock();
+    return resumes;
+}
+
+bool host_access_explains(uintptr_t instruction)
+{
+    if (!explained_instruction || instruction != explained_instruction)
+        return false;
+    if (unconfirmed.key.api)
+        findings_add(&unconfirmed);
+    return true;
+}

@@ -1,0 +1,117 @@
+/* Follows writes, and gives up on all blocks whenever a kernel may have found one by itself. */
+#include "core/checks/access/initialisation.h"
+
+#include "core/base/compiler.h"
+#include "core/base/lock.h"
+#include "core/checks/waste/unused.h"
+#include "core/findings/findings.h"
+#include "core/host/modules.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/call.h"
+#include "core/interface/kinds.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
+#include "core/model/activity.h"
+#include "core/model/blocks.h"
+#include "core/model/devices.h"
+#include "core/model/launch_targets.h"
+#include "core/model/paddings.h"
+
+static PER_PROCESS uint64_t last_unknown; /* the serial of the newest block that we lost track of */
+static bool distrusts_variables;
+
+void initialisation_lose_track(void)
+{
+    last_unknown = blocks.last_serial;
+}
+
+void initialisation_distrust_variables(void)
+{
+    distrusts_variables = true;
+}
+
+void initialisation_note_managed_variable(void)
+{
+    core_lock();
+    initialisation_distrust_variables();
+    core_unlock();
+}
+
+void initialisation_note_export(uintptr_t address)
+{
+    core_lock();
+    struct block *block = blocks_live_at(address);
+    if (block)
+        block->exported = true;
+    if (!address) {
+        initialisation_lose_track();
+        unused_lose_track();
+    }
+    core_unlock();
+}
+
+static bool may_lead_anywhere(uintptr_t value, const struct block *block, int device)
+{
+    if (!block)
+        return device_reads_pageable(device) || is_near_blocks(value);
+    return value != block->range.start || block_place(block).space != SPACE_DEVICE ||
+           block->exported || block_kind(block) == BLOCK_IMPORTED ||
+           block_kind(block) == BLOCK_MAPPED || !block->activity ||
+           block->activity->is_host_supplied;
+}
+
+void initialisation_note_launch(const struct launch_targets *targets, int device)
+{
+    const struct launch_target *end = targets->items + targets->count;
+    bool is_unbounded = targets->is_partial || distrusts_variables || targets->has_others_near ||
+                        (targets->has_others && device_reads_pageable(device));
+    for (const struct launch_target *each = targets->items; each < end && !is_unbounded; each++)
+        is_unbounded = may_lead_anywhere(each->word.value, each->block, device);
+    if (is_unbounded)
+        initialisation_lose_track();
+    for (const struct launch_target *each = targets->items; each < end; each++)
+        if (each->block && each->block->activity)
+            initialisation_note_write(each->block, 0, each->block->range.size, is_unbounded);
+}
+
+void initialisation_note_write(struct block *block, size_t offset, size_t size, bool from_host)
+{
+    struct activity *activity = block->activity;
+    if (!activity->written_end || offset < activity->written_start)
+        activity->written_start = offset;
+    if (offset + size > activity->written_end)
+        activity->written_end = offset + size;
+    activity->is_host_supplied |= from_host;
+}
+
+COLD static void report(struct finding finding, size_t offset, size_t size)
+{
+    finding_add_detail(&finding, DETAIL_NUMBER("offset", offset));
+    finding_add_detail(&finding, DETAIL_NUMBER("length", size));
+    /* A vendor library may move scratch memory around, and knows what it is doing. */
+    finding.key.severity = SEVERITY_SUSPECT;
+    finding.proof = PROOF_GIVEN | PROOF_VOID_IN_VENDOR_CALL;
+    findings_add(&finding);
+}
+
+bool initialisation_check_read(const struct call *call, const struct block *block, size_t offset,
+                               size_t size)
+{
+    enum allocation_kind kind = block_kind(block);
+    const struct activity *activity = block->activity;
+    if ((kind != BLOCK_DEVICE && kind != BLOCK_POOLED && kind != BLOCK_VARIABLE) ||
+        block_place(block).space != SPACE_DEVICE || block->serial <= last_unknown ||
+        block->exported || modules_include_communicator() ||
+        (activity && offset < activity->written_end && offset + size > activity->written_start))
+        return false;
+    report(finding_in_call(call, FINDING_UNINITIALIZED_READ, "unwritten", block), offset, size);
+    return true;
+}
+
+NOINLINE void initialisation_check_poison(const struct work *copy, const struct block *block,
+                                          size_t offset, const void *bytes, size_t size)
+{
+    enum { FEWEST_TO_PROVE = 4 };
+    if (size >= FEWEST_TO_PROVE && poison_length(bytes, size, block->range.start + offset) == size)
+        report(finding_in_work(copy, FINDING_UNINITIALIZED_READ, "poison", block), offset, size);
+}

@@ -1,0 +1,28 @@
+/* Reports a request that failed, with the sites that hold most of the memory. */
+#include "core/checks/access/out_of_memory.h"
+
+#include "core/base/lock.h"
+#include "core/base/table.h"
+#include "core/findings/findings.h"
+#include "core/interface/call.h"
+#include "core/interface/kinds.h"
+#include "core/interface/spaces.h"
+#include "core/model/sites.h"
+#include "core/stacks/stacks.h"
+
+void allocation_failed(struct call *call, struct place place, size_t size)
+{
+    stack_of(call);
+    struct finding finding = finding_in_call(call, FINDING_OUT_OF_MEMORY, "request", NULL);
+    finding.key.severity = SEVERITY_WARNING; /* frameworks release their caches and try again */
+    finding.bytes = size;
+    core_lock();
+    const struct usage *usage = table_find(sites_usages(), &place, sizeof place);
+    finding.details[0] = DETAIL_TEXT("space", space_name(place.space));
+    finding.details[1] = DETAIL_NUMBER("held", usage ? usage->live : 0);
+    if (place.device != NO_DEVICE)
+        finding.details[2] = DETAIL_NUMBER("device", place.device);
+    sites_largest(place, finding.holders);
+    findings_add(&finding);
+    core_unlock();
+}

@@ -1,0 +1,11 @@
+/* The kind out-of-memory. Call it without the lock. */
+#pragma once
+
+#include "core/interface/call.h"
+#include "core/interface/spaces.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+void allocation_failed(struct call *call, struct place place, size_t size);

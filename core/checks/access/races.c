@@ -1,0 +1,81 @@
+/* Holds the moments of a block's allocation and last uses against the model of order. */
+#include "core/checks/access/races.h"
+
+#include "core/base/compiler.h"
+#include "core/findings/findings.h"
+#include "core/interface/call.h"
+#include "core/interface/kinds.h"
+#include "core/interface/operations.h"
+#include "core/model/activity.h"
+#include "core/model/blocks.h"
+#include "core/model/order.h"
+#include "core/model/sites.h"
+
+/* Programs can order work through flags in memory, so the model alone proves nothing. */
+COLD static void report(const struct call *call, const char *kernel, const struct work *earlier,
+                        const char *reason, const struct block *block)
+{
+    struct finding finding = finding_in_call(call, FINDING_STREAM_RACE, reason, block);
+    finding.key.severity = SEVERITY_SUSPECT;
+    finding.key.kernel = kernel ? kernel : earlier->kernel;
+    finding.proof = PROOF_GIVEN | PROOF_VOID_IN_VENDOR_CALL;
+    finding.earlier = *earlier;
+    findings_add(&finding);
+}
+
+/* A call with no stream acts at once, so only what the host has waited for comes before it. */
+static bool is_ordered(const struct call *call, uint64_t earlier)
+{
+    return call->moment ? order_precedes(earlier, call->moment) : order_may_be_finished(earlier);
+}
+
+static void check(const struct call *call, const char *kernel, const struct work *earlier,
+                  const char *reason, const struct block *block)
+{
+    if (!is_ordered(call, earlier->moment) && !block->exported)
+        report(call, kernel, earlier, reason, block);
+}
+
+static void check_allocation(const struct call *call, const char *kernel, const struct block *block)
+{
+    const struct site_key *site = &block->site->key;
+    if (block->born)
+        check(call, kernel, &(struct work){site->stack, site->api, NULL, block->born}, "allocation",
+              block);
+}
+
+/* An address inside a struct may be carried along and never used, so only arguments count. */
+static void check_launches(const struct call *call, const char *reason, const struct block *block)
+{
+    for (size_t i = 0; block->activity && i < RECENT_LAUNCHES; i++)
+        if (block->activity->was_whole_argument[i])
+            check(call, NULL, &block->activity->launches[i], reason, block);
+}
+
+void races_check_launch(const struct call *call, const struct work *launch,
+                        const struct block *block)
+{
+    if (!call->moment)
+        return;
+    check_allocation(call, launch->kernel, block);
+    check(call, launch->kernel, &block->activity->filling, "launch", block);
+}
+
+void races_check_copy(const struct call *call, const struct block *block, bool fills_it)
+{
+    if (!call->moment)
+        return;
+    check_allocation(call, NULL, block);
+    if (fills_it)
+        check_launches(call, "copy", block);
+}
+
+void races_check_free(const struct call *call, const struct block *block)
+{
+    const char *reason = call->moment ? "free" : "pool-free";
+    if (call->moment)
+        check_allocation(call, NULL, block);
+    check_launches(call, reason, block);
+    if (block->activity)
+        check(call, NULL, &block->activity->copy, reason, block);
+}

@@ -1,0 +1,150 @@
+/* Reads red zones and freed blocks back, and blames the launches that were given the block. */
+#include "core/checks/access/red_zones.h"
+
+#include "core/base/compiler.h"
+#include "core/base/lock.h"
+#include "core/base/options.h"
+#include "core/findings/findings.h"
+#include "core/interface/backend.h"
+#include "core/interface/call.h"
+#include "core/interface/kinds.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
+#include "core/model/activity.h"
+#include "core/model/blocks.h"
+#include "core/model/order.h"
+#include "core/model/paddings.h"
+#include "core/stacks/stacks.h"
+
+#include <stdlib.h>
+
+enum { MOST_DUE = 64, LONGEST_CHECK = 1 << 20 };
+
+static PER_PROCESS uintptr_t due[MOST_DUE];
+static PER_PROCESS size_t due_count;
+
+/* A look costs a round trip to the GPU, so a line that keeps the zones whole gets ever fewer. */
+void red_zones_note_launch(const struct block *block, bool site_is_new)
+{
+    uint64_t count = block->activity->launch_count;
+    if (!paddings.root || !(site_is_new || options.fence || (count & (count - 1)) == 0))
+        return;
+    struct padding *padding = padding_at(block->range.start);
+    if (padding && !padding->is_due && due_count < MOST_DUE) {
+        padding->is_due = true;
+        due[due_count++] = block->range.start;
+    }
+}
+
+bool red_zones_take_due(const struct backend *backend, struct padding *into)
+{
+    for (size_t i = due_count; i-- > 0;) {
+        struct padding *padding = padding_at(due[i]);
+        const struct block *block = blocks_live_at(due[i]);
+        bool is_there = padding && padding->is_due && block && block->activity;
+        if (is_there && (padding->backend != backend ||
+                         !order_is_finished(block->activity->launches[0].moment)))
+            continue;
+        due[i] = due[--due_count];
+        if (is_there) {
+            padding->is_due = false;
+            *into = *padding;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The first address in the span that is not poison, or 0. */
+static uintptr_t first_change(struct call *call, const struct padding *padding, uintptr_t start,
+                              uintptr_t end)
+{
+    size_t size = end - start < LONGEST_CHECK ? end - start : LONGEST_CHECK;
+    char *bytes = size ? malloc(size) : NULL;
+    bool was_read =
+        bytes && padding->backend->read(call, padding_slice(padding, start, start + size), bytes);
+    size_t length = was_read ? poison_length(bytes, size, start) : size;
+    free(bytes);
+    return length < size ? start + length : 0;
+}
+
+/* The newest launch since then is the likeliest, because the earlier ones had more looks. */
+struct finding red_zones_blame(const struct call *call, enum finding_kind kind,
+                               const struct block *block, uint64_t since)
+{
+    const struct work *launches = block->activity ? block->activity->launches : NULL;
+    size_t count = 0;
+    while (launches && count < RECENT_LAUNCHES && launches[count].moment > since)
+        count++;
+    if (!count)
+        return finding_in_work(&(struct work){call->stack, call->api}, kind, "changed-unseen",
+                               block);
+    struct finding finding = finding_in_work(launches, kind, "changed", block);
+    for (size_t i = 1; i < count; i++)
+        finding.candidates[i - 1] = launches[i];
+    if (count > 1)
+        finding_add_detail(&finding, DETAIL_NUMBER("rivals", count - 1));
+    return finding;
+}
+
+static void report(struct call *call, const struct padding *seen, enum finding_kind kind,
+                   uintptr_t changed)
+{
+    stack_of(call);
+    core_lock();
+    const struct block *block = blocks_live_at(seen->user.start);
+    block = block ? block : blocks_freed_at(seen->user.start);
+    struct padding *padding = padding_at(seen->user.start);
+    if (block && padding && !padding->is_spoiled) {
+        padding->is_spoiled = true;
+        struct finding finding = red_zones_blame(
+            call, kind, block, kind == FINDING_USE_AFTER_FREE ? block->died : seen->checked);
+        if (changed < seen->user.start)
+            finding_add_detail(&finding, DETAIL_NUMBER("before", seen->user.start - changed));
+        else if (changed >= seen->user.end)
+            finding_add_detail(&finding, DETAIL_NUMBER("behind", changed - seen->user.end));
+        else
+            finding_add_detail(&finding, DETAIL_NUMBER("offset", changed - seen->user.start));
+        findings_add(&finding);
+    }
+    core_unlock();
+}
+
+void red_zones_check(struct call *call, const struct padding *seen)
+{
+    if (seen->is_spoiled)
+        return;
+    uintptr_t changed = first_change(call, seen, seen->user.end, seen->zones.end);
+    changed = changed ? changed : first_change(call, seen, seen->zones.start, seen->user.start);
+    if (changed) {
+        report(call, seen, FINDING_OUT_OF_BOUNDS, changed);
+        return;
+    }
+    core_lock();
+    struct padding *padding = padding_at(seen->user.start);
+    const struct block *block = blocks_live_at(seen->user.start);
+    bool is_idle = padding && block && block->activity;
+    for (size_t i = 0; is_idle && i < RECENT_LAUNCHES; i++)
+        is_idle = order_is_finished(block->activity->launches[i].moment);
+    if (is_idle)
+        padding->checked = block->activity->launches[0].moment;
+    core_unlock();
+}
+
+bool red_zones_poison_freed(struct call *call, const struct padding *padding, bool in_stream)
+{
+    /* An odd end shares its pair of bytes with the red zone, which holds the same. */
+    struct device_span body =
+        padding_slice(padding, padding->user.start, padding->user.end + padding->user.end % 2);
+    if (body.place.space != SPACE_DEVICE && body.size > LONGEST_CHECK)
+        body.size = LONGEST_CHECK;
+    return padding->backend->poison(call, body, in_stream);
+}
+
+void red_zones_check_freed(struct call *call, const struct padding *seen)
+{
+    bool has_poison = FEATURE_IS_ON(poison) && !seen->is_guarded && !seen->is_spoiled;
+    uintptr_t changed = has_poison ? first_change(call, seen, seen->user.start, seen->user.end) : 0;
+    if (changed)
+        report(call, seen, FINDING_USE_AFTER_FREE, changed);
+}

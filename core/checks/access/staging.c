@@ -1,0 +1,96 @@
+/* Keeps the address-like words of uploads with the blocks that they went to. */
+#include "core/checks/access/staging.h"
+
+#include "core/base/compiler.h"
+#include "core/base/options.h"
+#include "core/checks/access/initialisation.h"
+#include "core/host/address_space.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/operations.h"
+#include "core/model/activity.h"
+#include "core/model/blocks.h"
+#include "core/model/pointer_scan.h"
+#include "core/model/readable.h"
+
+enum { LARGEST_TABLE = 1 << 16, LARGEST_FUNCTOR = 1 << 17, MOST_KEPT = 256 };
+
+/* A functor is uploaded by the thread that then launches it. */
+static PER_THREAD struct {
+    uintptr_t target, source;
+    size_t size;
+} last_upload;
+static PER_THREAD uintptr_t last_variable;
+static PER_THREAD bool variable_is_fresh;
+
+NOINLINE static void replace_contents(struct activity *activity, size_t offset, size_t size,
+                                      const void *bytes)
+{
+    struct pointer_candidate room[MOST_KEPT];
+    struct pointer_candidates words = {room, 0, MOST_KEPT};
+    for (uint32_t i = 0; i < activity->contents.count; i++)
+        if (activity->contents.items[i].offset - offset >= size)
+            candidates_add(&words, activity->contents.items[i]);
+    if (bytes)
+        candidates_scan(&words, bytes, size, (struct pointer_candidate){.offset = offset});
+    candidates_free(&activity->contents);
+    activity->contents = candidates_keep(&words);
+}
+
+void staging_note_write(struct block *block, size_t offset, size_t size, uintptr_t source)
+{
+    struct activity *activity = block->activity;
+    bool is_variable = block_kind(block) == BLOCK_GLOBAL;
+    bool scans = source && size <= LARGEST_TABLE && (is_variable || FEATURE_IS_ON(pointer_tables));
+    if (scans || activity->contents.count)
+        replace_contents(activity, offset, size, scans ? (const void *)source : NULL);
+    if (is_variable && (activity->contents.count || (!scans && activity->is_host_supplied)))
+        initialisation_distrust_variables();
+    if (is_variable && activity->contents.count) {
+        last_variable = block->range.start;
+        variable_is_fresh = true;
+    }
+    last_upload.target =
+        source && !scans && size <= LARGEST_FUNCTOR ? block->range.start + offset : 0;
+    last_upload.source = source;
+    last_upload.size = size;
+}
+
+/* Scanning every upload would be too slow, so this one is read from its source, after the fact. */
+COLD static void add_last_upload(struct pointer_candidates *words)
+{
+    const struct block *pinned = blocks_live_at(last_upload.source);
+    if (readable_by_promise(pinned, last_upload.source, last_upload.size)) {
+        candidates_scan(words, (const void *)last_upload.source, last_upload.size,
+                        (struct pointer_candidate){.origin = ORIGIN_STAGED});
+        return;
+    }
+    static char bytes[LARGEST_FUNCTOR];
+    size_t size = host_read(bytes, last_upload.source, last_upload.size);
+    candidates_scan(words, bytes, size, (struct pointer_candidate){.origin = ORIGIN_STAGED});
+}
+
+NOINLINE static void add_contents(struct pointer_candidates *words, const struct block *block,
+                                  uint16_t argument, enum candidate_origin origin)
+{
+    for (uint32_t i = 0; block && block->activity && i < block->activity->contents.count; i++) {
+        struct pointer_candidate word = block->activity->contents.items[i];
+        candidates_add(words,
+                       (struct pointer_candidate){word.value, word.offset, argument, origin});
+    }
+}
+
+void staging_add_candidates(struct pointer_candidates *words, const struct kernel *kernel)
+{
+    uint32_t own = words->count;
+    bool takes_one =
+        kernel && kernel->count == 1 && own == 1 && words->items[0].origin == ORIGIN_ARGUMENT;
+    if (takes_one && words->items[0].value == last_upload.target)
+        add_last_upload(words);
+    for (uint32_t i = 0; FEATURE_IS_ON(pointer_tables) && i < own; i++)
+        add_contents(words, blocks_live_at(words->items[i].value), words->items[i].argument,
+                     ORIGIN_TABLE);
+    if (last_variable && (variable_is_fresh || (kernel && !kernel->count)))
+        add_contents(words, blocks_live_at(last_variable), 0, ORIGIN_STAGED);
+    variable_is_fresh = false;
+    last_upload.target = 0;
+}

@@ -1,0 +1,274 @@
+/* Tells leaks from what the program, or its sudden end, still accounts for. */
+#include "core/checks/leaks/leaks.h"
+
+#include "core/base/compiler.h"
+#include "core/base/lock.h"
+#include "core/base/table.h"
+#include "core/base/tracking.h"
+#include "core/checks/leaks/reachability.h"
+#include "core/checks/waste/unused.h"
+#include "core/findings/findings.h"
+#include "core/host/address_space.h"
+#include "core/host/arch.h"
+#include "core/host/modules.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/call.h"
+#include "core/interface/kinds.h"
+#include "core/interface/operations.h"
+#include "core/model/blocks.h"
+#include "core/model/devices.h"
+#include "core/model/resources.h"
+#include "core/model/sites.h"
+#include "core/stacks/stacks.h"
+
+#include <errno.h>
+#include <string.h>
+
+static PER_PROCESS struct {
+    bool exiting, main_has_returned;
+    enum reach_result search;
+    uint64_t serial; /* of the last thing that was made before the search */
+    unsigned long modules_version;
+} state;
+
+/* Why things are judged now. */
+struct occasion {
+    const char *reason;
+    const char *excuse; /* keeps all of them from being leaks */
+    bool is_cut_short;  /* the program had no chance to give back what it was using */
+};
+
+static void search(const struct reach_request *request)
+{
+    int program_errno = errno;
+    unsigned long version = modules_refresh();
+    if (core_lock_patiently()) {
+        state.search = reach_mark_held(request);
+        if (state.search == REACH_FAILED)
+            tracking_gap(
+                "the search for pointers to blocks could not be finished, so leaks are only notes");
+        state.serial = blocks.last_serial;
+        state.modules_version = version;
+        core_unlock();
+    }
+    errno = program_errno;
+}
+
+static NOINLINE void search_above_this_frame(uintptr_t context, uintptr_t holding_frames)
+{
+    search(&(struct reach_request){context, .is_last = !context, .holding_frames = holding_frames,
+                                   .stack_pointer = (uintptr_t)__builtin_frame_address(0)});
+}
+
+/* Puts the registers on the stack, in a frame that has no room for stale words. */
+static NOINLINE void search_with_stack(uintptr_t context, uintptr_t holding_frames)
+{
+    __builtin_unwind_init();
+    search_above_this_frame(context, holding_frames);
+    __asm__ volatile("" ::: "memory"); /* a tail call would take them off again */
+}
+
+void leaks_search_before_exit(bool main_has_returned)
+{
+    static const struct reach_request without_stack = {.is_last = true};
+    bool is_due = tracking.used && !tracking.stopped && !state.exiting;
+    if (is_due && main_has_returned)
+        search(&without_stack);
+    else if (is_due)
+        search_with_stack(0, 0);
+    state.main_has_returned |= main_has_returned && !state.exiting;
+    state.exiting = true;
+}
+
+void leaks_search_at_end(enum process_end end, const ucontext_t *interrupted)
+{
+    if (end == END_CRASHED || tracking.stopped ||
+        (state.exiting && state.serial == blocks.last_serial))
+        return;
+    /* Destructors have taken apart what held the older blocks. */
+    struct reach_request request = {.keeps_holders = state.exiting, .is_last = true};
+    if (interrupted && (!state.main_has_returned || end == END_TERMINATED)) {
+        uintptr_t registers = (uintptr_t)&interrupted->uc_mcontext;
+        request.registers = (struct span){registers, registers + sizeof(gregset_t)};
+        request.stack_pointer = arch_stack_pointer(interrupted);
+    }
+    search(&request);
+}
+
+static void call_held(struct finding *finding, const char *reason)
+{
+    finding->key.kind = FINDING_HELD_AT_EXIT;
+    finding->key.severity = SEVERITY_NOTE;
+    finding->key.reason = reason;
+}
+
+static struct finding finding_for(const struct site *site, enum finding_kind kind, uintptr_t holder,
+                                  struct occasion occasion)
+{
+    struct finding finding = {
+        .key = {kind, SEVERITY_ERROR, occasion.reason, site->key.api, site->key.stack, site}};
+    if (occasion.excuse) {
+        call_held(&finding, occasion.excuse);
+    } else if (holder && occasion.is_cut_short) {
+        call_held(&finding, "killed");
+    } else if (holder == HELD_BY_THREAD) {
+        call_held(&finding, "thread");
+    } else if (holder) {
+        call_held(&finding, "global");
+        finding.global = holder;
+        finding.global_modules_version = state.modules_version;
+    } else if (!site->key.stack) { /* nobody can tell whether a framework's pool made it */
+        call_held(&finding, "unchecked");
+    }
+    if (site_keeps_growing(site))
+        finding.details[0] = DETAIL_NUMBER("growth_steps", site->growth_steps);
+    return finding;
+}
+
+/* A search that failed, or had to guess the sizes of objects, proves nothing by finding no holder.
+ */
+static void doubt_search(struct finding *finding)
+{
+    if (state.search != REACH_COMPLETE && finding->key.kind != FINDING_HELD_AT_EXIT)
+        call_held(finding, state.search == REACH_GUESSED ? "malloc" : "unchecked");
+}
+
+static void judge_block(const struct block *block, struct occasion occasion)
+{
+    if (block_kind(block) == BLOCK_GLOBAL || block_kind(block) == SUBALLOCATION_OF_FRAMEWORK ||
+        block->blamed)
+        return;
+    if (block->ownership.holder && !occasion.excuse && !occasion.is_cut_short)
+        unused_check_end(block);
+    /* A device address is of no use for removing a mapping, so holding one excuses nothing. */
+    bool is_variable = block_kind(block) == BLOCK_VARIABLE;
+    if (occasion.is_cut_short && !occasion.excuse &&
+        (is_variable || allocation_kind_has(block_kind(block), TRAIT_SUBALLOCATION)))
+        occasion.excuse = "killed";
+    uintptr_t holder = is_variable ? 0 : block->ownership.holder;
+    if (block_kind(block) == BLOCK_MAPPED && block->backing) {
+        block->backing->shown_by_mapping = true;
+        holder = holder ? holder : block->backing->ownership.holder;
+    }
+    struct finding finding = finding_for(block->site, FINDING_LEAK, holder, occasion);
+    if (block->is_internal)
+        call_held(&finding, "internal");
+    else if (finding.key.kind == FINDING_LEAK && block->freed_api)
+        finding.key.reason = "failed-free";
+    else if (finding.key.kind == FINDING_LEAK && is_variable)
+        finding.key.reason = "mapping";
+    else if (!allocation_kind_has(block_kind(block), TRAIT_SUBALLOCATION))
+        doubt_search(&finding);
+    finding.key.label = block->label;
+    finding.bytes = block->range.size;
+    finding.block = *block;
+    findings_add(&finding);
+}
+
+/* A texture's handle is a small number, which a search would find anywhere. */
+static uintptr_t holder_of_subject(const struct resource *resource)
+{
+    if (!resource->subject || site_keeps_growing(resource->site))
+        return 0;
+    const struct resource *array = resources_find((struct handle){.value = resource->subject});
+    const struct block *block = blocks_live_at(resource->subject);
+    return array ? array->ownership.holder : block ? block->ownership.holder : 0;
+}
+
+static void judge_resource(const struct resource *resource, struct occasion occasion)
+{
+    if (resource->shown_by_mapping)
+        return;
+    bool is_memory = allocation_kind_has(resource->site->key.kind, TRAIT_MEMORY);
+    uintptr_t holder = resource->ownership.holder;
+    if (occasion.is_cut_short && !occasion.excuse && resource->handle.scope)
+        occasion.excuse = "killed";
+    struct finding finding =
+        finding_for(resource->site, is_memory ? FINDING_LEAK : FINDING_RESOURCE_LEAK,
+                    holder ? holder : holder_of_subject(resource), occasion);
+    /* The command makes it an error where a line repeats: unrolled loops hide that from us. */
+    if (finding.key.kind == FINDING_RESOURCE_LEAK)
+        finding.key.severity = SEVERITY_NOTE;
+    doubt_search(&finding);
+    finding.bytes = resource->site->usage ? resource->bytes : 0;
+    findings_add(&finding);
+}
+
+/* Judges what belongs to a context, or everything if that is 0. */
+static void judge(uintptr_t context, struct occasion occasion)
+{
+    BLOCKS_FOR_EACH(block) {
+        if (!context || block->ownership.context == context)
+            judge_block(block, occasion);
+    }
+    TABLE_FOR_EACH(struct resource, resource, &resources) {
+        if (!context || resource->ownership.context == context)
+            judge_resource(resource, occasion);
+    }
+}
+
+void leaks_report(enum process_end end)
+{
+    const char *excuse = device_faulted       ? "fault"
+                         : end == END_CRASHED ? "killed"
+                         : tracking.stopped   ? "unchecked"
+                                              : NULL;
+    struct occasion occasion = {"exit", excuse, .is_cut_short = end == END_TERMINATED};
+    judge(0, occasion);
+    /* A pool's own tables hold the addresses of its parts, so that excuses nothing. */
+    SUBALLOCATIONS_FOR_EACH(part)
+    {
+        judge_block(part, occasion);
+    }
+}
+
+static void judge_since(struct block *block, uint64_t checkpoint)
+{
+    enum allocation_kind kind = block_kind(block);
+    if (block->serial <= checkpoint || block->blamed || block->is_internal || kind == BLOCK_GLOBAL)
+        return;
+    struct finding finding = finding_of_leftover(block, "checkpoint");
+    findings_add(&finding);
+    block->blamed = true;
+}
+
+void leaks_judge_since(uint64_t checkpoint)
+{
+    BLOCKS_FOR_EACH(block) {
+        judge_since(block, checkpoint);
+    }
+    SUBALLOCATIONS_FOR_EACH(part)
+    {
+        judge_since(part, checkpoint);
+    }
+}
+
+/*
+ * Our own frames have stale addresses of blocks. A reset is how main ends, so its variables are as
+ * good as dead. In both, a pointer to an owner still counts.
+ */
+static uintptr_t holding_frames(const struct call *call)
+{
+    enum { LARGEST_HOOK_FRAME = 4096 };
+    if (strstr(call->api, "Reset"))
+        return UINTPTR_MAX;
+    uintptr_t word = 0;
+    for (uintptr_t at = (uintptr_t)call; call->stack && at < (uintptr_t)call + LARGEST_HOOK_FRAME;
+         at += WORD)
+        if (host_read(&word, at, WORD) && word == call->stack->frames[0])
+            return at;
+    return (uintptr_t)call;
+}
+
+bool leaks_judge_context(struct call *call, uintptr_t context)
+{
+    /* Destructors may still free these blocks, in whatever order; the end will judge the rest. */
+    if (state.exiting)
+        return false;
+    stack_of(call);
+    search_with_stack(context, holding_frames(call));
+    core_lock();
+    judge(context, (struct occasion){"reset", device_faulted ? "fault" : NULL});
+    core_unlock();
+    return true;
+}

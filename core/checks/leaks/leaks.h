@@ -1,0 +1,32 @@
+/* Judges what was never given back: leak, resource-leak and held-at-exit. */
+#pragma once
+
+#include "core/interface/call.h"
+
+#include <ucontext.h>
+
+/* How the process ends, which decides whether its memory can be searched for pointers. */
+enum process_end {
+    END_BY_CHOICE,  /* a return from main, exit, quick_exit or _exit */
+    END_TERMINATED, /* stopped from outside, or by halt_on_error: what it had lost is a leak */
+    END_CRASHED,    /* its memory may be corrupt, so its blocks are only notes */
+};
+
+/* Call these three without the lock. */
+/*
+ * Notes what the program holds, before its destructors run. Once main has returned, nothing on
+ * this thread's stack is live. Only the first call counts.
+ */
+void leaks_search_before_exit(bool main_has_returned);
+/*
+ * Searches again if it must. With END_TERMINATED it is async-signal-safe, and `interrupted` is the
+ * context that the signal's handler was given, or NULL if there is none.
+ */
+void leaks_search_at_end(enum process_end end, const ucontext_t *interrupted);
+/* Reports what a destroyed context took along. False if that is left to the end of the process. */
+bool leaks_judge_context(struct call *call, uintptr_t context);
+
+/* Reports all that is still live. Needs the lock. */
+void leaks_report(enum process_end end);
+/* Reports the memory that was made after a serial number and is live. Needs the lock. */
+void leaks_judge_since(uint64_t checkpoint);

@@ -1,0 +1,173 @@
+/* Knows how glibc lays a thread out: its stack, its static thread-locals, and its descriptor. */
+#include "core/checks/leaks/roots.h"
+
+#include "core/base/compiler.h"
+#include "core/base/ranges.h"
+#include "core/heap/heap.h"
+#include "core/host/address_space.h"
+#include "core/host/modules.h"
+#include "core/host/thread_list.h"
+#include "core/interface/backend.h"
+#include "core/model/blocks.h"
+
+extern void _dl_get_tls_static_info(size_t *size, size_t *alignment) __attribute__((weak));
+
+/* Distances from the thread pointer. The part of the descriptor has the keys and the start routine.
+ */
+#ifdef __x86_64__
+enum { DESCRIPTOR_START = 0x40, DESCRIPTOR_END = 0x700, VECTOR_AT = WORD, LOCALS_LIE_BELOW = true };
+#else
+enum { DESCRIPTOR_START = -0x740, DESCRIPTOR_END = 0, VECTOR_AT = 0, LOCALS_LIE_BELOW = false };
+#endif
+
+enum { VECTOR_ENTRY = 2 * WORD, MOST_HOLES = 32 };
+
+PER_THREAD uintptr_t thread_start_routine;
+PER_THREAD struct span thread_signal_stack;
+
+/* Copies that thread's value of one of our thread-locals. */
+static void read_local(void *into, const struct thread *thread, const void *ours, size_t size)
+{
+    host_read(into, thread->pointer + ((uintptr_t)ours - (uintptr_t)__builtin_thread_pointer()),
+              size);
+}
+
+static bool is_in(struct span span, uintptr_t address)
+{
+    return address >= span.start && address < span.end;
+}
+
+static const struct backend *backend_of(const struct module *module)
+{
+    BACKENDS_FOR_EACH(backend) {
+        if (module_is_among(module, (*backend)->runtime_modules))
+            return *backend;
+    }
+    return NULL;
+}
+
+enum module_role roots_role(const struct module *module)
+{
+    static const char *const system_modules[] = {
+        "libc.so",     "libc-2",      "ld-",         "libasan.so",   "libtsan.so", "liblsan.so",
+        "libjemalloc", "libtcmalloc", "libmimalloc", "libtbbmalloc", NULL};
+    if (module_is_among(module, system_modules) || is_in(module->extent, (uintptr_t)&blocks))
+        return MODULE_OF_SYSTEM;
+    return backend_of(module) ? MODULE_OF_RUNTIME : MODULE_OF_PROGRAM;
+}
+
+static struct span descriptor_of(const struct thread *thread)
+{
+    return (struct span){thread->pointer + DESCRIPTOR_START, thread->pointer + DESCRIPTOR_END};
+}
+
+bool roots_thread_is_foreign(const struct thread *thread)
+{
+    uintptr_t words[(DESCRIPTOR_END - DESCRIPTOR_START) / WORD] = {0};
+    size_t count = host_read(words, descriptor_of(thread).start, sizeof words) / WORD;
+    read_local(words, thread, &thread_start_routine, WORD);
+    for (const struct module *module = modules_oldest(); module; module = module->newer) {
+        const struct backend *backend = module_is_loaded(module) ? backend_of(module) : NULL;
+        for (size_t i = 0; backend && !backend->may_use_heap && i < count; i++)
+            if (is_in(module->extent, words[i]) && !is_in(module->globals, words[i]))
+                return true;
+    }
+    return false;
+}
+
+static struct span static_locals_of(const struct thread *thread)
+{
+    enum { WHOLE_DESCRIPTOR = 0x900 }; /* which the size includes where the locals lie below it */
+    size_t size = WHOLE_DESCRIPTOR, alignment = 0;
+    if (_dl_get_tls_static_info)
+        _dl_get_tls_static_info(&size, &alignment);
+    return LOCALS_LIE_BELOW
+               ? (struct span){thread->pointer + WHOLE_DESCRIPTOR - size, thread->pointer}
+               : (struct span){thread->pointer + VECTOR_ENTRY, thread->pointer + size};
+}
+
+/* The static thread-locals and the descriptor, which lie on top of every stack but the main one. */
+static struct span top_of(const struct thread *thread)
+{
+    struct span locals = static_locals_of(thread), descriptor = descriptor_of(thread);
+    return LOCALS_LIE_BELOW ? (struct span){locals.start, descriptor.end}
+                            : (struct span){descriptor.start, locals.end};
+}
+
+void roots_exclude_thread(struct heap *heap, const struct thread *thread)
+{
+    const struct area *area = (struct area *)ranges_containing(&heap->areas, thread->pointer);
+    struct span span = top_of(thread);
+    if (area && area->follows_guard && !thread->is_main)
+        span = (struct span){area->range.start, span.end + -span.end % LINE};
+    heap_add_region(heap, span, REGION_EXCLUDED);
+    struct span signal_stack = {0};
+    read_local(&signal_stack, thread, &thread_signal_stack, sizeof signal_stack);
+    heap_add_region(heap, signal_stack, REGION_EXCLUDED);
+}
+
+/* The memory around an address in a stack, which may also be a heap object or a global. */
+static struct span stack_around(struct heap *heap, uintptr_t address)
+{
+    struct object object = heap_object_at(heap, address);
+    if (object.mark)
+        return (struct span){object.start, object.start + object.size};
+    const struct range *range = ranges_containing(&heap->regions, address);
+    if (range)
+        return (struct span){range->start, range_end(range)};
+    struct mapping mapping = host_mapping_at(address);
+    return (struct span){mapping.start, mapping.end};
+}
+
+void roots_visit_stack(struct heap *heap, const struct thread *thread, root_visitor *visit,
+                       void *data)
+{
+    struct span home = heap->main_stack;
+    if (!thread->is_main) {
+        home.end = top_of(thread).start;
+        home.start = stack_around(heap, home.end - 1).start;
+    }
+    uintptr_t pointer = thread->stack_pointer;
+    if (is_in(home, pointer))
+        home.start = pointer;
+    else if (pointer) /* it runs a coroutine, or a handler on a stack of its own */
+        visit(data, (struct span){pointer, stack_around(heap, pointer).end});
+    visit(data, home);
+}
+
+static void visit_around(struct span span, const struct span *holes, size_t count,
+                         root_visitor *visit, void *data)
+{
+    while (span.start < span.end) {
+        struct span first = {span.end, span.end};
+        for (size_t i = 0; i < count; i++)
+            if (holes[i].end > span.start && holes[i].start < first.start)
+                first = holes[i];
+        visit(data, (struct span){span.start, first.start});
+        span.start = first.end;
+    }
+}
+
+/* The thread's vector has an entry for each module, which points to that module's thread-locals. */
+void roots_visit_thread_locals(struct heap *heap, const struct thread *thread, root_visitor *visit,
+                               void *data)
+{
+    uintptr_t vector = heap_read(heap, thread->pointer + VECTOR_AT);
+    size_t length = heap_read(heap, vector - VECTOR_ENTRY), count = 0;
+    struct span holes[MOST_HOLES];
+    for (const struct module *module = modules_oldest(); module; module = module->newer) {
+        if (!module_is_loaded(module) || !module->tls_id || module->tls_id > length)
+            continue;
+        uintptr_t start = heap_read(heap, vector + module->tls_id * VECTOR_ENTRY);
+        struct span locals = {start, start + module->tls_size};
+        if (!start || locals.end < start) /* the thread has not used them */
+            continue;
+        if (roots_role(module) == MODULE_OF_PROGRAM)
+            visit(data, locals);
+        else if (count < MOST_HOLES)
+            holes[count++] = locals;
+    }
+    /* A library that was loaded later may have static ones that the vector does not show. */
+    visit_around(static_locals_of(thread), holes, count, visit, data);
+    visit(data, descriptor_of(thread));
+}

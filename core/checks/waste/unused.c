@@ -1,0 +1,135 @@
+/* Keeps each block's last upload until something uses it, or it is overwritten or ends. */
+#include "core/checks/waste/unused.h"
+
+#include "core/base/compiler.h"
+#include "core/base/ranges.h"
+#include "core/checks/waste/waste.h"
+#include "core/host/modules.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/kinds.h"
+#include "core/interface/spaces.h"
+#include "core/model/activity.h"
+#include "core/model/blocks.h"
+#include "core/model/devices.h"
+#include "core/model/launch_targets.h"
+#include "core/model/pointer_scan.h"
+#include "core/model/sites.h"
+
+#include <string.h>
+
+enum { PEEK = 256, LARGEST_OFFSET = 1 << 16, SMALLEST_ALLOCATION = 1 << 16 };
+
+static PER_PROCESS uint64_t launches, blind_launch, blind_serial;
+static PER_PROCESS bool is_always_blind;
+
+void unused_lose_track(void)
+{
+    blind_launch = ++launches;
+    blind_serial = blocks.last_serial;
+}
+
+void unused_note_texture(void)
+{
+    is_always_blind = true;
+}
+
+/* A table or a struct of pointers shows in its first bytes. */
+static bool holds_addresses(const void *bytes, size_t size)
+{
+    for (size_t at = 0; at + sizeof(uintptr_t) <= size && at < PEEK; at += sizeof(uintptr_t)) {
+        uintptr_t word = 0;
+        memcpy(&word, (const char *)bytes + at, sizeof word);
+        if (word >= blocks.lowest && word < blocks.highest && blocks_live_at(word))
+            return true;
+    }
+    return false;
+}
+
+static void mark_used(struct block *block)
+{
+    if (activity_of(block)) {
+        block->activity->upload.count = 0;
+        block->activity->was_used = true;
+    }
+}
+
+void unused_note_launch(const struct launch_targets *targets)
+{
+    bool is_blind = targets->is_partial || is_always_blind;
+    launches++;
+    for (const struct launch_target *each = targets->items; each < targets->items + targets->count;
+         each++) {
+        struct block *block = each->block;
+        uintptr_t value = each->word.value;
+        /* An array with a lower bound is passed as an address in front of it. */
+        if (!block && each->word.origin == ORIGIN_ARGUMENT) {
+            block = (struct block *)ranges_ceiling(&blocks.live, value);
+            block = block && block->range.start - value <= LARGEST_OFFSET ? block : NULL;
+        }
+        if (!block)
+            continue;
+        mark_used(block);
+        is_blind |= !block->activity || block->activity->holds_addresses ||
+                    block_place(block).space != SPACE_DEVICE;
+    }
+    if (is_blind)
+        unused_lose_track();
+}
+
+void unused_note_read(struct block *source, struct block *target)
+{
+    mark_used(source);
+    if (target)
+        target->activity->holds_addresses |= source->activity->holds_addresses;
+}
+
+static bool is_watched(const struct block *block)
+{
+    enum allocation_kind kind = block_kind(block);
+    return (kind == BLOCK_DEVICE || kind == BLOCK_POOLED || kind == BLOCK_VARIABLE) &&
+           block_place(block).space == SPACE_DEVICE && !block->exported &&
+           !modules_include_communicator() && !device_faulted;
+}
+
+static void check_upload(const struct block *block, const char *reason)
+{
+    const struct activity *activity = block->activity;
+    /* A kernel that was given the block only once may have stored its address for the others. */
+    bool may_be_used = launches != activity->launches_at_upload &&
+                       (blind_launch > activity->launches_at_upload || activity->launch_count == 1);
+    if (activity->upload.count && !may_be_used && is_watched(block))
+        waste_report(FINDING_UNUSED_COPY, reason, activity->upload, block, NULL);
+}
+
+void unused_note_write(struct block *block, size_t offset, struct wasted upload, const void *bytes)
+{
+    struct activity *activity = block->activity;
+    if (upload.count && (!bytes || holds_addresses(bytes, upload.bytes))) {
+        activity->holds_addresses = true;
+        is_always_blind |= block_kind(block) == BLOCK_GLOBAL;
+    }
+    if (upload.bytes < SMALLEST_WASTE)
+        return;
+    if (offset <= activity->upload_offset &&
+        offset + upload.bytes >= activity->upload_offset + activity->upload.bytes) {
+        check_upload(block, "overwritten");
+        activity->upload.count = 0;
+    }
+    if (upload.count && (!activity->upload.count || upload.bytes > activity->upload.bytes)) {
+        activity->upload = upload;
+        activity->upload_offset = offset;
+        activity->launches_at_upload = launches;
+    }
+}
+
+void unused_check_end(const struct block *block)
+{
+    const struct activity *activity = block->activity;
+    const struct site_key *site = &block->site->key;
+    if (activity && activity->upload.count)
+        check_upload(block, "ended");
+    else if (!(activity && activity->was_used) && block->range.size >= SMALLEST_ALLOCATION &&
+             block->serial > blind_serial && launches && is_watched(block))
+        waste_report(FINDING_UNUSED_ALLOCATION, "block",
+                     (struct wasted){{site->stack, site->api}, 1, block->range.size}, block, NULL);
+}

@@ -1,0 +1,19 @@
+/* Finds what no kernel was given: unused-copy and unused-allocation. Needs the lock. */
+#pragma once
+
+#include "core/model/activity.h"
+#include "core/model/blocks.h"
+#include "core/model/launch_targets.h"
+
+/* Any block that exists now may be used without our seeing it. */
+void unused_lose_track(void);
+/* From now on any kernel may read any block, through a texture. */
+void unused_note_texture(void);
+void unused_note_launch(const struct launch_targets *targets);
+/* The target is NULL for a download. */
+void unused_note_read(struct block *source, struct block *target);
+/* The upload has no count for a write of another kind. `bytes` are its source, if that is readable.
+ */
+void unused_note_write(struct block *block, size_t offset, struct wasted upload, const void *bytes);
+/* The block is freed, or the process ends. */
+void unused_check_end(const struct block *block);

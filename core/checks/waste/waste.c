@@ -1,0 +1,96 @@
+/* Prices waste, and finds small-copies, pageable-async-copy and allocation-churn. */
+#include "core/checks/waste/waste.h"
+
+#include "core/base/table.h"
+#include "core/findings/findings.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/kinds.h"
+#include "core/interface/operations.h"
+#include "core/model/activity.h"
+#include "core/model/blocks.h"
+#include "core/model/sites.h"
+#include "core/model/traffic.h"
+
+/* Round figures for a PCIe GPU. A copy's own time would include the wait for earlier kernels. */
+enum { CALL_NANOSECONDS = 3000, PINNED_BYTES_A_NANOSECOND = 25, PAGEABLE_BYTES_A_NANOSECOND = 10 };
+
+static struct finding advice(enum finding_kind kind, const char *reason, struct wasted wasted,
+                             const struct block *block)
+{
+    struct finding finding = finding_in_work(&wasted.work, kind, reason, block);
+    finding.key.severity = SEVERITY_ADVICE;
+    finding.block.freed_api = NULL;
+    finding.times = wasted.count;
+    finding.bytes = wasted.bytes;
+    finding.nanoseconds =
+        wasted.count * CALL_NANOSECONDS +
+        wasted.bytes / (wasted.is_pinned ? PINNED_BYTES_A_NANOSECOND : PAGEABLE_BYTES_A_NANOSECOND);
+    return finding;
+}
+
+void waste_report(enum finding_kind kind, const char *reason, struct wasted wasted,
+                  const struct block *block, const struct work *earlier)
+{
+    struct finding finding = advice(kind, reason, wasted, block);
+    if (earlier)
+        finding.earlier = *earlier;
+    if (kind == FINDING_UNUSED_ALLOCATION)
+        finding.nanoseconds = wasted.count * CALL_NANOSECONDS;
+    if (!block || !block->is_internal)
+        findings_add(&finding);
+}
+
+static struct finding advice_on_traffic(enum finding_kind kind, const struct traffic *row,
+                                        struct tally tally)
+{
+    struct finding finding =
+        advice(kind, "site",
+               (struct wasted){{row->key.stack, row->key.api}, tally.count, tally.bytes}, NULL);
+    finding.key.label = row->key.to_label ? row->key.to_label : row->key.from_label;
+    return finding;
+}
+
+static void judge_traffic(const struct traffic *row)
+{
+    enum { FEWEST = 4 };
+    if (row->small.count >= FEWEST) {
+        struct finding finding = advice_on_traffic(FINDING_SMALL_COPIES, row, row->small);
+        finding.nanoseconds = row->small.count * CALL_NANOSECONDS;
+        findings_add(&finding);
+    }
+    if (row->pageable.count >= FEWEST) {
+        struct finding finding = advice_on_traffic(FINDING_PAGEABLE_ASYNC_COPY, row, row->pageable);
+        finding.nanoseconds = row->pageable.bytes / PAGEABLE_BYTES_A_NANOSECOND -
+                              row->pageable.bytes / PINNED_BYTES_A_NANOSECOND;
+        finding_add_detail(&finding,
+                           DETAIL_NUMBER("not_waited_for", row->pageable.count - row->waited_for));
+        findings_add(&finding);
+    }
+}
+
+/* A pool makes allocations cheap, which is the remedy. */
+static void judge_site(const struct site *site)
+{
+    enum { FEWEST = 16 };
+    enum allocation_kind kind = site->key.kind;
+    uint64_t repeats = site->made - site->most_count;
+    if (!site->usage || kind == BLOCK_POOLED || kind == RESOURCE_PHYSICAL || repeats < FEWEST)
+        return;
+    struct wasted wasted = {
+        {site->key.stack, site->key.api}, repeats, site->made_bytes / site->made * repeats};
+    struct finding finding = advice(FINDING_ALLOCATION_CHURN, "site", wasted, NULL);
+    finding.key.label = site->last_label;
+    /* A free takes about as long, but may also wait for kernels. */
+    finding.nanoseconds = repeats * (CALL_NANOSECONDS + 2 * site->nanoseconds / site->made);
+    findings_add(&finding);
+}
+
+void waste_judge(void)
+{
+    TABLE_FOR_EACH(struct traffic, row, traffic_table()) {
+        judge_traffic(row);
+    }
+    TABLE_FOR_EACH(struct site, site, sites_all()) {
+        judge_site(site);
+    }
+}

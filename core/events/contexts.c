@@ -1,0 +1,60 @@
+/* Events of contexts, and of access between devices. */
+#include "core/events/contexts.h"
+
+#include "core/base/lock.h"
+#include "core/base/table.h"
+#include "core/base/tracking.h"
+#include "core/checks/access/faults.h"
+#include "core/checks/leaks/leaks.h"
+#include "core/interface/call.h"
+#include "core/model/blocks.h"
+#include "core/model/devices.h"
+#include "core/model/order.h"
+#include "core/model/resources.h"
+#include "core/strict/policy.h"
+
+void context_created(uintptr_t handle)
+{
+    tracking_note_use();
+    core_lock();
+    table_obtain(&contexts, &handle, sizeof handle, sizeof(struct context));
+    core_unlock();
+}
+
+void device_set_peer(struct call *call, int peer, bool accessible)
+{
+    core_lock();
+    bool is_known = device_note_peer(call->device, peer, accessible);
+    core_unlock();
+    if (is_known && accessible)
+        strict_grant_peer(call, peer);
+}
+
+void context_destroyed(struct call *call, uintptr_t context)
+{
+    if (call->fault) { /* our last look at the blocks met it */
+        faults_explain(call);
+        call->fault = NULL;
+    }
+    strict_context_ended(call, context);
+    call->fault = NULL;
+    if (!context || !leaks_judge_context(call, context))
+        return;
+
+    SCOPED_LOCK;
+    device_faulted = false;
+    order_finish_device(call, order_now());
+    BLOCKS_FOR_EACH(block) {
+        if (block->ownership.context == context) {
+            block->lost_in_reset = true;
+            block->freed_stack = call->stack;
+            block->freed_api = call->api;
+            blocks_retire(block);
+        }
+    }
+    TABLE_FOR_EACH(struct resource, resource, &resources) {
+        if (resource->ownership.context == context)
+            resource_forget(resource);
+    }
+    context_forget(context);
+}

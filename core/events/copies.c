@@ -1,0 +1,123 @@
+/* Takes a copy or a memset through the checks, and counts it. */
+#include "core/events/copies.h"
+
+#include "core/base/clock.h"
+#include "core/base/compiler.h"
+#include "core/base/lock.h"
+#include "core/base/tracking.h"
+#include "core/checks/access/copy_bounds.h"
+#include "core/checks/waste/duplicate_copies.h"
+#include "core/events/streams.h"
+#include "core/events/transfers.h"
+#include "core/interface/backend.h"
+#include "core/interface/call.h"
+#include "core/interface/copy_geometry.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
+#include "core/model/graphs.h"
+#include "core/model/order.h"
+#include "core/model/readable.h"
+#include "core/model/totals.h"
+#include "core/model/traffic.h"
+#include "core/stacks/stacks.h"
+
+HOT void copy_begin(struct call *call, struct copy *copy)
+{
+    if (copy_bytes(copy) == 0)
+        return;
+    stack_of(call);
+    copy_check_bounds(call, copy);
+    duplicates_before_copy(call, copy, copy_side_bytes(copy, &copy->to).start);
+    call->began = copy->is_memset ? 0 : clock_nanoseconds();
+}
+
+/* A copy within the GPU, or a memset, returns at once even in its synchronous form. */
+enum progress copy_usual_progress(const struct copy *copy)
+{
+    bool to_host = copy->to.place.space != SPACE_DEVICE,
+         from_host = copy->from.place.space != SPACE_DEVICE;
+    if (copy->is_memset)
+        return to_host && !copy->is_async ? COPY_MAY_BE_OVER : COPY_QUEUED;
+    bool blocks_host = copy->is_async ? copy->to.place.space == SPACE_HOST : to_host || from_host;
+    return blocks_host ? COPY_OVER : COPY_QUEUED;
+}
+
+static enum progress progress_of(const struct call *call, const struct copy *copy)
+{
+    if (!call->stream || copy->is_deferred || copy->is_replayed)
+        return COPY_QUEUED;
+    return call->backend->progress ? call->backend->progress(call, copy)
+                                   : copy_usual_progress(copy);
+}
+
+static int device_of(const struct call *call, const struct side *side)
+{
+    bool has_one = side->place.space == SPACE_DEVICE && side->place.device != NO_DEVICE;
+    return has_one ? side->place.device : call->device;
+}
+
+/* A synchronous copy that involves another GPU comes between the work of all that take part. */
+static bool fences_devices(const struct call *call, const struct copy *copy)
+{
+    int to = device_of(call, &copy->to), from = device_of(call, &copy->from);
+    if (!call->stream || copy->is_async || copy->is_replayed ||
+        (to == call->device && from == call->device && !copy->names_peers))
+        return false;
+    order_assume_device_finished(call, call->device);
+    order_assume_device_finished(call, to);
+    order_assume_device_finished(call, from);
+    return true;
+}
+
+static void try_reading(const struct copy *copy, struct side *side, struct copied_bytes bytes)
+{
+    if (!side->is_readable && side_is_on_host(side) && !copy->is_memset && !copy->is_deferred &&
+        !copy->is_replayed)
+        side->is_readable = readable_by_trial(bytes.start, bytes.size);
+}
+
+static void count(struct call *call, struct copy *copy, struct copied_bytes to,
+                  struct copied_bytes from)
+{
+    tracking_note_use();
+    if (copy->is_memset)
+        totals.memsets++;
+    else
+        traffic_count(call, copy, to.start, from.start, copy_bytes(copy));
+    if (!copy->is_replayed)
+        order_enqueue(call);
+    transfers_note(call, copy, to, from);
+}
+
+HOT void copy_end(struct call *call, struct copy *copy, enum outcome outcome)
+{
+    size_t bytes = copy_bytes(copy);
+    if (graph_takes(call, outcome))
+        graph_record(call, (struct step){STEP_COPY, .copy = *copy});
+    if (bytes == 0)
+        return;
+    struct copied_bytes to = copy_side_bytes(copy, &copy->to),
+                        from = copy_side_bytes(copy, &copy->from);
+    if (outcome == OUTCOME_REFUSED) {
+        core_lock();
+        copy_explain_refusal(call, copy, &copy->to);
+        copy_explain_refusal(call, copy, &copy->from);
+        core_unlock();
+    }
+    if (outcome != OUTCOME_DONE || call->captured)
+        return;
+    try_reading(copy, &copy->to, to);
+    try_reading(copy, &copy->from, from);
+    enum progress progress = progress_of(call, copy);
+    if (progress == COPY_STAGED)
+        stream_drained(call);
+    core_lock();
+    bool fences = fences_devices(call, copy);
+    count(call, copy, to, from);
+    if (progress != COPY_OVER && (fences || progress == COPY_MAY_BE_OVER))
+        order_assume_finished(call);
+    core_unlock();
+    duplicates_after_copy(call, copy, to.start, from.start);
+    if (progress == COPY_OVER)
+        wait_end(call, &(struct wait){WAIT_FOR_STREAM, .until = call->moment}, outcome);
+}

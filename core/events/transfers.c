@@ -1,0 +1,118 @@
+/* Passes a copy on to the checks that follow a block's history. */
+#include "core/events/transfers.h"
+
+#include "core/base/options.h"
+#include "core/base/ranges.h"
+#include "core/checks/access/initialisation.h"
+#include "core/checks/access/pending_copies.h"
+#include "core/checks/access/races.h"
+#include "core/checks/access/staging.h"
+#include "core/checks/waste/unused.h"
+#include "core/interface/call.h"
+#include "core/interface/copy_geometry.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
+#include "core/model/activity.h"
+#include "core/model/blocks.h"
+#include "core/model/devices.h"
+#include "core/model/launch_targets.h"
+#include "core/stacks/scopes.h"
+
+static struct block *block_of(const struct side *side, struct copied_bytes end)
+{
+    struct block *block = side->stated == STATED_ARRAY ? NULL : cached_block_at(end.start);
+    return block && activity_of(block) && end.size <= range_end(&block->range) - end.start ? block
+                                                                                           : NULL;
+}
+
+static bool is_linear(const struct copy *copy)
+{
+    return !copy->is_memset && !copy->is_replayed && copy->extent.height == 1 &&
+           copy->extent.depth == 1;
+}
+
+/* Whether the host can read this side's bytes in one piece, as they are when the call returns. */
+static bool is_plain(const struct copy *copy, const struct side *side)
+{
+    return is_linear(copy) && !copy->is_deferred && side_is_on_host(side) && side->is_readable;
+}
+
+/* A source that the program must leave alone until the copy is over. */
+static bool is_read_later(const struct copy *copy)
+{
+    return is_linear(copy) && side_is_on_host(&copy->from) &&
+           (copy->is_deferred ? copy->reads_later
+                              : copy->is_async && copy->from.place.space == SPACE_PINNED &&
+                                    !side_is_on_host(&copy->to));
+}
+
+static void note_read(struct call *call, const struct copy *copy, struct block *block,
+                      struct copied_bytes to, struct copied_bytes from)
+{
+    struct work work = {call->stack, call->api, NULL, call->moment};
+    size_t offset = from.start - block->range.start;
+    races_check_copy(call, block, false);
+    block->activity->copy = work;
+    if (initialisation_check_read(call, block, offset, from.size) || copy->is_replayed)
+        return;
+    if ((FEATURE_IS_ON(poison) || FEATURE_IS_ON(content_hashes)) &&
+        copy->from.place.space == SPACE_DEVICE && is_plain(copy, &copy->to)) {
+        if (copy->is_async && copy->to.place.space == SPACE_PINNED)
+            pending_copies_watch_download(&work, to.start, from.start, to.size);
+        else if (FEATURE_IS_ON(poison))
+            initialisation_check_poison(&work, block, offset, (const void *)to.start, to.size);
+    }
+    if (FEATURE_IS_ON(pending_copies) && is_read_later(copy))
+        pending_copies_watch_upload(&work, block, from.start, from.size);
+}
+
+static void note_write(struct call *call, const struct copy *copy, struct block *block,
+                       const struct block *source, struct copied_bytes to, struct copied_bytes from)
+{
+    struct activity *activity = block->activity;
+    size_t offset = to.start - block->range.start;
+    bool fills_it = to.size == block->range.size && copy->to.place.space != SPACE_PINNED;
+    races_check_copy(call, block, fills_it);
+    activity->copy = (struct work){call->stack, call->api, NULL, call->moment};
+    activity->written_at = call->moment;
+    activity->writes++;
+    bool is_upload = !copy->is_memset && !copy->is_replayed && side_is_on_host(&copy->from);
+    /* A framework's staging of a functor is followed word by word. */
+    if (!scope_is_dispatching())
+        unused_note_write(block, offset,
+                          (struct wasted){activity->copy, is_upload, to.size,
+                                          copy->from.place.space == SPACE_PINNED},
+                          is_plain(copy, &copy->from) ? (const void *)from.start : NULL);
+    if (fills_it)
+        activity->filling = activity->copy;
+    bool from_host = !copy->is_memset && (!source || block_place(source).space != SPACE_DEVICE ||
+                                          source->activity->is_host_supplied);
+    initialisation_note_write(block, offset, to.size, from_host);
+    if (!side_is_on_host(&copy->to))
+        staging_note_write(block, offset, to.size, is_plain(copy, &copy->from) ? from.start : 0);
+}
+
+void transfers_note(struct call *call, const struct copy *copy, struct copied_bytes to,
+                    struct copied_bytes from)
+{
+    struct block *target = block_of(&copy->to, to);
+    struct block *source = copy->is_memset ? NULL : block_of(&copy->from, from);
+    if (side_is_on_host(&copy->to))
+        pending_copies_forget(to.start, to.size);
+    if (copy->is_deferred && copy->to.place.space == SPACE_HOST && call->moment)
+        pending_copies_expect_writes(call->moment); /* no block has a record of this write */
+    if (FEATURE_IS_ON(pending_copies) && copy->from.place.space == SPACE_HOST &&
+        is_read_later(copy) && !device_reads_pageable(call->device))
+        pending_copies_watch_upload(&(struct work){call->stack, call->api, NULL, call->moment},
+                                    NULL, from.start, from.size);
+    if (source) {
+        note_read(call, copy, source, to, from);
+        unused_note_read(source, target);
+    }
+    if (target && !source && !copy->is_memset && !side_is_on_host(&copy->from))
+        target->activity->holds_addresses = true; /* of a source that we do not follow */
+    if (target)
+        note_write(call, copy, target, source, to, from);
+    else if (!side_is_on_host(&copy->to) && copy->to.stated != STATED_ARRAY)
+        initialisation_lose_track(); /* it may be another name of a block */
+}

@@ -1,9 +1,0 @@
-/* Explains a GPU's fault from the launches that had not finished. Call these without the lock. */
-#pragma once
-
-#include "core/call.h"
-
-/* The runtime has reported call->fault. Only the first report counts. */
-void faults_explain(struct call *call);
-/* The process is aborting. HIP's runtime does that on a fault, from a thread of its own. */
-void faults_explain_abort(void);

@@ -1,0 +1,185 @@
+/* Groups findings, and announces each new error at once, so that a later hang cannot lose it. */
+#include "core/findings/findings.h"
+
+#include "core/base/compiler.h"
+#include "core/base/log.h"
+#include "core/base/options.h"
+#include "core/base/table.h"
+#include "core/base/tracking.h"
+#include "core/interface/call.h"
+#include "core/interface/kinds.h"
+#include "core/interface/operations.h"
+#include "core/model/blocks.h"
+#include "core/model/devices.h"
+#include "core/model/sites.h"
+#include "core/stacks/scopes.h"
+#include "core/stacks/stacks.h"
+
+#include <string.h>
+
+enum { MOST_PER_SEVERITY = 1 << 16, MOST_ANNOUNCED = 100 };
+
+static PER_PROCESS struct table findings, provisional;
+static PER_PROCESS bool is_provisional;
+static PER_PROCESS int expectations[FINDING_KIND_COUNT];
+static PER_PROCESS unsigned distinct[SEVERITY_COUNT], announced;
+
+void finding_set_block(struct finding *finding, const struct block *block)
+{
+    if (!block)
+        return;
+    finding->key.site = block->site;
+    finding->key.label = block->label;
+    finding->bytes = block->range.size;
+    finding->block = *block;
+}
+
+struct finding finding_in_work(const struct work *work, enum finding_kind kind, const char *reason,
+                               const struct block *block)
+{
+    struct finding finding = {
+        .key = {kind, SEVERITY_ERROR, reason, work->api, work->stack, .kernel = work->kernel}};
+    finding_set_block(&finding, block);
+    return finding;
+}
+
+struct finding finding_in_call(const struct call *call, enum finding_kind kind, const char *reason,
+                               const struct block *block)
+{
+    struct finding finding =
+        finding_in_work(&(struct work){call->stack, call->api}, kind, reason, block);
+    finding.muted = call->muted;
+    finding.is_now = true;
+    return finding;
+}
+
+struct finding finding_of_leftover(const struct block *block, const char *reason)
+{
+    const struct site_key *site = &block->site->key;
+    return finding_in_work(&(struct work){site->stack, site->api}, FINDING_LEAK, reason, block);
+}
+
+void finding_add_detail(struct finding *finding, struct detail detail)
+{
+    struct detail *place = finding->details;
+    while (place->name && place < finding->details + MOST_DETAILS - 1)
+        place++;
+    *place = detail;
+}
+
+/* Leaks wait for the report, because only the command knows whether a framework owns them. */
+static void announce(const struct finding_key *key)
+{
+    if (key->severity != SEVERITY_ERROR || finding_kind_class(key->kind) == CLASS_LEFTOVER ||
+        key->is_expected)
+        return;
+    tracking.must_halt = options.halt_on_error;
+    if (++announced <= MOST_ANNOUNCED)
+        log_line("ERROR %s in %s; details follow at exit%s", finding_kind_name(key->kind), key->api,
+                 options.suppressions[0] ? " unless it is suppressed" : "");
+    if (announced == MOST_ANNOUNCED)
+        log_line("further errors will be in the report only");
+}
+
+/*
+ * Without its site, the command cannot tell whether a finding is suppressed or a known owner's. So
+ * it accuses nobody, and if it might have failed the verdict, the report is incomplete.
+ */
+static struct finding_key without_site(const struct finding_key *key)
+{
+    static const char text[] = "there were too many sites to judge: over 65536 findings of one "
+                               "severity, or 262144 call stacks; later ones are counted by kind";
+    enum severity worst = key->severity == SEVERITY_SUSPECT ? SEVERITY_WARNING : key->severity;
+    bool may_be_leak = key->reason && strcmp(key->reason, "malloc") == 0;
+    if (!key->is_expected &&
+        ((long)worst <= options.fail_on || may_be_leak || key->kind == FINDING_RESOURCE_LEAK))
+        tracking_gap(text);
+    else
+        tracking_notice(text);
+    return (struct finding_key){
+        .kind = finding_kind_class(key->kind) == CLASS_LEFTOVER ? FINDING_HELD_AT_EXIT : key->kind,
+        .severity = SEVERITY_NOTE,
+        .reason = "other"};
+}
+
+struct finding_row *findings_add(const struct finding *finding)
+{
+    /* After a fault every call fails, and the program's reactions to that are not bugs. */
+    if (finding->muted ||
+        (device_faulted && finding_kind_class(finding->key.kind) != CLASS_LEFTOVER))
+        return NULL;
+    struct finding_key key = finding->key;
+    struct table *table = is_provisional ? &provisional : &findings;
+    key.is_expected = expectations[key.kind] > 0;
+    bool needs_stack = finding_kind_class(key.kind) == CLASS_LEFTOVER || options.suppressions[0];
+    if ((!key.at && needs_stack && stacks_have_run_out()) ||
+        (distinct[key.severity] >= MOST_PER_SEVERITY && !table_find(table, &key, sizeof key)))
+        key = without_site(&key);
+    struct finding_row *row = table_obtain(table, &key, sizeof key, sizeof *row);
+    if (!row)
+        return NULL;
+    tracking.used |= !is_provisional;
+    bool is_first = !row->count;
+    row->count += finding->times ? finding->times : 1;
+    if (!is_first) {
+        bool adds_up =
+            finding_kind_class(key.kind) == CLASS_LEFTOVER || key.severity == SEVERITY_ADVICE;
+        row->finding.bytes += adds_up ? finding->bytes : 0;
+        row->finding.nanoseconds += finding->nanoseconds;
+    } else if (key.api) {
+        row->finding = *finding;
+        row->finding.key = key;
+        row->finding.scope = finding->is_now ? scopes_text() : NULL;
+        distinct[key.severity] += !is_provisional;
+        announce(&key);
+    } else {
+        row->finding.bytes = finding->bytes;
+    }
+    return row;
+}
+
+bool findings_repeat(struct finding_row *row)
+{
+    const struct finding_key *key = &row->finding.key;
+    bool is_same = !device_faulted && key->is_expected == (expectations[key->kind] > 0);
+    row->count += is_same;
+    return is_same;
+}
+
+void findings_begin_provisional(void)
+{
+    is_provisional = true;
+}
+
+void findings_end_provisional(void)
+{
+    TABLE_FOR_EACH(struct finding_row, row, &provisional) {
+        table_remove(&provisional, row, sizeof *row);
+    }
+    is_provisional = false;
+}
+
+const struct table *findings_provisional(void)
+{
+    return &provisional;
+}
+
+void findings_begin_expecting(enum finding_kind kind)
+{
+    expectations[kind]++;
+}
+
+void findings_end_expecting(const struct call *call, enum finding_kind expected, long found)
+{
+    expectations[expected]--;
+    if (found)
+        return;
+    struct finding finding = finding_in_call(call, FINDING_UNMET_EXPECTATION, "none", NULL);
+    finding.key.label = finding_kind_name(expected);
+    findings_add(&finding);
+}
+
+const struct table *findings_table(void)
+{
+    return &findings;
+}

@@ -1,0 +1,180 @@
+/*
+ * Everything that depends on the processor.
+ *
+ * ARCH_ROUTED_FUNCTION defines a function of two arguments that asks route(first, second, caller)
+ * for a function and jumps to it, so that this function sees the original return address.
+ * ARCH_STACK_SWITCH defines name(data, function, top), which calls function(data) on another stack.
+ * ARCH_WIPING_FUNCTION defines a function that zeroes the next KiB of stack, and jumps to another.
+ * arch_branch_target says where these bytes would lead if they were a direct call or jump, or 0.
+ * ARCH_WIDE_VECTORS lets a function use wider vectors than every such processor has.
+ */
+#pragma once
+
+#include "core/host/address_space.h"
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+#include <ucontext.h>
+
+#define ARCH_FUNCTION(name, body)                                                                  \
+    __asm__(".pushsection .text\n.balign 16\n.globl " #name "\n.type " #name ", %function\n" #name \
+            ":\n.cfi_startproc\n" body ".cfi_endproc\n"                                            \
+            ".size " #name ", . - " #name "\n.popsection")
+
+#if defined(__x86_64__)
+
+#define ARCH_OLDEST_GLIBC "GLIBC_2.2.5"
+
+/* The loader chooses among the clones before a sanitizer is ready. Old clangs lack them. */
+#if !defined(__clang__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define ARCH_WIDE_VECTORS __attribute__((target_clones("avx2", "default")))
+#endif
+
+#define ARCH_ROUTED_FUNCTION(name, route)              \
+    ARCH_FUNCTION(name, "endbr64\n"                    \
+                        "mov (%rsp), %rdx\n"           \
+                        "sub $24, %rsp\n"              \
+                        ".cfi_adjust_cfa_offset 24\n"  \
+                        "mov %rdi, (%rsp)\n"           \
+                        "mov %rsi, 8(%rsp)\n"          \
+                        "call " #route "\n"            \
+                        "mov (%rsp), %rdi\n"           \
+                        "mov 8(%rsp), %rsi\n"          \
+                        "add $24, %rsp\n"              \
+                        ".cfi_adjust_cfa_offset -24\n" \
+                        "jmp *%rax\n")
+
+#define ARCH_WIPING_FUNCTION(name, next)             \
+    ARCH_FUNCTION(name, "endbr64\n"                  \
+                        "mov $-1024, %r11\n"         \
+                        "1: movq $0, (%rsp, %r11)\n" \
+                        "add $8, %r11\n"             \
+                        "jnz 1b\n"                   \
+                        "jmp " #next "\n")
+
+#define ARCH_STACK_SWITCH(name)                        \
+    ARCH_FUNCTION(name, ".hidden " #name "\n"          \
+                        "push %rbp\n"                  \
+                        ".cfi_adjust_cfa_offset 8\n"   \
+                        ".cfi_rel_offset %rbp, 0\n"    \
+                        "mov %rsp, %rbp\n"             \
+                        ".cfi_def_cfa_register %rbp\n" \
+                        "mov %rdx, %rsp\n"             \
+                        "call *%rsi\n"                 \
+                        "leave\n"                      \
+                        ".cfi_def_cfa %rsp, 8\n"       \
+                        "ret\n")
+
+static inline uintptr_t arch_instruction(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_RIP];
+}
+
+static inline uintptr_t arch_stack_pointer(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_RSP];
+}
+
+static inline bool arch_fault_is_write(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_ERR] & 2;
+}
+
+enum { ARCH_BRANCH_SIZE = 5 };
+
+static inline uintptr_t arch_branch_target(const char *bytes, uintptr_t address)
+{
+    enum { CALL = 0xe8, JUMP = 0xe9 };
+    unsigned char opcode = *bytes;
+    int32_t distance = 0;
+    memcpy(&distance, bytes + 1, sizeof distance);
+    return opcode == CALL || opcode == JUMP ? address + ARCH_BRANCH_SIZE + distance : 0;
+}
+
+#elif defined(__aarch64__)
+
+#define ARCH_OLDEST_GLIBC "GLIBC_2.17"
+
+#define ARCH_ROUTED_FUNCTION(name, route)              \
+    ARCH_FUNCTION(name, "hint 34\n" /* bti c */        \
+                        "stp x29, x30, [sp, -32]!\n"   \
+                        ".cfi_adjust_cfa_offset 32\n"  \
+                        ".cfi_rel_offset x30, 8\n"     \
+                        "stp x0, x1, [sp, 16]\n"       \
+                        "mov x2, x30\n"                \
+                        "bl " #route "\n"              \
+                        "mov x16, x0\n"                \
+                        "ldp x0, x1, [sp, 16]\n"       \
+                        "ldp x29, x30, [sp], 32\n"     \
+                        ".cfi_adjust_cfa_offset -32\n" \
+                        ".cfi_restore x30\n"           \
+                        "br x16\n")
+
+#define ARCH_WIPING_FUNCTION(name, next)          \
+    ARCH_FUNCTION(name, "hint 34\n"               \
+                        "mov x16, -1024\n"        \
+                        "1: str xzr, [sp, x16]\n" \
+                        "adds x16, x16, 8\n"      \
+                        "b.ne 1b\n"               \
+                        "b " #next "\n")
+
+#define ARCH_STACK_SWITCH(name)                       \
+    ARCH_FUNCTION(name, ".hidden " #name "\n"         \
+                        "stp x29, x30, [sp, -16]!\n"  \
+                        ".cfi_adjust_cfa_offset 16\n" \
+                        ".cfi_rel_offset x29, 0\n"    \
+                        ".cfi_rel_offset x30, 8\n"    \
+                        "mov x29, sp\n"               \
+                        ".cfi_def_cfa_register x29\n" \
+                        "mov sp, x2\n"                \
+                        "blr x1\n"                    \
+                        "mov sp, x29\n"               \
+                        "ldp x29, x30, [sp], 16\n"    \
+                        ".cfi_def_cfa sp, 0\n"        \
+                        ".cfi_restore x29\n"          \
+                        ".cfi_restore x30\n"          \
+                        "ret\n")
+
+static inline uintptr_t arch_instruction(const ucontext_t *context)
+{
+    return context->uc_mcontext.pc;
+}
+
+static inline uintptr_t arch_stack_pointer(const ucontext_t *context)
+{
+    return context->uc_mcontext.sp;
+}
+
+/* Linux passes the fault's syndrome on. Emulators do not, but a plain store shows in its opcode. */
+static inline bool arch_fault_is_write(const ucontext_t *context)
+{
+    enum { SYNDROME_WRITE = 1 << 6, OPCODE_LOAD = 1 << 22 };
+    const unsigned char *at = context->uc_mcontext.__reserved;
+    for (const struct _aarch64_ctx *head; (head = (const void *)at)->magic; at += head->size)
+        if (head->magic == ESR_MAGIC)
+            return ((const struct esr_context *)head)->esr & SYNDROME_WRITE;
+    uint32_t opcode = OPCODE_LOAD;
+    host_read(&opcode, arch_instruction(context), sizeof opcode);
+    return !(opcode & OPCODE_LOAD);
+}
+
+enum { ARCH_BRANCH_SIZE = 4 };
+
+static inline uintptr_t arch_branch_target(const char *bytes, uintptr_t address)
+{
+    enum { OPCODE_BITS = 0x7c000000, B_OR_BL = 0x14000000 };
+    uint32_t code = 0;
+    memcpy(&code, bytes, sizeof code);
+    bool is_branch = address % ARCH_BRANCH_SIZE == 0 && (code & OPCODE_BITS) == B_OR_BL;
+    return is_branch ? address + (int32_t)(code << 6) / 16 : 0; /* 26 signed bits, in words */
+}
+
+#else
+#error "spacesan has not been ported to this processor: see core/host/arch.h"
+#endif
+
+#ifndef ARCH_WIDE_VECTORS
+#define ARCH_WIDE_VECTORS
+#endif

@@ -1,0 +1,15 @@
+/* Short-lived processes that the program cannot see: they send no SIGCHLD, and wait() skips them.
+ */
+#pragma once
+
+#include "core/host/scratch.h"
+
+/*
+ * Runs the job in a process that shares this one's memory, on a stack of its own, and waits for it.
+ * Unlike a thread, it may trace the program's threads. False if it ran out of time, or died.
+ */
+bool helper_run(void (*job)(void *), void *data, struct scratch *scratch, unsigned seconds);
+/* The same in a copy of this process, which can do it no harm. */
+bool helper_run_in_copy(void (*job)(void *), void *data, unsigned seconds);
+/* Runs a part of a job that may fault. False if it did, or if the job has no process of its own. */
+bool helper_try(void (*part)(void *), void *data);

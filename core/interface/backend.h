@@ -1,0 +1,127 @@
+/* What the core may know of a back end, and ask of it. */
+#pragma once
+
+#include "core/interface/spaces.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct call;
+struct copy;
+struct launch;
+struct writer;
+
+enum whereabouts {
+    RUNTIME_UNSURE,     /* it cannot say now: never grounds for a finding */
+    RUNTIME_DISOWNS_IT, /* pageable host memory, or nothing at all */
+    RUNTIME_OWNS_IT,
+    RUNTIME_ACCEPTS_IT, /* a GPU can use it, but it lies in no allocation of the runtime's */
+};
+
+struct location {
+    struct place place;
+    uintptr_t start;
+    size_t size; /* 0 when the runtime does not say */
+};
+
+struct device_traits {
+    bool reads_pageable; /* its kernels can use pageable host memory */
+    size_t free_bytes;
+    size_t granule; /* of its virtual memory, or 0 if it has none */
+};
+
+/* 0 stands for a limit that is not known. */
+struct launch_limits {
+    unsigned grid[3], block[3];
+    unsigned threads, kernel_threads; /* in a block: on this device, and for this kernel */
+    size_t shared_bytes;
+    uint64_t resident_blocks;
+};
+
+/* Memory that strict mode works on. */
+struct device_span {
+    uintptr_t start;
+    size_t size;
+    struct place place;
+    uintptr_t context;
+};
+
+/* How far a copy or a memset has come when its call returns. */
+enum progress {
+    COPY_QUEUED,
+    COPY_STAGED,      /* its stream's earlier work is over, and its own bytes are under way */
+    COPY_MAY_BE_OVER, /* the runtime may have waited, and does not promise to */
+    COPY_OVER,
+};
+
+enum { POISON = 0xfff5 }; /* repeated, it is a NaN of every width */
+
+/*
+ * The operations are called without the lock, and must leave no trace in the runtime.
+ * Those after `locate` are optional.
+ */
+struct backend {
+    const char *name;
+    /* Optional. Prefixes of the file names of the runtime itself, whose globals are not the
+     * program's. */
+    const char *const *runtime_modules;
+    /* Optional. The same for the part of it that answers a kernel's fault with abort(). */
+    const char *const *aborts_in;
+    /* Optional. Runs at the first GPU call, perhaps on several threads at once. */
+    void (*start)(void);
+    /* Optional. Runs before each hook. */
+    void (*enter)(struct call *call);
+    /* Asks the runtime about an address that has no live record. */
+    enum whereabouts (*locate)(const struct call *call, uintptr_t address,
+                               struct location *location);
+    void (*describe_device)(struct call *call, int device, struct device_traits *traits);
+    void (*launch_limits)(struct call *call, const struct launch *launch,
+                          struct launch_limits *limits);
+    /* Without it, only a copy that blocks the host in every runtime counts as over. */
+    enum progress (*progress)(const struct call *call, const struct copy *copy);
+    /* Whether a plain free of stream-ordered memory returns without a wait for the device. */
+    bool (*frees_pooled_at_once)(void);
+    /* Waits for the call's stream, or for its whole device. Not while a capture is open. */
+    bool (*synchronize)(struct call *call, bool whole_device);
+    bool (*has_open_capture)(void);
+    bool accepts_bad_launches; /* so even one that succeeds is held against the limits */
+    bool may_use_heap;         /* its device may be the CPU, whose memory comes from malloc */
+    bool has_ipc; /* an export hands out an allocation's start, so nothing may lie in front */
+
+    /* For spacesan.h. These go through the hooks, as the program's own calls do. */
+    const struct allocator {
+        bool (*is_usable)(bool may_start); /* by this thread, now or once it has been started */
+        void *(*allocate)(enum space space, size_t size);
+        void (*deallocate)(struct place place, void *address);
+        bool (*copy)(void *to, struct place to_place, const void *from, struct place from_place,
+                     size_t size, bool fence);
+        /* Writes a line on the device. False past the last. */
+        bool (*describe)(int device, struct writer *out);
+    } * allocator;
+
+    /* Strict mode's tools. They wait for their own work, and for no other. */
+    bool (*poison)(struct call *call, struct device_span span, bool in_stream);
+    bool (*read)(struct call *call, struct device_span span, void *into);
+    void (*release)(struct call *call, struct device_span span, bool is_pooled);
+    /* Has the call's stream write the value to host memory, in a page that stays mapped. For 0, it
+     * only makes that page ready. */
+    bool (*mark)(struct call *call, volatile uint32_t *where, uint32_t value);
+    uintptr_t (*reserve)(struct call *call, size_t size);
+    bool (*map)(struct call *call, struct device_span span);
+    bool (*grant)(struct call *call, struct device_span span, int device);
+    void (*unmap)(struct call *call, struct device_span span);
+    void (*unreserve)(struct call *call, struct device_span span);
+};
+
+/* The linker gathers the back ends, so the list is there even before constructors have run. */
+#define BACKEND_REGISTER(table)                           \
+    static const struct backend *const registered_##table \
+        __attribute__((used, section("spacesan_backends"))) = &(table)
+
+extern const struct backend *const __start_spacesan_backends[] __attribute__((weak));
+extern const struct backend *const __stop_spacesan_backends[] __attribute__((weak));
+
+#define BACKENDS_FOR_EACH(each)                                         \
+    for (const struct backend *const *each = __start_spacesan_backends; \
+         each != __stop_spacesan_backends; each++)

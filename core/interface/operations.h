@@ -1,0 +1,212 @@
+/* What a program asks of a GPU runtime, in terms that are the same for every back end. */
+#pragma once
+
+#include "core/base/ranges.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/backend.h"
+#include "core/interface/spaces.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct stack;
+
+struct allocation {
+    enum allocation_kind kind;
+    struct place place;
+    uintptr_t address;
+    size_t size;
+    uintptr_t context; /* destroying it frees the block; 0 if the block outlives contexts */
+    const char *label;
+    /* The physical memory of a BLOCK_MAPPED, the module of a BLOCK_GLOBAL, or the host's address
+       of a BLOCK_VARIABLE. */
+    uintptr_t owner;
+    uintptr_t made_in; /* the current context, where that does not own the block */
+    bool is_shared;    /* others may write it at any time */
+
+    /* Strict mode's: all bytes at the address, those in front of the block, and the guard's. */
+    size_t total, front, guard;
+};
+
+#define ACCEPTS(kind) (1U << (kind))
+
+struct release {
+    uintptr_t address;
+    unsigned accepts;  /* the makes of block that this call is meant for */
+    uint64_t serial;   /* set by release_begin */
+    bool names_device; /* the call's device must be the block's */
+
+    /* Set by release_begin, for a plain free of stream-ordered memory that waits for nothing. */
+    bool skips_wait;
+    uint64_t born;
+
+    /* Set by release_begin, in strict mode. */
+    uintptr_t for_runtime; /* the address to forward */
+    bool is_taken_over;    /* the call is not to be forwarded */
+    bool is_refused;       /* and is to fail */
+    bool device_is_idle;
+};
+
+struct extent {
+    size_t width, height, depth; /* bytes, rows, slices */
+};
+
+struct handle {
+    uintptr_t value;
+    /* 0 for a handle that is unique like a pointer. A small number needs a scope to be unique. */
+    uintptr_t scope;
+};
+
+struct creation {
+    enum allocation_kind kind;
+    struct handle handle;
+    uintptr_t context, subject;
+    struct place place;
+    size_t bytes;
+    struct extent extent;
+    size_t element_size;
+    bool is_non_blocking; /* a stream that does not wait for the legacy stream */
+};
+
+/* What the call says that one side is. */
+enum stated { STATED_NOTHING, STATED_HOST, STATED_DEVICE, STATED_ARRAY };
+
+struct side {
+    enum stated stated;
+    uintptr_t address;  /* or an array's handle */
+    size_t x, y, z;     /* where the copy begins: bytes, rows, slices */
+    size_t pitch, rows; /* bytes from row to row, rows from slice to slice; 0 if packed */
+
+    /* Filled in by copy_begin. */
+    struct place place;
+    struct location foreign; /* memory whose bounds count only if the runtime refuses the copy */
+    bool is_readable;        /* by the CPU, once the runtime has accepted the copy */
+};
+
+struct copy {
+    struct side to, from;
+    struct extent extent;
+    bool is_memset; /* there is no source */
+    bool is_async;
+    bool is_deferred; /* not even a pageable side is used before the call returns */
+    bool reads_later; /* a deferred copy whose source must stay as it is until the copy is over */
+    bool is_replayed;
+    bool names_peers; /* the call takes a device or a context for each side */
+    bool wraps;       /* in an array, it may run on from one row into the next */
+    enum { TARGET_UNKNOWN, TARGET_INTACT, TARGET_CHANGED } target; /* since the last upload to it */
+};
+
+static inline struct side side_at(enum stated stated, uintptr_t address)
+{
+    return (struct side){.stated = stated, .address = address};
+}
+
+static inline struct side side_shifted(struct side side, size_t x, size_t y, size_t z, size_t pitch,
+                                       size_t rows)
+{
+    return (struct side){side.stated, side.address, x, y, z, .pitch = pitch, .rows = rows};
+}
+
+/* Once copy_begin has found its place. */
+static inline bool side_is_on_host(const struct side *side)
+{
+    return side->stated != STATED_ARRAY &&
+           (side->place.space == SPACE_HOST || side->place.space == SPACE_PINNED);
+}
+
+static inline struct copy copy_linear(struct side to, struct side from, size_t bytes)
+{
+    return (struct copy){.to = to, .from = from, .extent = {bytes, 1, 1}};
+}
+
+static inline struct copy copy_wrapping(struct side to, struct side from, size_t bytes)
+{
+    return (struct copy){.to = to, .from = from, .extent = {bytes, 1, 1}, .wraps = true};
+}
+
+static inline struct copy copy_between_peers(struct copy copy)
+{
+    copy.names_peers = true;
+    return copy;
+}
+
+static inline struct copy copy_fill(uintptr_t address, size_t pitch, size_t width, size_t rows)
+{
+    return (struct copy){.to = {STATED_DEVICE, address, .pitch = pitch},
+                         .extent = {width, rows, 1},
+                         .is_memset = true};
+}
+
+enum parameter_kind {
+    PARAMETER_UNKNOWN, /* only the signature in the kernel's name can tell */
+    PARAMETER_POINTER,
+    PARAMETER_HOST_POINTER, /* one that the runtime could not translate */
+    PARAMETER_VALUE,
+    PARAMETER_OPAQUE, /* a number or a device address, and nothing says which */
+};
+
+struct parameter {
+    uint32_t offset, size;
+    enum parameter_kind kind;
+};
+
+enum { MOST_PARAMETERS = 256 };
+
+/* Equal descriptions are one object, which lasts as long as the process. */
+struct kernel {
+    const char *name;                    /* mangled */
+    uint32_t most_threads, shared_bytes; /* 0 where the back end asks the runtime instead */
+    uint64_t architecture;               /* a hash of the one for which those two hold */
+    uint32_t count;
+    uint32_t has_layout; /* without one, nobody knows what a launch hands to the kernel */
+    struct parameter parameters[];
+};
+
+static inline const char *kernel_name(const struct kernel *kernel)
+{
+    return kernel && kernel->name ? kernel->name : "?";
+}
+
+struct launch {
+    const struct kernel *kernel; /* NULL if unknown */
+    uintptr_t function;          /* the runtime's handle */
+    unsigned grid[3], block[3];
+    size_t shared_bytes;
+    bool cooperative;
+    /* One pointer to each argument, or all arguments in one buffer. */
+    void *const *arguments;
+    const void *packed;
+    size_t packed_size;
+    uint64_t resident_blocks; /* for a back end that has to ask before the launch */
+};
+
+/* A launch or a copy, as a finding or a later check refers to it. */
+struct work {
+    const struct stack *stack;
+    const char *api;
+    const char *kernel; /* NULL for a copy */
+    uint64_t moment;
+};
+
+enum wait_kind { WAIT_FOR_STREAM, WAIT_FOR_DEVICE, WAIT_FOR_EVENT };
+
+struct wait {
+    enum wait_kind kind;
+    uintptr_t event;
+    uint64_t until; /* set by wait_begin */
+};
+
+/* A framework's array: a block that it has just allocated, or host memory. */
+struct view {
+    uintptr_t address;
+    size_t size;
+    const char *label, *space_alias;
+    bool is_on_host, is_internal;
+};
+
+struct pool {
+    struct range range;
+    const char *name;
+    size_t red_zone; /* bytes behind each of its parts that the pool leaves unused */
+};

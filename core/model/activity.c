@@ -1,0 +1,50 @@
+/* Keeps the records of use, which only blocks that are used have. */
+#include "core/model/activity.h"
+
+#include "core/base/arena.h"
+#include "core/base/compiler.h"
+#include "core/interface/operations.h"
+#include "core/model/blocks.h"
+#include "core/model/order.h"
+#include "core/model/pointer_scan.h"
+
+NOINLINE void activity_begin(struct block *block)
+{
+    block->activity = arena_allocate(sizeof *block->activity);
+}
+
+void activity_free(struct activity *activity)
+{
+    if (!activity)
+        return;
+    candidates_free(&activity->contents);
+    arena_free(activity, sizeof *activity);
+}
+
+static bool is_repeat(const struct work *earlier, const struct work *launch)
+{
+    return earlier->stack == launch->stack && earlier->kernel == launch->kernel &&
+           moment_timeline(earlier->moment) == moment_timeline(launch->moment);
+}
+
+bool activity_note_launch(struct activity *activity, const struct work *launch,
+                          bool was_whole_argument)
+{
+    if (activity->launches[0].moment == launch->moment)
+        was_whole_argument |= activity->was_whole_argument[0];
+    else
+        activity->launch_count++;
+    /* Each takes the place of the next. A shift would be compiled into calls of memmove. */
+    struct work moving = *launch;
+    for (size_t i = 0; i < RECENT_LAUNCHES; i++) {
+        struct work displaced = activity->launches[i];
+        bool was_whole = activity->was_whole_argument[i];
+        activity->launches[i] = moving;
+        activity->was_whole_argument[i] = was_whole_argument;
+        if (is_repeat(&displaced, launch))
+            return false;
+        moving = displaced;
+        was_whole_argument = was_whole;
+    }
+    return true;
+}

@@ -1,0 +1,223 @@
+/* Stores the steps of graphs, and follows changes to them. */
+#include "core/model/graphs.h"
+
+#include "core/base/arena.h"
+#include "core/base/compiler.h"
+#include "core/base/lock.h"
+#include "core/base/table.h"
+#include "core/base/tracking.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/model/pointer_scan.h"
+
+#include <string.h>
+
+static PER_PROCESS struct table graphs;
+PER_PROCESS bool graphs_lost_track;
+
+struct graph *graph_find(uintptr_t handle)
+{
+    return table_find(&graphs, &handle, sizeof handle);
+}
+
+static bool touches_memory(const struct step *step)
+{
+    return !step->disabled && step->kind != STEP_NOTHING && step->kind != STEP_LAUNCH &&
+           step->kind != STEP_SIGNAL;
+}
+
+static void tally(struct graph *graph, const struct step *step, int sign)
+{
+    if (!step->disabled && step->kind == STEP_LAUNCH)
+        graph->launches += sign;
+    else if (touches_memory(step))
+        graph->memory_steps += sign;
+    if (step->kind == STEP_ALLOCATE)
+        graph->allocations += sign;
+    if (step->kind == STEP_SIGNAL)
+        graph->signals += sign;
+    graph->checked = 0;
+}
+
+/* The step gets words of its own. */
+static void replace(struct graph *graph, struct step *step, struct step replacement)
+{
+    if (replacement.kind == STEP_LAUNCH)
+        replacement.words = candidates_keep(&replacement.words);
+    if (step->kind == STEP_LAUNCH)
+        candidates_free(&step->words);
+    tally(graph, step, -1);
+    *step = replacement;
+    tally(graph, step, 1);
+}
+
+static bool make_room(struct graph *graph)
+{
+    if (graph->count < graph->capacity)
+        return true;
+    size_t capacity = graph->capacity ? 2 * graph->capacity : 2;
+    struct step *steps = arena_allocate(capacity * sizeof *steps);
+    if (!steps)
+        return false;
+    if (graph->count)
+        memcpy(steps, graph->steps, graph->count * sizeof *steps);
+    arena_free(graph->steps, graph->capacity * sizeof *steps);
+    graph->steps = steps;
+    graph->capacity = capacity;
+    return true;
+}
+
+void graph_append(uintptr_t handle, const struct step *step)
+{
+    struct pointer_candidate room[MOST_POINTER_CANDIDATES];
+    struct step stored = *step;
+    core_lock();
+    if (step->kind == STEP_LAUNCH) {
+        stored.kernel = kernel_name(step->launch->kernel);
+        stored.words = (struct pointer_candidates){room, 0, MOST_POINTER_CANDIDATES};
+        candidates_of_arguments(&stored.words, step->launch);
+    }
+    struct graph *graph = table_obtain(&graphs, &handle, sizeof handle, sizeof *graph);
+    if (graph && make_room(graph))
+        replace(graph, &graph->steps[graph->count++], stored);
+    core_unlock();
+}
+
+COLD void graph_record(const struct call *call, struct step step)
+{
+    step.node = call->node;
+    graph_append(call->graph, &step);
+}
+
+void graph_append_graph(uintptr_t handle, uintptr_t other_handle, uintptr_t node)
+{
+    core_lock();
+    const struct graph *other = graph_find(other_handle);
+    struct graph *graph =
+        other ? table_obtain(&graphs, &handle, sizeof handle, sizeof *graph) : NULL;
+    for (size_t i = 0, count = graph ? other->count : 0; i < count && make_room(graph); i++) {
+        struct step step = other->steps[i];
+        step.node = node ? node : step.node;
+        step.borrowed = !node;
+        replace(graph, &graph->steps[graph->count++], step);
+    }
+    core_unlock();
+}
+
+/* The first step of the node, or the end of the steps. */
+static size_t position_of(struct graph *graph, uintptr_t node)
+{
+    for (size_t i = 0; i < graph->count; i++) {
+        size_t at = (graph->cursor + i) % graph->count;
+        if (graph->steps[at].node != node)
+            continue;
+        while (at > 0 && graph->steps[at - 1].node == node)
+            at--;
+        return graph->cursor = at;
+    }
+    return graph->count;
+}
+
+#define STEPS_FOR_EACH(step, graph, of_node)                                                 \
+    for (struct step *step = (graph)->steps + ((of_node) ? position_of(graph, of_node) : 0); \
+         step < (graph)->steps + (graph)->count && (!(of_node) || step->node == (of_node));  \
+         step++)
+
+uintptr_t graph_of_node(uintptr_t node)
+{
+    uintptr_t handle = 0;
+    core_lock();
+    TABLE_FOR_EACH(struct graph, graph, &graphs) {
+        size_t at = handle ? graph->count : position_of(graph, node);
+        if (at < graph->count && !graph->steps[at].borrowed)
+            handle = graph->handle;
+    }
+    core_unlock();
+    return handle;
+}
+
+void graph_adopt_node(uintptr_t clone, uintptr_t original, uintptr_t node)
+{
+    core_lock();
+    struct graph *graph = graph_find(clone);
+    if (graph) {
+        STEPS_FOR_EACH(step, graph, original) {
+            step->node = node;
+            step->borrowed = false;
+        }
+    }
+    core_unlock();
+}
+
+static void discard(struct graph *graph)
+{
+    if (!graph)
+        return;
+    for (size_t i = 0; i < graph->count; i++)
+        replace(graph, &graph->steps[i], (struct step){STEP_NOTHING});
+    arena_free(graph->steps, graph->capacity * sizeof *graph->steps);
+    table_remove(&graphs, graph, sizeof *graph);
+}
+
+void graph_update(uintptr_t handle, uintptr_t node, uintptr_t donor_handle)
+{
+    core_lock();
+    struct graph *graph = graph_find(handle), *donor = graph_find(donor_handle);
+    size_t taken = 0;
+    if (graph && donor) {
+        STEPS_FOR_EACH(step, graph, node) {
+            struct step updated = taken < donor->count ? donor->steps[taken++] : (struct step){0};
+            updated.node = step->node;
+            updated.disabled = step->disabled;
+            updated.borrowed = step->borrowed;
+            replace(graph, step, updated);
+        }
+    }
+    if (donor && !taken) {
+        graphs_lost_track = true;
+        tracking_gap("a graph was changed through a node that spacesan does not know; "
+                     "from then on replays were counted but not checked");
+    }
+    discard(donor);
+    core_unlock();
+}
+
+void graph_enable_node(uintptr_t handle, uintptr_t node, bool enabled)
+{
+    core_lock();
+    struct graph *graph = graph_find(handle);
+    if (graph) {
+        STEPS_FOR_EACH(step, graph, node) {
+            struct step updated = *step;
+            updated.disabled = !enabled;
+            replace(graph, step, updated);
+        }
+    }
+    core_unlock();
+}
+
+void graph_free_on_launch(uintptr_t handle)
+{
+    core_lock();
+    struct graph *graph = graph_find(handle);
+    if (graph)
+        graph->frees_on_launch = true;
+    core_unlock();
+}
+
+void graph_forget(uintptr_t handle)
+{
+    core_lock();
+    discard(graph_find(handle));
+    core_unlock();
+}
+
+void graph_visit_launches(uintptr_t handle,
+                          void (*visit)(void *, const char *, const struct pointer_candidates *),
+                          void *data)
+{
+    const struct graph *graph = graph_find(handle);
+    for (size_t i = 0; graph && i < graph->count; i++)
+        if (graph->steps[i].kind == STEP_LAUNCH && !graph->steps[i].disabled)
+            visit(data, graph->steps[i].kernel, &graph->steps[i].words);
+}

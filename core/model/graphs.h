@@ -1,0 +1,82 @@
+/* Graphs as lists of steps, which count at each replay. Call these without the lock. */
+#pragma once
+
+#include "core/base/table.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/model/pointer_scan.h"
+
+enum step_kind {
+    STEP_NOTHING,
+    STEP_LAUNCH,
+    STEP_COPY,
+    STEP_ALLOCATE,
+    STEP_FREE,
+    STEP_SIGNAL, /* an event, a semaphore or a host function, which orders work unseen */
+};
+
+struct step {
+    enum step_kind kind;
+    uintptr_t node; /* for the steps of a child graph, the node that holds it */
+    bool disabled;
+    bool borrowed; /* from another graph, to which the node belongs */
+    union {
+        struct {
+            const struct launch *launch; /* need only last until the step is appended */
+            const char *kernel;          /* these two are then taken from it */
+            struct pointer_candidates words;
+        };
+        struct copy copy;
+        struct allocation allocation; /* STEP_FREE uses only the address */
+    };
+};
+
+struct graph {
+    struct entry entry;
+    uintptr_t handle;
+    struct step *steps;
+    size_t count, capacity;
+    /* A summary, so that a replay need not visit every kernel. */
+    size_t launches, memory_steps, allocations, signals;
+    uint64_t checked; /* 1 more than blocks.retired at the last check; 0 after a change */
+    size_t cursor; /* where the last search for a node ended; programs go through them in order */
+    bool frees_on_launch;
+};
+
+/* Adds a step at the end. The graph, named by any handle of the back end, comes into being. */
+void graph_append(uintptr_t graph, const struct step *step);
+/* Adds another graph's steps. If a node is given, they all count as that one. */
+void graph_append_graph(uintptr_t graph, uintptr_t other, uintptr_t node);
+
+/* For a back end that cannot read graphs back, and has their steps recorded as they are made. */
+static inline bool graph_takes(const struct call *call, enum outcome outcome)
+{
+    return call->graph && outcome == OUTCOME_DONE;
+}
+void graph_record(const struct call *call, struct step step);
+/* The graph that a node was made in, or 0. */
+uintptr_t graph_of_node(uintptr_t node);
+/* A clone's node has got a handle of its own. */
+void graph_adopt_node(uintptr_t clone, uintptr_t original, uintptr_t node);
+
+/*
+ * Gives the steps of a node, or all steps if that is 0, the parameters of a donor graph's steps.
+ * They keep their nodes, which later updates still refer to. The donor goes.
+ */
+void graph_update(uintptr_t graph, uintptr_t node, uintptr_t donor);
+void graph_enable_node(uintptr_t graph, uintptr_t node, bool enabled);
+/* Each replay first frees what the one before it left allocated. */
+void graph_free_on_launch(uintptr_t graph);
+void graph_forget(uintptr_t graph);
+
+/* These need the lock. */
+
+struct graph *graph_find(uintptr_t handle);
+/* A graph was changed in a way that we missed, so any step may be stale. */
+extern bool graphs_lost_track;
+
+/* Needs the lock. */
+void graph_visit_launches(uintptr_t graph,
+                          void (*visit)(void *data, const char *kernel,
+                                        const struct pointer_candidates *words),
+                          void *data);

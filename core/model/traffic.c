@@ -1,0 +1,110 @@
+/* Counts copies. */
+#include "core/model/traffic.h"
+
+#include "core/base/clock.h"
+#include "core/base/compiler.h"
+#include "core/base/lock.h"
+#include "core/base/table.h"
+#include "core/base/tracking.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
+#include "core/model/blocks.h"
+#include "core/model/suballocations.h"
+#include "core/model/totals.h"
+#include "core/stacks/scopes.h"
+#include "core/stacks/stacks.h"
+
+enum { MOST_ROWS = 1 << 16, SMALL_CLASSES = 2 };
+
+static PER_PROCESS struct table sites;
+static PER_THREAD struct {
+    struct traffic *row;
+    uint64_t work;
+} last_pageable;
+
+static uint64_t all_work(void)
+{
+    return totals.launches + totals.copies;
+}
+
+static unsigned size_class(size_t bytes)
+{
+    unsigned class = 0;
+    for (size_t most = 256; class < SIZE_CLASSES - 1 && bytes > most; most *= 16)
+        class ++;
+    return class;
+}
+
+static struct traffic *add(struct call *call, struct traffic_key key, size_t bytes)
+{
+    if (table_count(&sites) >= MOST_ROWS && !table_find(&sites, &key, sizeof key)) {
+        tracking_notice("the limit of 65536 rows of traffic was reached; later sites count as one");
+        key.stack = NULL;
+        key.from_label = key.to_label = NULL;
+    }
+    struct traffic *row = table_obtain(&sites, &key, sizeof key, sizeof *row);
+    if (row) {
+        row->copies++;
+        row->bytes += bytes;
+        row->sizes[size_class(bytes)]++;
+        row->is_untimed |= !call->began;
+        row->nanoseconds =
+            row->is_untimed ? 0 : row->nanoseconds + clock_nanoseconds() - call->began;
+    }
+    return row;
+}
+
+static const char *label_of(const struct block *record)
+{
+    return record ? record->label : NULL;
+}
+
+void traffic_count(struct call *call, const struct copy *copy, uintptr_t to, uintptr_t from,
+                   size_t bytes)
+{
+    const struct block *target = innermost_block_at(to), *source = innermost_block_at(from);
+    struct traffic *row =
+        add(call,
+            (struct traffic_key){call->stack, call->api, copy->from.place, copy->to.place,
+                                 label_of(source), label_of(target),
+                                 copy->is_async ? MANNER_ASYNC : MANNER_SYNC},
+            bytes);
+    totals.copies++;
+    if (!row || copy->is_replayed || scope_is_dispatching())
+        return;
+    uint64_t other_work = totals.launches + totals.allocations + 1;
+    if (size_class(bytes) < SMALL_CLASSES && row->other_work == other_work)
+        row->small = (struct tally){row->small.count + 1, row->small.bytes + bytes};
+    row->other_work = other_work;
+    if (copy->is_async && !copy->is_deferred &&
+        (copy->from.place.space == SPACE_HOST) != (copy->to.place.space == SPACE_HOST)) {
+        row->pageable = (struct tally){row->pageable.count + 1, row->pageable.bytes + bytes};
+        last_pageable.row = row;
+        last_pageable.work = all_work();
+    }
+}
+
+void traffic_note_wait(void)
+{
+    if (last_pageable.row && last_pageable.work == all_work())
+        last_pageable.row->waited_for++;
+    last_pageable.row = NULL;
+}
+
+void traffic_prefetched(struct call *call, uintptr_t address, size_t bytes, struct place to)
+{
+    stack_of(call);
+    core_lock();
+    struct block *block = blocks_live_at(address);
+    add(call,
+        (struct traffic_key){call->stack, call->api, place_of(SPACE_MANAGED, NO_DEVICE), to,
+                             label_of(block), NULL, MANNER_PREFETCH},
+        bytes);
+    core_unlock();
+}
+
+const struct table *traffic_table(void)
+{
+    return &sites;
+}

@@ -1,0 +1,398 @@
+/* The layout of the run record. */
+#include "core/record/record.h"
+
+#include "core/base/json_writer.h"
+#include "core/base/launcher.h"
+#include "core/base/log.h"
+#include "core/base/options.h"
+#include "core/base/table.h"
+#include "core/base/tracking.h"
+#include "core/base/writer.h"
+#include "core/findings/findings.h"
+#include "core/host/address_space.h"
+#include "core/host/module_files.h"
+#include "core/host/modules.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/kinds.h"
+#include "core/interface/operations.h"
+#include "core/interface/record_format.h"
+#include "core/interface/spaces.h"
+#include "core/model/blocks.h"
+#include "core/model/paddings.h"
+#include "core/model/sites.h"
+#include "core/model/totals.h"
+#include "core/model/traffic.h"
+#include "core/model/usage_history.h"
+#include "core/stacks/stacks.h"
+#include "core/strict/policy.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+/* [module, address within its file], or [address] if no module holds it. */
+static void emit_code_address(struct emitter *out, const char *key, uintptr_t address,
+                              unsigned long modules_version)
+{
+    struct module *module = (struct module *)modules_find(address, modules_version);
+    emit_open(out, key, '[');
+    if (module) {
+        module->is_mentioned = true;
+        emit_number(out, NULL, module->index);
+    }
+    emit_number(out, NULL, address - (module ? module->bias : 0));
+    emit_close(out, ']');
+}
+
+static void emit_source(struct emitter *out, const struct source *source)
+{
+    emit_open(out, NULL, '{');
+    emit_string(out, "function", source->function);
+    emit_path(out, "file", source->file);
+    emit_number(out, "line", source->line);
+    emit_string(out, "language", source->language == SOURCE_PYTHON ? "python" : "pragma");
+    emit_close(out, '}');
+}
+
+static void emit_stack(struct emitter *out, const char *key, const struct stack *stack,
+                       const char *api)
+{
+    emit_open(out, key, '{');
+    emit_string(out, "api", api);
+    emit_string(out, "range", stack_scope(stack));
+    if (stack && stack_depth(stack) >= (size_t)options.stack_depth &&
+        !frame_source(stack->frames[stack_depth(stack) - 1]))
+        emit_number(out, "cut_at", options.stack_depth);
+    emit_open(out, "frames", '[');
+    for (size_t i = 0; stack && i < stack_depth(stack); i++) {
+        if (frame_source(stack->frames[i]))
+            emit_source(out, frame_source(stack->frames[i]));
+        else
+            emit_code_address(out, NULL, stack->frames[i], stack_modules_version(stack));
+    }
+    emit_close(out, ']');
+    emit_close(out, '}');
+}
+
+static void emit_place(struct emitter *out, const char *space_key, const char *device_key,
+                       struct place place)
+{
+    emit_string(out, space_key, space_name(place.space));
+    if (place.device != NO_DEVICE)
+        emit_number(out, device_key, place.device);
+}
+
+static void emit_holders(struct emitter *out, const char *key, const struct holder *holders)
+{
+    emit_open(out, key, '[');
+    for (int i = 0; i < MOST_HOLDERS && holders[i].site; i++) {
+        emit_open(out, NULL, '{');
+        emit_number(out, "bytes", holders[i].bytes);
+        emit_stack(out, "stack", holders[i].site->key.stack, holders[i].site->key.api);
+        emit_close(out, '}');
+    }
+    emit_close(out, ']');
+}
+
+static void emit_subject(struct emitter *out, const struct site *site, const struct block *block)
+{
+    emit_open(out, "subject", '{');
+    emit_string(out, "type", allocation_kind_name(site->key.kind));
+    emit_string(out, "space_alias", site->space_alias);
+    if (block->site || site->usage)
+        emit_place(out, "space", "device", site->key.place);
+    if (block->site) {
+        emit_address(out, "address", block->range.start);
+        emit_number(out, "size", block->range.size);
+        emit_address(out, "stream", block->stream);
+        emit_number(out, "thread", block->thread);
+        emit_number(out, "milliseconds", block->milliseconds);
+    }
+    emit_close(out, '}');
+}
+
+static void emit_details(struct emitter *out, const struct detail *details)
+{
+    emit_open(out, "details", '{');
+    for (const struct detail *detail = details; detail < details + MOST_DETAILS; detail++) {
+        if (detail->text)
+            emit_string(out, detail->name, detail->text);
+        else if (detail->is_address)
+            emit_address(out, detail->name, detail->number);
+        else if (detail->name)
+            emit_number(out, detail->name, detail->number);
+    }
+    emit_close(out, '}');
+}
+
+static void emit_candidates(struct emitter *out, const struct work *candidates)
+{
+    emit_open(out, "candidates", '[');
+    for (int i = 0; i < MOST_CANDIDATES && candidates[i].api; i++) {
+        emit_open(out, NULL, '{');
+        emit_string(out, "kernel", candidates[i].kernel);
+        emit_stack(out, "stack", candidates[i].stack, candidates[i].api);
+        emit_close(out, '}');
+    }
+    emit_close(out, ']');
+}
+
+static void emit_finding(struct emitter *out, const struct finding_row *row)
+{
+    const struct finding *finding = &row->finding;
+    const struct finding_key *key = &finding->key;
+    emit_open(out, NULL, '{');
+    emit_string(out, "kind", finding_kind_name(key->kind));
+    emit_string(out, "severity", severity_name(key->severity));
+    emit_string(out, "reason", key->reason);
+    emit_number(out, "count", row->count);
+    emit_number(out, "bytes", finding->bytes);
+    emit_string(out, "label", key->label);
+    emit_string(out, "kernel", key->kernel);
+    emit_string(out, "range", finding->scope);
+    if (key->severity == SEVERITY_ADVICE)
+        emit_number(out, "nanoseconds", finding->nanoseconds);
+    if (key->is_expected)
+        emit_boolean(out, "expected", true);
+    if (finding->proof)
+        emit_number(out, "proof", finding->proof);
+    if (finding->candidates[0].api)
+        emit_candidates(out, finding->candidates);
+    if (key->site)
+        emit_subject(out, key->site, &finding->block);
+    emit_details(out, finding->details);
+    if (finding->global)
+        emit_code_address(out, "global", finding->global, finding->global_modules_version);
+    const struct site *site = finding->block.site;
+    if (site && site->key.kind == BLOCK_VARIABLE && site->key.stack && !key->label)
+        emit_code_address(out, "variable", finding->block.original,
+                          stack_modules_version(site->key.stack));
+    if (finding->holders[0].site)
+        emit_holders(out, "holders", finding->holders);
+    emit_open(out, "stacks", '{');
+    emit_stack(out, "at", key->at, key->api);
+    if (finding->earlier.api)
+        emit_stack(out, "earlier", finding->earlier.stack, finding->earlier.api);
+    if (finding->block.freed_api)
+        emit_stack(out, "freed", finding->block.freed_stack, finding->block.freed_api);
+    if (key->site)
+        emit_stack(out, "allocated", key->site->key.stack, key->site->key.api);
+    emit_close(out, '}');
+    emit_close(out, '}');
+}
+
+static void emit_findings(struct emitter *out, const struct table *findings,
+                          const struct record_context *context)
+{
+    TABLE_FOR_EACH(struct finding_row, row, findings) {
+        if (!context->wants || context->wants(&row->finding))
+            emit_finding(out, row);
+    }
+}
+
+static void emit_process(struct emitter *out, const struct record_context *context)
+{
+    struct utsname machine;
+    const char *rank = launcher_rank();
+    emit_open(out, "process", '{');
+    emit_number(out, "pid", getpid());
+    emit_string(out, "program", program_invocation_name);
+    emit_string(out, "host", uname(&machine) == 0 ? machine.nodename : NULL);
+    if (rank)
+        emit_number(out, "rank", strtoul(rank, NULL, 10));
+    emit_string(out, "job_id", launcher_id());
+    if (launcher_size())
+        emit_number(out, "job_size", launcher_size());
+    if (context->ending.is_yet_to_come)
+        emit_boolean(out, "running", true);
+    else if (context->ending.signal)
+        emit_number(out, "signal", context->ending.signal);
+    else
+        emit_number(out, "status", context->ending.status & 0xff);
+    emit_close(out, '}');
+}
+
+static void emit_totals(struct emitter *out)
+{
+    emit_open(out, "totals", '{');
+    emit_number(out, "allocations", totals.allocations);
+    emit_number(out, "frees", totals.frees);
+    emit_number(out, "copies", totals.copies);
+    emit_number(out, "memsets", totals.memsets);
+    emit_number(out, "launches", totals.launches);
+    emit_number(out, "resources", totals.resources);
+    emit_close(out, '}');
+}
+
+static void emit_strict(struct emitter *out)
+{
+    emit_open(out, "strict", '{');
+    emit_number(out, "guarded", strict_blocks.guarded);
+    emit_number(out, "zoned", strict_blocks.zoned);
+    emit_number(out, "plain", strict_blocks.plain);
+    emit_close(out, '}');
+}
+
+static void emit_sites(struct emitter *out, const struct usage *usage)
+{
+    emit_open(out, "sites", '[');
+    TABLE_FOR_EACH(struct site, site, sites_all()) {
+        if (site->usage != usage || !(site->bytes || site_bytes_at_peak(site)))
+            continue;
+        emit_open(out, NULL, '{');
+        emit_number(out, "bytes", site_bytes_at_peak(site));
+        emit_number(out, "at_exit", site->bytes);
+        emit_string(out, "label", site->last_label);
+        emit_stack(out, "stack", site->key.stack, site->key.api);
+        emit_close(out, '}');
+    }
+    emit_close(out, ']');
+}
+
+static void emit_timeline(struct emitter *out, struct usage *usage)
+{
+    usage_history_note(&usage->timeline, usage_history_now(), usage->live, usage->live);
+    emit_open(out, "timeline", '{');
+    emit_number(out, "step_milliseconds", 1UL << usage->timeline.shift);
+    emit_open(out, "bytes", '[');
+    for (unsigned i = 0; i <= usage->timeline.last; i++)
+        emit_number(out, NULL, usage->timeline.highest[i]);
+    emit_close(out, ']');
+    emit_close(out, '}');
+}
+
+static void emit_memory(struct emitter *out)
+{
+    emit_open(out, "memory", '[');
+    TABLE_FOR_EACH(struct usage, usage, sites_usages()) {
+        emit_open(out, NULL, '{');
+        emit_place(out, "space", "device", usage->place);
+        emit_number(out, "peak", usage->peak);
+        emit_number(out, "at_exit", usage->live);
+        emit_sites(out, usage);
+        emit_timeline(out, usage);
+        emit_close(out, '}');
+    }
+    emit_close(out, ']');
+}
+
+static void emit_traffic(struct emitter *out)
+{
+    static const char *const manners[] = {"sync", "async", "prefetch"};
+    emit_open(out, "traffic_sites", '[');
+    TABLE_FOR_EACH(struct traffic, traffic, traffic_table()) {
+        emit_open(out, NULL, '{');
+        emit_place(out, "from", "from_device", traffic->key.from);
+        emit_place(out, "to", "to_device", traffic->key.to);
+        emit_number(out, "copies", traffic->copies);
+        emit_number(out, "bytes", traffic->bytes);
+        emit_string(out, "from_label", traffic->key.from_label);
+        emit_string(out, "to_label", traffic->key.to_label);
+        emit_string(out, "manner", manners[traffic->key.manner]);
+        emit_number(out, "nanoseconds", traffic->nanoseconds);
+        emit_open(out, "sizes", '[');
+        for (int i = 0; i < SIZE_CLASSES; i++)
+            emit_number(out, NULL, traffic->sizes[i]);
+        emit_close(out, ']');
+        emit_stack(out, "stack", traffic->key.stack, traffic->key.api);
+        emit_close(out, '}');
+    }
+    emit_close(out, ']');
+}
+
+/* A file that is gone travels in the record. One that may go before the run ends is copied. */
+static void emit_file(struct emitter *out, const struct module *module, const char *folder)
+{
+    struct span image = module_files_lost_image(module);
+    emit_path(out, "path", module->path);
+    emit_string(out, "build_id", module->build_id);
+    emit_number(out, "stamp", module->stamp);
+    const char *copy = folder ? module_files_copy(module, folder) : NULL;
+    emit_path(out, "copy", copy);
+    if (image.start && !copy)
+        emit_hex(out, "image_hex", (const void *)image.start, image.end - image.start);
+}
+
+static void emit_checks(struct emitter *out)
+{
+    emit_open(out, "checks", '[');
+    for (const struct option *option = option_table; option->name; option++) {
+        bool is_check = option->type == OPTION_FEATURE && strcmp(option->name, "symbolize") != 0;
+        long value =
+            is_check ? *(const long *)((const char *)&options + option->offset) : FEATURE_OFF;
+        if (value == FEATURE_AUTO ? options.mode == MODE_STRICT : value == FEATURE_ON)
+            emit_string(out, NULL, option->name);
+    }
+    emit_string(out, NULL, options.fence ? "fence" : NULL);
+    emit_string(out, NULL, options.exact_end ? "exact_end" : NULL);
+    emit_string(out, NULL, options.history ? "history" : NULL);
+    emit_string(out, NULL, options.rules == RULES_PORTABLE ? "rules=portable" : NULL);
+    emit_close(out, ']');
+}
+
+static void emit_modules(struct emitter *out, const char *folder)
+{
+    emit_open(out, "modules", '[');
+    for (const struct module *module = modules_oldest(); module; module = module->newer) {
+        if (!module->is_mentioned)
+            continue;
+        emit_open(out, NULL, '{');
+        emit_number(out, "index", module->index);
+        emit_file(out, module, folder);
+        emit_close(out, '}');
+    }
+    emit_close(out, ']');
+}
+
+bool record_write(int file, const struct record_context *context)
+{
+    static char buffer[1 << 16];
+    struct emitter out = {.writer = writer_open(buffer, sizeof buffer, file)};
+    emit_open(&out, NULL, '{');
+    emit_number(&out, "spacesan_record", RECORD_FORMAT);
+    emit_number(&out, "run_start", context->run_start);
+    emit_path(&out, "json_path", context->json_path);
+    emit_path(&out, "html_path", context->html_path);
+    emit_boolean(&out, "complete", !tracking.incomplete);
+    emit_string(&out, "mode", options.mode == MODE_STRICT ? "strict" : "watch");
+    emit_checks(&out);
+    emit_open(&out, "notices", '[');
+    for (size_t i = 0; tracking_nth_notice(i); i++)
+        emit_string(&out, NULL, tracking_nth_notice(i));
+    emit_close(&out, ']');
+    emit_process(&out, context);
+    emit_totals(&out);
+    if (options.mode == MODE_STRICT || has_paddings)
+        emit_strict(&out);
+    if (!context->wants) {
+        emit_memory(&out);
+        emit_traffic(&out);
+    }
+    emit_open(&out, "findings", '[');
+    emit_findings(&out, findings_table(), context);
+    emit_findings(&out, findings_provisional(), context);
+    emit_close(&out, ']');
+    emit_modules(&out, context->run_folder);
+    emit_close(&out, '}');
+    writer_format(&out.writer, "\n");
+    return writer_flush(&out.writer);
+}
+
+uint64_t record_log_summary(bool only_errors)
+{
+    uint64_t counts[SEVERITY_COUNT] = {0}, unreleased = 0;
+    TABLE_FOR_EACH(struct finding_row, row, findings_table()) {
+        if (row->finding.key.kind == FINDING_LEAK)
+            unreleased += row->finding.bytes;
+        else if (!row->finding.key.is_expected)
+            counts[row->finding.key.severity]++;
+    }
+    if (!only_errors || counts[SEVERITY_ERROR])
+        log_line(
+            "SUMMARY errors: %lu, warnings: %lu; %lu bytes leaked or left in a framework's pool; "
+            "%lu launches seen",
+            counts[SEVERITY_ERROR], counts[SEVERITY_WARNING], unreleased, totals.launches);
+    return counts[SEVERITY_ERROR];
+}

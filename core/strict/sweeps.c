@@ -1,0 +1,56 @@
+/* Goes over the padded blocks. */
+#include "core/strict/sweeps.h"
+
+#include "core/base/lock.h"
+#include "core/checks/access/red_zones.h"
+#include "core/interface/backend.h"
+#include "core/interface/call.h"
+#include "core/model/blocks.h"
+#include "core/model/devices.h"
+#include "core/model/order.h"
+#include "core/model/paddings.h"
+#include "core/strict/policy.h"
+#include "core/strict/quarantine.h"
+
+void sweep_finished(struct call *call)
+{
+    if (!has_paddings || device_faulted || !call->backend->read)
+        return;
+    for (struct padding padding;;) {
+        core_lock();
+        bool found = red_zones_take_due(call->backend, &padding);
+        core_unlock();
+        if (!found)
+            break;
+        red_zones_check(call, &padding);
+    }
+    quarantine_settle(call, false);
+    quarantine_trim(call, strict_budget(call), false);
+}
+
+bool sweep_has_work(const struct backend *backend)
+{
+    return has_paddings && padding_next(backend, &(struct padding){0});
+}
+
+static bool is_poisoned_yet(const struct padding *padding)
+{
+    core_lock();
+    const struct block *block = blocks_live_at(padding->user.start);
+    bool is = !padding->is_pooled || order_is_finished(block ? block->born : padding->freed_at);
+    core_unlock();
+    return is;
+}
+
+void sweep_all(struct call *call, uintptr_t context)
+{
+    for (struct padding padding = {0};
+         !device_faulted && !call->fault && padding_next(call->backend, &padding);) {
+        if (context && padding.memory.context != context)
+            continue;
+        if (padding.is_settled)
+            red_zones_check_freed(call, &padding);
+        else if (is_poisoned_yet(&padding))
+            red_zones_check(call, &padding);
+    }
+}

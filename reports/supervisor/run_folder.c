@@ -1,0 +1,109 @@
+/* Records are named TIME.PID, drafts end in a tilde, and hidden files belong to the records. */
+#include "reports/supervisor/run_folder.h"
+
+#include "core/base/launcher.h"
+#include "core/interface/record_format.h"
+#include "reports/support/fail.h"
+#include "reports/support/json.h"
+#include "shim/delivery/reporter.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { PATIENCE_MILLISECONDS = 5000 };
+
+char *run_folder_make(void)
+{
+    const char *chosen = getenv("TMPDIR");
+    char *pattern = format("%s/spacesan.XXXXXX", chosen && *chosen ? chosen : P_tmpdir);
+    char *folder = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
+    if (!folder)
+        fail("cannot make a folder like %s: %s; set TMPDIR", pattern, strerror(errno));
+    free(pattern);
+    setenv(RUN_FOLDER_VARIABLE, folder, true);
+    return folder;
+}
+
+int pid_of_record(const char *path)
+{
+    return strrchr(path, '.') ? (int)strtol(strrchr(path, '.') + 1, NULL, 10) : 0;
+}
+
+static bool is_empty(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) != 0 || !status.st_size;
+}
+
+static void read_gap(const char *path, json_t *gaps)
+{
+    char text[LONGEST_GAP];
+    FILE *file = fopen(path, "r");
+    append_text(gaps, "%s", file && fgets(text, sizeof text, file) ? text : "a process escaped");
+    if (file)
+        fclose(file);
+}
+
+/* A run that is one rank itself does not answer for the ranks on other machines. */
+static int is_for_us(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.' && !strchr(entry->d_name, '~') &&
+           !(launcher_rank() && strstr(entry->d_name, GAP_OF_REMOTE_RANKS));
+}
+
+void run_folder_await(const char *folder)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_for_us, NULL), waited = 0;
+    for (int i = 0; i < count; i++) {
+        char *path = format("%s/%s", folder, entries[i]->d_name);
+        while (is_empty(path) && kill(pid_of_record(path), 0) == 0 &&
+               waited++ < PATIENCE_MILLISECONDS) {
+            waitpid(-1, NULL, WNOHANG); /* an orphan that was killed is there until we reap it */
+            usleep(1000);
+        }
+        free(path);
+        free(entries[i]);
+    }
+    free(entries);
+}
+
+json_t *run_folder_read(const char *folder, json_t *gaps)
+{
+    struct dirent **entries = NULL;
+    json_t *records = json_array();
+    int count = scandir(folder, &entries, is_for_us, alphasort);
+    if (count < 0)
+        append_text(gaps, "the records in %s are lost: %s", folder, strerror(errno));
+    for (int i = 0; i < count; i++) {
+        char *path = format("%s/%s", folder, entries[i]->d_name);
+        if (strncmp(entries[i]->d_name, GAP_PREFIX, strlen(GAP_PREFIX)) == 0)
+            read_gap(path, gaps);
+        else if (!is_empty(path))
+            json_array_append_new(records, json_string_nocheck(path));
+        else
+            append_text(gaps, "process %d used a GPU and left no report: it %s",
+                        pid_of_record(path),
+                        kill(pid_of_record(path), 0) == 0 ? "is still running"
+                                                          : "was killed, or could not write one");
+        free(path);
+        free(entries[i]);
+    }
+    free(entries);
+    return records;
+}
+
+void run_folder_remove(const char *folder)
+{
+    DIR *entries = opendir(folder);
+    for (const struct dirent *entry = NULL; entries && (entry = readdir(entries));)
+        unlinkat(dirfd(entries), entry->d_name, 0);
+    if (entries)
+        closedir(entries);
+    rmdir(folder);
+}

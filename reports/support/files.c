@@ -1,0 +1,252 @@
+/*
+ * A report is written to a private draft beside its file, and then takes the file's name in one
+ * step. Processes that want the same file take turns by a lock on it.
+ */
+#include "reports/support/files.h"
+
+#include "core/base/options.h"
+#include "core/base/paths.h"
+#include "reports/support/fail.h"
+#include "reports/support/pipes.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+char *files_numbered(const char *path, long long number)
+{
+    const char *dot = strrchr(basename(path), '.');
+    int stem = (int)(dot ? (size_t)(dot - path) : strlen(path));
+    return format("%.*s.%lld%s", stem, path, number, path + stem);
+}
+
+/* Unlike realpath, this also follows a link to a file that is still to be made. */
+static char *follow_links(const char *path)
+{
+    enum { MOST_LINKS = 40 };
+    char *end = format("%s", path), target[PATH_MAX];
+    for (int i = 0; i < MOST_LINKS && paths_descriptor(end) < 0; i++) {
+        int length = (int)readlink(end, target, sizeof target);
+        if (length <= 0)
+            break;
+        int folder = target[0] == '/' ? 0 : (int)(basename(end) - end);
+        char *next = format("%.*s%.*s", folder, end, length, target);
+        free(end);
+        end = next;
+    }
+    return end;
+}
+
+int files_descriptor(const char *path)
+{
+    char *end = follow_links(path);
+    int descriptor = paths_descriptor(end);
+    free(end);
+    return descriptor;
+}
+
+/* The file system's own clock is coarse, and may be another machine's. */
+static bool fill(int file, const char *text)
+{
+    struct timespec now;
+    if (!pipes_write(file, text))
+        return false;
+    clock_gettime(CLOCK_REALTIME, &now);
+    futimens(file, (struct timespec[]){now, now});
+    return true;
+}
+
+static void give_permissions(int draft, const struct stat *old)
+{
+    mode_t mask = umask(0);
+    umask(mask);
+    mode_t mode = old ? old->st_mode & ACCESSPERMS : DEFFILEMODE & ~mask;
+    if (old && fchown(draft, old->st_uid, old->st_gid) != 0 && fchown(draft, -1, old->st_gid) != 0)
+        mode &= ~S_IRWXG; /* those rights were another group's */
+    fchmod(draft, mode);
+}
+
+static void discard(char *draft)
+{
+    int cause = errno;
+    if (draft)
+        unlink(draft);
+    free(draft);
+    errno = cause;
+}
+
+/* Returns the draft's path, or NULL. */
+static char *write_draft(const char *path, const char *text, const struct stat *old)
+{
+    char *draft = format("%.*s.spacesan.XXXXXX~", (int)(basename(path) - path), path);
+    int file = mkstemps(draft, 1);
+    if (file < 0) {
+        free(draft);
+        return NULL;
+    }
+    bool is_whole = fill(file, text);
+    give_permissions(file, old);
+    if (close(file) == 0 && is_whole)
+        return draft;
+    discard(draft);
+    return NULL;
+}
+
+static void rotate(const char *path)
+{
+    for (long age = options.snapshots; age > 0; age--) {
+        char *older = format("%s.%ld", path, age), *newer = format("%s.%ld", path, age - 1);
+        unlink(older);
+        if (age > 1)
+            rename(newer, older);
+        else if (link(path, older) != 0)
+            rename(path, older);
+        free(newer);
+        free(older);
+    }
+}
+
+/* Gives another process's report a second name, so that it can lose the first. */
+static bool set_aside(const char *path, long long pid)
+{
+    char *beside = files_numbered(path, pid);
+    bool is_kept = link(path, beside) == 0;
+    free(beside);
+    return is_kept;
+}
+
+/* The room is taken first, so that a full disk leaves the file as it was. */
+static bool overwrite(int file, const char *text)
+{
+    off_t size = (off_t)strlen(text);
+    errno = size ? posix_fallocate(file, 0, size) : 0;
+    return !errno && lseek(file, 0, SEEK_SET) == 0 && ftruncate(file, size) == 0 &&
+           fill(file, text);
+}
+
+/* A file in a folder that is not ours, or one that is mounted by itself, can only be overwritten.
+ */
+static enum claim replace(int file, const char *path, const char *text, bool keeps_old)
+{
+    struct stat old;
+    char *draft = fstat(file, &old) == 0 ? write_draft(path, text, &old) : NULL;
+    if (draft && keeps_old)
+        rotate(path);
+    bool is_written = draft && rename(draft, path) == 0;
+    discard(draft);
+    if (!is_written && (errno == EACCES || errno == EPERM || errno == EBUSY || errno == EROFS))
+        is_written = overwrite(file, text);
+    return is_written ? CLAIM_WRITTEN : CLAIM_FAILED;
+}
+
+static bool has_line(const char *text, const char *line, size_t length)
+{
+    for (; *text; text += strspn(text, "\r\n")) {
+        size_t present = strcspn(text, "\r\n");
+        if (present == length && memcmp(text, line, length) == 0)
+            return true;
+        text += present;
+    }
+    return false;
+}
+
+static enum claim add_lines(int file, const char *path, size_t size, const char *lines)
+{
+    char *text = must(calloc(size + strlen(lines) + 3, 1)), *end = text + size;
+    enum claim claim = CLAIM_FAILED;
+    errno = EILSEQ;
+    if (pread(file, text, size, 0) == (ssize_t)size && strlen(text) == size) {
+        if (size && end[-1] != '\n')
+            *end++ = '\n';
+        for (; *lines; lines += strspn(lines, "\n")) {
+            size_t length = strcspn(lines, "\n");
+            if (!has_line(text, lines, length))
+                end = stpcpy(mempcpy(end, lines, length), "\n");
+            lines += length;
+        }
+        claim = replace(file, path, text, false);
+    }
+    free(text);
+    return claim;
+}
+
+static enum claim claim_locked(int file, const char *path, const struct stat *status,
+                               struct writing writing)
+{
+    if (writing.adds_lines)
+        return add_lines(file, path, status->st_size, writing.text);
+    char top[2 * PATH_MAX] = {0};
+    const char *key = pread(file, top, sizeof top - 1, 0) > 0 ? strstr(top, PID_KEY) : NULL;
+    long long author = key ? strtoll(key + strlen(PID_KEY), NULL, 10) : 0;
+    bool is_of_this_run =
+        writing.run_start && status->st_size &&
+        status->st_mtim.tv_sec * 1000000000LL + status->st_mtim.tv_nsec >= writing.run_start;
+    if (author && strstr(top, SNAPSHOT_MARK) &&
+        (author == writing.pid || (writing.ends_run && is_of_this_run)))
+        return replace(file, path, writing.text, true);
+    if (is_of_this_run && !(writing.ends_run && author && set_aside(path, author)))
+        return CLAIM_TAKEN;
+    return replace(file, path, writing.text, false);
+}
+
+static enum claim claim_existing(const char *path, struct writing writing)
+{
+    for (;;) {
+        struct stat status, named;
+        int file = open(path, O_RDWR);
+        if (file < 0)
+            return CLAIM_FAILED;
+        flock(file, LOCK_EX);
+        bool is_current =
+            fstat(file, &status) == 0 && stat(path, &named) == 0 && named.st_ino == status.st_ino;
+        enum claim claim = is_current ? claim_locked(file, path, &status, writing) : CLAIM_FAILED;
+        close(file);
+        if (is_current) /* else it was replaced while we waited */
+            return claim;
+    }
+}
+
+/* Unlike a rename, a link fails if another process was faster. Not every file system has links. */
+static enum claim claim_new(char *path, struct writing writing)
+{
+    paths_make_folders(path);
+    char *draft = write_draft(path, writing.text, NULL);
+    bool is_written =
+        draft && (link(draft, path) == 0 || (errno != EEXIST && rename(draft, path) == 0));
+    discard(draft);
+    if (!is_written && errno == EEXIST)
+        return claim_existing(path, writing);
+    return is_written ? CLAIM_WRITTEN : CLAIM_FAILED;
+}
+
+static enum claim write_to_device(const char *path, const char *text)
+{
+    int file = pipes_open(path);
+    if (file < 0)
+        return CLAIM_FAILED;
+    bool is_written = pipes_write(file, text);
+    return close(file) == 0 && is_written ? CLAIM_WRITTEN : CLAIM_FAILED;
+}
+
+enum claim files_claim(const char *path, struct writing writing)
+{
+    struct stat status;
+    int descriptor = files_descriptor(path); /* its file may hold the program's own output */
+    if (descriptor >= 0)
+        return pipes_write(descriptor, writing.text) ? CLAIM_WRITTEN : CLAIM_FAILED;
+    bool exists = stat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode))
+        return write_to_device(path, writing.text);
+    if (!exists && errno != ENOENT)
+        return CLAIM_FAILED;
+    char *end = follow_links(path);
+    enum claim claim = exists ? claim_existing(end, writing) : claim_new(end, writing);
+    free(end);
+    return claim;
+}

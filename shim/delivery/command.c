@@ -1,0 +1,204 @@
+/* Finds the command beside the library, and tells it what the options ask for. */
+#include "shim/delivery/command.h"
+
+#include "core/base/clock.h"
+#include "core/base/compiler.h"
+#include "core/base/launcher.h"
+#include "core/base/log.h"
+#include "core/base/options.h"
+#include "core/base/paths.h"
+#include "core/base/writer.h"
+#include "core/interface/record_format.h"
+#include "core/record/record.h"
+#include "shim/delivery/spawn.h"
+#include "shim/loader/lookup.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { TIME_LIMIT_SECONDS = 120, NO_REPORT = -1 };
+
+static char library[PATH_MAX];
+static const char *settings;
+static uint64_t run_start;
+static char run_start_text[24];
+static PER_PROCESS atomic_bool is_busy;
+
+/* bash has a setenv of its own, which does not work before its main. */
+static void tell_children(const char *name, const char *value)
+{
+    __typeof__(setenv) *libc_setenv = lookup_real(RTLD_NEXT, "setenv");
+    libc_setenv(name, value, true);
+}
+
+static bool may_be_shared(const char *pattern)
+{
+    return *pattern && !strstr(pattern, "%p");
+}
+
+/* Processes that share one output path tell a sibling's file from an old one by this time. */
+static void agree_on_run_start(void)
+{
+    const char *inherited = getenv(RUN_START_VARIABLE);
+    run_start = inherited ? strtoull(inherited, NULL, 10) : clock_read(CLOCK_REALTIME);
+    struct writer out = writer_open(run_start_text, sizeof run_start_text, WRITER_NO_FILE);
+    writer_format(&out, "%lu", run_start);
+    if (!inherited && (may_be_shared(options.json) || may_be_shared(options.html) ||
+                       may_be_shared(options.gen_suppressions)))
+        tell_children(RUN_START_VARIABLE, run_start_text);
+}
+
+const char *command_run_start(void)
+{
+    return run_start_text;
+}
+
+static bool is_relative(const char *pattern)
+{
+    return *pattern && *pattern != '/';
+}
+
+static void agree_on_directory(void)
+{
+    if (!getenv(RUN_DIRECTORY_VARIABLE) &&
+        (is_relative(options.json) || is_relative(options.html) || is_relative(options.log_path) ||
+         is_relative(options.suppressions) || is_relative(options.gen_suppressions) ||
+         (!options.json[0] &&
+          (launcher_keeps_raw_records() || options.report_signal || options.report_interval))))
+        tell_children(RUN_DIRECTORY_VARIABLE, paths_directory());
+}
+
+void command_set_up(const char *options_text)
+{
+    Dl_info info;
+    settings = options_text;
+    if (!dladdr(library, &info) || !realpath(info.dli_fname, library))
+        library[0] = '\0';
+    agree_on_run_start();
+    agree_on_directory();
+}
+
+const char *command_library(void)
+{
+    return library;
+}
+
+void command_lock(void)
+{
+    while (atomic_exchange(&is_busy, true))
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+}
+
+void command_unlock(void)
+{
+    is_busy = false;
+}
+
+static const char *find_command(void)
+{
+    static const char *const folders[] = {".", LIBRARY_TO_COMMAND};
+    static char path[PATH_MAX];
+    for (size_t i = 0; i < LENGTH(folders) && library[0]; i++) {
+        struct writer out = writer_open(path, sizeof path, WRITER_NO_FILE);
+        writer_format(&out, "%.*s%s/spacesan/", (int)(basename(library) - library), library,
+                      folders[i]);
+        bool is_folder = access(path, F_OK) == 0;
+        path[out.length - 1] = '\0';
+        if (!is_folder && access(path, X_OK) == 0)
+            return path;
+    }
+    return NULL;
+}
+
+/* Never LD_PRELOAD, and nothing else that was meant for the program. */
+static const char *const *command_environment(void)
+{
+    static const char *const wanted[] = {"LD_LIBRARY_PATH=", "NO_COLOR=", "TERM="};
+    static const char *environment[LENGTH(wanted) + 1];
+    size_t count = 0;
+    for (char **entry = environ; entry && *entry; entry++)
+        for (size_t i = 0; i < LENGTH(wanted) && count < LENGTH(wanted); i++)
+            if (strncmp(*entry, wanted[i], strlen(wanted[i])) == 0)
+                environment[count++] = *entry;
+    environment[count] = NULL;
+    return environment;
+}
+
+/* If the program has closed a standard stream, a new descriptor would take its place. */
+int command_open_scratch(void)
+{
+    int low = memfd_create("spacesan", MFD_CLOEXEC);
+    int file = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(low);
+    return file;
+}
+
+int command_stage_record(struct record_context *context)
+{
+    int file = command_open_scratch();
+    context->run_start = run_start;
+    if (record_write(file, context) && lseek(file, 0, SEEK_SET) == 0)
+        return file;
+    close(file);
+    return -1;
+}
+
+/* The command's own standard output is the log, so it gets the program's under another number. */
+static const char *lend_standard_output(int *copy, char path[PATH_MAX])
+{
+    if (*copy < 0)
+        *copy = fcntl(STDOUT_FILENO, F_DUPFD, STDERR_FILENO + 1);
+    struct writer out = writer_open(path, PATH_MAX, WRITER_NO_FILE);
+    writer_format(&out, "/dev/fd/%d", *copy < 0 ? STDERR_FILENO : *copy);
+    return path;
+}
+
+static const char *expanded(const char *pattern, bool is_wanted, char path[PATH_MAX], int *copy)
+{
+    if (!is_wanted || !*pattern)
+        return "";
+    if (paths_descriptor(pattern) == STDOUT_FILENO)
+        return lend_standard_output(copy, path);
+    if (paths_expand(pattern, path))
+        return path;
+    log_line("a path in the options is too long; using stderr instead");
+    return "/dev/stderr";
+}
+
+int command_report(struct request request)
+{
+    static char paths[4][PATH_MAX];
+    int copy = -1;
+    const char *arguments[] = {
+        find_command(),
+        "report",
+        "-",
+        "--options",
+        settings ? settings : "",
+        "--error-exitcode",
+        options.error_exitcode ? "1" : "0",
+        "--suppressions",
+        expanded(options.suppressions, true, paths[0], &copy),
+        "--json",
+        expanded(request.json ? request.json : options.json, request.writes_files, paths[1], &copy),
+        "--html",
+        expanded(options.html, request.writes_files, paths[2], &copy),
+        "--gen-suppressions",
+        expanded(options.gen_suppressions, request.writes_files, paths[3], &copy),
+        request.flag,
+        NULL};
+    struct spawn spawn = {arguments, command_environment(), request.record, request.output,
+                          TIME_LIMIT_SECONDS};
+    int status = arguments[0] && request.record >= 0 ? spawn_and_wait(&spawn) : NO_REPORT;
+    close(request.record);
+    close(copy);
+    if (status != COMMAND_PASSED && status != COMMAND_FAILED_VERDICT)
+        log_line(arguments[0] ? "the spacesan command failed to make the report"
+                              : "the spacesan command is not beside the library");
+    return status;
+}

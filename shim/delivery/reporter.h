@@ -1,0 +1,21 @@
+/* Gets the run record to whoever makes the report. Async-signal-safe. Signals must be blocked. */
+#pragma once
+
+#include "core/record/record.h"
+
+/* In the folder of `spacesan run`, a file with such a name holds a sentence instead of a record. */
+#define GAP_PREFIX "gap."
+#define GAP_OF_REMOTE_RANKS "remote"
+enum { LONGEST_GAP = 256 };
+
+/* Comes last of all that read our variables, since it may hide them. */
+void reporter_set_up(void);
+/* Tells `spacesan run` what this process does that escapes it. Both are safe after vfork. */
+void reporter_leave_gap(const char *subject, const char *deed);
+void reporter_withdraw_gap(const char *subject);
+/* The process has begun to use a GPU, so `spacesan run` is to miss its record if none comes. */
+void reporter_announce(void);
+/* These need the command's lock and the engine's. The first says whether the verdict has failed. */
+bool reporter_deliver(struct ending ending);
+void reporter_keep_record(struct ending ending);
+bool reporter_has_delivered(void);

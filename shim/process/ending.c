@@ -1,0 +1,165 @@
+/* The last checks and the report, which one thread makes while the others are kept from exiting. */
+#include "shim/process/ending.h"
+
+#include "core/base/cancellation.h"
+#include "core/base/compiler.h"
+#include "core/base/lock.h"
+#include "core/base/options.h"
+#include "core/base/tracking.h"
+#include "core/checks/access/crashes.h"
+#include "core/checks/leaks/leaks.h"
+#include "core/checks/waste/waste.h"
+#include "core/record/record.h"
+#include "shim/delivery/command.h"
+#include "shim/delivery/interim.h"
+#include "shim/delivery/reporter.h"
+#include "shim/process/process.h"
+#include "shim/process/reentry.h"
+#include "shim/process/roomy_stack.h"
+#include "shim/process/signals.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+struct finish {
+    struct ending ending;
+    enum process_end end;
+    const ucontext_t *context;
+    const struct delivery *crash; /* or NULL */
+};
+
+static PER_PROCESS _Atomic long finishing_thread;
+static PER_PROCESS atomic_bool finished, has_failed, is_dying;
+
+/* A signal would have ended all threads at once, so none may get in first with another status. */
+static void wait_for_report(void)
+{
+    enum { MILLISECOND = 1000000, MILLISECONDS_TO_DIE = 5000 };
+    while (!finished)
+        nap(MILLISECOND);
+    for (int waited = 0; is_dying && waited < MILLISECONDS_TO_DIE; waited++)
+        nap(MILLISECOND);
+}
+
+/* Returns with the lock, if that can be had. */
+static bool check_last(const struct finish *finish)
+{
+    if (!core_lock_patiently())
+        return false;
+    core_unlock();
+    if (finish->crash)
+        crashes_report(finish->crash, reentry_open_call());
+    leaks_search_at_end(finish->end, finish->context);
+    if (!core_lock_patiently())
+        return false;
+    waste_judge();
+    leaks_report(finish->end);
+    return true;
+}
+
+static void report(void *data)
+{
+    const struct finish *finish = data;
+    WITHOUT_CANCELLATION;
+    long self = syscall(SYS_gettid), first = 0;
+    if (!atomic_compare_exchange_strong(&finishing_thread, &first, self)) {
+        if (first != self)
+            wait_for_report();
+        return;
+    }
+    is_dying = finish->ending.signal;
+    if (!core_lock_is_held()) /* or a snapshot that waits for us would be waited for */
+        command_lock();
+    bool locked = check_last(finish);
+    if (!locked)
+        tracking_gap("the process ended in the middle of spacesan's own work; leaks are unknown");
+    tracking.stopped = true;
+    has_failed = reporter_deliver(finish->ending) && options.error_exitcode;
+    finished = true;
+    if (locked)
+        core_unlock();
+    command_unlock();
+}
+
+static bool has_report_to_make(void)
+{
+    return tracking.used && process_is_ours();
+}
+
+/* A handler that gives up after a fault has not survived it, although no signal ends the process.
+ */
+static void note_handler(struct finish *finish)
+{
+    const struct delivery *handled = signals_being_handled();
+    if (handled && signal_is_crash(handled->number) && finish->ending.status != 0) {
+        finish->crash = handled;
+        finish->end = END_CRASHED;
+    } else if (finish->end == END_CRASHED) {
+        tracking_gap("a sanitizer stopped the process at an error of its own; leaks are unknown");
+    } else if (handled) {
+        finish->end = END_TERMINATED;
+    }
+}
+
+NOINLINE static void report_from_here(struct finish finish)
+{
+    ucontext_t here = {0};
+    getcontext(&here);
+    finish.context = &here;
+    note_handler(&finish);
+    roomy_stack_call(report, &finish);
+}
+
+int process_finish(struct ending ending, enum process_end end)
+{
+    if (!has_report_to_make())
+        return ending.status;
+    report_from_here((struct finish){ending, end});
+    return has_failed ? (int)options.error_exitcode : ending.status;
+}
+
+void process_finish_by_signal(int number, const struct delivery *cause, const ucontext_t *context)
+{
+    const struct delivery *crash = signal_is_crash(cause->number) ? cause : NULL;
+    if (has_report_to_make())
+        report(&(struct finish){
+            {.signal = number}, crash ? END_CRASHED : END_TERMINATED, context, crash});
+}
+
+/* The status to halt with, or 0. */
+static int decide_on_halt(void)
+{
+    if (!tracking.must_halt || tracking.stopped)
+        return 0;
+    tracking.must_halt = false;
+    if (options.suppressions[0] && interim_count(ANY_ERROR) == 0)
+        return 0;
+    tracking_notice("halt_on_error stopped the program at its first error");
+    return options.error_exitcode ? (int)options.error_exitcode : EXIT_FAILURE;
+}
+
+COLD void process_halt_if_due(void)
+{
+    WITHOUT_CANCELLATION;
+    int status = decide_on_halt();
+    if (!status)
+        return;
+    if (ftrylockfile(stdout) == 0) { /* its holder may be waiting for a reader */
+        fflush(stdout);
+        funlockfile(stdout);
+    }
+    process_finish((struct ending){.status = status}, END_TERMINATED);
+    _exit(status);
+}
+
+void process_halt_in_handler_if_due(const ucontext_t *context)
+{
+    int status = decide_on_halt();
+    if (!status)
+        return;
+    report(&(struct finish){{.status = status}, END_TERMINATED, context});
+    _exit(status);
+}

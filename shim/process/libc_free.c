@@ -1,0 +1,71 @@
+/* Every free() of the process passes here, so the usual path is one jump. */
+#include "shim/process/libc_free.h"
+
+#include "core/base/compiler.h"
+#include "core/base/forks.h"
+#include "core/base/lock.h"
+#include "core/base/tracking.h"
+#include "core/events/frees.h"
+#include "core/interface/call.h"
+#include "shim/loader/hook.h"
+#include "shim/loader/lookup.h"
+#include "shim/process/process.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+enum { SMALLEST_ALIGNMENT = 256 }; /* of a runtime's blocks; most of malloc's have less */
+
+static void first_free(void *memory);
+static void (*volatile next_free)(void *) = first_free;
+static void (*volatile chosen_free)(void *) = first_free;
+
+static void first_free(void *memory)
+{
+    static PER_THREAD bool is_looking;
+    if (is_looking) /* the look-up frees an old error message, which we let go */
+        return;
+    is_looking = true;
+    next_free = lookup_plainly(RTLD_NEXT, "free");
+    if (chosen_free == first_free)
+        chosen_free = next_free;
+    is_looking = false;
+    next_free(memory);
+}
+
+/* Done at load, since a look-up from a later free() would wipe the program's dlerror. */
+__attribute__((constructor)) static void find_next_free(void)
+{
+    first_free(NULL);
+}
+
+/* A fork holds the lock while it waits for those of libc, which our caller may hold. */
+static bool is_stray(uintptr_t address)
+{
+    if (!forks_try_to_hold_off())
+        return false;
+    int program_errno = errno;
+    bool is_wrong = release_by_libc(&(struct call){.api = "free"}, address);
+    forks_allow();
+    errno = program_errno;
+    return is_wrong;
+}
+
+static void watched_free(void *memory)
+{
+    if (memory && (uintptr_t)memory % SMALLEST_ALIGNMENT == 0 && !tracking.stopped &&
+        !core_lock_is_held() && !reentry_is_within_call() && is_stray((uintptr_t)memory))
+        process_halt_if_due();
+    else
+        next_free(memory);
+}
+
+void libc_free_watch(void)
+{
+    chosen_free = watched_free;
+}
+
+HOT EXPORT void free(void *memory)
+{
+    chosen_free(memory);
+}

@@ -1,0 +1,112 @@
+/* Decides which calls are the program's own. */
+#include "shim/process/reentry.h"
+
+#include "core/base/compiler.h"
+#include "core/base/lock.h"
+#include "core/base/tracking.h"
+#include "core/checks/access/faults.h"
+#include "core/host/address_space.h"
+#include "core/host/modules.h"
+#include "core/interface/backend.h"
+#include "core/interface/call.h"
+#include "core/interface/spaces.h"
+#include "core/model/paddings.h"
+#include "shim/process/process.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+
+static PER_THREAD bool inside, has_forked;
+static PER_THREAD int open_calls;
+static PER_THREAD const struct call *outermost;
+static struct span ignored[16];
+static atomic_size_t ignored_count;
+
+static bool is_ignored(uintptr_t caller)
+{
+    for (size_t i = 0; i < ignored_count; i++)
+        if (caller >= ignored[i].start && caller < ignored[i].end)
+            return true;
+    return false;
+}
+
+void reentry_ignore_callers(const char *const *prefixes)
+{
+    modules_refresh();
+    core_lock();
+    for (const struct module *module = modules_oldest(); module; module = module->newer) {
+        if (module_is_loaded(module) && module_is_among(module, prefixes) &&
+            !is_ignored(module->extent.start) && ignored_count < LENGTH(ignored)) {
+            ignored[ignored_count] = module->extent;
+            ignored_count++;
+        }
+    }
+    core_unlock();
+}
+
+/* Only spacesan can translate the addresses that strict mode has handed out. */
+static bool has_given_up(unsigned flags)
+{
+    return tracking.stopped && !(flags & GUARD_OUTLASTS && has_paddings);
+}
+
+HOT bool reentry_enter(struct call *call, const struct backend *backend, const char *api,
+                       unsigned flags, const void *caller)
+{
+    *call = (struct call){.api = api, .device = NO_DEVICE, .per_thread = flags & GUARD_PER_THREAD};
+    bool is_hidden = inside || is_ignored((uintptr_t)caller);
+    if (is_hidden && flags & GUARD_OVERHEARD)
+        flags |= GUARD_PASSIVE;
+    if (!(flags & GUARD_PASSIVE) && (is_hidden || has_given_up(flags)))
+        return false;
+    call->backend = backend;
+    call->program_errno = errno;
+    if (!(flags & GUARD_PASSIVE)) {
+        inside = call->guarding = call->counted = true;
+        if (open_calls++ == 0)
+            outermost = call;
+        process_start();
+        if (backend->enter)
+            backend->enter(call);
+    }
+    return true;
+}
+
+bool reentry_is_within_call(void)
+{
+    return open_calls > 0;
+}
+
+const struct call *reentry_open_call(void)
+{
+    return open_calls ? outermost : NULL;
+}
+
+void reentry_forget_parent_after_call(void)
+{
+    has_forked = true;
+}
+
+void reentry_open(struct call *call)
+{
+    if (call->guarding)
+        inside = call->guarding = false;
+}
+
+HOT void reentry_leave(struct call *call)
+{
+    if (call->fault)
+        faults_explain(call);
+    if (call->counted && tracking.used && !has_forked)
+        process_note_use();
+    if (call->backend && tracking.must_halt)
+        process_halt_if_due();
+    reentry_open(call);
+    open_calls -= call->counted;
+    if (has_forked && !open_calls) {
+        has_forked = false;
+        process_forget_parent();
+    }
+    if (call->backend)
+        errno = call->program_errno;
+}

@@ -1,0 +1,140 @@
+/*
+ * Interposes pthread_create, to give each thread an alternate signal stack, and sigaltstack, so
+ * that the program sees only its own. The system calls are raw: a sanitizer is not ready for a new
+ * thread.
+ */
+#include "shim/process/signal_stacks.h"
+
+#include "core/base/compiler.h"
+#include "core/checks/leaks/roots.h"
+#include "core/host/address_space.h"
+#include "shim/loader/hook.h"
+#include "shim/loader/lookup.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    SIZE = 1 << 19,        /* the program's handlers with SA_ONSTACK run here too */
+    GUARD = 1 << 16,       /* the largest page */
+    SMALLEST_USABLE = 5120 /* for the kernel's frame, with wide registers, and our handler's */
+};
+
+/* It lies at the top of the new thread's signal stack. */
+struct thread_start {
+    void *(*function)(void *);
+    void *argument;
+};
+
+static pthread_key_t owner;
+static atomic_bool is_set_up;
+static PER_THREAD char *own;
+static PER_THREAD stack_t programs; /* what it has set, while ours stands in for that */
+
+static char *map_stack(void)
+{
+    long start = syscall(SYS_mmap, NULL, (size_t)GUARD + SIZE, PROT_NONE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0L);
+    if (start == -1)
+        return NULL;
+    if (syscall(SYS_mprotect, start + GUARD, (size_t)SIZE, PROT_READ | PROT_WRITE) == 0)
+        return (char *)start + GUARD;
+    syscall(SYS_munmap, start, (size_t)GUARD + SIZE);
+    return NULL;
+}
+
+static void unmap_stack(char *stack)
+{
+    syscall(SYS_munmap, stack - GUARD, (size_t)GUARD + SIZE);
+}
+
+static void stand_in_if_needed(void)
+{
+    stack_t present;
+    if (!own || syscall(SYS_sigaltstack, NULL, &present) != 0 ||
+        (!(present.ss_flags & SS_DISABLE) && present.ss_size >= SMALLEST_USABLE))
+        return;
+    programs = present;
+    syscall(SYS_sigaltstack, &(stack_t){.ss_sp = own, .ss_size = SIZE}, NULL);
+}
+
+static void take(char *stack)
+{
+    own = stack;
+    thread_signal_stack = (struct span){(uintptr_t)stack, stack ? (uintptr_t)stack + SIZE : 0};
+    pthread_setspecific(owner, stack);
+    stand_in_if_needed();
+}
+
+static void give_up(void *stack)
+{
+    stack_t present;
+    syscall(SYS_sigaltstack, NULL, &present);
+    if (present.ss_sp == stack && syscall(SYS_sigaltstack, &programs, NULL) != 0)
+        return;
+    own = NULL;
+    thread_signal_stack = (struct span){0};
+    unmap_stack(stack);
+}
+
+EXPORT int sigaltstack(const stack_t *restrict wanted, stack_t *restrict old)
+{
+    if (syscall(SYS_sigaltstack, wanted, old) != 0)
+        return -1;
+    if (old && own && old->ss_sp == own)
+        *old = programs;
+    if (wanted)
+        stand_in_if_needed();
+    return 0;
+}
+
+static struct thread_start *start_in(char *stack)
+{
+    return (struct thread_start *)(stack + SIZE) - 1;
+}
+
+static void *begin_thread(void *stack)
+{
+    struct thread_start start = *start_in(stack);
+    *start_in(stack) = (struct thread_start){0};
+    take(stack);
+    thread_start_routine = (uintptr_t)start.function;
+    return start.function(start.argument);
+}
+
+static __typeof__(pthread_create) *real_pthread_create(void)
+{
+    static _Atomic(__typeof__(pthread_create) *) real;
+    if (!real)
+        real = lookup_real(RTLD_NEXT, "pthread_create");
+    return real;
+}
+
+EXPORT int pthread_create(pthread_t *restrict thread, const pthread_attr_t *restrict attributes,
+                          void *(*function)(void *), void *restrict argument)
+{
+    int program_errno = errno;
+    char *stack = is_set_up ? map_stack() : NULL;
+    errno = program_errno;
+    if (stack) {
+        *start_in(stack) = (struct thread_start){function, argument};
+        if (real_pthread_create()(thread, attributes, begin_thread, stack) == 0)
+            return 0;
+        unmap_stack(stack); /* its room may be what was lacking */
+    }
+    return real_pthread_create()(thread, attributes, function, argument);
+}
+
+void signal_stacks_set_up(void)
+{
+    real_pthread_create();
+    if (pthread_key_create(&owner, give_up) != 0)
+        return;
+    is_set_up = true;
+    take(map_stack());
+}

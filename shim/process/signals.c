@@ -1,0 +1,249 @@
+/* The one handler of all signals. It may run on a tiny stack, so it does its work on a roomy one.
+ */
+#include "shim/process/signals.h"
+
+#include "core/base/compiler.h"
+#include "core/base/lock.h"
+#include "core/base/tracking.h"
+#include "core/checks/access/crashes.h"
+#include "core/checks/access/faults.h"
+#include "core/checks/access/host_access.h"
+#include "core/host/address_space.h"
+#include "core/host/arch.h"
+#include "core/stacks/unwinder.h"
+#include "shim/loader/hook.h"
+#include "shim/loader/lookup.h"
+#include "shim/process/actions.h"
+#include "shim/process/process.h"
+#include "shim/process/roomy_stack.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+struct event {
+    struct delivery delivery;
+    siginfo_t *info;
+    ucontext_t *context;
+    bool is_mended;
+};
+
+/* A handler may leave by longjmp, so these count only while the stack bears them out. */
+static PER_THREAD struct delivery handled_fault, handled_signal;
+static _Atomic(const struct delivery *) latest_fault; /* of any thread */
+static struct span abort_code;
+
+void signals_block_all(sigset_t *before)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, before);
+}
+
+struct search {
+    struct span code;
+    bool is_found;
+};
+
+static void search_stack(void *data)
+{
+    struct search *search = data;
+    uintptr_t frames[MOST_FRAMES];
+    size_t depth = unwinder_trace(frames, LENGTH(frames));
+    for (size_t i = 0; i < depth; i++)
+        search->is_found |= frames[i] >= search->code.start && frames[i] <= search->code.end;
+}
+
+/* The unwinder needs the lock. */
+static bool is_on_stack(struct span code)
+{
+    struct search search = {code};
+    if (!core_lock_is_held())
+        roomy_stack_call(search_stack, &search);
+    return search.is_found;
+}
+
+static bool is_being_handled(const struct delivery *delivery)
+{
+    uintptr_t frame = delivery->instruction + 1; /* as the unwinder gives an interrupted one */
+    return delivery->number && is_on_stack((struct span){frame, frame});
+}
+
+const struct delivery *signals_being_handled(void)
+{
+    return is_being_handled(&handled_fault)    ? &handled_fault
+           : is_being_handled(&handled_signal) ? &handled_signal
+                                               : NULL;
+}
+
+/* Sent as it came, it arrives when we return, and a core dump shows the true cause. */
+NOINLINE static bool send_again(const struct event *event)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, event->delivery.number);
+    pthread_sigmask(SIG_BLOCK, &only, NULL);
+    return syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), event->delivery.number,
+                   event->info) == 0;
+}
+
+/* A handler that forks, exits or jumps away must not find the lock held by its thread. */
+static bool defer(const struct event *event)
+{
+    int number = event->delivery.number;
+    if (event->delivery.is_fault || number == SIGABRT || !core_lock_defers_signals() ||
+        !send_again(event))
+        return false;
+    sigaddset(&event->context->uc_sigmask, number);
+    core_lock_unblock_at_unlock(number);
+    return true;
+}
+
+/* A fault's handler that passes it on by kill() has it delivered to some other thread. */
+static bool is_passed_on(const struct event *event, struct delivery *fault)
+{
+    return event->info->si_code == SI_USER && event->info->si_pid == getpid() &&
+           host_read(fault, (uintptr_t)latest_fault, sizeof *fault) == sizeof *fault &&
+           fault->number == event->delivery.number;
+}
+
+static void report(void *data)
+{
+    const struct event *event = data;
+    const struct delivery *cause = signals_being_handled();
+    struct delivery fault;
+    if (!cause || !signal_is_crash(cause->number))
+        cause = is_passed_on(event, &fault) ? &fault : &event->delivery;
+    process_finish_by_signal(event->delivery.number, cause, event->context);
+}
+
+static void report_and_die(void *data)
+{
+    const struct event *event = data;
+    int number = event->delivery.number;
+    report(data);
+    signals_set_action(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    sigdelset(&event->context->uc_sigmask, number); /* sigsuspend may have let it in */
+    if (!send_again(event))
+        raise(number);
+}
+
+static void explain_abort(void *unused)
+{
+    (void)unused;
+    faults_explain_abort();
+}
+
+static void explain_access(void *data)
+{
+    struct event *event = data;
+    event->is_mended = host_access_faulted(
+        (struct host_fault){event->delivery.address, event->delivery.instruction,
+                            arch_fault_is_write(event->context), reentry_is_within_call()});
+    if (event->is_mended)
+        process_halt_in_handler_if_due(event->context);
+}
+
+/* Says whether the fault was of spacesan's own making, and is mended. */
+static bool explain(struct event *event)
+{
+    int number = event->delivery.number;
+    if (!signal_is_crash(number) || !tracking.used || !process_is_ours() || core_lock_is_held())
+        return false;
+    if (number == SIGABRT)
+        roomy_stack_call(explain_abort, NULL);
+    else if ((number == SIGSEGV || number == SIGBUS) && event->delivery.is_fault &&
+             host_access_is_forbidden(event->delivery.address))
+        roomy_stack_call(explain_access, event);
+    return event->is_mended;
+}
+
+static bool has_changed_stacks(const struct event *event)
+{
+    const stack_t *stack = &event->context->uc_stack;
+    uintptr_t start = (uintptr_t)stack->ss_sp;
+    return (uintptr_t)event->context - start < stack->ss_size &&
+           event->delivery.stack_pointer - start >= stack->ss_size;
+}
+
+/* With no room on the thread's stack, the kernel would have killed it instead of calling a handler.
+ */
+static void return_to_threads_stack(void *data)
+{
+    enum { SMALLEST_SIGNAL_FRAME = 1024 };
+    const struct event *event = data;
+    char byte = 0;
+    if (delivery_is_stack_overflow(&event->delivery) &&
+        !host_read(&byte, event->delivery.stack_pointer - SMALLEST_SIGNAL_FRAME, 1)) {
+        report_and_die(data);
+        return;
+    }
+    actions_stop_borrowing();
+    send_again(event);
+}
+
+/* The program's handler to run, or NULL if the signal has been dealt with. */
+static signal_handler *dispatch(struct event *event)
+{
+    int number = event->delivery.number;
+    if (defer(event))
+        return NULL;
+    if (actions_borrow_signal_stack(number) && has_changed_stacks(event)) {
+        return_to_threads_stack(event);
+        return NULL;
+    }
+    if (explain(event))
+        return NULL;
+    sighandler_t handler = actions_deliver(number);
+    if (handler == SIG_DFL && signal_is_fatal_by_default(number))
+        roomy_stack_call(report_and_die, event);
+    /* The kernel, too, passes all three arguments to either kind of handler. */
+    return handler == SIG_DFL || handler == SIG_IGN ? NULL : (signal_handler *)(void *)handler;
+}
+
+/* A handler has raised its signal again at the default, or abort() is about to, behind our back. */
+NOINLINE static bool is_doomed(int number)
+{
+    sigset_t pending;
+    return (actions_handler_of(number) == SIG_DFL && sigpending(&pending) == 0 &&
+            sigismember(&pending, number)) ||
+           (number == SIGABRT && is_on_stack(abort_code));
+}
+
+static void handle(int number, siginfo_t *info, void *context)
+{
+    int program_errno = errno;
+    struct event event = {delivery_of(number, info, context), info, context};
+    signal_handler *handler = dispatch(&event);
+    errno = program_errno;
+    if (!handler)
+        return;
+
+    struct delivery *handled = event.delivery.is_fault ? &handled_fault : &handled_signal;
+    struct delivery outer = *handled;
+    *handled = event.delivery;
+    if (event.delivery.is_fault)
+        latest_fault = handled;
+    handler(number, info, context);
+    program_errno = errno;
+    if (signal_is_crash(number) && is_doomed(number))
+        roomy_stack_call(report, &event);
+    *handled = outer;
+    errno = program_errno;
+}
+
+void signals_set_up(void)
+{
+    Dl_info info;
+    const ElfW(Sym) *symbol = NULL;
+    void *start = lookup_real(RTLD_NEXT, "abort");
+    if (dladdr1(start, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol)
+        abort_code = (struct span){(uintptr_t)start, (uintptr_t)start + symbol->st_size};
+    actions_set_up();
+}
+
+void signals_install(void)
+{
+    actions_take_over(handle);
+}

@@ -1,5 +1,0 @@
-/* Finds the memory calls that loaded files are linked against and that have no hook. */
-#pragma once
-
-/* Sends them through the relays of core/unknown_calls.h. Only the first call does anything. */
-void unknown_imports_relay(void);
