@@ -7,6 +7,7 @@
 #include "core/events/pools.h"
 #include "core/findings/findings.h"
 #include "core/interface/call.h"
+#include "core/interface/kinds.h"
 #include "core/interface/operations.h"
 #include "core/model/blocks.h"
 #include "core/model/devices.h"
@@ -66,7 +67,7 @@ static void judge(struct block *record)
 {
     if (!record->is_view || record->is_internal || record->blamed || device_faulted)
         return;
-    struct finding finding = finding_of_leftover(record, "finalize");
+    struct finding finding = finding_of_leftover(record, REASON_LEAK_FINALIZE);
     findings_add(&finding);
     record->blamed = true;
 }

@@ -41,7 +41,7 @@ void pool_end(struct call *call, uintptr_t address)
     struct block *part =
         pool ? (struct block *)ranges_ceiling(&suballocations.live, pool->range.start) : NULL;
     for (; part && part->range.start < range_end(&pool->range); part = blocks_after(part)) {
-        struct finding finding = finding_of_leftover(part, "pool");
+        struct finding finding = finding_of_leftover(part, REASON_LEAK_POOL);
         if (!part->blamed)
             findings_add(&finding);
     }

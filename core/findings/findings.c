@@ -15,14 +15,22 @@
 #include "core/stacks/scopes.h"
 #include "core/stacks/stacks.h"
 
-#include <string.h>
-
 enum { MOST_PER_SEVERITY = 1 << 16, MOST_ANNOUNCED = 100 };
 
 static PER_PROCESS struct table findings, provisional;
 static PER_PROCESS bool is_provisional;
 static PER_PROCESS int expectations[FINDING_KIND_COUNT];
 static PER_PROCESS unsigned distinct[SEVERITY_COUNT], announced;
+
+void finding_set_reason(struct finding *finding, enum finding_reason reason)
+{
+    finding->key.reason = reason;
+    finding->key.kind = finding_reason_kind(reason);
+    finding->key.severity = finding_reason_severity(reason);
+    /* A vendor's library knows what it is doing, as when it moves scratch memory around. */
+    finding->proof =
+        finding->key.severity == SEVERITY_SUSPECT ? PROOF_GIVEN | PROOF_VOID_IN_VENDOR_CALL : 0;
+}
 
 void finding_set_block(struct finding *finding, const struct block *block)
 {
@@ -34,29 +42,28 @@ void finding_set_block(struct finding *finding, const struct block *block)
     finding->block = *block;
 }
 
-struct finding finding_in_work(const struct work *work, enum finding_kind kind, const char *reason,
+struct finding finding_in_work(const struct work *work, enum finding_reason reason,
                                const struct block *block)
 {
-    struct finding finding = {
-        .key = {kind, SEVERITY_ERROR, reason, work->api, work->stack, .kernel = work->kernel}};
+    struct finding finding = {.key = {.api = work->api, .at = work->stack, .kernel = work->kernel}};
+    finding_set_reason(&finding, reason);
     finding_set_block(&finding, block);
     return finding;
 }
 
-struct finding finding_in_call(const struct call *call, enum finding_kind kind, const char *reason,
+struct finding finding_in_call(const struct call *call, enum finding_reason reason,
                                const struct block *block)
 {
-    struct finding finding =
-        finding_in_work(&(struct work){call->stack, call->api}, kind, reason, block);
+    struct finding finding = finding_in_work(&(struct work){call->stack, call->api}, reason, block);
     finding.muted = call->muted;
     finding.is_now = true;
     return finding;
 }
 
-struct finding finding_of_leftover(const struct block *block, const char *reason)
+struct finding finding_of_leftover(const struct block *block, enum finding_reason reason)
 {
     const struct site_key *site = &block->site->key;
-    return finding_in_work(&(struct work){site->stack, site->api}, FINDING_LEAK, reason, block);
+    return finding_in_work(&(struct work){site->stack, site->api}, reason, block);
 }
 
 void finding_add_detail(struct finding *finding, struct detail detail)
@@ -90,7 +97,7 @@ static struct finding_key without_site(const struct finding_key *key)
     static const char text[] = "there were too many sites to judge: over 65536 findings of one "
                                "severity, or 262144 call stacks; later ones are counted by kind";
     enum severity worst = key->severity == SEVERITY_SUSPECT ? SEVERITY_WARNING : key->severity;
-    bool may_be_leak = key->reason && strcmp(key->reason, "malloc") == 0;
+    bool may_be_leak = key->reason == REASON_HELD_AT_EXIT_MALLOC;
     if (!key->is_expected &&
         ((long)worst <= options.fail_on || may_be_leak || key->kind == FINDING_RESOURCE_LEAK))
         tracking_gap(text);
@@ -99,7 +106,7 @@ static struct finding_key without_site(const struct finding_key *key)
     return (struct finding_key){
         .kind = finding_kind_class(key->kind) == CLASS_LEFTOVER ? FINDING_HELD_AT_EXIT : key->kind,
         .severity = SEVERITY_NOTE,
-        .reason = "other"};
+        .reason = REASON_COUNT};
 }
 
 struct finding_row *findings_add(const struct finding *finding)
@@ -174,7 +181,7 @@ void findings_end_expecting(const struct call *call, enum finding_kind expected,
     expectations[expected]--;
     if (found)
         return;
-    struct finding finding = finding_in_call(call, FINDING_UNMET_EXPECTATION, "none", NULL);
+    struct finding finding = finding_in_call(call, REASON_UNMET_EXPECTATION_NONE, NULL);
     finding.key.label = finding_kind_name(expected);
     findings_add(&finding);
 }

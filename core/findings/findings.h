@@ -26,15 +26,15 @@ enum { MOST_DETAILS = 8, MOST_CANDIDATES = 6 };
 /* Occurrences with the same key are one finding, which keeps the particulars of the first. */
 struct finding {
     struct finding_key {
-        enum finding_kind kind;
+        enum finding_reason reason; /* REASON_COUNT past the limit of sites */
+        enum finding_kind kind;     /* this and the severity follow from the reason */
         enum severity severity;
-        const char *reason; /* which of the kind's wordings fits */
+        unsigned is_expected; /* wide, because the key is hashed and must have no padding */
         const char *api;
         const struct stack *at;
         const struct site *site; /* where the block or resource came from */
         const char *label;
         const char *kernel;
-        uint64_t is_expected;
     } key;
     uint64_t bytes;
     uint64_t times, nanoseconds; /* of advice: for how many occurrences, and what they took */
@@ -58,14 +58,15 @@ struct finding_row {
 };
 
 /* An error in this call, about a block or NULL. stack_of must have been called. */
-COLD struct finding finding_in_call(const struct call *call, enum finding_kind kind,
-                                    const char *reason, const struct block *block);
+COLD struct finding finding_in_call(const struct call *call, enum finding_reason reason,
+                                    const struct block *block);
 
 /* The same for earlier work. */
-COLD struct finding finding_in_work(const struct work *work, enum finding_kind kind,
-                                    const char *reason, const struct block *block);
+COLD struct finding finding_in_work(const struct work *work, enum finding_reason reason,
+                                    const struct block *block);
 /* A leak of the block, at the place where it was made. */
-struct finding finding_of_leftover(const struct block *block, const char *reason);
+struct finding finding_of_leftover(const struct block *block, enum finding_reason reason);
+void finding_set_reason(struct finding *finding, enum finding_reason reason);
 void finding_set_block(struct finding *finding, const struct block *block);
 
 void finding_add_detail(struct finding *finding, struct detail detail);

@@ -13,8 +13,9 @@ static const struct {
 static const struct {
     const char *name;
     enum finding_kind kind;
+    enum severity severity;
 } reasons[] = {
-#define REASON(kind, reason, name) {name, FINDING_##kind},
+#define REASON(kind, reason, name, severity) {name, FINDING_##kind, SEVERITY_##severity},
     FINDING_REASONS(REASON)};
 
 const char *finding_kind_name(enum finding_kind kind)
@@ -43,6 +44,11 @@ const char *finding_reason_name(enum finding_reason reason)
 enum finding_kind finding_reason_kind(enum finding_reason reason)
 {
     return reasons[reason].kind;
+}
+
+enum severity finding_reason_severity(enum finding_reason reason)
+{
+    return reasons[reason].severity;
 }
 
 enum finding_reason finding_reason_named(enum finding_kind kind, const char *name)

@@ -43,96 +43,96 @@ enum finding_class {
  * A reason is one way in which a kind comes about. Each row needs a wording in
  * reports/wording/templates.h, or the build fails.
  *
- * kind, enumerator, its name in reports
+ * kind, enumerator, its name in reports, the severity that the library gives it
  */
-#define FINDING_REASONS(X)                               \
-    X(LEAK, EXIT, "exit")                                \
-    X(LEAK, RESET, "reset")                              \
-    X(LEAK, FAILED_FREE, "failed-free")                  \
-    X(LEAK, MAPPING, "mapping")                          \
-    X(LEAK, POOL, "pool")                                \
-    X(LEAK, FINALIZE, "finalize")                        \
-    X(LEAK, CHECKPOINT, "checkpoint")                    \
-    X(HELD_AT_EXIT, INTERNAL, "internal")                \
-    X(HELD_AT_EXIT, GLOBAL, "global")                    \
-    X(HELD_AT_EXIT, THREAD, "thread")                    \
-    X(HELD_AT_EXIT, LIBRARY, "library")                  \
-    X(HELD_AT_EXIT, OWNER, "owner")                      \
-    X(HELD_AT_EXIT, KILLED, "killed")                    \
-    X(HELD_AT_EXIT, FAULT, "fault")                      \
-    X(HELD_AT_EXIT, MALLOC, "malloc")                    \
-    X(HELD_AT_EXIT, UNCHECKED, "unchecked")              \
-    X(RESOURCE_LEAK, EXIT, "exit")                       \
-    X(RESOURCE_LEAK, RESET, "reset")                     \
-    X(OUT_OF_MEMORY, REQUEST, "request")                 \
-    X(DOUBLE_FREE, AGAIN, "again")                       \
-    X(INVALID_FREE, INTERIOR, "interior")                \
-    X(INVALID_FREE, UNKNOWN, "unknown")                  \
-    X(INVALID_FREE, RESET, "reset")                      \
-    X(INVALID_FREE, GLOBAL, "global")                    \
-    X(MISMATCHED_FREE, CALL, "call")                     \
-    X(MISMATCHED_FREE, DEVICE, "device")                 \
-    X(USE_AFTER_FREE, COPY, "copy")                      \
-    X(USE_AFTER_FREE, HOST, "host")                      \
-    X(USE_AFTER_FREE, VERIFIED, "verified")              \
-    X(USE_AFTER_FREE, ARGUMENT, "argument")              \
-    X(USE_AFTER_FREE, FAULT, "fault")                    \
-    X(USE_AFTER_FREE, CHANGED, "changed")                \
-    X(USE_AFTER_FREE, CHANGED_UNSEEN, "changed-unseen")  \
-    X(OUT_OF_BOUNDS, OVERRUN, "overrun")                 \
-    X(OUT_OF_BOUNDS, UNDERRUN, "underrun")               \
-    X(OUT_OF_BOUNDS, UNRECORDED, "unrecorded")           \
-    X(OUT_OF_BOUNDS, WILD, "wild")                       \
-    X(OUT_OF_BOUNDS, ARRAY, "array")                     \
-    X(OUT_OF_BOUNDS, CHANGED, "changed")                 \
-    X(OUT_OF_BOUNDS, CHANGED_UNSEEN, "changed-unseen")   \
-    X(COPY_DIRECTION, NOT_HOST, "not-host")              \
-    X(COPY_DIRECTION, NOT_DEVICE, "not-device")          \
-    X(HOST_ACCESSED_DEVICE, HOST, "host")                \
-    X(HOST_ACCESSED_DEVICE, PORTABLE, "portable")        \
-    X(HOST_ACCESSED_DEVICE, VERIFIED, "verified")        \
-    X(DEVICE_ACCESSED_HOST, VERIFIED, "verified")        \
-    X(DEVICE_ACCESSED_HOST, ARGUMENT, "argument")        \
-    X(DEVICE_ACCESSED_HOST, FAULT, "fault")              \
-    X(WRONG_DEVICE, ARGUMENT, "argument")                \
-    X(WRONG_DEVICE, FAULT, "fault")                      \
-    X(UNINITIALIZED_READ, UNWRITTEN, "unwritten")        \
-    X(UNINITIALIZED_READ, POISON, "poison")              \
-    X(STREAM_RACE, ALLOCATION, "allocation")             \
-    X(STREAM_RACE, FREE, "free")                         \
-    X(STREAM_RACE, LAUNCH, "launch")                     \
-    X(STREAM_RACE, COPY, "copy")                         \
-    X(STREAM_RACE, POOL_FREE, "pool-free")               \
-    X(STREAM_RACE, CHANGED_PAGEABLE, "changed-pageable") \
-    X(STREAM_RACE, CHANGED, "changed")                   \
-    X(INVALID_LAUNCH, THREADS, "threads")                \
-    X(INVALID_LAUNCH, LAUNCH_BOUNDS, "launch-bounds")    \
-    X(INVALID_LAUNCH, BLOCK, "block")                    \
-    X(INVALID_LAUNCH, GRID, "grid")                      \
-    X(INVALID_LAUNCH, EMPTY_BLOCK, "empty-block")        \
-    X(INVALID_LAUNCH, EMPTY_GRID, "empty-grid")          \
-    X(INVALID_LAUNCH, SHARED_MEMORY, "shared-memory")    \
-    X(INVALID_LAUNCH, COOPERATIVE, "cooperative")        \
-    X(KERNEL_FAULT, UNEXPLAINED, "unexplained")          \
-    X(KERNEL_FAULT, GUARD_PAGE, "guard-page")            \
-    X(KERNEL_FAULT, SUSPECT, "suspect")                  \
-    X(KERNEL_FAULT, UNSEEN, "unseen")                    \
-    X(CRASH, FAULT, "fault")                             \
-    X(CRASH, STACK_OVERFLOW, "stack-overflow")           \
-    X(CRASH, ABORT, "abort")                             \
-    X(DUPLICATE_COPY, UPLOAD, "upload")                  \
-    X(DUPLICATE_COPY, UNVERIFIED, "unverified")          \
-    X(DUPLICATE_COPY, FRESH_BLOCK, "fresh-block")        \
-    X(DUPLICATE_COPY, DOWNLOAD, "download")              \
-    X(ROUND_TRIP, UPLOAD, "upload")                      \
-    X(ROUND_TRIP, DOWNLOAD, "download")                  \
-    X(UNUSED_COPY, OVERWRITTEN, "overwritten")           \
-    X(UNUSED_COPY, ENDED, "ended")                       \
-    X(UNUSED_ALLOCATION, BLOCK, "block")                 \
-    X(ALLOCATION_CHURN, SITE, "site")                    \
-    X(SMALL_COPIES, SITE, "site")                        \
-    X(PAGEABLE_ASYNC_COPY, SITE, "site")                 \
-    X(UNMET_EXPECTATION, NONE, "none")
+#define FINDING_REASONS(X)                                        \
+    X(LEAK, EXIT, "exit", ERROR)                                  \
+    X(LEAK, RESET, "reset", ERROR)                                \
+    X(LEAK, FAILED_FREE, "failed-free", ERROR)                    \
+    X(LEAK, MAPPING, "mapping", ERROR)                            \
+    X(LEAK, POOL, "pool", ERROR)                                  \
+    X(LEAK, FINALIZE, "finalize", ERROR)                          \
+    X(LEAK, CHECKPOINT, "checkpoint", ERROR)                      \
+    X(HELD_AT_EXIT, INTERNAL, "internal", NOTE)                   \
+    X(HELD_AT_EXIT, GLOBAL, "global", NOTE)                       \
+    X(HELD_AT_EXIT, THREAD, "thread", NOTE)                       \
+    X(HELD_AT_EXIT, LIBRARY, "library", NOTE)                     \
+    X(HELD_AT_EXIT, OWNER, "owner", NOTE)                         \
+    X(HELD_AT_EXIT, KILLED, "killed", NOTE)                       \
+    X(HELD_AT_EXIT, FAULT, "fault", NOTE)                         \
+    X(HELD_AT_EXIT, MALLOC, "malloc", NOTE)                       \
+    X(HELD_AT_EXIT, UNCHECKED, "unchecked", NOTE)                 \
+    X(RESOURCE_LEAK, EXIT, "exit", NOTE)                          \
+    X(RESOURCE_LEAK, RESET, "reset", NOTE)                        \
+    X(OUT_OF_MEMORY, REQUEST, "request", WARNING)                 \
+    X(DOUBLE_FREE, AGAIN, "again", ERROR)                         \
+    X(INVALID_FREE, INTERIOR, "interior", ERROR)                  \
+    X(INVALID_FREE, UNKNOWN, "unknown", ERROR)                    \
+    X(INVALID_FREE, RESET, "reset", ERROR)                        \
+    X(INVALID_FREE, GLOBAL, "global", ERROR)                      \
+    X(MISMATCHED_FREE, CALL, "call", ERROR)                       \
+    X(MISMATCHED_FREE, DEVICE, "device", ERROR)                   \
+    X(USE_AFTER_FREE, COPY, "copy", ERROR)                        \
+    X(USE_AFTER_FREE, HOST, "host", ERROR)                        \
+    X(USE_AFTER_FREE, VERIFIED, "verified", ERROR)                \
+    X(USE_AFTER_FREE, ARGUMENT, "argument", SUSPECT)              \
+    X(USE_AFTER_FREE, FAULT, "fault", ERROR)                      \
+    X(USE_AFTER_FREE, CHANGED, "changed", ERROR)                  \
+    X(USE_AFTER_FREE, CHANGED_UNSEEN, "changed-unseen", ERROR)    \
+    X(OUT_OF_BOUNDS, OVERRUN, "overrun", ERROR)                   \
+    X(OUT_OF_BOUNDS, UNDERRUN, "underrun", ERROR)                 \
+    X(OUT_OF_BOUNDS, UNRECORDED, "unrecorded", ERROR)             \
+    X(OUT_OF_BOUNDS, WILD, "wild", ERROR)                         \
+    X(OUT_OF_BOUNDS, ARRAY, "array", ERROR)                       \
+    X(OUT_OF_BOUNDS, CHANGED, "changed", ERROR)                   \
+    X(OUT_OF_BOUNDS, CHANGED_UNSEEN, "changed-unseen", ERROR)     \
+    X(COPY_DIRECTION, NOT_HOST, "not-host", ERROR)                \
+    X(COPY_DIRECTION, NOT_DEVICE, "not-device", ERROR)            \
+    X(HOST_ACCESSED_DEVICE, HOST, "host", ERROR)                  \
+    X(HOST_ACCESSED_DEVICE, PORTABLE, "portable", ERROR)          \
+    X(HOST_ACCESSED_DEVICE, VERIFIED, "verified", ERROR)          \
+    X(DEVICE_ACCESSED_HOST, VERIFIED, "verified", ERROR)          \
+    X(DEVICE_ACCESSED_HOST, ARGUMENT, "argument", SUSPECT)        \
+    X(DEVICE_ACCESSED_HOST, FAULT, "fault", ERROR)                \
+    X(WRONG_DEVICE, ARGUMENT, "argument", SUSPECT)                \
+    X(WRONG_DEVICE, FAULT, "fault", ERROR)                        \
+    X(UNINITIALIZED_READ, UNWRITTEN, "unwritten", SUSPECT)        \
+    X(UNINITIALIZED_READ, POISON, "poison", SUSPECT)              \
+    X(STREAM_RACE, ALLOCATION, "allocation", SUSPECT)             \
+    X(STREAM_RACE, FREE, "free", SUSPECT)                         \
+    X(STREAM_RACE, LAUNCH, "launch", SUSPECT)                     \
+    X(STREAM_RACE, COPY, "copy", SUSPECT)                         \
+    X(STREAM_RACE, POOL_FREE, "pool-free", SUSPECT)               \
+    X(STREAM_RACE, CHANGED_PAGEABLE, "changed-pageable", SUSPECT) \
+    X(STREAM_RACE, CHANGED, "changed", SUSPECT)                   \
+    X(INVALID_LAUNCH, THREADS, "threads", ERROR)                  \
+    X(INVALID_LAUNCH, LAUNCH_BOUNDS, "launch-bounds", ERROR)      \
+    X(INVALID_LAUNCH, BLOCK, "block", ERROR)                      \
+    X(INVALID_LAUNCH, GRID, "grid", ERROR)                        \
+    X(INVALID_LAUNCH, EMPTY_BLOCK, "empty-block", SUSPECT)        \
+    X(INVALID_LAUNCH, EMPTY_GRID, "empty-grid", SUSPECT)          \
+    X(INVALID_LAUNCH, SHARED_MEMORY, "shared-memory", ERROR)      \
+    X(INVALID_LAUNCH, COOPERATIVE, "cooperative", ERROR)          \
+    X(KERNEL_FAULT, UNEXPLAINED, "unexplained", ERROR)            \
+    X(KERNEL_FAULT, GUARD_PAGE, "guard-page", ERROR)              \
+    X(KERNEL_FAULT, SUSPECT, "suspect", ERROR)                    \
+    X(KERNEL_FAULT, UNSEEN, "unseen", ERROR)                      \
+    X(CRASH, FAULT, "fault", ERROR)                               \
+    X(CRASH, STACK_OVERFLOW, "stack-overflow", ERROR)             \
+    X(CRASH, ABORT, "abort", ERROR)                               \
+    X(DUPLICATE_COPY, UPLOAD, "upload", ADVICE)                   \
+    X(DUPLICATE_COPY, UNVERIFIED, "unverified", ADVICE)           \
+    X(DUPLICATE_COPY, FRESH_BLOCK, "fresh-block", ADVICE)         \
+    X(DUPLICATE_COPY, DOWNLOAD, "download", ADVICE)               \
+    X(ROUND_TRIP, UPLOAD, "upload", ADVICE)                       \
+    X(ROUND_TRIP, DOWNLOAD, "download", ADVICE)                   \
+    X(UNUSED_COPY, OVERWRITTEN, "overwritten", ADVICE)            \
+    X(UNUSED_COPY, ENDED, "ended", ADVICE)                        \
+    X(UNUSED_ALLOCATION, BLOCK, "block", ADVICE)                  \
+    X(ALLOCATION_CHURN, SITE, "site", ADVICE)                     \
+    X(SMALL_COPIES, SITE, "site", ADVICE)                         \
+    X(PAGEABLE_ASYNC_COPY, SITE, "site", ADVICE)                  \
+    X(UNMET_EXPECTATION, NONE, "none", ERROR)
 
 enum finding_kind {
 #define ENUMERATOR(kind, ...) FINDING_##kind,
@@ -150,17 +150,17 @@ enum severity {
     SEVERITY_COUNT
 };
 
-/* A suspect is reported only if one of the first three proofs holds, and the last does not. */
+/* The conditions under which the command turns a suspect into a warning. Any one proof suffices. */
 enum proof {
-    PROOF_GIVEN = 1,
-    PROOF_POINTER_IN_SIGNATURE = 2,
-    PROOF_VENDOR_CALL = 4,
-    PROOF_VOID_IN_VENDOR_CALL = 8,
+    PROOF_GIVEN = 1,                /* the library has seen enough */
+    PROOF_POINTER_IN_SIGNATURE = 2, /* the kernel's signature says that the argument is a pointer */
+    PROOF_VENDOR_CALL = 4,          /* a vendor's library made the call */
+    PROOF_VOID_IN_VENDOR_CALL = 8,  /* no proof counts if a vendor's library made the call */
 };
 
 /* For example REASON_LEAK_EXIT. */
 enum finding_reason {
-#define ENUMERATOR(kind, reason, name) REASON_##kind##_##reason,
+#define ENUMERATOR(kind, reason, ...) REASON_##kind##_##reason,
     FINDING_REASONS(ENUMERATOR)
 #undef ENUMERATOR
         REASON_COUNT
@@ -176,6 +176,7 @@ enum finding_kind finding_kind_named(const char *name);
 
 const char *finding_reason_name(enum finding_reason reason);
 enum finding_kind finding_reason_kind(enum finding_reason reason);
+enum severity finding_reason_severity(enum finding_reason reason);
 /* REASON_COUNT if the kind has none of this name. */
 enum finding_reason finding_reason_named(enum finding_kind kind, const char *name);
 

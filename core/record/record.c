@@ -146,7 +146,9 @@ static void emit_finding(struct emitter *out, const struct finding_row *row)
     emit_open(out, NULL, '{');
     emit_string(out, "kind", finding_kind_name(key->kind));
     emit_string(out, "severity", severity_name(key->severity));
-    emit_string(out, "reason", key->reason);
+    emit_string(out, "reason",
+                key->reason == REASON_COUNT ? REASON_NAME_PAST_LIMIT
+                                            : finding_reason_name(key->reason));
     emit_number(out, "count", row->count);
     emit_number(out, "bytes", finding->bytes);
     emit_string(out, "label", key->label);

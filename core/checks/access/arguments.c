@@ -74,18 +74,17 @@ bool arguments_is_end_of_block(uintptr_t value)
 }
 
 COLD static struct finding_row *suspect(const struct call *call, const struct work *launch,
-                                        enum finding_kind kind, struct pointer_candidate word,
+                                        enum finding_reason reason, struct pointer_candidate word,
                                         const struct block *block, unsigned proof)
 {
-    struct finding finding = finding_in_work(launch, kind, "argument", block);
-    finding.key.severity = SEVERITY_SUSPECT;
+    struct finding finding = finding_in_work(launch, reason, block);
     finding.proof = proof;
     finding.muted = call->muted;
     finding.is_now = true;
     if (call->pointers && word.kind == PARAMETER_HOST_POINTER && call->pointers[word.argument])
         finding.key.label = call->pointers[word.argument];
     arguments_describe(&finding, word, block);
-    if (kind == FINDING_WRONG_DEVICE)
+    if (reason == REASON_WRONG_DEVICE_ARGUMENT)
         finding_add_detail(&finding, DETAIL_NUMBER("running_on", order_device(launch->moment)));
     return findings_add(&finding);
 }
@@ -107,11 +106,11 @@ static struct finding_row *apply(const struct call *call, const struct work *lau
     if (verdict == VERDICT_FREED && freed) {
         proof |= word.origin == ORIGIN_ARGUMENT && word.kind == PARAMETER_OPAQUE ? PROOF_GIVEN : 0;
         proof |= word.value == freed->range.start && padding_at(word.value) ? PROOF_VENDOR_CALL : 0;
-        return suspect(call, launch, FINDING_USE_AFTER_FREE, word, freed, proof);
+        return suspect(call, launch, REASON_USE_AFTER_FREE_ARGUMENT, word, freed, proof);
     }
     if (verdict != VERDICT_HOST || !proof || device_reads_pageable(order_device(launch->moment)))
         return NULL;
-    return suspect(call, launch, FINDING_DEVICE_ACCESSED_HOST, word,
+    return suspect(call, launch, REASON_DEVICE_ACCESSED_HOST_ARGUMENT, word,
                    suballocation_live_at(word.value), proof | PROOF_VOID_IN_VENDOR_CALL);
 }
 
@@ -140,7 +139,7 @@ static void scan_live(struct call *call, const struct work *launch, struct point
         word.origin == ORIGIN_ARGUMENT && !(word.value == block->range.start && word.argument &&
                                             arguments_is_end_of_block(word.value));
     if (is_whole && !device_reaches(call->backend, order_device(launch->moment), block))
-        suspect(call, launch, FINDING_WRONG_DEVICE, word, block,
+        suspect(call, launch, REASON_WRONG_DEVICE_ARGUMENT, word, block,
                 pointer_proof(word) | PROOF_VOID_IN_VENDOR_CALL);
     if (block_place(block).space == SPACE_PINNED)
         pending_copies_forget(block->range.start, block->range.size);
@@ -209,7 +208,7 @@ NOINLINE static void scan_suballocation(const struct call *call, const struct wo
         activity_note_launch(part->activity, launch, false);
     if (stale && word.origin == ORIGIN_ARGUMENT &&
         !(word.argument && suballocation_live_at(word.value - 1)))
-        suspect(call, launch, FINDING_USE_AFTER_FREE, word, stale,
+        suspect(call, launch, REASON_USE_AFTER_FREE_ARGUMENT, word, stale,
                 word.kind == PARAMETER_OPAQUE ? PROOF_GIVEN : pointer_proof(word));
 }
 

@@ -40,27 +40,29 @@ static struct access access_of(struct call *call, const struct copy *copy, struc
         .call = call, .copy = copy, .side = side, .start = bytes.start, .size = bytes.size};
 }
 
-static struct finding finding_for(const struct access *access, enum finding_kind kind,
-                                  const char *reason, const struct block *block)
+static struct finding finding_for(const struct access *access, enum finding_reason reason,
+                                  const struct block *block)
 {
-    struct finding finding = finding_in_call(access->call, kind, reason, block);
+    struct finding finding = finding_in_call(access->call, reason, block);
     bool writes = access->side == &access->copy->to;
-    finding.details[0] = DETAIL_TEXT("side", writes ? "destination" : "source");
-    finding.details[1] = DETAIL_ADDRESS("address", access->start);
-    finding.details[2] = DETAIL_NUMBER("length", access->size);
-    if (block && access->start >= block->range.start)
-        finding.details[3] = DETAIL_NUMBER("offset", access->start - block->range.start);
-    else if (!block)
+    finding_add_detail(&finding, DETAIL_TEXT("side", writes ? "destination" : "source"));
+    if (!block)
         finding.bytes = access->size;
     return finding;
 }
 
-COLD static void report(const struct access *access, enum finding_kind kind, const char *reason,
-                        const struct block *block, struct detail more)
+/* `excess` is how many of the bytes lie outside the block, or 0 if that is not the trouble. */
+COLD static void report(const struct access *access, enum finding_reason reason,
+                        const struct block *block, size_t excess)
 {
-    struct finding finding = finding_for(access, kind, reason, block);
-    finding.details[4] = more;
-    if (block && kind != FINDING_COPY_DIRECTION)
+    struct finding finding = finding_for(access, reason, block);
+    finding_add_detail(&finding, DETAIL_ADDRESS("address", access->start));
+    finding_add_detail(&finding, DETAIL_NUMBER("length", access->size));
+    if (block && access->start >= block->range.start)
+        finding_add_detail(&finding, DETAIL_NUMBER("offset", access->start - block->range.start));
+    if (excess)
+        finding_add_detail(&finding, DETAIL_NUMBER("excess", excess));
+    if (block && finding.key.kind != FINDING_COPY_DIRECTION)
         padding_spoil(block->range.start);
     findings_add(&finding);
 }
@@ -72,8 +74,10 @@ static void check_direction(const struct access *access, const struct block *blo
         return;
     enum space stated = side->stated == STATED_HOST ? SPACE_HOST : SPACE_DEVICE;
     if (!space_allows(stated, MAY_ACCESS, side->place.space))
-        report(access, FINDING_COPY_DIRECTION, stated == SPACE_HOST ? "not-host" : "not-device",
-               block, (struct detail){0});
+        report(access,
+               stated == SPACE_HOST ? REASON_COPY_DIRECTION_NOT_HOST
+                                    : REASON_COPY_DIRECTION_NOT_DEVICE,
+               block, 0);
 }
 
 /* One copy may run through mappings that lie end to end. */
@@ -98,8 +102,7 @@ static void check_in_block(const struct access *access, const struct block *bloc
     if (block_kind(block) == BLOCK_REGISTERED)
         access->side->foreign = (struct location){.start = access->start, .size = room};
     else if (access->size > room)
-        report(access, FINDING_OUT_OF_BOUNDS, "overrun", block,
-               DETAIL_NUMBER("excess", access->size - room));
+        report(access, REASON_OUT_OF_BOUNDS_OVERRUN, block, access->size - room);
     check_direction(access, block);
 }
 
@@ -116,11 +119,11 @@ NOINLINE static void check_array(const struct access *access)
     if (side->x + wanted.width <= have.width && side->y + wanted.height <= have.height &&
         side->z + wanted.depth <= have.depth)
         return;
-    struct finding finding = finding_for(access, FINDING_OUT_OF_BOUNDS, "array", NULL);
+    struct finding finding = finding_for(access, REASON_OUT_OF_BOUNDS_ARRAY, NULL);
     finding.key.site = array->site;
-    finding.details[1] = DETAIL_NUMBER("width", array->extent.width);
-    finding.details[2] = DETAIL_NUMBER("height", have.height);
-    finding.details[3] = DETAIL_NUMBER("depth", have.depth);
+    finding_add_detail(&finding, DETAIL_NUMBER("width", array->extent.width));
+    finding_add_detail(&finding, DETAIL_NUMBER("height", have.height));
+    finding_add_detail(&finding, DETAIL_NUMBER("depth", have.depth));
     findings_add(&finding);
 }
 
@@ -134,8 +137,7 @@ static bool offset_leaves_block(const struct access *access)
         return false;
     access->side->place = block_place(block);
     size_t behind = access->start - range_end(&block->range);
-    report(access, FINDING_OUT_OF_BOUNDS, "overrun", block,
-           DETAIL_NUMBER("excess", multiply_add(behind, 1, access->size)));
+    report(access, REASON_OUT_OF_BOUNDS_OVERRUN, block, multiply_add(behind, 1, access->size));
     return true;
 }
 
@@ -144,11 +146,10 @@ NOINLINE static void check_in_suballocation(const struct access *access)
     const struct block *stale = suballocation_stale_at(access->start);
     const struct block *overrun = suballocation_overrun_by(access->start, access->size);
     if (stale && !pool_is_covered_by(access->start, access->size))
-        report(access, FINDING_USE_AFTER_FREE, "copy", stale, (struct detail){0});
+        report(access, REASON_USE_AFTER_FREE_COPY, stale, 0);
     else if (overrun && block_kind(overrun) != SUBALLOCATION_OF_FRAMEWORK)
-        report(
-            access, FINDING_OUT_OF_BOUNDS, "overrun", overrun,
-            DETAIL_NUMBER("excess", access->size - (range_end(&overrun->range) - access->start)));
+        report(access, REASON_OUT_OF_BOUNDS_OVERRUN, overrun,
+               access->size - (range_end(&overrun->range) - access->start));
 }
 
 /* Returns false if the records cannot settle this side. */
@@ -175,13 +176,12 @@ static void report_stray(const struct access *access)
     size_t behind = before ? access->start - range_end(before) : SIZE_MAX;
     size_t ahead = after ? after->start - access->start : SIZE_MAX;
     if (ahead < access->size && ahead < behind)
-        report(access, FINDING_OUT_OF_BOUNDS, "underrun", (const struct block *)after,
-               DETAIL_NUMBER("excess", ahead));
+        report(access, REASON_OUT_OF_BOUNDS_UNDERRUN, (const struct block *)after, ahead);
     else if (behind < NEAR)
-        report(access, FINDING_OUT_OF_BOUNDS, "overrun", (const struct block *)before,
-               DETAIL_NUMBER("excess", multiply_add(behind, 1, access->size)));
+        report(access, REASON_OUT_OF_BOUNDS_OVERRUN, (const struct block *)before,
+               multiply_add(behind, 1, access->size));
     else
-        report(access, FINDING_OUT_OF_BOUNDS, "wild", NULL, (struct detail){0});
+        report(access, REASON_OUT_OF_BOUNDS_WILD, NULL, 0);
 }
 
 /* The runtime does not own the address: it is pageable memory, freed memory or a stray pointer. */
@@ -214,7 +214,7 @@ static void check_disowned(const struct access *access)
     struct block *block = was_freed ? blocks_freed_at(access->start) : NULL;
     if (block && (!ordinary || (needs_device && block_place(block).space == SPACE_DEVICE))) {
         access->side->place = block_place(block);
-        report(access, FINDING_USE_AFTER_FREE, "copy", block, (struct detail){0});
+        report(access, REASON_USE_AFTER_FREE_COPY, block, 0);
     } else if (ordinary) {
         if (block)
             blocks_forget(block);
@@ -264,7 +264,7 @@ COLD void copy_explain_refusal(struct call *call, struct copy *copy, struct side
     size_t room = side->foreign.start + side->foreign.size - access.start;
     if (side->foreign.size && access.size > room) {
         const struct block *block = blocks_live_at(access.start);
-        report(&access, FINDING_OUT_OF_BOUNDS, block ? "overrun" : "unrecorded", block,
-               DETAIL_NUMBER("excess", access.size - room));
+        report(&access, block ? REASON_OUT_OF_BOUNDS_OVERRUN : REASON_OUT_OF_BOUNDS_UNRECORDED,
+               block, access.size - room);
     }
 }

@@ -62,9 +62,10 @@ extern const char __etext[] __attribute__((visibility("hidden")));
 
 void crashes_report(const struct delivery *delivery, const struct call *open_call)
 {
-    const char *reason = delivery->number == SIGABRT            ? "abort"
-                         : delivery_is_stack_overflow(delivery) ? "stack-overflow"
-                                                                : "fault";
+    enum finding_reason reason = delivery->number == SIGABRT ? REASON_CRASH_ABORT
+                                 : delivery_is_stack_overflow(delivery)
+                                     ? REASON_CRASH_STACK_OVERFLOW
+                                     : REASON_CRASH_FAULT;
     struct call call = {.api = crash_name(delivery->number)};
     stack_of_fault(&call, delivery->instruction);
     if (delivery->is_fault && !delivery_is_stack_overflow(delivery) &&
@@ -73,7 +74,7 @@ void crashes_report(const struct delivery *delivery, const struct call *open_cal
         tracking_gap("the fault was in spacesan's own code, so the program may be innocent");
     core_lock();
     if (!host_access_explains(delivery->instruction) && !(open_call && is_in_error(open_call))) {
-        struct finding finding = finding_in_call(&call, FINDING_CRASH, reason, NULL);
+        struct finding finding = finding_in_call(&call, reason, NULL);
         finding_add_detail(&finding, DETAIL_TEXT("signal", call.api));
         if (delivery->is_fault)
             finding_add_detail(&finding, DETAIL_ADDRESS("address", delivery->address));

@@ -33,7 +33,7 @@ struct candidate {
     unsigned launches;
     bool has_finished_before, has_blocks;
     enum rank rank; /* of its worst word, which the rest describes */
-    enum finding_kind kind;
+    enum finding_reason reason;
     struct pointer_candidate word;
     const struct block *block, *guarded;
 };
@@ -84,7 +84,7 @@ static void weigh_word(struct candidate *candidate, const struct work *work,
     const struct padding *padding = live ? padding_at(word.value) : NULL;
     int device = order_device(work->moment);
     enum rank rank = word.origin == ORIGIN_ARGUMENT ? RANK_ARGUMENT : RANK_CARRIED;
-    enum finding_kind kind = FINDING_USE_AFTER_FREE;
+    enum finding_reason reason = REASON_USE_AFTER_FREE_FAULT;
     candidate->has_blocks |= live != NULL;
     if (padding && padding->is_guarded && !candidate->guarded)
         candidate->guarded = live;
@@ -92,12 +92,12 @@ static void weigh_word(struct candidate *candidate, const struct work *work,
         return;
 
     if (live && !device_reaches(candidate->backend, device, live)) {
-        kind = FINDING_WRONG_DEVICE;
+        reason = REASON_WRONG_DEVICE_FAULT;
     } else if (freed && block_kind(freed) != BLOCK_REGISTERED) {
         if (freed->died > work->moment || is_cleared(work->kernel, word, freed->died, false))
             return;
     } else {
-        kind = FINDING_DEVICE_ACCESSED_HOST;
+        reason = REASON_DEVICE_ACCESSED_HOST_FAULT;
         /* A named host array is likelier than the bookkeeping that correct kernels carry. */
         rank =
             rank == RANK_CARRIED && !suballocation_live_at(word.value) ? RANK_CARRIED_HOST : rank;
@@ -106,7 +106,7 @@ static void weigh_word(struct candidate *candidate, const struct work *work,
             return;
     }
     candidate->rank = rank;
-    candidate->kind = kind;
+    candidate->reason = reason;
     candidate->word = word;
     candidate->block = live ? live : freed ? freed : suballocation_live_at(word.value);
 }
@@ -196,13 +196,15 @@ static struct finding conclude(const struct inquiry *inquiry)
     bool is_tied = inquiry->count > 1 && first[1].rank == first->rank;
     struct finding finding;
     if (first->rank == RANK_NONE) {
-        finding = finding_in_work(&first->work, FINDING_KERNEL_FAULT,
-                                  first->guarded ? "guard-page" : "unexplained", first->guarded);
+        finding = finding_in_work(&first->work,
+                                  first->guarded ? REASON_KERNEL_FAULT_GUARD_PAGE
+                                                 : REASON_KERNEL_FAULT_UNEXPLAINED,
+                                  first->guarded);
     } else {
         /* Correct kernels carry host addresses, so one among several proves nothing. */
         bool is_proved = !is_tied || first->rank > RANK_CARRIED_HOST;
-        finding = finding_in_work(&first->work, is_proved ? first->kind : FINDING_KERNEL_FAULT,
-                                  is_proved ? "fault" : "suspect", first->block);
+        finding = finding_in_work(
+            &first->work, is_proved ? first->reason : REASON_KERNEL_FAULT_SUSPECT, first->block);
         arguments_describe(&finding, first->word, first->block);
     }
     size_t rivals = first->rank == RANK_NONE || is_tied ? inquiry->count - 1 : 0;
@@ -228,7 +230,7 @@ COLD void faults_explain(struct call *call)
         sort_candidates(&inquiry);
         struct finding finding = inquiry.count
                                      ? conclude(&inquiry)
-                                     : finding_in_call(call, FINDING_KERNEL_FAULT, "unseen", NULL);
+                                     : finding_in_call(call, REASON_KERNEL_FAULT_UNSEEN, NULL);
         finding_add_detail(&finding, DETAIL_TEXT("fault", call->fault));
         finding.muted = false;
         findings_add(&finding);

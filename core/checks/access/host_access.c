@@ -92,9 +92,11 @@ bool host_access_faulted(struct host_fault fault)
     struct block *block = block_for(fault.address);
     bool resumes = block && !block->freed && host_access_unprotect(block);
     if (block) {
-        struct finding finding = finding_in_call(
-            &call, block->freed ? FINDING_USE_AFTER_FREE : FINDING_HOST_ACCESSED_DEVICE,
-            resumes ? "portable" : "host", block);
+        struct finding finding = finding_in_call(&call,
+                                                 block->freed ? REASON_USE_AFTER_FREE_HOST
+                                                 : resumes    ? REASON_HOST_ACCESSED_DEVICE_PORTABLE
+                                                              : REASON_HOST_ACCESSED_DEVICE_HOST,
+                                                 block);
         finding_add_detail(&finding, DETAIL_TEXT("access", fault.is_write ? "wrote" : "read"));
         finding_add_detail(&finding, DETAIL_ADDRESS("address", fault.address));
         if (fault.address >= block->range.start)

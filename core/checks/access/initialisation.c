@@ -88,9 +88,6 @@ COLD static void report(struct finding finding, size_t offset, size_t size)
 {
     finding_add_detail(&finding, DETAIL_NUMBER("offset", offset));
     finding_add_detail(&finding, DETAIL_NUMBER("length", size));
-    /* A vendor library may move scratch memory around, and knows what it is doing. */
-    finding.key.severity = SEVERITY_SUSPECT;
-    finding.proof = PROOF_GIVEN | PROOF_VOID_IN_VENDOR_CALL;
     findings_add(&finding);
 }
 
@@ -104,7 +101,7 @@ bool initialisation_check_read(const struct call *call, const struct block *bloc
         block->exported || modules_include_communicator() ||
         (activity && offset < activity->written_end && offset + size > activity->written_start))
         return false;
-    report(finding_in_call(call, FINDING_UNINITIALIZED_READ, "unwritten", block), offset, size);
+    report(finding_in_call(call, REASON_UNINITIALIZED_READ_UNWRITTEN, block), offset, size);
     return true;
 }
 
@@ -113,5 +110,5 @@ NOINLINE void initialisation_check_poison(const struct work *copy, const struct 
 {
     enum { FEWEST_TO_PROVE = 4 };
     if (size >= FEWEST_TO_PROVE && poison_length(bytes, size, block->range.start + offset) == size)
-        report(finding_in_work(copy, FINDING_UNINITIALIZED_READ, "poison", block), offset, size);
+        report(finding_in_work(copy, REASON_UNINITIALIZED_READ_POISON, block), offset, size);
 }

@@ -11,9 +11,11 @@
 #include "core/stacks/scopes.h"
 #include "core/stacks/stacks.h"
 
-struct breach {
-    const char *reason, *axis;
+/* One of a launch's sizes, and its limit. A limit of 0 is unknown. */
+struct measure {
+    enum finding_reason reason;
     uint64_t asked, limit;
+    const char *axis;
 };
 
 static uint64_t product(const unsigned sizes[3])
@@ -21,51 +23,69 @@ static uint64_t product(const unsigned sizes[3])
     return (uint64_t)sizes[0] * sizes[1] * sizes[2];
 }
 
-static struct breach first_breach(const struct launch *launch, const struct launch_limits *limits)
+/* The index of the first axis on which the grid or the block is empty, or -1. */
+static int empty_axis(const struct launch *launch)
 {
-    static const char *const axes[] = {"x", "y", "z"};
-    struct breach breaches[10] = {{"threads", NULL, product(launch->block), limits->threads}};
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 3; i++)
         if (!launch->grid[i] || !launch->block[i])
-            return (struct breach){launch->grid[i] ? "empty-block" : "empty-grid", axes[i]};
-        breaches[1 + i] = (struct breach){"block", axes[i], launch->block[i], limits->block[i]};
-        breaches[4 + i] = (struct breach){"grid", axes[i], launch->grid[i], limits->grid[i]};
+            return i;
+    return -1;
+}
+
+COLD static void report(struct call *call, const struct launch *launch, struct measure measure)
+{
+    stack_of(call);
+    struct finding finding = finding_in_call(call, measure.reason, NULL);
+    finding.key.kernel = scope_name_kernel(kernel_name(launch->kernel));
+    finding_add_detail(&finding, DETAIL_NUMBER("asked", measure.asked));
+    finding_add_detail(&finding, DETAIL_NUMBER("limit", measure.limit));
+    if (measure.axis)
+        finding_add_detail(&finding, DETAIL_TEXT("axis", measure.axis));
+    SCOPED_LOCK;
+    findings_add(&finding);
+}
+
+/* Reports the first limit that the launch exceeds. */
+static void check_sizes(struct call *call, const struct launch *launch,
+                        const struct launch_limits *limits)
+{
+    const unsigned *block = launch->block, *grid = launch->grid;
+    const struct measure measures[] = {
+        {REASON_INVALID_LAUNCH_THREADS, product(block), limits->threads},
+        {REASON_INVALID_LAUNCH_BLOCK, block[0], limits->block[0], .axis = "x"},
+        {REASON_INVALID_LAUNCH_BLOCK, block[1], limits->block[1], .axis = "y"},
+        {REASON_INVALID_LAUNCH_BLOCK, block[2], limits->block[2], .axis = "z"},
+        {REASON_INVALID_LAUNCH_GRID, grid[0], limits->grid[0], .axis = "x"},
+        {REASON_INVALID_LAUNCH_GRID, grid[1], limits->grid[1], .axis = "y"},
+        {REASON_INVALID_LAUNCH_GRID, grid[2], limits->grid[2], .axis = "z"},
+        {REASON_INVALID_LAUNCH_LAUNCH_BOUNDS, product(block), limits->kernel_threads},
+        {REASON_INVALID_LAUNCH_SHARED_MEMORY, launch->shared_bytes, limits->shared_bytes},
+        {REASON_INVALID_LAUNCH_COOPERATIVE, launch->cooperative ? product(grid) : 0,
+         limits->resident_blocks},
+    };
+    for (size_t i = 0; i < LENGTH(measures); i++) {
+        if (measures[i].limit && measures[i].asked > measures[i].limit) {
+            report(call, launch, measures[i]);
+            return;
+        }
     }
-    breaches[7] =
-        (struct breach){"launch-bounds", NULL, product(launch->block), limits->kernel_threads};
-    breaches[8] =
-        (struct breach){"shared-memory", NULL, launch->shared_bytes, limits->shared_bytes};
-    breaches[9] =
-        (struct breach){"cooperative", NULL, launch->cooperative ? product(launch->grid) : 0,
-                        limits->resident_blocks};
-    for (size_t i = 0; i < LENGTH(breaches); i++)
-        if (breaches[i].limit && breaches[i].asked > breaches[i].limit)
-            return breaches[i];
-    return (struct breach){0};
 }
 
 NOINLINE void launch_limits_check(struct call *call, const struct launch *launch)
 {
-    struct launch_limits limits = {0};
+    static const char *const axes[] = {"x", "y", "z"};
+    ASSERT_UNLOCKED();
     if (!launch->function || !call->backend->launch_limits)
         return;
+    struct launch_limits limits = {0};
     call->backend->launch_limits(call, launch, &limits);
-    struct breach breach = first_breach(launch, &limits);
-    if (!breach.reason)
+    int axis = empty_axis(launch);
+    if (axis < 0) {
+        check_sizes(call, launch, &limits);
         return;
-    stack_of(call);
-    struct finding finding = finding_in_call(call, FINDING_INVALID_LAUNCH, breach.reason, NULL);
-    finding.key.kernel = scope_name_kernel(kernel_name(launch->kernel));
-    finding.details[0] = DETAIL_NUMBER("asked", breach.asked);
-    finding.details[1] = DETAIL_NUMBER("limit", breach.limit);
-    if (breach.axis)
-        finding.details[2] = DETAIL_TEXT("axis", breach.axis);
-    /* An empty launch is often how a program does nothing. */
-    if (!breach.limit) {
-        finding.key.severity = SEVERITY_SUSPECT;
-        finding.proof = PROOF_GIVEN | PROOF_VOID_IN_VENDOR_CALL;
     }
-    core_lock();
-    findings_add(&finding);
-    core_unlock();
+    /* These two are only suspects, because an empty launch is often how a program does nothing. */
+    enum finding_reason reason =
+        launch->grid[axis] ? REASON_INVALID_LAUNCH_EMPTY_BLOCK : REASON_INVALID_LAUNCH_EMPTY_GRID;
+    report(call, launch, (struct measure){.reason = reason, .axis = axes[axis]});
 }

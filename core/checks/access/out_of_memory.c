@@ -10,18 +10,18 @@
 #include "core/model/sites.h"
 #include "core/stacks/stacks.h"
 
+/* It is only a warning, because frameworks release their caches and try again. */
 void allocation_failed(struct call *call, struct place place, size_t size)
 {
     stack_of(call);
-    struct finding finding = finding_in_call(call, FINDING_OUT_OF_MEMORY, "request", NULL);
-    finding.key.severity = SEVERITY_WARNING; /* frameworks release their caches and try again */
+    struct finding finding = finding_in_call(call, REASON_OUT_OF_MEMORY_REQUEST, NULL);
     finding.bytes = size;
     core_lock();
     const struct usage *usage = table_find(sites_usages(), &place, sizeof place);
-    finding.details[0] = DETAIL_TEXT("space", space_name(place.space));
-    finding.details[1] = DETAIL_NUMBER("held", usage ? usage->live : 0);
+    finding_add_detail(&finding, DETAIL_TEXT("space", space_name(place.space)));
+    finding_add_detail(&finding, DETAIL_NUMBER("held", usage ? usage->live : 0));
     if (place.device != NO_DEVICE)
-        finding.details[2] = DETAIL_NUMBER("device", place.device);
+        finding_add_detail(&finding, DETAIL_NUMBER("device", place.device));
     sites_largest(place, finding.holders);
     findings_add(&finding);
     core_unlock();

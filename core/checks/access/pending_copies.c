@@ -66,10 +66,9 @@ static bool has_changed(const struct transfer *upload)
     if (!hash || hash == upload->hash)
         return false;
     const struct block *block = blocks_live_at(upload->start);
-    struct finding finding = finding_in_work(&upload->copy, FINDING_STREAM_RACE,
-                                             block ? "changed" : "changed-pageable", block);
-    finding.key.severity = SEVERITY_SUSPECT;
-    finding.proof = PROOF_GIVEN | PROOF_VOID_IN_VENDOR_CALL;
+    struct finding finding = finding_in_work(
+        &upload->copy, block ? REASON_STREAM_RACE_CHANGED : REASON_STREAM_RACE_CHANGED_PAGEABLE,
+        block);
     findings_add(&finding);
     return true;
 }

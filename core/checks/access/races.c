@@ -13,12 +13,10 @@
 
 /* Programs can order work through flags in memory, so the model alone proves nothing. */
 COLD static void report(const struct call *call, const char *kernel, const struct work *earlier,
-                        const char *reason, const struct block *block)
+                        enum finding_reason reason, const struct block *block)
 {
-    struct finding finding = finding_in_call(call, FINDING_STREAM_RACE, reason, block);
-    finding.key.severity = SEVERITY_SUSPECT;
+    struct finding finding = finding_in_call(call, reason, block);
     finding.key.kernel = kernel ? kernel : earlier->kernel;
-    finding.proof = PROOF_GIVEN | PROOF_VOID_IN_VENDOR_CALL;
     finding.earlier = *earlier;
     findings_add(&finding);
 }
@@ -30,7 +28,7 @@ static bool is_ordered(const struct call *call, uint64_t earlier)
 }
 
 static void check(const struct call *call, const char *kernel, const struct work *earlier,
-                  const char *reason, const struct block *block)
+                  enum finding_reason reason, const struct block *block)
 {
     if (!is_ordered(call, earlier->moment) && !block->exported)
         report(call, kernel, earlier, reason, block);
@@ -40,12 +38,13 @@ static void check_allocation(const struct call *call, const char *kernel, const 
 {
     const struct site_key *site = &block->site->key;
     if (block->born)
-        check(call, kernel, &(struct work){site->stack, site->api, NULL, block->born}, "allocation",
-              block);
+        check(call, kernel, &(struct work){site->stack, site->api, NULL, block->born},
+              REASON_STREAM_RACE_ALLOCATION, block);
 }
 
 /* An address inside a struct may be carried along and never used, so only arguments count. */
-static void check_launches(const struct call *call, const char *reason, const struct block *block)
+static void check_launches(const struct call *call, enum finding_reason reason,
+                           const struct block *block)
 {
     for (size_t i = 0; block->activity && i < RECENT_LAUNCHES; i++)
         if (block->activity->was_whole_argument[i])
@@ -58,7 +57,7 @@ void races_check_launch(const struct call *call, const struct work *launch,
     if (!call->moment)
         return;
     check_allocation(call, launch->kernel, block);
-    check(call, launch->kernel, &block->activity->filling, "launch", block);
+    check(call, launch->kernel, &block->activity->filling, REASON_STREAM_RACE_LAUNCH, block);
 }
 
 void races_check_copy(const struct call *call, const struct block *block, bool fills_it)
@@ -67,12 +66,13 @@ void races_check_copy(const struct call *call, const struct block *block, bool f
         return;
     check_allocation(call, NULL, block);
     if (fills_it)
-        check_launches(call, "copy", block);
+        check_launches(call, REASON_STREAM_RACE_COPY, block);
 }
 
 void races_check_free(const struct call *call, const struct block *block)
 {
-    const char *reason = call->moment ? "free" : "pool-free";
+    enum finding_reason reason =
+        call->moment ? REASON_STREAM_RACE_FREE : REASON_STREAM_RACE_POOL_FREE;
     if (call->moment)
         check_allocation(call, NULL, block);
     check_launches(call, reason, block);

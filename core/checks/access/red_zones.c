@@ -76,10 +76,14 @@ struct finding red_zones_blame(const struct call *call, enum finding_kind kind,
     size_t count = 0;
     while (launches && count < RECENT_LAUNCHES && launches[count].moment > since)
         count++;
+    bool is_freed = kind == FINDING_USE_AFTER_FREE;
     if (!count)
-        return finding_in_work(&(struct work){call->stack, call->api}, kind, "changed-unseen",
+        return finding_in_work(&(struct work){call->stack, call->api},
+                               is_freed ? REASON_USE_AFTER_FREE_CHANGED_UNSEEN
+                                        : REASON_OUT_OF_BOUNDS_CHANGED_UNSEEN,
                                block);
-    struct finding finding = finding_in_work(launches, kind, "changed", block);
+    struct finding finding = finding_in_work(
+        launches, is_freed ? REASON_USE_AFTER_FREE_CHANGED : REASON_OUT_OF_BOUNDS_CHANGED, block);
     for (size_t i = 1; i < count; i++)
         finding.candidates[i - 1] = launches[i];
     if (count > 1)

@@ -40,11 +40,12 @@ bool verification_allows(struct call *call, enum space from, uintptr_t address)
     if (!is_freed && space_allows(from, MAY_ACCESS, space))
         return true;
     stack_of(call);
-    struct finding finding = finding_in_call(call,
-                                             is_freed                ? FINDING_USE_AFTER_FREE
-                                             : space == SPACE_DEVICE ? FINDING_HOST_ACCESSED_DEVICE
-                                                                     : FINDING_DEVICE_ACCESSED_HOST,
-                                             "verified", found ? &record : NULL);
+    struct finding finding =
+        finding_in_call(call,
+                        is_freed                ? REASON_USE_AFTER_FREE_VERIFIED
+                        : space == SPACE_DEVICE ? REASON_HOST_ACCESSED_DEVICE_VERIFIED
+                                                : REASON_DEVICE_ACCESSED_HOST_VERIFIED,
+                        found ? &record : NULL);
     finding_add_detail(&finding, DETAIL_ADDRESS("address", address));
     if (found)
         finding_add_detail(&finding, DETAIL_NUMBER("offset", address - record.range.start));

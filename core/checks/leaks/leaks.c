@@ -31,11 +31,13 @@ static PER_PROCESS struct {
     unsigned long modules_version;
 } state;
 
+#define NO_EXCUSE REASON_COUNT
+
 /* Why things are judged now. */
 struct occasion {
-    const char *reason;
-    const char *excuse; /* keeps all of them from being leaks */
-    bool is_cut_short;  /* the program had no chance to give back what it was using */
+    bool is_reset;              /* otherwise the process ends */
+    enum finding_reason excuse; /* keeps all of them from being leaks */
+    bool is_cut_short;          /* the program had no chance to give back what it was using */
 };
 
 static void search(const struct reach_request *request)
@@ -95,33 +97,38 @@ void leaks_search_at_end(enum process_end end, const ucontext_t *interrupted)
     search(&request);
 }
 
-static void call_held(struct finding *finding, const char *reason)
+static enum finding_reason leak_reason(struct occasion occasion)
 {
-    finding->key.kind = FINDING_HELD_AT_EXIT;
-    finding->key.severity = SEVERITY_NOTE;
-    finding->key.reason = reason;
+    return occasion.is_reset ? REASON_LEAK_RESET : REASON_LEAK_EXIT;
 }
 
-static struct finding finding_for(const struct site *site, enum finding_kind kind, uintptr_t holder,
-                                  struct occasion occasion)
+/* It is a note. The command makes it an error where a line repeats, which unrolled loops hide here.
+ */
+static enum finding_reason resource_leak_reason(struct occasion occasion)
 {
-    struct finding finding = {
-        .key = {kind, SEVERITY_ERROR, occasion.reason, site->key.api, site->key.stack, site}};
-    if (occasion.excuse) {
-        call_held(&finding, occasion.excuse);
+    return occasion.is_reset ? REASON_RESOURCE_LEAK_RESET : REASON_RESOURCE_LEAK_EXIT;
+}
+
+static struct finding finding_for(const struct site *site, enum finding_reason if_lost,
+                                  uintptr_t holder, struct occasion occasion)
+{
+    struct finding finding = {.key = {.api = site->key.api, .at = site->key.stack, .site = site}};
+    finding_set_reason(&finding, if_lost);
+    if (occasion.excuse != NO_EXCUSE) {
+        finding_set_reason(&finding, occasion.excuse);
     } else if (holder && occasion.is_cut_short) {
-        call_held(&finding, "killed");
+        finding_set_reason(&finding, REASON_HELD_AT_EXIT_KILLED);
     } else if (holder == HELD_BY_THREAD) {
-        call_held(&finding, "thread");
+        finding_set_reason(&finding, REASON_HELD_AT_EXIT_THREAD);
     } else if (holder) {
-        call_held(&finding, "global");
+        finding_set_reason(&finding, REASON_HELD_AT_EXIT_GLOBAL);
         finding.global = holder;
         finding.global_modules_version = state.modules_version;
     } else if (!site->key.stack) { /* nobody can tell whether a framework's pool made it */
-        call_held(&finding, "unchecked");
+        finding_set_reason(&finding, REASON_HELD_AT_EXIT_UNCHECKED);
     }
     if (site_keeps_growing(site))
-        finding.details[0] = DETAIL_NUMBER("growth_steps", site->growth_steps);
+        finding_add_detail(&finding, DETAIL_NUMBER("growth_steps", site->growth_steps));
     return finding;
 }
 
@@ -130,7 +137,8 @@ static struct finding finding_for(const struct site *site, enum finding_kind kin
 static void doubt_search(struct finding *finding)
 {
     if (state.search != REACH_COMPLETE && finding->key.kind != FINDING_HELD_AT_EXIT)
-        call_held(finding, state.search == REACH_GUESSED ? "malloc" : "unchecked");
+        finding_set_reason(finding, state.search == REACH_GUESSED ? REASON_HELD_AT_EXIT_MALLOC
+                                                                  : REASON_HELD_AT_EXIT_UNCHECKED);
 }
 
 static void judge_block(const struct block *block, struct occasion occasion)
@@ -138,25 +146,25 @@ static void judge_block(const struct block *block, struct occasion occasion)
     if (block_kind(block) == BLOCK_GLOBAL || block_kind(block) == SUBALLOCATION_OF_FRAMEWORK ||
         block->blamed)
         return;
-    if (block->ownership.holder && !occasion.excuse && !occasion.is_cut_short)
+    if (block->ownership.holder && occasion.excuse == NO_EXCUSE && !occasion.is_cut_short)
         unused_check_end(block);
     /* A device address is of no use for removing a mapping, so holding one excuses nothing. */
     bool is_variable = block_kind(block) == BLOCK_VARIABLE;
-    if (occasion.is_cut_short && !occasion.excuse &&
+    if (occasion.is_cut_short && occasion.excuse == NO_EXCUSE &&
         (is_variable || allocation_kind_has(block_kind(block), TRAIT_SUBALLOCATION)))
-        occasion.excuse = "killed";
+        occasion.excuse = REASON_HELD_AT_EXIT_KILLED;
     uintptr_t holder = is_variable ? 0 : block->ownership.holder;
     if (block_kind(block) == BLOCK_MAPPED && block->backing) {
         block->backing->shown_by_mapping = true;
         holder = holder ? holder : block->backing->ownership.holder;
     }
-    struct finding finding = finding_for(block->site, FINDING_LEAK, holder, occasion);
+    struct finding finding = finding_for(block->site, leak_reason(occasion), holder, occasion);
     if (block->is_internal)
-        call_held(&finding, "internal");
+        finding_set_reason(&finding, REASON_HELD_AT_EXIT_INTERNAL);
     else if (finding.key.kind == FINDING_LEAK && block->freed_api)
-        finding.key.reason = "failed-free";
+        finding_set_reason(&finding, REASON_LEAK_FAILED_FREE);
     else if (finding.key.kind == FINDING_LEAK && is_variable)
-        finding.key.reason = "mapping";
+        finding_set_reason(&finding, REASON_LEAK_MAPPING);
     else if (!allocation_kind_has(block_kind(block), TRAIT_SUBALLOCATION))
         doubt_search(&finding);
     finding.key.label = block->label;
@@ -181,14 +189,11 @@ static void judge_resource(const struct resource *resource, struct occasion occa
         return;
     bool is_memory = allocation_kind_has(resource->site->key.kind, TRAIT_MEMORY);
     uintptr_t holder = resource->ownership.holder;
-    if (occasion.is_cut_short && !occasion.excuse && resource->handle.scope)
-        occasion.excuse = "killed";
-    struct finding finding =
-        finding_for(resource->site, is_memory ? FINDING_LEAK : FINDING_RESOURCE_LEAK,
-                    holder ? holder : holder_of_subject(resource), occasion);
-    /* The command makes it an error where a line repeats: unrolled loops hide that from us. */
-    if (finding.key.kind == FINDING_RESOURCE_LEAK)
-        finding.key.severity = SEVERITY_NOTE;
+    if (occasion.is_cut_short && occasion.excuse == NO_EXCUSE && resource->handle.scope)
+        occasion.excuse = REASON_HELD_AT_EXIT_KILLED;
+    struct finding finding = finding_for(
+        resource->site, is_memory ? leak_reason(occasion) : resource_leak_reason(occasion),
+        holder ? holder : holder_of_subject(resource), occasion);
     doubt_search(&finding);
     finding.bytes = resource->site->usage ? resource->bytes : 0;
     findings_add(&finding);
@@ -209,11 +214,11 @@ static void judge(uintptr_t context, struct occasion occasion)
 
 void leaks_report(enum process_end end)
 {
-    const char *excuse = device_faulted       ? "fault"
-                         : end == END_CRASHED ? "killed"
-                         : tracking.stopped   ? "unchecked"
-                                              : NULL;
-    struct occasion occasion = {"exit", excuse, .is_cut_short = end == END_TERMINATED};
+    enum finding_reason excuse = device_faulted       ? REASON_HELD_AT_EXIT_FAULT
+                                 : end == END_CRASHED ? REASON_HELD_AT_EXIT_KILLED
+                                 : tracking.stopped   ? REASON_HELD_AT_EXIT_UNCHECKED
+                                                      : NO_EXCUSE;
+    struct occasion occasion = {.excuse = excuse, .is_cut_short = end == END_TERMINATED};
     judge(0, occasion);
     /* A pool's own tables hold the addresses of its parts, so that excuses nothing. */
     SUBALLOCATIONS_FOR_EACH(part)
@@ -227,7 +232,7 @@ static void judge_since(struct block *block, uint64_t checkpoint)
     enum allocation_kind kind = block_kind(block);
     if (block->serial <= checkpoint || block->blamed || block->is_internal || kind == BLOCK_GLOBAL)
         return;
-    struct finding finding = finding_of_leftover(block, "checkpoint");
+    struct finding finding = finding_of_leftover(block, REASON_LEAK_CHECKPOINT);
     findings_add(&finding);
     block->blamed = true;
 }
@@ -268,7 +273,9 @@ bool leaks_judge_context(struct call *call, uintptr_t context)
     stack_of(call);
     search_with_stack(context, holding_frames(call));
     core_lock();
-    judge(context, (struct occasion){"reset", device_faulted ? "fault" : NULL});
+    judge(context,
+          (struct occasion){.is_reset = true,
+                            .excuse = device_faulted ? REASON_HELD_AT_EXIT_FAULT : NO_EXCUSE});
     core_unlock();
     return true;
 }

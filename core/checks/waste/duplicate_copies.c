@@ -137,14 +137,15 @@ static void judge(const struct transfer *now, const struct transfer *before)
     const struct block *block = blocks_live_at(now->device);
     struct wasted wasted = {now->work, 1, now->size, now->is_pinned};
     if (now->is_upload != before->is_upload)
-        waste_report(FINDING_ROUND_TRIP, now->is_upload ? "upload" : "download", wasted, block,
-                     &before->work);
+        waste_report(now->is_upload ? REASON_ROUND_TRIP_UPLOAD : REASON_ROUND_TRIP_DOWNLOAD, wasted,
+                     block, &before->work);
     else if (!now->is_upload)
-        waste_report(FINDING_DUPLICATE_COPY, "download", wasted, block, NULL);
+        waste_report(REASON_DUPLICATE_COPY_DOWNLOAD, wasted, block, NULL);
     else if (now->serial != before->serial)
-        waste_report(FINDING_DUPLICATE_COPY, "fresh-block", wasted, block, NULL);
+        waste_report(REASON_DUPLICATE_COPY_FRESH_BLOCK, wasted, block, NULL);
     else if (now->target != TARGET_CHANGED && (now->target == TARGET_INTACT || now->repeats > 1))
-        waste_report(FINDING_DUPLICATE_COPY, now->target == TARGET_INTACT ? "upload" : "unverified",
+        waste_report(now->target == TARGET_INTACT ? REASON_DUPLICATE_COPY_UPLOAD
+                                                  : REASON_DUPLICATE_COPY_UNVERIFIED,
                      wasted, block, NULL);
 }
 

@@ -91,14 +91,14 @@ static bool is_watched(const struct block *block)
            !modules_include_communicator() && !device_faulted;
 }
 
-static void check_upload(const struct block *block, const char *reason)
+static void check_upload(const struct block *block, enum finding_reason reason)
 {
     const struct activity *activity = block->activity;
     /* A kernel that was given the block only once may have stored its address for the others. */
     bool may_be_used = launches != activity->launches_at_upload &&
                        (blind_launch > activity->launches_at_upload || activity->launch_count == 1);
     if (activity->upload.count && !may_be_used && is_watched(block))
-        waste_report(FINDING_UNUSED_COPY, reason, activity->upload, block, NULL);
+        waste_report(reason, activity->upload, block, NULL);
 }
 
 void unused_note_write(struct block *block, size_t offset, struct wasted upload, const void *bytes)
@@ -112,7 +112,7 @@ void unused_note_write(struct block *block, size_t offset, struct wasted upload,
         return;
     if (offset <= activity->upload_offset &&
         offset + upload.bytes >= activity->upload_offset + activity->upload.bytes) {
-        check_upload(block, "overwritten");
+        check_upload(block, REASON_UNUSED_COPY_OVERWRITTEN);
         activity->upload.count = 0;
     }
     if (upload.count && (!activity->upload.count || upload.bytes > activity->upload.bytes)) {
@@ -127,9 +127,9 @@ void unused_check_end(const struct block *block)
     const struct activity *activity = block->activity;
     const struct site_key *site = &block->site->key;
     if (activity && activity->upload.count)
-        check_upload(block, "ended");
+        check_upload(block, REASON_UNUSED_COPY_ENDED);
     else if (!(activity && activity->was_used) && block->range.size >= SMALLEST_ALLOCATION &&
              block->serial > blind_serial && launches && is_watched(block))
-        waste_report(FINDING_UNUSED_ALLOCATION, "block",
+        waste_report(REASON_UNUSED_ALLOCATION_BLOCK,
                      (struct wasted){{site->stack, site->api}, 1, block->range.size}, block, NULL);
 }

@@ -14,11 +14,10 @@
 /* Round figures for a PCIe GPU. A copy's own time would include the wait for earlier kernels. */
 enum { CALL_NANOSECONDS = 3000, PINNED_BYTES_A_NANOSECOND = 25, PAGEABLE_BYTES_A_NANOSECOND = 10 };
 
-static struct finding advice(enum finding_kind kind, const char *reason, struct wasted wasted,
+static struct finding advice(enum finding_reason reason, struct wasted wasted,
                              const struct block *block)
 {
-    struct finding finding = finding_in_work(&wasted.work, kind, reason, block);
-    finding.key.severity = SEVERITY_ADVICE;
+    struct finding finding = finding_in_work(&wasted.work, reason, block);
     finding.block.freed_api = NULL;
     finding.times = wasted.count;
     finding.bytes = wasted.bytes;
@@ -28,24 +27,23 @@ static struct finding advice(enum finding_kind kind, const char *reason, struct 
     return finding;
 }
 
-void waste_report(enum finding_kind kind, const char *reason, struct wasted wasted,
-                  const struct block *block, const struct work *earlier)
+void waste_report(enum finding_reason reason, struct wasted wasted, const struct block *block,
+                  const struct work *earlier)
 {
-    struct finding finding = advice(kind, reason, wasted, block);
+    struct finding finding = advice(reason, wasted, block);
     if (earlier)
         finding.earlier = *earlier;
-    if (kind == FINDING_UNUSED_ALLOCATION)
+    if (reason == REASON_UNUSED_ALLOCATION_BLOCK)
         finding.nanoseconds = wasted.count * CALL_NANOSECONDS;
     if (!block || !block->is_internal)
         findings_add(&finding);
 }
 
-static struct finding advice_on_traffic(enum finding_kind kind, const struct traffic *row,
+static struct finding advice_on_traffic(enum finding_reason reason, const struct traffic *row,
                                         struct tally tally)
 {
-    struct finding finding =
-        advice(kind, "site",
-               (struct wasted){{row->key.stack, row->key.api}, tally.count, tally.bytes}, NULL);
+    struct finding finding = advice(
+        reason, (struct wasted){{row->key.stack, row->key.api}, tally.count, tally.bytes}, NULL);
     finding.key.label = row->key.to_label ? row->key.to_label : row->key.from_label;
     return finding;
 }
@@ -54,12 +52,13 @@ static void judge_traffic(const struct traffic *row)
 {
     enum { FEWEST = 4 };
     if (row->small.count >= FEWEST) {
-        struct finding finding = advice_on_traffic(FINDING_SMALL_COPIES, row, row->small);
+        struct finding finding = advice_on_traffic(REASON_SMALL_COPIES_SITE, row, row->small);
         finding.nanoseconds = row->small.count * CALL_NANOSECONDS;
         findings_add(&finding);
     }
     if (row->pageable.count >= FEWEST) {
-        struct finding finding = advice_on_traffic(FINDING_PAGEABLE_ASYNC_COPY, row, row->pageable);
+        struct finding finding =
+            advice_on_traffic(REASON_PAGEABLE_ASYNC_COPY_SITE, row, row->pageable);
         finding.nanoseconds = row->pageable.bytes / PAGEABLE_BYTES_A_NANOSECOND -
                               row->pageable.bytes / PINNED_BYTES_A_NANOSECOND;
         finding_add_detail(&finding,
@@ -78,7 +77,7 @@ static void judge_site(const struct site *site)
         return;
     struct wasted wasted = {
         {site->key.stack, site->key.api}, repeats, site->made_bytes / site->made * repeats};
-    struct finding finding = advice(FINDING_ALLOCATION_CHURN, "site", wasted, NULL);
+    struct finding finding = advice(REASON_ALLOCATION_CHURN_SITE, wasted, NULL);
     finding.key.label = site->last_label;
     /* A free takes about as long, but may also wait for kernels. */
     finding.nanoseconds = repeats * (CALL_NANOSECONDS + 2 * site->nanoseconds / site->made);

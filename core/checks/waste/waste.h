@@ -9,7 +9,7 @@
 /* Smaller copies are not worth following one by one. */
 enum { SMALLEST_WASTE = 1024 };
 
-void waste_report(enum finding_kind kind, const char *reason, struct wasted wasted,
-                  const struct block *block, const struct work *earlier);
+void waste_report(enum finding_reason reason, struct wasted wasted, const struct block *block,
+                  const struct work *earlier);
 /* The advice that follows from the counts so far. The command leaves out what is trivial. */
 void waste_judge(void);
