@@ -3,11 +3,11 @@
 
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
-#include "shim/process/reentry.h"
+#include "shim/hooks/hook.h"
 
 extern const struct backend annotations_backend;
 
 /* Declares `call`, and is followed by what is to be done unless spacesan has stopped. */
 #define IN_ANNOTATION(api)                                    \
     struct call call __attribute__((cleanup(reentry_leave))); \
-    if (reentry_enter(&call, &annotations_backend, api, 0, NULL))
+    if (hook_enter(&call, &annotations_backend, api, 0, NULL))

@@ -15,7 +15,7 @@
 #include "core/interface/operations.h"
 #include "core/model/resources.h"
 #include "core/strict/policy.h"
-#include "shim/loader/hook.h"
+#include "shim/hooks/hook.h"
 #include "shim/loader/unknown_calls.h"
 
 /* What an out-parameter holds is defined only after success. */

@@ -28,10 +28,10 @@ extern const struct allocator cuda_allocator;
     HOOK_SYMBOL(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED, symbol, handler, 0, __VA_ARGS__)
 /* A hook that strict mode's blocks need even after spacesan has given up, and its other names. */
 #define CUDA_LASTING_HOOK(name, ...) \
-    HOOK(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED, GUARD_OUTLASTS, name, __VA_ARGS__)
+    HOOK(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED, HOOK_OUTLASTS, name, __VA_ARGS__)
 #define CUDA_LASTING_ALIAS(symbol, handler, flags, ...)                              \
     HOOK_SYMBOL(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED, symbol, handler, \
-                GUARD_OUTLASTS | (flags), __VA_ARGS__)
+                HOOK_OUTLASTS | (flags), __VA_ARGS__)
 
 #define API_HOOK CUDA_HOOK
 #define API_DONE CUDA_SUCCESS

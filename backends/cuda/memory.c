@@ -111,7 +111,7 @@ CUDA_LASTING_HOOK(cuMemFreeAsync, (CUdeviceptr, address), (CUstream, stream))
     cuda_use_stream(call, stream);
     return FORWARD_RELEASE(address, DEVICE_MAKES, address, stream);
 }
-CUDA_LASTING_ALIAS(cuMemFreeAsync_ptsz, cuMemFreeAsync, GUARD_PER_THREAD, (CUdeviceptr, address),
+CUDA_LASTING_ALIAS(cuMemFreeAsync_ptsz, cuMemFreeAsync, HOOK_PER_THREAD, (CUdeviceptr, address),
                    (CUstream, stream));
 
 CUDA_LASTING_HOOK(cuMemFreeHost, (void *, address))

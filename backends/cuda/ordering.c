@@ -7,7 +7,7 @@
 /* A wait that an OpenMP runtime makes is hidden from us, but its news of a fault must not be. */
 #define WAIT_SYMBOL(symbol, handler, flags, ...)                                     \
     HOOK_SYMBOL(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED, symbol, handler, \
-                (flags) | GUARD_OVERHEARD, __VA_ARGS__)
+                (flags) | HOOK_OVERHEARD, __VA_ARGS__)
 
 #define WAIT_HOOK(name, preparation, description, ...)                       \
     HOOK_HANDLER(CUresult, name, __VA_ARGS__);                               \
@@ -22,7 +22,7 @@
     }
 #define STREAM_WAIT_HOOK(name)                                                            \
     WAIT_HOOK(name, cuda_use_stream(call, stream), {WAIT_FOR_STREAM}, (CUstream, stream)) \
-    WAIT_SYMBOL(name##_ptsz, name, GUARD_PER_THREAD, (CUstream, stream));
+    WAIT_SYMBOL(name##_ptsz, name, HOOK_PER_THREAD, (CUstream, stream));
 #define EVENT_WAIT_HOOK(name) \
     WAIT_HOOK(name, , ((struct wait){WAIT_FOR_EVENT, (uintptr_t)event}), (CUevent, event))
 

@@ -48,4 +48,4 @@ CUDA_TWINS(cuMemPrefetchBatchAsync, _ptsz, BATCH_PARAMETERS)
                 cuMemDiscardAndPrefetchBatchAsync##suffix, cuMemPrefetchBatchAsync, guard, \
                 BATCH_PARAMETERS)
 DISCARD_ALIAS(, 0);
-DISCARD_ALIAS(_ptsz, GUARD_PER_THREAD);
+DISCARD_ALIAS(_ptsz, HOOK_PER_THREAD);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define CUDA_PASSIVE_HOOK(name, ...) \
-    HOOK(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED, GUARD_PASSIVE, name, __VA_ARGS__)
+    HOOK(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED, HOOK_PASSIVE, name, __VA_ARGS__)
 
 static void substitute(const char *requested, void **function)
 {

@@ -89,5 +89,5 @@ CUDA_LASTING_HOOK(cuStreamAttachMemAsync, (CUstream, stream), (CUdeviceptr, addr
     uintptr_t start = padding_runtime_start(address);
     return FORWARD(stream, start ? start : address, start ? 0 : size, flags);
 }
-CUDA_LASTING_ALIAS(cuStreamAttachMemAsync_ptsz, cuStreamAttachMemAsync, GUARD_PER_THREAD,
+CUDA_LASTING_ALIAS(cuStreamAttachMemAsync_ptsz, cuStreamAttachMemAsync, HOOK_PER_THREAD,
                    (CUstream, stream), (CUdeviceptr, address), (size_t, size), (unsigned, flags));

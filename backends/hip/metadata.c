@@ -4,7 +4,7 @@
 #include "backends/hip/bundles.h"
 #include "core/interface/operations.h"
 #include "core/model/kernels.h"
-#include "shim/loader/hook.h"
+#include "shim/hooks/hook.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -141,7 +141,7 @@ static void forget_module(const void *module)
 
 /* Constructors call these, also in programs that never use a GPU. */
 #define REGISTRATION(result, name, ...) \
-    HOOK(hip_backend, result, 0, GUARD_PASSIVE, name, __VA_ARGS__)
+    HOOK(hip_backend, result, 0, HOOK_PASSIVE, name, __VA_ARGS__)
 
 REGISTRATION(void **, __hipRegisterFatBinary, (const void *, data))
 {

@@ -26,7 +26,7 @@ extern const struct allocator hip_allocator;
     HOOK_SYMBOL(hip_backend, hipError_t, hipErrorNoDevice, symbol, handler, 0, __VA_ARGS__)
 /* A hook that strict mode's blocks need even after spacesan has given up. */
 #define HIP_LASTING_HOOK(name, ...) \
-    HOOK(hip_backend, hipError_t, hipErrorNoDevice, GUARD_OUTLASTS, name, __VA_ARGS__)
+    HOOK(hip_backend, hipError_t, hipErrorNoDevice, HOOK_OUTLASTS, name, __VA_ARGS__)
 
 #define API_HOOK HIP_HOOK
 #define API_DONE hipSuccess

@@ -120,7 +120,7 @@ static void add_map(struct construct *construct, const void *base, const void *b
 typedef void mapper(void *list, void *base, void *begin, int64_t size, int64_t type, void *name);
 static PER_THREAD struct construct *being_listed;
 
-HOOK(openmp_backend, void, 0, GUARD_PASSIVE, __tgt_push_mapper_component, (void *, list),
+HOOK(openmp_backend, void, 0, HOOK_PASSIVE, __tgt_push_mapper_component, (void *, list),
      (void *, base), (void *, begin), (int64_t, size), (int64_t, type), (void *, name))
 {
     if (list == being_listed)
@@ -129,7 +129,7 @@ HOOK(openmp_backend, void, 0, GUARD_PASSIVE, __tgt_push_mapper_component, (void 
         FORWARD_VOID(list, base, begin, size, type, name);
 }
 
-HOOK(openmp_backend, int64_t, 0, GUARD_PASSIVE, __tgt_mapper_num_components, (void *, list))
+HOOK(openmp_backend, int64_t, 0, HOOK_PASSIVE, __tgt_mapper_num_components, (void *, list))
 {
     return list == being_listed ? 0 : FORWARD(list);
 }

@@ -48,7 +48,7 @@ static size_t read_entry(const void *at)
     return is_new ? sizeof *new : sizeof entry;
 }
 
-HOOK(openmp_backend, void, 0, GUARD_PASSIVE, __tgt_register_lib, (const struct images *, images))
+HOOK(openmp_backend, void, 0, HOOK_PASSIVE, __tgt_register_lib, (const struct images *, images))
 {
     for (const char *at = images->entries; at < images->entries_end;)
         at += read_entry(at);
@@ -59,7 +59,7 @@ HOOK(openmp_backend, void, 0, GUARD_PASSIVE, __tgt_register_lib, (const struct i
 }
 
 /* Up to clang 18, a requires directive is a call and not an entry. */
-HOOK(openmp_backend, void, 0, GUARD_PASSIVE, __tgt_register_requires, (int64_t, flags))
+HOOK(openmp_backend, void, 0, HOOK_PASSIVE, __tgt_register_requires, (int64_t, flags))
 {
     require(flags);
     FORWARD_VOID(flags);

@@ -8,18 +8,18 @@
 static void name_gap(const char *api)
 {
     struct call call __attribute__((cleanup(reentry_leave)));
-    if (reentry_enter(&call, &openmp_backend, api, 0, NULL)) {
+    if (hook_enter(&call, &openmp_backend, api, 0, NULL)) {
         tracking_gap("the program uses OpenACC, whose data clauses and regions are not checked");
         tracking_note_use();
     }
 }
 
 /* These are passive, so what the runtime asks of CUDA or HIP is checked as usual. */
-#define ROUTINE_HOOK(name, ...)                                          \
-    HOOK(openmp_backend, void *, NULL, GUARD_PASSIVE, name, __VA_ARGS__) \
-    {                                                                    \
-        name_gap(#name);                                                 \
-        return FORWARD(ARGUMENTS(__VA_ARGS__));                          \
+#define ROUTINE_HOOK(name, ...)                                         \
+    HOOK(openmp_backend, void *, NULL, HOOK_PASSIVE, name, __VA_ARGS__) \
+    {                                                                   \
+        name_gap(#name);                                                \
+        return FORWARD(ARGUMENTS(__VA_ARGS__));                         \
     }
 
 ROUTINE_HOOK(acc_malloc, (size_t, size))

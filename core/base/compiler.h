@@ -10,3 +10,6 @@
 #define NOINLINE __attribute__((noinline))   /* with HOT: one copy, which all hooks keep warm */
 #define COLD __attribute__((cold, noinline)) /* and made small instead of fast */
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+/* A symbol that the program sees, in place of libc's or a runtime's. All others are hidden. */
+#define EXPORT __attribute__((visibility("default")))

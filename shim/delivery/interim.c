@@ -13,7 +13,7 @@
 #include "core/record/record.h"
 #include "shim/delivery/command.h"
 #include "shim/delivery/reporter.h"
-#include "shim/process/signals.h"
+#include "shim/loader/real_signals.h"
 
 #include <stdlib.h>
 #include <unistd.h>

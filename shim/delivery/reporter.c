@@ -11,8 +11,6 @@
 #include "core/interface/record_format.h"
 #include "core/record/record.h"
 #include "shim/delivery/command.h"
-#include "shim/delivery/inheritance.h"
-#include "shim/process/exec.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -31,9 +29,6 @@ void reporter_set_up(void)
     const char *folder = getenv(RUN_FOLDER_VARIABLE);
     struct writer out = writer_open(run_folder, sizeof run_folder, WRITER_NO_FILE);
     writer_format(&out, "%s", folder ? folder : "");
-    launcher_set_up();
-    exec_set_up();
-    inheritance_set_up(command_library());
 }
 
 static bool name_gap(const char *subject, char path[PATH_MAX])

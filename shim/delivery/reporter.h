@@ -8,7 +8,7 @@
 #define GAP_OF_REMOTE_RANKS "remote"
 enum { LONGEST_GAP = 256 };
 
-/* Comes last of all that read our variables, since it may hide them. */
+/* Reads which folder `spacesan run` has named, if any. */
 void reporter_set_up(void);
 /* Tells `spacesan run` what this process does that escapes it. Both are safe after vfork. */
 void reporter_leave_gap(const char *subject, const char *deed);

@@ -5,7 +5,7 @@
 #include "core/base/tracking.h"
 #include "core/host/address_space.h"
 #include "shim/delivery/interim.h"
-#include "shim/process/signals.h"
+#include "shim/loader/real_signals.h"
 
 #include <pthread.h>
 #include <semaphore.h>

@@ -3,7 +3,7 @@
 
 #include "core/base/log.h"
 #include "core/base/writer.h"
-#include "shim/process/signals.h"
+#include "shim/loader/real_signals.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,11 @@
 /* Symbol look-up that bypasses our own dlsym. */
 #pragma once
 
+typedef void *lookup_function(void *handle, const char *name);
+
+/* libc's dlsym. */
+lookup_function *real_dlsym(void);
+
 /* Sets dlerror, as the program's own look-up would. RTLD_NEXT means the next after spacesan. */
 void *lookup_plainly(void *handle, const char *name);
 

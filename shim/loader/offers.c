@@ -2,7 +2,7 @@
 #include "shim/loader/offers.h"
 
 #include "core/base/compiler.h"
-#include "shim/loader/hook.h"
+#include "shim/loader/hook_table.h"
 #include "shim/loader/lookup.h"
 #include "shim/loader/symbol_tables.h"
 

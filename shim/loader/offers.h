@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include "shim/loader/hook_table.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 

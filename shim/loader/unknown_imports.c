@@ -3,7 +3,7 @@
 
 #include "core/base/compiler.h"
 #include "core/base/forks.h"
-#include "shim/loader/hook.h"
+#include "shim/loader/hook_table.h"
 #include "shim/loader/unknown_calls.h"
 
 #include <link.h>

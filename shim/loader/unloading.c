@@ -1,7 +1,8 @@
 /* Interposes dlclose, since the next module may get the addresses of the one that goes. */
+#include "core/base/compiler.h"
 #include "core/base/forks.h"
 #include "core/host/modules.h"
-#include "shim/loader/hook.h"
+#include "shim/loader/hook_table.h"
 #include "shim/loader/lookup.h"
 
 #include <dlfcn.h>

@@ -4,10 +4,9 @@
 
 #include "core/base/compiler.h"
 #include "core/checks/access/crashes.h"
-#include "shim/loader/hook.h"
 #include "shim/loader/lookup.h"
-#include "shim/process/process.h"
-#include "shim/process/signals.h"
+#include "shim/loader/real_signals.h"
+#include "shim/process/identity.h"
 
 #include <dlfcn.h>
 #include <sched.h>
@@ -35,14 +34,6 @@ static void unlock(const sigset_t *before)
 {
     is_locked = false;
     pthread_sigmask(SIG_SETMASK, before, NULL);
-}
-
-int signals_set_action(int number, const struct sigaction *action, struct sigaction *old)
-{
-    static _Atomic(__typeof__(sigaction) *) real;
-    if (!real)
-        real = lookup_real(RTLD_NEXT, "sigaction");
-    return (*real)(number, action, old);
 }
 
 bool signal_is_fatal_by_default(int number)

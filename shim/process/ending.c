@@ -13,10 +13,11 @@
 #include "shim/delivery/command.h"
 #include "shim/delivery/interim.h"
 #include "shim/delivery/reporter.h"
-#include "shim/process/process.h"
-#include "shim/process/reentry.h"
+#include "shim/loader/hook_table.h"
+#include "shim/process/handled_signals.h"
+#include "shim/process/identity.h"
+#include "shim/process/open_calls.h"
 #include "shim/process/roomy_stack.h"
-#include "shim/process/signals.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -51,7 +52,7 @@ static bool check_last(const struct finish *finish)
         return false;
     core_unlock();
     if (finish->crash)
-        crashes_report(finish->crash, reentry_open_call());
+        crashes_report(finish->crash, open_calls_outermost());
     leaks_search_at_end(finish->end, finish->context);
     if (!core_lock_patiently())
         return false;

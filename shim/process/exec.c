@@ -8,11 +8,11 @@
 #include "core/base/writer.h"
 #include "core/checks/leaks/leaks.h"
 #include "core/record/record.h"
-#include "shim/delivery/inheritance.h"
 #include "shim/delivery/reporter.h"
-#include "shim/loader/hook.h"
 #include "shim/loader/lookup.h"
-#include "shim/process/process.h"
+#include "shim/process/ending.h"
+#include "shim/process/identity.h"
+#include "shim/process/inheritance.h"
 
 #include <dlfcn.h>
 #include <errno.h>

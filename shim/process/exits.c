@@ -11,11 +11,12 @@
 #include "core/interface/call.h"
 #include "core/record/record.h"
 #include "core/strict/sweeps.h"
-#include "shim/loader/hook.h"
 #include "shim/loader/lookup.h"
 #include "shim/process/ending.h"
-#include "shim/process/process.h"
-#include "shim/process/signals.h"
+#include "shim/process/handled_signals.h"
+#include "shim/process/identity.h"
+#include "shim/process/open_calls.h"
+#include "shim/process/reentry.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -36,7 +37,7 @@ static PER_PROCESS atomic_bool is_exiting;
 static int finish(int status)
 {
     return process_finish((struct ending){.status = status},
-                          reentry_is_within_call() ? END_TERMINATED : END_BY_CHOICE);
+                          open_calls_outermost() ? END_TERMINATED : END_BY_CHOICE);
 }
 
 /* glibc lets a handler call exit again: the other handlers still run, and streams are flushed. */
@@ -67,8 +68,11 @@ NOINLINE static void sweep_runtimes(void)
 {
     BACKENDS_FOR_EACH(backend) {
         struct call call = {0};
-        if (sweep_has_work(*backend) && reentry_enter(&call, *backend, "exit", 0, NULL))
+        if (sweep_has_work(*backend) && reentry_enter(&call, *backend, "exit", 0, NULL)) {
+            if ((*backend)->enter)
+                (*backend)->enter(&call);
             sweep_all(&call, 0);
+        }
         reentry_leave(&call);
     }
 }

@@ -7,11 +7,12 @@
 #include "core/base/tracking.h"
 #include "core/events/frees.h"
 #include "core/interface/call.h"
-#include "shim/loader/hook.h"
 #include "shim/loader/lookup.h"
-#include "shim/process/process.h"
+#include "shim/process/ending.h"
+#include "shim/process/open_calls.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdlib.h>
 
 enum { SMALLEST_ALIGNMENT = 256 }; /* of a runtime's blocks; most of malloc's have less */
@@ -54,7 +55,7 @@ static bool is_stray(uintptr_t address)
 static void watched_free(void *memory)
 {
     if (memory && (uintptr_t)memory % SMALLEST_ALIGNMENT == 0 && !tracking.stopped &&
-        !core_lock_is_held() && !reentry_is_within_call() && is_stray((uintptr_t)memory))
+        !core_lock_is_held() && !open_calls_outermost() && is_stray((uintptr_t)memory))
         process_halt_if_due();
     else
         next_free(memory);

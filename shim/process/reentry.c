@@ -1,6 +1,7 @@
 /* Decides which calls are the program's own. */
 #include "shim/process/reentry.h"
 
+#include "core/base/cancellation.h"
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/base/tracking.h"
@@ -11,14 +12,16 @@
 #include "core/interface/call.h"
 #include "core/interface/spaces.h"
 #include "core/model/paddings.h"
-#include "shim/process/process.h"
+#include "shim/delivery/reporter.h"
+#include "shim/delivery/snapshots.h"
+#include "shim/process/ending.h"
+#include "shim/process/identity.h"
+#include "shim/process/open_calls.h"
 
 #include <errno.h>
 #include <stdatomic.h>
 
 static PER_THREAD bool inside, has_forked;
-static PER_THREAD int open_calls;
-static PER_THREAD const struct call *outermost;
 static struct span ignored[16];
 static atomic_size_t ignored_count;
 
@@ -47,39 +50,25 @@ void reentry_ignore_callers(const char *const *prefixes)
 /* Only spacesan can translate the addresses that strict mode has handed out. */
 static bool has_given_up(unsigned flags)
 {
-    return tracking.stopped && !(flags & GUARD_OUTLASTS && has_paddings);
+    return tracking.stopped && !(flags & HOOK_OUTLASTS && has_paddings);
 }
 
 HOT bool reentry_enter(struct call *call, const struct backend *backend, const char *api,
                        unsigned flags, const void *caller)
 {
-    *call = (struct call){.api = api, .device = NO_DEVICE, .per_thread = flags & GUARD_PER_THREAD};
+    *call = (struct call){.api = api, .device = NO_DEVICE, .per_thread = flags & HOOK_PER_THREAD};
     bool is_hidden = inside || is_ignored((uintptr_t)caller);
-    if (is_hidden && flags & GUARD_OVERHEARD)
-        flags |= GUARD_PASSIVE;
-    if (!(flags & GUARD_PASSIVE) && (is_hidden || has_given_up(flags)))
+    if (is_hidden && flags & HOOK_OVERHEARD)
+        flags |= HOOK_PASSIVE;
+    if (!(flags & HOOK_PASSIVE) && (is_hidden || has_given_up(flags)))
         return false;
     call->backend = backend;
     call->program_errno = errno;
-    if (!(flags & GUARD_PASSIVE)) {
+    if (!(flags & HOOK_PASSIVE)) {
         inside = call->guarding = call->counted = true;
-        if (open_calls++ == 0)
-            outermost = call;
-        process_start();
-        if (backend->enter)
-            backend->enter(call);
+        open_calls_push(call);
     }
     return true;
-}
-
-bool reentry_is_within_call(void)
-{
-    return open_calls > 0;
-}
-
-const struct call *reentry_open_call(void)
-{
-    return open_calls ? outermost : NULL;
 }
 
 void reentry_forget_parent_after_call(void)
@@ -93,17 +82,33 @@ void reentry_open(struct call *call)
         inside = call->guarding = false;
 }
 
+COLD static void note_first_use(void)
+{
+    WITHOUT_CANCELLATION;
+    reporter_announce();
+    snapshots_start();
+}
+
+/* After a call that gives the process something to report. */
+static void note_use(void)
+{
+    static PER_PROCESS atomic_bool is_noted;
+    if (!is_noted && !atomic_exchange(&is_noted, true))
+        note_first_use();
+}
+
 HOT void reentry_leave(struct call *call)
 {
     if (call->fault)
         faults_explain(call);
     if (call->counted && tracking.used && !has_forked)
-        process_note_use();
+        note_use();
     if (call->backend && tracking.must_halt)
         process_halt_if_due();
     reentry_open(call);
-    open_calls -= call->counted;
-    if (has_forked && !open_calls) {
+    if (call->counted)
+        open_calls_pop();
+    if (has_forked && !open_calls_outermost()) {
         has_forked = false;
         process_forget_parent();
     }

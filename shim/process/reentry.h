@@ -4,21 +4,17 @@
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
 
-enum guard_flags {
-    GUARD_PER_THREAD = 1, /* the variant for per-thread default streams */
-    GUARD_PASSIVE = 2,    /* not a use of the GPU: always handled, and starts nothing */
-    GUARD_OVERHEARD = 4,  /* handled even when hidden, but then with call->guarding false */
-    GUARD_OUTLASTS = 8, /* handled after spacesan has given up, if strict mode has padded blocks */
+enum hook_flags {
+    HOOK_PER_THREAD = 1, /* the variant for per-thread default streams */
+    HOOK_PASSIVE = 2,    /* not a use of the GPU: always handled, and starts nothing */
+    HOOK_OVERHEARD = 4,  /* handled even when hidden, but then with call->guarding false */
+    HOOK_OUTLASTS = 8,   /* handled after spacesan has given up, if strict mode has padded blocks */
 };
 
 /* Fills the call in, and says whether it is to be handled. reentry_leave must follow either way. */
 bool reentry_enter(struct call *call, const struct backend *backend, const char *api,
                    unsigned flags, const void *caller);
 void reentry_leave(struct call *call);
-/* Whether this thread is in a call that is being handled. */
-bool reentry_is_within_call(void);
-/* The outermost such call, or NULL. */
-const struct call *reentry_open_call(void);
 /* The child of a fork becomes a process of its own once the call that it was made in is over. */
 void reentry_forget_parent_after_call(void);
 /* For a call that may run the program's own code: what that code calls is to be seen. */

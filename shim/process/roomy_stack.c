@@ -2,7 +2,7 @@
 #include "shim/process/roomy_stack.h"
 
 #include "core/host/arch.h"
-#include "shim/process/signals.h"
+#include "shim/loader/real_signals.h"
 
 #include <sys/mman.h>
 #include <sys/syscall.h>

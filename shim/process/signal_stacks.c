@@ -8,10 +8,11 @@
 #include "core/base/compiler.h"
 #include "core/checks/leaks/roots.h"
 #include "core/host/address_space.h"
-#include "shim/loader/hook.h"
+#include "shim/loader/hook_table.h"
 #include "shim/loader/lookup.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>

@@ -10,14 +10,17 @@
 #include "core/checks/access/host_access.h"
 #include "core/host/address_space.h"
 #include "core/host/arch.h"
-#include "core/stacks/unwinder.h"
-#include "shim/loader/hook.h"
 #include "shim/loader/lookup.h"
+#include "shim/loader/real_signals.h"
 #include "shim/process/actions.h"
-#include "shim/process/process.h"
+#include "shim/process/ending.h"
+#include "shim/process/handled_signals.h"
+#include "shim/process/identity.h"
+#include "shim/process/open_calls.h"
 #include "shim/process/roomy_stack.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <link.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -29,53 +32,7 @@ struct event {
     bool is_mended;
 };
 
-/* A handler may leave by longjmp, so these count only while the stack bears them out. */
-static PER_THREAD struct delivery handled_fault, handled_signal;
-static _Atomic(const struct delivery *) latest_fault; /* of any thread */
 static struct span abort_code;
-
-void signals_block_all(sigset_t *before)
-{
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, before);
-}
-
-struct search {
-    struct span code;
-    bool is_found;
-};
-
-static void search_stack(void *data)
-{
-    struct search *search = data;
-    uintptr_t frames[MOST_FRAMES];
-    size_t depth = unwinder_trace(frames, LENGTH(frames));
-    for (size_t i = 0; i < depth; i++)
-        search->is_found |= frames[i] >= search->code.start && frames[i] <= search->code.end;
-}
-
-/* The unwinder needs the lock. */
-static bool is_on_stack(struct span code)
-{
-    struct search search = {code};
-    if (!core_lock_is_held())
-        roomy_stack_call(search_stack, &search);
-    return search.is_found;
-}
-
-static bool is_being_handled(const struct delivery *delivery)
-{
-    uintptr_t frame = delivery->instruction + 1; /* as the unwinder gives an interrupted one */
-    return delivery->number && is_on_stack((struct span){frame, frame});
-}
-
-const struct delivery *signals_being_handled(void)
-{
-    return is_being_handled(&handled_fault)    ? &handled_fault
-           : is_being_handled(&handled_signal) ? &handled_signal
-                                               : NULL;
-}
 
 /* Sent as it came, it arrives when we return, and a core dump shows the true cause. */
 NOINLINE static bool send_again(const struct event *event)
@@ -104,8 +61,7 @@ static bool defer(const struct event *event)
 static bool is_passed_on(const struct event *event, struct delivery *fault)
 {
     return event->info->si_code == SI_USER && event->info->si_pid == getpid() &&
-           host_read(fault, (uintptr_t)latest_fault, sizeof *fault) == sizeof *fault &&
-           fault->number == event->delivery.number;
+           handled_signals_latest_fault(fault) && fault->number == event->delivery.number;
 }
 
 static void report(void *data)
@@ -140,7 +96,7 @@ static void explain_access(void *data)
     struct event *event = data;
     event->is_mended = host_access_faulted(
         (struct host_fault){event->delivery.address, event->delivery.instruction,
-                            arch_fault_is_write(event->context), reentry_is_within_call()});
+                            arch_fault_is_write(event->context), open_calls_outermost()});
     if (event->is_mended)
         process_halt_in_handler_if_due(event->context);
 }
@@ -208,7 +164,7 @@ NOINLINE static bool is_doomed(int number)
     sigset_t pending;
     return (actions_handler_of(number) == SIG_DFL && sigpending(&pending) == 0 &&
             sigismember(&pending, number)) ||
-           (number == SIGABRT && is_on_stack(abort_code));
+           (number == SIGABRT && thread_is_running(abort_code));
 }
 
 static void handle(int number, siginfo_t *info, void *context)
@@ -220,16 +176,12 @@ static void handle(int number, siginfo_t *info, void *context)
     if (!handler)
         return;
 
-    struct delivery *handled = event.delivery.is_fault ? &handled_fault : &handled_signal;
-    struct delivery outer = *handled;
-    *handled = event.delivery;
-    if (event.delivery.is_fault)
-        latest_fault = handled;
+    struct delivery outer = handled_signals_enter(&event.delivery);
     handler(number, info, context);
     program_errno = errno;
     if (signal_is_crash(number) && is_doomed(number))
         roomy_stack_call(report, &event);
-    *handled = outer;
+    handled_signals_leave(&event.delivery, outer);
     errno = program_errno;
 }
 

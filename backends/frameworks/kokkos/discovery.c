@@ -4,7 +4,7 @@
 #include "backends/frameworks/kokkos/own_callbacks.h"
 #include "core/base/compiler.h"
 #include "core/host/address_space.h"
-#include "shim/loader/hook.h"
+#include "shim/hooks/hook.h"
 
 #include <link.h>
 #include <stdlib.h>

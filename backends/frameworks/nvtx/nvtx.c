@@ -3,7 +3,7 @@
 #include "core/base/lock.h"
 #include "core/base/table.h"
 #include "core/stacks/scopes.h"
-#include "shim/loader/hook.h"
+#include "shim/hooks/hook.h"
 #include "shim/loader/lookup.h"
 #include "shim/loader/offers.h"
 

@@ -7,7 +7,7 @@
 #define __CUDA_API_VERSION_INTERNAL
 #include <cuda.h>
 
-#include "shim/loader/pairs.h"
+#include "shim/hooks/pairs.h"
 #include "tests/standins/cuda/kernel.h"
 
 #include <stdbool.h>

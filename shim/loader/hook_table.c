@@ -1,5 +1,5 @@
 /* Looks rows of the hook table up, and binds them to the real functions. */
-#include "shim/loader/hook.h"
+#include "shim/loader/hook_table.h"
 
 #include "core/base/compiler.h"
 #include "core/base/dlerror.h"
@@ -11,6 +11,7 @@
 #include "shim/loader/unknown_calls.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <limits.h>
 #include <link.h>
 #include <stdatomic.h>

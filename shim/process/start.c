@@ -1,29 +1,30 @@
-/* Starts spacesan lazily, and gives the child of a fork a start of its own. */
-#include "shim/process/process.h"
+/* Does at load only what cannot wait, and the rest at the first GPU call. */
+#include "shim/process/start.h"
 
 #include "core/base/cancellation.h"
 #include "core/base/compiler.h"
 #include "core/base/dlerror.h"
-#include "core/base/forks.h"
-#include "core/base/lock.h"
+#include "core/base/launcher.h"
 #include "core/base/log.h"
 #include "core/base/options.h"
 #include "core/base/paths.h"
-#include "core/base/tracking.h"
 #include "core/base/writer.h"
 #include "core/host/host_malloc.h"
 #include "core/interface/backend.h"
 #include "shim/delivery/command.h"
 #include "shim/delivery/reporter.h"
 #include "shim/delivery/snapshots.h"
-#include "shim/loader/hook.h"
 #include "shim/loader/symbol_tables.h"
+#include "shim/process/exec.h"
 #include "shim/process/exits.h"
+#include "shim/process/forking.h"
+#include "shim/process/identity.h"
+#include "shim/process/inheritance.h"
 #include "shim/process/libc_free.h"
-#include "shim/process/reentry.h"
 #include "shim/process/signal_stacks.h"
 #include "shim/process/signals.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -31,69 +32,14 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static pid_t process_id;
 static const char *options_text;
 static atomic_bool started;
-static PER_THREAD bool has_locked_for_fork;
-
-bool process_is_ours(void)
-{
-    return getpid() == process_id;
-}
-
-COLD static void note_first_use(void)
-{
-    WITHOUT_CANCELLATION;
-    reporter_announce();
-    snapshots_start();
-}
-
-void process_note_use(void)
-{
-    static PER_PROCESS atomic_bool is_noted;
-    if (!is_noted && !atomic_exchange(&is_noted, true))
-        note_first_use();
-}
-
-/* The handler of a fault may fork while its thread holds the lock. */
-static void before_fork(void)
-{
-    forks_begin();
-    has_locked_for_fork = !core_lock_is_held();
-    if (has_locked_for_fork)
-        core_lock();
-}
-
-static void after_fork_in_parent(void)
-{
-    if (has_locked_for_fork)
-        core_unlock();
-    forks_end_in_parent();
-}
-
-void process_forget_parent(void)
-{
-    tracking_forget_parent();
-    process_id = getpid();
-}
-
-/* A call that a signal's handler has forked in still needs the records that it began with. */
-static void after_fork_in_child(void)
-{
-    if (has_locked_for_fork)
-        core_unlock();
-    forks_end_in_child();
-    if (reentry_is_within_call())
-        reentry_forget_parent_after_call();
-    else
-        process_forget_parent();
-}
 
 /* Called from the constructor, or from a GPU call in another library's that runs before it. */
 static void set_up(void)
 {
     KEEPING_DLERROR;
-    process_id = getpid();
+    process_claim_state();
     log_set_up();
     exports_set_up();
     /* A program may write over its environment, to change the title that ps shows. */
@@ -103,11 +49,14 @@ static void set_up(void)
     paths_remember_directory();
     command_set_up(options_text);
     reporter_set_up();
+    launcher_set_up();
+    exec_set_up();
+    inheritance_set_up(command_library()); /* after all that read our variables: it may hide them */
     signals_set_up();
     signal_stacks_set_up();
     snapshots_set_up();
     exits_set_up();
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    forking_set_up();
 }
 
 static void set_up_once(void)
@@ -156,7 +105,7 @@ __attribute__((constructor)) static void on_load(void)
 {
     int program_errno = errno;
     set_up_once();
-    if (syscall(SYS_gettid) == process_id)
+    if (syscall(SYS_gettid) == getpid())
         exits_watch_main_thread();
     if (options.help) {
         char buffer[4096];

@@ -4,50 +4,31 @@
  */
 #pragma once
 
+#include "core/base/compiler.h"
+#include "core/interface/backend.h"
 #include "core/interface/call.h"
-#include "shim/loader/pairs.h"
+#include "shim/hooks/pairs.h"
+#include "shim/loader/hook_table.h"
 #include "shim/process/reentry.h"
+#include "shim/process/start.h"
 
 #include <errno.h>
 #include <stdatomic.h>
 
-#define EXPORT __attribute__((visibility("default")))
-
 /*
- * A function reaches the program by linking or by look-up, and another preloaded library may lie
- * on one path and not on the other. So each path has its own wrapper and its own real function.
+ * Fills the call in, starts spacesan if this is the first, and says whether the call is to be
+ * handled. reentry_leave must follow either way.
  */
-struct hook {
-    const char *name;
-    void *exported, *substitute;
-    _Atomic(void *) next, looked_up;
-};
-
-/* Not strcmp: a sanitizer calls us while its own strcmp is not ready to be used. */
-static inline bool hook_is_same_name(const char *a, const char *b)
+static inline bool hook_enter(struct call *call, const struct backend *backend, const char *api,
+                              unsigned flags, const void *caller)
 {
-    for (; *a == *b; a++, b++)
-        if (!*a)
-            return true;
-    return false;
-}
-
-struct hook *hook_named(const char *name);
-/* What to hand out instead of this function, which a look-up by name has found. */
-void *hook_substitute(struct hook *hook, void *real);
-/* The same for a runtime's own resolver. Says whether the function is one that it exports. */
-bool hook_substitute_resolved(void **function);
-/* The function of that name that the program would call without us, or NULL. */
-void *hook_find_next(const char *name, const void *exported);
-/* Before a dlclose: the libraries of the functions that were found must outlast it. */
-void hook_pin_libraries(void);
-
-static inline void *hook_next(struct hook *hook)
-{
-    void *next = hook->next;
-    if (!next)
-        hook->next = next = hook_find_next(hook->name, hook->exported);
-    return next;
+    bool is_handled = reentry_enter(call, backend, api, flags, caller);
+    if (call->counted) {
+        process_start();
+        if (backend->enter)
+            backend->enter(call);
+    }
+    return is_handled;
 }
 
 /* Begins the body of a hook, in which `call` describes the call and FORWARD makes it. */
@@ -85,7 +66,7 @@ static inline void *hook_next(struct hook *hook)
     {                                                                                       \
         result (*real)(PARAMETERS(__VA_ARGS__)) = target_;                                  \
         struct call call __attribute__((cleanup(reentry_leave)));                           \
-        if (!reentry_enter(&call, &(backend), #symbol, flags, __builtin_return_address(0))) \
+        if (!hook_enter(&call, &(backend), #symbol, flags, __builtin_return_address(0)))    \
             return real(ARGUMENTS(__VA_ARGS__));                                            \
         return on_##handler(&call, real AND_ARGUMENTS(__VA_ARGS__));                        \
     }                                                                                       \
@@ -110,7 +91,7 @@ static inline void *hook_next(struct hook *hook)
     HOOK_HANDLER(result, name, __VA_ARGS__)
 
 /* Also hooks the twin for per-thread default streams, whose name ends with the suffix. */
-#define HOOK_WITH_TWIN(backend, result, absent, name, suffix, ...)                           \
-    HOOK_HANDLER(result, name, __VA_ARGS__);                                                 \
-    HOOK_SYMBOL(backend, result, absent, name##suffix, name, GUARD_PER_THREAD, __VA_ARGS__); \
+#define HOOK_WITH_TWIN(backend, result, absent, name, suffix, ...)                          \
+    HOOK_HANDLER(result, name, __VA_ARGS__);                                                \
+    HOOK_SYMBOL(backend, result, absent, name##suffix, name, HOOK_PER_THREAD, __VA_ARGS__); \
     HOOK(backend, result, absent, 0, name, __VA_ARGS__)

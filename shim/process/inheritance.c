@@ -1,5 +1,5 @@
 /* Decides which variables a new program lacks. */
-#include "shim/delivery/inheritance.h"
+#include "shim/process/inheritance.h"
 
 #include "core/base/compiler.h"
 #include "core/base/launcher.h"
