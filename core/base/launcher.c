@@ -158,9 +158,9 @@ bool launcher_has_remote_ranks(void)
 }
 
 /* A verdict needs names, so whoever asks for one gets a report. */
-bool launcher_keeps_raw_records(void)
+bool launcher_keeps_raw_records(const struct options *settings)
 {
-    return options.symbolize == FEATURE_AUTO
-               ? job_place()->size > LARGEST_SYMBOLISED && !options_ask_for_verdict()
-               : !options.symbolize;
+    return settings->symbolize == FEATURE_AUTO
+               ? job_place()->size > LARGEST_SYMBOLISED && !options_ask_for_verdict(settings)
+               : !settings->symbolize;
 }

@@ -1,6 +1,8 @@
 /* What a job launcher says of this process. Safe in a signal handler. */
 #pragma once
 
+#include "core/base/options.h"
+
 #include <stdbool.h>
 
 /* Tells the programs that a rank starts that they are not that rank. */
@@ -24,4 +26,4 @@ bool launcher_has_remote_ranks(void);
 /* What tells its job from others, or NULL. */
 const char *launcher_id(void);
 /* Whether the process is to leave a raw record in place of a report. */
-bool launcher_keeps_raw_records(void);
+bool launcher_keeps_raw_records(const struct options *settings);

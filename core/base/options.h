@@ -24,12 +24,12 @@ enum { MOST_STACK_DEPTH = 128 };
       "`portable` also reports what works only thanks to HMM, a large BAR or unified memory.")     \
     X(fence, SWITCH, "0", , "Synchronise and check after every launch.")                           \
     X(halt_on_error, SWITCH, "0", , "Report and exit at the first error.")                         \
-    X(json, PATH, "", , "Also write the report as JSON to this file.")                             \
-    X(html, PATH, "", , "Also write the report as one HTML page to this file.")                    \
+    X(json, REPORT, "", , "Also write the report as JSON to this file.")                           \
+    X(html, REPORT, "", , "Also write the report as one HTML page to this file.")                  \
     X(log_path, PATH, "", , "Append the text report to this file instead of stderr.")              \
     X(suppressions, PATH, "", ,                                                                    \
       "Leave out the findings that match this file's kind:pattern lines.")                         \
-    X(gen_suppressions, PATH, "", ,                                                                \
+    X(gen_suppressions, LINES, "", ,                                                               \
       "Add lines that would suppress this run's findings to this file.")                           \
     X(error_exitcode, NUMBER, "0", BETWEEN(0, 255),                                                \
       "Exit with this status if the verdict is a failure. 0 leaves the status alone.")             \
@@ -77,10 +77,17 @@ enum option_type {
     OPTION_CHOICE,
     OPTION_NUMBER,
     OPTION_SIZE,
-    OPTION_PATH
+    OPTION_PATH,
+    /* The paths of outputs. Each has a row in the table of reports/formats/output.c. */
+    OPTION_REPORT, /* a whole report, so processes that share the path need a file each */
+    OPTION_LINES,  /* lines, which all processes add to one file */
 };
 typedef long option_SWITCH, option_FEATURE, option_CHOICE, option_NUMBER, option_SIZE;
-typedef char option_PATH[PATH_MAX];
+typedef char option_PATH[PATH_MAX], option_REPORT[PATH_MAX], option_LINES[PATH_MAX];
+
+#define COUNT_OUTPUT(name, type, ...) +(OPTION_##type >= OPTION_REPORT)
+enum { OUTPUT_COUNT = 0 OPTIONS(COUNT_OUTPUT) };
+#undef COUNT_OUTPUT
 
 struct options {
 #define FIELD(name, type, ...) option_##type name;
@@ -92,10 +99,10 @@ extern struct options options;
 #define FEATURE_IS_ON(name) \
     (options.name == FEATURE_AUTO ? options.mode == MODE_STRICT : options.name == FEATURE_ON)
 
-static inline bool options_ask_for_verdict(void)
+static inline bool options_ask_for_verdict(const struct options *settings)
 {
-    return options.error_exitcode || options.fail_on || options.max_peak || options.max_copied ||
-           options.require_gpu;
+    return settings->error_exitcode || settings->fail_on || settings->max_peak ||
+           settings->max_copied || settings->require_gpu;
 }
 
 struct option {
@@ -109,8 +116,22 @@ static inline bool option_needs_value(const struct option *option)
 {
     return option->type != OPTION_SWITCH && option->type != OPTION_FEATURE;
 }
+static inline bool option_is_path(const struct option *option)
+{
+    return option->type >= OPTION_PATH;
+}
+static inline bool option_is_output(const struct option *option)
+{
+    return option->type >= OPTION_REPORT;
+}
+/* The value of an option that is a path. It is empty unless it was set. */
+static inline const char *option_path(const struct option *option, const struct options *settings)
+{
+    return (const char *)settings + option->offset;
+}
 /* Ends with a row that has no name. */
 extern const struct option option_table[];
+#define FOR_EACH_OPTION(each) for (const struct option *each = option_table; each->name; each++)
 
 typedef void options_complaint(const char *message);
 /* For a text whose mistakes are named elsewhere. */

@@ -7,9 +7,21 @@
 
 #define RECORD_FORMAT 1
 
-/* `spacesan run` names a folder in which the processes under it leave their records. */
+/* After the name of an output's option, it makes the key of that output's path in a record. */
+#define RECORD_OUTPUT_SUFFIX "_path"
+
+/*
+ * `spacesan run` names a folder in which the processes under it leave their records. A process
+ * makes an empty file TIME.PID there when it first uses a GPU. At its end it writes TIME.PID~, and
+ * renames that. Hidden files are copies of binaries, which the records refer to.
+ */
 #define RUN_FOLDER_VARIABLE "SPACESAN_RUN_FOLDER"
 #define RUN_START_VARIABLE "SPACESAN_RUN_START"
+
+/* A file gap.SUBJECT.PID in that folder holds one sentence on what has escaped the checks. */
+#define GAP_PREFIX "gap."
+#define GAP_OF_REMOTE_RANKS "remote"
+enum { LONGEST_GAP = 256 };
 
 /* Changes when the file is written. It tells files apart that have no build id. */
 static inline uint64_t file_stamp(const struct stat *status)

@@ -5,6 +5,7 @@
 #include "core/base/launcher.h"
 #include "core/base/log.h"
 #include "core/base/options.h"
+#include "core/base/paths.h"
 #include "core/base/table.h"
 #include "core/base/tracking.h"
 #include "core/base/writer.h"
@@ -348,6 +349,21 @@ static void emit_modules(struct emitter *out, const char *folder)
     emit_close(out, ']');
 }
 
+/* The option json gives "json_path", and so on for each format. */
+static void emit_outputs(struct emitter *out)
+{
+    static char path[PATH_MAX];
+    FOR_EACH_OPTION(option) {
+        if (option->type != OPTION_REPORT || !*option_path(option, &options) ||
+            !paths_expand(option_path(option, &options), path))
+            continue;
+        char key[32];
+        struct writer name = writer_open(key, sizeof key, WRITER_NO_FILE);
+        writer_format(&name, "%s" RECORD_OUTPUT_SUFFIX, option->name);
+        emit_path(out, key, path);
+    }
+}
+
 bool record_write(int file, const struct record_context *context)
 {
     static char buffer[1 << 16];
@@ -355,8 +371,8 @@ bool record_write(int file, const struct record_context *context)
     emit_open(&out, NULL, '{');
     emit_number(&out, "spacesan_record", RECORD_FORMAT);
     emit_number(&out, "run_start", context->run_start);
-    emit_path(&out, "json_path", context->json_path);
-    emit_path(&out, "html_path", context->html_path);
+    if (context->names_outputs)
+        emit_outputs(&out);
     emit_boolean(&out, "complete", !tracking.incomplete);
     emit_string(&out, "mode", options.mode == MODE_STRICT ? "strict" : "watch");
     emit_checks(&out);

@@ -17,8 +17,8 @@ struct record_context {
     uint64_t run_start; /* in nanoseconds: output files newer than this are a sibling's */
     /* Optional. The record then has these findings, and no tables. */
     bool (*wants)(const struct finding *finding);
-    const char *json_path, *html_path; /* optional: where `spacesan run` is to put this report */
-    const char *run_folder;            /* optional: where to leave copies of the binaries */
+    bool names_outputs;     /* the record says where `spacesan run` is to put this report */
+    const char *run_folder; /* optional: where to leave copies of the binaries */
 };
 
 /* Async-signal-safe. Needs the lock, unless that cannot be had any more. */

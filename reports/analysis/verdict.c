@@ -22,7 +22,7 @@ enum { LEVELS = sizeof levels / sizeof *levels };
 
 bool verdict_is_asked_for(void)
 {
-    return options_ask_for_verdict();
+    return options_ask_for_verdict(&options);
 }
 
 bool verdict_passed(const json_t *report)

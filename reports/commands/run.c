@@ -129,6 +129,7 @@ int command_run(int count, char **arguments)
     preload_library();
     options_parse(&options, getenv(OPTIONS_VARIABLE), refuse_variable);
     settle_paths(arguments + at);
-    return launcher_keeps_raw_records() && !options_ask_for_verdict() ? child_become(arguments + at)
-                                                                      : tree_run(arguments + at);
+    return launcher_keeps_raw_records(&options) && !options_ask_for_verdict(&options)
+               ? child_become(arguments + at)
+               : tree_run(arguments + at);
 }

@@ -90,8 +90,7 @@ static void supervise(struct child *child, pid_t witness, const sigset_t *signal
 static bool is_needed(int file)
 {
     for (const struct option *option = option_table; option->name; option++)
-        if (option->type == OPTION_PATH &&
-            files_descriptor((char *)&options + option->offset) == file)
+        if (option_is_path(option) && files_descriptor((char *)&options + option->offset) == file)
             return true;
     return file == STDOUT_FILENO || file == STDERR_FILENO;
 }

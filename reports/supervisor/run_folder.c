@@ -5,7 +5,6 @@
 #include "core/interface/record_format.h"
 #include "reports/support/fail.h"
 #include "reports/support/json.h"
-#include "shim/delivery/reporter.h"
 
 #include <dirent.h>
 #include <errno.h>

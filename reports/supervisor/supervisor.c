@@ -68,7 +68,7 @@ static json_t *read_process(const char *path, json_t *gaps)
 
 static void name_stragglers(json_t *gaps)
 {
-    json_t *names = descendants_await(options_ask_for_verdict() || options.json[0]
+    json_t *names = descendants_await(options_ask_for_verdict(&options) || options.json[0]
                                           ? PATIENCE_OF_GATE_MILLISECONDS
                                           : PATIENCE_MILLISECONDS);
     FOR_EACH(name, names) {
@@ -159,7 +159,7 @@ static int conclude(const char *folder, struct child child, const char *path_in_
         output_file(report, json_render, path_in_outer_run, 0);
     bool is_silent = has(report, "job") &&
                      !number_of(json_object_get(report, "job"), "processes") &&
-                     (verdict_passed(report) || !options_ask_for_verdict());
+                     (verdict_passed(report) || !options_ask_for_verdict(&options));
     int verdict = output_report(report, run_start, !is_silent);
     json_decref(report);
     return verdict;

@@ -36,9 +36,14 @@ static void tell_children(const char *name, const char *value)
     libc_setenv(name, value, true);
 }
 
-static bool may_be_shared(const char *pattern)
+static bool has_shared_output(void)
 {
-    return *pattern && !strstr(pattern, "%p");
+    FOR_EACH_OPTION(option) {
+        const char *pattern = option_is_output(option) ? option_path(option, &options) : "";
+        if (*pattern && !strstr(pattern, "%p"))
+            return true;
+    }
+    return false;
 }
 
 /* Processes that share one output path tell a sibling's file from an old one by this time. */
@@ -48,8 +53,7 @@ static void agree_on_run_start(void)
     run_start = inherited ? strtoull(inherited, NULL, 10) : clock_read(CLOCK_REALTIME);
     struct writer out = writer_open(run_start_text, sizeof run_start_text, WRITER_NO_FILE);
     writer_format(&out, "%lu", run_start);
-    if (!inherited && (may_be_shared(options.json) || may_be_shared(options.html) ||
-                       may_be_shared(options.gen_suppressions)))
+    if (!inherited && has_shared_output())
         tell_children(RUN_START_VARIABLE, run_start_text);
 }
 
@@ -58,18 +62,22 @@ const char *command_run_start(void)
     return run_start_text;
 }
 
-static bool is_relative(const char *pattern)
+static bool has_relative_path(void)
 {
-    return *pattern && *pattern != '/';
+    FOR_EACH_OPTION(option) {
+        const char *pattern = option_is_path(option) ? option_path(option, &options) : "";
+        if (*pattern && *pattern != '/')
+            return true;
+    }
+    return false;
 }
 
 static void agree_on_directory(void)
 {
     if (!getenv(RUN_DIRECTORY_VARIABLE) &&
-        (is_relative(options.json) || is_relative(options.html) || is_relative(options.log_path) ||
-         is_relative(options.suppressions) || is_relative(options.gen_suppressions) ||
-         (!options.json[0] &&
-          (launcher_keeps_raw_records() || options.report_signal || options.report_interval))))
+        (has_relative_path() ||
+         (!options.json[0] && (launcher_keeps_raw_records(&options) || options.report_signal ||
+                               options.report_interval))))
         tell_children(RUN_DIRECTORY_VARIABLE, paths_directory());
 }
 
@@ -170,28 +178,43 @@ static const char *expanded(const char *pattern, bool is_wanted, char path[PATH_
     return "/dev/stderr";
 }
 
+/* Puts a flag and a path for each output into the words. */
+static void name_outputs(struct request request, const char **words, int *copy)
+{
+    static struct {
+        char flag[32], path[PATH_MAX];
+    } outputs[OUTPUT_COUNT];
+    size_t count = 0;
+    FOR_EACH_OPTION(option) {
+        if (!option_is_output(option))
+            continue;
+        const char *pattern = option_path(option, &options);
+        if (pattern == options.json && request.json)
+            pattern = request.json;
+        struct writer out = writer_open(outputs[count].flag, sizeof outputs->flag, WRITER_NO_FILE);
+        writer_format(&out, "--%s", option->name);
+        *words++ = outputs[count].flag;
+        *words++ = expanded(pattern, request.writes_files, outputs[count++].path, copy);
+    }
+}
+
 int command_report(struct request request)
 {
-    static char paths[4][PATH_MAX];
+    enum { FIRST_OUTPUT = 9, LAST_FLAG = FIRST_OUTPUT + 2 * OUTPUT_COUNT };
+    static char suppressions[PATH_MAX];
     int copy = -1;
-    const char *arguments[] = {
-        find_command(),
-        "report",
-        "-",
-        "--options",
-        settings ? settings : "",
-        "--error-exitcode",
-        options.error_exitcode ? "1" : "0",
-        "--suppressions",
-        expanded(options.suppressions, true, paths[0], &copy),
-        "--json",
-        expanded(request.json ? request.json : options.json, request.writes_files, paths[1], &copy),
-        "--html",
-        expanded(options.html, request.writes_files, paths[2], &copy),
-        "--gen-suppressions",
-        expanded(options.gen_suppressions, request.writes_files, paths[3], &copy),
-        request.flag,
-        NULL};
+    const char *arguments[] = {find_command(),
+                               "report",
+                               "-",
+                               "--options",
+                               settings ? settings : "",
+                               "--error-exitcode",
+                               options.error_exitcode ? "1" : "0",
+                               "--suppressions",
+                               expanded(options.suppressions, true, suppressions, &copy),
+                               [LAST_FLAG] = request.flag,
+                               NULL};
+    name_outputs(request, arguments + FIRST_OUTPUT, &copy);
     struct spawn spawn = {arguments, command_environment(), request.record, request.output,
                           TIME_LIMIT_SECONDS};
     int status = arguments[0] && request.record >= 0 ? spawn_and_wait(&spawn) : NO_REPORT;

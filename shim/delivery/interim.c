@@ -105,7 +105,7 @@ bool interim_report(const char *json_path, bool prints)
         end(&before);
         return false;
     }
-    bool stays_raw = launcher_keeps_raw_records();
+    bool stays_raw = launcher_keeps_raw_records(&options);
     int record = stays_raw ? -1 : command_stage_record(&context), status = COMMAND_PASSED;
     if (stays_raw)
         reporter_keep_record(context.ending);

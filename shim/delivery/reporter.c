@@ -89,12 +89,13 @@ static bool write_record(const char *path, const struct record_context *context)
     return false;
 }
 
-static struct record_context context_for_run(struct ending ending)
+static bool has_report_file(void)
 {
-    static char json[PATH_MAX], html[PATH_MAX];
-    return (struct record_context){
-        ending, .json_path = options.json[0] && paths_expand(options.json, json) ? json : NULL,
-        .html_path = options.html[0] && paths_expand(options.html, html) ? html : NULL};
+    FOR_EACH_OPTION(option) {
+        if (option->type == OPTION_REPORT && *option_path(option, &options))
+            return true;
+    }
+    return false;
 }
 
 static void keep_record(struct record_context context)
@@ -111,7 +112,7 @@ static void keep_record(struct record_context context)
         return;
     /* In a large job, the first rank speaks for all that have no error. */
     bool is_one_of_many = kept && options.symbolize == FEATURE_AUTO &&
-                          launcher_keeps_raw_records() &&
+                          launcher_keeps_raw_records(&options) &&
                           strcmp(launcher_inherited_rank(), "0") != 0;
     record_log_summary(is_one_of_many);
     if (!kept) {
@@ -149,7 +150,7 @@ bool reporter_deliver(struct ending ending)
 {
     has_delivered = true;
     reporter_announce();
-    struct record_context context = context_for_run(ending);
+    struct record_context context = {.ending = ending, .names_outputs = true};
     struct record_context with_binaries = context;
     with_binaries.run_folder = run_folder;
     if (run_file[0] && write_record(run_file, &with_binaries)) {
@@ -157,12 +158,12 @@ bool reporter_deliver(struct ending ending)
             keep_record(context);
         return false;
     }
-    if (launcher_keeps_raw_records()) {
+    if (launcher_keeps_raw_records(&options)) {
         reporter_keep_record(ending);
         return options.error_exitcode && ask_command(ending, log_open(), true) != COMMAND_PASSED;
     }
     int log = log_open(), status = ask_command(ending, log, false);
-    bool goes_nowhere = log < 0 && !options.json[0] && !options.html[0];
+    bool goes_nowhere = log < 0 && !has_report_file();
     if (goes_nowhere ? status != COMMAND_PASSED
                      : status != COMMAND_PASSED && status != COMMAND_FAILED_VERDICT)
         reporter_keep_record(ending);

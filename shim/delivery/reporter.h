@@ -3,11 +3,6 @@
 
 #include "core/record/record.h"
 
-/* In the folder of `spacesan run`, a file with such a name holds a sentence instead of a record. */
-#define GAP_PREFIX "gap."
-#define GAP_OF_REMOTE_RANKS "remote"
-enum { LONGEST_GAP = 256 };
-
 /* Reads which folder `spacesan run` has named, if any. */
 void reporter_set_up(void);
 /* Tells `spacesan run` what this process does that escapes it. Both are safe after vfork. */

@@ -76,7 +76,7 @@ void inheritance_set_up(const char *library)
     }
     copy_settings();
     /* Where no verdict is at stake, a program is free to start others unchecked. */
-    follows = getenv(RUN_FOLDER_VARIABLE) || options_ask_for_verdict();
+    follows = getenv(RUN_FOLDER_VARIABLE) || options_ask_for_verdict(&options);
     if (getenv(FAILED_VARIABLE)) {
         tracking_note_use();
         tracking_gap("this process failed its verdict before it called exec");
