@@ -80,6 +80,27 @@ void allocation_begin(struct call *call, const struct allocation *allocation)
         call->began = clock_nanoseconds();
 }
 
+bool allocation_next_attempt(struct call *call, struct allocation *allocation, enum outcome last,
+                             size_t *size)
+{
+    allocation->attempts++;
+    if (allocation->attempts == 1) {
+        if (size)
+            *size = strict_plan(call, allocation);
+        return !allocation->guard;
+    }
+    if (allocation->attempts > 2 || !strict_gives_way(call, allocation, last))
+        return false;
+    if (size)
+        *size = allocation->size;
+    return true;
+}
+
+size_t allocation_spare_rows(const struct call *call)
+{
+    return strict_spare_rows(call);
+}
+
 void allocation_made(struct call *call, struct allocation *allocation, enum outcome outcome)
 {
     if (outcome == OUTCOME_NO_MEMORY)
@@ -113,4 +134,10 @@ void allocations_drop_module(uintptr_t module)
         }
     }
     core_unlock();
+}
+
+void module_unloaded(uintptr_t module)
+{
+    allocations_drop_module(module);
+    kernel_handles_expired();
 }

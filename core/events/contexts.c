@@ -6,12 +6,14 @@
 #include "core/base/tracking.h"
 #include "core/checks/access/faults.h"
 #include "core/checks/leaks/leaks.h"
+#include "core/events/events.h"
 #include "core/interface/call.h"
 #include "core/model/blocks.h"
 #include "core/model/devices.h"
 #include "core/model/order.h"
 #include "core/model/resources.h"
 #include "core/strict/policy.h"
+#include "core/strict/sweeps.h"
 
 void context_created(uintptr_t handle)
 {
@@ -21,17 +23,14 @@ void context_created(uintptr_t handle)
     core_unlock();
 }
 
-void device_set_peer(struct call *call, int peer, bool accessible)
+void context_ending(struct call *call, uintptr_t context)
 {
-    core_lock();
-    bool is_known = device_note_peer(call->device, peer, accessible);
-    core_unlock();
-    if (is_known && accessible)
-        strict_grant_peer(call, peer);
+    sweep_all(call, context);
 }
 
 void context_destroyed(struct call *call, uintptr_t context)
 {
+    kernel_handles_expired();
     if (call->fault) { /* our last look at the blocks met it */
         faults_explain(call);
         call->fault = NULL;

@@ -121,3 +121,17 @@ HOT void copy_end(struct call *call, struct copy *copy, enum outcome outcome)
     if (progress == COPY_OVER)
         wait_end(call, &(struct wait){WAIT_FOR_STREAM, .until = call->moment}, outcome);
 }
+
+void private_bytes_copied(struct call *call, int device, size_t bytes)
+{
+    struct copy copy = {.to.place = place_of(SPACE_DEVICE, device),
+                        .from.place = place_of(SPACE_HOST, NO_DEVICE)};
+    call->began = 0;
+    SCOPED_LOCK;
+    traffic_count(call, &copy, 0, 0, bytes);
+}
+
+void memory_prefetched(struct call *call, uintptr_t address, size_t bytes, struct place to)
+{
+    traffic_prefetched(call, address, bytes, to);
+}

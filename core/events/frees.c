@@ -112,15 +112,7 @@ void release_end(struct call *call, const struct release *release, enum outcome 
     strict_released(call, release);
 }
 
-uint64_t release_horizon(void)
-{
-    core_lock();
-    uint64_t serial = blocks.last_serial;
-    core_unlock();
-    return serial;
-}
-
-void release_mappings(struct call *call, uintptr_t address, size_t size, uint64_t made_before,
+void release_mappings(struct call *call, uintptr_t address, size_t size, uint64_t checkpoint,
                       enum outcome outcome)
 {
     stack_of(call);
@@ -134,7 +126,7 @@ void release_mappings(struct call *call, uintptr_t address, size_t size, uint64_
     block = (struct block *)ranges_ceiling(&blocks.live, address);
     while (block && block->range.start - address < size) {
         struct block *next = blocks_after(block);
-        if (block_kind(block) == BLOCK_MAPPED && block->serial <= made_before)
+        if (block_kind(block) == BLOCK_MAPPED && block->serial <= checkpoint)
             finish(call, block, outcome);
         block = next;
     }

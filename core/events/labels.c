@@ -4,7 +4,7 @@
 #include "core/base/intern.h"
 #include "core/base/lock.h"
 #include "core/base/ranges.h"
-#include "core/events/pools.h"
+#include "core/events/events.h"
 #include "core/findings/findings.h"
 #include "core/interface/call.h"
 #include "core/interface/kinds.h"
@@ -13,6 +13,7 @@
 #include "core/model/devices.h"
 #include "core/model/sites.h"
 #include "core/model/suballocations.h"
+#include "core/stacks/scopes.h"
 
 /* A site goes by a label only if all of its bytes do. */
 static void name(struct block *record, const char *label)
@@ -72,7 +73,7 @@ static void judge(struct block *record)
     record->blamed = true;
 }
 
-void views_judge(void)
+void framework_finalized(void)
 {
     core_lock();
     BLOCKS_FOR_EACH(block) {
@@ -83,4 +84,19 @@ void views_judge(void)
         judge(part);
     }
     core_unlock();
+}
+
+void framework_dispatching(const char *label, const char *prefix)
+{
+    scope_dispatch(label, prefix);
+}
+
+void region_entered(const void *domain, const char *name)
+{
+    scope_push(domain, name);
+}
+
+void region_left(const void *domain)
+{
+    scope_pop(domain);
 }

@@ -22,7 +22,7 @@
 
 /* Copies out the next step, as playing it lets go of the lock. Kernels are scanned on the way. */
 static bool next_step(struct call *call, uintptr_t handle, size_t *position, bool scans,
-                      struct step *step)
+                      struct stored_step *step)
 {
     struct unresolved unresolved = {.count = 0};
     struct work work = {call->stack, call->api, NULL, call->moment};
@@ -30,7 +30,7 @@ static bool next_step(struct call *call, uintptr_t handle, size_t *position, boo
     core_lock();
     const struct graph *graph = graph_find(handle);
     for (; graph && !found && *position < graph->count; ++*position) {
-        const struct step *next = &graph->steps[*position];
+        const struct stored_step *next = &graph->steps[*position];
         if (next->disabled || next->kind == STEP_NOTHING || (next->kind == STEP_LAUNCH && !scans))
             continue;
         if (next->kind == STEP_LAUNCH) {
@@ -56,7 +56,7 @@ static void play_free(struct call *call, uintptr_t address)
     release_end(call, &release, OUTCOME_DONE);
 }
 
-static void play(struct call *call, struct step *step, bool frees_on_launch)
+static void play(struct call *call, struct stored_step *step, bool frees_on_launch)
 {
     if (step->kind == STEP_COPY) {
         step->copy.is_replayed = true;
@@ -97,7 +97,7 @@ void graph_replay_begin(struct call *call, uintptr_t handle)
     unused_lose_track();
     pending_copies_expect_writes(call->moment);
     core_unlock();
-    struct step step;
+    struct stored_step step;
     for (size_t position = 0; due && next_step(call, handle, &position, true, &step);)
         if (step.kind == STEP_COPY)
             copy_begin(call, &step.copy);
@@ -115,7 +115,7 @@ void graph_replay_end(struct call *call, uintptr_t handle, enum outcome outcome)
     core_unlock();
 
     call->muted |= !summary.allocations;
-    struct step step;
+    struct stored_step step;
     for (size_t position = 0; outcome == OUTCOME_DONE && summary.memory_steps &&
                               next_step(call, handle, &position, summary.allocations, &step);)
         play(call, &step, summary.frees_on_launch);

@@ -4,9 +4,12 @@
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/checks/access/pending_copies.h"
+#include "core/events/events.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
+#include "core/interface/graph_step.h"
 #include "core/interface/operations.h"
+#include "core/model/captures.h"
 #include "core/model/graphs.h"
 #include "core/model/order.h"
 #include "core/model/resources.h"
@@ -58,7 +61,7 @@ NOINLINE bool wait_now(struct call *call, enum wait_kind kind)
 {
     const struct backend *backend = call->backend;
     bool whole_device = kind == WAIT_FOR_DEVICE;
-    if (call->captured ||
+    if (call->captured || (whole_device && backend->synchronize && captures_are_open()) ||
         (whole_device && backend->has_open_capture && backend->has_open_capture()))
         return false;
     struct wait wait = {kind};

@@ -3,8 +3,15 @@
 
 #include "core/interface/backend.h"
 
-struct source;
 struct stack;
+
+/* A frame that is known by its line, and has no address. */
+struct source {
+    const char *function, *file;
+    long line;
+    enum { SOURCE_PRAGMA, SOURCE_PYTHON } language; /* a pragma gives its line to the next frame */
+    int unused;
+};
 
 /* What the runtime answered, reduced to what the checks need. */
 enum outcome {

@@ -27,6 +27,18 @@ struct allocation {
 
     /* Strict mode's: all bytes at the address, those in front of the block, and the guard's. */
     size_t total, front, guard;
+    unsigned attempts; /* counted by allocation_next_attempt */
+};
+
+/* What the core knows of a block or a suballocation. */
+struct allocation_facts {
+    uintptr_t start;
+    size_t size;
+    struct place place;
+    const char *label, *api;
+    const struct backend *backend;
+    int thread;
+    bool is_freed;
 };
 
 #define ACCEPTS(kind) (1U << (kind))

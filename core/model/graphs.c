@@ -20,13 +20,13 @@ struct graph *graph_find(uintptr_t handle)
     return table_find(&graphs, &handle, sizeof handle);
 }
 
-static bool touches_memory(const struct step *step)
+static bool touches_memory(const struct stored_step *step)
 {
     return !step->disabled && step->kind != STEP_NOTHING && step->kind != STEP_LAUNCH &&
            step->kind != STEP_SIGNAL;
 }
 
-static void tally(struct graph *graph, const struct step *step, int sign)
+static void tally(struct graph *graph, const struct stored_step *step, int sign)
 {
     if (!step->disabled && step->kind == STEP_LAUNCH)
         graph->launches += sign;
@@ -40,7 +40,7 @@ static void tally(struct graph *graph, const struct step *step, int sign)
 }
 
 /* The step gets words of its own. */
-static void replace(struct graph *graph, struct step *step, struct step replacement)
+static void replace(struct graph *graph, struct stored_step *step, struct stored_step replacement)
 {
     if (replacement.kind == STEP_LAUNCH)
         replacement.words = candidates_keep(&replacement.words);
@@ -56,7 +56,7 @@ static bool make_room(struct graph *graph)
     if (graph->count < graph->capacity)
         return true;
     size_t capacity = graph->capacity ? 2 * graph->capacity : 2;
-    struct step *steps = arena_allocate(capacity * sizeof *steps);
+    struct stored_step *steps = arena_allocate(capacity * sizeof *steps);
     if (!steps)
         return false;
     if (graph->count)
@@ -70,9 +70,13 @@ static bool make_room(struct graph *graph)
 void graph_append(uintptr_t handle, const struct step *step)
 {
     struct pointer_candidate room[MOST_POINTER_CANDIDATES];
-    struct step stored = *step;
+    struct stored_step stored = {.kind = step->kind, .node = step->node};
     core_lock();
-    if (step->kind == STEP_LAUNCH) {
+    if (step->kind == STEP_COPY) {
+        stored.copy = step->copy;
+    } else if (step->kind == STEP_ALLOCATE || step->kind == STEP_FREE) {
+        stored.allocation = step->allocation;
+    } else if (step->kind == STEP_LAUNCH) {
         stored.kernel = kernel_name(step->launch->kernel);
         stored.words = (struct pointer_candidates){room, 0, MOST_POINTER_CANDIDATES};
         candidates_of_arguments(&stored.words, step->launch);
@@ -96,7 +100,7 @@ void graph_append_graph(uintptr_t handle, uintptr_t other_handle, uintptr_t node
     struct graph *graph =
         other ? table_obtain(&graphs, &handle, sizeof handle, sizeof *graph) : NULL;
     for (size_t i = 0, count = graph ? other->count : 0; i < count && make_room(graph); i++) {
-        struct step step = other->steps[i];
+        struct stored_step step = other->steps[i];
         step.node = node ? node : step.node;
         step.borrowed = !node;
         replace(graph, &graph->steps[graph->count++], step);
@@ -118,9 +122,10 @@ static size_t position_of(struct graph *graph, uintptr_t node)
     return graph->count;
 }
 
-#define STEPS_FOR_EACH(step, graph, of_node)                                                 \
-    for (struct step *step = (graph)->steps + ((of_node) ? position_of(graph, of_node) : 0); \
-         step < (graph)->steps + (graph)->count && (!(of_node) || step->node == (of_node));  \
+#define STEPS_FOR_EACH(step, graph, of_node)                                                \
+    for (struct stored_step *step =                                                         \
+             (graph)->steps + ((of_node) ? position_of(graph, of_node) : 0);                \
+         step < (graph)->steps + (graph)->count && (!(of_node) || step->node == (of_node)); \
          step++)
 
 uintptr_t graph_of_node(uintptr_t node)
@@ -154,7 +159,7 @@ static void discard(struct graph *graph)
     if (!graph)
         return;
     for (size_t i = 0; i < graph->count; i++)
-        replace(graph, &graph->steps[i], (struct step){STEP_NOTHING});
+        replace(graph, &graph->steps[i], (struct stored_step){STEP_NOTHING});
     arena_free(graph->steps, graph->capacity * sizeof *graph->steps);
     table_remove(&graphs, graph, sizeof *graph);
 }
@@ -166,7 +171,8 @@ void graph_update(uintptr_t handle, uintptr_t node, uintptr_t donor_handle)
     size_t taken = 0;
     if (graph && donor) {
         STEPS_FOR_EACH(step, graph, node) {
-            struct step updated = taken < donor->count ? donor->steps[taken++] : (struct step){0};
+            struct stored_step updated =
+                taken < donor->count ? donor->steps[taken++] : (struct stored_step){0};
             updated.node = step->node;
             updated.disabled = step->disabled;
             updated.borrowed = step->borrowed;
@@ -188,7 +194,7 @@ void graph_enable_node(uintptr_t handle, uintptr_t node, bool enabled)
     struct graph *graph = graph_find(handle);
     if (graph) {
         STEPS_FOR_EACH(step, graph, node) {
-            struct step updated = *step;
+            struct stored_step updated = *step;
             updated.disabled = !enabled;
             replace(graph, step, updated);
         }

@@ -3,27 +3,18 @@
 
 #include "core/base/table.h"
 #include "core/interface/call.h"
+#include "core/interface/graph_step.h"
 #include "core/interface/operations.h"
 #include "core/model/pointer_scan.h"
 
-enum step_kind {
-    STEP_NOTHING,
-    STEP_LAUNCH,
-    STEP_COPY,
-    STEP_ALLOCATE,
-    STEP_FREE,
-    STEP_SIGNAL, /* an event, a semaphore or a host function, which orders work unseen */
-};
-
-struct step {
+struct stored_step {
     enum step_kind kind;
     uintptr_t node; /* for the steps of a child graph, the node that holds it */
     bool disabled;
     bool borrowed; /* from another graph, to which the node belongs */
     union {
         struct {
-            const struct launch *launch; /* need only last until the step is appended */
-            const char *kernel;          /* these two are then taken from it */
+            const char *kernel;
             struct pointer_candidates words;
         };
         struct copy copy;
@@ -34,7 +25,7 @@ struct step {
 struct graph {
     struct entry entry;
     uintptr_t handle;
-    struct step *steps;
+    struct stored_step *steps;
     size_t count, capacity;
     /* A summary, so that a replay need not visit every kernel. */
     size_t launches, memory_steps, allocations, signals;

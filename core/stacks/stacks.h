@@ -4,14 +4,6 @@
 #include "core/base/table.h"
 #include "core/interface/call.h"
 
-/* A frame that is known by its line, and has no address. */
-struct source {
-    const char *function, *file;
-    long line;
-    enum { SOURCE_PRAGMA, SOURCE_PYTHON } language; /* a pragma gives its line to the next frame */
-    int unused;
-};
-
 struct stack {
     struct entry entry;
     uint64_t scope;     /* see scopes_fingerprint */

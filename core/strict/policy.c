@@ -18,6 +18,7 @@
 #include "core/interface/call.h"
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
+#include "core/model/captures.h"
 #include "core/model/devices.h"
 #include "core/model/order.h"
 #include "core/model/paddings.h"
@@ -87,7 +88,7 @@ static bool may_export_blocks(void)
 static bool wants_guard(struct call *call, const struct allocation *allocation)
 {
     if (!FEATURE_IS_ON(guard_pages) || allocation->kind != BLOCK_DEVICE ||
-        allocation->place.space != SPACE_DEVICE ||
+        allocation->place.space != SPACE_DEVICE || captures_are_open() ||
         (call->backend->has_open_capture && call->backend->has_open_capture()))
         return false;
     return options.guard_pages == FEATURE_ON || !may_export_blocks();

@@ -12,38 +12,6 @@
 #include "core/interface/kinds.h"
 #include "core/stacks/stacks.h"
 
-static const char *crash_name(int number)
-{
-    static const char *const names[NSIG] = {
-        [SIGSEGV] = "SIGSEGV", [SIGBUS] = "SIGBUS", [SIGILL] = "SIGILL",  [SIGFPE] = "SIGFPE",
-        [SIGTRAP] = "SIGTRAP", [SIGSYS] = "SIGSYS", [SIGABRT] = "SIGABRT"};
-    return names[number];
-}
-
-bool signal_is_crash(int number)
-{
-    return crash_name(number);
-}
-
-struct delivery delivery_of(int number, const siginfo_t *info, const ucontext_t *context)
-{
-    bool is_fault = signal_is_crash(number) && info->si_code > 0;
-    return (struct delivery){number, is_fault, is_fault ? (uintptr_t)info->si_addr : 0,
-                             arch_instruction(context), arch_stack_pointer(context)};
-}
-
-/* The access was just below the stack pointer, or in a frame that has itself left the stack. */
-bool delivery_is_stack_overflow(const struct delivery *delivery)
-{
-    enum { REACH_BELOW = 1 << 16, LARGEST_FRAME = 1 << 30 };
-    uintptr_t address = delivery->address, top = delivery->stack_pointer;
-    char byte = 0;
-    if (delivery->number != SIGSEGV || !delivery->is_fault || address == delivery->instruction)
-        return false;
-    return address < top ? top - address < REACH_BELOW
-                         : address - top < LARGEST_FRAME && !host_read(&byte, top, 1);
-}
-
 /* A runtime may answer a call that is in error with an abort. */
 static bool is_in_error(const struct call *call)
 {
@@ -66,7 +34,7 @@ void crashes_report(const struct delivery *delivery, const struct call *open_cal
                                  : delivery_is_stack_overflow(delivery)
                                      ? REASON_CRASH_STACK_OVERFLOW
                                      : REASON_CRASH_FAULT;
-    struct call call = {.api = crash_name(delivery->number)};
+    struct call call = {.api = signal_crash_name(delivery->number)};
     stack_of_fault(&call, delivery->instruction);
     if (delivery->is_fault && !delivery_is_stack_overflow(delivery) &&
         delivery->instruction >= (uintptr_t)__ehdr_start &&

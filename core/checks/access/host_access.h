@@ -3,13 +3,8 @@
 
 #include "core/interface/call.h"
 #include "core/interface/operations.h"
+#include "core/interface/process.h"
 #include "core/model/blocks.h"
-
-struct host_fault {
-    uintptr_t address, instruction;
-    bool is_write;
-    bool is_in_runtime;
-};
 
 /* These two are for a signal handler. The first needs little stack, and comes before the second. */
 bool host_access_is_forbidden(uintptr_t address);

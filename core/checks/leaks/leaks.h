@@ -2,15 +2,9 @@
 #pragma once
 
 #include "core/interface/call.h"
+#include "core/interface/process.h"
 
 #include <ucontext.h>
-
-/* How the process ends, which decides whether its memory can be searched for pointers. */
-enum process_end {
-    END_BY_CHOICE,  /* a return from main, exit, quick_exit or _exit */
-    END_TERMINATED, /* stopped from outside, or by halt_on_error: what it had lost is a leak */
-    END_CRASHED,    /* its memory may be corrupt, so its blocks are only notes */
-};
 
 /* Call these three without the lock. */
 /*

@@ -1,0 +1,64 @@
+/* Captures, and the building and changing of graphs. */
+#include "core/model/graphs.h"
+#include "core/base/lock.h"
+#include "core/events/events.h"
+#include "core/interface/graph_step.h"
+#include "core/model/captures.h"
+
+void capture_began(uintptr_t graph)
+{
+    SCOPED_LOCK;
+    captures_add_locked(graph);
+}
+
+bool capture_ended(uintptr_t graph)
+{
+    SCOPED_LOCK;
+    bool was_supplied = captures_remove_locked(graph);
+    return graph && !was_supplied;
+}
+
+bool capture_is_open(void)
+{
+    return captures_are_open();
+}
+
+void graph_step_added(uintptr_t graph, const struct step *step)
+{
+    graph_append(graph, step);
+}
+
+void graph_steps_copied(uintptr_t graph, uintptr_t other, uintptr_t node)
+{
+    graph_append_graph(graph, other, node);
+}
+
+void graph_updated(uintptr_t graph, uintptr_t node, uintptr_t donor)
+{
+    graph_update(graph, node, donor);
+}
+
+void graph_node_enabled(uintptr_t graph, uintptr_t node, bool enabled)
+{
+    graph_enable_node(graph, node, enabled);
+}
+
+void graph_node_renamed(uintptr_t graph, uintptr_t node, uintptr_t new_node)
+{
+    graph_adopt_node(graph, node, new_node);
+}
+
+void graph_frees_on_replay(uintptr_t graph)
+{
+    graph_free_on_launch(graph);
+}
+
+void graph_ended(uintptr_t graph)
+{
+    graph_forget(graph);
+}
+
+uintptr_t graph_holding(uintptr_t node)
+{
+    return graph_of_node(node);
+}

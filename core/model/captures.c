@@ -1,0 +1,41 @@
+/* Counts the open captures, and remembers the graphs that were supplied to them. */
+#include "core/model/captures.h"
+
+#include "core/base/compiler.h"
+#include "core/base/lock.h"
+#include "core/base/table.h"
+
+#include <stdatomic.h>
+
+struct supplied_graph {
+    struct entry entry;
+    uintptr_t graph;
+};
+
+static PER_PROCESS struct table supplied_graphs;
+static PER_PROCESS atomic_int open_count;
+
+void captures_add_locked(uintptr_t graph)
+{
+    ASSERT_LOCKED();
+    open_count++;
+    if (graph)
+        table_obtain(&supplied_graphs, &graph, sizeof graph, sizeof(struct supplied_graph));
+}
+
+bool captures_remove_locked(uintptr_t graph)
+{
+    ASSERT_LOCKED();
+    if (open_count > 0) /* the capture may have begun unseen */
+        open_count--;
+    struct supplied_graph *supplied = table_find(&supplied_graphs, &graph, sizeof graph);
+    if (!supplied)
+        return false;
+    table_remove(&supplied_graphs, supplied, sizeof *supplied);
+    return true;
+}
+
+bool captures_are_open(void)
+{
+    return open_count > 0;
+}

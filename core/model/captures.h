@@ -1,0 +1,12 @@
+/* The stream captures that are open in the process. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The graph is the one that the program supplied to capture into, or 0. */
+void captures_add_locked(uintptr_t graph);
+/* Says whether the program had supplied this graph. */
+bool captures_remove_locked(uintptr_t graph);
+/* Needs no lock. */
+bool captures_are_open(void);
