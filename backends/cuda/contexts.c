@@ -102,7 +102,7 @@ static void destroyed(struct call *call, CUcontext context)
 {
     cuda_forget_device_ops((uintptr_t)context);
     kernels_unbind_all(); /* its modules went with it, and their handles will be used again */
-    context_destroyed(call, (uintptr_t)context);
+    context_destroyed(call, (uintptr_t)context, strstr(call->api, "Reset"));
 }
 
 CUDA_LASTING_HOOK(cuCtxDestroy_v2, (CUcontext, context))

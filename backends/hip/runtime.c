@@ -143,7 +143,7 @@ HIP_LASTING_HOOK(hipDeviceReset)
     if (result == hipSuccess) {
         hip_forget_device_ops(hip_context(call));
         kernels_unbind_all();
-        context_destroyed(call, hip_context(call));
+        context_destroyed(call, hip_context(call), true);
     }
     return result;
 }
@@ -261,7 +261,7 @@ const struct backend hip_backend = {
     .synchronize = hip_synchronize,
     .has_open_capture = hip_has_open_capture,
     .accepts_bad_launches = true,
-    .has_ipc = true,
+    .ipc_export = "IpcGetMemHandle",
     .allocator = &hip_allocator,
     .poison = hip_poison,
     .read = hip_read,

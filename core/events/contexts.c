@@ -28,7 +28,7 @@ void context_ending(struct call *call, uintptr_t context)
     sweep_all(call, context);
 }
 
-void context_destroyed(struct call *call, uintptr_t context)
+void context_destroyed(struct call *call, uintptr_t context, bool is_reset)
 {
     kernel_handles_expired();
     if (call->fault) { /* our last look at the blocks met it */
@@ -37,7 +37,7 @@ void context_destroyed(struct call *call, uintptr_t context)
     }
     strict_context_ended(call, context);
     call->fault = NULL;
-    if (!context || !leaks_judge_context(call, context))
+    if (!context || !leaks_judge_context(call, context, is_reset))
         return;
 
     SCOPED_LOCK;

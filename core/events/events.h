@@ -140,7 +140,7 @@ void context_created(uintptr_t context);
 /* Before a destruction or a reset: the last moment at which the context's memory can be read. */
 void context_ending(struct call *call, uintptr_t context);
 /* The context has taken its memory, its resources and its kernel handles along. */
-void context_destroyed(struct call *call, uintptr_t context);
+void context_destroyed(struct call *call, uintptr_t context, bool is_reset);
 
 /* ---- Memory that others can reach (sharing.c) ------------------------------------------------ */
 

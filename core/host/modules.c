@@ -11,6 +11,7 @@
 #include "core/host/module_files.h"
 #include "core/host/peek.h"
 #include "core/host/tls_ids.h"
+#include "core/interface/communicators.h"
 
 #include <limits.h>
 #include <link.h>
@@ -30,10 +31,7 @@ static bool has_communicator;
 static uintptr_t lowest_address = UINTPTR_MAX;
 static char loaders_name[PATH_MAX]; /* of the entry that was read last */
 
-static const char *const communicators[] = {
-    "libmpi.",   "libmpi_",    "libmpich",   "libucp.",          "libnccl",
-    "librccl",   "libnvshmem", "libcufile",  "libgdrapi",        "libibverbs",
-    "libfabric", "libnvoptix", "libnvcuvid", "libnvidia-encode", NULL};
+static const char *const communicators[] = {COMMUNICATOR_FILES, NULL};
 
 static void widen(struct span *span, uintptr_t start, size_t size)
 {

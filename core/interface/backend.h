@@ -87,7 +87,9 @@ struct backend {
     bool (*has_open_capture)(void);
     bool accepts_bad_launches; /* so even one that succeeds is held against the limits */
     bool may_use_heap;         /* its device may be the CPU, whose memory comes from malloc */
-    bool has_ipc; /* an export hands out an allocation's start, so nothing may lie in front */
+    /* Optional. How the names end of the functions that export a block to another process. An
+     * export hands out the allocation's start, so nothing may lie in front of such a block. */
+    const char *ipc_export;
 
     /* For spacesan.h. These go through the hooks, as the program's own calls do. */
     const struct allocator {

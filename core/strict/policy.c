@@ -16,6 +16,7 @@
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
+#include "core/interface/communicators.h"
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
 #include "core/model/captures.h"
@@ -68,18 +69,18 @@ static bool can_afford(size_t cost, size_t limit)
     return can;
 }
 
-static bool may_export_blocks(void)
+static bool may_export_blocks(const struct backend *backend)
 {
 #define NO_GUARDS "so blocks have red zones and no guard pages; guard_pages=1 overrides that"
     static _Atomic enum { UNREAD, EXPORTS, DOES_NOT } executable;
-    if (executable == UNREAD)
-        executable = executable_calls("IpcGetMemHandle") ? EXPORTS : DOES_NOT;
+    if (executable == UNREAD && backend->ipc_export)
+        executable = executable_calls(backend->ipc_export) ? EXPORTS : DOES_NOT;
     modules_refresh();
     core_lock();
     bool communicates = modules_include_communicator();
     core_unlock();
     if (communicates)
-        tracking_notice("MPI, UCX or NCCL is loaded, " NO_GUARDS);
+        tracking_notice(COMMUNICATORS_IN_WORDS " is loaded, " NO_GUARDS);
     else if (executable == EXPORTS)
         tracking_notice("the program can export blocks by IPC, " NO_GUARDS);
     return communicates || executable == EXPORTS;
@@ -91,7 +92,7 @@ static bool wants_guard(struct call *call, const struct allocation *allocation)
         allocation->place.space != SPACE_DEVICE || captures_are_open() ||
         (call->backend->has_open_capture && call->backend->has_open_capture()))
         return false;
-    return options.guard_pages == FEATURE_ON || !may_export_blocks();
+    return options.guard_pages == FEATURE_ON || !may_export_blocks(call->backend);
 }
 
 static bool grant_all(struct call *call, struct device_span memory)
@@ -134,7 +135,7 @@ static size_t front_zone(const struct call *call, const struct allocation *alloc
     if (allocation->place.space != SPACE_DEVICE)
         return allocation->size < PAGE_ZONE ? ZONE : PAGE_ZONE;
     bool can_be_exported =
-        allocation->kind == BLOCK_POOLED ? has_shared_pool : call->backend->has_ipc;
+        allocation->kind == BLOCK_POOLED ? has_shared_pool : call->backend->ipc_export != NULL;
     return can_be_exported ? 0 : ZONE;
 }
 

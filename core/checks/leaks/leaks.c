@@ -252,10 +252,10 @@ void leaks_judge_since(uint64_t checkpoint)
  * Our own frames have stale addresses of blocks. A reset is how main ends, so its variables are as
  * good as dead. In both, a pointer to an owner still counts.
  */
-static uintptr_t holding_frames(const struct call *call)
+static uintptr_t holding_frames(const struct call *call, bool is_reset)
 {
     enum { LARGEST_HOOK_FRAME = 4096 };
-    if (strstr(call->api, "Reset"))
+    if (is_reset)
         return UINTPTR_MAX;
     uintptr_t word = 0;
     for (uintptr_t at = (uintptr_t)call; call->stack && at < (uintptr_t)call + LARGEST_HOOK_FRAME;
@@ -265,13 +265,13 @@ static uintptr_t holding_frames(const struct call *call)
     return (uintptr_t)call;
 }
 
-bool leaks_judge_context(struct call *call, uintptr_t context)
+bool leaks_judge_context(struct call *call, uintptr_t context, bool is_reset)
 {
     /* Destructors may still free these blocks, in whatever order; the end will judge the rest. */
     if (state.exiting)
         return false;
     stack_of(call);
-    search_with_stack(context, holding_frames(call));
+    search_with_stack(context, holding_frames(call, is_reset));
     core_lock();
     judge(context,
           (struct occasion){.is_reset = true,

@@ -18,7 +18,7 @@ void leaks_search_before_exit(bool main_has_returned);
  */
 void leaks_search_at_end(enum process_end end, const ucontext_t *interrupted);
 /* Reports what a destroyed context took along. False if that is left to the end of the process. */
-bool leaks_judge_context(struct call *call, uintptr_t context);
+bool leaks_judge_context(struct call *call, uintptr_t context, bool is_reset);
 
 /* Reports all that is still live. Needs the lock. */
 void leaks_report(enum process_end end);
