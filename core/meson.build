@@ -60,6 +60,7 @@ core_sources = files(
   'events/graphs.c',
   'events/kernels.c',
   'events/labels.c',
+  'events/launch_checks.c',
   'events/launches.c',
   'events/pools.c',
   'events/process.c',

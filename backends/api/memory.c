@@ -2,8 +2,8 @@
 #include "backends/api/api.h"
 #include "core/base/lock.h"
 #include "core/base/ranges.h"
-#include "core/checks/access/initialisation.h"
 #include "core/events/copies.h"
+#include "core/events/events.h"
 #include "core/events/labels.h"
 #include "core/events/pools.h"
 #include "core/interface/backend.h"
@@ -119,7 +119,7 @@ void *spacesan_reallocate(void *address, size_t size)
         return NULL;
     }
     void *moved = spacesan_allocate(old.place.space, old.label, size);
-    initialisation_note_export(old.start); /* to move what nothing has written is no fault */
+    memory_written_unseen(old.start); /* to move what nothing has written is no fault */
     if (moved && spacesan_deep_copy(moved, address, size < old.size ? size : old.size, true)) {
         spacesan_deallocate(address);
         return moved;

@@ -1,6 +1,6 @@
 /* Hooks on waits, events and everything else that orders work. */
 #include "backends/cuda/driver.h"
-#include "core/checks/access/initialisation.h"
+#include "core/events/events.h"
 #include "core/events/streams.h"
 #include "core/interface/operations.h"
 
@@ -54,7 +54,7 @@ CUDA_ALIAS(cuEventElapsedTime_v2, cuEventElapsedTime, (float *, milliseconds), (
 #define RECORDS event_recorded(call, (uintptr_t)event, OUTCOME(result))
 #define AWAITS(event) event_awaited(call, (uintptr_t)(event), OUTCOME(result))
 #define SIGNALS stream_signals_host(call, OUTCOME(result))
-#define WRITES(address) (SIGNALS, initialisation_note_export(address))
+#define WRITES(address) (SIGNALS, memory_written_unseen(address))
 
 /* clang-format off */
 STREAM_HOOK(cuEventRecord, RECORDS, (CUevent, event), (CUstream, stream))

@@ -1,7 +1,7 @@
 /* Hooks on calls that let others reach a block, or that ask for its bounds. */
 #include "backends/cuda/driver.h"
-#include "core/checks/access/initialisation.h"
 #include "core/events/contexts.h"
+#include "core/events/events.h"
 #include "core/interface/call.h"
 #include "core/model/paddings.h"
 #include "core/strict/policy.h"
@@ -10,7 +10,7 @@
     CUDA_HOOK(name, __VA_ARGS__)                \
     {                                           \
         strict_warn_of_export(address);         \
-        initialisation_note_export(address);    \
+        memory_written_unseen(address);         \
         return FORWARD(ARGUMENTS(__VA_ARGS__)); \
     }
 
@@ -23,7 +23,7 @@ EXPORT_HOOK(cuMemGetHandleForAddressRange, (void *, handle), (CUdeviceptr, addre
 CUDA_TWINS(cuMemBatchDecompressAsync, _ptsz, (CUmemDecompressParams *, parameters), (size_t, count),
            (unsigned, flags), (size_t *, failed), (CUstream, stream))
 {
-    initialisation_note_export(0);
+    memory_written_unseen(0);
     return FORWARD(parameters, count, flags, failed, stream);
 }
 #endif

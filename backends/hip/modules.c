@@ -5,8 +5,8 @@
 #include "core/base/intern.h"
 #include "core/base/lock.h"
 #include "core/base/table.h"
-#include "core/checks/access/initialisation.h"
 #include "core/events/allocations.h"
+#include "core/events/events.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/call.h"
 #include "core/interface/operations.h"
@@ -178,7 +178,7 @@ REGISTRATION(void, __hipRegisterVar, (void **, module), (void *, shadow), (char 
 REGISTRATION(void, __hipRegisterManagedVar, (void *, module), (void **, pointer), (void *, initial),
              (const char *, name), (size_t, size), (unsigned, alignment))
 {
-    initialisation_note_managed_variable();
+    managed_variable_registered();
     FORWARD_VOID(module, pointer, initial, name, size, alignment);
 }
 

@@ -1,6 +1,6 @@
 /* Hooks on waits, events and everything else that orders work. */
 #include "backends/hip/runtime.h"
-#include "core/checks/access/initialisation.h"
+#include "core/events/events.h"
 #include "core/events/streams.h"
 #include "core/interface/operations.h"
 #include "core/model/graphs.h"
@@ -31,7 +31,7 @@ WAIT_HOOK(hipDeviceSynchronize, , {WAIT_FOR_DEVICE})
 #define RECORDS event_recorded(call, (uintptr_t)event, OUTCOME(result))
 #define AWAITS(event) event_awaited(call, (uintptr_t)(event), OUTCOME(result))
 #define SIGNALS stream_signals_host(call, OUTCOME(result))
-#define WRITES(address) (SIGNALS, initialisation_note_export((uintptr_t)(address)))
+#define WRITES(address) (SIGNALS, memory_written_unseen((uintptr_t)(address)))
 #define VALUE(type) (hipStream_t, stream), (void *, address), (type, value), (unsigned, flags)
 
 /* clang-format off */

@@ -1,16 +1,16 @@
 /* Hooks on calls that let others reach a block, or that ask for its bounds. */
 #include "backends/hip/runtime.h"
-#include "core/checks/access/initialisation.h"
 #include "core/events/contexts.h"
+#include "core/events/events.h"
 #include "core/model/paddings.h"
 #include "core/strict/policy.h"
 
-#define EXPORT_HOOK(name, ...)                          \
-    HIP_HOOK(name, __VA_ARGS__)                         \
-    {                                                   \
-        strict_warn_of_export((uintptr_t)address);      \
-        initialisation_note_export((uintptr_t)address); \
-        return FORWARD(ARGUMENTS(__VA_ARGS__));         \
+#define EXPORT_HOOK(name, ...)                     \
+    HIP_HOOK(name, __VA_ARGS__)                    \
+    {                                              \
+        strict_warn_of_export((uintptr_t)address); \
+        memory_written_unseen((uintptr_t)address); \
+        return FORWARD(ARGUMENTS(__VA_ARGS__));    \
     }
 
 EXPORT_HOOK(hipIpcGetMemHandle, (hipIpcMemHandle_t *, handle), (void *, address))

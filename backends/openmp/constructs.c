@@ -9,9 +9,9 @@
 #include "core/base/ranges.h"
 #include "core/base/tracking.h"
 #include "core/base/writer.h"
-#include "core/checks/access/initialisation.h"
 #include "core/events/allocations.h"
 #include "core/events/copies.h"
+#include "core/events/events.h"
 #include "core/events/frees.h"
 #include "core/events/launches.h"
 #include "core/events/streams.h"
@@ -245,7 +245,7 @@ static void launch_region(struct call *call, const struct construct *construct)
     size_t count = 0;
     /* A region can follow attached pointers and declared ones, which are not among its items. */
     if (has_attached)
-        initialisation_note_export(0);
+        memory_written_unseen(0);
     ITEMS_FOR_EACH(item, construct) {
         const struct presence *mapping = find(construct, item);
         uintptr_t key = presence_key(item->host, construct->device);

@@ -9,9 +9,11 @@
 #include "core/checks/access/host_access.h"
 #include "core/checks/access/initialisation.h"
 #include "core/checks/access/out_of_memory.h"
+#include "core/events/events.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
+#include "core/interface/graph_step.h"
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
 #include "core/model/blocks.h"
@@ -104,7 +106,7 @@ size_t allocation_spare_rows(const struct call *call)
 void allocation_made(struct call *call, struct allocation *allocation, enum outcome outcome)
 {
     if (outcome == OUTCOME_NO_MEMORY)
-        allocation_failed(call, allocation->place, allocation->size);
+        out_of_memory_report(call, allocation->place, allocation->size);
     if (graph_takes(call, outcome))
         graph_record(call, (struct step){STEP_ALLOCATE, .allocation = *allocation});
     if (outcome != OUTCOME_DONE || call->captured || !allocation->size || is_repeat(allocation))

@@ -7,11 +7,13 @@
 #include "core/base/tracking.h"
 #include "core/checks/access/copy_bounds.h"
 #include "core/checks/waste/duplicate_copies.h"
+#include "core/events/events.h"
 #include "core/events/streams.h"
 #include "core/events/transfers.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
 #include "core/interface/copy_geometry.h"
+#include "core/interface/graph_step.h"
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
 #include "core/model/graphs.h"
@@ -26,7 +28,7 @@ HOT void copy_begin(struct call *call, struct copy *copy)
     if (copy_bytes(copy) == 0)
         return;
     stack_of(call);
-    copy_check_bounds(call, copy);
+    copy_bounds_check(call, copy);
     duplicates_before_copy(call, copy, copy_side_bytes(copy, &copy->to).start);
     call->began = copy->is_memset ? 0 : clock_nanoseconds();
 }
@@ -98,12 +100,8 @@ HOT void copy_end(struct call *call, struct copy *copy, enum outcome outcome)
         return;
     struct copied_bytes to = copy_side_bytes(copy, &copy->to),
                         from = copy_side_bytes(copy, &copy->from);
-    if (outcome == OUTCOME_REFUSED) {
-        core_lock();
-        copy_explain_refusal(call, copy, &copy->to);
-        copy_explain_refusal(call, copy, &copy->from);
-        core_unlock();
-    }
+    if (outcome == OUTCOME_REFUSED)
+        copy_bounds_explain_refusal(call, copy);
     if (outcome != OUTCOME_DONE || call->captured)
         return;
     try_reading(copy, &copy->to, to);

@@ -9,9 +9,11 @@
 #include "core/checks/access/pending_copies.h"
 #include "core/checks/access/races.h"
 #include "core/checks/waste/unused.h"
+#include "core/events/events.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
+#include "core/interface/graph_step.h"
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
 #include "core/model/blocks.h"
@@ -35,7 +37,7 @@ void release_begin(struct call *call, struct release *release)
     core_lock();
     struct block *block = blocks_live_at(release->address);
     bool is_on_host = block && block_place(block).space == SPACE_PINNED;
-    bool is_valid = block && release_check_live(call, release, block);
+    bool is_valid = block && bad_frees_check_live(call, release, block);
     if (block) {
         release->serial = block->serial;
         order_enqueue(call);
@@ -44,16 +46,16 @@ void release_begin(struct call *call, struct release *release)
         if (call->moment || release->skips_wait)
             races_check_free(call, block);
         pending_copies_forget(block->range.start, block->range.size);
-        host_access_unprotect(block);
+        host_access_unprotect_locked(block);
     }
     core_unlock();
     if (is_on_host)
-        pending_copies_await_readers();
+        pending_copies_await_readers_unlocked();
     /* The runtime may have made this memory in a way that we did not see. */
     if (!block &&
         blocks_locate(call, release->address, &(struct location){0}) == RUNTIME_DISOWNS_IT) {
         core_lock();
-        release_check_not_live(call, release->address, blocks_freed_at(release->address));
+        bad_frees_report_not_live(call, release->address, blocks_freed_at(release->address));
         core_unlock();
     }
     strict_release(call, release, is_valid);
@@ -72,7 +74,7 @@ bool release_by_libc(struct call *call, uintptr_t address)
     core_lock();
     struct block *block = blocks_live_at(address);
     if (block)
-        release_check_live(call, &(struct release){address}, block);
+        bad_frees_check_live(call, &(struct release){address}, block);
     core_unlock();
     return true;
 }
@@ -119,9 +121,9 @@ void release_mappings(struct call *call, uintptr_t address, size_t size, uint64_
     core_lock();
     struct block *block = blocks_live_at(address);
     if (outcome == OUTCOME_REFUSED && block)
-        release_check_live(call, &(struct release){address, ACCEPTS(BLOCK_MAPPED)}, block);
+        bad_frees_check_live(call, &(struct release){address, ACCEPTS(BLOCK_MAPPED)}, block);
     else if (outcome == OUTCOME_REFUSED)
-        release_check_not_live(call, address, blocks_freed_at(address));
+        bad_frees_report_not_live(call, address, blocks_freed_at(address));
 
     block = (struct block *)ranges_ceiling(&blocks.live, address);
     while (block && block->range.start - address < size) {

@@ -8,8 +8,11 @@
 #include "core/checks/access/arguments.h"
 #include "core/checks/access/launch_limits.h"
 #include "core/checks/access/staging.h"
+#include "core/events/events.h"
+#include "core/events/launch_checks.h"
 #include "core/events/streams.h"
 #include "core/interface/call.h"
+#include "core/interface/graph_step.h"
 #include "core/interface/operations.h"
 #include "core/model/breadcrumbs.h"
 #include "core/model/graphs.h"
@@ -44,11 +47,11 @@ HOT NOINLINE void launch_begin(struct call *call, const struct launch *launch)
     struct pointer_candidates words = recent_launches_room();
     candidates_of_arguments(&words, launch);
     staging_add_candidates(&words, launch->kernel);
-    arguments_scan(call, &work, &words, &unresolved);
+    launch_checks_run(call, &work, &words, &unresolved);
     launches_open(call, &work, &words, 0);
     core_unlock();
     if (unresolved.count)
-        arguments_settle(call, &work, &unresolved);
+        arguments_resolve_unlocked(call, &work, &unresolved);
 }
 
 void launches_conclude(struct call *call, uint64_t count, enum outcome outcome)

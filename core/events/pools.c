@@ -8,6 +8,7 @@
 #include "core/base/tracking.h"
 #include "core/checks/access/bad_frees.h"
 #include "core/checks/access/red_zones.h"
+#include "core/events/events.h"
 #include "core/events/streams.h"
 #include "core/findings/findings.h"
 #include "core/interface/allocation_kinds.h"
@@ -105,14 +106,8 @@ static void check_zone(struct call *call, uintptr_t address)
     if (!zone.size || !wait_now(call, WAIT_FOR_DEVICE) || !call->backend->read(call, zone, bytes))
         return;
     size_t whole = poison_length(bytes, zone.size, zone.start);
-    core_lock();
-    if (whole < zone.size && (part = suballocation_live_at(address))) {
-        struct finding finding = red_zones_blame(call, FINDING_OUT_OF_BOUNDS, part, 0);
-        finding_add_detail(&finding,
-                           DETAIL_NUMBER("behind", zone.start + whole - range_end(&part->range)));
-        findings_add(&finding);
-    }
-    core_unlock();
+    if (whole < zone.size)
+        red_zones_report_suballocation(call, address, zone.start + whole);
 }
 
 bool suballocation_freed(struct call *call, uintptr_t address)
@@ -121,10 +116,10 @@ bool suballocation_freed(struct call *call, uintptr_t address)
     check_zone(call, address);
     core_lock();
     struct block *part = suballocation_live_at(address);
-    bool is_valid = part && release_check_live(call, &(struct release){address, ~0U}, part);
+    bool is_valid = part && bad_frees_check_live(call, &(struct release){address, ~0U}, part);
     if (!part) {
         const struct block *freed = innermost_live_or_freed_at(address);
-        release_check_not_live(call, address, freed && freed->freed ? freed : NULL);
+        bad_frees_report_not_live(call, address, freed && freed->freed ? freed : NULL);
     }
     if (is_valid) {
         part->freed_stack = call->stack;

@@ -6,12 +6,12 @@
 #include "core/checks/access/initialisation.h"
 #include "core/checks/access/pending_copies.h"
 #include "core/checks/waste/unused.h"
-#include "core/events/allocations.h"
-#include "core/events/copies.h"
-#include "core/events/frees.h"
+#include "core/events/events.h"
+#include "core/events/launch_checks.h"
 #include "core/events/launches.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/call.h"
+#include "core/interface/graph_step.h"
 #include "core/interface/operations.h"
 #include "core/model/blocks.h"
 #include "core/model/breadcrumbs.h"
@@ -35,14 +35,14 @@ static bool next_step(struct call *call, uintptr_t handle, size_t *position, boo
             continue;
         if (next->kind == STEP_LAUNCH) {
             work.kernel = next->kernel;
-            arguments_scan(call, &work, &next->words, &unresolved);
+            launch_checks_run(call, &work, &next->words, &unresolved);
         }
         found = next->kind != STEP_LAUNCH || unresolved.count;
         if (found)
             *step = *next;
     }
     core_unlock();
-    arguments_settle(call, &work, &unresolved);
+    arguments_resolve_unlocked(call, &work, &unresolved);
     return found;
 }
 

@@ -9,6 +9,7 @@
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
 #include "core/interface/kinds.h"
+#include "core/interface/process.h"
 #include "core/interface/spaces.h"
 #include "core/model/blocks.h"
 #include "core/record/listing.h"

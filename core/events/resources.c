@@ -6,6 +6,7 @@
 #include "core/base/tracking.h"
 #include "core/checks/access/out_of_memory.h"
 #include "core/checks/waste/unused.h"
+#include "core/events/events.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/call.h"
 #include "core/interface/operations.h"
@@ -51,7 +52,7 @@ static void add(const struct call *call, const struct creation *creation)
 void resource_created(struct call *call, const struct creation *creation, enum outcome outcome)
 {
     if (outcome == OUTCOME_NO_MEMORY && creation->bytes && creation->kind != RESOURCE_ADDRESSES)
-        allocation_failed(call, creation->place, creation->bytes);
+        out_of_memory_report(call, creation->place, creation->bytes);
     if (outcome != OUTCOME_DONE)
         return;
     stack_of(call);

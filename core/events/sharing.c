@@ -1,8 +1,10 @@
 /* Memory that other processes, other devices or unseen writers can reach. */
 #include "core/base/lock.h"
 #include "core/checks/access/initialisation.h"
+#include "core/checks/waste/unused.h"
 #include "core/events/events.h"
 #include "core/interface/call.h"
+#include "core/model/blocks.h"
 #include "core/model/devices.h"
 #include "core/strict/policy.h"
 
@@ -14,12 +16,20 @@ void memory_exported(uintptr_t address)
 
 void memory_written_unseen(uintptr_t address)
 {
-    initialisation_note_export(address);
+    SCOPED_LOCK;
+    struct block *block = blocks_live_at(address);
+    if (block)
+        block->exported = true;
+    if (!address) {
+        initialisation_lose_track();
+        unused_lose_track();
+    }
 }
 
 void managed_variable_registered(void)
 {
-    initialisation_note_managed_variable();
+    SCOPED_LOCK;
+    initialisation_distrust_variables();
 }
 
 void shared_pool_created(void)

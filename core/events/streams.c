@@ -45,7 +45,7 @@ NOINLINE void wait_end(struct call *call, const struct wait *wait, enum outcome 
     bool has_downloads = pending_copies_check_finished();
     core_unlock();
     if (has_downloads)
-        pending_copies_compare_downloads();
+        pending_copies_compare_downloads_unlocked();
     sweep_finished(call);
 }
 

@@ -52,7 +52,6 @@ static void note_read(struct call *call, const struct copy *copy, struct block *
     struct work work = {call->stack, call->api, NULL, call->moment};
     size_t offset = from.start - block->range.start;
     races_check_copy(call, block, false);
-    block->activity->copy = work;
     if (initialisation_check_read(call, block, offset, from.size) || copy->is_replayed)
         return;
     if ((FEATURE_IS_ON(poison) || FEATURE_IS_ON(content_hashes)) &&
@@ -69,25 +68,22 @@ static void note_read(struct call *call, const struct copy *copy, struct block *
 static void note_write(struct call *call, const struct copy *copy, struct block *block,
                        const struct block *source, struct copied_bytes to, struct copied_bytes from)
 {
-    struct activity *activity = block->activity;
+    struct work work = {.stack = call->stack, .api = call->api, .moment = call->moment};
     size_t offset = to.start - block->range.start;
     bool fills_it = to.size == block->range.size && copy->to.place.space != SPACE_PINNED;
     races_check_copy(call, block, fills_it);
-    activity->copy = (struct work){call->stack, call->api, NULL, call->moment};
-    activity->written_at = call->moment;
-    activity->writes++;
+    activity_note_write(block->activity, call->moment);
     bool is_upload = !copy->is_memset && !copy->is_replayed && side_is_on_host(&copy->from);
     /* A framework's staging of a functor is followed word by word. */
     if (!scope_is_dispatching())
-        unused_note_write(block, offset,
-                          (struct wasted){activity->copy, is_upload, to.size,
-                                          copy->from.place.space == SPACE_PINNED},
-                          is_plain(copy, &copy->from) ? (const void *)from.start : NULL);
-    if (fills_it)
-        activity->filling = activity->copy;
-    bool from_host = !copy->is_memset && (!source || block_place(source).space != SPACE_DEVICE ||
-                                          source->activity->is_host_supplied);
-    initialisation_note_write(block, offset, to.size, from_host);
+        unused_note_write(
+            block, offset,
+            (struct wasted){work, is_upload, to.size, copy->from.place.space == SPACE_PINNED},
+            is_plain(copy, &copy->from) ? (const void *)from.start : NULL);
+    if (copy->is_memset)
+        initialisation_note_memset(block, offset, to.size);
+    else
+        initialisation_note_copy(block, offset, to.size, source);
     if (!side_is_on_host(&copy->to))
         staging_note_write(block, offset, to.size, is_plain(copy, &copy->from) ? from.start : 0);
 }
@@ -110,7 +106,7 @@ void transfers_note(struct call *call, const struct copy *copy, struct copied_by
         unused_note_read(source, target);
     }
     if (target && !source && !copy->is_memset && !side_is_on_host(&copy->from))
-        target->activity->holds_addresses = true; /* of a source that we do not follow */
+        unused_note_unknown_source(target);
     if (target)
         note_write(call, copy, target, source, to, from);
     else if (!side_is_on_host(&copy->to) && copy->to.stated != STATED_ARRAY)

@@ -3,6 +3,7 @@
 
 #include "core/base/arena.h"
 #include "core/base/compiler.h"
+#include "core/base/lock.h"
 #include "core/interface/operations.h"
 #include "core/model/blocks.h"
 #include "core/model/order.h"
@@ -17,8 +18,24 @@ void activity_free(struct activity *activity)
 {
     if (!activity)
         return;
-    candidates_free(&activity->contents);
+    candidates_free(&activity->staging.addresses);
     arena_free(activity, sizeof *activity);
+}
+
+void activity_note_write(struct activity *activity, uint64_t moment)
+{
+    ASSERT_LOCKED();
+    activity->written_at = moment;
+    activity->write_count++;
+}
+
+bool activity_launches_are_finished(const struct activity *activity)
+{
+    ASSERT_LOCKED();
+    for (size_t i = 0; i < RECENT_LAUNCHES; i++)
+        if (!order_is_finished(activity->launches[i].moment))
+            return false;
+    return true;
 }
 
 static bool is_repeat(const struct work *earlier, const struct work *launch)

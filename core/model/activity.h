@@ -1,4 +1,7 @@
-/* What has used a block, and what it is known to hold. Needs the lock. */
+/*
+ * What has used a block: the history that all checks read, and each check's own notes. Everything
+ * here needs the lock.
+ */
 #pragma once
 
 #include "core/interface/operations.h"
@@ -14,22 +17,42 @@ struct wasted {
 
 enum { RECENT_LAUNCHES = 4 };
 
-/* What each launch reads lies together, up to the upload's count. */
-struct activity {
-    struct work launches[RECENT_LAUNCHES];    /* one for each site and stream, the newest first */
-    bool was_whole_argument[RECENT_LAUNCHES]; /* as an argument, not inside one */
-    bool is_host_supplied;                    /* it may hold addresses that we have not seen */
+/* The notes of core/checks/access/initialisation.c. */
+struct initialisation_notes {
+    size_t written_start, written_end; /* the smallest range that holds all writes so far */
+    bool is_host_supplied;             /* so it may hold addresses that nobody has seen */
+};
+
+/* The notes of core/checks/waste/unused.c. */
+struct unused_notes {
     bool was_used, holds_addresses;
-    uint64_t launch_count;
-    size_t written_start, written_end;
-    struct wasted upload; /* that nothing has used yet, if it has a count; see unused.h */
+    struct wasted upload; /* the one that nothing has used yet, if it has a count */
     size_t upload_offset;
     uint64_t launches_at_upload;
-    struct work filling; /* the last copy that wrote all of it */
-    struct work copy;    /* the last one, in either direction */
-    uint64_t written_at; /* the moment of the last copy into it */
-    uint64_t writes;
-    struct pointer_candidates contents; /* the addresses that we have seen uploaded */
+};
+
+/* The notes of core/checks/access/races.c. */
+struct race_notes {
+    struct work last_fill; /* the last copy or memset that wrote the whole block */
+    struct work last_copy; /* in either direction */
+};
+
+/* The notes of core/checks/access/staging.c. */
+struct staging_notes {
+    struct pointer_candidates addresses; /* those that were uploaded to the block */
+};
+
+/* The members that every launch touches come first, so that they share few cache lines. */
+struct activity {
+    struct work launches[RECENT_LAUNCHES];    /* one for each site and stream, the newest first */
+    bool was_whole_argument[RECENT_LAUNCHES]; /* the block's address was not inside a struct */
+    uint64_t launch_count;
+    struct initialisation_notes initialisation;
+    struct unused_notes unused;
+    struct race_notes races;
+    struct staging_notes staging;
+    uint64_t written_at; /* of the last copy or memset into the block */
+    uint64_t write_count;
 };
 
 void activity_begin(struct block *block);
@@ -42,6 +65,9 @@ static inline struct activity *activity_of(struct block *block)
     return block->activity;
 }
 void activity_free(struct activity *activity);
+void activity_note_write(struct activity *activity, uint64_t moment);
+/* Whether the host has proof that all recent launches with the block are over. */
+bool activity_launches_are_finished(const struct activity *activity);
 /* Says whether the launch's site is new to the block. */
 bool activity_note_launch(struct activity *activity, const struct work *launch,
                           bool was_whole_argument);

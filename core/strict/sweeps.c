@@ -16,14 +16,8 @@ void sweep_finished(struct call *call)
 {
     if (!has_paddings || device_faulted || !call->backend->read)
         return;
-    for (struct padding padding;;) {
-        core_lock();
-        bool found = red_zones_take_due(call->backend, &padding);
-        core_unlock();
-        if (!found)
-            break;
+    for (struct padding padding; red_zones_take_due(call->backend, &padding);)
         red_zones_check(call, &padding);
-    }
     quarantine_settle(call, false);
     quarantine_trim(call, strict_budget(call), false);
 }

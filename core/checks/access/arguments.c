@@ -5,11 +5,6 @@
 #include "core/base/lock.h"
 #include "core/base/memo.h"
 #include "core/base/ranges.h"
-#include "core/checks/access/initialisation.h"
-#include "core/checks/access/pending_copies.h"
-#include "core/checks/access/races.h"
-#include "core/checks/access/red_zones.h"
-#include "core/checks/waste/unused.h"
 #include "core/findings/findings.h"
 #include "core/host/address_space.h"
 #include "core/interface/allocation_kinds.h"
@@ -17,7 +12,6 @@
 #include "core/interface/call.h"
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
-#include "core/interface/spaces.h"
 #include "core/model/activity.h"
 #include "core/model/blocks.h"
 #include "core/model/devices.h"
@@ -132,23 +126,22 @@ static bool repeats_finding(const struct call *call, const struct work *launch,
            findings_repeat(memo->row);
 }
 
-static void scan_live(struct call *call, const struct work *launch, struct pointer_candidate word,
-                      struct block *block)
+bool arguments_is_whole(struct pointer_candidate word, const struct block *block)
 {
-    bool is_whole =
-        word.origin == ORIGIN_ARGUMENT && !(word.value == block->range.start && word.argument &&
-                                            arguments_is_end_of_block(word.value));
-    if (is_whole && !device_reaches(call->backend, order_device(launch->moment), block))
+    if (word.origin != ORIGIN_ARGUMENT)
+        return false;
+    return word.argument == 0 || word.value != block->range.start ||
+           !arguments_is_end_of_block(word.value);
+}
+
+static void scan_live(const struct call *call, const struct work *launch,
+                      struct pointer_candidate word, const struct block *block)
+{
+    if (word.origin == ORIGIN_ARGUMENT &&
+        !device_reaches(call->backend, order_device(launch->moment), block) &&
+        arguments_is_whole(word, block))
         suspect(call, launch, REASON_WRONG_DEVICE_ARGUMENT, word, block,
                 pointer_proof(word) | PROOF_VOID_IN_VENDOR_CALL);
-    if (block_place(block).space == SPACE_PINNED)
-        pending_copies_forget(block->range.start, block->range.size);
-    if (!activity_of(block))
-        return;
-    if (is_whole)
-        races_check_launch(call, launch, block);
-    bool is_new = activity_note_launch(block->activity, launch, is_whole);
-    red_zones_note_launch(block, is_new);
 }
 
 /* An array that is indexed from 1, or from more, is passed as an address in front of it. */
@@ -212,22 +205,19 @@ NOINLINE static void scan_suballocation(const struct call *call, const struct wo
                 word.kind == PARAMETER_OPAQUE ? PROOF_GIVEN : pointer_proof(word));
 }
 
-void arguments_scan(struct call *call, const struct work *launch,
-                    const struct pointer_candidates *words, struct unresolved *unresolved)
+void arguments_check(struct call *call, const struct work *launch,
+                     const struct pointer_candidates *words, const struct launch_targets *targets,
+                     struct unresolved *unresolved)
 {
-    static struct launch_targets targets;
     for (uint32_t i = 0; suballocations.lowest && i < words->count; i++)
         scan_suballocation(call, launch, words->items[i]);
-    launch_targets_find(&targets, words);
-    for (const struct launch_target *each = targets.items; each < targets.items + targets.count;
+    for (const struct launch_target *each = targets->items; each < targets->items + targets->count;
          each++) {
         if (each->block)
             scan_live(call, launch, each->word, each->block);
         else if (each->word.origin != ORIGIN_ARGUMENT || !repeats_finding(call, launch, each->word))
             scan_other(call, launch, each->word, unresolved);
     }
-    unused_note_launch(&targets);
-    initialisation_note_launch(&targets, order_device(launch->moment));
 }
 
 /* An address that was freed may since have become host memory, or the runtime's again. */
@@ -249,8 +239,8 @@ static enum verdict examine(struct call *call, struct pointer_candidate word,
     return is_readable ? VERDICT_HOST : VERDICT_HARMLESS;
 }
 
-COLD void arguments_settle(struct call *call, const struct work *launch,
-                           const struct unresolved *unresolved)
+COLD void arguments_resolve_unlocked(struct call *call, const struct work *launch,
+                                     const struct unresolved *unresolved)
 {
     for (size_t i = 0; i < unresolved->count; i++) {
         struct pointer_candidate word = unresolved->words[i];

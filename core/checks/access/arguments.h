@@ -5,6 +5,7 @@
 #include "core/interface/call.h"
 #include "core/interface/operations.h"
 #include "core/model/blocks.h"
+#include "core/model/launch_targets.h"
 #include "core/model/pointer_scan.h"
 
 enum { MOST_UNRESOLVED = MOST_PARAMETERS }; /* only a whole argument can be one */
@@ -15,9 +16,13 @@ struct unresolved {
     size_t count;
 };
 
-/* These need the lock. Notes the launch in the blocks that it is given. */
-void arguments_scan(struct call *call, const struct work *launch,
-                    const struct pointer_candidates *words, struct unresolved *unresolved);
+/* The targets are those of the words. Adds to `unresolved` what it cannot decide. */
+void arguments_check(struct call *call, const struct work *launch,
+                     const struct pointer_candidates *words, const struct launch_targets *targets,
+                     struct unresolved *unresolved);
+/* Whether the word is a whole argument that stands for this block, and cannot be the end of a range
+ * in the block before it. */
+bool arguments_is_whole(struct pointer_candidate word, const struct block *block);
 /* Adds the details that say where in the arguments the word lies, and where it points. */
 void arguments_describe(struct finding *finding, struct pointer_candidate word,
                         const struct block *block);
@@ -25,5 +30,5 @@ void arguments_describe(struct finding *finding, struct pointer_candidate word,
 bool arguments_is_end_of_block(uintptr_t value);
 
 /* Asks the runtime and the system about the doubts. Call it without the lock. */
-void arguments_settle(struct call *call, const struct work *launch,
-                      const struct unresolved *unresolved);
+void arguments_resolve_unlocked(struct call *call, const struct work *launch,
+                                const struct unresolved *unresolved);

@@ -18,7 +18,8 @@ static void report(const struct call *call, enum finding_reason reason, const st
     findings_add(&finding);
 }
 
-bool release_check_live(const struct call *call, const struct release *release, struct block *block)
+bool bad_frees_check_live(const struct call *call, const struct release *release,
+                          struct block *block)
 {
     if (block_kind(block) == BLOCK_GLOBAL)
         report(call, REASON_INVALID_FREE_GLOBAL, block, release->address);
@@ -34,7 +35,8 @@ bool release_check_live(const struct call *call, const struct release *release, 
     return false;
 }
 
-void release_check_not_live(const struct call *call, uintptr_t address, const struct block *block)
+void bad_frees_report_not_live(const struct call *call, uintptr_t address,
+                               const struct block *block)
 {
     if (!block)
         report(call, REASON_INVALID_FREE_UNKNOWN, NULL, address);

@@ -10,7 +10,8 @@
 #include <stdint.h>
 
 /* The checks alone, which need the lock. The first says whether the free is in order. */
-bool release_check_live(const struct call *call, const struct release *release,
-                        struct block *block);
+bool bad_frees_check_live(const struct call *call, const struct release *release,
+                          struct block *block);
 
-void release_check_not_live(const struct call *call, uintptr_t address, const struct block *freed);
+void bad_frees_report_not_live(const struct call *call, uintptr_t address,
+                               const struct block *freed);

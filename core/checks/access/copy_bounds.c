@@ -245,7 +245,7 @@ NOINLINE static void check_unrecorded(const struct access *access)
     }
 }
 
-void copy_check_bounds(struct call *call, struct copy *copy)
+void copy_bounds_check(struct call *call, struct copy *copy)
 {
     struct access to = access_of(call, copy, &copy->to), from = access_of(call, copy, &copy->from);
     core_lock();
@@ -258,7 +258,7 @@ void copy_check_bounds(struct call *call, struct copy *copy)
         check_unrecorded(&from);
 }
 
-COLD void copy_explain_refusal(struct call *call, struct copy *copy, struct side *side)
+static void explain_refusal(struct call *call, struct copy *copy, struct side *side)
 {
     struct access access = access_of(call, copy, side);
     size_t room = side->foreign.start + side->foreign.size - access.start;
@@ -267,4 +267,11 @@ COLD void copy_explain_refusal(struct call *call, struct copy *copy, struct side
         report(&access, block ? REASON_OUT_OF_BOUNDS_OVERRUN : REASON_OUT_OF_BOUNDS_UNRECORDED,
                block, access.size - room);
     }
+}
+
+COLD void copy_bounds_explain_refusal(struct call *call, struct copy *copy)
+{
+    SCOPED_LOCK;
+    explain_refusal(call, copy, &copy->to);
+    explain_refusal(call, copy, &copy->from);
 }

@@ -9,6 +9,6 @@
 #include <stdint.h>
 
 /* Also fills in the place of each side. Call it without the lock. */
-void copy_check_bounds(struct call *call, struct copy *copy);
+void copy_bounds_check(struct call *call, struct copy *copy);
 /* The runtime has refused the copy: reports this side if it leaves its memory. Needs the lock. */
-void copy_explain_refusal(struct call *call, struct copy *copy, struct side *side);
+void copy_bounds_explain_refusal(struct call *call, struct copy *copy);

@@ -6,10 +6,10 @@
 #include "core/base/tracking.h"
 #include "core/checks/access/host_access.h"
 #include "core/findings/findings.h"
-#include "core/host/address_space.h"
-#include "core/host/arch.h"
+#include "core/host/deliveries.h"
 #include "core/interface/call.h"
 #include "core/interface/kinds.h"
+#include "core/interface/process.h"
 #include "core/stacks/stacks.h"
 
 /* A runtime may answer a call that is in error with an abort. */
@@ -41,7 +41,8 @@ void crashes_report(const struct delivery *delivery, const struct call *open_cal
         delivery->instruction < (uintptr_t)__etext)
         tracking_gap("the fault was in spacesan's own code, so the program may be innocent");
     core_lock();
-    if (!host_access_explains(delivery->instruction) && !(open_call && is_in_error(open_call))) {
+    if (!host_access_explains_locked(delivery->instruction) &&
+        !(open_call && is_in_error(open_call))) {
         struct finding finding = finding_in_call(&call, reason, NULL);
         finding_add_detail(&finding, DETAIL_TEXT("signal", call.api));
         if (delivery->is_fault)

@@ -11,6 +11,7 @@
 #include "core/interface/call.h"
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
+#include "core/interface/process.h"
 #include "core/interface/spaces.h"
 #include "core/model/blocks.h"
 #include "core/model/devices.h"
@@ -47,7 +48,7 @@ void host_access_protect(const struct call *call, const struct allocation *alloc
         protects = true;
 }
 
-bool host_access_unprotect(struct block *block)
+bool host_access_unprotect_locked(struct block *block)
 {
     if (!protects || block->is_unprotected || block_place(block).space != SPACE_DEVICE ||
         (block_kind(block) != BLOCK_DEVICE && block_kind(block) != BLOCK_POOLED))
@@ -90,7 +91,7 @@ bool host_access_faulted(struct host_fault fault)
     stack_of_fault(&call, fault.instruction);
     core_lock();
     struct block *block = block_for(fault.address);
-    bool resumes = block && !block->freed && host_access_unprotect(block);
+    bool resumes = block && !block->freed && host_access_unprotect_locked(block);
     if (block) {
         struct finding finding = finding_in_call(&call,
                                                  block->freed ? REASON_USE_AFTER_FREE_HOST
@@ -113,7 +114,7 @@ bool host_access_faulted(struct host_fault fault)
     return resumes;
 }
 
-bool host_access_explains(uintptr_t instruction)
+bool host_access_explains_locked(uintptr_t instruction)
 {
     if (!explained_instruction || instruction != explained_instruction)
         return false;

@@ -12,9 +12,9 @@ bool host_access_is_forbidden(uintptr_t address);
 bool host_access_faulted(struct host_fault fault);
 /* The process dies of this instruction's fault. Says whether a finding tells why. Needs the lock.
  */
-bool host_access_explains(uintptr_t instruction);
+bool host_access_explains_locked(uintptr_t instruction);
 
 /* With rules=portable, device memory that the host could touch is made to fault. No lock. */
 void host_access_protect(const struct call *call, const struct allocation *allocation);
 /* Says whether it was protected. Needs the lock. */
-bool host_access_unprotect(struct block *block);
+bool host_access_unprotect_locked(struct block *block);

@@ -2,8 +2,6 @@
 #include "core/checks/access/initialisation.h"
 
 #include "core/base/compiler.h"
-#include "core/base/lock.h"
-#include "core/checks/waste/unused.h"
 #include "core/findings/findings.h"
 #include "core/host/modules.h"
 #include "core/interface/allocation_kinds.h"
@@ -30,24 +28,19 @@ void initialisation_distrust_variables(void)
     distrusts_variables = true;
 }
 
-void initialisation_note_managed_variable(void)
+bool initialisation_is_host_supplied(const struct block *block)
 {
-    core_lock();
-    initialisation_distrust_variables();
-    core_unlock();
+    return block->activity->initialisation.is_host_supplied;
 }
 
-void initialisation_note_export(uintptr_t address)
+static void note_write(struct block *block, size_t offset, size_t size, bool is_host_supplied)
 {
-    core_lock();
-    struct block *block = blocks_live_at(address);
-    if (block)
-        block->exported = true;
-    if (!address) {
-        initialisation_lose_track();
-        unused_lose_track();
-    }
-    core_unlock();
+    struct initialisation_notes *notes = &block->activity->initialisation;
+    if (!notes->written_end || offset < notes->written_start)
+        notes->written_start = offset;
+    if (offset + size > notes->written_end)
+        notes->written_end = offset + size;
+    notes->is_host_supplied |= is_host_supplied;
 }
 
 static bool may_lead_anywhere(uintptr_t value, const struct block *block, int device)
@@ -57,7 +50,7 @@ static bool may_lead_anywhere(uintptr_t value, const struct block *block, int de
     return value != block->range.start || block_place(block).space != SPACE_DEVICE ||
            block->exported || block_kind(block) == BLOCK_IMPORTED ||
            block_kind(block) == BLOCK_MAPPED || !block->activity ||
-           block->activity->is_host_supplied;
+           initialisation_is_host_supplied(block);
 }
 
 void initialisation_note_launch(const struct launch_targets *targets, int device)
@@ -71,17 +64,20 @@ void initialisation_note_launch(const struct launch_targets *targets, int device
         initialisation_lose_track();
     for (const struct launch_target *each = targets->items; each < end; each++)
         if (each->block && each->block->activity)
-            initialisation_note_write(each->block, 0, each->block->range.size, is_unbounded);
+            note_write(each->block, 0, each->block->range.size, is_unbounded);
 }
 
-void initialisation_note_write(struct block *block, size_t offset, size_t size, bool from_host)
+void initialisation_note_memset(struct block *target, size_t offset, size_t size)
 {
-    struct activity *activity = block->activity;
-    if (!activity->written_end || offset < activity->written_start)
-        activity->written_start = offset;
-    if (offset + size > activity->written_end)
-        activity->written_end = offset + size;
-    activity->is_host_supplied |= from_host;
+    note_write(target, offset, size, false);
+}
+
+void initialisation_note_copy(struct block *target, size_t offset, size_t size,
+                              const struct block *source)
+{
+    note_write(target, offset, size,
+               !source || space_allows(SPACE_HOST, MAY_ACCESS, block_place(source).space) ||
+                   initialisation_is_host_supplied(source));
 }
 
 COLD static void report(struct finding finding, size_t offset, size_t size)
@@ -95,11 +91,12 @@ bool initialisation_check_read(const struct call *call, const struct block *bloc
                                size_t size)
 {
     enum allocation_kind kind = block_kind(block);
-    const struct activity *activity = block->activity;
+    const struct initialisation_notes *notes =
+        block->activity ? &block->activity->initialisation : NULL;
     if ((kind != BLOCK_DEVICE && kind != BLOCK_POOLED && kind != BLOCK_VARIABLE) ||
         block_place(block).space != SPACE_DEVICE || block->serial <= last_unknown ||
         block->exported || modules_include_communicator() ||
-        (activity && offset < activity->written_end && offset + size > activity->written_start))
+        (notes && offset < notes->written_end && offset + size > notes->written_start))
         return false;
     report(finding_in_call(call, REASON_UNINITIALIZED_READ_UNWRITTEN, block), offset, size);
     return true;

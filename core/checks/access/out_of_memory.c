@@ -11,7 +11,7 @@
 #include "core/stacks/stacks.h"
 
 /* It is only a warning, because frameworks release their caches and try again. */
-void allocation_failed(struct call *call, struct place place, size_t size)
+void out_of_memory_report(struct call *call, struct place place, size_t size)
 {
     stack_of(call);
     struct finding finding = finding_in_call(call, REASON_OUT_OF_MEMORY_REQUEST, NULL);

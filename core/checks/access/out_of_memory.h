@@ -8,4 +8,4 @@
 #include <stddef.h>
 #include <stdint.h>
 
-void allocation_failed(struct call *call, struct place place, size_t size);
+void out_of_memory_report(struct call *call, struct place place, size_t size);

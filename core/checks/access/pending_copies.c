@@ -164,14 +164,14 @@ static bool take_download(struct transfer *download)
     return found;
 }
 
-NOINLINE void pending_copies_compare_downloads(void)
+NOINLINE void pending_copies_compare_downloads_unlocked(void)
 {
     for (struct transfer download; take_download(&download); readers--)
         duplicates_note_download(&download.copy, download.start, download.device_source,
                                  download.size);
 }
 
-void pending_copies_await_readers(void)
+void pending_copies_await_readers_unlocked(void)
 {
     while (readers)
         sched_yield();

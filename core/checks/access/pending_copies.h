@@ -13,12 +13,12 @@ void pending_copies_watch_download(const struct work *copy, uintptr_t target, ui
                                    size_t size);
 /* Before and after the model learns of finished work: what the host may have known is let go. */
 void pending_copies_drop_unsure(void);
-/* Says whether pending_copies_compare_downloads has work. */
+/* Says whether pending_copies_compare_downloads_unlocked has work. */
 bool pending_copies_check_finished(void);
 
 /* Call these two without the lock. The second comes between pending_copies_forget and a free. */
-void pending_copies_compare_downloads(void);
-void pending_copies_await_readers(void);
+void pending_copies_compare_downloads_unlocked(void);
+void pending_copies_await_readers_unlocked(void);
 
 /* The GPU may write to this host memory, or it is about to go. */
 void pending_copies_forget(uintptr_t start, size_t size);

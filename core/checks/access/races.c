@@ -57,16 +57,21 @@ void races_check_launch(const struct call *call, const struct work *launch,
     if (!call->moment)
         return;
     check_allocation(call, launch->kernel, block);
-    check(call, launch->kernel, &block->activity->filling, REASON_STREAM_RACE_LAUNCH, block);
+    check(call, launch->kernel, &block->activity->races.last_fill, REASON_STREAM_RACE_LAUNCH,
+          block);
 }
 
-void races_check_copy(const struct call *call, const struct block *block, bool fills_it)
+void races_check_copy(const struct call *call, struct block *block, bool fills_it)
 {
-    if (!call->moment)
-        return;
-    check_allocation(call, NULL, block);
-    if (fills_it)
+    if (call->moment)
+        check_allocation(call, NULL, block);
+    if (call->moment && fills_it)
         check_launches(call, REASON_STREAM_RACE_COPY, block);
+    struct race_notes *notes = &block->activity->races;
+    notes->last_copy =
+        (struct work){.stack = call->stack, .api = call->api, .moment = call->moment};
+    if (fills_it)
+        notes->last_fill = notes->last_copy;
 }
 
 void races_check_free(const struct call *call, const struct block *block)
@@ -77,5 +82,5 @@ void races_check_free(const struct call *call, const struct block *block)
         check_allocation(call, NULL, block);
     check_launches(call, reason, block);
     if (block->activity)
-        check(call, NULL, &block->activity->copy, reason, block);
+        check(call, NULL, &block->activity->races.last_copy, reason, block);
 }

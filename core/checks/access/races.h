@@ -5,8 +5,9 @@
 #include "core/interface/operations.h"
 #include "core/model/blocks.h"
 
-/* Each comes before the work is noted in the block's activity. */
+/* Call it before the launch is noted in the block's activity. */
 void races_check_launch(const struct call *call, const struct work *launch,
                         const struct block *block);
-void races_check_copy(const struct call *call, const struct block *block, bool fills_it);
+/* Also remembers the copy, for the checks of later work. */
+void races_check_copy(const struct call *call, struct block *block, bool fills_it);
 void races_check_free(const struct call *call, const struct block *block);

@@ -4,6 +4,7 @@
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/base/options.h"
+#include "core/base/ranges.h"
 #include "core/findings/findings.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
@@ -14,6 +15,7 @@
 #include "core/model/blocks.h"
 #include "core/model/order.h"
 #include "core/model/paddings.h"
+#include "core/model/suballocations.h"
 #include "core/stacks/stacks.h"
 
 #include <stdlib.h>
@@ -24,7 +26,7 @@ static PER_PROCESS uintptr_t due[MOST_DUE];
 static PER_PROCESS size_t due_count;
 
 /* A look costs a round trip to the GPU, so a line that keeps the zones whole gets ever fewer. */
-void red_zones_note_launch(const struct block *block, bool site_is_new)
+void red_zones_note_launch_locked(const struct block *block, bool site_is_new)
 {
     uint64_t count = block->activity->launch_count;
     if (!paddings.root || !(site_is_new || options.fence || (count & (count - 1)) == 0))
@@ -38,6 +40,7 @@ void red_zones_note_launch(const struct block *block, bool site_is_new)
 
 bool red_zones_take_due(const struct backend *backend, struct padding *into)
 {
+    SCOPED_LOCK;
     for (size_t i = due_count; i-- > 0;) {
         struct padding *padding = padding_at(due[i]);
         const struct block *block = blocks_live_at(due[i]);
@@ -69,8 +72,8 @@ static uintptr_t first_change(struct call *call, const struct padding *padding, 
 }
 
 /* The newest launch since then is the likeliest, because the earlier ones had more looks. */
-struct finding red_zones_blame(const struct call *call, enum finding_kind kind,
-                               const struct block *block, uint64_t since)
+static struct finding blame(const struct call *call, enum finding_kind kind,
+                            const struct block *block, uint64_t since)
 {
     const struct work *launches = block->activity ? block->activity->launches : NULL;
     size_t count = 0;
@@ -101,8 +104,8 @@ static void report(struct call *call, const struct padding *seen, enum finding_k
     struct padding *padding = padding_at(seen->user.start);
     if (block && padding && !padding->is_spoiled) {
         padding->is_spoiled = true;
-        struct finding finding = red_zones_blame(
-            call, kind, block, kind == FINDING_USE_AFTER_FREE ? block->died : seen->checked);
+        struct finding finding =
+            blame(call, kind, block, kind == FINDING_USE_AFTER_FREE ? block->died : seen->checked);
         if (changed < seen->user.start)
             finding_add_detail(&finding, DETAIL_NUMBER("before", seen->user.start - changed));
         else if (changed >= seen->user.end)
@@ -151,4 +154,15 @@ void red_zones_check_freed(struct call *call, const struct padding *seen)
     uintptr_t changed = has_poison ? first_change(call, seen, seen->user.start, seen->user.end) : 0;
     if (changed)
         report(call, seen, FINDING_USE_AFTER_FREE, changed);
+}
+
+void red_zones_report_suballocation(const struct call *call, uintptr_t address, uintptr_t changed)
+{
+    SCOPED_LOCK;
+    const struct block *block = suballocation_live_at(address);
+    if (!block)
+        return;
+    struct finding finding = blame(call, FINDING_OUT_OF_BOUNDS, block, 0);
+    finding_add_detail(&finding, DETAIL_NUMBER("behind", changed - range_end(&block->range)));
+    findings_add(&finding);
 }

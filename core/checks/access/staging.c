@@ -22,30 +22,31 @@ static PER_THREAD struct {
 static PER_THREAD uintptr_t last_variable;
 static PER_THREAD bool variable_is_fresh;
 
-NOINLINE static void replace_contents(struct activity *activity, size_t offset, size_t size,
+NOINLINE static void replace_contents(struct staging_notes *notes, size_t offset, size_t size,
                                       const void *bytes)
 {
     struct pointer_candidate room[MOST_KEPT];
     struct pointer_candidates words = {room, 0, MOST_KEPT};
-    for (uint32_t i = 0; i < activity->contents.count; i++)
-        if (activity->contents.items[i].offset - offset >= size)
-            candidates_add(&words, activity->contents.items[i]);
+    for (uint32_t i = 0; i < notes->addresses.count; i++)
+        if (notes->addresses.items[i].offset - offset >= size)
+            candidates_add(&words, notes->addresses.items[i]);
     if (bytes)
         candidates_scan(&words, bytes, size, (struct pointer_candidate){.offset = offset});
-    candidates_free(&activity->contents);
-    activity->contents = candidates_keep(&words);
+    candidates_free(&notes->addresses);
+    notes->addresses = candidates_keep(&words);
 }
 
 void staging_note_write(struct block *block, size_t offset, size_t size, uintptr_t source)
 {
-    struct activity *activity = block->activity;
+    struct staging_notes *notes = &block->activity->staging;
     bool is_variable = block_kind(block) == BLOCK_GLOBAL;
     bool scans = source && size <= LARGEST_TABLE && (is_variable || FEATURE_IS_ON(pointer_tables));
-    if (scans || activity->contents.count)
-        replace_contents(activity, offset, size, scans ? (const void *)source : NULL);
-    if (is_variable && (activity->contents.count || (!scans && activity->is_host_supplied)))
+    if (scans || notes->addresses.count)
+        replace_contents(notes, offset, size, scans ? (const void *)source : NULL);
+    if (is_variable &&
+        (notes->addresses.count || (!scans && initialisation_is_host_supplied(block))))
         initialisation_distrust_variables();
-    if (is_variable && activity->contents.count) {
+    if (is_variable && notes->addresses.count) {
         last_variable = block->range.start;
         variable_is_fresh = true;
     }
@@ -72,8 +73,9 @@ COLD static void add_last_upload(struct pointer_candidates *words)
 NOINLINE static void add_contents(struct pointer_candidates *words, const struct block *block,
                                   uint16_t argument, enum candidate_origin origin)
 {
-    for (uint32_t i = 0; block && block->activity && i < block->activity->contents.count; i++) {
-        struct pointer_candidate word = block->activity->contents.items[i];
+    for (uint32_t i = 0; block && block->activity && i < block->activity->staging.addresses.count;
+         i++) {
+        struct pointer_candidate word = block->activity->staging.addresses.items[i];
         candidates_add(words,
                        (struct pointer_candidate){word.value, word.offset, argument, origin});
     }

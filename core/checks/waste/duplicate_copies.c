@@ -42,7 +42,7 @@ static struct transfer *slot_of(struct transfer *slots, uintptr_t address)
 
 static uint64_t touches_of(const struct block *block)
 {
-    return block->activity ? block->activity->launch_count + block->activity->writes : 0;
+    return block->activity ? block->activity->launch_count + block->activity->write_count : 0;
 }
 
 static bool applies(const struct call *call, const struct copy *copy)

@@ -48,8 +48,8 @@ static bool holds_addresses(const void *bytes, size_t size)
 static void mark_used(struct block *block)
 {
     if (activity_of(block)) {
-        block->activity->upload.count = 0;
-        block->activity->was_used = true;
+        block->activity->unused.upload.count = 0;
+        block->activity->unused.was_used = true;
     }
 }
 
@@ -69,7 +69,7 @@ void unused_note_launch(const struct launch_targets *targets)
         if (!block)
             continue;
         mark_used(block);
-        is_blind |= !block->activity || block->activity->holds_addresses ||
+        is_blind |= !block->activity || block->activity->unused.holds_addresses ||
                     block_place(block).space != SPACE_DEVICE;
     }
     if (is_blind)
@@ -80,7 +80,12 @@ void unused_note_read(struct block *source, struct block *target)
 {
     mark_used(source);
     if (target)
-        target->activity->holds_addresses |= source->activity->holds_addresses;
+        target->activity->unused.holds_addresses |= source->activity->unused.holds_addresses;
+}
+
+void unused_note_unknown_source(struct block *target)
+{
+    target->activity->unused.holds_addresses = true;
 }
 
 static bool is_watched(const struct block *block)
@@ -93,42 +98,43 @@ static bool is_watched(const struct block *block)
 
 static void check_upload(const struct block *block, enum finding_reason reason)
 {
-    const struct activity *activity = block->activity;
+    const struct unused_notes *notes = &block->activity->unused;
     /* A kernel that was given the block only once may have stored its address for the others. */
-    bool may_be_used = launches != activity->launches_at_upload &&
-                       (blind_launch > activity->launches_at_upload || activity->launch_count == 1);
-    if (activity->upload.count && !may_be_used && is_watched(block))
-        waste_report(reason, activity->upload, block, NULL);
+    bool may_be_used =
+        launches != notes->launches_at_upload &&
+        (blind_launch > notes->launches_at_upload || block->activity->launch_count == 1);
+    if (notes->upload.count && !may_be_used && is_watched(block))
+        waste_report(reason, notes->upload, block, NULL);
 }
 
 void unused_note_write(struct block *block, size_t offset, struct wasted upload, const void *bytes)
 {
-    struct activity *activity = block->activity;
+    struct unused_notes *notes = &block->activity->unused;
     if (upload.count && (!bytes || holds_addresses(bytes, upload.bytes))) {
-        activity->holds_addresses = true;
+        notes->holds_addresses = true;
         is_always_blind |= block_kind(block) == BLOCK_GLOBAL;
     }
     if (upload.bytes < SMALLEST_WASTE)
         return;
-    if (offset <= activity->upload_offset &&
-        offset + upload.bytes >= activity->upload_offset + activity->upload.bytes) {
+    if (offset <= notes->upload_offset &&
+        offset + upload.bytes >= notes->upload_offset + notes->upload.bytes) {
         check_upload(block, REASON_UNUSED_COPY_OVERWRITTEN);
-        activity->upload.count = 0;
+        notes->upload.count = 0;
     }
-    if (upload.count && (!activity->upload.count || upload.bytes > activity->upload.bytes)) {
-        activity->upload = upload;
-        activity->upload_offset = offset;
-        activity->launches_at_upload = launches;
+    if (upload.count && (!notes->upload.count || upload.bytes > notes->upload.bytes)) {
+        notes->upload = upload;
+        notes->upload_offset = offset;
+        notes->launches_at_upload = launches;
     }
 }
 
 void unused_check_end(const struct block *block)
 {
-    const struct activity *activity = block->activity;
+    const struct unused_notes *notes = block->activity ? &block->activity->unused : NULL;
     const struct site_key *site = &block->site->key;
-    if (activity && activity->upload.count)
+    if (notes && notes->upload.count)
         check_upload(block, REASON_UNUSED_COPY_ENDED);
-    else if (!(activity && activity->was_used) && block->range.size >= SMALLEST_ALLOCATION &&
+    else if (!(notes && notes->was_used) && block->range.size >= SMALLEST_ALLOCATION &&
              block->serial > blind_serial && launches && is_watched(block))
         waste_report(REASON_UNUSED_ALLOCATION_BLOCK,
                      (struct wasted){{site->stack, site->api}, 1, block->range.size}, block, NULL);

@@ -12,6 +12,8 @@ void unused_note_texture(void);
 void unused_note_launch(const struct launch_targets *targets);
 /* The target is NULL for a download. */
 void unused_note_read(struct block *source, struct block *target);
+/* A copy into the block comes from GPU memory that no block covers. */
+void unused_note_unknown_source(struct block *target);
 /* The upload has no count for a write of another kind. `bytes` are its source, if that is readable.
  */
 void unused_note_write(struct block *block, size_t offset, struct wasted upload, const void *bytes);

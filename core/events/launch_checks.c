@@ -1,0 +1,46 @@
+/* Finds the blocks that a launch points to, and calls each check that follows launches. */
+#include "core/events/launch_checks.h"
+
+#include "core/base/lock.h"
+#include "core/checks/access/arguments.h"
+#include "core/checks/access/initialisation.h"
+#include "core/checks/access/pending_copies.h"
+#include "core/checks/access/races.h"
+#include "core/checks/access/red_zones.h"
+#include "core/checks/waste/unused.h"
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
+#include "core/model/activity.h"
+#include "core/model/blocks.h"
+#include "core/model/launch_targets.h"
+#include "core/model/order.h"
+#include "core/model/pointer_scan.h"
+
+static void note_use(const struct call *call, const struct work *launch,
+                     struct pointer_candidate word, struct block *block)
+{
+    if (block_place(block).space == SPACE_PINNED)
+        pending_copies_forget(block->range.start, block->range.size);
+    if (!activity_of(block))
+        return;
+    bool is_whole = arguments_is_whole(word, block);
+    if (is_whole)
+        races_check_launch(call, launch, block);
+    bool site_is_new = activity_note_launch(block->activity, launch, is_whole);
+    red_zones_note_launch_locked(block, site_is_new);
+}
+
+void launch_checks_run(struct call *call, const struct work *launch,
+                       const struct pointer_candidates *words, struct unresolved *unresolved)
+{
+    static struct launch_targets targets; /* too large for a small stack, and under the lock */
+    ASSERT_LOCKED();
+    launch_targets_find(&targets, words);
+    arguments_check(call, launch, words, &targets, unresolved);
+    for (uint32_t i = 0; i < targets.count; i++)
+        if (targets.items[i].block)
+            note_use(call, launch, targets.items[i].word, targets.items[i].block);
+    unused_note_launch(&targets);
+    initialisation_note_launch(&targets, order_device(launch->moment));
+}
