@@ -45,7 +45,7 @@ static uintptr_t nothing(void)
 COLD void openmp_bind(void)
 {
     const char *runtime =
-        is_bound ? NULL : exports_file_of(hook_next(hook_named("omp_target_alloc")));
+        is_bound ? NULL : symbol_tables_file_of(hook_next(hook_named("omp_target_alloc")));
     if (!runtime)
         return;
 #define BIND(name) routines.name = lookup_in_loaded(runtime, #name);

@@ -8,8 +8,9 @@
 #include "core/base/options.h"
 #include "core/base/paths.h"
 #include "core/base/writer.h"
+#include "core/events/events.h"
+#include "core/interface/process.h"
 #include "core/interface/record_format.h"
-#include "core/record/record.h"
 #include "shim/delivery/spawn.h"
 #include "shim/loader/lookup.h"
 
@@ -123,7 +124,7 @@ static const char *find_command(void)
     return NULL;
 }
 
-/* Never LD_PRELOAD, and nothing else that was meant for the program. */
+/* The command gets only these variables. With LD_PRELOAD, it would load this library itself. */
 static const char *const *command_environment(void)
 {
     static const char *const wanted[] = {"LD_LIBRARY_PATH=", "NO_COLOR=", "TERM="};
@@ -150,7 +151,7 @@ int command_stage_record(struct record_context *context)
 {
     int file = command_open_scratch();
     context->run_start = run_start;
-    if (record_write(file, context) && lseek(file, 0, SEEK_SET) == 0)
+    if (run_record_write(file, context) && lseek(file, 0, SEEK_SET) == 0)
         return file;
     close(file);
     return -1;
@@ -215,8 +216,11 @@ int command_report(struct request request)
                                [LAST_FLAG] = request.flag,
                                NULL};
     name_outputs(request, arguments + FIRST_OUTPUT, &copy);
-    struct spawn spawn = {arguments, command_environment(), request.record, request.output,
-                          TIME_LIMIT_SECONDS};
+    struct spawn spawn = {.arguments = arguments,
+                          .environment = command_environment(),
+                          .input = request.record,
+                          .output = request.output,
+                          .seconds = TIME_LIMIT_SECONDS};
     int status = arguments[0] && request.record >= 0 ? spawn_and_wait(&spawn) : NO_REPORT;
     close(request.record);
     close(copy);

@@ -4,13 +4,11 @@
 #include "core/base/cancellation.h"
 #include "core/base/compiler.h"
 #include "core/base/launcher.h"
-#include "core/base/lock.h"
 #include "core/base/log.h"
-#include "core/base/table.h"
-#include "core/checks/waste/waste.h"
-#include "core/findings/findings.h"
+#include "core/base/options.h"
+#include "core/events/events.h"
 #include "core/interface/kinds.h"
-#include "core/record/record.h"
+#include "core/interface/process.h"
 #include "shim/delivery/command.h"
 #include "shim/delivery/reporter.h"
 #include "shim/loader/real_signals.h"
@@ -18,25 +16,18 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static enum finding_kind wanted;
+/* The command's last answer for each kind, which holds while there are no new occurrences. */
 static PER_PROCESS struct answer {
-    uint64_t raw; /* the occurrences that it was given for */
+    uint64_t occurrences;
     long count;
 } answers[ANY_ERROR + 1];
 
-static void begin(sigset_t *before)
+static sigset_t begin(void)
 {
-    signals_block_all(before);
+    sigset_t before;
+    signals_block_all(&before);
     command_lock();
-    core_lock();
-    findings_begin_provisional();
-    waste_judge();
-}
-
-static void let_program_go_on(void)
-{
-    findings_end_provisional();
-    core_unlock();
+    return before;
 }
 
 static void end(const sigset_t *before)
@@ -45,24 +36,9 @@ static void end(const sigset_t *before)
     pthread_sigmask(SIG_SETMASK, before, NULL);
 }
 
-static bool wants(const struct finding *finding)
-{
-    enum severity severity = finding->key.severity;
-    if (wanted < ANY_ALARM)
-        return finding->key.kind == wanted;
-    return !finding->key.is_expected &&
-           (severity == SEVERITY_ERROR || (wanted == ANY_ALARM && (severity == SEVERITY_WARNING ||
-                                                                   severity == SEVERITY_SUSPECT)));
-}
-
-static uint64_t count_raw(const struct table *findings)
-{
-    uint64_t count = 0;
-    TABLE_FOR_EACH(struct finding_row, row, findings) {
-        count += wants(&row->finding) ? row->count : 0;
-    }
-    return count;
-}
+/* Until the end of the block, this thread alone may run the command, and no signal interrupts it.
+ */
+#define SCOPED_COMMAND __attribute__((cleanup(end), unused)) sigset_t mask_ = begin()
 
 static long ask(int record)
 {
@@ -78,44 +54,33 @@ static long ask(int record)
 long interim_count(enum finding_kind kind)
 {
     WITHOUT_CANCELLATION;
-    sigset_t before;
-    begin(&before);
-    wanted = kind;
-    uint64_t raw = count_raw(findings_table()) + count_raw(findings_provisional());
-    bool has_changed = raw != answers[kind].raw;
-    int record = has_changed ? command_stage_record(&(struct record_context){
-                                   {.is_yet_to_come = true}, .wants = wants})
-                             : -1;
-    let_program_go_on();
-    if (has_changed)
-        answers[kind] = (struct answer){raw, ask(record)};
-    long count = answers[kind].count;
-    end(&before);
-    return count;
+    SCOPED_COMMAND;
+    uint64_t occurrences = run_occurrences(kind);
+    if (occurrences != answers[kind].occurrences) {
+        struct record_context context = {.ending.is_yet_to_come = true, .only = &kind};
+        answers[kind] = (struct answer){occurrences, ask(command_stage_record(&context))};
+    }
+    return answers[kind].count;
 }
 
 bool interim_report(const char *json_path, bool prints)
 {
-    struct record_context context = {{.is_yet_to_come = true}};
+    struct record_context context = {.ending.is_yet_to_come = true};
     WITHOUT_CANCELLATION;
-    sigset_t before;
-    begin(&before);
-    if (reporter_has_delivered()) { /* while this thread waited; the final report must stay */
-        let_program_go_on();
-        end(&before);
+    SCOPED_COMMAND;
+    /* The process may have ended while this thread waited, and its final report must stay. */
+    if (reporter_has_delivered())
         return false;
-    }
-    bool stays_raw = launcher_keeps_raw_records(&options);
-    int record = stays_raw ? -1 : command_stage_record(&context), status = COMMAND_PASSED;
-    if (stays_raw)
+    if (launcher_keeps_raw_records(&options)) {
         reporter_keep_record(context.ending);
-    let_program_go_on();
-    if (!stays_raw) {
-        int log = log_open();
-        status = command_report(
-            (struct request){record, log, json_path, prints ? NULL : "--quiet", true});
-        log_close(log);
+        return true;
     }
-    end(&before);
+    int record = command_stage_record(&context), log = log_open();
+    int status = command_report((struct request){.record = record,
+                                                 .output = log,
+                                                 .json = json_path,
+                                                 .flag = prints ? NULL : "--quiet",
+                                                 .writes_files = true});
+    log_close(log);
     return status == COMMAND_PASSED || status == COMMAND_FAILED_VERDICT;
 }

@@ -1,7 +1,7 @@
 /* Reports and counts while the program runs on. Call these without the lock. */
 #pragma once
 
-#include "core/interface/process.h"
+#include "core/interface/kinds.h"
 
 /* How many occurrences a report would show now, or -1. */
 long interim_count(enum finding_kind kind);

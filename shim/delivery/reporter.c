@@ -1,4 +1,5 @@
-/* To `spacesan run`, else to the command, else to a file, else to stderr: nothing is lost. */
+/* So that no record is lost, it goes to the first of these that works: `spacesan run`, the command,
+ * a file, stderr. */
 #include "shim/delivery/reporter.h"
 
 #include "core/base/clock.h"
@@ -8,8 +9,9 @@
 #include "core/base/options.h"
 #include "core/base/paths.h"
 #include "core/base/writer.h"
+#include "core/events/events.h"
+#include "core/interface/process.h"
 #include "core/interface/record_format.h"
-#include "core/record/record.h"
 #include "shim/delivery/command.h"
 
 #include <errno.h>
@@ -61,7 +63,8 @@ void reporter_withdraw_gap(const char *subject)
     errno = program_errno;
 }
 
-/* An exec keeps the pid, hence the time. On another machine the folder is not there. */
+/* The file's name has the time, since an exec keeps the pid. On another machine this fails, as the
+ * folder is not there. */
 void reporter_announce(void)
 {
     launcher_take_rank();
@@ -82,7 +85,7 @@ static bool write_record(const char *path, const struct record_context *context)
     writer_format(&out, "%s~", path);
     int file =
         out.failed ? -1 : open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
-    bool is_written = file >= 0 && record_write(file, context);
+    bool is_written = file >= 0 && run_record_write(file, context);
     if (close(file) == 0 && is_written && rename(draft, path) == 0)
         return true;
     unlink(draft);
@@ -114,11 +117,11 @@ static void keep_record(struct record_context context)
     bool is_one_of_many = kept && options.symbolize == FEATURE_AUTO &&
                           launcher_keeps_raw_records(&options) &&
                           strcmp(launcher_inherited_rank(), "0") != 0;
-    record_log_summary(is_one_of_many);
+    run_summary_log(is_one_of_many);
     if (!kept) {
         log_line("cannot write %s; the raw record follows, and `spacesan report` reads it", path);
         int log = log_open();
-        record_write(log, &context);
+        run_record_write(log, &context);
         log_close(log);
     } else if (!is_one_of_many) {
         log_line("the raw record is in %s; `spacesan %s", path,

@@ -1,4 +1,5 @@
-/* An exec restores SIGCHLD as the exit signal, so a child that has none stands in between. */
+/* A child can be cloned so that its end sends no signal, but an exec undoes that. So such a child
+ * stays in between, and the command is its child. */
 #include "shim/delivery/spawn.h"
 
 #include "core/base/log.h"

@@ -9,7 +9,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
-/* Another preloaded library's, if one hooks dlsym too. */
+/* The dlsym of another preloaded library, if one hooks it too, or else libc's. */
 static lookup_function *next_dlsym(void)
 {
     static _Atomic(lookup_function *) next;
@@ -18,7 +18,7 @@ static lookup_function *next_dlsym(void)
     return next;
 }
 
-/* "" for the program itself. */
+/* The path of the object that holds the address, which is "" for the program itself. */
 static const char *file_containing(const void *address)
 {
     Dl_info info;
@@ -66,7 +66,8 @@ __attribute__((constructor)) static void note_load(void)
 /* The real dlsym judges RTLD_NEXT and RTLD_DEFAULT by its return address, hence the jump. */
 __attribute__((used)) static lookup_function *route(void *handle, const char *name, void *caller)
 {
-    /* The other hook may take ours for the real one. */
+    /* The other hook of dlsym may take ours for the real one, and the two would call each other for
+     * ever. */
     if (next_dlsym() != real_dlsym() && file_containing(caller) == file_containing(next_dlsym()))
         return real_dlsym();
     if (handle != RTLD_DEFAULT && handle != RTLD_NEXT && offer_named(name))

@@ -48,7 +48,7 @@ void hook_pin_libraries(void)
 
 static void *pinned(void *function)
 {
-    const char *library = exports_file_of(function);
+    const char *library = symbol_tables_file_of(function);
     for (size_t i = 0; i < LENGTH(unpinned); i++) {
         const char *present = NULL;
         if (atomic_compare_exchange_strong(&unpinned[i], &present, library) || present == library)
@@ -71,7 +71,7 @@ void *hook_substitute(struct hook *hook, void *real)
     return unknown_call_matters(hook->name) ? unknown_call_wrap(hook->name, real) : real;
 }
 
-/* The answer itself says which version of a function it is, so no wrapper gets a wrong one. */
+/* One name may have several signatures. The symbol at the resolved address tells which this is. */
 bool hook_substitute_resolved(void **function)
 {
     for (struct hook *hook = __start_spacesan_hooks; hook != __stop_spacesan_hooks; hook++)
@@ -124,8 +124,8 @@ static void *ask_loader(const char *name, const void *exported)
 void *hook_find_next(const char *name, const void *exported)
 {
     int program_errno = errno;
-    struct export_search search = {name, .skips_spacesan = true};
-    exports_search(&search);
+    struct symbol_search search = {name, .skips_spacesan = true};
+    symbol_tables_search(&search);
     bool is_clear =
         !search.count || (search.first && (search.count == 1 || search.is_in_first_objects));
     void *next = is_clear ? search.first : ask_loader(name, exported);

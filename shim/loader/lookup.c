@@ -26,9 +26,9 @@ void *lookup_plainly(void *handle, const char *name)
 
 void *lookup_real(void *handle, const char *name)
 {
-    struct export_search search = {name};
+    struct symbol_search search = {name};
     if (handle == RTLD_DEFAULT) {
-        exports_search(&search);
+        symbol_tables_search(&search);
         if (!search.count || (search.first && search.is_in_first_objects))
             return search.first;
     }
@@ -38,9 +38,9 @@ void *lookup_real(void *handle, const char *name)
 
 void *lookup_in_loaded(const char *library, const char *name)
 {
-    struct export_search own = {name, library}, any = {name, .skips_spacesan = true};
-    exports_search(&own);
-    exports_search(&any);
+    struct symbol_search own = {name, library}, any = {name, .skips_spacesan = true};
+    symbol_tables_search(&own);
+    symbol_tables_search(&any);
     if (own.first || !(own.count || any.count))
         return own.first;
     KEEPING_DLERROR;

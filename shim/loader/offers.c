@@ -60,6 +60,6 @@ HOT EXPORT char *getenv(const char *name)
     for (struct tool *const *tool = __start_spacesan_tools; !value && tool != __stop_spacesan_tools;
          tool++)
         if (*name == (*tool)->initial && (*tool)->wants_variable(name))
-            value = (char *)exports_file_of(&next_getenv);
+            value = (char *)symbol_tables_file_of(&next_getenv);
     return value;
 }

@@ -10,7 +10,7 @@
 #include <stdbool.h>
 
 struct tool {
-    char initial; /* of its variables: a framework may ask for others at each launch */
+    char initial; /* its variables' first letter: a quick test, as getenv is called all the time */
     /* Whether getenv is to answer this unset variable with our path. It gets the caller's text. */
     bool (*wants_variable)(const char *name);
     _Atomic(void *) handle; /* the first that was asked: a tool may load others by the same names */

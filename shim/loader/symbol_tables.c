@@ -14,7 +14,7 @@ struct tables {
 };
 
 struct walk {
-    struct export_search *search;
+    struct symbol_search *search;
     size_t index;
     bool is_past_spacesan;
 };
@@ -28,7 +28,7 @@ static int count_object(struct dl_phdr_info *object, size_t size, void *unused)
     return 0;
 }
 
-void exports_set_up(void)
+void symbol_tables_set_up(void)
 {
     dl_iterate_phdr(count_object, NULL);
 }
@@ -124,7 +124,7 @@ static int search_object(struct dl_phdr_info *object, size_t size, void *data)
 {
     (void)size;
     struct walk *walk = data;
-    struct export_search *search = walk->search;
+    struct symbol_search *search = walk->search;
     struct tables tables = is_searched(walk, object) ? tables_of(object) : (struct tables){0};
     const Elf64_Sym *symbol = find(&tables, search->name);
     if (symbol && search->count++ == 0) {
@@ -137,7 +137,7 @@ static int search_object(struct dl_phdr_info *object, size_t size, void *data)
     return 0;
 }
 
-void exports_search(struct export_search *search)
+void symbol_tables_search(struct symbol_search *search)
 {
     WITHOUT_FORK;
     dl_iterate_phdr(search_object, &(struct walk){search});
@@ -156,7 +156,7 @@ static int note_holder(struct dl_phdr_info *object, size_t size, void *data)
     return holder->file != NULL;
 }
 
-const char *exports_file_of(const void *address)
+const char *symbol_tables_file_of(const void *address)
 {
     WITHOUT_FORK;
     struct holder holder = {address};

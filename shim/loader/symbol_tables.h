@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-struct export_search {
+struct symbol_search {
     const char *name;
     const char *library; /* if set, only the object with this path or file name is searched */
     bool skips_spacesan; /* and all that comes before it, as RTLD_NEXT does */
@@ -17,7 +17,7 @@ struct export_search {
     bool is_in_first_objects; /* those that the process began with, which all code can see */
 };
 
-void exports_set_up(void);
-void exports_search(struct export_search *search);
+void symbol_tables_set_up(void);
+void symbol_tables_search(struct symbol_search *search);
 /* The path of the object that holds the address: "" for the program, and NULL if there is none. */
-const char *exports_file_of(const void *address);
+const char *symbol_tables_file_of(const void *address);

@@ -35,10 +35,11 @@ bool unknown_call_matters(const char *name)
     return has_any(rest, work) && !has_any(rest, harmless) && !is_read_back;
 }
 
-/* A hook is not, nor a function of the program's that has a name of the same style. */
+/* Whether a runtime defines the function. Our hooks and the program's functions may have names like
+ * theirs. */
 static bool is_a_runtimes(const void *function)
 {
-    const char *path = exports_file_of(function);
+    const char *path = symbol_tables_file_of(function);
     if (!path)
         return false;
     const char *file = basename(path);
@@ -89,11 +90,10 @@ ALL(RELAY)
 static any_function *const functions[RELAYS] = {ALL(ADDRESS)};
 /* clang-format on */
 
-void *unknown_call_wrap(const char *name, void *real)
+/* The index of the relay to this function, or RELAYS if all are taken. */
+static size_t relay_for(const char *name, void *real)
 {
-    if (!is_a_runtimes(real))
-        return real;
-    core_lock();
+    SCOPED_LOCK;
     size_t i = 0;
     while (i < RELAYS && relays[i].real && relays[i].real != real)
         i++;
@@ -102,7 +102,14 @@ void *unknown_call_wrap(const char *name, void *real)
         writer_format(&out, "the program called %s, which spacesan does not know", name);
         relays[i].real = real;
     }
-    core_unlock();
+    return i;
+}
+
+void *unknown_call_wrap(const char *name, void *real)
+{
+    if (!is_a_runtimes(real))
+        return real;
+    size_t i = relay_for(name, real);
     if (i == RELAYS)
         tracking_gap("the runtime has over 64 memory calls that spacesan does not know");
     return i < RELAYS ? (void *)functions[i] : real;

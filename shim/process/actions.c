@@ -3,7 +3,7 @@
 #include "shim/process/actions.h"
 
 #include "core/base/compiler.h"
-#include "core/checks/access/crashes.h"
+#include "core/host/deliveries.h"
 #include "shim/loader/lookup.h"
 #include "shim/loader/real_signals.h"
 #include "shim/process/identity.h"
@@ -62,7 +62,8 @@ static bool is_watched(int number)
     return ours && number > 0 && number < NSIG && process_is_ours();
 }
 
-/* What the program would see in the kernel's place. siginterrupt changes SA_RESTART unseen. */
+/* Replaces our action by the one that the program has set. SA_RESTART stays the kernel's, because
+ * siginterrupt changes it without our knowledge. */
 static void translate(int number, struct sigaction *action)
 {
     if (!is_ours(action->sa_handler))

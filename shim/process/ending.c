@@ -6,10 +6,9 @@
 #include "core/base/lock.h"
 #include "core/base/options.h"
 #include "core/base/tracking.h"
-#include "core/checks/access/crashes.h"
-#include "core/checks/leaks/leaks.h"
-#include "core/checks/waste/waste.h"
-#include "core/record/record.h"
+#include "core/events/events.h"
+#include "core/host/deliveries.h"
+#include "core/interface/process.h"
 #include "shim/delivery/command.h"
 #include "shim/delivery/interim.h"
 #include "shim/delivery/reporter.h"
@@ -27,15 +26,14 @@
 
 struct finish {
     struct ending ending;
-    enum process_end end;
-    const ucontext_t *context;
-    const struct delivery *crash; /* or NULL */
+    struct last_moment moment;
 };
 
 static PER_PROCESS _Atomic long finishing_thread;
 static PER_PROCESS atomic_bool finished, has_failed, is_dying;
 
-/* A signal would have ended all threads at once, so none may get in first with another status. */
+/* Holds back a second thread that wants to exit. If the first is dying of a signal, this one must
+ * not end the process with another status. */
 static void wait_for_report(void)
 {
     enum { MILLISECOND = 1000000, MILLISECONDS_TO_DIE = 5000 };
@@ -45,25 +43,9 @@ static void wait_for_report(void)
         nap(MILLISECOND);
 }
 
-/* Returns with the lock, if that can be had. */
-static bool check_last(const struct finish *finish)
-{
-    if (!core_lock_patiently())
-        return false;
-    core_unlock();
-    if (finish->crash)
-        crashes_report(finish->crash, open_calls_outermost());
-    leaks_search_at_end(finish->end, finish->context);
-    if (!core_lock_patiently())
-        return false;
-    waste_judge();
-    leaks_report(finish->end);
-    return true;
-}
-
 static void report(void *data)
 {
-    const struct finish *finish = data;
+    struct finish *finish = data;
     WITHOUT_CANCELLATION;
     long self = syscall(SYS_gettid), first = 0;
     if (!atomic_compare_exchange_strong(&finishing_thread, &first, self)) {
@@ -72,16 +54,14 @@ static void report(void *data)
         return;
     }
     is_dying = finish->ending.signal;
-    if (!core_lock_is_held()) /* or a snapshot that waits for us would be waited for */
+    /* A snapshot may hold the command's lock while it waits for the core's, which we then hold. */
+    if (!core_lock_is_held())
         command_lock();
-    bool locked = check_last(finish);
-    if (!locked)
-        tracking_gap("the process ended in the middle of spacesan's own work; leaks are unknown");
-    tracking.stopped = true;
+    finish->moment.open_call = open_calls_outermost();
+    final_report_begin(&finish->moment);
     has_failed = reporter_deliver(finish->ending) && options.error_exitcode;
     finished = true;
-    if (locked)
-        core_unlock();
+    final_report_end();
     command_unlock();
 }
 
@@ -96,12 +76,12 @@ static void note_handler(struct finish *finish)
 {
     const struct delivery *handled = signals_being_handled();
     if (handled && signal_is_crash(handled->number) && finish->ending.status != 0) {
-        finish->crash = handled;
-        finish->end = END_CRASHED;
-    } else if (finish->end == END_CRASHED) {
+        finish->moment.crash = handled;
+        finish->moment.end = END_CRASHED;
+    } else if (finish->moment.end == END_CRASHED) {
         tracking_gap("a sanitizer stopped the process at an error of its own; leaks are unknown");
     } else if (handled) {
-        finish->end = END_TERMINATED;
+        finish->moment.end = END_TERMINATED;
     }
 }
 
@@ -109,7 +89,7 @@ NOINLINE static void report_from_here(struct finish finish)
 {
     ucontext_t here = {0};
     getcontext(&here);
-    finish.context = &here;
+    finish.moment.context = &here;
     note_handler(&finish);
     roomy_stack_call(report, &finish);
 }
@@ -118,7 +98,7 @@ int process_finish(struct ending ending, enum process_end end)
 {
     if (!has_report_to_make())
         return ending.status;
-    report_from_here((struct finish){ending, end});
+    report_from_here((struct finish){.ending = ending, .moment.end = end});
     return has_failed ? (int)options.error_exitcode : ending.status;
 }
 
@@ -126,8 +106,10 @@ void process_finish_by_signal(int number, const struct delivery *cause, const uc
 {
     const struct delivery *crash = signal_is_crash(cause->number) ? cause : NULL;
     if (has_report_to_make())
-        report(&(struct finish){
-            {.signal = number}, crash ? END_CRASHED : END_TERMINATED, context, crash});
+        report(&(struct finish){.ending.signal = number,
+                                .moment = {.end = crash ? END_CRASHED : END_TERMINATED,
+                                           .context = context,
+                                           .crash = crash}});
 }
 
 /* The status to halt with, or 0. */
@@ -161,6 +143,7 @@ void process_halt_in_handler_if_due(const ucontext_t *context)
     int status = decide_on_halt();
     if (!status)
         return;
-    report(&(struct finish){{.status = status}, END_TERMINATED, context});
+    report(&(struct finish){.ending.status = status,
+                            .moment = {.end = END_TERMINATED, .context = context}});
     _exit(status);
 }

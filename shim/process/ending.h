@@ -1,9 +1,7 @@
 /* Makes sure that every way of ending leads to one report. */
 #pragma once
 
-#include "core/checks/access/crashes.h"
-#include "core/checks/leaks/leaks.h"
-#include "core/record/record.h"
+#include "core/interface/process.h"
 
 /* Reports, once, and returns the status to exit with. Async-signal-safe unless the end is chosen.
  */

@@ -6,8 +6,7 @@
 #include "core/base/programs.h"
 #include "core/base/tracking.h"
 #include "core/base/writer.h"
-#include "core/checks/leaks/leaks.h"
-#include "core/record/record.h"
+#include "core/interface/process.h"
 #include "shim/delivery/reporter.h"
 #include "shim/loader/lookup.h"
 #include "shim/process/ending.h"
@@ -93,11 +92,11 @@ static int call_exec(struct target target, char *const *arguments, char *const *
 static int replace_program(struct target target, char *const *arguments, char *const *environment)
 {
     bool reports = inspect(target) && tracking.used && process_is_ours();
-    struct heir heir = {environment, true, reports,
-                        reports && process_finish((struct ending){0}, END_TERMINATED)};
-    size_t size = inheritance_room(heir);
+    struct new_program new_program = {
+        environment, true, reports, reports && process_finish((struct ending){0}, END_TERMINATED)};
+    size_t size = inheritance_room(new_program);
     char *room[size];
-    int result = call_exec(target, arguments, inheritance_complete(heir, room, size));
+    int result = call_exec(target, arguments, inheritance_complete(new_program, room, size));
     int cause = errno;
     if (reports) {
         log_line("exec failed after the report was made; the rest of this process is not checked");
@@ -171,12 +170,12 @@ EXEC_BY_LIST(execlp, BY_SEARCH, false)
                         const posix_spawnattr_t *attributes, char *const argv[],                 \
                         char *const envp[])                                                      \
     {                                                                                            \
-        struct heir heir = {envp};                                                               \
+        struct new_program new_program = {envp};                                                 \
         inspect((struct target){way, name});                                                     \
-        size_t size = inheritance_room(heir);                                                    \
+        size_t size = inheritance_room(new_program);                                             \
         char *room[size];                                                                        \
         return REAL(function)(pid, name, actions, attributes, argv,                              \
-                              inheritance_complete(heir, room, size));                           \
+                              inheritance_complete(new_program, room, size));                    \
     }
 SPAWN(posix_spawn, BY_PATH)
 SPAWN(posix_spawnp, BY_SEARCH)

@@ -4,13 +4,12 @@
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/base/tracking.h"
-#include "core/checks/leaks/leaks.h"
+#include "core/events/events.h"
 #include "core/host/address_space.h"
 #include "core/host/arch.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
-#include "core/record/record.h"
-#include "core/strict/sweeps.h"
+#include "core/interface/process.h"
 #include "shim/loader/lookup.h"
 #include "shim/process/ending.h"
 #include "shim/process/handled_signals.h"
@@ -63,15 +62,16 @@ static void finish_for_sanitizer(void)
                    is_exiting ? END_BY_CHOICE : END_CRASHED);
 }
 
-/* The runtimes still work, which they may not after the first destructor. */
+/* The core's last look at GPU memory comes now, since a runtime may not work after its destructors.
+ */
 NOINLINE static void sweep_runtimes(void)
 {
     BACKENDS_FOR_EACH(backend) {
         struct call call = {0};
-        if (sweep_has_work(*backend) && reentry_enter(&call, *backend, "exit", 0, NULL)) {
+        if (backend_has_last_work(*backend) && reentry_enter(&call, *backend, "exit", 0, NULL)) {
             if ((*backend)->enter)
                 (*backend)->enter(&call);
-            sweep_all(&call, 0);
+            backend_do_last_work(&call);
         }
         reentry_leave(&call);
     }
@@ -86,7 +86,7 @@ static void begin_exit(bool main_has_returned)
         return;
     if (!signals_being_handled()) /* the signal may have interrupted a runtime */
         sweep_runtimes();
-    leaks_search_before_exit(main_has_returned);
+    process_exiting(main_has_returned);
 }
 
 __attribute__((used)) static void on_exit_call(int status)

@@ -3,9 +3,9 @@
 
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
-#include "core/checks/access/crashes.h"
+#include "core/events/events.h"
 #include "core/host/address_space.h"
-#include "core/stacks/unwinder.h"
+#include "core/interface/process.h"
 #include "shim/process/roomy_stack.h"
 
 /* A handler may leave by longjmp, so these count only while the stack bears them out. */
@@ -21,13 +21,10 @@ struct search {
 static void search_stack(void *data)
 {
     struct search *search = data;
-    uintptr_t frames[MOST_FRAMES];
-    size_t depth = unwinder_trace(frames, LENGTH(frames));
-    for (size_t i = 0; i < depth; i++)
-        search->is_found |= frames[i] >= search->code.start && frames[i] <= search->code.end;
+    search->is_found = thread_stack_passes(search->code.start, search->code.end);
 }
 
-/* The unwinder needs the lock. */
+/* The unwinder takes the lock, and needs more stack than a handler may have. */
 bool thread_is_running(struct span code)
 {
     struct search search = {code};

@@ -1,8 +1,8 @@
 /* Which signal's handler of the program a thread is running. Async-signal-safe. */
 #pragma once
 
-#include "core/checks/access/crashes.h"
 #include "core/host/address_space.h"
+#include "core/interface/process.h"
 
 #include <stdbool.h>
 

@@ -100,10 +100,10 @@ static bool mentions(const char *list, const char *text)
 }
 
 /* LD_PRELOAD splits at spaces, so a library in such a folder is found by the search path. */
-static size_t find_additions(struct heir heir, struct addition *additions)
+static size_t find_additions(struct new_program new_program, struct addition *additions)
 {
-    const char *preload = value_in(heir.environment, "LD_PRELOAD");
-    const char *search = value_in(heir.environment, "LD_LIBRARY_PATH");
+    const char *preload = value_in(new_program.environment, "LD_PRELOAD");
+    const char *search = value_in(new_program.environment, "LD_LIBRARY_PATH");
     bool has_space = strchr(library_folder, ' ');
     bool is_dropped = !library_name || !mentions(preload, library_name);
     if (is_dropped && !follows)
@@ -119,15 +119,15 @@ static size_t find_additions(struct heir heir, struct addition *additions)
     if (has_space && !mentions(search, library_folder))
         additions[count++] = (struct addition){"LD_LIBRARY_PATH", search, library_folder};
     for (size_t i = 0; i < LENGTH(settings) && follows; i++)
-        if (values[i] && !value_in(heir.environment, settings[i]))
+        if (values[i] && !value_in(new_program.environment, settings[i]))
             additions[count++] = (struct addition){settings[i], NULL, values[i]};
-    const char *rank = launcher_rank_taken(heir.is_same_process);
-    if (rank && !value_in(heir.environment, RANK_TAKEN_VARIABLE))
+    const char *rank = launcher_rank_taken(new_program.is_same_process);
+    if (rank && !value_in(new_program.environment, RANK_TAKEN_VARIABLE))
         additions[count++] = (struct addition){RANK_TAKEN_VARIABLE, NULL, rank};
     /* An exec keeps the pid, so even a file named with %p must be known to be of this run. */
-    if (heir.has_reported && !value_in(heir.environment, RUN_START_VARIABLE))
+    if (new_program.has_reported && !value_in(new_program.environment, RUN_START_VARIABLE))
         additions[count++] = (struct addition){RUN_START_VARIABLE, NULL, command_run_start()};
-    if (heir.has_failed)
+    if (new_program.has_failed)
         additions[count++] = (struct addition){FAILED_VARIABLE, NULL, "1"};
     return count;
 }
@@ -146,24 +146,24 @@ static size_t size_of(struct addition addition)
            strlen(addition.ours) + sizeof "=:";
 }
 
-size_t inheritance_room(struct heir heir)
+size_t inheritance_room(struct new_program new_program)
 {
     struct addition additions[MOST_ADDITIONS];
-    size_t count = find_additions(heir, additions), room = 1;
+    size_t count = find_additions(new_program, additions), room = 1;
     for (size_t i = 0; i < count; i++)
         room += 2 + size_of(additions[i]) / sizeof(char *);
-    return count ? room + count_entries(heir.environment) + 1 : room;
+    return count ? room + count_entries(new_program.environment) + 1 : room;
 }
 
-char *const *inheritance_complete(struct heir heir, char **room, size_t size)
+char *const *inheritance_complete(struct new_program new_program, char **room, size_t size)
 {
     struct addition additions[MOST_ADDITIONS];
-    size_t count = size > 1 ? find_additions(heir, additions) : 0;
-    size_t given = count_entries(heir.environment), pointers = given + 1 + count + 1;
+    size_t count = size > 1 ? find_additions(new_program, additions) : 0;
+    size_t given = count_entries(new_program.environment), pointers = given + 1 + count + 1;
     if (!count || pointers >= size)
-        return heir.environment;
+        return new_program.environment;
     for (size_t i = 0; i < given; i++)
-        room[i] = heir.environment[i];
+        room[i] = new_program.environment[i];
     room[given] = (char *)MARK;
     struct writer out =
         writer_open((char *)(room + pointers), (size - pointers) * sizeof *room, WRITER_NO_FILE);
@@ -192,7 +192,7 @@ static void write_quoted(FILE *out, const char *text)
 char *inheritance_for_shell(const char *command)
 {
     struct addition additions[MOST_ADDITIONS];
-    size_t count = command ? find_additions((struct heir){environ}, additions) : 0, size = 0;
+    size_t count = command ? find_additions((struct new_program){environ}, additions) : 0, size = 0;
     char *text = NULL;
     FILE *out = count ? open_memstream(&text, &size) : NULL;
     if (!out)

@@ -13,15 +13,15 @@
 void inheritance_set_up(const char *library);
 
 /* All of this is safe after vfork. */
-struct heir {
+struct new_program {
     char *const *environment;
     bool is_same_process; /* it comes by exec */
     bool has_reported;    /* the program that it replaces */
     bool has_failed;      /* the verdict in that report */
 };
 /* How many pointers inheritance_complete needs room for, its texts included. */
-size_t inheritance_room(struct heir heir);
+size_t inheritance_room(struct new_program new_program);
 /* The environment to start the program with. It lies in the room, unless nothing was missing. */
-char *const *inheritance_complete(struct heir heir, char **room, size_t size);
+char *const *inheritance_complete(struct new_program new_program, char **room, size_t size);
 /* For system and popen: the command after what is missing, to be freed, or NULL if nothing is. */
 char *inheritance_for_shell(const char *command);

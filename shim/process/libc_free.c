@@ -5,7 +5,7 @@
 #include "core/base/forks.h"
 #include "core/base/lock.h"
 #include "core/base/tracking.h"
-#include "core/events/frees.h"
+#include "core/events/events.h"
 #include "core/interface/call.h"
 #include "shim/loader/lookup.h"
 #include "shim/process/ending.h"

@@ -5,13 +5,12 @@
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/base/tracking.h"
-#include "core/checks/access/faults.h"
+#include "core/events/events.h"
 #include "core/host/address_space.h"
 #include "core/host/modules.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
 #include "core/interface/spaces.h"
-#include "core/model/paddings.h"
 #include "shim/delivery/reporter.h"
 #include "shim/delivery/snapshots.h"
 #include "shim/process/ending.h"
@@ -36,7 +35,7 @@ static bool is_ignored(uintptr_t caller)
 void reentry_ignore_callers(const char *const *prefixes)
 {
     modules_refresh();
-    core_lock();
+    SCOPED_LOCK;
     for (const struct module *module = modules_oldest(); module; module = module->newer) {
         if (module_is_loaded(module) && module_is_among(module, prefixes) &&
             !is_ignored(module->extent.start) && ignored_count < LENGTH(ignored)) {
@@ -44,13 +43,12 @@ void reentry_ignore_callers(const char *const *prefixes)
             ignored_count++;
         }
     }
-    core_unlock();
 }
 
 /* Only spacesan can translate the addresses that strict mode has handed out. */
 static bool has_given_up(unsigned flags)
 {
-    return tracking.stopped && !(flags & HOOK_OUTLASTS && has_paddings);
+    return tracking.stopped && !(flags & HOOK_OUTLASTS && calls_need_translation());
 }
 
 HOT bool reentry_enter(struct call *call, const struct backend *backend, const char *api,
@@ -100,7 +98,7 @@ static void note_use(void)
 HOT void reentry_leave(struct call *call)
 {
     if (call->fault)
-        faults_explain(call);
+        call_met_device_fault(call);
     if (call->counted && tracking.used && !has_forked)
         note_use();
     if (call->backend && tracking.must_halt)

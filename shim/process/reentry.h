@@ -1,4 +1,4 @@
-/* The re-entry guard: what a runtime calls on its own behalf passes through unseen. */
+/* Keeps track of re-entry: what a runtime calls on its own behalf passes through unseen. */
 #pragma once
 
 #include "core/interface/backend.h"

@@ -6,8 +6,7 @@
 #include "shim/process/signal_stacks.h"
 
 #include "core/base/compiler.h"
-#include "core/checks/leaks/roots.h"
-#include "core/host/address_space.h"
+#include "core/events/events.h"
 #include "shim/loader/hook_table.h"
 #include "shim/loader/lookup.h"
 
@@ -22,7 +21,7 @@
 
 enum {
     SIZE = 1 << 19,        /* the program's handlers with SA_ONSTACK run here too */
-    GUARD = 1 << 16,       /* the largest page */
+    GUARD_PAGE = 1 << 16,  /* the largest page */
     SMALLEST_USABLE = 5120 /* for the kernel's frame, with wide registers, and our handler's */
 };
 
@@ -32,54 +31,54 @@ struct thread_start {
     void *argument;
 };
 
-static pthread_key_t owner;
+static pthread_key_t release_key;
 static atomic_bool is_set_up;
-static PER_THREAD char *own;
-static PER_THREAD stack_t programs; /* what it has set, while ours stands in for that */
+static PER_THREAD char *own_stack;
+static PER_THREAD stack_t program_stack; /* what it has set, while ours stands in for that */
 
 static char *map_stack(void)
 {
-    long start = syscall(SYS_mmap, NULL, (size_t)GUARD + SIZE, PROT_NONE,
+    long start = syscall(SYS_mmap, NULL, (size_t)GUARD_PAGE + SIZE, PROT_NONE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0L);
     if (start == -1)
         return NULL;
-    if (syscall(SYS_mprotect, start + GUARD, (size_t)SIZE, PROT_READ | PROT_WRITE) == 0)
-        return (char *)start + GUARD;
-    syscall(SYS_munmap, start, (size_t)GUARD + SIZE);
+    if (syscall(SYS_mprotect, start + GUARD_PAGE, (size_t)SIZE, PROT_READ | PROT_WRITE) == 0)
+        return (char *)start + GUARD_PAGE;
+    syscall(SYS_munmap, start, (size_t)GUARD_PAGE + SIZE);
     return NULL;
 }
 
 static void unmap_stack(char *stack)
 {
-    syscall(SYS_munmap, stack - GUARD, (size_t)GUARD + SIZE);
+    syscall(SYS_munmap, stack - GUARD_PAGE, (size_t)GUARD_PAGE + SIZE);
 }
 
 static void stand_in_if_needed(void)
 {
     stack_t present;
-    if (!own || syscall(SYS_sigaltstack, NULL, &present) != 0 ||
+    if (!own_stack || syscall(SYS_sigaltstack, NULL, &present) != 0 ||
         (!(present.ss_flags & SS_DISABLE) && present.ss_size >= SMALLEST_USABLE))
         return;
-    programs = present;
-    syscall(SYS_sigaltstack, &(stack_t){.ss_sp = own, .ss_size = SIZE}, NULL);
+    program_stack = present;
+    syscall(SYS_sigaltstack, &(stack_t){.ss_sp = own_stack, .ss_size = SIZE}, NULL);
 }
 
-static void take(char *stack)
+static void install(char *stack)
 {
-    own = stack;
-    thread_signal_stack = (struct span){(uintptr_t)stack, stack ? (uintptr_t)stack + SIZE : 0};
-    pthread_setspecific(owner, stack);
+    own_stack = stack;
+    thread_signal_stack_set((uintptr_t)stack, stack ? SIZE : 0);
+    pthread_setspecific(release_key, stack);
     stand_in_if_needed();
 }
 
-static void give_up(void *stack)
+static void uninstall(void *stack)
 {
     stack_t present;
     syscall(SYS_sigaltstack, NULL, &present);
-    if (present.ss_sp == stack && syscall(SYS_sigaltstack, &programs, NULL) != 0)
+    if (present.ss_sp == stack && syscall(SYS_sigaltstack, &program_stack, NULL) != 0)
         return;
-    own = NULL;
-    thread_signal_stack = (struct span){0};
+    own_stack = NULL;
+    thread_signal_stack_set(0, 0);
     unmap_stack(stack);
 }
 
@@ -87,8 +86,8 @@ EXPORT int sigaltstack(const stack_t *restrict wanted, stack_t *restrict old)
 {
     if (syscall(SYS_sigaltstack, wanted, old) != 0)
         return -1;
-    if (old && own && old->ss_sp == own)
-        *old = programs;
+    if (old && own_stack && old->ss_sp == own_stack)
+        *old = program_stack;
     if (wanted)
         stand_in_if_needed();
     return 0;
@@ -103,8 +102,8 @@ static void *begin_thread(void *stack)
 {
     struct thread_start start = *start_in(stack);
     *start_in(stack) = (struct thread_start){0};
-    take(stack);
-    thread_start_routine = (uintptr_t)start.function;
+    install(stack);
+    thread_started((uintptr_t)start.function);
     return start.function(start.argument);
 }
 
@@ -134,8 +133,8 @@ EXPORT int pthread_create(pthread_t *restrict thread, const pthread_attr_t *rest
 void signal_stacks_set_up(void)
 {
     real_pthread_create();
-    if (pthread_key_create(&owner, give_up) != 0)
+    if (pthread_key_create(&release_key, uninstall) != 0)
         return;
     is_set_up = true;
-    take(map_stack());
+    install(map_stack());
 }

@@ -1,15 +1,24 @@
-/* The one handler of all signals. It may run on a tiny stack, so it does its work on a roomy one.
+/*
+ * The one handler of all signals.
+ *
+ * The kernel calls it in place of the program's handlers, and of the default of each fatal signal.
+ * It goes through these steps, and stops at the first that applies:
+ *  1. If the thread holds the core's lock, the signal is postponed until the unlock.
+ *  2. The core looks at a fault or an abort. A fault of its own making is mended.
+ *  3. If the default would end the process, the report is made and the signal is sent again.
+ *  4. Otherwise the program's handler runs.
+ * The handler may run on a tiny stack, so it does all larger work on a roomy one.
  */
 #include "shim/process/signals.h"
 
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/base/tracking.h"
-#include "core/checks/access/crashes.h"
-#include "core/checks/access/faults.h"
-#include "core/checks/access/host_access.h"
+#include "core/events/events.h"
 #include "core/host/address_space.h"
 #include "core/host/arch.h"
+#include "core/host/deliveries.h"
+#include "core/interface/process.h"
 #include "shim/loader/lookup.h"
 #include "shim/loader/real_signals.h"
 #include "shim/process/actions.h"
@@ -34,7 +43,8 @@ struct event {
 
 static struct span abort_code;
 
-/* Sent as it came, it arrives when we return, and a core dump shows the true cause. */
+/* Queues the signal again with its original details, so that a core dump shows the true cause. It
+ * arrives when this handler returns. */
 NOINLINE static bool send_again(const struct event *event)
 {
     sigset_t only;
@@ -88,13 +98,13 @@ static void report_and_die(void *data)
 static void explain_abort(void *unused)
 {
     (void)unused;
-    faults_explain_abort();
+    process_aborting();
 }
 
 static void explain_access(void *data)
 {
     struct event *event = data;
-    event->is_mended = host_access_faulted(
+    event->is_mended = host_faulted(
         (struct host_fault){event->delivery.address, event->delivery.instruction,
                             arch_fault_is_write(event->context), open_calls_outermost()});
     if (event->is_mended)
@@ -110,7 +120,7 @@ static bool explain(struct event *event)
     if (number == SIGABRT)
         roomy_stack_call(explain_abort, NULL);
     else if ((number == SIGSEGV || number == SIGBUS) && event->delivery.is_fault &&
-             host_access_is_forbidden(event->delivery.address))
+             host_fault_concerns_core(event->delivery.address))
         roomy_stack_call(explain_access, event);
     return event->is_mended;
 }

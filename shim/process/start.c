@@ -41,7 +41,7 @@ static void set_up(void)
     KEEPING_DLERROR;
     process_claim_state();
     log_set_up();
-    exports_set_up();
+    symbol_tables_set_up();
     /* A program may write over its environment, to change the title that ps shows. */
     options_text = getenv(OPTIONS_VARIABLE);
     options_text = options_text ? strdup(options_text) : NULL;
