@@ -48,7 +48,7 @@ long spacesan_count(const char *kind)
 long spacesan_checkpoint(void)
 {
     core_lock();
-    long serial = (long)blocks.last_serial;
+    long serial = (long)serial_last();
     core_unlock();
     return serial;
 }

@@ -11,4 +11,4 @@ static enum whereabouts locate(const struct call *call, uintptr_t address,
     return RUNTIME_UNSURE;
 }
 
-const struct backend annotations_backend = {.name = "annotations", .locate = locate};
+const struct backend annotations_backend = {.name = "annotations", .queries.locate = locate};

@@ -185,21 +185,7 @@ static bool frees_pooled_at_once(void)
     return true;
 }
 
-const struct backend cuda_backend = {
-    .name = "cuda",
-    .runtime_modules =
-        (const char *const[]){"libcuda.so", "libcudart", "libnvidia-", "libcupti", NULL},
-    .start = unknown_imports_relay,
-    .enter = enter,
-    .locate = locate,
-    .describe_device = describe_device,
-    .launch_limits = launch_limits,
-    .progress = cuda_progress,
-    .frees_pooled_at_once = frees_pooled_at_once,
-    .synchronize = cuda_synchronize,
-    .has_open_capture = cuda_has_open_capture,
-    .ipc_export = "IpcGetMemHandle",
-    .allocator = &cuda_allocator,
+static const struct device_ops device_ops = {
     .poison = cuda_poison,
     .read = cuda_read,
     .release = cuda_release,
@@ -209,5 +195,29 @@ const struct backend cuda_backend = {
     .grant = cuda_grant,
     .unmap = cuda_unmap,
     .unreserve = cuda_unreserve,
+};
+
+const struct backend cuda_backend = {
+    .name = "cuda",
+    .start = unknown_imports_relay,
+    .enter = enter,
+    .runtime =
+        {
+            .modules =
+                (const char *const[]){"libcuda.so", "libcudart", "libnvidia-", "libcupti", NULL},
+            .ipc_export = "IpcGetMemHandle",
+        },
+    .queries =
+        {
+            .locate = locate,
+            .describe_device = describe_device,
+            .launch_limits = launch_limits,
+            .progress = cuda_progress,
+            .frees_pooled_at_once = frees_pooled_at_once,
+            .synchronize = cuda_synchronize,
+            .has_open_capture = cuda_has_open_capture,
+        },
+    .allocator = &cuda_allocator,
+    .device_ops = &device_ops,
 };
 BACKEND_REGISTER(cuda_backend);

@@ -77,7 +77,8 @@ static CUresult imported(struct call *call, CUresult result, enum allocation_kin
                          const CUdeviceptr *address)
 {
     struct location location = {0};
-    if (result != CUDA_SUCCESS || cuda_backend.locate(call, *address, &location) != RUNTIME_OWNS_IT)
+    if (result != CUDA_SUCCESS ||
+        cuda_backend.queries.locate(call, *address, &location) != RUNTIME_OWNS_IT)
         return result;
     struct allocation allocation =
         describe(call, kind, SPACE_DEVICE, location.start + location.size - *address);
@@ -135,7 +136,7 @@ static CUresult found_global(struct call *call, CUresult result, const CUdevicep
 {
     struct location location = {0};
     if (result == CUDA_SUCCESS && address &&
-        cuda_backend.locate(NULL, *address, &location) == RUNTIME_OWNS_IT &&
+        cuda_backend.queries.locate(NULL, *address, &location) == RUNTIME_OWNS_IT &&
         location.start == *address) {
         struct allocation allocation = {BLOCK_GLOBAL,     location.place,        *address,
                                         location.size,    cuda_owning_context(), name,

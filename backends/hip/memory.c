@@ -91,7 +91,7 @@ static hipError_t imported(struct call *call, hipError_t result, enum allocation
 {
     struct location location = {0};
     if (result != hipSuccess ||
-        hip_backend.locate(call, (uintptr_t)*address, &location) != RUNTIME_OWNS_IT ||
+        hip_backend.queries.locate(call, (uintptr_t)*address, &location) != RUNTIME_OWNS_IT ||
         !location.size)
         return result;
     struct allocation allocation =

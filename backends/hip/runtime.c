@@ -245,24 +245,7 @@ static bool frees_pooled_at_once(void)
     return release >= 700;
 }
 
-const struct backend hip_backend = {
-    .name = "hip",
-    .runtime_modules =
-        (const char *const[]){"libamdhip64", "libhsa-runtime64", "libhsakmt", "libamd_comgr",
-                              "libLLVM", "libclang-cpp", "librocprofiler", "libroctracer", NULL},
-    .start = unknown_imports_relay,
-    .enter = enter,
-    .aborts_in = (const char *const[]){"libhsa-runtime64", NULL},
-    .locate = locate,
-    .describe_device = describe_device,
-    .launch_limits = launch_limits,
-    .progress = hip_progress,
-    .frees_pooled_at_once = frees_pooled_at_once,
-    .synchronize = hip_synchronize,
-    .has_open_capture = hip_has_open_capture,
-    .accepts_bad_launches = true,
-    .ipc_export = "IpcGetMemHandle",
-    .allocator = &hip_allocator,
+static const struct device_ops device_ops = {
     .poison = hip_poison,
     .read = hip_read,
     .release = hip_release_memory,
@@ -272,5 +255,32 @@ const struct backend hip_backend = {
     .grant = hip_grant,
     .unmap = hip_unmap,
     .unreserve = hip_unreserve,
+};
+
+const struct backend hip_backend = {
+    .name = "hip",
+    .start = unknown_imports_relay,
+    .enter = enter,
+    .runtime =
+        {
+            .modules = (const char *const[]){"libamdhip64", "libhsa-runtime64", "libhsakmt",
+                                             "libamd_comgr", "libLLVM", "libclang-cpp",
+                                             "librocprofiler", "libroctracer", NULL},
+            .aborts_in = (const char *const[]){"libhsa-runtime64", NULL},
+            .accepts_bad_launches = true,
+            .ipc_export = "IpcGetMemHandle",
+        },
+    .queries =
+        {
+            .locate = locate,
+            .describe_device = describe_device,
+            .launch_limits = launch_limits,
+            .progress = hip_progress,
+            .frees_pooled_at_once = frees_pooled_at_once,
+            .synchronize = hip_synchronize,
+            .has_open_capture = hip_has_open_capture,
+        },
+    .allocator = &hip_allocator,
+    .device_ops = &device_ops,
 };
 BACKEND_REGISTER(hip_backend);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/ranges.h"
+#include "core/interface/synthetic_addresses.h"
 
 #include <stdbool.h>
 
@@ -17,7 +18,7 @@ struct presence {
 /* An address that no memory has, and that differs for each device. */
 static inline uintptr_t presence_key(uintptr_t host, int device)
 {
-    return (uintptr_t)1 << 63 | (uintptr_t)device << 56 | host;
+    return SYNTHETIC_ADDRESS_BIT | (uintptr_t)device << 56 | host;
 }
 
 /* Held over the core's events too, so that no thread meets a mapping that has no block yet. */

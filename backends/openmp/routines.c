@@ -9,6 +9,7 @@
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
 #include "core/model/blocks.h"
+#include "core/queries/locate.h"
 #include "core/strict/policy.h"
 
 #define OUTCOME(result) ((result) == 0 ? OUTCOME_DONE : OUTCOME_REFUSED)

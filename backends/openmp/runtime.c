@@ -162,14 +162,24 @@ static void release(struct call *call, struct device_span span, bool is_pooled)
     ROUTINE(void, omp_target_free, uintptr_t, int)(span.start, span.place.device);
 }
 
-const struct backend openmp_backend = {
-    .name = "openmp",
-    .runtime_modules = (const char *const[]){"libomptarget", "libomp.so", "libgomp", NULL},
-    .locate = locate,
-    .may_use_heap = true,
-    .allocator = &openmp_allocator,
+static const struct device_ops device_ops = {
     .poison = poison,
     .read = read_back,
     .release = release,
+};
+
+const struct backend openmp_backend = {
+    .name = "openmp",
+    .runtime =
+        {
+            .modules = (const char *const[]){"libomptarget", "libomp.so", "libgomp", NULL},
+            .may_use_heap = true,
+        },
+    .queries =
+        {
+            .locate = locate,
+        },
+    .allocator = &openmp_allocator,
+    .device_ops = &device_ops,
 };
 BACKEND_REGISTER(openmp_backend);

@@ -115,7 +115,7 @@ void allocation_made(struct call *call, struct allocation *allocation, enum outc
     /* The pool or the exporter chooses the place. */
     struct location location = {0};
     if ((allocation->kind == BLOCK_POOLED || allocation->kind == BLOCK_IMPORTED) &&
-        call->backend->locate(call, allocation->address, &location) == RUNTIME_OWNS_IT)
+        call->backend->queries.locate(call, allocation->address, &location) == RUNTIME_OWNS_IT)
         allocation->place = location.place;
     strict_apply_padding(call, allocation);
     host_access_protect(call, allocation);

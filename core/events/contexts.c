@@ -19,7 +19,7 @@ void context_created(uintptr_t handle)
 {
     tracking_note_use();
     core_lock();
-    table_obtain(&contexts, &handle, sizeof handle, sizeof(struct context));
+    context_add(handle);
     core_unlock();
 }
 
@@ -51,7 +51,7 @@ void context_destroyed(struct call *call, uintptr_t context, bool is_reset)
             blocks_retire(block);
         }
     }
-    TABLE_FOR_EACH(struct resource, resource, &resources) {
+    RESOURCES_FOR_EACH(resource) {
         if (resource->ownership.context == context)
             resource_forget(resource);
     }

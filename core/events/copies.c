@@ -48,8 +48,8 @@ static enum progress progress_of(const struct call *call, const struct copy *cop
 {
     if (!call->stream || copy->is_deferred || copy->is_replayed)
         return COPY_QUEUED;
-    return call->backend->progress ? call->backend->progress(call, copy)
-                                   : copy_usual_progress(copy);
+    return call->backend->queries.progress ? call->backend->queries.progress(call, copy)
+                                           : copy_usual_progress(copy);
 }
 
 static int device_of(const struct call *call, const struct side *side)

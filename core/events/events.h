@@ -59,7 +59,8 @@ void release_mappings(struct call *call, uintptr_t address, size_t size, uint64_
 
 void copy_begin(struct call *call, struct copy *copy);
 void copy_end(struct call *call, struct copy *copy, enum outcome outcome);
-/* How far every runtime has come when a copy's call returns; a basis for backend->progress. */
+/* How far every runtime has come when a copy's call returns; a basis for backend->queries.progress.
+ */
 enum progress copy_usual_progress(const struct copy *copy);
 /* The runtime has uploaded bytes to memory of its own, so there is only traffic to count. */
 void private_bytes_copied(struct call *call, int device, size_t bytes);

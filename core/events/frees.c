@@ -20,6 +20,7 @@
 #include "core/model/graphs.h"
 #include "core/model/order.h"
 #include "core/model/totals.h"
+#include "core/queries/locate.h"
 #include "core/stacks/stacks.h"
 #include "core/strict/policy.h"
 
@@ -32,8 +33,8 @@ void release_begin(struct call *call, struct release *release)
     call->muted |=
         tracking.stopped; /* the records are stale, and serve only strict mode's blocks */
     const struct backend *backend = call->backend;
-    bool at_once =
-        !call->stream && backend->frees_pooled_at_once && backend->frees_pooled_at_once();
+    bool at_once = !call->stream && backend->queries.frees_pooled_at_once &&
+                   backend->queries.frees_pooled_at_once();
     core_lock();
     struct block *block = blocks_live_at(release->address);
     bool is_on_host = block && block_place(block).space == SPACE_PINNED;
@@ -125,7 +126,7 @@ void release_mappings(struct call *call, uintptr_t address, size_t size, uint64_
     else if (outcome == OUTCOME_REFUSED)
         bad_frees_report_not_live(call, address, blocks_freed_at(address));
 
-    block = (struct block *)ranges_ceiling(&blocks.live, address);
+    block = blocks_live_from(address);
     while (block && block->range.start - address < size) {
         struct block *next = blocks_after(block);
         if (block_kind(block) == BLOCK_MAPPED && block->serial <= checkpoint)

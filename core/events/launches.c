@@ -14,12 +14,12 @@
 #include "core/interface/call.h"
 #include "core/interface/graph_step.h"
 #include "core/interface/operations.h"
-#include "core/model/breadcrumbs.h"
 #include "core/model/graphs.h"
 #include "core/model/order.h"
 #include "core/model/pointer_scan.h"
 #include "core/model/recent_launches.h"
 #include "core/model/totals.h"
+#include "core/queries/breadcrumbs.h"
 #include "core/stacks/scopes.h"
 #include "core/stacks/stacks.h"
 
@@ -68,7 +68,7 @@ void launches_conclude(struct call *call, uint64_t count, enum outcome outcome)
         totals.launches += (ran ? count : 0) - 1;
         core_unlock();
     }
-    if (ran && options.fence && call->backend->synchronize)
+    if (ran && options.fence && call->backend->queries.synchronize)
         wait_now(call, WAIT_FOR_STREAM);
 }
 
@@ -77,7 +77,7 @@ HOT void launch_end(struct call *call, const struct launch *launch, enum outcome
     if (graph_takes(call, outcome))
         graph_record(call, (struct step){STEP_LAUNCH, .launch = launch});
     if (outcome == OUTCOME_REFUSED || outcome == OUTCOME_FAILED ||
-        call->backend->accepts_bad_launches)
+        call->backend->runtime.accepts_bad_launches)
         launch_limits_check(call, launch);
     if (!call->captured)
         launches_conclude(call, 1, outcome);

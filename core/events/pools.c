@@ -39,8 +39,7 @@ void pool_end(struct call *call, uintptr_t address)
     stack_of(call);
     core_lock();
     struct pool *pool = pool_at(address);
-    struct block *part =
-        pool ? (struct block *)ranges_ceiling(&suballocations.live, pool->range.start) : NULL;
+    struct block *part = pool ? suballocation_live_from(pool->range.start) : NULL;
     for (; part && part->range.start < range_end(&pool->range); part = blocks_after(part)) {
         struct finding finding = finding_of_leftover(part, REASON_LEAK_POOL);
         if (!part->blamed)
@@ -57,7 +56,7 @@ static struct device_span zone_of(struct call *call, uintptr_t start, size_t siz
     const struct pool *pool = pool_at(start);
     const struct block *block = blocks_live_at(start);
     uintptr_t first = start + size + (start + size) % 2;
-    if (!pool || !block || !FEATURE_IS_ON(red_zones) || !block->site->backend->poison ||
+    if (!pool || !block || !FEATURE_IS_ON(red_zones) || !block->site->backend->device_ops ||
         pool->red_zone < 4 || start + size + pool->red_zone > range_end(&pool->range))
         return (struct device_span){0};
     call->backend = block->site->backend;
@@ -86,8 +85,8 @@ void suballocation_made(struct call *call, enum allocation_kind kind, struct ran
     core_unlock();
     tracking.used |= kind != SUBALLOCATION_OF_FRAMEWORK;
     /* Work on an earlier part may still be using these bytes. */
-    bool has_zone =
-        zone.size && wait_now(call, WAIT_FOR_DEVICE) && call->backend->poison(call, zone, false);
+    bool has_zone = zone.size && wait_now(call, WAIT_FOR_DEVICE) &&
+                    call->backend->device_ops->poison(call, zone, false);
     core_lock();
     if ((part = suballocation_live_at(range.start)))
         part->has_zone = has_zone;
@@ -103,7 +102,8 @@ static void check_zone(struct call *call, uintptr_t address)
                                   : (struct device_span){0};
     core_unlock();
     char bytes[LONGEST_ZONE];
-    if (!zone.size || !wait_now(call, WAIT_FOR_DEVICE) || !call->backend->read(call, zone, bytes))
+    if (!zone.size || !wait_now(call, WAIT_FOR_DEVICE) ||
+        !call->backend->device_ops->read(call, zone, bytes))
         return;
     size_t whole = poison_length(bytes, zone.size, zone.start);
     if (whole < zone.size)

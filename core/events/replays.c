@@ -14,10 +14,10 @@
 #include "core/interface/graph_step.h"
 #include "core/interface/operations.h"
 #include "core/model/blocks.h"
-#include "core/model/breadcrumbs.h"
 #include "core/model/graphs.h"
 #include "core/model/order.h"
 #include "core/model/pointer_scan.h"
+#include "core/queries/breadcrumbs.h"
 #include "core/stacks/stacks.h"
 
 /* Copies out the next step, as playing it lets go of the lock. Kernels are scanned on the way. */
@@ -83,9 +83,9 @@ void graph_replay_begin(struct call *call, uintptr_t handle)
     stack_of(call);
     core_lock();
     struct graph *graph = graph_find(handle);
-    bool due = graph && !graph->allocations && graph->checked != blocks.retired + 1;
+    bool due = graph && !graph->allocations && graph->checked != blocks_retired_count() + 1;
     if (due)
-        graph->checked = blocks.retired + 1;
+        graph->checked = blocks_retired_count() + 1;
     call->muted = graphs_lost_track;
     order_enqueue(call);
     /* Such a replay may wait for any work so far, and anyone may wait for it. */

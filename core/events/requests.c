@@ -42,7 +42,7 @@ void request_configuration(const struct allocator *allocator)
 uint64_t request_checkpoint(void)
 {
     SCOPED_LOCK;
-    return blocks.last_serial;
+    return serial_last();
 }
 
 static bool find_kind(const char *name, enum finding_kind *kind)

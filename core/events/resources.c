@@ -25,28 +25,13 @@ static void add(const struct call *call, const struct creation *creation)
     }
     if (resource) /* destroyed unseen, along with something that owned it */
         resource_forget(resource);
-    struct site *site = sites_obtain(call, creation->kind, creation->place);
-    resource = site ? table_obtain(&resources, &creation->handle, sizeof creation->handle,
-                                   sizeof *resource)
-                    : NULL;
+    resource = resource_add(call, creation);
     if (!resource)
         return;
-    resource->site = site;
-    resource->ownership.context = creation->context;
-    resource->bytes = creation->bytes;
-    resource->extent = creation->extent;
-    resource->element_size = creation->element_size;
-    resource->device = call->device;
-    resource->context = call->context;
-    resource->is_non_blocking = creation->is_non_blocking;
-    resource->subject = creation->subject;
-    resource->references = 1;
     if (creation->kind == RESOURCE_TEXTURE)
         unused_note_texture();
-    site_gain(site, creation->bytes);
-    blocks.last_serial++;
     totals.resources++;
-    totals.allocations += site->usage && creation->bytes;
+    totals.allocations += resource->site->usage && creation->bytes;
 }
 
 void resource_created(struct call *call, const struct creation *creation, enum outcome outcome)
@@ -86,7 +71,7 @@ void resource_destroyed(struct resource *resource, enum outcome outcome)
         resource->references = 0;
         resource_free_if_unused(resource);
     } else {
-        table_attach(&resources, resource, sizeof resource->handle);
+        resource_attach(resource);
     }
     core_unlock();
 }

@@ -61,12 +61,12 @@ NOINLINE bool wait_now(struct call *call, enum wait_kind kind)
 {
     const struct backend *backend = call->backend;
     bool whole_device = kind == WAIT_FOR_DEVICE;
-    if (call->captured || (whole_device && backend->synchronize && captures_are_open()) ||
-        (whole_device && backend->has_open_capture && backend->has_open_capture()))
+    if (call->captured || (whole_device && backend->queries.synchronize && captures_are_open()) ||
+        (whole_device && backend->queries.has_open_capture && backend->queries.has_open_capture()))
         return false;
     struct wait wait = {kind};
     wait_begin(&wait);
-    bool done = !backend->synchronize || backend->synchronize(call, whole_device);
+    bool done = !backend->queries.synchronize || backend->queries.synchronize(call, whole_device);
     wait_end(call, &wait, done ? OUTCOME_DONE : OUTCOME_FAILED);
     return done;
 }

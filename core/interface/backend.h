@@ -1,4 +1,7 @@
-/* What the core may know of a back end, and ask of it. */
+/*
+ * What the core may know of a back end, and ask of it. The core calls these functions without the
+ * lock. Except for the allocator's, they must leave no trace in the runtime, such as an error code.
+ */
 #pragma once
 
 #include "core/interface/spaces.h"
@@ -12,6 +15,22 @@ struct copy;
 struct launch;
 struct writer;
 
+/* Facts about a runtime that never change. The lists end with NULL, and may be left out. */
+struct runtime_traits {
+    /* Prefixes of the names of the runtime's libraries, whose globals are not the program's. */
+    const char *const *modules;
+    /* Those of them that answer a kernel's fault with abort(). */
+    const char *const *aborts_in;
+    bool accepts_bad_launches; /* so even a launch that succeeds is compared with the limits */
+    bool may_use_heap;         /* its device may be the CPU, whose memory comes from malloc */
+    /*
+     * How the names end of the functions that export a block to another process, if there are any.
+     * An export hands out the start of the allocation, so no red zone may lie in front of it.
+     */
+    const char *ipc_export;
+};
+
+/* What a runtime says of an address. */
 enum whereabouts {
     RUNTIME_UNSURE,     /* it cannot say now: never grounds for a finding */
     RUNTIME_DISOWNS_IT, /* pageable host memory, or nothing at all */
@@ -39,14 +58,6 @@ struct launch_limits {
     uint64_t resident_blocks;
 };
 
-/* Memory that strict mode works on. */
-struct device_span {
-    uintptr_t start;
-    size_t size;
-    struct place place;
-    uintptr_t context;
-};
-
 /* How far a copy or a memset has come when its call returns. */
 enum progress {
     COPY_QUEUED,
@@ -55,24 +66,9 @@ enum progress {
     COPY_OVER,
 };
 
-enum { POISON = 0xfff5 }; /* repeated, it is a NaN of every width */
-
-/*
- * The operations are called without the lock, and must leave no trace in the runtime.
- * Those after `locate` are optional.
- */
-struct backend {
-    const char *name;
-    /* Optional. Prefixes of the file names of the runtime itself, whose globals are not the
-     * program's. */
-    const char *const *runtime_modules;
-    /* Optional. The same for the part of it that answers a kernel's fault with abort(). */
-    const char *const *aborts_in;
-    /* Optional. Runs at the first GPU call, perhaps on several threads at once. */
-    void (*start)(void);
-    /* Optional. Runs before each hook. */
-    void (*enter)(struct call *call);
-    /* Asks the runtime about an address that has no live record. */
+/* A back end that reports any call must have `locate`. It may leave out any of the others. */
+struct runtime_queries {
+    /* Fills in the location if the runtime owns the address. */
     enum whereabouts (*locate)(const struct call *call, uintptr_t address,
                                struct location *location);
     void (*describe_device)(struct call *call, int device, struct device_traits *traits);
@@ -82,38 +78,67 @@ struct backend {
     enum progress (*progress)(const struct call *call, const struct copy *copy);
     /* Whether a plain free of stream-ordered memory returns without a wait for the device. */
     bool (*frees_pooled_at_once)(void);
-    /* Waits for the call's stream, or for its whole device. Not while a capture is open. */
+    /*
+     * Waits for the call's stream, or for its whole device, and says whether that succeeded.
+     * Without it, all work is taken to be over when its call returns.
+     */
     bool (*synchronize)(struct call *call, bool whole_device);
+    /* Whether any stream is being captured, which a wait for the whole device would break. */
     bool (*has_open_capture)(void);
-    bool accepts_bad_launches; /* so even one that succeeds is held against the limits */
-    bool may_use_heap;         /* its device may be the CPU, whose memory comes from malloc */
-    /* Optional. How the names end of the functions that export a block to another process. An
-     * export hands out the allocation's start, so nothing may lie in front of such a block. */
-    const char *ipc_export;
+};
 
-    /* For spacesan.h. These go through the hooks, as the program's own calls do. */
-    const struct allocator {
-        bool (*is_usable)(bool may_start); /* by this thread, now or once it has been started */
-        void *(*allocate)(enum space space, size_t size);
-        void (*deallocate)(struct place place, void *address);
-        bool (*copy)(void *to, struct place to_place, const void *from, struct place from_place,
-                     size_t size, bool fence);
-        /* Writes a line on the device. False past the last. */
-        bool (*describe)(int device, struct writer *out);
-    } * allocator;
+/* Serves spacesan.h. These go through the hooks, as the program's own calls do. */
+struct allocator {
+    bool (*is_usable)(bool may_start); /* by this thread, now or once it has been started */
+    void *(*allocate)(enum space space, size_t size);
+    void (*deallocate)(struct place place, void *address);
+    bool (*copy)(void *to, struct place to_place, const void *from, struct place from_place,
+                 size_t size, bool fence);
+    /* Writes one line that describes the device. False past the last device. */
+    bool (*describe)(int device, struct writer *out);
+};
 
-    /* Strict mode's tools. They wait for their own work, and for no other. */
+/* Memory that a device operation works on. */
+struct device_span {
+    uintptr_t start;
+    size_t size;
+    struct place place;
+    uintptr_t context;
+};
+
+enum { POISON = 0xfff5 }; /* repeated, it is a NaN of every width */
+
+/* Work of our own on the device, mostly strict mode's. Each waits for no work but its own. */
+struct device_ops {
+    /* Fills the span with POISON: at once, or in the order of the call's stream. */
     bool (*poison)(struct call *call, struct device_span span, bool in_stream);
     bool (*read)(struct call *call, struct device_span span, void *into);
+    /* Gives back memory whose free the quarantine had delayed. */
     void (*release)(struct call *call, struct device_span span, bool is_pooled);
-    /* Has the call's stream write the value to host memory, in a page that stays mapped. For 0, it
-     * only makes that page ready. */
+
+    /*
+     * Optional, for breadcrumbs. Has the call's stream write the value to host memory, in a page
+     * that stays mapped. For the value 0, it only makes that page ready.
+     */
     bool (*mark)(struct call *call, volatile uint32_t *where, uint32_t value);
-    uintptr_t (*reserve)(struct call *call, size_t size);
+
+    /* Virtual memory, for guard pages. Needed only if a device's traits give a granule. */
+    uintptr_t (*reserve)(struct call *call, size_t size); /* 0 if it fails */
     bool (*map)(struct call *call, struct device_span span);
     bool (*grant)(struct call *call, struct device_span span, int device);
     void (*unmap)(struct call *call, struct device_span span);
     void (*unreserve)(struct call *call, struct device_span span);
+};
+
+/* Only the name is always needed: a framework's back end may have nothing else but `start`. */
+struct backend {
+    const char *name;
+    void (*start)(void);              /* at the first GPU call, perhaps on several threads */
+    void (*enter)(struct call *call); /* before each hook */
+    struct runtime_traits runtime;
+    struct runtime_queries queries;
+    const struct allocator *allocator;
+    const struct device_ops *device_ops; /* without them, strict mode only watches */
 };
 
 /* The linker gathers the back ends, so the list is there even before constructors have run. */

@@ -5,13 +5,12 @@
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/interface/operations.h"
-#include "core/model/blocks.h"
+#include "core/model/candidates.h"
 #include "core/model/order.h"
-#include "core/model/pointer_scan.h"
 
-NOINLINE void activity_begin(struct block *block)
+NOINLINE struct activity *activity_new(void)
 {
-    block->activity = arena_allocate(sizeof *block->activity);
+    return arena_allocate(sizeof(struct activity));
 }
 
 void activity_free(struct activity *activity)

@@ -5,8 +5,7 @@
 #pragma once
 
 #include "core/interface/operations.h"
-#include "core/model/blocks.h"
-#include "core/model/pointer_scan.h"
+#include "core/model/candidates.h"
 
 /* Copies that could have been left out. */
 struct wasted {
@@ -55,15 +54,8 @@ struct activity {
     uint64_t write_count;
 };
 
-void activity_begin(struct block *block);
-
-/* NULL when memory ran out. */
-static inline struct activity *activity_of(struct block *block)
-{
-    if (!block->activity)
-        activity_begin(block);
-    return block->activity;
-}
+/* NULL when memory ran out. See also activity_of. */
+struct activity *activity_new(void);
 void activity_free(struct activity *activity);
 void activity_note_write(struct activity *activity, uint64_t moment);
 /* Whether the host has proof that all recent launches with the block are over. */

@@ -1,30 +1,42 @@
-/* Keeps the two indexes of blocks consistent with what the runtime hands out. */
+/* Keeps the indexes of blocks consistent with what runtimes and pools hand out. */
 #include "core/model/blocks.h"
 
 #include "core/base/arena.h"
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/base/options.h"
-#include "core/base/ranges.h"
 #include "core/base/tracking.h"
-#include "core/interface/allocation_kinds.h"
-#include "core/interface/backend.h"
-#include "core/interface/call.h"
-#include "core/interface/spaces.h"
+#include "core/interface/synthetic_addresses.h"
 #include "core/model/activity.h"
 #include "core/model/forgotten.h"
 #include "core/model/order.h"
-#include "core/model/paddings.h"
+#include "core/model/pools.h"
 #include "core/model/resources.h"
-#include "core/model/sites.h"
-#include "core/model/suballocations.h"
 #include "core/model/usage_history.h"
 
 #include <sys/syscall.h>
 #include <unistd.h>
 
-PER_PROCESS struct blocks blocks, suballocations;
+static PER_PROCESS struct index {
+    struct ranges live, freed;
+    uint64_t version;
+    uintptr_t lowest, highest;
+    struct block *oldest, *newest; /* the ends of the history */
+    uint64_t freed_count, retired_count;
+} blocks, suballocations;
 
+/* A block begins with its range. */
+static struct block *block_of(struct range *range)
+{
+    return (struct block *)range;
+}
+
+static struct index *index_of(const struct site *site)
+{
+    return allocation_kind_has(site->key.kind, TRAIT_SUBALLOCATION) ? &suballocations : &blocks;
+}
+
+/* Saves a system call for each allocation. A thread that forks gets another id in the child. */
 static int thread_id(void)
 {
     static PER_THREAD int id, id_is_of_process;
@@ -38,23 +50,44 @@ static int thread_id(void)
     return id;
 }
 
+/*
+ * A block that ends takes along the pools in it, and what they handed out. A pool that spans
+ * several blocks goes on, and borrowed memory is still there after its release.
+ */
+static void end_pools_in(const struct block *block)
+{
+    if (allocation_kind_has(block_kind(block), TRAIT_SUBALLOCATION | TRAIT_BORROWED) ||
+        !pool_overlapping(&block->range))
+        return;
+    suballocations_forget_in(&block->range);
+    pools_remove_inside(&block->range);
+}
+
 static void leave_live(struct block *block)
 {
-    struct blocks *index = blocks_index(block->site);
+    struct index *index = index_of(block->site);
     ranges_remove(&index->live, &block->range);
-    index->live_count--;
-    index->changes++;
+    index->version++;
     site_lose(block->site, block->range.size);
-    suballocations_end_with(block);
+    end_pools_in(block);
     if (block_kind(block) == BLOCK_MAPPED && block->backing) {
         resource_unmapped(block->backing);
         block->backing = NULL;
     }
 }
 
+static void enter_history(struct index *index, struct block *block)
+{
+    ranges_insert(&index->freed, &block->range);
+    index->freed_count++;
+    block->older = index->newest;
+    *(index->newest ? &index->newest->newer : &index->oldest) = block;
+    index->newest = block;
+}
+
 static void leave_history(struct block *block)
 {
-    struct blocks *index = blocks_index(block->site);
+    struct index *index = index_of(block->site);
     ranges_remove(&index->freed, &block->range);
     index->freed_count--;
     *(block->older ? &block->older->newer : &index->oldest) = block->newer;
@@ -63,6 +96,7 @@ static void leave_history(struct block *block)
 
 void blocks_forget(struct block *block)
 {
+    ASSERT_LOCKED();
     if (block->freed)
         leave_history(block);
     else
@@ -71,35 +105,44 @@ void blocks_forget(struct block *block)
     arena_free(block, sizeof *block);
 }
 
+static void forget_oldest(struct index *index)
+{
+    struct block *oldest = index->oldest;
+    tracking_notice("the history of freed blocks filled up, and the oldest were forgotten; "
+                    "history=N keeps more");
+    /* Host addresses are not noted, since malloc and mmap hand them out again unseen. */
+    if (index == &blocks && block_place(oldest).space == SPACE_DEVICE)
+        forgotten_add(oldest->range.start, oldest->range.size);
+    blocks_forget(oldest);
+}
+
 void blocks_retire(struct block *block)
 {
-    struct blocks *index = blocks_index(block->site);
+    ASSERT_LOCKED();
+    struct index *index = index_of(block->site);
     leave_live(block);
     block->freed = true;
     block->died = order_now();
-    index->retired++;
-    block->older = index->newest;
-    *(index->newest ? &index->newest->newer : &index->oldest) = block;
-    index->newest = block;
-    ranges_insert(&index->freed, &block->range);
-    if (++index->freed_count > (uint64_t)options.history) {
-        tracking_notice("the history of freed blocks filled up, and the oldest were forgotten; "
-                        "history=N keeps more");
-        /* Host addresses come back from malloc and mmap, unseen. */
-        if (index == &blocks && block_place(index->oldest).space == SPACE_DEVICE)
-            forgotten_add(index->oldest->range.start, index->oldest->range.size);
-        blocks_forget(index->oldest);
-    }
+    index->retired_count++;
+    enter_history(index, block);
+    if (index->freed_count > (uint64_t)options.history)
+        forget_oldest(index);
+}
+
+static void forget_overlapping(struct index *index, uintptr_t start, size_t size)
+{
+    for (struct range *old; (old = ranges_overlapping(&index->live, start, size));)
+        blocks_forget(block_of(old));
+    for (struct range *old; (old = ranges_overlapping(&index->freed, start, size));)
+        blocks_forget(block_of(old));
 }
 
 struct block *blocks_add(struct site *site, uintptr_t start, size_t size)
 {
-    struct blocks *index = blocks_index(site);
+    ASSERT_LOCKED();
+    struct index *index = index_of(site);
     /* A live block here is being freed by another thread, or was freed unseen. */
-    for (struct range *old; (old = ranges_overlapping(&index->live, start, size));)
-        blocks_forget((struct block *)old);
-    for (struct range *old; (old = ranges_overlapping(&index->freed, start, size));)
-        blocks_forget((struct block *)old);
+    forget_overlapping(index, start, size);
     if (index == &blocks)
         forgotten_remove(start, size);
 
@@ -108,47 +151,129 @@ struct block *blocks_add(struct site *site, uintptr_t start, size_t size)
         return NULL;
     block->range = (struct range){.start = start, .size = size};
     block->site = site;
-    block->serial = ++blocks.last_serial;
+    block->serial = serial_next();
     block->thread = thread_id();
     block->milliseconds = usage_history_now();
     ranges_insert(&index->live, &block->range);
-    index->live_count++;
-    index->changes++;
+    index->version++;
     if (!index->lowest || start < index->lowest)
         index->lowest = start;
-    if (start + size > index->highest && start >> 63 == 0) /* not OpenMP's stand-in addresses */
+    if (start + size > index->highest && !address_is_synthetic(start))
         index->highest = start + size;
     site_gain(site, size);
     return block;
 }
 
-bool blocks_is_live(uintptr_t address)
+struct activity *activity_of(struct block *block)
 {
-    core_lock();
-    bool live = blocks_live_at(address);
-    core_unlock();
-    return live;
+    ASSERT_LOCKED();
+    if (!block->activity)
+        block->activity = activity_new();
+    return block->activity;
 }
 
-enum whereabouts blocks_locate(const struct call *call, uintptr_t address,
-                               struct location *location)
+struct block *blocks_live_at(uintptr_t address)
 {
-    enum { SMALLEST_GRANULE = 4096 };
-    if (padding_hides(address))
-        return RUNTIME_DISOWNS_IT;
-    enum whereabouts whereabouts = call->backend->locate(call, address, location);
-    if (whereabouts != RUNTIME_OWNS_IT && whereabouts != RUNTIME_ACCEPTS_IT)
-        return whereabouts;
-    core_lock();
-    const struct block *freed = blocks_freed_at(address);
-    const struct range *before = ranges_floor(&blocks.live, address);
-    bool is_idle =
-        freed && block_kind(freed) == BLOCK_POOLED && freed->range.start == location->start;
-    bool is_slack = before && block_place((const struct block *)before).space == SPACE_DEVICE &&
-                    (range_end(before) - 1) / SMALLEST_GRANULE == address / SMALLEST_GRANULE;
-    core_unlock();
-    if (whereabouts == RUNTIME_ACCEPTS_IT)
-        return freed || is_slack ? RUNTIME_DISOWNS_IT : RUNTIME_UNSURE;
-    return is_idle ? RUNTIME_DISOWNS_IT
-                   : RUNTIME_OWNS_IT; /* HIP owns up to a pool's spare memory */
+    ASSERT_LOCKED();
+    return block_of(ranges_containing(&blocks.live, address));
+}
+
+struct block *blocks_freed_at(uintptr_t address)
+{
+    ASSERT_LOCKED();
+    struct block *block = block_of(ranges_containing(&blocks.freed, address));
+    if (!block)
+        forgotten_check(address);
+    return block;
+}
+
+struct block *blocks_live_from(uintptr_t address)
+{
+    ASSERT_LOCKED();
+    return block_of(ranges_ceiling(&blocks.live, address));
+}
+
+struct block *blocks_live_up_to(uintptr_t address)
+{
+    ASSERT_LOCKED();
+    return block_of(ranges_floor(&blocks.live, address));
+}
+
+struct block *blocks_after(const struct block *block)
+{
+    ASSERT_LOCKED();
+    return block ? block_of(ranges_ceiling(&index_of(block->site)->live, block->range.start + 1))
+                 : NULL;
+}
+
+uint64_t blocks_version(void)
+{
+    ASSERT_LOCKED();
+    return blocks.version;
+}
+
+uint64_t blocks_retired_count(void)
+{
+    ASSERT_LOCKED();
+    return blocks.retired_count;
+}
+
+uintptr_t blocks_lowest_address(void)
+{
+    ASSERT_LOCKED();
+    return blocks.lowest;
+}
+
+uintptr_t blocks_highest_address(void)
+{
+    ASSERT_LOCKED();
+    return blocks.highest;
+}
+
+bool blocks_bounds_include(uintptr_t address)
+{
+    ASSERT_LOCKED();
+    return address >= blocks.lowest && address < blocks.highest;
+}
+
+bool blocks_may_lie_at(uintptr_t address)
+{
+    ASSERT_LOCKED();
+    return blocks_bounds_include(address) || address_is_synthetic(address);
+}
+
+struct block *suballocation_live_at(uintptr_t address)
+{
+    ASSERT_LOCKED();
+    return block_of(ranges_containing(&suballocations.live, address));
+}
+
+struct block *suballocation_freed_at(uintptr_t address)
+{
+    ASSERT_LOCKED();
+    return block_of(ranges_containing(&suballocations.freed, address));
+}
+
+struct block *suballocation_live_from(uintptr_t address)
+{
+    ASSERT_LOCKED();
+    return block_of(ranges_ceiling(&suballocations.live, address));
+}
+
+uint64_t suballocations_version(void)
+{
+    ASSERT_LOCKED();
+    return suballocations.version;
+}
+
+bool suballocations_ever_made(void)
+{
+    ASSERT_LOCKED();
+    return suballocations.version != 0;
+}
+
+void suballocations_forget_in(const struct range *range)
+{
+    ASSERT_LOCKED();
+    forget_overlapping(&suballocations, range->start, range->size);
 }

@@ -1,94 +1,62 @@
-/* Allocation records: the live ones, and a bounded history of those that were freed. */
+/*
+ * Blocks of memory, by address: the live ones, and a bounded history of freed ones. Suballocations
+ * are blocks too, but lie inside others, so they have an index of their own. Needs the lock.
+ */
 #pragma once
 
 #include "core/base/ranges.h"
 #include "core/interface/allocation_kinds.h"
-#include "core/interface/backend.h"
-#include "core/interface/call.h"
+#include "core/interface/counters.h"
 #include "core/interface/spaces.h"
-#include "core/model/forgotten.h"
+#include "core/model/ownership.h"
 #include "core/model/sites.h"
-#include "core/stacks/stacks.h"
+#include "core/model/totals.h"
 
 struct activity;
 struct resource;
-
-/* What the leak check knows of a block or a resource. */
-struct ownership {
-    uintptr_t context; /* destroying it takes this along; 0 if nothing does */
-    uintptr_t holder;  /* the global that the address was found in, or 0 */
-};
+struct stack;
 
 struct block {
+    /* Kept by blocks.c. */
     struct range range;
-    struct site *site;         /* has the place, the API and the allocating stack */
-    struct activity *activity; /* NULL until a copy or a launch uses it */
+    struct site *site;           /* has the kind, the place, the API and the allocating stack */
+    struct activity *activity;   /* the checks' state; NULL until a copy or a launch uses it */
+    struct block *older, *newer; /* its neighbours in the history, once it is freed */
+    serial_t serial;
+    uint64_t milliseconds; /* when it was made, by usage_history_now */
+    moment_t died;
+
+    /* Set by the event that allocates it. */
     struct ownership ownership;
     const char *label;
     uintptr_t stream;
-    uint64_t serial, milliseconds;
-    uint64_t born, died; /* moments; see order.h. Only stream-ordered memory is born in one */
+    moment_t born; /* 0 unless it was allocated in the order of a stream */
     union {
         struct resource *backing; /* BLOCK_MAPPED: the physical memory */
         uintptr_t module;         /* BLOCK_GLOBAL */
         uintptr_t original;       /* BLOCK_VARIABLE: where it lies on the host */
         unsigned reopenings;      /* BLOCK_IMPORTED: each needs a close of its own */
     };
-    /* Of the call that freed it, is freeing it now, or last failed to. */
+
+    /* Set by the call that freed it, is freeing it now, or last failed to. */
     const struct stack *freed_stack;
     const char *freed_api;
-    struct block *older, *newer;
-    int thread;
-    bool blamed : 1; /* a bad free was reported, which explains why it stays */
+
+    /* Kept by blocks.c too, and placed here so that they share a word with the flags. */
+    int thread; /* that made it */
     bool freed : 1;
-    bool is_unprotected : 1; /* see host_access_protect */
-    bool exported : 1;       /* another process or a device may use it at any time */
-    bool lost_in_reset : 1;
-    bool has_zone : 1;    /* a part, behind which lies poison */
-    bool is_internal : 1; /* a framework's own buffer */
-    bool is_view : 1;     /* a framework has named it */
+
+    /* Set by later events. */
+    bool exported : 1;      /* another process or a device may use it at any time */
+    bool lost_in_reset : 1; /* the end of its context freed it */
+    bool is_view : 1;       /* a framework has named it */
+    bool is_internal : 1;   /* it is a framework's own buffer */
+    bool has_zone : 1;      /* it is a suballocation with a red zone behind it */
+
+    /* Set by checks. */
+    bool blamed : 1;         /* a bad free was reported, so it is not reported as a leak too */
+    bool is_unprotected : 1; /* host_access.c has opened its pages to the host again */
 };
-
-/* Call these two without the lock. */
-bool blocks_is_live(uintptr_t address);
-/* Asks the runtime about an address with no live record, and corrects what it cannot know. */
-enum whereabouts blocks_locate(const struct call *call, uintptr_t address,
-                               struct location *location);
-
-/* All of these need the lock. */
-struct block *blocks_add(struct site *site, uintptr_t start, size_t size);
-/* Moves a live block to the history. */
-void blocks_retire(struct block *block);
-/* Drops a block, live or freed, without a trace. */
-void blocks_forget(struct block *block);
-
-extern struct blocks {
-    struct ranges live, freed;
-    struct block *oldest, *newest;
-    uint64_t live_count, freed_count, last_serial;
-    uintptr_t lowest, highest; /* see blocks_may_lie_at */
-    uint64_t retired;          /* how many were ever freed */
-    uint64_t changes;          /* to the live ones */
-} blocks, suballocations;      /* see parts.h */
-
-/* Whether a block can ever have been there. OpenMP's stand-in addresses have the top bit. */
-static inline bool blocks_may_lie_at(uintptr_t address)
-{
-    return (address >= blocks.lowest && address < blocks.highest) || address >> 63;
-}
-
-static inline struct block *blocks_live_at(uintptr_t address)
-{
-    return (struct block *)ranges_containing(&blocks.live, address);
-}
-
-static inline struct block *blocks_freed_at(uintptr_t address)
-{
-    struct block *block = (struct block *)ranges_containing(&blocks.freed, address);
-    if (!block && forgotten.root)
-        forgotten_check(address);
-    return block;
-}
 
 static inline enum allocation_kind block_kind(const struct block *block)
 {
@@ -100,22 +68,50 @@ static inline struct place block_place(const struct block *block)
     return block->site->key.place;
 }
 
-static inline struct blocks *blocks_index(const struct site *site)
-{
-    return allocation_kind_has(site->key.kind, TRAIT_SUBALLOCATION) ? &suballocations : &blocks;
-}
+/* Creates the block's activity if it has none yet. NULL when memory ran out. */
+struct activity *activity_of(struct block *block);
 
-static inline struct block *blocks_after(const struct block *block)
-{
-    return block ? (struct block *)ranges_ceiling(&blocks_index(block->site)->live,
-                                                  block->range.start + 1)
-                 : NULL;
-}
+/* Replaces whatever it overlaps in its index, live or freed. NULL when memory ran out. */
+struct block *blocks_add(struct site *site, uintptr_t start, size_t size);
+/* Moves a live block to the history. */
+void blocks_retire(struct block *block);
+/* Drops a block, live or freed, without a trace. */
+void blocks_forget(struct block *block);
 
-/* Visits live blocks by address. The body may retire or forget the block it is given. */
-#define BLOCKS_FOR_EACH(each) INDEX_FOR_EACH(each, blocks)
-#define SUBALLOCATIONS_FOR_EACH(each) INDEX_FOR_EACH(each, suballocations)
-#define INDEX_FOR_EACH(each, index)                                             \
-    for (struct block *each = (struct block *)ranges_ceiling(&(index).live, 0), \
-                      *after = blocks_after(each);                              \
-         each; each = after, after = blocks_after(each))
+/* The look-ups return NULL if there is no such block. Those named blocks_* skip suballocations. */
+struct block *blocks_live_at(uintptr_t address);
+/* Marks the report incomplete if the block that was there has left the history. */
+struct block *blocks_freed_at(uintptr_t address);
+/* The first live block that starts at or after the address. */
+struct block *blocks_live_from(uintptr_t address);
+/* The last live block that starts at or before the address. */
+struct block *blocks_live_up_to(uintptr_t address);
+/* The next live block in the index that this one is in. NULL for NULL. */
+struct block *blocks_after(const struct block *block);
+
+/* Changes whenever a block becomes live or stops being so. */
+uint64_t blocks_version(void);
+/* How many blocks were ever moved to the history. */
+uint64_t blocks_retired_count(void);
+
+/* The bounds of all blocks that there ever were, but for synthetic ones. 0 before the first. */
+uintptr_t blocks_lowest_address(void);
+uintptr_t blocks_highest_address(void);
+bool blocks_bounds_include(uintptr_t address);
+/* A quick test that spares most look-ups: false if no block can ever have been at the address. */
+bool blocks_may_lie_at(uintptr_t address);
+
+struct block *suballocation_live_at(uintptr_t address);
+struct block *suballocation_freed_at(uintptr_t address);
+struct block *suballocation_live_from(uintptr_t address);
+uint64_t suballocations_version(void);
+bool suballocations_ever_made(void);
+/* Forgets all that overlap the range, live or freed. */
+void suballocations_forget_in(const struct range *range);
+
+/* Visit the live ones by address. The body may retire or forget the one that it is given. */
+#define BLOCKS_FOR_EACH(each) BLOCKS_FOR_EACH_FROM(each, blocks_live_from(0))
+#define SUBALLOCATIONS_FOR_EACH(each) BLOCKS_FOR_EACH_FROM(each, suballocation_live_from(0))
+#define BLOCKS_FOR_EACH_FROM(each, first)                                 \
+    for (struct block *each = (first), *after = blocks_after(each); each; \
+         each = after, after = blocks_after(each))

@@ -27,7 +27,7 @@ static bool is_known(int device)
 struct device_traits device_traits(struct call *call, int device)
 {
     struct device_traits traits = {0};
-    if (!is_known(device) || !call->backend->describe_device)
+    if (!is_known(device) || !call->backend->queries.describe_device)
         return traits;
     core_lock();
     bool asked = devices[device].asked == call->backend;
@@ -35,7 +35,7 @@ struct device_traits device_traits(struct call *call, int device)
     core_unlock();
     if (asked)
         return traits;
-    call->backend->describe_device(call, device, &traits);
+    call->backend->queries.describe_device(call, device, &traits);
     core_lock();
     devices[device].asked = call->backend;
     devices[device].traits = traits;

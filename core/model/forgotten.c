@@ -8,7 +8,7 @@
 
 enum { ALIGNMENT = 512 }; /* neighbours lie less far apart, and become one range */
 
-PER_PROCESS struct ranges forgotten;
+static PER_PROCESS struct ranges forgotten;
 
 static void insert(uintptr_t start, uintptr_t end)
 {
@@ -51,9 +51,9 @@ void forgotten_remove(uintptr_t start, size_t size)
     }
 }
 
-COLD void forgotten_check(uintptr_t address)
+void forgotten_check(uintptr_t address)
 {
-    if (ranges_containing(&forgotten, address))
+    if (forgotten.root && ranges_containing(&forgotten, address))
         tracking_gap("the program used the address of a freed block that had left the history; "
                      "history=N keeps more");
 }

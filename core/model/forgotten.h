@@ -1,9 +1,8 @@
 /* The device addresses whose freed blocks have left the history. Needs the lock. */
 #pragma once
 
-#include "core/base/ranges.h"
-
-extern struct ranges forgotten;
+#include <stddef.h>
+#include <stdint.h>
 
 void forgotten_add(uintptr_t start, size_t size);
 /* The addresses have been given out again. */

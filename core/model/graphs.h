@@ -29,7 +29,7 @@ struct graph {
     size_t count, capacity;
     /* A summary, so that a replay need not visit every kernel. */
     size_t launches, memory_steps, allocations, signals;
-    uint64_t checked; /* 1 more than blocks.retired at the last check; 0 after a change */
+    uint64_t checked; /* 1 more than blocks_retired_count() at the last check; 0 after a change */
     size_t cursor; /* where the last search for a node ended; programs go through them in order */
     bool frees_on_launch;
 };

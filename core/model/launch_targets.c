@@ -22,16 +22,16 @@ static PER_PROCESS struct region {
 
 NOINLINE static void look_up(struct region *region, uintptr_t address)
 {
-    struct range *before = ranges_floor(&blocks.live, address);
-    *region = (struct region){.changes = blocks.changes};
-    if (before && address < range_end(before)) {
-        region->start = before->start;
-        region->size = before->size;
-        region->block = (struct block *)before;
+    struct block *before = blocks_live_up_to(address);
+    *region = (struct region){.changes = blocks_version()};
+    if (before && address < range_end(&before->range)) {
+        region->start = before->range.start;
+        region->size = before->range.size;
+        region->block = before;
     } else {
-        const struct range *after = ranges_ceiling(&blocks.live, address);
-        region->start = before ? range_end(before) : 0;
-        region->size = (after ? after->start : UINTPTR_MAX) - region->start;
+        const struct block *after = blocks_live_from(address);
+        region->start = before ? range_end(&before->range) : 0;
+        region->size = (after ? after->range.start : UINTPTR_MAX) - region->start;
     }
 }
 
@@ -41,7 +41,7 @@ static struct region *region_of(uintptr_t address)
     if (!blocks_may_lie_at(address))
         return NULL;
     struct region *region = &regions[(address >> GRANULE_BITS) % REGIONS];
-    if (address - region->start >= region->size || region->changes != blocks.changes)
+    if (address - region->start >= region->size || region->changes != blocks_version())
         look_up(region, address);
     return region->block ? region : NULL;
 }

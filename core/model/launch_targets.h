@@ -17,8 +17,8 @@ struct launch_targets {
 
 static inline bool is_near_blocks(uintptr_t value)
 {
-    return value + LARGEST_SHIFT - blocks.lowest <=
-           blocks.highest - blocks.lowest + 2 * LARGEST_SHIFT;
+    return value + LARGEST_SHIFT - blocks_lowest_address() <=
+           blocks_highest_address() - blocks_lowest_address() + 2 * LARGEST_SHIFT;
 }
 
 /* Leaves out the words that say nothing new of their block. */

@@ -2,11 +2,11 @@
 #include "core/model/order.h"
 
 #include "core/base/compiler.h"
+#include "core/base/table.h"
 #include "core/base/tracking.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
 #include "core/interface/operations.h"
-#include "core/model/resources.h"
 
 #include <string.h>
 
@@ -24,6 +24,13 @@ struct timeline {
     uint64_t after[TIMELINES]; /* what its next work comes after */
 };
 
+struct stream {
+    struct entry entry;
+    uintptr_t handle;
+    struct stream_traits traits;
+};
+
+static PER_PROCESS struct table streams;
 static PER_PROCESS struct {
     struct timeline timelines[TIMELINES];
     unsigned used, recent;
@@ -79,8 +86,8 @@ static bool is_default(uintptr_t stream)
 
 NOINLINE static struct timeline *begin_timeline(const struct call *call, struct identity identity)
 {
-    const struct resource *stream =
-        is_default(call->stream) ? NULL : resources_find((struct handle){.value = call->stream});
+    const struct stream *row = table_find(&streams, &call->stream, sizeof call->stream);
+    const struct stream_traits *stream = row ? &row->traits : NULL;
     struct timeline *timeline = take_timeline();
     *timeline =
         (struct timeline){identity, stream ? stream->device : call->device,
@@ -250,8 +257,18 @@ void order_assume_device_finished(const struct call *call, int device)
     }
 }
 
+void order_add_stream(uintptr_t stream, struct stream_traits traits)
+{
+    struct stream *row = table_obtain(&streams, &stream, sizeof stream, sizeof *row);
+    if (row)
+        row->traits = traits;
+}
+
 void order_forget_stream(uintptr_t stream)
 {
+    struct stream *row = table_find(&streams, &stream, sizeof stream);
+    if (row)
+        table_remove(&streams, row, sizeof *row);
     for (unsigned i = 0; i < state.used; i++)
         if (state.timelines[i].identity.stream == stream)
             state.timelines[i].identity.stream = 0;

@@ -46,4 +46,13 @@ void order_finish_moment(uint64_t moment);
 /* The host may learn of the end of the stream's work, or with NULL of all work, unseen. */
 void order_assume_finished(struct call *call);
 void order_assume_device_finished(const struct call *call, int device);
+
+/* What a stream was created with. */
+struct stream_traits {
+    int device;
+    uintptr_t context;    /* as in struct call */
+    bool is_non_blocking; /* it does not wait for the legacy stream */
+};
+
+void order_add_stream(uintptr_t stream, struct stream_traits traits);
 void order_forget_stream(uintptr_t stream);

@@ -13,14 +13,6 @@
 
 enum { LANES = 4 };
 
-void candidates_add(struct pointer_candidates *words, struct pointer_candidate word)
-{
-    if (words->count < words->capacity)
-        words->items[words->count++] = word;
-    else
-        words->is_partial = true;
-}
-
 /* Addresses lie in or above the mappings, or else in a program that is linked to a low address. */
 struct sieve {
     uintptr_t lowest, highest, program, heap_end;
@@ -29,13 +21,16 @@ struct sieve {
 static struct sieve sieve_for(enum candidate_origin origin)
 {
     uintptr_t program = modules_lowest_address(), end = (uintptr_t)1 << 48;
-    uintptr_t mappings = (uintptr_t)&blocks / 2, heap_end = (uintptr_t)__curbrk;
-    uintptr_t before_blocks = blocks.lowest > LARGEST_SHIFT ? blocks.lowest - LARGEST_SHIFT : 0;
-    uintptr_t lowest = blocks.lowest && blocks.lowest < program ? blocks.lowest : program;
-    uintptr_t high = blocks.lowest && before_blocks < mappings ? before_blocks : mappings;
+    uintptr_t mappings = (uintptr_t)&totals / 2, heap_end = (uintptr_t)__curbrk;
+    uintptr_t before_blocks =
+        blocks_lowest_address() > LARGEST_SHIFT ? blocks_lowest_address() - LARGEST_SHIFT : 0;
+    uintptr_t lowest = blocks_lowest_address() && blocks_lowest_address() < program
+                           ? blocks_lowest_address()
+                           : program;
+    uintptr_t high = blocks_lowest_address() && before_blocks < mappings ? before_blocks : mappings;
     /* A struct is full of pairs of small numbers, which look like addresses in between. */
     return (struct sieve){origin != ORIGIN_ARGUMENT && high > lowest ? high : lowest,
-                          blocks.highest < end ? end : blocks.highest, program,
+                          blocks_highest_address() < end ? end : blocks_highest_address(), program,
                           heap_end > program ? heap_end : program};
 }
 
@@ -57,10 +52,10 @@ static uintptr_t value_at(const char *bytes, size_t at)
 }
 
 static void add_from(struct pointer_candidates *words, const char *bytes, size_t at,
-                     struct pointer_candidate model)
+                     struct pointer_candidate first)
 {
-    candidates_add(words, (struct pointer_candidate){value_at(bytes, at), model.offset + at,
-                                                     model.argument, model.origin, model.kind});
+    candidates_add(words, (struct pointer_candidate){value_at(bytes, at), first.offset + at,
+                                                     first.argument, first.origin, first.kind});
 }
 
 /* A bit for each word that passes, of 4 to 64. A branch for each could not be predicted. */
@@ -75,25 +70,25 @@ static uint64_t sift(const char *bytes, size_t count, struct sieve sieve)
 }
 
 static void scan(struct pointer_candidates *words, const char *bytes, size_t size,
-                 struct pointer_candidate model, struct sieve sieve)
+                 struct pointer_candidate first, struct sieve sieve)
 {
     struct pointer_candidates found = *words; /* which the compiler can keep in registers */
     size_t at = 0;
     for (size_t count; (count = (size - at) / WORD / LANES * LANES); at += count * WORD) {
         count = count < 64 ? count : 64;
         for (uint64_t passed = sift(bytes + at, count, sieve); passed; passed &= passed - 1)
-            add_from(&found, bytes, at + __builtin_ctzl(passed) * WORD, model);
+            add_from(&found, bytes, at + __builtin_ctzl(passed) * WORD, first);
     }
     for (; size - at >= WORD; at += WORD)
         if (passes(value_at(bytes, at), sieve))
-            add_from(&found, bytes, at, model);
+            add_from(&found, bytes, at, first);
     *words = found;
 }
 
 void candidates_scan(struct pointer_candidates *words, const void *bytes, size_t size,
-                     struct pointer_candidate model)
+                     struct pointer_candidate first)
 {
-    scan(words, bytes, size, model, sieve_for(model.origin));
+    scan(words, bytes, size, first, sieve_for(first.origin));
 }
 
 /* NULL unless a word of it is there. */
@@ -139,20 +134,4 @@ HOT ARCH_WIDE_VECTORS void candidates_of_arguments(struct pointer_candidates *wo
                            word); /* OpenMP's stand-ins for device addresses have the top bit */
         }
     }
-}
-
-struct pointer_candidates candidates_keep(const struct pointer_candidates *words)
-{
-    size_t size = words->count * sizeof *words->items;
-    struct pointer_candidate *items = size ? arena_allocate(size) : NULL;
-    if (!items)
-        return (struct pointer_candidates){.is_partial = words->is_partial};
-    return (struct pointer_candidates){memcpy(items, words->items, size), words->count,
-                                       words->count, words->is_partial};
-}
-
-void candidates_free(struct pointer_candidates *words)
-{
-    arena_free(words->items, words->capacity * sizeof *words->items);
-    *words = (struct pointer_candidates){0};
 }

@@ -1,10 +1,15 @@
 /* How many operations of each sort the process has made. Needs the lock. */
 #pragma once
 
-#include "core/model/resources.h"
+#include "core/interface/counters.h"
 
 #include <stdint.h>
 
 extern struct totals {
     uint64_t allocations, frees, copies, memsets, launches, resources;
 } totals;
+
+/* For a block or a resource that is being made. */
+serial_t serial_next(void);
+/* Of the newest block or resource, or 0. Whatever is made later has a greater one. */
+serial_t serial_last(void);

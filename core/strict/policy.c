@@ -50,7 +50,7 @@ bool strict_changes_blocks(void)
 
 static bool applies(const struct call *call)
 {
-    return call->backend->poison && !call->captured && !device_faulted && !tracking.stopped &&
+    return call->backend->device_ops && !call->captured && !device_faulted && !tracking.stopped &&
            strict_changes_blocks();
 }
 
@@ -73,8 +73,8 @@ static bool may_export_blocks(const struct backend *backend)
 {
 #define NO_GUARDS "so blocks have red zones and no guard pages; guard_pages=1 overrides that"
     static _Atomic enum { UNREAD, EXPORTS, DOES_NOT } executable;
-    if (executable == UNREAD && backend->ipc_export)
-        executable = executable_calls(backend->ipc_export) ? EXPORTS : DOES_NOT;
+    if (executable == UNREAD && backend->runtime.ipc_export)
+        executable = executable_calls(backend->runtime.ipc_export) ? EXPORTS : DOES_NOT;
     modules_refresh();
     core_lock();
     bool communicates = modules_include_communicator();
@@ -90,19 +90,19 @@ static bool wants_guard(struct call *call, const struct allocation *allocation)
 {
     if (!FEATURE_IS_ON(guard_pages) || allocation->kind != BLOCK_DEVICE ||
         allocation->place.space != SPACE_DEVICE || captures_are_open() ||
-        (call->backend->has_open_capture && call->backend->has_open_capture()))
+        (call->backend->queries.has_open_capture && call->backend->queries.has_open_capture()))
         return false;
     return options.guard_pages == FEATURE_ON || !may_export_blocks(call->backend);
 }
 
 static bool grant_all(struct call *call, struct device_span memory)
 {
-    bool granted = call->backend->grant(call, memory, memory.place.device);
+    bool granted = call->backend->device_ops->grant(call, memory, memory.place.device);
     for (int device = 0; device < MOST_GPUS && granted; device++) {
         core_lock();
         bool is_peer = device_has_peer(device, memory.place.device);
         core_unlock();
-        granted = !is_peer || call->backend->grant(call, memory, device);
+        granted = !is_peer || call->backend->device_ops->grant(call, memory, device);
     }
     return granted;
 }
@@ -112,12 +112,12 @@ static void guard(struct call *call, struct allocation *allocation, size_t granu
 {
     const struct backend *backend = call->backend;
     size_t size = allocation->size, mapped = round_up(size, granule);
-    struct device_span all = {backend->reserve(call, mapped + 2 * granule), mapped + 2 * granule,
-                              allocation->place, allocation->context};
+    struct device_span all = {backend->device_ops->reserve(call, mapped + 2 * granule),
+                              mapped + 2 * granule, allocation->place, allocation->context};
     struct device_span memory = {all.start + granule, mapped, all.place, all.context};
     if (!all.start)
         return;
-    bool is_mapped = backend->map(call, memory);
+    bool is_mapped = backend->device_ops->map(call, memory);
     if (is_mapped && grant_all(call, memory)) {
         allocation->address = memory.start;
         allocation->total = mapped;
@@ -126,16 +126,17 @@ static void guard(struct call *call, struct allocation *allocation, size_t granu
         return;
     }
     if (is_mapped)
-        backend->unmap(call, memory);
-    backend->unreserve(call, all);
+        backend->device_ops->unmap(call, memory);
+    backend->device_ops->unreserve(call, all);
 }
 
 static size_t front_zone(const struct call *call, const struct allocation *allocation)
 {
     if (allocation->place.space != SPACE_DEVICE)
         return allocation->size < PAGE_ZONE ? ZONE : PAGE_ZONE;
-    bool can_be_exported =
-        allocation->kind == BLOCK_POOLED ? has_shared_pool : call->backend->ipc_export != NULL;
+    bool can_be_exported = allocation->kind == BLOCK_POOLED
+                               ? has_shared_pool
+                               : call->backend->runtime.ipc_export != NULL;
     return can_be_exported ? 0 : ZONE;
 }
 
@@ -202,13 +203,14 @@ static bool poison_fresh(struct call *call, const struct padding *padding)
     /* Poison would move all of a managed block to the GPU, and pinned memory is the host's to fill.
      */
     if (FEATURE_IS_ON(poison) && padding->memory.place.space == SPACE_DEVICE)
-        return backend->poison(
+        return backend->device_ops->poison(
             call, padding_slice(padding, zones.start - zones.start % 2, rear.start + rear.size),
             padding->is_pooled);
     if (padding->memory.place.space != SPACE_DEVICE) /* where programs rely on fresh zeros */
         rear = padding_slice(padding, user.end, rear.start + rear.size);
-    return (zones.start == user.start || backend->poison(call, front, padding->is_pooled)) &&
-           (zones.end == user.end || backend->poison(call, rear, padding->is_pooled));
+    return (zones.start == user.start ||
+            backend->device_ops->poison(call, front, padding->is_pooled)) &&
+           (zones.end == user.end || backend->device_ops->poison(call, rear, padding->is_pooled));
 }
 
 void strict_apply_padding(struct call *call, struct allocation *allocation)
@@ -316,7 +318,7 @@ void strict_grant_peer(struct call *call, int peer)
 {
     for (struct padding padding = {0}; has_paddings && padding_next(call->backend, &padding);)
         if (padding.is_guarded && !padding.is_settled && padding.memory.place.device == peer)
-            call->backend->grant(call, padding.memory, call->device);
+            call->backend->device_ops->grant(call, padding.memory, call->device);
 }
 
 bool strict_guards(uintptr_t address)

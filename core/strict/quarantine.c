@@ -86,7 +86,7 @@ void quarantine_settle(struct call *call, bool device_is_idle)
     for (struct padding *padding; (padding = take_finished(call, device_is_idle));) {
         red_zones_check(call, padding);
         if (padding->is_guarded)
-            padding->backend->unmap(call, padding->memory);
+            padding->backend->device_ops->unmap(call, padding->memory);
         else if (FEATURE_IS_ON(poison) && FEATURE_IS_ON(quarantine) && !padding->is_freed_in_stream)
             padding->is_spoiled |= !red_zones_poison_freed(call, padding, false);
         padding->is_settled = true;
@@ -104,12 +104,12 @@ static void discard(struct call *call, struct padding *padding, bool has_memory)
     arena_free(padding, sizeof *padding);
     core_unlock();
     if (gone.is_guarded && !gone.is_settled)
-        gone.backend->unmap(call, gone.memory);
+        gone.backend->device_ops->unmap(call, gone.memory);
     if (gone.is_guarded)
-        gone.backend->unreserve(call,
-                                padding_slice(&gone, gone.range.start, range_end(&gone.range)));
+        gone.backend->device_ops->unreserve(
+            call, padding_slice(&gone, gone.range.start, range_end(&gone.range)));
     else if (has_memory)
-        gone.backend->release(call, gone.memory, gone.is_pooled);
+        gone.backend->device_ops->release(call, gone.memory, gone.is_pooled);
 }
 
 static struct padding *take_surplus(const struct call *call, size_t budget, bool may_wait)

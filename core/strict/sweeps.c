@@ -14,7 +14,7 @@
 
 void sweep_finished(struct call *call)
 {
-    if (!has_paddings || device_faulted || !call->backend->read)
+    if (!has_paddings || device_faulted || !call->backend->device_ops)
         return;
     for (struct padding padding; red_zones_take_due(call->backend, &padding);)
         red_zones_check(call, &padding);

@@ -44,7 +44,7 @@ static bool is_a_runtimes(const void *function)
         return false;
     const char *file = basename(path);
     BACKENDS_FOR_EACH(backend) {
-        for (const char *const *prefix = (*backend)->runtime_modules; prefix && *prefix; prefix++)
+        for (const char *const *prefix = (*backend)->runtime.modules; prefix && *prefix; prefix++)
             if (strncmp(file, *prefix, strlen(*prefix)) == 0)
                 return true;
     }

@@ -35,7 +35,7 @@ static void history_keeps_only_the_newest(void **state)
     assert_non_null(blocks_freed_at(0x3063));
     assert_null(blocks_freed_at(0x3064));
     assert_null(blocks_live_at(0x5000));
-    assert_int_equal(blocks.freed_count, 3);
+    assert_non_null(blocks_freed_at(0x5000));
 }
 
 static void reuse_of_an_address_ends_its_history(void **state)

@@ -20,6 +20,7 @@
 #include "core/model/paddings.h"
 #include "core/model/pointer_scan.h"
 #include "core/model/suballocations.h"
+#include "core/queries/locate.h"
 
 enum verdict { VERDICT_NONE, VERDICT_HARMLESS, VERDICT_FREED, VERDICT_HOST };
 
@@ -113,7 +114,7 @@ static void apply_memo(const struct call *call, const struct work *launch,
 {
     memo->value = word.value;
     memo->row = apply(call, launch, word, memo->verdict);
-    memo->changes = blocks.changes + suballocations.changes;
+    memo->changes = blocks_version() + suballocations_version();
 }
 
 /* cuBLAS hands the same host addresses to its kernels all the time. */
@@ -122,7 +123,7 @@ static bool repeats_finding(const struct call *call, const struct work *launch,
 {
     const struct memo *memo = memo_for(launch, word);
     return memo->row && memo->value == word.value &&
-           memo->changes == blocks.changes + suballocations.changes && !call->muted &&
+           memo->changes == blocks_version() + suballocations_version() && !call->muted &&
            findings_repeat(memo->row);
 }
 
@@ -148,8 +149,8 @@ static void scan_live(const struct call *call, const struct work *launch,
 static bool may_be_shifted(uintptr_t value, const struct block *freed)
 {
     enum { ONE_ELEMENT = 16, ONE_ROW = 1 << 16 };
-    const struct block *next = (const struct block *)ranges_ceiling(&blocks.live, value);
-    if (!next || block_kind(next) == BLOCK_REGISTERED || next->site->backend->may_use_heap)
+    const struct block *next = blocks_live_from(value);
+    if (!next || block_kind(next) == BLOCK_REGISTERED || next->site->backend->runtime.may_use_heap)
         return false;
     return freed ? value != freed->range.start && next->range.start - value <= ONE_ELEMENT
                  : next->range.start - value <= ONE_ROW;
@@ -158,7 +159,7 @@ static bool may_be_shifted(uintptr_t value, const struct block *freed)
 /* The main heap is mapped throughout, and a runtime owns none of it until it has a block there. */
 static bool verdict_holds(const struct memo *memo, uintptr_t value, const struct block *freed)
 {
-    bool heap_had_blocks = blocks.lowest && blocks.lowest < (uintptr_t)__curbrk;
+    bool heap_had_blocks = blocks_lowest_address() && blocks_lowest_address() < (uintptr_t)__curbrk;
     if (!memo->verdict || memo->serial != (freed ? freed->serial : 0))
         return false;
     return memo->value == value ||
@@ -168,7 +169,7 @@ static bool verdict_holds(const struct memo *memo, uintptr_t value, const struct
 NOINLINE static void scan_other(struct call *call, const struct work *launch,
                                 struct pointer_candidate word, struct unresolved *unresolved)
 {
-    bool is_near = word.value >= blocks.lowest && word.value < blocks.highest;
+    bool is_near = blocks_bounds_include(word.value);
     struct block *freed = is_near ? blocks_freed_at(word.value) : NULL;
     /* A graph's own allocations are freed by the replay that uses them. */
     if ((freed && freed->freed_stack == launch->stack) ||
@@ -209,7 +210,7 @@ void arguments_check(struct call *call, const struct work *launch,
                      const struct pointer_candidates *words, const struct launch_targets *targets,
                      struct unresolved *unresolved)
 {
-    for (uint32_t i = 0; suballocations.lowest && i < words->count; i++)
+    for (uint32_t i = 0; suballocations_ever_made() && i < words->count; i++)
         scan_suballocation(call, launch, words->items[i]);
     for (const struct launch_target *each = targets->items; each < targets->items + targets->count;
          each++) {
@@ -234,7 +235,7 @@ static enum verdict examine(struct call *call, struct pointer_candidate word,
         return VERDICT_HARMLESS;
     /* A CPU device's memory is ordinary, freed or not. */
     if (freed && block_kind(freed) != BLOCK_REGISTERED &&
-        (call->backend->may_use_heap || !host_is_ordinary_memory(word.value)))
+        (call->backend->runtime.may_use_heap || !host_is_ordinary_memory(word.value)))
         return VERDICT_FREED;
     return is_readable ? VERDICT_HOST : VERDICT_HARMLESS;
 }

@@ -20,6 +20,7 @@
 #include "core/model/readable.h"
 #include "core/model/resources.h"
 #include "core/model/suballocations.h"
+#include "core/queries/locate.h"
 
 /* A copy that begins this near to a block's end is taken to have been meant for that block. */
 enum { NEAR = 4096 };
@@ -156,7 +157,7 @@ NOINLINE static void check_in_suballocation(const struct access *access)
 static bool check_recorded(const struct access *access)
 {
     const struct block *block = NULL;
-    if (suballocations.lowest && access->side->stated != STATED_ARRAY)
+    if (suballocations_ever_made() && access->side->stated != STATED_ARRAY)
         check_in_suballocation(access);
     if (access->side->stated == STATED_ARRAY)
         check_array(access);
@@ -171,15 +172,14 @@ static bool check_recorded(const struct access *access)
 
 static void report_stray(const struct access *access)
 {
-    const struct range *before = ranges_floor(&blocks.live, access->start);
-    const struct range *after = ranges_ceiling(&blocks.live, access->start);
-    size_t behind = before ? access->start - range_end(before) : SIZE_MAX;
-    size_t ahead = after ? after->start - access->start : SIZE_MAX;
+    const struct block *before = blocks_live_up_to(access->start);
+    const struct block *after = blocks_live_from(access->start);
+    size_t behind = before ? access->start - range_end(&before->range) : SIZE_MAX;
+    size_t ahead = after ? after->range.start - access->start : SIZE_MAX;
     if (ahead < access->size && ahead < behind)
-        report(access, REASON_OUT_OF_BOUNDS_UNDERRUN, (const struct block *)after, ahead);
+        report(access, REASON_OUT_OF_BOUNDS_UNDERRUN, after, ahead);
     else if (behind < NEAR)
-        report(access, REASON_OUT_OF_BOUNDS_OVERRUN, (const struct block *)before,
-               multiply_add(behind, 1, access->size));
+        report(access, REASON_OUT_OF_BOUNDS_OVERRUN, before, multiply_add(behind, 1, access->size));
     else
         report(access, REASON_OUT_OF_BOUNDS_WILD, NULL, 0);
 }
@@ -192,9 +192,9 @@ static void check_disowned(const struct access *access)
     bool was_freed = freed && block_kind(freed) != BLOCK_REGISTERED;
     /* A graph's steps are played in the order of their making, which may put a free early. */
     bool freed_by_this_call = was_freed && freed->freed_stack == access->call->stack;
-    const struct range *before = ranges_floor(&blocks.live, access->start);
-    bool in_slack = before && access->start - range_end(before) < NEAR &&
-                    block_place((const struct block *)before).space == SPACE_DEVICE;
+    const struct block *before = blocks_live_up_to(access->start);
+    bool in_slack = before && access->start - range_end(&before->range) < NEAR &&
+                    block_place(before).space == SPACE_DEVICE;
     core_unlock();
     bool stated_device = access->side->stated == STATED_DEVICE;
     bool is_hidden = padding_hides(access->start);

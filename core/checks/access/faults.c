@@ -14,7 +14,6 @@
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
 #include "core/model/blocks.h"
-#include "core/model/breadcrumbs.h"
 #include "core/model/devices.h"
 #include "core/model/graphs.h"
 #include "core/model/order.h"
@@ -22,6 +21,7 @@
 #include "core/model/pointer_scan.h"
 #include "core/model/recent_launches.h"
 #include "core/model/suballocations.h"
+#include "core/queries/breadcrumbs.h"
 #include "core/stacks/stacks.h"
 
 enum { MOST_SITES = 64 };
@@ -244,7 +244,8 @@ static bool is_in_fault_handler(const struct stack *stack)
     for (size_t i = 0; stack && i < stack_depth(stack); i++) {
         const struct module *module = modules_find(stack->frames[i], stack_modules_version(stack));
         BACKENDS_FOR_EACH(backend) {
-            if (module && (*backend)->aborts_in && module_is_among(module, (*backend)->aborts_in))
+            if (module && (*backend)->runtime.aborts_in &&
+                module_is_among(module, (*backend)->runtime.aborts_in))
                 return true;
         }
     }

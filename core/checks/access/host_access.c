@@ -40,8 +40,8 @@ static bool host_can_touch(const struct allocation *allocation)
 
 void host_access_protect(const struct call *call, const struct allocation *allocation)
 {
-    if (options.rules == RULES_PORTABLE && !allocation->is_shared && !call->backend->may_use_heap &&
-        allocation->place.space == SPACE_DEVICE &&
+    if (options.rules == RULES_PORTABLE && !allocation->is_shared &&
+        !call->backend->runtime.may_use_heap && allocation->place.space == SPACE_DEVICE &&
         (allocation->kind == BLOCK_DEVICE || allocation->kind == BLOCK_POOLED) &&
         allocation->address % getpagesize() == 0 && host_can_touch(allocation) &&
         mprotect((void *)allocation->address, allocation->size, PROT_NONE) == 0)

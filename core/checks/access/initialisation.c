@@ -20,7 +20,7 @@ static bool distrusts_variables;
 
 void initialisation_lose_track(void)
 {
-    last_unknown = blocks.last_serial;
+    last_unknown = serial_last();
 }
 
 void initialisation_distrust_variables(void)

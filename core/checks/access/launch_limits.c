@@ -75,10 +75,10 @@ NOINLINE void launch_limits_check(struct call *call, const struct launch *launch
 {
     static const char *const axes[] = {"x", "y", "z"};
     ASSERT_UNLOCKED();
-    if (!launch->function || !call->backend->launch_limits)
+    if (!launch->function || !call->backend->queries.launch_limits)
         return;
     struct launch_limits limits = {0};
-    call->backend->launch_limits(call, launch, &limits);
+    call->backend->queries.launch_limits(call, launch, &limits);
     int axis = empty_axis(launch);
     if (axis < 0) {
         check_sizes(call, launch, &limits);

@@ -64,8 +64,8 @@ static uintptr_t first_change(struct call *call, const struct padding *padding, 
 {
     size_t size = end - start < LONGEST_CHECK ? end - start : LONGEST_CHECK;
     char *bytes = size ? malloc(size) : NULL;
-    bool was_read =
-        bytes && padding->backend->read(call, padding_slice(padding, start, start + size), bytes);
+    bool was_read = bytes && padding->backend->device_ops->read(
+                                 call, padding_slice(padding, start, start + size), bytes);
     size_t length = was_read ? poison_length(bytes, size, start) : size;
     free(bytes);
     return length < size ? start + length : 0;
@@ -145,7 +145,7 @@ bool red_zones_poison_freed(struct call *call, const struct padding *padding, bo
         padding_slice(padding, padding->user.start, padding->user.end + padding->user.end % 2);
     if (body.place.space != SPACE_DEVICE && body.size > LONGEST_CHECK)
         body.size = LONGEST_CHECK;
-    return padding->backend->poison(call, body, in_stream);
+    return padding->backend->device_ops->poison(call, body, in_stream);
 }
 
 void red_zones_check_freed(struct call *call, const struct padding *seen)

@@ -10,6 +10,7 @@
 #include "core/interface/spaces.h"
 #include "core/model/blocks.h"
 #include "core/model/suballocations.h"
+#include "core/queries/locate.h"
 #include "core/stacks/stacks.h"
 
 static enum space space_of_unrecorded(const struct call *call, uintptr_t address)

@@ -49,7 +49,7 @@ static void search(const struct reach_request *request)
         if (state.search == REACH_FAILED)
             tracking_gap(
                 "the search for pointers to blocks could not be finished, so leaks are only notes");
-        state.serial = blocks.last_serial;
+        state.serial = serial_last();
         state.modules_version = version;
         core_unlock();
     }
@@ -84,8 +84,7 @@ void leaks_search_before_exit(bool main_has_returned)
 
 void leaks_search_at_end(enum process_end end, const ucontext_t *interrupted)
 {
-    if (end == END_CRASHED || tracking.stopped ||
-        (state.exiting && state.serial == blocks.last_serial))
+    if (end == END_CRASHED || tracking.stopped || (state.exiting && state.serial == serial_last()))
         return;
     /* Destructors have taken apart what held the older blocks. */
     struct reach_request request = {.keeps_holders = state.exiting, .is_last = true};
@@ -206,7 +205,7 @@ static void judge(uintptr_t context, struct occasion occasion)
         if (!context || block->ownership.context == context)
             judge_block(block, occasion);
     }
-    TABLE_FOR_EACH(struct resource, resource, &resources) {
+    RESOURCES_FOR_EACH(resource) {
         if (!context || resource->ownership.context == context)
             judge_resource(resource, occasion);
     }
@@ -221,8 +220,7 @@ void leaks_report(enum process_end end)
     struct occasion occasion = {.excuse = excuse, .is_cut_short = end == END_TERMINATED};
     judge(0, occasion);
     /* A pool's own tables hold the addresses of its parts, so that excuses nothing. */
-    SUBALLOCATIONS_FOR_EACH(part)
-    {
+    SUBALLOCATIONS_FOR_EACH(part) {
         judge_block(part, occasion);
     }
 }
@@ -242,8 +240,7 @@ void leaks_judge_since(uint64_t checkpoint)
     BLOCKS_FOR_EACH(block) {
         judge_since(block, checkpoint);
     }
-    SUBALLOCATIONS_FOR_EACH(part)
-    {
+    SUBALLOCATIONS_FOR_EACH(part) {
         judge_since(part, checkpoint);
     }
 }

@@ -67,7 +67,7 @@ static void hold(struct search *search, struct ownership *ownership, uintptr_t h
 /* Whoever holds an object can work out the address of a part of it that is registered. */
 static void hold_registrations(struct search *search, const struct walk_step *step)
 {
-    for (struct block *block = (struct block *)ranges_ceiling(&blocks.live, step->span.start);
+    for (struct block *block = blocks_live_from(step->span.start);
          block && block->range.start < step->span.end; block = blocks_after(block)) {
         if (block_kind(block) == BLOCK_REGISTERED)
             hold(search, &block->ownership, step->origin ? step->origin : block->range.start);
@@ -194,7 +194,7 @@ static void expect_sought(struct search *search)
     BLOCKS_FOR_EACH(block) {
         heap_expect(search->walk.heap, block->range.start, block->range.size);
     }
-    TABLE_FOR_EACH(struct resource, resource, &resources) {
+    RESOURCES_FOR_EACH(resource) {
         heap_expect(search->walk.heap, resource->handle.value, 1);
     }
 }
@@ -267,7 +267,7 @@ static void count_unheld(struct search *search)
         search->unheld += is_sought(search, &block->ownership);
         search->has_registrations |= block_kind(block) == BLOCK_REGISTERED;
     }
-    TABLE_FOR_EACH(struct resource, resource, &resources) {
+    RESOURCES_FOR_EACH(resource) {
         if (!keeps_holders)
             resource->ownership.holder = 0;
         search->unheld += !resource->handle.scope && is_sought(search, &resource->ownership);

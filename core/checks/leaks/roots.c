@@ -40,7 +40,7 @@ static bool is_in(struct span span, uintptr_t address)
 static const struct backend *backend_of(const struct module *module)
 {
     BACKENDS_FOR_EACH(backend) {
-        if (module_is_among(module, (*backend)->runtime_modules))
+        if (module_is_among(module, (*backend)->runtime.modules))
             return *backend;
     }
     return NULL;
@@ -51,7 +51,7 @@ enum module_role roots_role(const struct module *module)
     static const char *const system_modules[] = {
         "libc.so",     "libc-2",      "ld-",         "libasan.so",   "libtsan.so", "liblsan.so",
         "libjemalloc", "libtcmalloc", "libmimalloc", "libtbbmalloc", NULL};
-    if (module_is_among(module, system_modules) || is_in(module->extent, (uintptr_t)&blocks))
+    if (module_is_among(module, system_modules) || is_in(module->extent, (uintptr_t)roots_role))
         return MODULE_OF_SYSTEM;
     return backend_of(module) ? MODULE_OF_RUNTIME : MODULE_OF_PROGRAM;
 }
@@ -68,7 +68,7 @@ bool roots_thread_is_foreign(const struct thread *thread)
     read_local(words, thread, &thread_start_routine, WORD);
     for (const struct module *module = modules_oldest(); module; module = module->newer) {
         const struct backend *backend = module_is_loaded(module) ? backend_of(module) : NULL;
-        for (size_t i = 0; backend && !backend->may_use_heap && i < count; i++)
+        for (size_t i = 0; backend && !backend->runtime.may_use_heap && i < count; i++)
             if (is_in(module->extent, words[i]) && !is_in(module->globals, words[i]))
                 return true;
     }

@@ -83,7 +83,7 @@ static void claim_pool(void *data, const struct walk_step *in, uintptr_t at, uin
 
 void fence_build(struct fence *fence)
 {
-    TABLE_FOR_EACH(struct context, context, &contexts) {
+    CONTEXTS_FOR_EACH(context) {
         struct object object = heap_object_at(fence->walk->heap, context->handle);
         if (object.mark)
             claim(fence, object);
@@ -113,7 +113,7 @@ enum passage fence_passage(struct fence *fence, const struct walk_step *from, st
     bool has_class = has_runtimes_class(fence, object);
     if (!has_class && !(*object.mark & MARK_RUNTIME))
         return PASSAGE_OPEN;
-    if (word - object.start >= MALLOC_ALIGNMENT || table_find(&contexts, &object.start, WORD))
+    if (word - object.start >= MALLOC_ALIGNMENT || context_exists(object.start))
         return PASSAGE_CLOSED;
     bool is_from_thread = from->origin == HELD_BY_THREAD,
          is_doubtful = !has_class && !object.is_pool;

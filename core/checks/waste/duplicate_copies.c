@@ -59,8 +59,9 @@ static bool can_read_back(struct call *call, const struct copy *copy, bool is_id
 {
     const struct backend *backend = call->backend;
     bool waits = !copy->is_async || copy->from.place.space == SPACE_HOST;
-    return backend->read &&
-           (is_idle || (waits && (!backend->synchronize || backend->synchronize(call, false))));
+    return backend->device_ops &&
+           (is_idle || (waits && (!backend->queries.synchronize ||
+                                  backend->queries.synchronize(call, false))));
 }
 
 /* Uploading the same again is no waste if a kernel has changed the target, so that is read back. */
@@ -83,7 +84,7 @@ NOINLINE static void examine_target(struct call *call, struct copy *copy, uintpt
         !last.whole || !can_read_back(call, copy, is_idle))
         return;
     void *bytes = malloc(target.size);
-    if (bytes && call->backend->read(call, target, bytes))
+    if (bytes && call->backend->device_ops->read(call, target, bytes))
         copy->target =
             hash_whole(bytes, target.size) == last.whole ? TARGET_INTACT : TARGET_CHANGED;
     free(bytes);

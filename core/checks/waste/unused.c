@@ -25,7 +25,7 @@ static PER_PROCESS bool is_always_blind;
 void unused_lose_track(void)
 {
     blind_launch = ++launches;
-    blind_serial = blocks.last_serial;
+    blind_serial = serial_last();
 }
 
 void unused_note_texture(void)
@@ -39,7 +39,7 @@ static bool holds_addresses(const void *bytes, size_t size)
     for (size_t at = 0; at + sizeof(uintptr_t) <= size && at < PEEK; at += sizeof(uintptr_t)) {
         uintptr_t word = 0;
         memcpy(&word, (const char *)bytes + at, sizeof word);
-        if (word >= blocks.lowest && word < blocks.highest && blocks_live_at(word))
+        if (blocks_bounds_include(word) && blocks_live_at(word))
             return true;
     }
     return false;
@@ -63,7 +63,7 @@ void unused_note_launch(const struct launch_targets *targets)
         uintptr_t value = each->word.value;
         /* An array with a lower bound is passed as an address in front of it. */
         if (!block && each->word.origin == ORIGIN_ARGUMENT) {
-            block = (struct block *)ranges_ceiling(&blocks.live, value);
+            block = blocks_live_from(value);
             block = block && block->range.start - value <= LARGEST_OFFSET ? block : NULL;
         }
         if (!block)

@@ -1,5 +1,5 @@
 /* One word for each timeline, in a page that the GPU writes. */
-#include "core/model/breadcrumbs.h"
+#include "core/queries/breadcrumbs.h"
 
 #include "core/base/arena.h"
 #include "core/base/compiler.h"
@@ -19,7 +19,8 @@ static uint32_t mark_of(uint64_t moment)
 
 static bool write_mark(struct call *call, uint64_t moment)
 {
-    if (!FEATURE_IS_ON(breadcrumbs) || !call->backend->mark)
+    if (!FEATURE_IS_ON(breadcrumbs) || !call->backend->device_ops ||
+        !call->backend->device_ops->mark)
         return false;
     if (!marks) {
         core_lock();
@@ -28,7 +29,8 @@ static bool write_mark(struct call *call, uint64_t moment)
         core_unlock();
     }
     volatile uint32_t *page = marks;
-    return page && call->backend->mark(call, &page[moment_timeline(moment)], mark_of(moment));
+    return page &&
+           call->backend->device_ops->mark(call, &page[moment_timeline(moment)], mark_of(moment));
 }
 
 void breadcrumb_prepare(struct call *call)
