@@ -18,6 +18,7 @@ shim_sources = files(
   'process/identity.c',
   'process/inheritance.c',
   'process/open_calls.c',
+  'process/postponed_signals.c',
   'process/reentry.c',
   'process/roomy_stack.c',
   'process/signals.c',

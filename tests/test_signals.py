@@ -1,9 +1,21 @@
 """Each fatal signal gives its report and then takes effect, and the program's handlers work."""
 
+import shutil
 import signal
 
 import pytest
-from harness import CUDA_STANDIN, PROGRAMS, check, kinds, line_of, lines, only, unharmed
+from harness import (
+    COMMAND,
+    CUDA_STANDIN,
+    LIBRARY,
+    PROGRAMS,
+    check,
+    kinds,
+    line_of,
+    lines,
+    only,
+    unharmed,
+)
 
 SIGNALLED = PROGRAMS / "process/signalled"
 SOURCE = "tests/programs/process/signalled.c"
@@ -66,9 +78,21 @@ def test_a_death_test_can_suppress_its_crash(tmp_path):
 @pytest.mark.parametrize(
     "way",
     "recovery blocked-at-exit exit-in-handler exit-in-small-thread interrupted-read"
-    " fork-in-handler main-leaves".split(),
+    " fork-in-handler main-leaves large-handler queued-signals".split(),
 )
 def test_a_program_that_ends_by_choice_is_checked_to_its_end(way):
     result = unharmed(SIGNALLED, way)
     assert result.status == (3 if way == "recovery" else 0) and result.report["complete"]
     assert sizes_of_alarms(result) == [("leak", 1000)]
+
+
+def test_a_handler_that_exits_with_success_does_not_hide_the_fault():
+    result = unharmed(SIGNALLED, "fault-then-success")
+    assert result.status == 0 and kinds(result.alarms) == ["crash"]
+
+
+def test_a_slow_report_does_not_set_off_the_programs_alarm(tmp_path):
+    (tmp_path / "spacesan").write_text(f'#!/bin/sh\n/bin/sleep 3\nexec "{COMMAND}" "$@"\n')
+    (tmp_path / "spacesan").chmod(0o755)
+    result = check(SIGNALLED, "watchdog", library=shutil.copy(LIBRARY, tmp_path), **CUDA_STANDIN)
+    assert result.status == 0 and sizes_of_alarms(result) == [("leak", 1000)]

@@ -48,6 +48,18 @@ def test_a_leak_before_exec(before, status):
     assert alone.status == status and kinds(alone.alarms) == ["leak"] * (status != 0)
 
 
+def test_a_stale_path_to_the_library_does_not_end_the_checks():
+    stale = ["env", "LD_PRELOAD=/no/such/libspacesan.so", WORKLOAD]
+    assert (gate(*stale, "leak=8").status, gate(*stale, "upload=8").status) == (9, 0)
+
+
+def test_the_checks_go_on_after_an_exec_of_no_known_format(tmp_path):
+    (tmp_path / "script").write_text("true\n")
+    (tmp_path / "script").chmod(0o755)
+    result = check(STARTER, "use", "execve", tmp_path / "script", **CUDA_STANDIN)
+    assert result.report["complete"] and kinds(result.alarms) == ["leak"]
+
+
 def test_the_checks_go_on_after_an_exec_of_nothing():
     result = check(STARTER, "use", "execvp", "no-such-program", **CUDA_STANDIN)
     assert result.report["complete"] and kinds(result.alarms) == ["leak"]

@@ -4,9 +4,12 @@
 #include "core/base/compiler.h"
 #include "core/base/writer.h"
 
+#include <elf.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static bool is_program(const char *folder, int length, const char *name, char path[PATH_MAX])
@@ -51,4 +54,16 @@ bool program_escapes_checks(const char *path)
            ((status.st_mode & S_ISUID && status.st_uid != getuid()) ||
             (status.st_mode & S_ISGID && status.st_mode & S_IXGRP && status.st_gid != getgid())) &&
            !is_system_helper(path);
+}
+
+/* The system calls are raw, because libc's are points of cancellation. */
+bool program_lacks_format(const char *path)
+{
+    char start[SELFMAG] = {0};
+    long file = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool is_read = syscall(SYS_read, file, start, sizeof start) >= 0;
+    syscall(SYS_close, file);
+    return is_read && memcmp(start, ELFMAG, SELFMAG) != 0 && memcmp(start, "#!", 2) != 0;
 }

@@ -3,7 +3,6 @@
 
 #include "core/base/dlerror.h"
 #include "core/host/arch.h"
-#include "shim/loader/hook_table.h"
 #include "shim/loader/symbol_tables.h"
 
 #include <dlfcn.h>

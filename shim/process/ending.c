@@ -16,6 +16,7 @@
 #include "shim/process/handled_signals.h"
 #include "shim/process/identity.h"
 #include "shim/process/open_calls.h"
+#include "shim/process/paused_timer.h"
 #include "shim/process/roomy_stack.h"
 
 #include <stdatomic.h>
@@ -53,6 +54,7 @@ static void report(void *data)
             wait_for_report();
         return;
     }
+    WITH_TIMER_PAUSED;
     is_dying = finish->ending.signal;
     /* A snapshot may hold the command's lock while it waits for the core's, which we then hold. */
     if (!core_lock_is_held())
@@ -75,7 +77,8 @@ static bool has_report_to_make(void)
 static void note_handler(struct finish *finish)
 {
     const struct delivery *handled = signals_being_handled();
-    if (handled && signal_is_crash(handled->number) && finish->ending.status != 0) {
+    if (handled && signal_is_crash(handled->number) &&
+        (handled->is_fault || finish->ending.status != 0)) {
         finish->moment.crash = handled;
         finish->moment.end = END_CRASHED;
     } else if (finish->moment.end == END_CRASHED) {

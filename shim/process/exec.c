@@ -57,7 +57,7 @@ struct target {
     int descriptor, flags;
 };
 
-/* Says whether the program is there, and tells the run if the library cannot follow into it. */
+/* Says whether the exec can succeed, and tells the run if the library cannot follow into it. */
 NOINLINE static bool inspect(struct target target)
 {
     char name[PATH_MAX], path[PATH_MAX];
@@ -70,7 +70,8 @@ NOINLINE static bool inspect(struct target target)
     bool is_there = program_find(name, target.way == BY_SEARCH, path);
     if (is_there && program_escapes_checks(path))
         reporter_leave_gap("program", "ran a program as another user, which is not checked");
-    return is_there;
+    /* execvp gives a file of no known format to the shell. */
+    return is_there && (target.way == BY_SEARCH || !program_lacks_format(path));
 }
 
 static int call_exec(struct target target, char *const *arguments, char *const *environment)

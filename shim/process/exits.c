@@ -15,6 +15,7 @@
 #include "shim/process/handled_signals.h"
 #include "shim/process/identity.h"
 #include "shim/process/open_calls.h"
+#include "shim/process/paused_timer.h"
 #include "shim/process/reentry.h"
 
 #include <dlfcn.h>
@@ -84,6 +85,7 @@ static void begin_exit(bool main_has_returned)
     is_exiting = true;
     if (!tracking.used || tracking.stopped || core_lock_is_held())
         return;
+    WITH_TIMER_PAUSED;
     if (!signals_being_handled()) /* the signal may have interrupted a runtime */
         sweep_runtimes();
     process_exiting(main_has_returned);

@@ -99,13 +99,28 @@ static bool mentions(const char *list, const char *text)
     return list && strstr(list, text);
 }
 
+/* An entry that names a file which is not there is ignored by the loader. */
+NOINLINE static bool preloads_library(const char *list)
+{
+    for (const char *entry = list; entry && *entry; entry += strspn(entry, ": ")) {
+        char path[PATH_MAX];
+        size_t length = strcspn(entry, ": ");
+        struct writer out = writer_open(path, sizeof path, WRITER_NO_FILE);
+        writer_bytes(&out, entry, length);
+        if (mentions(path, library_name) && (!strchr(path, '/') || access(path, R_OK) == 0))
+            return true;
+        entry += length;
+    }
+    return false;
+}
+
 /* LD_PRELOAD splits at spaces, so a library in such a folder is found by the search path. */
 static size_t find_additions(struct new_program new_program, struct addition *additions)
 {
     const char *preload = value_in(new_program.environment, "LD_PRELOAD");
     const char *search = value_in(new_program.environment, "LD_LIBRARY_PATH");
     bool has_space = strchr(library_folder, ' ');
-    bool is_dropped = !library_name || !mentions(preload, library_name);
+    bool is_dropped = !library_name || !preloads_library(preload);
     if (is_dropped && !follows)
         return 0;
     if (is_dropped && access(library_path, R_OK) != 0) {

@@ -16,11 +16,13 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
-    SIZE = 1 << 19,        /* the program's handlers with SA_ONSTACK run here too */
+    USUAL_SIZE = 1 << 23,  /* as a thread's own stack, since the program's handlers may run here */
+    SMALL_SIZE = 1 << 19,  /* where addresses are limited */
     GUARD_PAGE = 1 << 16,  /* the largest page */
     SMALLEST_USABLE = 5120 /* for the kernel's frame, with wide registers, and our handler's */
 };
@@ -32,25 +34,27 @@ struct thread_start {
 };
 
 static pthread_key_t release_key;
+static size_t size;
 static atomic_bool is_set_up;
 static PER_THREAD char *own_stack;
 static PER_THREAD stack_t program_stack; /* what it has set, while ours stands in for that */
 
 static char *map_stack(void)
 {
-    long start = syscall(SYS_mmap, NULL, (size_t)GUARD_PAGE + SIZE, PROT_NONE,
+    long start = syscall(SYS_mmap, NULL, GUARD_PAGE + size, PROT_NONE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0L);
     if (start == -1)
         return NULL;
-    if (syscall(SYS_mprotect, start + GUARD_PAGE, (size_t)SIZE, PROT_READ | PROT_WRITE) == 0)
+    syscall(SYS_madvise, start + GUARD_PAGE, size, MADV_NOHUGEPAGE);
+    if (syscall(SYS_mprotect, start + GUARD_PAGE, size, PROT_READ | PROT_WRITE) == 0)
         return (char *)start + GUARD_PAGE;
-    syscall(SYS_munmap, start, (size_t)GUARD_PAGE + SIZE);
+    syscall(SYS_munmap, start, GUARD_PAGE + size);
     return NULL;
 }
 
 static void unmap_stack(char *stack)
 {
-    syscall(SYS_munmap, stack - GUARD_PAGE, (size_t)GUARD_PAGE + SIZE);
+    syscall(SYS_munmap, stack - GUARD_PAGE, GUARD_PAGE + size);
 }
 
 static void stand_in_if_needed(void)
@@ -60,13 +64,13 @@ static void stand_in_if_needed(void)
         (!(present.ss_flags & SS_DISABLE) && present.ss_size >= SMALLEST_USABLE))
         return;
     program_stack = present;
-    syscall(SYS_sigaltstack, &(stack_t){.ss_sp = own_stack, .ss_size = SIZE}, NULL);
+    syscall(SYS_sigaltstack, &(stack_t){.ss_sp = own_stack, .ss_size = size}, NULL);
 }
 
 static void install(char *stack)
 {
     own_stack = stack;
-    thread_signal_stack_set((uintptr_t)stack, stack ? SIZE : 0);
+    thread_signal_stack_set((uintptr_t)stack, stack ? size : 0);
     pthread_setspecific(release_key, stack);
     stand_in_if_needed();
 }
@@ -95,7 +99,7 @@ EXPORT int sigaltstack(const stack_t *restrict wanted, stack_t *restrict old)
 
 static struct thread_start *start_in(char *stack)
 {
-    return (struct thread_start *)(stack + SIZE) - 1;
+    return (struct thread_start *)(stack + size) - 1;
 }
 
 static void *begin_thread(void *stack)
@@ -135,6 +139,9 @@ void signal_stacks_set_up(void)
     real_pthread_create();
     if (pthread_key_create(&release_key, uninstall) != 0)
         return;
+    struct rlimit addresses = {0};
+    getrlimit(RLIMIT_AS, &addresses);
+    size = addresses.rlim_cur == RLIM_INFINITY ? USUAL_SIZE : SMALL_SIZE;
     is_set_up = true;
     install(map_stack());
 }

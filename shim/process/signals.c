@@ -26,6 +26,7 @@
 #include "shim/process/handled_signals.h"
 #include "shim/process/identity.h"
 #include "shim/process/open_calls.h"
+#include "shim/process/postponed_signals.h"
 #include "shim/process/roomy_stack.h"
 
 #include <dlfcn.h>
@@ -42,30 +43,6 @@ struct event {
 };
 
 static struct span abort_code;
-
-/* Queues the signal again with its original details, so that a core dump shows the true cause. It
- * arrives when this handler returns. */
-NOINLINE static bool send_again(const struct event *event)
-{
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, event->delivery.number);
-    pthread_sigmask(SIG_BLOCK, &only, NULL);
-    return syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), event->delivery.number,
-                   event->info) == 0;
-}
-
-/* A handler that forks, exits or jumps away must not find the lock held by its thread. */
-static bool defer(const struct event *event)
-{
-    int number = event->delivery.number;
-    if (event->delivery.is_fault || number == SIGABRT || !core_lock_defers_signals() ||
-        !send_again(event))
-        return false;
-    sigaddset(&event->context->uc_sigmask, number);
-    core_lock_unblock_at_unlock(number);
-    return true;
-}
 
 /* A fault's handler that passes it on by kill() has it delivered to some other thread. */
 static bool is_passed_on(const struct event *event, struct delivery *fault)
@@ -91,7 +68,7 @@ static void report_and_die(void *data)
     report(data);
     signals_set_action(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     sigdelset(&event->context->uc_sigmask, number); /* sigsuspend may have let it in */
-    if (!send_again(event))
+    if (!signal_send_again(event->info))
         raise(number);
 }
 
@@ -146,15 +123,13 @@ static void return_to_threads_stack(void *data)
         return;
     }
     actions_stop_borrowing();
-    send_again(event);
+    signal_send_again(event->info);
 }
 
 /* The program's handler to run, or NULL if the signal has been dealt with. */
 static signal_handler *dispatch(struct event *event)
 {
     int number = event->delivery.number;
-    if (defer(event))
-        return NULL;
     if (actions_borrow_signal_stack(number) && has_changed_stacks(event)) {
         return_to_threads_stack(event);
         return NULL;
@@ -177,7 +152,7 @@ NOINLINE static bool is_doomed(int number)
            (number == SIGABRT && thread_is_running(abort_code));
 }
 
-static void handle(int number, siginfo_t *info, void *context)
+static void deliver(int number, siginfo_t *info, void *context)
 {
     int program_errno = errno;
     struct event event = {delivery_of(number, info, context), info, context};
@@ -193,6 +168,33 @@ static void handle(int number, siginfo_t *info, void *context)
         roomy_stack_call(report, &event);
     handled_signals_leave(&event.delivery, outer);
     errno = program_errno;
+}
+
+NOINLINE static void deliver_postponed(int number, void *context)
+{
+    siginfo_t info;
+    if (signal_take_postponed(number, &info))
+        deliver(number, &info, context);
+}
+
+/* A handler that forks, exits or jumps away must not find the lock held by its thread. */
+static bool is_postponed(int number, siginfo_t *info, ucontext_t *context)
+{
+    int program_errno = errno;
+    bool is = core_lock_defers_signals() && number != SIGABRT &&
+              !delivery_of(number, info, context).is_fault && signal_postpone(info, context);
+    errno = program_errno;
+    return is;
+}
+
+static void handle(int number, siginfo_t *info, void *context)
+{
+    if (is_postponed(number, info, context))
+        return;
+    if (number >= SIGRTMIN)
+        deliver_postponed(number, context);
+    if (!signal_is_placeholder(info))
+        deliver(number, info, context);
 }
 
 void signals_set_up(void)

@@ -190,6 +190,42 @@ static void leave_main(void)
     pthread_exit(NULL);
 }
 
+static void use_large_frame(int number)
+{
+    char room[1 << 21];
+    explicit_bzero(room, sizeof room);
+}
+
+static void count_in_order(int number, siginfo_t *info, void *context)
+{
+    if (info->si_int != ++ticks)
+        _exit(1);
+}
+
+enum { QUEUED_SIGNALS = 5000 };
+
+static void *queue_signals(void *main_thread)
+{
+    for (int i = 1; i <= QUEUED_SIGNALS; i++) {
+        while (pthread_sigqueue((pthread_t)main_thread, SIGRTMIN, (union sigval){i}) != 0)
+            sched_yield();
+        if (i % 10 == 0)
+            usleep(50);
+    }
+    return NULL;
+}
+
+static void receive_queued_signals(void)
+{
+    pthread_t thread;
+    sigaction(SIGRTMIN, &(struct sigaction){.sa_sigaction = count_in_order, .sa_flags = SA_SIGINFO},
+              NULL);
+    pthread_create(&thread, NULL, queue_signals, (void *)pthread_self());
+    while (ticks < QUEUED_SIGNALS)
+        use_briefly();
+    pthread_join(thread, NULL);
+}
+
 int main(int argc, char **argv)
 {
     cudaMalloc(&held, 2000);
@@ -218,6 +254,10 @@ int main(int argc, char **argv)
     WHEN("exit-in-small-thread") in_thread(exit_here, 2 * PTHREAD_STACK_MIN);
     WHEN("interrupted-read") read_until_interrupted();
     WHEN("fork-in-handler") fork_from_handler();
+    WHEN("large-handler") handle(SIGUSR1, use_large_frame, SA_ONSTACK), raise(SIGUSR1);
+    WHEN("queued-signals") receive_queued_signals();
+    WHEN("watchdog") alarm(2);
+    WHEN("fault-then-success") handle(SIGSEGV, leave, 0), fault();
     WHEN("main-leaves") leave_main();
     return 0;
 }
