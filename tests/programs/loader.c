@@ -22,7 +22,7 @@ int main(int argc, char **argv)
     void *plugin = dlopen(argv[1], RTLD_NOW | RTLD_LOCAL);
     look_up("default", RTLD_DEFAULT, "cuMemAlloc_v2");
     look_up("plug-in", plugin, "cuMemAlloc_v2");
-    look_up("plug-in", plugin, "cuLaunchGrid");
+    look_up("plug-in", plugin, "hipMalloc"); /* which only spacesan defines */
     void (*run)(void) = dlsym(plugin, "plugin_run");
     run();
     return dlclose(plugin);

@@ -41,7 +41,9 @@ SCENARIO(green_stream_does_not_wait_for_the_legacy_one)
     cuStreamDestroy(stream);
     cuGreenCtxDestroy(green);
 }
+#endif
 
+#if CUDA_VERSION >= 12040
 SCENARIO(green_context_takes_the_primary_one_along)
 {
     CUgreenCtx green;

@@ -1,20 +1,11 @@
 /* What CUDA's calls wait for, and what they do not. */
-#include "tests/scenarios/api.h"
+#include "tests/scenarios/cuda_streams.h"
 
 #include <cuda.h>
 
-static cudaStream_t first, second;
-static float pageable[256], *pinned, *device;
+static float pageable[256];
 
-static void set_up(unsigned stream_flags)
-{
-    cudaStreamCreateWithFlags(&first, stream_flags);
-    cudaStreamCreateWithFlags(&second, stream_flags);
-    cudaHostAlloc(OUT(pinned), 1024, 0);
-    cudaMalloc(OUT(device), 1024);
-}
-
-#define UPLOAD(stream) cudaMemcpyAsync(device, pinned, 1024, cudaMemcpyHostToDevice, stream)
+#define POLL(query) while ((query) == CUDA_ERROR_NOT_READY)
 
 SCENARIO(pageable_upload_is_still_in_flight)
 {
@@ -112,6 +103,15 @@ SCENARIO(wait_for_one_context_leaves_the_other_running)
     LAUNCH(fill, second, device, 1); // warning stream-race
     cudaDeviceSynchronize();
     cuCtxDestroy(other);
+}
+
+SCENARIO(answer_to_a_query_orders_work)
+{
+    float time;
+    set_up(cudaStreamNonBlocking);
+    RACES_WITHOUT(POLL(cuStreamQuery(first)));                          // warning stream-race
+    RACES_WITHOUT(POLL(cuEventQuery(recorded)));                        // warning stream-race
+    RACES_WITHOUT(POLL(cuEventElapsedTime(&time, recorded, recorded))); // warning stream-race
 }
 
 SCENARIO(race_after_a_graph_with_an_event)

@@ -1,8 +1,8 @@
 portable_sources = files('copies.c', 'frees.c', 'interface.c', 'kernels.c', 'leaks.c', 'main.c', 'waste.c')
 scenario_sources = portable_sources + files('graphs.c', 'races.c')
-driver_scenarios = files('cuda_driver.c', 'cuda_waits.c')
+driver_scenarios = files('cuda_copies.c', 'cuda_driver.c', 'cuda_waits.c')
 openmp_scenarios = files('openmp.c')
-scenario_headers = files('api.h', 'api_hip.h', 'api_openmp.h', 'kernels.h', 'scenario.h')
+scenario_headers = files('api.h', 'api_hip.h', 'api_openmp.h', 'cuda_streams.h', 'kernels.h', 'scenario.h')
 
 if have_cuda
   foreach name, settings : {
@@ -18,6 +18,14 @@ if have_cuda
       kwargs: settings,
     )
   endforeach
+  executable('cuda-hooks',
+    'cuda_hooks_graphs.c', 'cuda_hooks_handles.c', 'cuda_hooks_launches.c', 'cuda_hooks_memory.c',
+    'cuda_hooks_ordering.c', 'main.c',
+    dependencies: cuda_headers,
+    include_directories: root,
+    link_with: [cudart_linked, cuda_standin],
+    override_options: ['optimization=0'],
+  )
   executable('cuda-gaps', 'cuda_gaps.c',
     dependencies: [cuda_headers, cc.find_library('dl')],
     include_directories: root,

@@ -1,7 +1,5 @@
-/* The stand-in's contexts, plain handles, and resolver. */
+/* The stand-in's devices and contexts. */
 #include "tests/standins/cuda/standin.h"
-
-#include <stdio.h>
 
 static struct CUctx_st primaries[DEVICES] = {{0, 0}, {1, 0}};
 static _Thread_local CUcontext current;
@@ -41,7 +39,7 @@ FUNCTION(cuDevicePrimaryCtxRetain, (CUcontext *, context), (CUdevice, device))
     return CUDA_SUCCESS;
 }
 
-FUNCTION(cuDevicePrimaryCtxReset_v2, (CUdevice, device))
+TWO_NAMES(cuDevicePrimaryCtxReset_v2, cuDevicePrimaryCtxReset, (CUdevice, device))
 {
     primaries[device].references = 0;
     fault = CUDA_SUCCESS;
@@ -49,7 +47,7 @@ FUNCTION(cuDevicePrimaryCtxReset_v2, (CUdevice, device))
     return CUDA_SUCCESS;
 }
 
-FUNCTION(cuDevicePrimaryCtxRelease_v2, (CUdevice, device))
+TWO_NAMES(cuDevicePrimaryCtxRelease_v2, cuDevicePrimaryCtxRelease, (CUdevice, device))
 {
     return --primaries[device].references ? CUDA_SUCCESS : cuDevicePrimaryCtxReset_v2(device);
 }
@@ -68,15 +66,22 @@ FUNCTION(cuCtxCreate_v2, (CUcontext *, context), (unsigned, flags), (CUdevice, d
     return CUDA_SUCCESS;
 }
 
-#if CUDA_VERSION >= 13000
+FUNCTION(cuCtxCreate_v3, (CUcontext *, context), (CUexecAffinityParam *, affinities), (int, count),
+         (unsigned, flags), (CUdevice, device))
+{
+    return cuCtxCreate_v2(context, flags, device);
+}
+
+#if CUDA_VERSION < 12050
+typedef void CUctxCreateParams;
+#endif
 FUNCTION(cuCtxCreate_v4, (CUcontext *, context), (CUctxCreateParams *, parameters),
          (unsigned, flags), (CUdevice, device))
 {
     return cuCtxCreate_v2(context, flags, device);
 }
-#endif
 
-FUNCTION(cuCtxDestroy_v2, (CUcontext, context))
+TWO_NAMES(cuCtxDestroy_v2, cuCtxDestroy, (CUcontext, context))
 {
     memory_drop_context(context);
     current = NULL;
@@ -96,7 +101,7 @@ FUNCTION(cuCtxGetFlags, (unsigned *, flags))
     return CUDA_SUCCESS;
 }
 
-#if CUDA_VERSION >= 12050
+#if CUDA_VERSION >= 12040
 FUNCTION(cuGreenCtxCreate, (CUgreenCtx *, green), (CUdevResourceDesc, share), (CUdevice, device),
          (unsigned, flags))
 {
@@ -123,7 +128,8 @@ FUNCTION(cuCtxFromGreenCtx, (CUcontext *, context), (CUgreenCtx, green))
 FUNCTION(cuGreenCtxStreamCreate, (CUstream *, stream), (CUgreenCtx, green), (unsigned, flags),
          (int, priority))
 {
-    *stream = calloc(1, 64);
+    cuStreamCreateWithPriority(stream, flags, priority);
+    (*stream)->context = (CUcontext)green;
     return CUDA_SUCCESS;
 }
 #endif
@@ -166,83 +172,10 @@ FUNCTION(cuCtxEnablePeerAccess, (CUcontext, peer), (unsigned, flags))
     return CUDA_SUCCESS;
 }
 
-#define HANDLE(type, create, destroy, ...)          \
-    FUNCTION(create, (type *, handle), __VA_ARGS__) \
-    {                                               \
-        *handle = calloc(1, 64);                    \
-        return CUDA_SUCCESS;                        \
-    }                                               \
-    FUNCTION(destroy, (type, handle))               \
-    {                                               \
-        free(handle);                               \
-        return CUDA_SUCCESS;                        \
-    }
-
-HANDLE(CUstream, cuStreamCreate, cuStreamDestroy_v2, (unsigned, flags))
-HANDLE(CUevent, cuEventCreate, cuEventDestroy_v2, (unsigned, flags))
-HANDLE(CUmipmappedArray, cuMipmappedArrayCreate, cuMipmappedArrayDestroy,
-       (const CUDA_ARRAY3D_DESCRIPTOR *, shape), (unsigned, levels))
-HANDLE(CUmemoryPool, cuMemPoolCreate, cuMemPoolDestroy, (const CUmemPoolProps *, properties))
-
-FUNCTION(cuTexObjectCreate, (CUtexObject *, texture), (const CUDA_RESOURCE_DESC *, viewed),
-         (const CUDA_TEXTURE_DESC *, sampling), (const CUDA_RESOURCE_VIEW_DESC *, view))
+FUNCTION(cuCtxDisablePeerAccess, (CUcontext, peer))
 {
-    static CUtexObject last;
-    *texture = ++last;
+    if (!current_context()->has_peer)
+        return CUDA_ERROR_PEER_ACCESS_NOT_ENABLED;
+    current_context()->has_peer = false;
     return CUDA_SUCCESS;
-}
-
-FUNCTION(cuTexObjectDestroy, (CUtexObject, texture))
-{
-    return texture ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
-}
-
-/* Arrays hold floats, in at most two dimensions. */
-FUNCTION(cuArray3DCreate_v2, (CUarray *, array), (const CUDA_ARRAY3D_DESCRIPTOR *, shape))
-{
-    *array = calloc(1, sizeof **array + sizeof(float) * shape->Width * shape->Height);
-    (*array)->shape = *shape;
-    return CUDA_SUCCESS;
-}
-
-FUNCTION(cuArrayDestroy, (CUarray, array))
-{
-    free(array);
-    return CUDA_SUCCESS;
-}
-
-extern const struct function __start_functions[], __stop_functions[];
-
-static void *find(const char *name, const char *version, const char *suffix)
-{
-    char full[100];
-    snprintf(full, sizeof full, "%s%s%s", name, version, suffix);
-    for (const struct function *row = __start_functions; row != __stop_functions; row++)
-        if (strcmp(row->name, full) == 0)
-            return row->address;
-    return NULL;
-}
-
-static void nameless(void)
-{
-}
-
-/* With STANDIN_NAMELESS in the environment, it answers with a function that it does not export. */
-FUNCTION(cuGetProcAddress, (const char *, name), (void **, address), (int, version),
-         (cuuint64_t, flags))
-{
-    static const char *const suffixes[] = {"_ptsz", "_ptds", ""};
-    bool old_resolver = strcmp(name, "cuGetProcAddress") == 0 && version < 12000;
-    *address = getenv("STANDIN_NAMELESS") ? nameless : NULL;
-    for (int i = flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM ? 0 : 2; i < 3; i++) {
-        *address = *address || old_resolver ? *address : find(name, "_v2", suffixes[i]);
-        *address = *address ? *address : find(name, "", suffixes[i]);
-    }
-    return *address ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
-}
-
-FUNCTION(cuGetProcAddress_v2, (const char *, name), (void **, address), (int, version),
-         (cuuint64_t, flags), (CUdriverProcAddressQueryResult *, status))
-{
-    return cuGetProcAddress(name, address, version, flags);
 }

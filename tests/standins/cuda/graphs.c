@@ -1,13 +1,6 @@
 /* The stand-in's stream capture and graphs. */
 #include "tests/standins/cuda/standin.h"
 
-enum { MOST_NODES = 32 };
-
-struct CUgraph_st {
-    size_t count;
-    struct CUgraphNode_st nodes[MOST_NODES];
-};
-
 /* One capture at a time. */
 static CUstream captured_stream;
 static CUgraph captured_graph;
@@ -76,6 +69,14 @@ FUNCTION(cuGraphCreate, (CUgraph *, graph), (unsigned, flags))
     return CUDA_SUCCESS;
 }
 
+FUNCTION(cuGraphClone, (CUgraph *, clone), (CUgraph, graph))
+{
+    *clone = memcpy(malloc(sizeof *graph), graph, sizeof *graph);
+    for (size_t i = 0; i < graph->count; i++)
+        (*clone)->nodes[i].original = &(*clone)->nodes[i];
+    return CUDA_SUCCESS;
+}
+
 FUNCTION(cuGraphDestroy, (CUgraph, graph))
 {
     free(graph);
@@ -86,6 +87,24 @@ TWINS(cuStreamBeginCapture_v2, _ptsz, (CUstream, stream), (CUstreamCaptureMode, 
 {
     captured_stream = stream ? stream : CU_STREAM_PER_THREAD;
     return cuGraphCreate(&captured_graph, 0);
+}
+
+TWINS(cuStreamBeginCapture, _ptsz, (CUstream, stream))
+{
+    return cuStreamBeginCapture_v2(stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
+}
+
+#if CUDA_VERSION < 12030
+typedef void CUgraphEdgeData;
+#endif
+/* The captured work comes after the graph's last node. */
+TWINS(cuStreamBeginCaptureToGraph, _ptsz, (CUstream, stream), (CUgraph, graph),
+      (const CUgraphNode *, after), (const CUgraphEdgeData *, edges), (size_t, count),
+      (CUstreamCaptureMode, mode))
+{
+    captured_stream = stream ? stream : CU_STREAM_PER_THREAD;
+    captured_graph = graph;
+    return CUDA_SUCCESS;
 }
 
 TWINS(cuStreamEndCapture, _ptsz, (CUstream, stream), (CUgraph *, graph))
@@ -105,36 +124,68 @@ FUNCTION(cuStreamIsCapturing, (CUstream, stream), (CUstreamCaptureStatus *, stat
 #define NEW_NODE \
     (CUgraphNode *, node), (CUgraph, graph), (const CUgraphNode *, after), (size_t, count)
 
+/* A copy or a memset that is out of bounds is refused at once. */
+static CUresult add_checked(PARAMETERS(NEW_NODE), struct CUgraphNode_st work)
+{
+    CUresult result = work.type == CU_GRAPH_NODE_TYPE_MEMCPY   ? run_copy(&work.copy, true)
+                      : work.type == CU_GRAPH_NODE_TYPE_MEMSET ? run_fill(&work.fill, true)
+                                                               : CUDA_SUCCESS;
+    if (result == CUDA_SUCCESS)
+        *node = add(graph, work, after, count);
+    return result;
+}
+
+#define ADD(...) add_checked(ARGUMENTS(NEW_NODE), (struct CUgraphNode_st){__VA_ARGS__})
+
 FUNCTION(cuGraphAddMemcpyNode, NEW_NODE, (const CUDA_MEMCPY3D *, copy), (CUcontext, context))
 {
-    CUresult result = run_copy(copy, true);
-    if (result == CUDA_SUCCESS)
-        *node = add(graph, (struct CUgraphNode_st){CU_GRAPH_NODE_TYPE_MEMCPY, .copy = *copy}, after,
-                    count);
-    return result;
+    return ADD(CU_GRAPH_NODE_TYPE_MEMCPY, .copy = *copy);
+}
+
+FUNCTION(cuGraphAddMemsetNode, NEW_NODE, (const CUDA_MEMSET_NODE_PARAMS *, fill),
+         (CUcontext, context))
+{
+    return ADD(CU_GRAPH_NODE_TYPE_MEMSET, .fill = *fill);
 }
 
 /* The child must outlive its parent here. */
 FUNCTION(cuGraphAddChildGraphNode, NEW_NODE, (CUgraph, child))
 {
-    *node =
-        add(graph, (struct CUgraphNode_st){CU_GRAPH_NODE_TYPE_GRAPH, .child = child}, after, count);
-    return CUDA_SUCCESS;
+    return ADD(CU_GRAPH_NODE_TYPE_GRAPH, .child = child);
 }
 
 FUNCTION(cuGraphAddEventRecordNode, NEW_NODE, (CUevent, event))
 {
-    *node = add(graph, (struct CUgraphNode_st){CU_GRAPH_NODE_TYPE_EVENT_RECORD}, after, count);
-    return CUDA_SUCCESS;
+    return ADD(CU_GRAPH_NODE_TYPE_EVENT_RECORD);
 }
 
+#if CUDA_VERSION >= 12020
+/* Of a node that is no kernel, copy, memset or graph, it keeps nothing but the type. */
+struct CUgraphNode_st node_of(const CUgraphNodeParams *parameters)
+{
+    struct CUgraphNode_st node = {parameters->type};
+    if (node.type == CU_GRAPH_NODE_TYPE_KERNEL)
+        node.kernel = kernel_work_of(parameters->kernel.func, parameters->kernel.kernelParams);
+    else if (node.type == CU_GRAPH_NODE_TYPE_MEMCPY)
+        node.copy = parameters->memcpy.copyParams;
+    else if (node.type == CU_GRAPH_NODE_TYPE_MEMSET) /* it begins like the older struct */
+        memcpy(&node.fill, &parameters->memset, sizeof node.fill);
+    else if (node.type == CU_GRAPH_NODE_TYPE_GRAPH)
+        node.child = parameters->graph.graph;
+    return node;
+}
+
+FUNCTION(cuGraphAddNode, NEW_NODE, (CUgraphNodeParams *, parameters))
+{
+    return add_checked(ARGUMENTS(NEW_NODE), node_of(parameters));
+}
+#endif
+
 #if CUDA_VERSION >= 12030
-/* It keeps nothing but the type. */
 FUNCTION(cuGraphAddNode_v2, (CUgraphNode *, node), (CUgraph, graph), (const CUgraphNode *, after),
          (const CUgraphEdgeData *, edges), (size_t, count), (CUgraphNodeParams *, parameters))
 {
-    *node = add(graph, (struct CUgraphNode_st){parameters->type}, after, count);
-    return CUDA_SUCCESS;
+    return cuGraphAddNode(ARGUMENTS(NEW_NODE), parameters);
 }
 #endif
 
@@ -174,57 +225,6 @@ FUNCTION(cuGraphKernelNodeGetParams_v2, (CUgraphNode, node), (CUDA_KERNEL_NODE_P
     for (int i = 0; i < MOST_ARGUMENTS; i++)
         arguments[i] = &node->kernel.arguments[i];
     *value = (CUDA_KERNEL_NODE_PARAMS_v2){.func = node->kernel.function, .kernelParams = arguments};
-    return CUDA_SUCCESS;
-}
-
-FUNCTION(cuGraphInstantiateWithFlags, (CUgraphExec *, executable), (CUgraph, graph),
-         (unsigned long long, flags))
-{
-    *executable = memcpy(malloc(sizeof *graph), graph, sizeof *graph);
-    return CUDA_SUCCESS;
-}
-
-FUNCTION(cuGraphExecDestroy, (CUgraphExec, executable))
-{
-    return cuGraphDestroy((CUgraph)executable);
-}
-
-static void pair(CUgraphNode node, const struct CUgraphNode_st *donor)
-{
-    struct CUgraphNode_st old = *node;
-    *node = *donor;
-    node->original = old.original;
-    memcpy(node->edges, old.edges, sizeof old.edges);
-    for (size_t i = 0; i < old.edge_count; i++)
-        pair(node + old.edges[i], donor + donor->edges[i]);
-}
-
-/* The last node of each graph must be its only exit. */
-FUNCTION(cuGraphExecUpdate_v2, (CUgraphExec, executable), (CUgraph, graph),
-         (CUgraphExecUpdateResultInfo *, verdict))
-{
-    pair(&((CUgraph)executable)->nodes[graph->count - 1], &graph->nodes[graph->count - 1]);
-    return CUDA_SUCCESS;
-}
-
-static CUgraphNode counterpart(CUgraphExec executable, CUgraphNode original)
-{
-    CUgraphNode node = ((CUgraph)executable)->nodes;
-    while (node->original != original)
-        node++;
-    return node;
-}
-
-FUNCTION(cuGraphExecMemcpyNodeSetParams, (CUgraphExec, executable), (CUgraphNode, node),
-         (const CUDA_MEMCPY3D *, copy), (CUcontext, context))
-{
-    counterpart(executable, node)->copy = *copy;
-    return CUDA_SUCCESS;
-}
-
-FUNCTION(cuGraphNodeSetEnabled, (CUgraphExec, executable), (CUgraphNode, node), (unsigned, enabled))
-{
-    counterpart(executable, node)->disabled = !enabled;
     return CUDA_SUCCESS;
 }
 

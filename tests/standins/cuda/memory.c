@@ -6,20 +6,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { MOST_BLOCKS = 1 << 16, ALIGNMENT = 512, GRANULE = 2 << 20, CAPACITY = 1 << 30 };
+enum { MOST_BLOCKS = 1 << 16, CAPACITY = 1 << 30 };
 static const size_t arena_size = (size_t)8 << 30;
 
 /* Device memory fills the lower half of its arena; the upper half is for reserved addresses. */
 static char *device_arena, *alias, *host_arena;
-static struct block {
-    enum kind kind;
-    CUdeviceptr start;
-    size_t size;
-    CUcontext context;
-    CUdevice device;
-    bool syncs_copies;
-    unsigned granted; /* the devices that may use a mapping */
-} blocks[MOST_BLOCKS];
+static struct block blocks[MOST_BLOCKS];
 static size_t count;
 static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
@@ -59,7 +51,7 @@ static struct block *overlapping(CUdeviceptr start, size_t size)
     return NULL;
 }
 
-static struct block find(CUdeviceptr address)
+struct block memory_find(CUdeviceptr address)
 {
     lock();
     const struct block *block = overlapping(address, 1);
@@ -79,7 +71,15 @@ void memory_add(enum kind kind, CUdeviceptr start, size_t size)
     unlock();
 }
 
-static size_t free_bytes(void)
+void memory_map(CUdeviceptr start, size_t size, CUmemGenericAllocationHandle physical)
+{
+    lock();
+    memory_add(KIND_MAPPED, start, size);
+    overlapping(start, size)->physical = physical;
+    unlock();
+}
+
+size_t memory_available(void)
 {
     size_t bytes = CAPACITY;
     lock();
@@ -90,9 +90,9 @@ static size_t free_bytes(void)
 }
 
 /* The lowest gap that fits, so that a freed address comes back at once, as it does on a GPU. */
-static CUresult allocate(enum kind kind, CUdeviceptr *address, size_t size)
+CUresult memory_allocate(enum kind kind, CUdeviceptr *address, size_t size)
 {
-    if (size == 0 || size > free_bytes())
+    if (size == 0 || size > memory_available())
         return size ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_ERROR_INVALID_VALUE;
     lock();
     *address = (CUdeviceptr)(kind <= KIND_POOLED ? device_arena + GRANULE : host_arena);
@@ -103,7 +103,7 @@ static CUresult allocate(enum kind kind, CUdeviceptr *address, size_t size)
     return CUDA_SUCCESS;
 }
 
-static CUresult release(CUdeviceptr address, enum kind first, enum kind last)
+CUresult memory_release(CUdeviceptr address, enum kind first, enum kind last)
 {
     if (fault && first != KIND_MAPPED)
         return fault;
@@ -134,16 +134,21 @@ CUdeviceptr memory_set_aside(size_t size)
     return (CUdeviceptr)device_arena + arena_size / 2 + atomic_fetch_add(&used, rounded);
 }
 
+CUdeviceptr memory_of_variable(enum kind kind)
+{
+    return (CUdeviceptr)(kind == KIND_MANAGED ? host_arena : device_arena) + arena_size / 4;
+}
+
 char *memory_reach(CUmemorytype stated, CUdeviceptr address, size_t size)
 {
-    struct block block = find(address);
+    struct block block = memory_find(address);
     bool on_device = address - (CUdeviceptr)device_arena < arena_size;
     if (!block.kind)
         return (stated == CU_MEMORYTYPE_DEVICE && !getenv("STANDIN_HMM")) || on_device
                    ? NULL
                    : (char *)address;
     while (block.kind == KIND_MAPPED && address + size > block.start + block.size)
-        block = find(block.start + block.size);
+        block = memory_find(block.start + block.size);
     if (address + size > block.start + block.size)
         return NULL;
     return on_device ? alias + (address - (CUdeviceptr)device_arena) : (char *)address;
@@ -153,7 +158,7 @@ char *memory_reach(CUmemorytype stated, CUdeviceptr address, size_t size)
 char *memory_reach_in_kernel(uintptr_t address)
 {
     if (address - (CUdeviceptr)device_arena >= arena_size)
-        return find(address).kind || getenv("STANDIN_HMM") ||
+        return memory_find(address).kind || getenv("STANDIN_HMM") ||
                        address - (uintptr_t)host_arena < GRANULE
                    ? (char *)address
                    : NULL;
@@ -171,20 +176,14 @@ char *memory_reach_in_kernel(uintptr_t address)
 
 FUNCTION(cuMemGetInfo_v2, (size_t *, available), (size_t *, total))
 {
-    *available = free_bytes();
+    *available = memory_available();
     *total = CAPACITY;
     return CUDA_SUCCESS;
 }
 
-FUNCTION(cuMemPrefetchAsync, (CUdeviceptr, address), (size_t, size), (CUdevice, device),
-         (CUstream, stream))
-{
-    return find(address).kind == KIND_MANAGED ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
-}
-
 FUNCTION(cuMemGetAddressRange_v2, (CUdeviceptr *, start), (size_t *, size), (CUdeviceptr, address))
 {
-    struct block block = find(address);
+    struct block block = memory_find(address);
     *start = block.start;
     *size = block.size;
     return CUDA_SUCCESS;
@@ -196,20 +195,13 @@ FUNCTION(cuMemHostGetDevicePointer_v2, (CUdeviceptr *, address), (void *, host),
     return CUDA_SUCCESS;
 }
 
-FUNCTION(cuMemGetAllocationGranularity, (size_t *, granule),
-         (const CUmemAllocationProp *, properties), (CUmemAllocationGranularity_flags, flags))
-{
-    *granule = GRANULE;
-    return CUDA_SUCCESS;
-}
-
 __attribute__((visibility("default"))) _Atomic long standin_pointer_queries;
 
 FUNCTION(cuPointerGetAttributes, (unsigned, asked), (CUpointer_attribute *, attributes),
          (void **, answers), (CUdeviceptr, address))
 {
     standin_pointer_queries++;
-    struct block block = find(address);
+    struct block block = memory_find(address);
     bool pinned = block.kind == KIND_PINNED || block.kind == KIND_REGISTERED;
     unsigned type = pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
     for (unsigned i = 0; i < asked; i++) {
@@ -231,126 +223,22 @@ FUNCTION(cuPointerGetAttributes, (unsigned, asked), (CUpointer_attribute *, attr
     return CUDA_SUCCESS;
 }
 
+/* Unlike the question about several attributes, it fails for an address in no block. */
+FUNCTION(cuPointerGetAttribute, (void *, answer), (CUpointer_attribute, attribute),
+         (CUdeviceptr, address))
+{
+    return memory_find(address).kind ? cuPointerGetAttributes(1, &attribute, &answer, address)
+                                     : CUDA_ERROR_INVALID_VALUE;
+}
+
 FUNCTION(cuPointerSetAttribute, (const void *, value), (CUpointer_attribute, attribute),
          (CUdeviceptr, address))
 {
-    if (find(address).kind == KIND_MAPPED)
+    if (memory_find(address).kind == KIND_MAPPED)
         return CUDA_ERROR_NOT_SUPPORTED;
     lock();
     overlapping(address, 1)->syncs_copies = *(const unsigned *)value;
     unlock();
-    return CUDA_SUCCESS;
-}
-
-FUNCTION(cuMemDiscardAndPrefetchBatchAsync, (CUdeviceptr *, addresses), (size_t *, sizes),
-         (size_t, ranges), (CUmemLocation *, places), (size_t *, firsts), (size_t, place_count),
-         (unsigned long long, flags), (CUstream, stream))
-{
-    return cuMemPrefetchAsync(*addresses, *sizes, places->id, stream);
-}
-
-FUNCTION(cuMemAlloc_v2, (CUdeviceptr *, address), (size_t, size))
-{
-    return allocate(KIND_DEVICE, address, size);
-}
-
-FUNCTION(cuMemAllocPitch_v2, (CUdeviceptr *, address), (size_t *, pitch), (size_t, width),
-         (size_t, height), (unsigned, element_size))
-{
-    *pitch = (width + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    return allocate(KIND_DEVICE, address, *pitch * height);
-}
-
-FUNCTION(cuMemAllocManaged, (CUdeviceptr *, address), (size_t, size), (unsigned, flags))
-{
-    return allocate(KIND_MANAGED, address, size);
-}
-
-FUNCTION(cuMemHostAlloc, (void **, address), (size_t, size), (unsigned, flags))
-{
-    CUdeviceptr start = 0;
-    CUresult result = allocate(KIND_PINNED, &start, size);
-    *address = (void *)start;
-    return result;
-}
-
-FUNCTION(cuMemHostRegister_v2, (void *, address), (size_t, size), (unsigned, flags))
-{
-    memory_add(KIND_REGISTERED, (CUdeviceptr)address, size);
-    return CUDA_SUCCESS;
-}
-
-TWINS(cuMemAllocAsync, _ptsz, (CUdeviceptr *, address), (size_t, size), (CUstream, stream))
-{
-    if (!is_capturing(stream))
-        return allocate(KIND_POOLED, address, size);
-    *address = memory_set_aside(size);
-    CUDA_MEM_ALLOC_NODE_PARAMS request = {
-        .poolProps.location = {CU_MEM_LOCATION_TYPE_DEVICE, current_context()->device},
-        .bytesize = size,
-        .dptr = *address};
-    return submit(stream,
-                  (struct CUgraphNode_st){CU_GRAPH_NODE_TYPE_MEM_ALLOC, .allocation = request});
-}
-
-TWINS(cuMemAllocFromPoolAsync, _ptsz, (CUdeviceptr *, address), (size_t, size),
-      (CUmemoryPool, pool), (CUstream, stream))
-{
-    return cuMemAllocAsync(address, size, stream);
-}
-
-FUNCTION(cuMemFree_v2, (CUdeviceptr, address))
-{
-    return release(address, KIND_DEVICE, KIND_MANAGED);
-}
-
-TWINS(cuMemFreeAsync, _ptsz, (CUdeviceptr, address), (CUstream, stream))
-{
-    return submit(stream,
-                  (struct CUgraphNode_st){CU_GRAPH_NODE_TYPE_MEM_FREE, .allocation.dptr = address});
-}
-
-FUNCTION(cuMemFreeHost, (void *, address))
-{
-    return release((CUdeviceptr)address, KIND_PINNED, KIND_PINNED);
-}
-
-FUNCTION(cuMemHostUnregister, (void *, address))
-{
-    return release((CUdeviceptr)address, KIND_REGISTERED, KIND_REGISTERED);
-}
-
-FUNCTION(cuMemAddressReserve, (CUdeviceptr *, address), (size_t, size), (size_t, alignment),
-         (CUdeviceptr, wanted), (unsigned long long, flags))
-{
-    *address = memory_set_aside(size);
-    return CUDA_SUCCESS;
-}
-
-FUNCTION(cuMemAddressFree, (CUdeviceptr, address), (size_t, size))
-{
-    return CUDA_SUCCESS;
-}
-
-FUNCTION(cuMemCreate, (CUmemGenericAllocationHandle *, handle), (size_t, size),
-         (const CUmemAllocationProp *, properties), (unsigned long long, flags))
-{
-    if (size > free_bytes())
-        return CUDA_ERROR_OUT_OF_MEMORY;
-    *handle = (CUmemGenericAllocationHandle)malloc(1);
-    return CUDA_SUCCESS;
-}
-
-FUNCTION(cuMemRelease, (CUmemGenericAllocationHandle, handle))
-{
-    free((void *)handle);
-    return CUDA_SUCCESS;
-}
-
-FUNCTION(cuMemMap, (CUdeviceptr, address), (size_t, size), (size_t, offset),
-         (CUmemGenericAllocationHandle, handle), (unsigned long long, flags))
-{
-    memory_add(KIND_MAPPED, address, size);
     return CUDA_SUCCESS;
 }
 
@@ -362,51 +250,5 @@ FUNCTION(cuMemSetAccess, (CUdeviceptr, address), (size_t, size), (const CUmemAcc
         if (blocks[i].start - address < size)
             blocks[i].granted |= 1U << access->location.id;
     unlock();
-    return CUDA_SUCCESS;
-}
-
-FUNCTION(cuMemUnmap, (CUdeviceptr, address), (size_t, size))
-{
-    CUresult result = CUDA_SUCCESS;
-    for (CUdeviceptr at = address; at < address + size && result == CUDA_SUCCESS;) {
-        struct block block = find(at);
-        result = release(at, KIND_MAPPED, KIND_MAPPED);
-        at += block.size;
-    }
-    return result;
-}
-
-/* An import is a block of its own, whose size travels in the handle. */
-FUNCTION(cuIpcGetMemHandle, (CUipcMemHandle *, handle), (CUdeviceptr, address))
-{
-    struct block block = find(address);
-    memcpy(handle->reserved, &block.size, sizeof block.size);
-    return block.kind == KIND_DEVICE ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
-}
-
-FUNCTION(cuIpcOpenMemHandle_v2, (CUdeviceptr *, address), (CUipcMemHandle, handle),
-         (unsigned, flags))
-{
-    size_t size = 0;
-    memcpy(&size, handle.reserved, sizeof size);
-    return allocate(KIND_DEVICE, address, size);
-}
-
-FUNCTION(cuIpcCloseMemHandle, (CUdeviceptr, address))
-{
-    return release(address, KIND_DEVICE, KIND_DEVICE);
-}
-
-CUdeviceptr memory_of_variable(void)
-{
-    return (CUdeviceptr)device_arena + arena_size / 4;
-}
-
-/* Every module has one variable of 400 bytes. */
-FUNCTION(cuModuleGetGlobal_v2, (CUdeviceptr *, address), (size_t *, size), (CUmodule, module),
-         (const char *, name))
-{
-    *address = memory_of_variable();
-    memory_add(KIND_DEVICE, *address, 400);
     return CUDA_SUCCESS;
 }

@@ -1,6 +1,9 @@
 standin_args = ['-Wno-unused-parameter']
 
-cuda_standin = shared_library('cuda', 'contexts.c', 'graphs.c', 'launches.c', 'memory.c', 'work.c', '../kernels.c',
+cuda_standin = shared_library('cuda',
+  'allocations.c', 'call_log.c', 'contexts.c', 'copies.c', 'executables.c', 'graphs.c', 'handles.c',
+  'launches.c', 'managed.c', 'memory.c', 'ordering.c', 'resolver.c', 'sharing.c', 'virtual_memory.c',
+  '../kernels.c',
   soversion: '1',
   c_args: standin_args,
   dependencies: [cuda_headers, dependency('threads')],

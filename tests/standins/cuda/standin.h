@@ -1,10 +1,12 @@
 /*
  * A stand-in for libcuda.so.1 with two GPUs. Work runs at once, on the calling thread. It accepts
- * and refuses what NVIDIA's driver 580 was seen to.
+ * and refuses what NVIDIA's driver 580 was seen to, and otherwise what cuda.h says. It has every
+ * function that spacesan hooks.
  */
 #pragma once
 
 #define __CUDA_API_VERSION_INTERNAL
+#define CUDA_ENABLE_DEPRECATED
 #include <cuda.h>
 
 #include "shim/hooks/pairs.h"
@@ -21,20 +23,39 @@ struct function {
     void *address;
 };
 
+/* The file that lists the program's calls, or NULL. See call_log.c. */
+extern const char *call_log;
+void call_log_enter(const char *name);
+CUresult call_log_leave(CUresult result);
+
+/* Begins the definition of a function that is exported, and that the resolver knows. */
 #define FUNCTION(name, ...)                                                        \
     __attribute__((visibility("default"))) CUresult name(PARAMETERS(__VA_ARGS__)); \
     static const struct function row_##name                                        \
         __attribute__((used, section("functions"))) = {#name, name};               \
-    CUresult name(PARAMETERS(__VA_ARGS__))
+    static CUresult body_of_##name(PARAMETERS(__VA_ARGS__));                       \
+    CUresult name(PARAMETERS(__VA_ARGS__))                                         \
+    {                                                                              \
+        if (!call_log)                                                             \
+            return body_of_##name(ARGUMENTS(__VA_ARGS__));                         \
+        call_log_enter(#name);                                                     \
+        return call_log_leave(body_of_##name(ARGUMENTS(__VA_ARGS__)));             \
+    }                                                                              \
+    static CUresult body_of_##name(PARAMETERS(__VA_ARGS__))
 
-#define TWINS(name, suffix, ...)             \
-    FUNCTION(name##suffix, __VA_ARGS__)      \
+/* The same for a function that goes by a second name, such as an older version. */
+#define TWO_NAMES(name, other_name, ...)     \
+    CUresult name(PARAMETERS(__VA_ARGS__));  \
+    FUNCTION(other_name, __VA_ARGS__)        \
     {                                        \
         return name(ARGUMENTS(__VA_ARGS__)); \
     }                                        \
     FUNCTION(name, __VA_ARGS__)
 
-enum { DEVICES = 2 };
+/* The same for a function that has a twin for per-thread default streams. */
+#define TWINS(name, suffix, ...) TWO_NAMES(name, name##suffix, __VA_ARGS__)
+
+enum { DEVICES = 2, ALIGNMENT = 512, GRANULE = 2 << 20 };
 
 struct CUctx_st {
     CUdevice device;
@@ -46,6 +67,10 @@ CUcontext current_context(void);
 /* Set while a stream callback runs, in which the driver refuses every call. */
 extern _Thread_local bool in_callback;
 
+struct CUstream_st {
+    CUcontext context;
+};
+
 struct CUarray_st {
     CUDA_ARRAY3D_DESCRIPTOR shape;
     char bytes[];
@@ -53,6 +78,23 @@ struct CUarray_st {
 
 enum kind { KIND_DEVICE = 1, KIND_POOLED, KIND_MANAGED, KIND_PINNED, KIND_REGISTERED, KIND_MAPPED };
 
+struct block {
+    enum kind kind; /* 0 if there is no such block */
+    CUdeviceptr start;
+    size_t size;
+    CUcontext context;
+    CUdevice device;
+    bool syncs_copies;
+    unsigned granted;                      /* the devices that may use a mapping */
+    CUmemGenericAllocationHandle physical; /* what a mapping maps */
+};
+
+struct block memory_find(CUdeviceptr address);
+size_t memory_available(void);
+CUresult memory_allocate(enum kind kind, CUdeviceptr *address, size_t size);
+/* Refuses a block whose kind is not between the two. */
+CUresult memory_release(CUdeviceptr address, enum kind first, enum kind last);
+void memory_map(CUdeviceptr start, size_t size, CUmemGenericAllocationHandle physical);
 /* An address for memory that a graph allocates when it runs. */
 CUdeviceptr memory_set_aside(size_t size);
 void memory_add(enum kind kind, CUdeviceptr start, size_t size);
@@ -62,12 +104,14 @@ char *memory_reach(CUmemorytype stated, CUdeviceptr address, size_t size);
 
 /* Where the stand-in can touch what a kernel calls this address, or NULL if it would fault. */
 char *memory_reach_in_kernel(uintptr_t address);
-CUdeviceptr memory_of_variable(void);
+/* Where a module's variable lies, in device or in managed memory. */
+CUdeviceptr memory_of_variable(enum kind kind);
 
 struct kernel_work {
     CUfunction function;
     uint64_t arguments[MOST_ARGUMENTS];
 };
+struct kernel_work kernel_work_of(CUfunction function, void **arguments);
 void run_kernel(const struct kernel_work *work);
 /* Once a kernel has faulted, no more work runs, and every wait fails. */
 extern CUresult fault;
@@ -86,6 +130,18 @@ struct CUgraphNode_st {
         struct kernel_work kernel;
     };
 };
+
+enum { MOST_NODES = 32 };
+
+/* An executable graph is a copy of one of these. */
+struct CUgraph_st {
+    size_t count;
+    struct CUgraphNode_st nodes[MOST_NODES];
+};
+
+#if CUDA_VERSION >= 12020
+struct CUgraphNode_st node_of(const CUgraphNodeParams *parameters);
+#endif
 
 /* Runs the work, or adds it to the graph that the stream is being captured into. */
 CUresult submit(CUstream stream, struct CUgraphNode_st work);

@@ -1,0 +1,103 @@
+/* The stand-in's executable graphs, and changes to them. */
+#include "tests/standins/cuda/standin.h"
+
+FUNCTION(cuGraphInstantiateWithFlags, (CUgraphExec *, executable), (CUgraph, graph),
+         (unsigned long long, flags))
+{
+    *executable = memcpy(malloc(sizeof *graph), graph, sizeof *graph);
+    return CUDA_SUCCESS;
+}
+
+TWO_NAMES(cuGraphInstantiate_v2, cuGraphInstantiate, (CUgraphExec *, executable), (CUgraph, graph),
+          (CUgraphNode *, culprit), (char *, log), (size_t, log_size))
+{
+    return cuGraphInstantiateWithFlags(executable, graph, 0);
+}
+
+TWINS(cuGraphInstantiateWithParams, _ptsz, (CUgraphExec *, executable), (CUgraph, graph),
+      (CUDA_GRAPH_INSTANTIATE_PARAMS *, parameters))
+{
+    parameters->result_out = CUDA_GRAPH_INSTANTIATE_SUCCESS;
+    return cuGraphInstantiateWithFlags(executable, graph, parameters->flags);
+}
+
+FUNCTION(cuGraphExecDestroy, (CUgraphExec, executable))
+{
+    return cuGraphDestroy((CUgraph)executable);
+}
+
+/* The node takes the donor's work, and keeps its place in the graph. */
+static void take_work(CUgraphNode node, const struct CUgraphNode_st *donor)
+{
+    struct CUgraphNode_st old = *node;
+    *node = *donor;
+    node->original = old.original;
+    memcpy(node->edges, old.edges, sizeof old.edges);
+    node->edge_count = old.edge_count;
+    node->disabled = old.disabled;
+}
+
+static void pair(CUgraphNode node, const struct CUgraphNode_st *donor)
+{
+    take_work(node, donor);
+    for (size_t i = 0; i < node->edge_count; i++)
+        pair(node + node->edges[i], donor + donor->edges[i]);
+}
+
+/* The last node of each graph must be its only exit. */
+FUNCTION(cuGraphExecUpdate_v2, (CUgraphExec, executable), (CUgraph, graph),
+         (CUgraphExecUpdateResultInfo *, verdict))
+{
+    pair(&((CUgraph)executable)->nodes[graph->count - 1], &graph->nodes[graph->count - 1]);
+    return CUDA_SUCCESS;
+}
+
+FUNCTION(cuGraphExecUpdate, (CUgraphExec, executable), (CUgraph, graph), (CUgraphNode *, culprit),
+         (CUgraphExecUpdateResult *, verdict))
+{
+    *verdict = CU_GRAPH_EXEC_UPDATE_SUCCESS;
+    return cuGraphExecUpdate_v2(executable, graph, &(CUgraphExecUpdateResultInfo){0});
+}
+
+static CUgraphNode counterpart(CUgraphExec executable, CUgraphNode original)
+{
+    CUgraphNode node = ((CUgraph)executable)->nodes;
+    while (node->original != original)
+        node++;
+    return node;
+}
+
+FUNCTION(cuGraphNodeSetEnabled, (CUgraphExec, executable), (CUgraphNode, node), (unsigned, enabled))
+{
+    counterpart(executable, node)->disabled = !enabled;
+    return CUDA_SUCCESS;
+}
+
+/* Defines a function that gives one node of an executable graph other work of the same type. */
+#define SETTER(name, work, ...)                                                 \
+    FUNCTION(name, (CUgraphExec, executable), (CUgraphNode, node), __VA_ARGS__) \
+    {                                                                           \
+        struct CUgraphNode_st donor = work;                                     \
+        if (donor.type != node->type)                                           \
+            return CUDA_ERROR_INVALID_VALUE;                                    \
+        take_work(counterpart(executable, node), &donor);                       \
+        return CUDA_SUCCESS;                                                    \
+    }
+#define WORK(type, member)                \
+    {                                     \
+        CU_GRAPH_NODE_TYPE_##type, member \
+    }
+#define KERNEL_WORK WORK(KERNEL, .kernel = kernel_work_of(what->func, what->kernelParams))
+
+/* clang-format off */
+SETTER(cuGraphExecKernelNodeSetParams, KERNEL_WORK, (const CUDA_KERNEL_NODE_PARAMS_v1 *, what))
+SETTER(cuGraphExecKernelNodeSetParams_v2, KERNEL_WORK, (const CUDA_KERNEL_NODE_PARAMS_v2 *, what))
+SETTER(cuGraphExecMemcpyNodeSetParams, WORK(MEMCPY, .copy = *what),
+       (const CUDA_MEMCPY3D *, what), (CUcontext, context))
+SETTER(cuGraphExecMemsetNodeSetParams, WORK(MEMSET, .fill = *what),
+       (const CUDA_MEMSET_NODE_PARAMS *, what), (CUcontext, context))
+SETTER(cuGraphExecChildGraphNodeSetParams, WORK(GRAPH, .child = child), (CUgraph, child))
+#if CUDA_VERSION >= 12020
+SETTER(cuGraphExecNodeSetParams, node_of(what), (CUgraphNodeParams *, what))
+#endif
+/* clang-format on */
