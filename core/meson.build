@@ -3,12 +3,13 @@ cc.has_header('xxhash.h', required: true)
 
 core_dependencies = [dependency('threads'), cc.find_library('dl')]
 
-# The assembler embeds this, unknown to the compiler's list of dependencies. Reading it makes Meson
-# reconfigure when it changes, and the digest then rebuilds.
+# The assembler embeds these, unknown to the compiler's list of dependencies. Reading them makes Meson
+# reconfigure when they change, and the digest then rebuilds.
 fs.read('interface/owners.supp')
+fs.read('host/libraries.txt')
 embedding = [
   '-DDATA_FOLDER="@0@"'.format(meson.current_source_dir()),
-  '-DDATA_DIGEST=' + fs.hash('interface/owners.supp', 'md5'),
+  '-DDATA_DIGEST=' + fs.hash('interface/owners.supp', 'md5') + fs.hash('host/libraries.txt', 'md5'),
 ]
 
 core_sources = files(
@@ -29,6 +30,7 @@ core_sources = files(
   'base/ranges.c',
   'base/table.c',
   'base/tracking.c',
+  'base/tracking_state.c',
   'base/writer.c',
   'checks/access/arguments.c',
   'checks/access/bad_frees.c',
@@ -81,6 +83,7 @@ core_sources = files(
   'host/executable.c',
   'host/helper_process.c',
   'host/host_malloc.c',
+  'host/module.c',
   'host/module_files.c',
   'host/modules.c',
   'host/peek.c',

@@ -3,6 +3,7 @@
 
 #include "core/base/compiler.h"
 #include "core/base/ranges.h"
+#include "core/base/rounding.h"
 #include "core/base/tracking.h"
 
 #include <string.h>
@@ -22,7 +23,7 @@ static size_t chunk_left;
 /* The entry of a mapping in the index lies behind the memory that was asked for. */
 static size_t mapped_size(size_t size)
 {
-    return size + -size % GRAIN + sizeof(struct range);
+    return round_up(size, GRAIN) + sizeof(struct range);
 }
 
 static struct range *entry_of(char *memory, size_t size)
@@ -50,13 +51,13 @@ void arena_visit_mappings(void (*visit)(void *data, uintptr_t start, size_t size
         visit(data, each->start, each->size);
 }
 
-/* In one huge page, where the system has them: each launch looks at records all over it. */
+/* Asks for one huge page, since each launch reads records from all over the chunk. */
 COLD static char *map_chunk(void)
 {
     char *room = map(2UL * CHUNK);
     if (!room)
         return NULL;
-    char *start = room + -(uintptr_t)room % CHUNK;
+    char *start = (char *)round_up((uintptr_t)room, CHUNK);
     madvise(start, CHUNK, MADV_HUGEPAGE);
     return start;
 }

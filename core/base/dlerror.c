@@ -18,7 +18,7 @@ static void **error_slot(void)
     return offset == ABSENT ? NULL : (void **)(thread + offset);
 }
 
-void *loader_set_error_aside(void)
+void *dlerror_set_aside(void)
 {
     void **slot = error_slot(), *error = slot ? *slot : NULL;
     if (slot)
@@ -26,7 +26,7 @@ void *loader_set_error_aside(void)
     return error;
 }
 
-void loader_put_error_back(void *const *error)
+void dlerror_put_back(void *const *error)
 {
     if (dlerror()) /* the first call fetches our own error, and the second frees it */
         dlerror();

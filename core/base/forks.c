@@ -1,4 +1,7 @@
-/* A readers' lock whose waits all end, since either side may hold a lock of the program's. */
+/*
+ * A readers-writer lock in which the fork is the writer. Every wait has a time limit, since either
+ * side may hold a lock of the program's that the other needs.
+ */
 #include "core/base/forks.h"
 
 #include "core/base/compiler.h"

@@ -12,7 +12,7 @@ struct fork_hold {
     sigset_t mask;
 };
 
-/* It blocks signals too, since a handler may fork. */
+/* Makes forks wait until forks_end_hold. It blocks signals too, since a handler may fork. */
 struct fork_hold forks_hold_off(void);
 void forks_end_hold(const struct fork_hold *hold);
 /* Fails while a thread forks, for a caller that may hold a lock which the fork needs. */

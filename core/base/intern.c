@@ -1,6 +1,7 @@
 /* A table of strings with a cap on their total size. */
 #include "core/base/intern.h"
 
+#include "core/base/lock.h"
 #include "core/base/table.h"
 #include "core/base/tracking.h"
 
@@ -16,6 +17,7 @@ static size_t bytes;
 
 static const char *intern(const char *text, size_t most_bytes)
 {
+    ASSERT_LOCKED();
     if (!text)
         return NULL;
     size_t length = strnlen(text, LONGEST_NAME);

@@ -1,4 +1,4 @@
-/* An async-signal-safe JSON emitter. */
+/* Escapes text as JSON requires, and replaces what is not UTF-8. Safe in a signal handler. */
 #include "core/base/json_writer.h"
 
 #include "core/base/writer.h"

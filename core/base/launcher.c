@@ -57,7 +57,7 @@ static bool has_started_us(const struct launcher *launcher)
 {
     if (!digits_in(launcher->rank))
         return false;
-    if (strcmp(launcher->rank, "RANK") == 0) /* anyone may use so plain a name */
+    if (strcmp(launcher->rank, "RANK") == 0) /* programs use this name for other things too */
         return number_in(launcher->rank) < number_in(launcher->size);
     return strcmp(launcher->rank, "SLURM_PROCID") != 0 || !is_slurm_script();
 }
@@ -157,7 +157,7 @@ bool launcher_has_remote_ranks(void)
                     : mpich && mpich < number_in("PMI_SIZE");
 }
 
-/* A verdict needs names, so whoever asks for one gets a report. */
+/* A verdict needs symbolised stacks, so a job that asks for one gets reports at any size. */
 bool launcher_keeps_raw_records(const struct options *settings)
 {
     return settings->symbolize == FEATURE_AUTO

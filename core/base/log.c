@@ -5,7 +5,7 @@
 #include "core/base/lock.h"
 #include "core/base/options.h"
 #include "core/base/paths.h"
-#include "core/base/tracking.h"
+#include "core/base/tracking_state.h"
 #include "core/base/writer.h"
 
 #include <errno.h>
@@ -35,7 +35,10 @@ bool log_has_stderr(void)
             present.st_dev == first_stderr.st_dev);
 }
 
-/* In the place of a standard stream that the program has closed, it would get that one's text. */
+/*
+ * If the program has closed a standard stream, a new file takes its number and would get its text.
+ * So the file is moved to a higher descriptor.
+ */
 static int open_for_appending(const char *path, int flags)
 {
     long low = syscall(SYS_openat, AT_FDCWD, path,
@@ -63,7 +66,10 @@ NOINLINE static int open_log_path(void)
     return open_for_appending(path, O_CREAT);
 }
 
-/* Other threads must not wait for a reader. A reader that has stalled is waited for only once. */
+/*
+ * Waiting for stderr's reader under the lock would stall every other thread, unless tracking has
+ * stopped. A reader that has stalled is waited for only once.
+ */
 static bool stderr_has_room(void)
 {
     bool may_wait = !is_stalled && (!core_lock_is_held() || tracking.stopped);
@@ -90,7 +96,10 @@ void log_close(int file)
         syscall(SYS_close, file);
 }
 
-/* Another writer may take a pipe's room first. Opened anew, it can be made not to wait for us. */
+/*
+ * Another writer may fill a pipe between our check and our write. Reopening the pipe gives a
+ * descriptor that can be non-blocking without changing the program's own.
+ */
 static int without_waiting(int file)
 {
     int own = file == STDERR_FILENO && S_ISFIFO(first_stderr.st_mode) && core_lock_is_held()

@@ -1,6 +1,7 @@
-/* Open addressing, and nothing is ever removed. */
+/* A hash table with open addressing. Nothing is ever removed, so readers need no lock. */
 #include "core/base/memo.h"
 
+#include "core/base/lock.h"
 #include <stdatomic.h>
 #include <stddef.h>
 
@@ -8,7 +9,8 @@
 enum { FEW = 1 << 11, MANY = 1 << 15 };
 
 static struct slot {
-    _Atomic uint64_t key; /* set last */
+    _Atomic uint64_t
+        key; /* stored after the answer, and with bit 0 set, since 0 is an empty slot */
     const void *answer;
 } few[FEW], many[MANY];
 static atomic_uint used;
@@ -40,6 +42,7 @@ bool memo_has_room(void)
 
 void memo_add(uint64_t key, const void *answer)
 {
+    ASSERT_LOCKED();
     struct slot *slot = slot_for(key | 1);
     if (answer && !slot->key && memo_has_room()) {
         slot->answer = answer;

@@ -33,7 +33,7 @@ bool program_find(const char *name, bool searches, char path[PATH_MAX])
     }
 }
 
-/* The system's own, such as mount or nvidia-modprobe, use no GPU unless they run other programs. */
+/* System tools such as mount or nvidia-modprobe use no GPU, unless they run other programs. */
 static bool is_system_helper(const char *path)
 {
     static const char *const folders[] = {"/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/lib"};

@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Most keys are pointers, which this mixes a word at a time; uthash's own takes a byte. */
+/* Most keys are pointers, so this hashes a word at a time. uthash's own takes a byte at a time. */
 static inline unsigned table_hash(const void *key, size_t length)
 {
     uint64_t hash = length, word = 0;

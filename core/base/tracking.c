@@ -5,21 +5,15 @@
 #include "core/base/lock.h"
 #include "core/base/log.h"
 
-#include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
 
 struct notices {
     _Atomic(const char *) texts[127];
     _Atomic(struct notices *) next;
 };
 
-PER_PROCESS struct tracking tracking;
 static PER_PROCESS struct notices notices;
 extern char __start_spacesan_state[], __stop_spacesan_state[];
 

@@ -1,27 +1,12 @@
-/* Whether spacesan still tracks the process, and what it has to say of the things it missed. */
+/* What the report says of the things that spacesan missed. None of this needs the lock. */
 #pragma once
 
 #include "core/base/compiler.h"
+#include "core/base/tracking_state.h"
 
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-struct tracking {
-    atomic_bool must_halt;
-    atomic_bool used;       /* the process did something worth a report */
-    atomic_bool stopped;    /* calls now pass through unseen */
-    atomic_bool incomplete; /* something may have gone unseen */
-};
-extern struct tracking tracking;
-
-/* Reads first, since an atomic store is slow, and this is on the path of every call. */
-static inline void tracking_note_use(void)
-{
-    if (!tracking.used)
-        tracking.used = true;
-}
 
 /* Adds a sentence to the report, once. The text must outlive the process. */
 COLD void tracking_notice(const char *text);

@@ -19,8 +19,7 @@ struct writer writer_open(char *buffer, size_t capacity, int file)
     return (struct writer){.buffer = buffer, .capacity = capacity, .file = file};
 }
 
-/* The system calls are raw, because libc's are cancellation points and the caller may hold a lock.
- */
+/* The system calls are raw: libc's are cancellation points, and the caller may hold the lock. */
 
 bool writer_has_room(int file, bool may_wait)
 {
@@ -136,7 +135,7 @@ size_t utf8_length(const char *text)
     const unsigned char *bytes = (const unsigned char *)text;
     if (bytes[0] < 0x80)
         return 1;
-    size_t length = __builtin_clz(~((unsigned)bytes[0] << 24));
+    size_t length = __builtin_clz(~((unsigned)bytes[0] << 24)); /* counts the leading 1 bits */
     if (length < 2 || length > 4)
         return 0;
     unsigned code = bytes[0] & 0x7fU >> length;

@@ -64,7 +64,7 @@ static void list_jemalloc(struct listing *listing)
     for (const struct range *area = ranges_ceiling(areas, 0); area;
          area = ranges_ceiling(areas, range_end(area))) {
         for (listing->next = area->start; listing->next < range_end(area) && listing->is_complete;)
-            if (!helper_try(list_jemalloc_extent, listing))
+            if (!helper_process_try(list_jemalloc_extent, listing))
                 listing->next = (listing->next | (LEAF_SPAN - 1)) + 1;
     }
 }
@@ -121,7 +121,7 @@ bool slab_heaps_add(struct heap *heap)
     if (listing == MAP_FAILED)
         return false;
     *listing = (struct listing){heap, .capacity = capacity};
-    bool is_listed = helper_run_in_copy(list_slabs, listing, PATIENCE_SECONDS) &&
+    bool is_listed = helper_process_run_in_copy(list_slabs, listing, PATIENCE_SECONDS) &&
                      listing->is_complete && listing->count;
     for (size_t i = 0; is_listed && i < listing->count; i++)
         heap_add_slab(heap, listing->slabs[i].span, listing->slabs[i].stride);

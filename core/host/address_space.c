@@ -16,7 +16,9 @@
 
 /* The system calls here are raw: libc's are cancellation points, and ASan checks their buffers. */
 
-/* Containers may forbid process_vm_readv, and emulators lack it. A write stops at a bad page too.
+/*
+ * Containers may forbid process_vm_readv, and emulators lack it. Writing the memory to a file is as
+ * safe: the kernel stops at a page that it cannot read.
  */
 static long read_through_file(void *into, uintptr_t address, size_t size)
 {
@@ -54,7 +56,7 @@ bool host_main_thread_is_gone(void)
     return is_main_thread_gone;
 }
 
-/* Emulators know only "self". */
+/* "thread-self" is used only where it must be, since emulators know only "self". */
 int host_open_own(const char *name)
 {
     char path[64];

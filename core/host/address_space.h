@@ -5,13 +5,26 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { WORD = sizeof(uintptr_t) };
+enum {
+    WORD = sizeof(uintptr_t),
+    SMALLEST_PAGE = 4096, /* so an aligned piece of this size is readable whole or not at all */
+};
 
 extern void *__curbrk; /* the end of the main heap, as sbrk(0) gives it */
 
 struct span {
     uintptr_t start, end;
 };
+
+static inline size_t span_size(struct span span)
+{
+    return span.end - span.start;
+}
+
+static inline bool span_contains(struct span span, uintptr_t address)
+{
+    return address >= span.start && address < span.end;
+}
 
 /* Copies up to size bytes, and returns how many could be read. */
 size_t host_read(void *into, uintptr_t address, size_t size);
@@ -23,7 +36,7 @@ int host_open_own(const char *name);
 void host_note_main_thread_gone(void);
 bool host_main_thread_is_gone(void);
 
-/* The first stretch of private memory in the span that the process may have written to. */
+/* The first run of private pages in the span that the process may have written to. */
 struct span host_first_written(struct span span);
 
 struct mapping {
@@ -40,5 +53,5 @@ void host_visit_mappings(bool (*visit)(const struct mapping *, void *), void *da
 struct mapping host_mapping_at(uintptr_t address);
 /* Whether the address is readable memory that the program could have got for itself. */
 bool host_is_ordinary_memory(uintptr_t address);
-/* A cheap test for a part of such memory: what the main heap has gained since we were loaded. */
+/* A cheap test for some such memory: what the main heap has gained since spacesan was loaded. */
 bool host_is_in_main_heap(uintptr_t address);

@@ -1,7 +1,8 @@
-/* Sections are not loaded, so they come from the file, and nothing has checked their bounds. */
+/* Symbol tables are not loaded, so this reads the file, whose offsets must all be checked. */
 #include "core/host/executable.h"
 
 #include "core/base/cancellation.h"
+#include "core/base/lock.h"
 #include "core/host/address_space.h"
 #include "core/host/arch.h"
 
@@ -66,6 +67,7 @@ static bool lists_call(const struct file *file, const ElfW(Shdr) * table, const 
 
 bool executable_calls(const char *name_ending)
 {
+    ASSERT_UNLOCKED();
     WITHOUT_CANCELLATION;
     int descriptor = host_open_own("exe");
     if (descriptor < 0)
@@ -75,7 +77,7 @@ bool executable_calls(const char *name_ending)
     close(descriptor);
     if (header == MAP_FAILED)
         return false;
-    struct file file = {(const char *)header, size};
+    struct file file = {.bytes = (const char *)header, .size = size};
     if (holds(&file, header->e_shoff, header->e_shnum * sizeof *file.sections)) {
         file.sections = (const void *)(file.bytes + header->e_shoff);
         file.count = header->e_shnum;

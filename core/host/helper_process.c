@@ -45,7 +45,7 @@ static void on_signal(int number)
     syscall(SYS_exit, number);
 }
 
-bool helper_try(void (*part)(void *), void *data)
+bool helper_process_try(void (*step)(void *), void *data)
 {
     if (!is_in_helper)
         return false;
@@ -53,14 +53,17 @@ bool helper_try(void (*part)(void *), void *data)
     volatile bool is_done = false;
     after_fault = &here;
     if (!_setjmp(here)) {
-        part(data);
+        step(data);
         is_done = true;
     }
     after_fault = NULL;
     return is_done;
 }
 
-/* No ending leaves a core dump, which old kernels answer by killing all who share the memory. */
+/*
+ * Handles every signal that would dump core, since old kernels then kill all processes that share
+ * the memory, and the program is one of them.
+ */
 static int run_task(void *data)
 {
     const struct task *task = data;
@@ -84,7 +87,7 @@ static bool succeeds(long process)
     return status == 0;
 }
 
-bool helper_run(void (*job)(void *), void *data, struct scratch *scratch, unsigned seconds)
+bool helper_process_run(void (*job)(void *), void *data, struct scratch *scratch, unsigned seconds)
 {
     char *stack = scratch_allocate(scratch, STACK_SIZE);
     if (!stack)
@@ -94,14 +97,14 @@ bool helper_run(void (*job)(void *), void *data, struct scratch *scratch, unsign
     long process = __clone(run_task, stack + STACK_SIZE, CLONE_VM | CLONE_VFORK | CLONE_UNTRACED,
                            &(struct task){job, data, seconds});
     is_in_helper = false;
-    if (process < 0) /* emulators refuse, and a thread can do all but trace */
+    if (process < 0) /* emulators refuse; the job then runs here, and only cannot stop threads */
         job(data);
     bool is_done = process < 0 || succeeds(process);
     mask_signals(SIG_SETMASK, mask, NULL);
     return is_done;
 }
 
-bool helper_run_in_copy(void (*job)(void *), void *data, unsigned seconds)
+bool helper_process_run_in_copy(void (*job)(void *), void *data, unsigned seconds)
 {
     long process = syscall(SYS_clone, CLONE_UNTRACED, 0L, 0L, 0L, 0L);
     if (process == 0)

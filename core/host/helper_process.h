@@ -1,5 +1,5 @@
-/* Short-lived processes that the program cannot see: they send no SIGCHLD, and wait() skips them.
- */
+/* Short-lived processes that the program cannot see: they send no SIGCHLD, nor does wait() see
+ * them. */
 #pragma once
 
 #include "core/host/scratch.h"
@@ -8,8 +8,9 @@
  * Runs the job in a process that shares this one's memory, on a stack of its own, and waits for it.
  * Unlike a thread, it may trace the program's threads. False if it ran out of time, or died.
  */
-bool helper_run(void (*job)(void *), void *data, struct scratch *scratch, unsigned seconds);
+bool helper_process_run(void (*job)(void *), void *data, struct scratch *scratch, unsigned seconds);
 /* The same in a copy of this process, which can do it no harm. */
-bool helper_run_in_copy(void (*job)(void *), void *data, unsigned seconds);
-/* Runs a part of a job that may fault. False if it did, or if the job has no process of its own. */
-bool helper_try(void (*part)(void *), void *data);
+bool helper_process_run_in_copy(void (*job)(void *), void *data, unsigned seconds);
+/* Within a job, runs a step that may fault. False if it did, or if the job has no process of its
+ * own. */
+bool helper_process_try(void (*step)(void *), void *data);

@@ -1,6 +1,10 @@
-/* Judges by a sample: others export glibc's names, and a program that is not PIE moves them. */
+/*
+ * Allocates a sample and looks at it. The address of malloc would not tell: other allocators export
+ * glibc's names, and a program that is not PIE has an address of its own for it.
+ */
 #include "core/host/host_malloc.h"
 
+#include "core/base/lock.h"
 #include "core/host/address_space.h"
 
 #include <stdlib.h>
@@ -21,6 +25,7 @@ static bool follows_chunk_header(uintptr_t sample)
 {
     const size_t chunk = SAMPLE_SIZE + WORD, unsplit_rest = 16;
     size_t header = 0;
+    /* A header that is too small wraps around in the subtraction, and fails the test too. */
     return host_read(&header, sample - WORD, WORD) &&
            (header & ~(size_t)CHUNK_FLAGS) - chunk <= unsplit_rest;
 }
@@ -38,6 +43,7 @@ static uintptr_t word_after_free(size_t size)
 
 void host_malloc_identify(void)
 {
+    ASSERT_UNLOCKED();
     void *sample = calloc(1, SAMPLE_SIZE);
     /* LeakSanitizer alone has the same functions, but aborts on a stray address. */
     if ((__asan_locate_address || __tsan_locate_address) && __sanitizer_get_ownership(sample))

@@ -3,10 +3,11 @@
 
 #include "core/base/compiler.h"
 #include "core/base/intern.h"
+#include "core/base/lock.h"
 #include "core/base/pattern.h"
 #include "core/base/writer.h"
 #include "core/host/address_space.h"
-#include "core/host/modules.h"
+#include "core/host/module.h"
 #include "core/host/peek.h"
 #include "core/interface/record_format.h"
 
@@ -28,11 +29,6 @@ static const char *const installed[] = {"^/usr/lib",  "^/lib/",     "^/lib64/", 
                                         "/cuda*/lib", "^/opt/rocm", "-packages/", "/libspacesan."};
 
 static size_t kept_bytes, copied_bytes;
-
-static size_t size_of(struct span span)
-{
-    return span.end - span.start;
-}
 
 static long open_to_read(const char *path)
 {
@@ -81,6 +77,7 @@ static struct mapped_file file_mapped_at(uintptr_t address)
 
 uintptr_t module_files_start_of(uintptr_t address)
 {
+    ASSERT_LOCKED();
     return file_mapped_at(address).start;
 }
 
@@ -105,6 +102,7 @@ static uint64_t stamp_of(const char *path)
 /* The loader names the program "", and a relative name means another file after a chdir. */
 bool module_files_identify(struct module *module, const char *name)
 {
+    ASSERT_LOCKED();
     char *path = name[0] == '/' ? NULL : file_mapped_at(module->extent.start).path;
     module->is_program = !name[0];
     module->path = intern_name(path ? unescape(path) : name);
@@ -130,7 +128,8 @@ static bool is_limited(int resource, size_t below)
     return getrlimit(resource, &limit) != 0 || limit.rlim_cur < below;
 }
 
-/* A large file that has lain unchanged for a day is no product of a test's script. */
+/* A large file that is over a day old is unlikely to be rebuilt during the run, so it is skipped.
+ */
 static size_t size_to_keep(long file)
 {
     enum { SMALL = 16 << 20, DAY = 24 * 60 * 60 };
@@ -142,6 +141,7 @@ static size_t size_to_keep(long file)
 
 void module_files_keep(struct module *module)
 {
+    ASSERT_LOCKED();
     for (size_t i = 0; i < LENGTH(installed); i++)
         if (pattern_matches(installed[i], module->path))
             return;
@@ -166,7 +166,8 @@ void module_files_keep(struct module *module)
 /* A mapping would show what is written to the file later, so the image becomes a copy. */
 void module_files_let_go(struct module *module)
 {
-    size_t size = size_of(module->image);
+    ASSERT_LOCKED();
+    size_t size = span_size(module->image);
     if (!size || module->image_is_copy || copied_bytes + size > MOST_COPIED_BYTES)
         return;
     void *copy = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -182,18 +183,34 @@ void module_files_let_go(struct module *module)
         munmap(copy, size);
 }
 
-/* A path in /proc means another file to another process. A file that was cut faults at its end. */
+/*
+ * A path in /proc is as good as lost, since it means another file to the command's process. The
+ * image is useless if the file has been truncated, which makes its last byte unreadable.
+ */
 struct span module_files_lost_image(const struct module *module)
 {
-    bool is_lost = size_of(module->image) && (pattern_matches("^/proc/", module->path) ||
-                                              stamp_of(module->path) != module->stamp);
+    ASSERT_LOCKED();
+    bool is_lost = span_size(module->image) && (pattern_matches("^/proc/", module->path) ||
+                                                stamp_of(module->path) != module->stamp);
     return is_lost && peek_is_possible(module->image.end - 1) ? module->image : (struct span){0};
+}
+
+static bool write_whole(long file, struct span bytes)
+{
+    while (bytes.start < bytes.end) {
+        long count = syscall(SYS_write, file, bytes.start, span_size(bytes));
+        if (count <= 0)
+            return false;
+        bytes.start += count;
+    }
+    return true;
 }
 
 const char *module_files_copy(const struct module *module, const char *folder)
 {
+    ASSERT_LOCKED();
     static char path[PATH_MAX], draft[PATH_MAX];
-    size_t size = size_of(module->image), written = 0;
+    size_t size = span_size(module->image);
     struct writer out = writer_open(path, sizeof path, WRITER_NO_FILE);
     writer_format(&out, "%s/.binary.%s.%lx", folder, module->build_id, module->stamp);
     struct writer draft_out = writer_open(draft, sizeof draft, WRITER_NO_FILE);
@@ -203,9 +220,8 @@ const char *module_files_copy(const struct module *module, const char *folder)
     if (stamp_of(path)) /* another process of the run has made it */
         return path;
     long file = syscall(SYS_openat, AT_FDCWD, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    for (long count = 1; file >= 0 && count > 0 && written<size; written += count> 0 ? count : 0)
-        count = syscall(SYS_write, file, module->image.start + written, size - written);
-    if (syscall(SYS_close, file) == 0 && written == size && rename(draft, path) == 0)
+    bool is_written = file >= 0 && write_whole(file, module->image);
+    if (syscall(SYS_close, file) == 0 && is_written && rename(draft, path) == 0)
         return path;
     unlink(draft);
     return NULL;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "core/host/address_space.h"
-#include "core/host/modules.h"
+#include "core/host/module.h"
 
 #include <sys/stat.h>
 

@@ -5,13 +5,13 @@
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/base/memo.h"
+#include "core/base/rounding.h"
 #include "core/base/table.h"
 #include "core/base/writer.h"
 #include "core/host/address_space.h"
 #include "core/host/module_files.h"
 #include "core/host/peek.h"
 #include "core/host/tls_ids.h"
-#include "core/interface/communicators.h"
 
 #include <limits.h>
 #include <link.h>
@@ -20,7 +20,6 @@
 #include <sys/auxv.h>
 
 enum { MOST_SEGMENTS = 64, MOST_MODULES = 1 << 16 };
-static const unsigned long still_loaded = ULONG_MAX;
 
 static struct module *oldest, *newest;
 static const struct module *last_listed;
@@ -31,24 +30,12 @@ static bool has_communicator;
 static uintptr_t lowest_address = UINTPTR_MAX;
 static char loaders_name[PATH_MAX]; /* of the entry that was read last */
 
-static const char *const communicators[] = {COMMUNICATOR_FILES, NULL};
-
 static void widen(struct span *span, uintptr_t start, size_t size)
 {
     if (!span->end || start < span->start)
         span->start = start;
     if (start + size > span->end)
         span->end = start + size;
-}
-
-static size_t padded(size_t size)
-{
-    return (size + 3) & ~(size_t)3;
-}
-
-static bool holds(const struct module *module, uintptr_t address)
-{
-    return address >= module->extent.start && address < module->extent.end;
 }
 
 static void read_build_id(struct module *module, uintptr_t at, uintptr_t end)
@@ -59,7 +46,8 @@ static void read_build_id(struct module *module, uintptr_t at, uintptr_t end)
     } note;
     unsigned char id[LONGEST_BUILD_ID];
     for (; at + sizeof note <= end && peek(&note, at, sizeof note);
-         at += sizeof note.head + padded(note.head.n_namesz) + padded(note.head.n_descsz)) {
+         at +=
+         sizeof note.head + round_up(note.head.n_namesz, 4) + round_up(note.head.n_descsz, 4)) {
         size_t size = note.head.n_descsz;
         if (note.head.n_type != NT_GNU_BUILD_ID || memcmp(note.owner, "GNU", 4) != 0 ||
             size > sizeof id || !peek(id, at + sizeof note, size))
@@ -71,7 +59,7 @@ static void read_build_id(struct module *module, uintptr_t at, uintptr_t end)
     }
 }
 
-/* False unless these are the headers of the entry, which its dynamic section shows. */
+/* Returns false unless the headers are this entry's: they must name its dynamic section. */
 static bool read_segments(struct module *module, const struct link_map *entry, uintptr_t headers,
                           size_t count)
 {
@@ -113,7 +101,7 @@ static bool describe(struct module *module, const struct link_map *entry)
            read_header(module, entry, module_files_start_of((uintptr_t)entry->l_ld));
 }
 
-/* Of what lies in the module's place now. 0 if it cannot be read. */
+/* The fingerprint of whatever lies in the module's place now, or 0 if that cannot be read. */
 static uint64_t read_fingerprint(const struct module *module)
 {
     struct link_map entry;
@@ -136,6 +124,7 @@ static void retire(struct module *module)
     module_files_let_go(module);
 }
 
+/* Retires the module if something else lies in its place. Says whether it is still loaded. */
 static bool confirm(struct module *module)
 {
     if (module_is_loaded(module) && read_fingerprint(module) != module->fingerprint)
@@ -168,7 +157,8 @@ static struct module *append(const struct module *seen)
     module->index = newest ? newest->index + 1 : 0;
     module->older = newest;
     *(newest ? &newest->newer : &oldest) = module;
-    has_communicator |= module_is_among(module, communicators);
+    module->kind = module_classify(module);
+    has_communicator |= module->kind == MODULE_COMMUNICATOR;
     if (module->extent.start < lowest_address)
         lowest_address = module->extent.start;
     return newest = module;
@@ -201,7 +191,7 @@ static const struct module *remember(uintptr_t link_map, const struct link_map *
     if (module) {
         module->link_map = link_map;
         module->tls_id = 0;
-        module->last_seen = still_loaded;
+        module->last_seen = MODULE_STILL_LOADED;
     }
     return module;
 }
@@ -219,6 +209,7 @@ static void read_list(void)
 
 unsigned long modules_discover(void)
 {
+    ASSERT_LOCKED();
     struct link_map last;
     if (!last_listed || !peek(&last, last_listed->link_map, sizeof last) || last.l_next ||
         !is_entry_of(last_listed, &last))
@@ -228,6 +219,7 @@ unsigned long modules_discover(void)
 
 struct module *modules_holding(uintptr_t address)
 {
+    ASSERT_LOCKED();
     struct module *module = loaded_at(address);
     if (!module || !confirm(module)) {
         modules_discover();
@@ -242,18 +234,18 @@ struct module *modules_holding(uintptr_t address)
 
 static void confirm_all(void)
 {
+    SCOPED_LOCK;
     for (struct module *module = oldest; module; module = module->newer)
         confirm(module);
 }
 
 unsigned long modules_refresh(void)
 {
-    core_lock();
+    SCOPED_LOCK;
     unsigned long version = modules_discover();
     for (struct module *module = oldest; module; module = module->newer)
         if (module->tls_size && !module->tls_id && module_is_loaded(module))
             module->tls_id = tls_id_of(module->link_map);
-    core_unlock();
     return version;
 }
 
@@ -264,11 +256,8 @@ void modules_begin_unloading(void)
 
 void modules_end_unloading(bool has_unloaded)
 {
-    if (has_unloaded && !core_lock_is_held()) {
-        core_lock();
+    if (has_unloaded && !core_lock_is_held())
         confirm_all();
-        core_unlock();
-    }
     unloading_threads--;
 }
 
@@ -279,13 +268,16 @@ unsigned long modules_epoch(void)
 
 const struct module *modules_oldest(void)
 {
+    ASSERT_LOCKED();
     return oldest;
 }
 
 const struct module *modules_find(uintptr_t address, unsigned long version)
 {
+    ASSERT_LOCKED();
     for (const struct module *module = newest; module; module = module->older)
-        if (module->first_seen <= version && version <= module->last_seen && holds(module, address))
+        if (module->first_seen <= version && version <= module->last_seen &&
+            span_contains(module->extent, address))
             return module;
     return NULL;
 }
@@ -298,18 +290,4 @@ bool modules_include_communicator(void)
 uintptr_t modules_lowest_address(void)
 {
     return lowest_address;
-}
-
-bool module_is_loaded(const struct module *module)
-{
-    return module->last_seen == still_loaded;
-}
-
-bool module_is_among(const struct module *module, const char *const *prefixes)
-{
-    const char *name = basename(module->path);
-    for (; prefixes && *prefixes; prefixes++)
-        if (strncmp(name, *prefixes, strlen(*prefixes)) == 0)
-            return true;
-    return false;
 }

@@ -8,7 +8,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* The kernel reads the set of signals before it refuses the operation, so nothing changes. */
+/*
+ * An invalid rt_sigprocmask serves as a probe that every sandbox allows. The kernel reads the set
+ * of signals before it refuses the operation, so EFAULT says that the address is unreadable.
+ */
 bool peek_is_possible(uintptr_t address)
 {
     const long no_operation = -1;

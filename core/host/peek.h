@@ -1,11 +1,11 @@
 /* Reads the stack and the loader's lists, which must work in every sandbox. Safe in a handler. */
 #pragma once
 
+#include "core/host/address_space.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-enum { SMALLEST_PAGE = 4096 };
 
 /* Whether the page of the address can be read. */
 bool peek_is_possible(uintptr_t address);

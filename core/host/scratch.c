@@ -1,6 +1,7 @@
-/* Bumps a pointer through mappings of its own. Unlike the arena's, its failure stops no tracking.
- */
+/* A bump allocator. Unlike the arena, it does not stop the tracking when memory runs out. */
 #include "core/host/scratch.h"
+
+#include "core/base/rounding.h"
 
 #include <sys/mman.h>
 
@@ -8,7 +9,7 @@ enum { GRAIN = 64, SMALLEST_PIECE = 1 << 20 };
 
 void *scratch_allocate(struct scratch *scratch, size_t size)
 {
-    size += -size % GRAIN;
+    size = round_up(size, GRAIN);
     struct scratch_piece *piece = scratch->newest;
     if (!piece || piece->size - piece->used < size) {
         size_t room = (size + GRAIN) / SMALLEST_PIECE * SMALLEST_PIECE + SMALLEST_PIECE;
@@ -18,7 +19,7 @@ void *scratch_allocate(struct scratch *scratch, size_t size)
             scratch->ran_out = true;
             return NULL;
         }
-        *piece = (struct scratch_piece){scratch->newest, room, GRAIN};
+        *piece = (struct scratch_piece){.older = scratch->newest, .size = room, .used = GRAIN};
         scratch->newest = piece;
     }
     piece->used += size;

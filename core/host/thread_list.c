@@ -19,7 +19,10 @@
 
 enum { NAP_NANOSECONDS = 100000, MOST_NAPS = 20000 };
 
-/* glibc registers a list in each thread's descriptor, and the kernel says where. 0 once it ends. */
+/*
+ * The kernel knows where each thread's list of robust mutexes is, or says 0 once the thread ends.
+ * The list lies in glibc's descriptor of the thread, so its address gives the thread pointer.
+ */
 static uintptr_t robust_list_of(long id)
 {
     uintptr_t head = 0;
@@ -33,8 +36,11 @@ struct thread_list thread_list_begin(struct scratch *scratch,
     struct thread caller = {.id = syscall(SYS_gettid),
                             .pointer = (uintptr_t)__builtin_thread_pointer()};
     caller.is_main = caller.id == getpid();
-    return (struct thread_list){scratch, getpid(), caller,
-                                .list_offset = robust_list_of(0) - caller.pointer, is_foreign};
+    return (struct thread_list){.scratch = scratch,
+                                .process = getpid(),
+                                .caller = caller,
+                                .list_offset = robust_list_of(0) - caller.pointer,
+                                .is_foreign = is_foreign};
 }
 
 static void add(struct thread_list *list, long id)
@@ -45,7 +51,8 @@ static void add(struct thread_list *list, long id)
     uintptr_t head = id && id != list->caller.id ? robust_list_of(id) : 0;
     struct thread *thread = head ? scratch_allocate(list->scratch, sizeof *thread) : NULL;
     if (thread) {
-        *thread = (struct thread){list->others, id, head - list->list_offset};
+        *thread =
+            (struct thread){.next = list->others, .id = id, .pointer = head - list->list_offset};
         thread->is_main = id == list->process;
         thread->is_foreign = !thread->is_main && list->is_foreign(thread);
         list->others = thread;
@@ -67,7 +74,7 @@ bool thread_list_update(struct thread_list *list)
     return size == 0;
 }
 
-bool thread_list_has_company(const struct thread_list *list)
+bool thread_list_has_others(const struct thread_list *list)
 {
     for (const struct thread *thread = list->others; thread; thread = thread->next)
         if (!thread->is_foreign)
@@ -91,8 +98,7 @@ static void read_registers(struct thread *thread)
     enum { RED_ZONE = 128, RESTART_UNLESS_HANDLED = 514 };
     bool is_in_system_call = (long)registers.orig_rax >= 0;
     thread->stack_pointer = registers.rsp - RED_ZONE;
-    /* A few calls, such as epoll_wait, fail when their thread is stopped, and have to be repeated.
-     */
+    /* A few calls, such as epoll_wait, fail when their thread is stopped. This restarts them. */
     if (is_in_system_call && (long)registers.rax == -EINTR) {
         registers.rax = -RESTART_UNLESS_HANDLED;
         trace(PTRACE_SETREGSET, thread, NT_PRSTATUS, (uintptr_t)&vector);
@@ -112,7 +118,8 @@ static void await_stop(struct thread *thread, int *naps)
         syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
     if (changed <= 0 || !WIFSTOPPED(status))
         return;
-    thread->signal = status >> 16 ? 0 : WSTOPSIG(status);
+    bool is_our_interrupt = status >> 16; /* a ptrace event, where a signal has none */
+    thread->signal = is_our_interrupt ? 0 : WSTOPSIG(status);
     read_registers(thread);
 }
 

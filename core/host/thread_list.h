@@ -31,10 +31,10 @@ struct thread_list thread_list_begin(struct scratch *scratch,
                                      bool (*is_foreign)(const struct thread *));
 /* Adds the threads that are missing. False if the system does not list them. */
 bool thread_list_update(struct thread_list *list);
-bool thread_list_has_company(const struct thread_list *list);
+/* Whether any thread but the caller may run the program's code. */
+bool thread_list_has_others(const struct thread_list *list);
 /* Stops those that are not foreign, as far as it can. These two are for a helper process. */
 void thread_list_stop(struct thread_list *list);
 void thread_list_resume(struct thread_list *list);
-/* Where Yama lets only ancestors trace, lets our helpers. This replaces the program's own choice.
- */
+/* Where Yama lets only ancestors trace, this lets our helpers, in place of the program's choice. */
 void thread_list_permit_tracing(void);

@@ -4,5 +4,5 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Of the loader's entry at this address. 0 if it has none. */
+/* Takes the address of the loader's entry. Returns 0 if the module has no thread-locals. */
 size_t tls_id_of(uintptr_t link_map);

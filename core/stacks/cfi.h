@@ -1,23 +1,7 @@
-/* Reads DWARF call frame information: where a function keeps its caller's registers. */
+/* Reads DWARF call frame information (CFI), which compilers emit for exceptions. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
-/* A register's value in the caller: a base plus an offset, or the word that lies there. */
-struct recipe {
-    enum { UNCHANGED, UNKNOWN, FROM_SP, FROM_FP, FROM_CFA } base;
-    int32_t offset;
-    bool is_indirect;
-};
-
-struct frame_rule {
-    struct recipe cfa;      /* the canonical frame address: the caller's stack pointer */
-    struct recipe fp, link; /* its frame pointer, and the return address */
-    struct recipe pc;       /* UNCHANGED where that is the return address */
-    bool is_signal;         /* the caller was interrupted, so its pc is no return address */
-    bool is_guess;
-};
+#include "core/stacks/frame_rule.h"
 
 /* Looks the instruction up in a loaded module's .eh_frame_hdr. False if that does not cover it. */
 bool cfi_find_rule(uintptr_t header, uintptr_t instruction, struct frame_rule *rule);

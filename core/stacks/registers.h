@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/host/address_space.h"
-#include "core/stacks/cfi.h"
+#include "core/stacks/frame_rule.h"
 
 #include <signal.h>
 #include <stddef.h>
@@ -28,8 +28,6 @@ static inline bool rule_of_signal_return(uintptr_t pc, struct frame_rule *rule)
 
 #elif defined(__aarch64__)
 
-#include "core/host/address_space.h"
-
 enum { DWARF_FP = 29, DWARF_SP = 31, DWARF_RETURN = 30 };
 
 #define REGISTERS_READ(pc, sp, fp) \
@@ -49,13 +47,19 @@ static inline bool rule_of_signal_return(uintptr_t pc, struct frame_rule *rule)
     uint64_t code = 0;
     if (!host_read(&code, pc, sizeof code) || code != call_of_sigreturn)
         return false;
-    *rule = (struct frame_rule){IN_SIGNAL_FRAME(sp), IN_SIGNAL_FRAME(regs[29]),
-                                IN_SIGNAL_FRAME(regs[30]), IN_SIGNAL_FRAME(pc), true};
+    *rule = (struct frame_rule){.cfa = IN_SIGNAL_FRAME(sp),
+                                .fp = IN_SIGNAL_FRAME(regs[29]),
+                                .link = IN_SIGNAL_FRAME(regs[30]),
+                                .pc = IN_SIGNAL_FRAME(pc),
+                                .is_signal = true};
     return true;
 }
 
 #endif
 
 /* Code without unwind tables, as a JIT compiler makes it, usually keeps a frame pointer. */
-#define RULE_OF_FRAME_POINTER \
-    ((struct frame_rule){{FROM_FP, 16}, {FROM_FP, 0, true}, {FROM_FP, 8, true}, .is_guess = true})
+#define RULE_OF_FRAME_POINTER                        \
+    ((struct frame_rule){.cfa = {FROM_FP, 16},       \
+                         .fp = {FROM_FP, 0, true},   \
+                         .link = {FROM_FP, 8, true}, \
+                         .is_guess = true})

@@ -53,7 +53,8 @@ COLD static void pop_beneath(unsigned depth)
     for (; depth < before.depth; depth++) {
         size_t start = before.lengths[depth], end = before.lengths[depth + 1];
         char name[LONGEST_PATH + 1] = "";
-        start += start && start < end; /* the slash */
+        if (start && start < end)
+            start++; /* past the slash */
         memcpy(name, before.path + start, end - start);
         scope_push(before.domains[depth], name);
     }
@@ -77,6 +78,7 @@ uint64_t scopes_fingerprint(void)
 
 const char *scopes_text(void)
 {
+    ASSERT_LOCKED();
     scopes.path[scopes.lengths[kept_depth()]] = '\0';
     return scopes.path[0] ? intern_label(scopes.path) : NULL;
 }
@@ -84,9 +86,8 @@ const char *scopes_text(void)
 void scope_dispatch(const char *label, const char *prefix)
 {
     if (label) {
-        core_lock();
+        SCOPED_LOCK;
         label = intern_label(label);
-        core_unlock();
     }
     dispatch.label = label;
     dispatch.prefix = prefix;

@@ -1,4 +1,4 @@
-/* Interns native stacks, and joins them with what the program says of itself. */
+/* Interns native stacks, and joins them with named ranges, pragmas and interpreted frames. */
 #include "core/stacks/stacks.h"
 
 #include "core/base/compiler.h"
@@ -13,7 +13,7 @@
 #include "core/stacks/scopes.h"
 #include "core/stacks/unwinder.h"
 
-/* Ranges multiply stacks without end, so they stop first, and leave room for the others. */
+/* Named ranges can multiply stacks without end, so stacks with ranges have a lower limit. */
 enum { MOST_STACKS = 1 << 18, MOST_WITH_RANGES = 1 << 16 };
 
 static struct table stacks, sources;
@@ -27,7 +27,7 @@ struct draft {
 };
 static struct draft draft; /* under the lock */
 
-/* It lies behind the frames, where it is no part of the key. */
+/* What a stack keeps behind its frames, outside its key. */
 struct trailer {
     unsigned long modules_version;
     const char *scope;
@@ -49,14 +49,13 @@ static bool is_ours(uintptr_t address)
 
 const struct source *source_intern(struct source source)
 {
-    core_lock();
+    SCOPED_LOCK;
     source.function = intern_name(source.function);
     source.file = intern_name(source.file);
     struct entry *row =
         table_count(&sources) < MOST_STACKS
             ? table_obtain(&sources, &source, sizeof source, sizeof *row + sizeof source)
             : table_find(&sources, &source, sizeof source);
-    core_unlock();
     return row ? (const struct source *)(row + 1) : NULL;
 }
 
@@ -67,6 +66,7 @@ const struct source *frame_source(uintptr_t frame)
 
 bool stacks_have_run_out(void)
 {
+    ASSERT_LOCKED();
     return table_count(&stacks) >= MOST_STACKS;
 }
 
@@ -90,7 +90,8 @@ const char *stack_scope(const struct stack *stack)
     return stack && stack->scope ? trailer_of(stack)->scope : NULL;
 }
 
-/* Of the draft. A joined stack shares the modules of its native one. */
+/* Interns the draft. A joined stack passes its native one, whose version of the modules it shares.
+ */
 static const struct stack *intern(size_t depth, const struct stack *native)
 {
     size_t size = offsetof(struct draft, frames) + depth * sizeof *draft.frames;
@@ -111,7 +112,7 @@ static const struct stack *intern(size_t depth, const struct stack *native)
     return stack;
 }
 
-/* Our own frames also lie in mid-stack, under handlers and callbacks. */
+/* Leaves out spacesan's frames, which also lie in mid-stack, under handlers and callbacks. */
 static const struct stack *intern_trace(const struct trace *trace, size_t first)
 {
     size_t depth = 0;
@@ -129,12 +130,11 @@ static const struct stack *intern_trace(const struct trace *trace, size_t first)
 COLD static const struct stack *unwind(const struct origin *origin, uint64_t key,
                                        unsigned long epoch)
 {
-    core_lock();
+    SCOPED_LOCK;
     const struct stack *stack =
         intern_trace(unwinder_walk(origin, options.stack_depth + MOST_OWN_FRAMES / 2), 0);
     if (epoch)
         unwinder_learn(key, stack);
-    core_unlock();
     return stack;
 }
 
@@ -157,7 +157,7 @@ COLD static const struct stack *join(const struct stack *native, const struct so
     const struct source *interpreted[MOST_INTERPRETED];
     size_t depth = 0,
            count = is_interpreted ? interpreter->frames(interpreted, MOST_INTERPRETED) : 0;
-    core_lock();
+    SCOPED_LOCK;
     draft.scope = scope;
     draft.files = native->files;
     if (pragma)
@@ -168,15 +168,14 @@ COLD static const struct stack *join(const struct stack *native, const struct so
         draft.frames[depth++] = (uintptr_t)interpreted[i] | source_tag;
     const struct stack *joined = intern(depth, native);
     draft.scope = 0;
-    joined = joined ? joined : intern(depth, native);
-    core_unlock();
-    return joined;
+    return joined ? joined : intern(depth, native);
 }
 
 HOT NOINLINE const struct stack *stack_of(struct call *call)
 {
     if (call->unwound)
         return call->stack;
+    ASSERT_UNLOCKED();
     call->unwound = true;
     const struct stack *native = call->stack = native_stack(call);
     uint64_t scope = scopes_fingerprint(),
@@ -188,17 +187,16 @@ HOT NOINLINE const struct stack *stack_of(struct call *call)
     call->stack = memo_find(key);
     if (!call->stack) {
         call->stack = join(native, call->source, scope, interpreted);
-        core_lock();
+        SCOPED_LOCK;
         memo_add(key, call->stack);
-        core_unlock();
     }
     return call->stack;
 }
 
-const struct stack *stack_of_fault(struct call *call, uintptr_t instruction)
+static const struct stack *native_stack_of_fault(uintptr_t instruction)
 {
     struct origin origin = unwinder_origin();
-    core_lock();
+    SCOPED_LOCK;
     const struct trace *trace = unwinder_walk(&origin, MOST_FRAMES);
     size_t first = 0;
     while (first < trace->depth && trace->frames[first] != instruction + 1)
@@ -207,8 +205,12 @@ const struct stack *stack_of_fault(struct call *call, uintptr_t instruction)
         trace = unwinder_walk(&(struct origin){.pc = instruction}, 1);
         first = 0;
     }
-    const struct stack *native = intern_trace(trace, first);
-    core_unlock();
+    return intern_trace(trace, first);
+}
+
+const struct stack *stack_of_fault(struct call *call, uintptr_t instruction)
+{
+    const struct stack *native = native_stack_of_fault(instruction);
     call->unwound = true;
     bool is_interpreted = interpreter && interpreter->fingerprint();
     return call->stack = native ? join(native, NULL, scopes_fingerprint(), is_interpreted) : NULL;

@@ -1,4 +1,15 @@
-/* Walks the stack by the unwind tables, and keeps shortcuts: cold, a walk takes 50 ns a frame. */
+/*
+ * A walk starts from three registers: the instruction, stack and frame pointers. For each frame,
+ * the module's unwind tables (cfi.c) give a rule that computes the caller's three. Code without
+ * tables is taken to keep a frame pointer. Rules are cached by instruction, and each address is
+ * checked before it is read, so a damaged stack ends the walk and never crashes it.
+ *
+ * A walk takes the lock, and 50 ns a frame with cold caches, so stacks that keep coming get a
+ * shortcut. The result of a walk depends only on where it starts and on the words that it reads
+ * from the stack. A shortcut lists those words as probes, each a place and a value: if all still
+ * match, the stack is the same. Stacks that start alike form a chain, in which the first probe that
+ * differs and the value found there give the key of the next shortcut to try.
+ */
 #include "core/stacks/unwinder.h"
 
 #include "core/base/arena.h"
@@ -11,7 +22,6 @@
 #include "core/host/peek.h"
 #include "core/stacks/cfi.h"
 #include "core/stacks/registers.h"
-#include "core/stacks/stacks.h"
 
 #include <string.h>
 
@@ -21,7 +31,7 @@ enum {
     ADDRESS_BITS = 48, /* above them, a return address may carry a signature */
     CACHE_LINE = 64,
     USUAL_LINES = 4, /* of a shortcut, after its first */
-    MOST_MARKS = 3 * MOST_FRAMES,
+    MOST_PROBES = 3 * MOST_FRAMES,
     MOST_RULES = 1 << 18,
     LARGEST_GUESSED_FRAME = 1 << 14
 };
@@ -29,9 +39,10 @@ enum {
 static const uint64_t address_mask = (1UL << ADDRESS_BITS) - 1;
 
 struct shortcut {
-    const struct stack *stack;
+    const void *answer;
     size_t count;
-    uint64_t marks[]; /* a word's value, and above it how many words from the origin it lies */
+    uint64_t
+        probes[]; /* the low ADDRESS_BITS: a word's value; above: its distance from sp, in words */
 };
 
 /* A saved register is read only once it is needed: most frames use theirs for other things. */
@@ -61,10 +72,10 @@ static struct {
     uintptr_t base, readable_page;
     bool can_be_learnt;
     size_t count;
-    uint64_t marks[MOST_MARKS];
+    uint64_t probes[MOST_PROBES];
 } walk;
 
-/* Every word that steers the walk is read here, and becomes a mark of its shortcut. */
+/* Every word that steers the walk is read here, and becomes a probe of its shortcut. */
 __attribute__((no_sanitize("address", "thread"))) static bool load(struct value *value)
 {
     if (value->state != SAVED)
@@ -75,9 +86,10 @@ __attribute__((no_sanitize("address", "thread"))) static bool load(struct value 
     walk.readable_page = page;
     *value = (struct value){PRESENT, *(const uintptr_t *)place & address_mask};
     uint64_t distance = (place - walk.base) / WORD;
-    walk.can_be_learnt &= !(distance >> (64 - ADDRESS_BITS)) && walk.count < MOST_MARKS;
+    bool fits_in_probe = distance < 1UL << (64 - ADDRESS_BITS);
+    walk.can_be_learnt &= fits_in_probe && walk.count < MOST_PROBES;
     if (walk.can_be_learnt)
-        walk.marks[walk.count++] = distance << ADDRESS_BITS | value->word;
+        walk.probes[walk.count++] = distance << ADDRESS_BITS | value->word;
     return true;
 }
 
@@ -106,8 +118,11 @@ static bool step(struct frame *frame, const struct frame_rule *rule)
     if (!load(&pc) || (!pc.word && !rule->is_signal))
         return false;
     struct value fp = follow(rule->fp, frame, cfa.word, frame->fp);
-    *frame = (struct frame){pc.word, cfa.word, fp, rule->is_signal ? link : (struct value){MISSING},
-                            rule->is_signal};
+    *frame = (struct frame){.pc = pc.word,
+                            .sp = cfa.word,
+                            .fp = fp,
+                            .link = rule->is_signal ? link : (struct value){MISSING},
+                            .was_interrupted = rule->is_signal};
     return true;
 }
 
@@ -124,7 +139,8 @@ static struct frame_rule read_rule(const struct frame *frame, uintptr_t instruct
 
 static struct frame_rule rule_for(const struct frame *frame, struct module **module)
 {
-    uintptr_t instruction = frame->pc - !frame->was_interrupted;
+    /* A return address lies just past its call, perhaps already in the next function. */
+    uintptr_t instruction = frame->was_interrupted ? frame->pc : frame->pc - 1;
     struct known_rule *known = table_find(&rules, &instruction, sizeof instruction);
     if (known && modules_epoch() && module_is_loaded(known->module)) {
         *module = known->module;
@@ -143,8 +159,10 @@ static struct frame_rule rule_for(const struct frame *frame, struct module **mod
 
 COLD const struct trace *unwinder_walk(const struct origin *origin, size_t most)
 {
+    ASSERT_LOCKED();
     struct trace *trace = &walk.trace;
-    struct frame frame = {origin->pc, origin->sp, {PRESENT, origin->fp}, .was_interrupted = true};
+    struct frame frame = {
+        .pc = origin->pc, .sp = origin->sp, .fp = {PRESENT, origin->fp}, .was_interrupted = true};
     walk.base = origin->sp;
     walk.readable_page = origin->sp / SMALLEST_PAGE;
     walk.can_be_learnt = true;
@@ -169,37 +187,38 @@ COLD size_t unwinder_trace(uintptr_t *frames, size_t most)
     return depth;
 }
 
-/* Each match proves that a walk would read the next place, so a miss tells which way to go on. */
-__attribute__((no_sanitize("address", "thread"))) const struct stack *
-unwinder_recognise(uintptr_t sp, uint64_t *key)
+/* Each probe that matches proves that a walk would read the next one, so no read can fault. */
+__attribute__((no_sanitize("address", "thread"))) const void *unwinder_recognise(uintptr_t sp,
+                                                                                 uint64_t *key)
 {
     const uintptr_t *base = (const uintptr_t *)sp;
     const struct shortcut *shortcut = NULL;
     for (int tries = 0; tries < LONGEST_CHAIN && (shortcut = memo_find(*key)); tries++) {
-        for (size_t i = 1; i <= USUAL_LINES; i++) /* or each would be waited for in turn */
+        for (size_t i = 1; i <= USUAL_LINES; i++) /* so that the cache misses overlap */
             __builtin_prefetch((const char *)shortcut + i * CACHE_LINE);
-        const uint64_t *mark = shortcut->marks, *end = mark + shortcut->count;
-        while (mark < end && !((base[*mark >> ADDRESS_BITS] ^ *mark) & address_mask))
-            mark++;
-        if (mark == end)
-            return shortcut->stack;
-        *key = memo_mix(*key + (mark - shortcut->marks), base[*mark >> ADDRESS_BITS]);
+        const uint64_t *probe = shortcut->probes, *end = probe + shortcut->count;
+        while (probe < end && !((base[*probe >> ADDRESS_BITS] ^ *probe) & address_mask))
+            probe++;
+        if (probe == end)
+            return shortcut->answer;
+        *key = memo_mix(*key + (probe - shortcut->probes), base[*probe >> ADDRESS_BITS]);
     }
     return NULL;
 }
 
-COLD void unwinder_learn(uint64_t key, const struct stack *stack)
+COLD void unwinder_learn(uint64_t key, const void *answer)
 {
+    ASSERT_LOCKED();
     static unsigned char misses[1 << 14];
     unsigned char *count = &misses[key % LENGTH(misses)];
-    if (!stack || !walk.can_be_learnt || !memo_has_room() || memo_find(key) ||
+    if (!answer || !walk.can_be_learnt || !memo_has_room() || memo_find(key) ||
         ++*count < MISSES_TO_LEARN)
         return;
     *count = 0;
-    struct shortcut *shortcut = arena_allocate(sizeof *shortcut + walk.count * sizeof *walk.marks);
+    struct shortcut *shortcut = arena_allocate(sizeof *shortcut + walk.count * sizeof *walk.probes);
     if (shortcut) {
-        *shortcut = (struct shortcut){stack, walk.count};
-        memcpy(shortcut->marks, walk.marks, walk.count * sizeof *walk.marks);
+        *shortcut = (struct shortcut){answer, walk.count};
+        memcpy(shortcut->probes, walk.probes, walk.count * sizeof *walk.probes);
         memo_add(key, shortcut);
     }
 }

@@ -2,10 +2,8 @@
 #pragma once
 
 #include "core/base/options.h"
+#include "core/host/module.h"
 #include "core/stacks/registers.h"
-
-struct stack;
-struct module;
 
 enum { MOST_OWN_FRAMES = 16, MOST_FRAMES = MOST_STACK_DEPTH + MOST_OWN_FRAMES };
 
@@ -27,15 +25,15 @@ struct trace {
     struct module *modules[MOST_FRAMES];
 };
 
-/* Needs the lock, and the trace lasts as long as that is held. */
+/* Walks up to `most` frames. Needs the lock, and the trace lasts as long as that is held. */
 const struct trace *unwinder_walk(const struct origin *origin, size_t most);
 /* Fills in the caller's return addresses, and says how many. It takes the lock itself. */
 size_t unwinder_trace(uintptr_t *frames, size_t most);
 
 /*
- * A walk is decided by the words that it reads from the stack, so a stack that keeps coming is
- * recognised by those words alone. A miss leaves in `key` what to learn the stack under.
+ * Returns what was learnt for the present stack, without the lock. After a miss it returns NULL,
+ * and leaves in `key` what to learn the stack under.
  */
-const struct stack *unwinder_recognise(uintptr_t sp, uint64_t *key);
-/* Says that the last trace was this stack. Needs the lock to have been held since. */
-void unwinder_learn(uint64_t key, const struct stack *stack);
+const void *unwinder_recognise(uintptr_t sp, uint64_t *key);
+/* Sets the answer for the stack of the last walk. The lock must have been held since that walk. */
+void unwinder_learn(uint64_t key, const void *answer);

@@ -16,7 +16,6 @@
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
-#include "core/interface/communicators.h"
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
 #include "core/model/captures.h"

@@ -1,9 +1,7 @@
 /* The pools and frameworks that keep what they make until the process ends. */
 #pragma once
 
-#include <stdbool.h>
-
-struct site;
+#include "core/model/sites.h"
 
 /*
  * Whether the modules in its stack show that the site is such an owner's. The command also knows

@@ -239,7 +239,7 @@ static void search_in_helper(void *data)
     bool is_put_off = search->threads.was_refused && search->needs_permission;
     /* A thread that runs on can unmap what we read. Reading through the kernel is safe, but slow.
      */
-    if (!is_put_off && !helper_try(mark_quickly, search))
+    if (!is_put_off && !helper_process_try(mark_quickly, search))
         mark(search, false);
     thread_list_resume(&search->threads);
 }
@@ -251,7 +251,7 @@ static void search_once(struct search *search, bool stops_threads)
     search->threads.was_refused = false;
     /* A process that has changed its user tells only its own threads about one another. */
     thread_list_update(&search->threads);
-    if (!helper_run(search_in_helper, search, &search->scratch, PATIENCE_SECONDS) ||
+    if (!helper_process_run(search_in_helper, search, &search->scratch, PATIENCE_SECONDS) ||
         search->scratch.ran_out)
         search->result = REACH_FAILED;
 }
@@ -295,7 +295,7 @@ enum reach_result reach_mark_held(const struct reach_request *request)
     search.threads.caller.stack_pointer = request->stack_pointer;
     search_once(&search, false);
     search.needs_permission = request->is_last;
-    if (search.unheld && search.result && thread_list_has_company(&search.threads))
+    if (search.unheld && search.result && thread_list_has_others(&search.threads))
         search_once(&search, true);
     if (search.threads.was_refused && search.needs_permission) {
         thread_list_permit_tracing();
