@@ -4,17 +4,20 @@
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 
+#include <stdatomic.h>
+
 PER_PROCESS struct totals totals;
-static PER_PROCESS serial_t last_serial;
+static PER_PROCESS _Atomic serial_t last_serial;
 
 serial_t serial_next(void)
 {
     ASSERT_LOCKED();
-    return ++last_serial;
+    serial_t serial = last_serial + 1;
+    atomic_store_explicit(&last_serial, serial, memory_order_relaxed);
+    return serial;
 }
 
 serial_t serial_last(void)
 {
-    ASSERT_LOCKED();
     return last_serial;
 }

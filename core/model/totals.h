@@ -11,5 +11,5 @@ extern struct totals {
 
 /* For a block or a resource that is being made. */
 serial_t serial_next(void);
-/* Of the newest block or resource, or 0. Whatever is made later has a greater one. */
+/* Of the newest block or resource, or 0. It may be read without the lock, as at exit. */
 serial_t serial_last(void);
