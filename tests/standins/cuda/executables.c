@@ -78,7 +78,7 @@ FUNCTION(cuGraphNodeSetEnabled, (CUgraphExec, executable), (CUgraphNode, node), 
     FUNCTION(name, (CUgraphExec, executable), (CUgraphNode, node), __VA_ARGS__) \
     {                                                                           \
         struct CUgraphNode_st donor = work;                                     \
-        if (donor.type != node->type)                                           \
+        if (donor.type != node->type || node_check(&donor) != CUDA_SUCCESS)     \
             return CUDA_ERROR_INVALID_VALUE;                                    \
         take_work(counterpart(executable, node), &donor);                       \
         return CUDA_SUCCESS;                                                    \

@@ -124,12 +124,16 @@ FUNCTION(cuStreamIsCapturing, (CUstream, stream), (CUstreamCaptureStatus *, stat
 #define NEW_NODE \
     (CUgraphNode *, node), (CUgraph, graph), (const CUgraphNode *, after), (size_t, count)
 
-/* A copy or a memset that is out of bounds is refused at once. */
+CUresult node_check(const struct CUgraphNode_st *node)
+{
+    if (node->type == CU_GRAPH_NODE_TYPE_MEMCPY)
+        return run_copy(&node->copy, true);
+    return node->type == CU_GRAPH_NODE_TYPE_MEMSET ? run_fill(&node->fill, true) : CUDA_SUCCESS;
+}
+
 static CUresult add_checked(PARAMETERS(NEW_NODE), struct CUgraphNode_st work)
 {
-    CUresult result = work.type == CU_GRAPH_NODE_TYPE_MEMCPY   ? run_copy(&work.copy, true)
-                      : work.type == CU_GRAPH_NODE_TYPE_MEMSET ? run_fill(&work.fill, true)
-                                                               : CUDA_SUCCESS;
+    CUresult result = node_check(&work);
     if (result == CUDA_SUCCESS)
         *node = add(graph, work, after, count);
     return result;

@@ -9,10 +9,11 @@ CUresult fault;
 /* STANDIN_FAULT in the environment gives faults another code. */
 void run_kernel(const struct kernel_work *work)
 {
-    if (!kernels_run(work->function->name, work->arguments,
-                     (struct gpu_view){memory_reach_in_kernel, memory_of_variable(KIND_DEVICE)}))
-        fault = getenv("STANDIN_FAULT") ? (CUresult)strtol(getenv("STANDIN_FAULT"), NULL, 10)
-                                        : CUDA_ERROR_ILLEGAL_ADDRESS;
+    struct gpu_view gpu = {memory_reach_in_kernel, memory_of_variable(KIND_DEVICE)};
+    if (kernels_run(work->function->name, work->arguments, gpu))
+        return;
+    const char *code = getenv("STANDIN_FAULT");
+    fault = code ? (CUresult)strtol(code, NULL, 10) : CUDA_ERROR_ILLEGAL_ADDRESS;
 }
 
 struct kernel_work kernel_work_of(CUfunction function, void **arguments)

@@ -139,6 +139,8 @@ struct CUgraph_st {
     struct CUgraphNode_st nodes[MOST_NODES];
 };
 
+/* A copy or a memset that is out of bounds is refused before it becomes a node's work. */
+CUresult node_check(const struct CUgraphNode_st *node);
 #if CUDA_VERSION >= 12020
 struct CUgraphNode_st node_of(const CUgraphNodeParams *parameters);
 #endif
