@@ -2,6 +2,7 @@
 #include "core/heap/glibc_heap.h"
 
 #include "core/base/ranges.h"
+#include "core/base/rounding.h"
 #include "core/heap/heap.h"
 #include "core/host/address_space.h"
 #include "core/host/host_malloc.h"
@@ -15,7 +16,7 @@ enum {
     CONVINCING_CHAIN = 64,
 };
 
-/* Such a heap begins with its arena's address, the previous heap's, its size, and its mapped size.
+/* An arena's heap begins with four words: the arena, the previous heap, its size, its mapped size.
  */
 static void add_heap_at(struct heap *heap, uintptr_t start)
 {
@@ -23,7 +24,7 @@ static void add_heap_at(struct heap *heap, uintptr_t start)
     size_t size = heap_read(heap, start + 2UL * WORD), mapped = heap_read(heap, start + 3UL * WORD);
     size_t header = arena % HEAP_ALIGNMENT;
     if (!header || header > LARGEST_HEAP_HEADER || previous % HEAP_ALIGNMENT || !size ||
-        size % LINE || size > mapped || mapped > HEAP_ALIGNMENT)
+        size % SMALLEST_PAGE || size > mapped || mapped > HEAP_ALIGNMENT)
         return;
     uintptr_t first = start + header + (previous ? 0 : ARENA_SIZE);
     heap_add_region(heap, (struct span){start, first}, REGION_EXCLUDED);
@@ -31,7 +32,7 @@ static void add_heap_at(struct heap *heap, uintptr_t start)
     heap_add_region(heap, (struct span){start + size, start + mapped}, REGION_EXCLUDED);
 }
 
-void glibc_add_heaps(struct heap *heap)
+void glibc_heap_add_arenas(struct heap *heap)
 {
     /* Where the main heap follows the program's globals directly, they share a mapping. */
     const struct range *globals = ranges_floor(&heap->regions, heap->main_heap.end - 1);
@@ -40,7 +41,7 @@ void glibc_add_heaps(struct heap *heap)
     heap_add_region(heap, heap->main_heap, REGION_CHUNKS);
     for (const struct range *area = ranges_ceiling(&heap->areas, 0); area;
          area = ranges_ceiling(&heap->areas, range_end(area))) {
-        for (uintptr_t at = area->start + -area->start % HEAP_ALIGNMENT; at < range_end(area);
+        for (uintptr_t at = round_up(area->start, HEAP_ALIGNMENT); at < range_end(area);
              at += HEAP_ALIGNMENT)
             add_heap_at(heap, at);
     }
@@ -49,14 +50,14 @@ void glibc_add_heaps(struct heap *heap)
 /* The size of the chunk that was mapped here, or 0. */
 static size_t mapped_chunk_size(struct heap *heap, uintptr_t start, size_t room)
 {
-    const uintptr_t *header = heap_line(heap, start);
-    size_t size = header[1] - CHUNK_MAPPED;
-    return !header[0] && size % LINE == 0 && size <= room ? size : 0;
+    const uintptr_t *header = heap_page(heap, start);
+    size_t size = header[1] - CHUNK_MAPPED; /* whole pages only if that is the one flag set */
+    return !header[0] && size % SMALLEST_PAGE == 0 && size <= room ? size : 0;
 }
 
-void glibc_add_mapped_chunks(struct heap *heap, struct span span)
+void glibc_heap_add_mapped_chunks(struct heap *heap, struct span span)
 {
-    for (uintptr_t at = span.start + -span.start % LINE; at < span.end;) {
+    for (uintptr_t at = round_up(span.start, SMALLEST_PAGE); at < span.end;) {
         struct span written = host_first_written((struct span){at, span.end});
         for (at = written.start; at < written.end;) {
             size_t size = mapped_chunk_size(heap, at, span.end - at);
@@ -65,7 +66,7 @@ void glibc_add_mapped_chunks(struct heap *heap, struct span span)
                 heap_add_slab(heap, (struct span){at + MALLOC_ALIGNMENT, at + size},
                               size - MALLOC_ALIGNMENT);
             }
-            at += size ? size : LINE;
+            at += size ? size : SMALLEST_PAGE;
         }
     }
 }
@@ -108,8 +109,7 @@ static void list_chunks(struct heap *heap, struct region *region)
     if (!region->starts)
         return;
     uintptr_t end = range_end(&region->range);
-    uintptr_t start =
-        region->range.start + -region->range.start % MALLOC_ALIGNMENT + MALLOC_ALIGNMENT;
+    uintptr_t start = round_up(region->range.start, MALLOC_ALIGNMENT) + MALLOC_ALIGNMENT;
     for (uintptr_t next = 0; start < end; start = next) {
         next = next_object(heap, start, end);
         if (next && is_free(heap, start, next, end))
@@ -121,7 +121,7 @@ static void list_chunks(struct heap *heap, struct region *region)
     region->starts[region->count] = start;
 }
 
-struct object glibc_chunk_at(struct heap *heap, struct region *region, uintptr_t address)
+struct object glibc_heap_chunk_at(struct heap *heap, struct region *region, uintptr_t address)
 {
     if (!region->marks)
         list_chunks(heap, region);
@@ -130,7 +130,10 @@ struct object glibc_chunk_at(struct heap *heap, struct region *region, uintptr_t
     size_t low = 0;
     for (size_t high = region->count; high - low > 1;) {
         size_t middle = (low + high) / 2;
-        *(region->starts[middle] <= address ? &low : &high) = middle;
+        if (region->starts[middle] <= address)
+            low = middle;
+        else
+            high = middle;
     }
     if (region->marks[low] & MARK_FREE)
         return (struct object){0};

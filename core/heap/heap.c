@@ -1,19 +1,12 @@
-/* Divides anonymous memory into regions: what malloc manages, what is excluded, and the rest. */
+/* Stores the regions, and caches the pages that were read. */
 #include "core/heap/heap.h"
 
-#include "core/base/arena.h"
 #include "core/base/ranges.h"
-#include "core/heap/glibc_heap.h"
-#include "core/heap/slab_heaps.h"
+#include "core/base/rounding.h"
 #include "core/host/address_space.h"
-#include "core/host/host_malloc.h"
-#include "core/host/modules.h"
 #include "core/host/scratch.h"
 
 #include <string.h>
-#include <sys/auxv.h>
-
-enum { GUESSED_SIZE = 256, LARGEST_GUARD = 1 << 16, SMALLEST_STACK = 1 << 14 };
 
 static _Atomic(pool_reader *) read_pool;
 
@@ -22,23 +15,23 @@ void heap_know_pools(pool_reader *reader)
     read_pool = reader;
 }
 
-bool heap_is_in_known_pool(struct heap *heap, uintptr_t address)
+bool heap_read_known_pool(struct heap *heap, uintptr_t address, struct span *object)
 {
-    return read_pool && (*read_pool)(heap, address, &(struct span){0});
+    return read_pool && (*read_pool)(heap, address, object);
 }
 
-const uintptr_t *heap_line(struct heap *heap, uintptr_t address)
+const uintptr_t *heap_page(struct heap *heap, uintptr_t address)
 {
-    uintptr_t start = address - address % LINE;
-    size_t slot = start / LINE % CACHED_LINES;
-    struct line *line = &heap->lines[slot];
-    if (line->words && line->start == start)
-        return line->words;
+    uintptr_t start = round_down(address, SMALLEST_PAGE);
+    size_t slot = start / SMALLEST_PAGE % CACHED_PAGES;
+    struct page *page = &heap->pages[slot];
+    if (page->words && page->start == start)
+        return page->words;
     bool is_in_place = heap->reads_in_place && ranges_containing(&heap->areas, start);
-    *line = (struct line){start, is_in_place ? (const uintptr_t *)start : heap->copies[slot]};
-    if (!is_in_place && !host_read(heap->copies[slot], start, LINE))
-        memset(heap->copies[slot], 0, LINE);
-    return line->words;
+    *page = (struct page){start, is_in_place ? (const uintptr_t *)start : heap->copies[slot]};
+    if (!is_in_place && !host_read(heap->copies[slot], start, SMALLEST_PAGE))
+        memset(heap->copies[slot], 0, SMALLEST_PAGE);
+    return page->words;
 }
 
 struct region *heap_add_region(struct heap *heap, struct span span, enum region_kind kind)
@@ -77,159 +70,4 @@ void heap_expect(struct heap *heap, uintptr_t start, size_t size)
 {
     for (uintptr_t zone = start >> ZONE_BITS; zone <= (start + size) >> ZONE_BITS; zone++)
         heap->is_expected[zone % ZONES] = true;
-}
-
-struct survey {
-    struct heap *heap;
-    struct area *last;
-    uintptr_t guard_end;
-};
-
-static bool add_mapping(const struct mapping *mapping, void *data)
-{
-    struct survey *survey = data;
-    struct heap *heap = survey->heap;
-    size_t size = mapping->end - mapping->start;
-    if (getauxval(AT_RANDOM) - mapping->start < size)
-        heap->main_stack = (struct span){mapping->start, mapping->end};
-    if (!heap->main_heap.start &&
-        (mapping->main_heap || (uintptr_t)__curbrk - 1 - mapping->start < size))
-        heap->main_heap = (struct span){mapping->start, (uintptr_t)__curbrk};
-    if (!mapping->readable && size <= LARGEST_GUARD)
-        survey->guard_end = mapping->end;
-    if (!mapping->heap || !mapping->writable)
-        return true;
-    heap_expect(heap, mapping->start, size);
-    if (survey->last && range_end(&survey->last->range) == mapping->start) {
-        survey->last->range.size += size;
-    } else if ((survey->last = scratch_allocate(heap->scratch, sizeof *survey->last))) {
-        *survey->last = (struct area){{mapping->start, size}, survey->guard_end == mapping->start};
-        ranges_insert(&heap->areas, &survey->last->range);
-    }
-    return true;
-}
-
-static void exclude(void *heap, uintptr_t start, size_t size)
-{
-    heap_add_region(heap, (struct span){start, start + size + -(start + size) % LINE},
-                    REGION_EXCLUDED);
-}
-
-struct heap *heap_survey(struct scratch *scratch, bool may_fault)
-{
-    struct heap *heap = host_can_read() ? scratch_allocate(scratch, sizeof *heap) : NULL;
-    if (!heap)
-        return NULL;
-    heap->scratch = scratch;
-    heap->reads_in_place = may_fault && host_malloc() != MALLOC_SANITIZER;
-    host_visit_mappings(add_mapping, &(struct survey){heap});
-    for (const struct scratch_piece *piece = scratch->newest; piece; piece = piece->older)
-        exclude(heap, (uintptr_t)piece, piece->size);
-    arena_visit_mappings(exclude, heap);
-    for (const struct module *module = modules_oldest(); module; module = module->newer) {
-        if (module_is_loaded(module))
-            heap_add_region(heap, module->extent, REGION_EXCLUDED);
-    }
-    if (host_malloc() == MALLOC_GLIBC)
-        glibc_add_heaps(heap);
-    else if (host_malloc() != MALLOC_SANITIZER)
-        heap->guesses_sizes = !slab_heaps_add(heap);
-    return heap->areas.root ? heap : NULL;
-}
-
-/* A thread's descriptor has an empty list, which points to itself. */
-static bool has_descriptor(struct heap *heap, uintptr_t line)
-{
-    for (uintptr_t at = line; at < line + LINE; at += WORD)
-        if (heap_read(heap, at) == at)
-            return true;
-    return false;
-}
-
-/* glibc keeps the stack of a thread that has ended, and an old pthread_t points into it. */
-static uintptr_t end_of_dead_stack(struct heap *heap, struct span span)
-{
-    for (size_t size = SMALLEST_STACK; size < span.end - span.start; size *= 2)
-        if (has_descriptor(heap, span.start + size - LINE))
-            return span.start + size;
-    return has_descriptor(heap, span.end - LINE) ? span.end : span.start;
-}
-
-/* The stretch of the area around the address that no region has taken. */
-static struct span vacancy_at(const struct heap *heap, const struct range *area, uintptr_t address)
-{
-    const struct range *before = ranges_floor(&heap->regions, address),
-                       *after = ranges_ceiling(&heap->regions, address);
-    return (struct span){before && range_end(before) > area->start ? range_end(before)
-                                                                   : area->start,
-                         after && after->start < range_end(area) ? after->start : range_end(area)};
-}
-
-/* This reads each page, so it is left until a pointer leads here. */
-static struct region *add_region_at(struct heap *heap, const struct area *area, uintptr_t address)
-{
-    struct span vacancy = vacancy_at(heap, &area->range, address);
-    if (area->follows_guard && vacancy.start == area->range.start) {
-        struct span stack = {vacancy.start, end_of_dead_stack(heap, vacancy)};
-        heap_add_region(heap, stack, REGION_EXCLUDED);
-        vacancy.start = stack.end;
-    }
-    if (host_malloc() == MALLOC_GLIBC)
-        glibc_add_mapped_chunks(heap, vacancy);
-    struct region *region = (struct region *)ranges_containing(&heap->regions, address);
-    return region ? region
-                  : heap_add_region(heap, vacancy_at(heap, &area->range, address), REGION_POOL);
-}
-
-/* Takes the mark of the object from an array with one for each `grain` bytes of the region. */
-static struct object object_in(struct heap *heap, struct region *region, struct span span,
-                               size_t grain)
-{
-    if (span.start < region->range.start || span.start >= span.end)
-        return (struct object){0};
-    if (!region->marks)
-        region->marks = scratch_allocate(heap->scratch, region->range.size / grain + 1);
-    size_t index = (span.start - region->range.start) / grain;
-    return (struct object){span.start, span.end - span.start,
-                           region->marks ? region->marks + index : NULL};
-}
-
-static struct object object_in_slab(struct heap *heap, struct region *slab, uintptr_t address)
-{
-    uintptr_t start = address - (address - slab->range.start) % slab->stride;
-    if (start + slab->stride > range_end(&slab->range))
-        return (struct object){0};
-    return object_in(heap, slab, (struct span){start, start + slab->stride}, slab->stride);
-}
-
-static struct object object_in_pool(struct heap *heap, struct region *pool, uintptr_t address)
-{
-    /* Rounding down finds the count that new[] keeps in front of its elements. */
-    uintptr_t aligned = address - address % MALLOC_ALIGNMENT;
-    struct span span = {aligned, aligned + GUESSED_SIZE};
-    if ((read_pool && (*read_pool)(heap, address, &span)) || heap->guesses_sizes)
-        return object_in(heap, pool, span, MALLOC_ALIGNMENT);
-    if (host_malloc() == MALLOC_SANITIZER)
-        return object_in(heap, pool, host_malloc_ask_sanitizer(address), MALLOC_ALIGNMENT);
-    return (struct object){pool->range.start, pool->range.size, &pool->pool_mark, .is_pool = true};
-}
-
-struct object heap_object_at(struct heap *heap, uintptr_t address)
-{
-    const struct area *area = (struct area *)ranges_containing(&heap->areas, address);
-    if (!area)
-        return (struct object){0};
-    struct region *region = (struct region *)ranges_containing(&heap->regions, address);
-    if (!region)
-        region = add_region_at(heap, area, address);
-    switch (region ? region->kind : REGION_EXCLUDED) {
-    case REGION_CHUNKS:
-        return glibc_chunk_at(heap, region, address);
-    case REGION_SLAB:
-        return object_in_slab(heap, region, address);
-    case REGION_POOL:
-        return object_in_pool(heap, region, address);
-    default:
-        return (struct object){0};
-    }
 }

@@ -1,14 +1,14 @@
-/* Says which object of the host's heap an address lies in. */
+/*
+ * A map of the host's heap, which lasts for one leak search, and safe reads of that heap. survey.h
+ * fills it in. All of it runs in the search's helper process, while the caller holds the lock.
+ */
 #pragma once
 
 #include "core/base/ranges.h"
 #include "core/host/address_space.h"
 #include "core/host/scratch.h"
 
-enum {
-    LINE = 4096, /* no page is smaller, so a line is readable whole or not at all */
-    MALLOC_ALIGNMENT = 16,
-};
+enum { MALLOC_ALIGNMENT = 16 };
 
 enum region_kind {
     REGION_EXCLUDED, /* holds no objects: a module, a stack, or spacesan's own memory */
@@ -26,29 +26,35 @@ struct region {
     uint8_t *marks, pool_mark;
 };
 
+/* Neighbouring mappings of private anonymous memory. */
 struct area {
     struct range range;
-    bool follows_guard;
+    bool follows_guard_page;
 };
 
-enum { CACHED_LINES = 1024, ZONES = 1 << 16, ZONE_BITS = 32 };
+enum { CACHED_PAGES = 1024, ZONES = 1 << 16, ZONE_BITS = 32 };
 
 struct heap {
     struct scratch *scratch;
-    struct ranges areas; /* private anonymous memory, with neighbouring mappings joined */
-    struct ranges regions;
+    struct ranges areas;
+    struct ranges regions; /* the parts of them whose kind is known */
     struct span main_heap, main_stack;
-    bool guesses_sizes;      /* so a search proves nothing by finding no holder */
+    bool guesses_sizes;      /* then a search that finds no holder proves nothing */
     bool is_expected[ZONES]; /* see heap_may_point */
     bool reads_in_place;     /* in its areas, at the risk of a fault */
-    struct line {
+    struct page {
         uintptr_t start;
         const uintptr_t *words;
-    } lines[CACHED_LINES];
-    uintptr_t copies[CACHED_LINES][LINE / WORD];
+    } pages[CACHED_PAGES];
+    uintptr_t copies[CACHED_PAGES][SMALLEST_PAGE / WORD];
 };
 
-enum { MARK_FREE = 1, MARK_RUNTIME = 2, MARK_REACHED = 4, MARK_READ = 8 };
+enum {
+    MARK_FREE = 1,
+    MARK_RUNTIME = 2, /* it seems to belong to a GPU runtime */
+    MARK_REACHABLE = 4,
+    MARK_SCANNED = 8, /* it was scanned for blocks, but its pointers were not followed */
+};
 
 struct object {
     uintptr_t start;
@@ -57,13 +63,10 @@ struct object {
     bool is_pool;
 };
 
-/* Maps the heap as it is, or returns NULL. Needs the lock and a helper process. */
-struct heap *heap_survey(struct scratch *scratch, bool may_fault);
 /* Returns NULL if a part of the span is taken. */
 struct region *heap_add_region(struct heap *heap, struct span span, enum region_kind kind);
+/* A stride of 0 says that the slab is free. */
 void heap_add_slab(struct heap *heap, struct span span, size_t stride);
-/* The live object that contains the address. */
-struct object heap_object_at(struct heap *heap, uintptr_t address);
 
 /* Adds the span to a set that lasts as long as the heap. False if a part of it was there. */
 bool heap_add_to_set(struct heap *heap, struct ranges *set, uintptr_t start, size_t size);
@@ -71,18 +74,20 @@ bool heap_add_to_set(struct heap *heap, struct ranges *set, uintptr_t start, siz
 /* Says that words may point here, besides into the heap. */
 void heap_expect(struct heap *heap, uintptr_t start, size_t size);
 
-/* A quick test, which sifts out nearly all numbers. */
+/* A quick test that rules out nearly all words that are numbers. A zone is 4 GiB of addresses. */
 static inline bool heap_may_point(const struct heap *heap, uintptr_t word)
 {
-    return word > UINT16_MAX && word >> 57 == 0 && heap->is_expected[(word >> ZONE_BITS) % ZONES];
+    enum { WIDEST_ADDRESS_BITS = 57 };
+    return word > UINT16_MAX && word >> WIDEST_ADDRESS_BITS == 0 &&
+           heap->is_expected[(word >> ZONE_BITS) % ZONES];
 }
 
-/* The words of the line that contains the address, valid until the next read. Unreadable is 0. */
-const uintptr_t *heap_line(struct heap *heap, uintptr_t address);
+/* The words of the page that contains the address, valid until the next read. Unreadable is 0. */
+const uintptr_t *heap_page(struct heap *heap, uintptr_t address);
 
 static inline uintptr_t heap_read(struct heap *heap, uintptr_t address)
 {
-    return heap_line(heap, address)[address % LINE / WORD];
+    return heap_page(heap, address)[address % SMALLEST_PAGE / WORD];
 }
 
 /*
@@ -91,4 +96,4 @@ static inline uintptr_t heap_read(struct heap *heap, uintptr_t address)
  */
 typedef bool pool_reader(struct heap *heap, uintptr_t address, struct span *object);
 void heap_know_pools(pool_reader *reader);
-bool heap_is_in_known_pool(struct heap *heap, uintptr_t address);
+bool heap_read_known_pool(struct heap *heap, uintptr_t address, struct span *object);

@@ -114,7 +114,7 @@ bool slab_heaps_add(struct heap *heap)
     size_t capacity = 0;
     for (const struct range *area = ranges_ceiling(&heap->areas, 0); area;
          area = ranges_ceiling(&heap->areas, range_end(area)))
-        capacity += area->size / LINE;
+        capacity += area->size / SMALLEST_PAGE;
     size_t size = sizeof(struct listing) + capacity * sizeof(struct slab);
     struct listing *listing =
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);

@@ -1,10 +1,11 @@
-/* Tells leaks from what the program, or its sudden end, still accounts for. */
+/* Decides whether each live block or resource is a leak, or only a note, and for what reason. */
 #include "core/checks/leaks/leaks.h"
 
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
-#include "core/base/table.h"
 #include "core/base/tracking.h"
+#include "core/base/tracking_state.h"
+#include "core/checks/leaks/frontier.h"
 #include "core/checks/leaks/reachability.h"
 #include "core/checks/waste/unused.h"
 #include "core/findings/findings.h"
@@ -13,12 +14,15 @@
 #include "core/host/modules.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/call.h"
+#include "core/interface/counters.h"
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
+#include "core/interface/process.h"
 #include "core/model/blocks.h"
 #include "core/model/devices.h"
 #include "core/model/resources.h"
 #include "core/model/sites.h"
+#include "core/model/totals.h"
 #include "core/stacks/stacks.h"
 
 #include <errno.h>
@@ -26,8 +30,8 @@
 
 static PER_PROCESS struct {
     bool exiting, main_has_returned;
-    enum reach_result search;
-    uint64_t serial; /* of the last thing that was made before the search */
+    enum reachability_result search;
+    serial_t serial; /* of the last allocation before the search */
     unsigned long modules_version;
 } state;
 
@@ -40,13 +44,13 @@ struct occasion {
     bool is_cut_short;          /* the program had no chance to give back what it was using */
 };
 
-static void search(const struct reach_request *request)
+static void search(const struct reachability_request *request)
 {
     int program_errno = errno;
     unsigned long version = modules_refresh();
     if (core_lock_patiently()) {
-        state.search = reach_mark_held(request);
-        if (state.search == REACH_FAILED)
+        state.search = reachability_find_holders(request);
+        if (state.search == REACHABILITY_FAILED)
             tracking_gap(
                 "the search for pointers to blocks could not be finished, so leaks are only notes");
         state.serial = serial_last();
@@ -58,8 +62,10 @@ static void search(const struct reach_request *request)
 
 static NOINLINE void search_above_this_frame(uintptr_t context, uintptr_t holding_frames)
 {
-    search(&(struct reach_request){context, .is_last = !context, .holding_frames = holding_frames,
-                                   .stack_pointer = (uintptr_t)__builtin_frame_address(0)});
+    search(&(struct reachability_request){.context = context,
+                                          .is_last = !context,
+                                          .holding_frames = holding_frames,
+                                          .stack_pointer = (uintptr_t)__builtin_frame_address(0)});
 }
 
 /* Puts the registers on the stack, in a frame that has no room for stale words. */
@@ -72,7 +78,7 @@ static NOINLINE void search_with_stack(uintptr_t context, uintptr_t holding_fram
 
 void leaks_search_before_exit(bool main_has_returned)
 {
-    static const struct reach_request without_stack = {.is_last = true};
+    static const struct reachability_request without_stack = {.is_last = true};
     bool is_due = tracking.used && !tracking.stopped && !state.exiting;
     if (is_due && main_has_returned)
         search(&without_stack);
@@ -86,8 +92,9 @@ void leaks_search_at_end(enum process_end end, const ucontext_t *interrupted)
 {
     if (end == END_CRASHED || tracking.stopped || (state.exiting && state.serial == serial_last()))
         return;
-    /* Destructors have taken apart what held the older blocks. */
-    struct reach_request request = {.keeps_holders = state.exiting, .is_last = true};
+    /* Destructors have since taken apart what held the older blocks, so those are not sought again.
+     */
+    struct reachability_request request = {.keeps_holders = state.exiting, .is_last = true};
     if (interrupted && (!state.main_has_returned || end == END_TERMINATED)) {
         uintptr_t registers = (uintptr_t)&interrupted->uc_mcontext;
         request.registers = (struct span){registers, registers + sizeof(gregset_t)};
@@ -101,7 +108,9 @@ static enum finding_reason leak_reason(struct occasion occasion)
     return occasion.is_reset ? REASON_LEAK_RESET : REASON_LEAK_EXIT;
 }
 
-/* It is a note. The command makes it an error where a line repeats, which unrolled loops hide here.
+/*
+ * This is a note. The command makes it an error if one line leaks repeatedly, which only it can
+ * see, since an unrolled loop has several addresses for a line.
  */
 static enum finding_reason resource_leak_reason(struct occasion occasion)
 {
@@ -131,19 +140,18 @@ static struct finding finding_for(const struct site *site, enum finding_reason i
     return finding;
 }
 
-/* A search that failed, or had to guess the sizes of objects, proves nothing by finding no holder.
- */
-static void doubt_search(struct finding *finding)
+/* A search that failed, or guessed the sizes of objects, proves nothing by finding no holder. */
+static void soften_if_unproved(struct finding *finding)
 {
-    if (state.search != REACH_COMPLETE && finding->key.kind != FINDING_HELD_AT_EXIT)
-        finding_set_reason(finding, state.search == REACH_GUESSED ? REASON_HELD_AT_EXIT_MALLOC
-                                                                  : REASON_HELD_AT_EXIT_UNCHECKED);
+    if (state.search != REACHABILITY_COMPLETE && finding->key.kind != FINDING_HELD_AT_EXIT)
+        finding_set_reason(finding, state.search == REACHABILITY_GUESSED
+                                        ? REASON_HELD_AT_EXIT_MALLOC
+                                        : REASON_HELD_AT_EXIT_UNCHECKED);
 }
 
 static void judge_block(const struct block *block, struct occasion occasion)
 {
-    if (block_kind(block) == BLOCK_GLOBAL || block_kind(block) == SUBALLOCATION_OF_FRAMEWORK ||
-        block->blamed)
+    if (allocation_kind_has(block_kind(block), TRAIT_NEVER_LEAKS) || block->blamed)
         return;
     if (block->ownership.holder && occasion.excuse == NO_EXCUSE && !occasion.is_cut_short)
         unused_check_end(block);
@@ -165,14 +173,14 @@ static void judge_block(const struct block *block, struct occasion occasion)
     else if (finding.key.kind == FINDING_LEAK && is_variable)
         finding_set_reason(&finding, REASON_LEAK_MAPPING);
     else if (!allocation_kind_has(block_kind(block), TRAIT_SUBALLOCATION))
-        doubt_search(&finding);
+        soften_if_unproved(&finding);
     finding.key.label = block->label;
     finding.bytes = block->range.size;
     finding.block = *block;
     findings_add(&finding);
 }
 
-/* A texture's handle is a small number, which a search would find anywhere. */
+/* A texture's handle is a small number that a search would find anywhere, so its memory decides. */
 static uintptr_t holder_of_subject(const struct resource *resource)
 {
     if (!resource->subject || site_keeps_growing(resource->site))
@@ -193,7 +201,7 @@ static void judge_resource(const struct resource *resource, struct occasion occa
     struct finding finding = finding_for(
         resource->site, is_memory ? leak_reason(occasion) : resource_leak_reason(occasion),
         holder ? holder : holder_of_subject(resource), occasion);
-    doubt_search(&finding);
+    soften_if_unproved(&finding);
     finding.bytes = resource->site->usage ? resource->bytes : 0;
     findings_add(&finding);
 }
@@ -213,15 +221,16 @@ static void judge(uintptr_t context, struct occasion occasion)
 
 void leaks_report(enum process_end end)
 {
+    ASSERT_LOCKED();
     enum finding_reason excuse = device_faulted       ? REASON_HELD_AT_EXIT_FAULT
                                  : end == END_CRASHED ? REASON_HELD_AT_EXIT_KILLED
                                  : tracking.stopped   ? REASON_HELD_AT_EXIT_UNCHECKED
                                                       : NO_EXCUSE;
     struct occasion occasion = {.excuse = excuse, .is_cut_short = end == END_TERMINATED};
     judge(0, occasion);
-    /* A pool's own tables hold the addresses of its parts, so that excuses nothing. */
-    SUBALLOCATIONS_FOR_EACH(part) {
-        judge_block(part, occasion);
+    /* Suballocations are not searched for: their pool's own tables hold all of their addresses. */
+    SUBALLOCATIONS_FOR_EACH(suballocation) {
+        judge_block(suballocation, occasion);
     }
 }
 
@@ -237,17 +246,19 @@ static void judge_since(struct block *block, uint64_t checkpoint)
 
 void leaks_judge_since(uint64_t checkpoint)
 {
+    ASSERT_LOCKED();
     BLOCKS_FOR_EACH(block) {
         judge_since(block, checkpoint);
     }
-    SUBALLOCATIONS_FOR_EACH(part) {
-        judge_since(part, checkpoint);
+    SUBALLOCATIONS_FOR_EACH(suballocation) {
+        judge_since(suballocation, checkpoint);
     }
 }
 
 /*
- * Our own frames have stale addresses of blocks. A reset is how main ends, so its variables are as
- * good as dead. In both, a pointer to an owner still counts.
+ * The address from which a word of the caller's stack holds a block by itself. spacesan's own
+ * frames have stale addresses, so it is where the hook returns to the program. A reset is how main
+ * ends, so there no local holds a block. A pointer to an object that holds one counts everywhere.
  */
 static uintptr_t holding_frames(const struct call *call, bool is_reset)
 {
@@ -264,15 +275,15 @@ static uintptr_t holding_frames(const struct call *call, bool is_reset)
 
 bool leaks_judge_context(struct call *call, uintptr_t context, bool is_reset)
 {
+    ASSERT_UNLOCKED();
     /* Destructors may still free these blocks, in whatever order; the end will judge the rest. */
     if (state.exiting)
         return false;
     stack_of(call);
     search_with_stack(context, holding_frames(call, is_reset));
-    core_lock();
+    SCOPED_LOCK;
     judge(context,
           (struct occasion){.is_reset = true,
                             .excuse = device_faulted ? REASON_HELD_AT_EXIT_FAULT : NO_EXCUSE});
-    core_unlock();
     return true;
 }

@@ -7,6 +7,7 @@
 #include <ucontext.h>
 
 /* Call these three without the lock. */
+
 /*
  * Notes what the program holds, before its destructors run. Once main has returned, nothing on
  * this thread's stack is live. Only the first call counts.
@@ -20,7 +21,9 @@ void leaks_search_at_end(enum process_end end, const ucontext_t *interrupted);
 /* Reports what a destroyed context took along. False if that is left to the end of the process. */
 bool leaks_judge_context(struct call *call, uintptr_t context, bool is_reset);
 
-/* Reports all that is still live. Needs the lock. */
+/* These two need the lock. */
+
+/* Reports all that is still live. */
 void leaks_report(enum process_end end);
-/* Reports the memory that was made after a serial number and is live. Needs the lock. */
+/* Reports the memory that was allocated after a serial number and is still live. */
 void leaks_judge_since(uint64_t checkpoint);

@@ -2,6 +2,7 @@
 #include "core/checks/leaks/owners.h"
 
 #include "core/base/lock.h"
+#include "core/host/module.h"
 #include "core/host/modules.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/owner_rules.h"

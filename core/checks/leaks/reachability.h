@@ -3,10 +3,7 @@
 
 #include "core/host/address_space.h"
 
-/* In place of a global's address, as ownership.holder. */
-enum { HELD_BY_THREAD = 1 };
-
-struct reach_request {
+struct reachability_request {
     uintptr_t context;  /* only what belongs to it is sought, unless this is 0 */
     bool keeps_holders; /* what an earlier search found is not sought again */
     bool is_last;       /* the process is ending */
@@ -17,11 +14,14 @@ struct reach_request {
     struct span registers;
 };
 
-enum reach_result {
-    REACH_FAILED,
-    REACH_GUESSED, /* the sizes of heap objects were not known */
-    REACH_COMPLETE,
+enum reachability_result {
+    REACHABILITY_FAILED,
+    REACHABILITY_GUESSED, /* the sizes of heap objects were not known */
+    REACHABILITY_COMPLETE,
 };
 
-/* Sets ownership.holder of each, or clears it. Needs the lock. Safe in a handler. */
-enum reach_result reach_mark_held(const struct reach_request *request);
+/*
+ * Sets the ownership.holder of each to the address of a global, to HELD_BY_THREAD, or to 0 if it is
+ * lost. Needs the lock. Safe in a signal handler.
+ */
+enum reachability_result reachability_find_holders(const struct reachability_request *request);

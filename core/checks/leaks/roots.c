@@ -3,17 +3,19 @@
 
 #include "core/base/compiler.h"
 #include "core/base/ranges.h"
+#include "core/base/rounding.h"
 #include "core/heap/heap.h"
+#include "core/heap/survey.h"
 #include "core/host/address_space.h"
+#include "core/host/module.h"
 #include "core/host/modules.h"
 #include "core/host/thread_list.h"
 #include "core/interface/backend.h"
-#include "core/model/blocks.h"
 
 extern void _dl_get_tls_static_info(size_t *size, size_t *alignment) __attribute__((weak));
 
-/* Distances from the thread pointer. The part of the descriptor has the keys and the start routine.
- */
+/* Distances from the thread pointer. This part of glibc's descriptor has the keys and the start
+ * routine. */
 #ifdef __x86_64__
 enum { DESCRIPTOR_START = 0x40, DESCRIPTOR_END = 0x700, VECTOR_AT = WORD, LOCALS_LIE_BELOW = true };
 #else
@@ -32,11 +34,6 @@ static void read_local(void *into, const struct thread *thread, const void *ours
               size);
 }
 
-static bool is_in(struct span span, uintptr_t address)
-{
-    return address >= span.start && address < span.end;
-}
-
 static const struct backend *backend_of(const struct module *module)
 {
     BACKENDS_FOR_EACH(backend) {
@@ -48,12 +45,10 @@ static const struct backend *backend_of(const struct module *module)
 
 enum module_role roots_role(const struct module *module)
 {
-    static const char *const system_modules[] = {
-        "libc.so",     "libc-2",      "ld-",         "libasan.so",   "libtsan.so", "liblsan.so",
-        "libjemalloc", "libtcmalloc", "libmimalloc", "libtbbmalloc", NULL};
-    if (module_is_among(module, system_modules) || is_in(module->extent, (uintptr_t)roots_role))
-        return MODULE_OF_SYSTEM;
-    return backend_of(module) ? MODULE_OF_RUNTIME : MODULE_OF_PROGRAM;
+    if (module->kind == MODULE_LIBC || module->kind == MODULE_ALLOCATOR ||
+        span_contains(module->extent, (uintptr_t)roots_role))
+        return ROLE_SYSTEM;
+    return backend_of(module) ? ROLE_RUNTIME : ROLE_PROGRAM;
 }
 
 static struct span descriptor_of(const struct thread *thread)
@@ -66,10 +61,11 @@ bool roots_thread_is_foreign(const struct thread *thread)
     uintptr_t words[(DESCRIPTOR_END - DESCRIPTOR_START) / WORD] = {0};
     size_t count = host_read(words, descriptor_of(thread).start, sizeof words) / WORD;
     read_local(words, thread, &thread_start_routine, WORD);
-    for (const struct module *module = modules_oldest(); module; module = module->newer) {
-        const struct backend *backend = module_is_loaded(module) ? backend_of(module) : NULL;
+    LOADED_MODULES_FOR_EACH(module) {
+        const struct backend *backend = backend_of(module);
         for (size_t i = 0; backend && !backend->runtime.may_use_heap && i < count; i++)
-            if (is_in(module->extent, words[i]) && !is_in(module->globals, words[i]))
+            if (span_contains(module->extent, words[i]) &&
+                !span_contains(module->globals, words[i]))
                 return true;
     }
     return false;
@@ -98,8 +94,8 @@ void roots_exclude_thread(struct heap *heap, const struct thread *thread)
 {
     const struct area *area = (struct area *)ranges_containing(&heap->areas, thread->pointer);
     struct span span = top_of(thread);
-    if (area && area->follows_guard && !thread->is_main)
-        span = (struct span){area->range.start, span.end + -span.end % LINE};
+    if (area && area->follows_guard_page && !thread->is_main)
+        span = (struct span){area->range.start, round_up(span.end, SMALLEST_PAGE)};
     heap_add_region(heap, span, REGION_EXCLUDED);
     struct span signal_stack = {0};
     read_local(&signal_stack, thread, &thread_signal_stack, sizeof signal_stack);
@@ -109,7 +105,7 @@ void roots_exclude_thread(struct heap *heap, const struct thread *thread)
 /* The memory around an address in a stack, which may also be a heap object or a global. */
 static struct span stack_around(struct heap *heap, uintptr_t address)
 {
-    struct object object = heap_object_at(heap, address);
+    struct object object = survey_object_at(heap, address);
     if (object.mark)
         return (struct span){object.start, object.start + object.size};
     const struct range *range = ranges_containing(&heap->regions, address);
@@ -128,13 +124,14 @@ void roots_visit_stack(struct heap *heap, const struct thread *thread, root_visi
         home.start = stack_around(heap, home.end - 1).start;
     }
     uintptr_t pointer = thread->stack_pointer;
-    if (is_in(home, pointer))
+    if (span_contains(home, pointer))
         home.start = pointer;
     else if (pointer) /* it runs a coroutine, or a handler on a stack of its own */
         visit(data, (struct span){pointer, stack_around(heap, pointer).end});
     visit(data, home);
 }
 
+/* Visits the parts of the span that lie in none of the holes. */
 static void visit_around(struct span span, const struct span *holes, size_t count,
                          root_visitor *visit, void *data)
 {
@@ -155,14 +152,14 @@ void roots_visit_thread_locals(struct heap *heap, const struct thread *thread, r
     uintptr_t vector = heap_read(heap, thread->pointer + VECTOR_AT);
     size_t length = heap_read(heap, vector - VECTOR_ENTRY), count = 0;
     struct span holes[MOST_HOLES];
-    for (const struct module *module = modules_oldest(); module; module = module->newer) {
-        if (!module_is_loaded(module) || !module->tls_id || module->tls_id > length)
+    LOADED_MODULES_FOR_EACH(module) {
+        if (!module->tls_id || module->tls_id > length)
             continue;
         uintptr_t start = heap_read(heap, vector + module->tls_id * VECTOR_ENTRY);
         struct span locals = {start, start + module->tls_size};
-        if (!start || locals.end < start) /* the thread has not used them */
+        if (!start || start == UINTPTR_MAX) /* the thread has not used them */
             continue;
-        if (roots_role(module) == MODULE_OF_PROGRAM)
+        if (roots_role(module) == ROLE_PROGRAM)
             visit(data, locals);
         else if (count < MOST_HOLES)
             holes[count++] = locals;

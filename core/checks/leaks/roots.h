@@ -1,16 +1,17 @@
-/* Where a search for held blocks begins: whose globals count, and which parts of a thread. */
+/* The roots of the leak search: whose globals count, and which parts of a thread. Needs the lock.
+ */
 #pragma once
 
 #include "core/base/compiler.h"
 #include "core/heap/heap.h"
 #include "core/host/address_space.h"
-#include "core/host/modules.h"
+#include "core/host/module.h"
 #include "core/host/thread_list.h"
 
 enum module_role {
-    MODULE_OF_PROGRAM,
-    MODULE_OF_RUNTIME, /* its tables name every block */
-    MODULE_OF_SYSTEM,  /* an allocator, whose tables lead to every object, or spacesan itself */
+    ROLE_PROGRAM,
+    ROLE_RUNTIME, /* its tables name every block */
+    ROLE_SYSTEM,  /* libc or an allocator, whose tables lead to every object, or spacesan */
 };
 enum module_role roots_role(const struct module *module);
 

@@ -2,17 +2,17 @@
 #pragma once
 
 #include "core/base/ranges.h"
+#include "core/checks/leaks/frontier.h"
 #include "core/heap/heap.h"
-#include "core/heap/walk.h"
 
-struct fence {
-    struct walk *walk;
-    struct ranges runtime_modules;
-    bool is_lenient; /* not to a module that made nothing: it just has stale pointers */
+struct runtime_objects {
+    struct frontier *frontier;
+    struct ranges modules;
+    bool is_lenient; /* whether weak evidence of ownership lets the search through */
 };
 
-/* Gives the runtimes' objects MARK_RUNTIME. */
-void fence_build(struct fence *fence);
+/* Both functions need the lock. This one gives the runtimes' objects MARK_RUNTIME. */
+void runtime_objects_mark(struct runtime_objects *runtime);
 
 enum passage {
     PASSAGE_CLOSED,
@@ -20,5 +20,5 @@ enum passage {
     PASSAGE_OPEN,
 };
 /* How far the program's search may follow this word into the object. */
-enum passage fence_passage(struct fence *fence, const struct walk_step *from, struct object object,
-                           uintptr_t word);
+enum passage runtime_objects_passage(struct runtime_objects *runtime, const struct scan *from,
+                                     struct object object, uintptr_t word);
