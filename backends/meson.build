@@ -1,5 +1,6 @@
 backend_sources = files(
   'common/annotations.c',
+  'common/batches.c',
   'common/own_streams.c',
   'frameworks/kokkos/discovery.c',
   'frameworks/kokkos/own_callbacks.c',

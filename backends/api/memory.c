@@ -1,51 +1,31 @@
 /* spacesan.h: tracked memory in any space, and copies between any two. */
 #include "backends/api/api.h"
-#include "core/base/lock.h"
+#include "backends/common/annotations.h"
 #include "core/base/ranges.h"
-#include "core/events/copies.h"
 #include "core/events/events.h"
-#include "core/events/labels.h"
-#include "core/events/pools.h"
-#include "core/interface/backend.h"
-#include "core/interface/call.h"
-#include "core/interface/operations.h"
-#include "core/interface/spaces.h"
-#include "core/model/blocks.h"
-#include "core/model/suballocations.h"
 
 #include <stdlib.h>
-
-const struct allocator *api_allocator(void)
-{
-    for (int may_start = 0; may_start <= 1; may_start++) {
-        BACKENDS_FOR_EACH(backend) {
-            if ((*backend)->allocator && (*backend)->allocator->is_usable(may_start))
-                return (*backend)->allocator;
-        }
-    }
-    return NULL;
-}
+#include <string.h>
 
 struct memory {
-    uintptr_t start; /* 0 without a live record */
+    uintptr_t start; /* 0 unless it is a live allocation */
     size_t size;
     struct place place;
     const char *label;
-    const struct allocator *allocator; /* NULL for the host's */
+    const struct allocator *allocator; /* NULL for host memory */
 };
 
 static struct memory memory_at(const void *address)
 {
-    struct memory memory = {.place = place_of(SPACE_HOST, NO_DEVICE)};
-    core_lock();
-    const struct block *record = blocks_live_at((uintptr_t)address);
-    record = record ? record : innermost_live_or_freed_at((uintptr_t)address);
-    if (record)
-        memory =
-            (struct memory){record->freed ? 0 : record->range.start, record->range.size,
-                            block_place(record), record->label, record->site->backend->allocator};
-    core_unlock();
-    return memory;
+    struct allocation_facts facts;
+    if (!query_live_block((uintptr_t)address, &facts) &&
+        !query_innermost((uintptr_t)address, &facts))
+        return (struct memory){.place = place_of(SPACE_HOST, NO_DEVICE)};
+    return (struct memory){.start = facts.is_freed ? 0 : facts.start,
+                           .size = facts.size,
+                           .place = facts.place,
+                           .label = facts.label,
+                           .allocator = api_allocator_of(facts.backend)};
 }
 
 static void *allocate_on_host(const char *label, size_t size)
@@ -119,7 +99,7 @@ void *spacesan_reallocate(void *address, size_t size)
         return NULL;
     }
     void *moved = spacesan_allocate(old.place.space, old.label, size);
-    memory_written_unseen(old.start); /* to move what nothing has written is no fault */
+    memory_written_unseen(old.start); /* moving unwritten bytes is no defect */
     if (moved && spacesan_deep_copy(moved, address, size < old.size ? size : old.size, true)) {
         spacesan_deallocate(address);
         return moved;

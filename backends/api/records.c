@@ -1,16 +1,9 @@
 /* spacesan.h: labels, records, the table of spaces, and pools. */
 #include "backends/api/api.h"
-#include "core/base/lock.h"
+#include "backends/common/annotations.h"
 #include "core/base/ranges.h"
-#include "core/base/tracking.h"
-#include "core/checks/access/verification.h"
-#include "core/events/labels.h"
-#include "core/events/pools.h"
-#include "core/interface/operations.h"
-#include "core/interface/spaces.h"
-#include "core/model/blocks.h"
-#include "core/model/suballocations.h"
-#include "core/record/listing.h"
+#include "core/base/tracking_state.h"
+#include "core/events/events.h"
 
 _Static_assert((int)SPACESAN_SCRATCH == SPACE_SCRATCH && (int)SPACESAN_COPY == MAY_COPY,
                "spacesan.h numbers them as the core does");
@@ -27,25 +20,24 @@ int spacesan_label(const void *address, const char *label)
 
 int spacesan_find_record(const void *address, struct spacesan_record *record)
 {
-    core_lock();
-    const struct block *block = innermost_live_or_freed_at((uintptr_t)address);
-    if (block && record)
-        *record = (struct spacesan_record){(void *)block->range.start,
-                                           block->range.size,
-                                           block->label,
-                                           block->site->key.api,
-                                           block_place(block).space,
-                                           block_place(block).device,
-                                           block->freed,
-                                           block->thread};
-    core_unlock();
-    return block != NULL;
+    struct allocation_facts facts;
+    bool is_found = query_innermost((uintptr_t)address, &facts);
+    if (is_found && record)
+        *record = (struct spacesan_record){.address = (void *)facts.start,
+                                           .size = facts.size,
+                                           .label = facts.label,
+                                           .api = facts.api,
+                                           .space = facts.place.space,
+                                           .device = facts.place.device,
+                                           .is_freed = facts.is_freed,
+                                           .thread = facts.thread};
+    return is_found;
 }
 
 int spacesan_print_records(int space, int in_detail)
 {
     if (api_is_space(space))
-        listing_of_records(space, in_detail);
+        request_listing(space, in_detail);
     return api_is_space(space);
 }
 
@@ -53,7 +45,7 @@ int spacesan_print_configuration(void)
 {
     IN_ANNOTATION(__func__)
     {
-        listing_of_configuration(api_allocator());
+        request_configuration(api_allocator());
     }
     return spacesan_is_active();
 }
@@ -67,7 +59,7 @@ int spacesan_verify_access(int from, const void *address)
 {
     IN_ANNOTATION(__func__)
     {
-        return api_is_space(from) && !verification_allows(&call, from, (uintptr_t)address);
+        return api_is_space(from) && !request_access(&call, from, (uintptr_t)address);
     }
     return 0;
 }

@@ -1,4 +1,5 @@
-/* The memory functions of spacesan.h on CUDA. Calls by plain name go through our own hooks. */
+/* The memory functions of spacesan.h on CUDA. Its calls by plain name go through our hooks. */
+#include "backends/cuda/backend.h"
 #include "backends/cuda/driver.h"
 #include "core/base/dlerror.h"
 #include "core/base/writer.h"
@@ -43,11 +44,13 @@ static bool copy(void *to, struct place to_place, const void *from, struct place
                  size_t size, bool fence)
 {
     (void)to_place, (void)from_place;
-    return is_usable(true) && (!fence || cuCtxSynchronize() == CUDA_SUCCESS) &&
-           (fence
-                ? cuMemcpy((CUdeviceptr)to, (CUdeviceptr)from, size)
-                : cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, size, NULL)) == CUDA_SUCCESS &&
-           (!fence || cuCtxSynchronize() == CUDA_SUCCESS);
+    if (!is_usable(true))
+        return false;
+    if (!fence)
+        return cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, size, NULL) == CUDA_SUCCESS;
+    return cuCtxSynchronize() == CUDA_SUCCESS &&
+           cuMemcpy((CUdeviceptr)to, (CUdeviceptr)from, size) == CUDA_SUCCESS &&
+           cuCtxSynchronize() == CUDA_SUCCESS;
 }
 
 static bool describe(int device, struct writer *out)
@@ -65,4 +68,12 @@ static bool describe(int device, struct writer *out)
     return true;
 }
 
-const struct allocator cuda_allocator = {is_usable, allocate, deallocate, copy, describe};
+static const struct allocator allocator = {
+    .backend = &cuda_backend,
+    .is_usable = is_usable,
+    .allocate = allocate,
+    .deallocate = deallocate,
+    .copy = copy,
+    .describe = describe,
+};
+ALLOCATOR_REGISTER(allocator);

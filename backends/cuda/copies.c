@@ -1,6 +1,10 @@
 /* Hooks on every copy and memset. */
-#include "backends/cuda/driver.h"
-#include "core/interface/operations.h"
+#include "backends/cuda/copies.h"
+
+#include "backends/common/batches.h"
+#include "backends/cuda/formats.h"
+#include "backends/cuda/hooks.h"
+#include "backends/cuda/streams.h"
 
 static struct side host(const void *address)
 {
@@ -22,8 +26,8 @@ static struct side array(CUarray handle, size_t offset)
     return (struct side){.stated = STATED_ARRAY, .address = (uintptr_t)handle, .x = offset};
 }
 
-static struct side typed(CUmemorytype type, const void *host_address, CUdeviceptr device_address,
-                         CUarray handle)
+static struct side typed_side(CUmemorytype type, const void *host_address,
+                              CUdeviceptr device_address, CUarray handle)
 {
     return type == CU_MEMORYTYPE_HOST     ? host(host_address)
            : type == CU_MEMORYTYPE_DEVICE ? device(device_address)
@@ -31,48 +35,28 @@ static struct side typed(CUmemorytype type, const void *host_address, CUdevicept
                                           : unified(device_address);
 }
 
-/* The driver's three descriptions of a copy have fields of the same names. */
-#define SIDE(d, end, z, rows)                                                                    \
-    side_shifted(typed((d)->end##MemoryType, (d)->end##Host, (d)->end##Device, (d)->end##Array), \
-                 (d)->end##XInBytes, (d)->end##Y, z, (d)->end##Pitch, rows)
-#define COPY_3D(d)                                                               \
-    ((d) ? (struct copy){.to = SIDE(d, dst, (d)->dstZ, (d)->dstHeight),          \
-                         .from = SIDE(d, src, (d)->srcZ, (d)->srcHeight),        \
-                         .extent = {(d)->WidthInBytes, (d)->Height, (d)->Depth}} \
-         : (struct copy){0})
-
 struct copy cuda_describe_copy(const CUDA_MEMCPY3D *description)
 {
-    return COPY_3D(description);
+    return description ? DRIVER_COPY_3D(description) : (struct copy){0};
 }
 
 static struct copy describe_peer_copy(const CUDA_MEMCPY3D_PEER *description)
 {
-    return copy_between_peers(COPY_3D(description));
+    return copy_between_peers(description ? DRIVER_COPY_3D(description) : (struct copy){0});
 }
 
 static struct copy describe_flat_copy(const CUDA_MEMCPY2D *description)
 {
-    if (!description)
-        return (struct copy){0};
-    return (struct copy){.to = SIDE(description, dst, 0, 0),
-                         .from = SIDE(description, src, 0, 0),
-                         .extent = {description->WidthInBytes, description->Height, 1}};
+    return description ? DRIVER_COPY_2D(description) : (struct copy){0};
 }
 
-#define COPY_HOOK(name, suffix, queue, asynchronous, description, ...) \
-    CUDA_TWINS(name, suffix, __VA_ARGS__)                              \
-    {                                                                  \
-        struct copy copy = description;                                \
-        copy.is_async = asynchronous;                                  \
-        cuda_use_stream(call, queue);                                  \
-        return FORWARD_COPY(&copy, ARGUMENTS(__VA_ARGS__));            \
-    }
-#define COPY(name, description, ...) COPY_HOOK(name, _ptds, NULL, false, description, __VA_ARGS__)
+#define COPY(name, description, ...) \
+    CUDA_TWINS(name, _ptds, __VA_ARGS__) COPY_BODY(NULL, false, description, __VA_ARGS__)
 /* A function, and the one that differs from it by taking a stream at the end. */
-#define COPIES(name, async_name, description, ...) \
-    COPY(name, description, __VA_ARGS__)           \
-    COPY_HOOK(async_name, _ptsz, stream, true, description, __VA_ARGS__, (CUstream, stream))
+#define COPIES(name, async_name, description, ...)                 \
+    COPY(name, description, __VA_ARGS__)                           \
+    CUDA_TWINS(async_name, _ptsz, __VA_ARGS__, (CUstream, stream)) \
+    COPY_BODY(stream, true, description, __VA_ARGS__, (CUstream, stream))
 
 /* clang-format off */
 COPIES(cuMemcpy, cuMemcpyAsync, copy_linear(unified(to), unified(from), size),
@@ -121,16 +105,16 @@ MEMSETS(32, unsigned)
 typedef void CUmemcpyAttributes;
 #endif
 
-#define BATCH_HOOK(name, ...)                                                           \
-    CUDA_TWINS(name, _ptsz, __VA_ARGS__)                                                \
-    {                                                                                   \
-        cuda_use_stream(call, stream);                                                  \
-        CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__));                              \
-        for (size_t i = 0; to && from && sizes && i < count; i++)                       \
-            batch_member(call, copy_linear(unified(to[i]), unified(from[i]), sizes[i]), \
-                         batch_source_order(attributes, starts, attribute_count, i),    \
-                         OUTCOME(result));                                              \
-        return result;                                                                  \
+#define BATCH_HOOK(name, ...)                                                                  \
+    CUDA_TWINS(name, _ptsz, __VA_ARGS__)                                                       \
+    {                                                                                          \
+        cuda_use_stream(call, stream);                                                         \
+        CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__));                                     \
+        for (size_t i = 0; to && from && sizes && i < count; i++)                              \
+            batch_member_copied(call, copy_linear(unified(to[i]), unified(from[i]), sizes[i]), \
+                                batch_source_order(attributes, starts, attribute_count, i),    \
+                                OUTCOME(result));                                              \
+        return result;                                                                         \
     }
 #define BATCH_PARAMETERS                                                            \
     (CUdeviceptr *, to), (CUdeviceptr *, from), (size_t *, sizes), (size_t, count), \
@@ -144,8 +128,8 @@ CUDA_TWINS(cuMemcpyWithAttributesAsync, _ptsz, (CUdeviceptr, to), (CUdeviceptr, 
 {
     cuda_use_stream(call, stream);
     CUresult result = FORWARD(to, from, size, attributes, stream);
-    batch_member(call, copy_linear(unified(to), unified(from), size),
-                 batch_source_order(attributes, NULL, 1, 0), OUTCOME(result));
+    batch_member_copied(call, copy_linear(unified(to), unified(from), size),
+                        batch_source_order(attributes, NULL, 1, 0), OUTCOME(result));
     return result;
 }
 
@@ -180,15 +164,15 @@ static struct copy describe_operation(const CUDA_MEMCPY3D_BATCH_OP *operation)
                          .extent = {extent.width * element, extent.height, extent.depth}};
 }
 
-#define BATCH_3D_HOOK(name, ...)                                                                 \
-    CUDA_TWINS(name, _ptsz, __VA_ARGS__)                                                         \
-    {                                                                                            \
-        cuda_use_stream(call, stream);                                                           \
-        CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__));                                       \
-        for (size_t i = 0; operations && i < count; i++)                                         \
-            batch_member(call, describe_operation(&operations[i]), operations[i].srcAccessOrder, \
-                         OUTCOME(result));                                                       \
-        return result;                                                                           \
+#define BATCH_3D_HOOK(name, ...)                                                \
+    CUDA_TWINS(name, _ptsz, __VA_ARGS__)                                        \
+    {                                                                           \
+        cuda_use_stream(call, stream);                                          \
+        CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__));                      \
+        for (size_t i = 0; operations && i < count; i++)                        \
+            batch_member_copied(call, describe_operation(&operations[i]),       \
+                                operations[i].srcAccessOrder, OUTCOME(result)); \
+        return result;                                                          \
     }
 
 BATCH_3D_HOOK(cuMemcpy3DBatchAsync, (size_t, count), (CUDA_MEMCPY3D_BATCH_OP *, operations),
@@ -202,8 +186,8 @@ CUDA_TWINS(cuMemcpy3DWithAttributesAsync, _ptsz, (CUDA_MEMCPY3D_BATCH_OP *, oper
     cuda_use_stream(call, stream);
     CUresult result = FORWARD(operation, flags, stream);
     if (operation)
-        batch_member(call, describe_operation(operation), operation->srcAccessOrder,
-                     OUTCOME(result));
+        batch_member_copied(call, describe_operation(operation), operation->srcAccessOrder,
+                            OUTCOME(result));
     return result;
 }
 #endif

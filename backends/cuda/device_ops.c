@@ -11,6 +11,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+/* Notes a failure in the call, since it may be the first news of a kernel's fault. */
 static bool done(struct call *call, CUresult result)
 {
     if (result != CUDA_SUCCESS)
@@ -18,31 +19,34 @@ static bool done(struct call *call, CUresult result)
     return cuda_outcome(call, result) == OUTCOME_DONE;
 }
 
-/* The thread's state while it works for us. */
-struct visit {
+/* Our work needs the relaxed capture mode and the right context. This is what to restore. */
+struct thread_state {
     CUstreamCaptureMode mode;
     bool has_pushed;
 };
 
-static struct visit arrive(uintptr_t context)
+static struct thread_state switch_thread(uintptr_t context)
 {
-    struct visit visit = {CU_STREAM_CAPTURE_MODE_RELAXED};
-    DRIVER(cuThreadExchangeStreamCaptureMode)(&visit.mode);
+    struct thread_state saved = {CU_STREAM_CAPTURE_MODE_RELAXED};
+    DRIVER(cuThreadExchangeStreamCaptureMode)(&saved.mode);
     if (context && context != cuda_current_context())
-        visit.has_pushed = DRIVER(cuCtxPushCurrent_v2)((CUcontext)context) == CUDA_SUCCESS;
-    return visit;
+        saved.has_pushed = DRIVER(cuCtxPushCurrent_v2)((CUcontext)context) == CUDA_SUCCESS;
+    return saved;
 }
 
-static void depart(struct visit *visit)
+static void restore_thread(struct thread_state *saved)
 {
-    if (visit->has_pushed)
+    if (saved->has_pushed)
         DRIVER(cuCtxPopCurrent_v2)(&(CUcontext){NULL});
-    DRIVER(cuThreadExchangeStreamCaptureMode)(&visit->mode);
+    DRIVER(cuThreadExchangeStreamCaptureMode)(&saved->mode);
 }
 
-#define VISIT(context) struct visit visit __attribute__((cleanup(depart), unused)) = arrive(context)
+/* Lasts until the end of the enclosing block. A context of 0 leaves the current one. */
+#define WORK_IN(context)                                                         \
+    struct thread_state saved __attribute__((cleanup(restore_thread), unused)) = \
+        switch_thread(context)
 
-/* NULL if there can be none. */
+/* NULL if none can be created. */
 static CUstream own_stream(struct call *call)
 {
     CUstream stream = (CUstream)own_stream_of(cuda_current_context());
@@ -51,7 +55,8 @@ static CUstream own_stream(struct call *call)
     return stream;
 }
 
-static PER_PROCESS _Atomic uintptr_t marks_context; /* the one that has registered their page */
+/* The context that has registered the page of breadcrumbs, and that page's device address. */
+static PER_PROCESS _Atomic uintptr_t marks_context;
 static PER_PROCESS _Atomic CUdeviceptr marks_on_device;
 
 void cuda_forget_device_ops(uintptr_t context)
@@ -65,14 +70,14 @@ void cuda_forget_device_ops(uintptr_t context)
 
 bool cuda_synchronize(struct call *call, bool whole_device)
 {
-    VISIT(0);
+    WORK_IN(0);
     return done(call, whole_device ? DRIVER(cuCtxSynchronize)()
                                    : DRIVER(cuStreamSynchronize)((CUstream)call->stream));
 }
 
-bool cuda_poison(struct call *call, struct device_span span, bool in_stream)
+static bool poison(struct call *call, struct device_span span, bool in_stream)
 {
-    VISIT(in_stream ? 0 : span.context);
+    WORK_IN(in_stream ? 0 : span.context);
     CUstream stream = in_stream ? (CUstream)call->stream : own_stream(call);
     size_t odd = span.start % 2;
     return stream &&
@@ -81,33 +86,33 @@ bool cuda_poison(struct call *call, struct device_span span, bool in_stream)
            (in_stream || done(call, DRIVER(cuStreamSynchronize)(stream)));
 }
 
-bool cuda_read(struct call *call, struct device_span span, void *into)
+static bool read_back(struct call *call, struct device_span span, void *into)
 {
-    VISIT(span.context);
+    WORK_IN(span.context);
     CUstream stream = own_stream(call);
     return stream &&
            done(call, DRIVER(cuMemcpyDtoHAsync_v2)(into, span.start, span.size, stream)) &&
            done(call, DRIVER(cuStreamSynchronize)(stream));
 }
 
-void cuda_release(struct call *call, struct device_span span, bool is_pooled)
+static void release(struct call *call, struct device_span span, bool is_pooled)
 {
-    VISIT(span.context);
+    WORK_IN(span.context);
     CUstream stream = is_pooled ? own_stream(call) : NULL;
     if (stream && done(call, DRIVER(cuMemFreeAsync)(span.start, stream)))
-        done(call, DRIVER(cuStreamSynchronize)(stream)); /* so that any stream may have it again */
+        done(call, DRIVER(cuStreamSynchronize)(stream)); /* so that any stream can reuse it */
     else if (span.place.space == SPACE_PINNED && !is_pooled)
         done(call, DRIVER(cuMemFreeHost)((void *)span.start));
     else
         done(call, DRIVER(cuMemFree_v2)(span.start));
 }
 
-bool cuda_mark(struct call *call, volatile uint32_t *where, uint32_t value)
+static bool mark(struct call *call, volatile uint32_t *where, uint32_t value)
 {
     uintptr_t offset = (uintptr_t)where % getpagesize(), nobody = 0;
     if (!marks_context &&
         atomic_compare_exchange_strong(&marks_context, &nobody, cuda_current_context())) {
-        VISIT(0);
+        WORK_IN(0);
         void *page = (char *)where - offset;
         CUdeviceptr address = 0;
         if (done(call, DRIVER(cuMemHostRegister_v2)(page, getpagesize(),
@@ -122,16 +127,16 @@ bool cuda_mark(struct call *call, volatile uint32_t *where, uint32_t value)
                 DRIVER(cuStreamWriteValue32_v2)((CUstream)call->stream, page + offset, value, 0));
 }
 
-uintptr_t cuda_reserve(struct call *call, size_t size)
+static uintptr_t reserve(struct call *call, size_t size)
 {
     CUdeviceptr address = 0;
     return done(call, DRIVER(cuMemAddressReserve)(&address, size, 0, 0, 0)) ? address : 0;
 }
 
 /* The mapping holds the only reference, so that an unmap frees the memory. */
-bool cuda_map(struct call *call, struct device_span span)
+static bool map(struct call *call, struct device_span span)
 {
-    CUmemAllocationProp properties = {CU_MEM_ALLOCATION_TYPE_PINNED,
+    CUmemAllocationProp properties = {.type = CU_MEM_ALLOCATION_TYPE_PINNED,
                                       .location = {CU_MEM_LOCATION_TYPE_DEVICE, span.place.device}};
     CUmemGenericAllocationHandle memory = 0;
     if (!done(call, DRIVER(cuMemCreate)(&memory, span.size, &properties, 0)))
@@ -141,19 +146,31 @@ bool cuda_map(struct call *call, struct device_span span)
     return is_mapped;
 }
 
-bool cuda_grant(struct call *call, struct device_span span, int device)
+static bool grant(struct call *call, struct device_span span, int device)
 {
     CUmemAccessDesc access = {{CU_MEM_LOCATION_TYPE_DEVICE, device},
                               CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
     return done(call, DRIVER(cuMemSetAccess)(span.start, span.size, &access, 1));
 }
 
-void cuda_unmap(struct call *call, struct device_span span)
+static void unmap(struct call *call, struct device_span span)
 {
     done(call, DRIVER(cuMemUnmap)(span.start, span.size));
 }
 
-void cuda_unreserve(struct call *call, struct device_span span)
+static void unreserve(struct call *call, struct device_span span)
 {
     done(call, DRIVER(cuMemAddressFree)(span.start, span.size));
 }
+
+const struct device_ops cuda_device_ops = {
+    .poison = poison,
+    .read = read_back,
+    .release = release,
+    .mark = mark,
+    .reserve = reserve,
+    .map = map,
+    .grant = grant,
+    .unmap = unmap,
+    .unreserve = unreserve,
+};

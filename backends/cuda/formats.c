@@ -1,5 +1,6 @@
 /* The sizes of array formats. They go by number, since older headers lack many of the names. */
-#include "backends/cuda/driver.h"
+#include "backends/cuda/formats.h"
+
 #include "core/base/compiler.h"
 
 static const struct format {

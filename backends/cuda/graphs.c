@@ -2,29 +2,27 @@
  * Hooks on graphs. A graph is read back from the driver when it is instantiated, which covers
  * capture, explicit nodes, edits and clones alike. Only later updates need hooks of their own.
  */
-#include "core/model/graphs.h"
-#include "backends/cuda/driver.h"
+#include "backends/cuda/copies.h"
+#include "backends/cuda/hooks.h"
+#include "backends/cuda/launches.h"
+#include "backends/cuda/streams.h"
 #include "backends/cuda/topology.h"
 #include "core/base/tracking.h"
-#include "core/events/copies.h"
-#include "core/events/resources.h"
-#include "core/interface/allocation_kinds.h"
-#include "core/interface/call.h"
-#include "core/interface/operations.h"
 
 #include <stdlib.h>
 
+/* `holder` is the node that holds a child graph, and NULL for the outermost graph. */
 static void append_graph(uintptr_t to, CUgraph graph, CUgraphNode holder);
 
 static struct step copy_step(const CUDA_MEMCPY3D *description)
 {
-    return (struct step){STEP_COPY, .copy = cuda_describe_copy(description)};
+    return (struct step){.kind = STEP_COPY, .copy = cuda_describe_copy(description)};
 }
 
 static struct step memset_step(const CUDA_MEMSET_NODE_PARAMS *fill)
 {
     return (struct step){
-        STEP_COPY,
+        .kind = STEP_COPY,
         .copy = copy_fill(fill->dst, fill->pitch, fill->width * fill->elementSize, fill->height)};
 }
 
@@ -34,7 +32,7 @@ static struct step kernel_step(const CUDA_KERNEL_NODE_PARAMS_v1 *node, CUkernel 
     void *function = node->func ? (void *)node->func : kernel;
     *launch = CUDA_SHAPE(node, function, node->kernelParams);
     cuda_describe_launch(launch, node->extra);
-    return (struct step){STEP_LAUNCH, .launch = launch};
+    return (struct step){.kind = STEP_LAUNCH, .launch = launch};
 }
 
 /* The later descriptions of a kernel node begin like the first, and go on with a CUkernel. */
@@ -58,12 +56,14 @@ static struct step read_step(CUgraphNode node, CUgraphNodeType type, struct laun
         return memset_step(&fill);
     if (type == CU_GRAPH_NODE_TYPE_MEM_ALLOC &&
         !DRIVER(cuGraphMemAllocNodeGetParams)(node, &request))
-        return (struct step){STEP_ALLOCATE,
-                             .allocation = {BLOCK_POOLED,
-                                            cuda_place_of_location(request.poolProps.location),
-                                            request.dptr, request.bytesize}};
+        return (struct step){
+            .kind = STEP_ALLOCATE,
+            .allocation = {.kind = BLOCK_POOLED,
+                           .place = cuda_place_of_location(request.poolProps.location),
+                           .address = request.dptr,
+                           .size = request.bytesize}};
     if (type == CU_GRAPH_NODE_TYPE_MEM_FREE && !DRIVER(cuGraphMemFreeNodeGetParams)(node, &freed))
-        return (struct step){STEP_FREE, .allocation.address = freed};
+        return (struct step){.kind = STEP_FREE, .allocation.address = freed};
     if ((int)type == CONDITIONAL)
         tracking_gap("the work inside conditional graph nodes is neither counted nor checked");
     return (struct step){.kind = type == CU_GRAPH_NODE_TYPE_EMPTY ? STEP_NOTHING : STEP_SIGNAL};
@@ -81,7 +81,7 @@ static void append_node(uintptr_t to, CUgraphNode node, CUgraphNode holder)
     struct step step = read_step(node, type, &(struct launch){0});
     step.node = (uintptr_t)holder;
     if (step.kind != STEP_NOTHING)
-        graph_append(to, &step);
+        graph_step_added(to, &step);
 }
 
 static void append_graph(uintptr_t to, CUgraph graph, CUgraphNode holder)
@@ -106,11 +106,11 @@ static CUresult instantiated(struct call *call, CUresult result, const CUgraphEx
     if (result != CUDA_SUCCESS)
         return result;
     uintptr_t handle = (uintptr_t)*executable;
-    graph_forget(handle);
+    graph_ended(handle);
     append_graph(handle, graph, NULL);
     if (flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH)
-        graph_free_on_launch(handle);
-    return cuda_created(call, result, RESOURCE_EXECUTABLE, handle);
+        graph_frees_on_replay(handle);
+    return CREATED(result, RESOURCE_EXECUTABLE, handle);
 }
 
 #define OLD_INSTANTIATE_PARAMETERS                                                          \
@@ -136,11 +136,7 @@ CUDA_TWINS(cuGraphInstantiateWithParams, _ptsz, (CUgraphExec *, executable), (CU
     return instantiated(call, result, executable, graph, IF_DONE(parameters->flags));
 }
 
-CUDA_HOOK(cuGraphExecDestroy, (CUgraphExec, executable))
-{
-    graph_forget((uintptr_t)executable);
-    return FORWARD_DESTROY((struct handle){.value = (uintptr_t)executable}, executable);
-}
+DESTROY_GRAPH_HOOK(cuGraphExecDestroy, CUgraphExec)
 
 CUDA_TWINS(cuGraphLaunch, _ptsz, (CUgraphExec, executable), (CUstream, stream))
 {
@@ -148,13 +144,16 @@ CUDA_TWINS(cuGraphLaunch, _ptsz, (CUgraphExec, executable), (CUstream, stream))
     return FORWARD_REPLAY((uintptr_t)executable, executable, stream);
 }
 
-/* Replaces a node, or the whole graph if that is NULL. The call's address names the donor. */
+/*
+ * Replaces a node, or the whole graph if that is NULL. The new steps are gathered in a temporary
+ * graph, for which the call's address serves as a unique name.
+ */
 static CUresult updated_from_graph(struct call *call, CUresult result, CUgraphExec executable,
                                    CUgraphNode node, CUgraph graph)
 {
     if (result == CUDA_SUCCESS) {
         append_graph((uintptr_t)call, graph, NULL);
-        graph_update((uintptr_t)executable, (uintptr_t)node, (uintptr_t)call);
+        graph_updated((uintptr_t)executable, (uintptr_t)node, (uintptr_t)call);
     }
     return result;
 }
@@ -162,8 +161,8 @@ static CUresult updated_from_graph(struct call *call, CUresult result, CUgraphEx
 static void update_step(struct call *call, CUgraphExec executable, CUgraphNode node,
                         struct step step)
 {
-    graph_append((uintptr_t)call, &step);
-    graph_update((uintptr_t)executable, (uintptr_t)node, (uintptr_t)call);
+    graph_step_added((uintptr_t)call, &step);
+    graph_updated((uintptr_t)executable, (uintptr_t)node, (uintptr_t)call);
 }
 
 CUDA_HOOK(cuGraphExecUpdate, (CUgraphExec, executable), (CUgraph, graph), (CUgraphNode *, culprit),
@@ -222,11 +221,11 @@ CUDA_HOOK(cuGraphNodeSetEnabled, (CUgraphExec, executable), (CUgraphNode, node),
 {
     CUresult result = FORWARD(executable, node, enabled);
     if (result == CUDA_SUCCESS)
-        graph_enable_node((uintptr_t)executable, (uintptr_t)node, enabled);
+        graph_node_enabled((uintptr_t)executable, (uintptr_t)node, enabled);
     return result;
 }
 
-/* The driver refuses a node that is out of bounds, so such a node is never replayed. */
+/* The driver refuses a node that is out of bounds, so it is checked now and not at a replay. */
 static CUresult check_refused(struct call *call, CUresult result, struct step step)
 {
     if (result == CUDA_ERROR_INVALID_VALUE) {

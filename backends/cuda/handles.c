@@ -1,38 +1,13 @@
 /* Hooks that create and destroy streams, events, pools, arrays, textures and surfaces. */
-#include "backends/cuda/driver.h"
-#include "core/events/resources.h"
-#include "core/events/streams.h"
-#include "core/interface/allocation_kinds.h"
-#include "core/interface/call.h"
-#include "core/interface/operations.h"
-#include "core/interface/spaces.h"
-#include "core/strict/policy.h"
+#include "backends/cuda/context_table.h"
+#include "backends/cuda/formats.h"
+#include "backends/cuda/hooks.h"
 
-CUresult cuda_created(struct call *call, CUresult result, enum allocation_kind kind,
-                      uintptr_t handle)
-{
-    bool in_context = kind == RESOURCE_STREAM || kind == RESOURCE_EVENT;
-    struct creation creation = {kind, .handle.value = handle,
-                                .context = in_context ? cuda_owning_context() : 0};
-    resource_created(call, &creation, OUTCOME(result));
-    return result;
-}
-
-#define STREAM_HOOK(name, ...)                                                          \
-    CUDA_HOOK(name, __VA_ARGS__)                                                        \
-    {                                                                                   \
-        CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__));                              \
-        struct creation creation = {RESOURCE_STREAM, .handle.value = IF_DONE(*handle),  \
-                                    .context = cuda_owning_context(),                   \
-                                    .is_non_blocking = flags & CU_STREAM_NON_BLOCKING}; \
-        resource_created(call, &creation, OUTCOME(result));                             \
-        return result;                                                                  \
-    }
-
-STREAM_HOOK(cuStreamCreate, (CUstream *, handle), (unsigned, flags))
-STREAM_HOOK(cuStreamCreateWithPriority, (CUstream *, handle), (unsigned, flags), (int, priority))
+CREATE_STREAM_HOOK(cuStreamCreate, (CUstream *, handle), (unsigned, flags))
+CREATE_STREAM_HOOK(cuStreamCreateWithPriority, (CUstream *, handle), (unsigned, flags),
+                   (int, priority))
 #if CUDA_VERSION >= 12050
-/* It belongs to that context, whichever is current, and never waits for the legacy stream. */
+/* The stream belongs to the green context, whichever is current, and is always non-blocking. */
 CUDA_HOOK(cuGreenCtxStreamCreate, (CUstream *, handle), (CUgreenCtx, green), (unsigned, flags),
           (int, priority))
 {
@@ -40,8 +15,10 @@ CUDA_HOOK(cuGreenCtxStreamCreate, (CUstream *, handle), (CUgreenCtx, green), (un
     if (result != CUDA_SUCCESS ||
         DRIVER(cuCtxPushCurrent_v2)(cuda_context_of_green(green)) != CUDA_SUCCESS)
         return result;
-    struct creation creation = {RESOURCE_STREAM, .handle.value = (uintptr_t)*handle,
-                                .context = cuda_owning_context(), .is_non_blocking = true};
+    struct creation creation = {.kind = RESOURCE_STREAM,
+                                .handle.value = (uintptr_t)*handle,
+                                .context = cuda_owning_context(),
+                                .is_non_blocking = true};
     call->device = cuda_current_device();
     call->context = 0;
     DRIVER(cuCtxPopCurrent_v2)(&(CUcontext){NULL});
@@ -57,7 +34,7 @@ CREATE_HOOK(cuEventCreate, RESOURCE_EVENT, (CUevent *, handle), (unsigned, flags
 CUDA_HOOK(cuIpcOpenEventHandle, (CUevent *, handle), (CUipcEventHandle, exported))
 {
     CUresult result = FORWARD(handle, exported);
-    CREATED(result, RESOURCE_EVENT, IF_DONE(*handle));
+    result = CREATED(result, RESOURCE_EVENT, IF_DONE(*handle));
     event_escaped(IF_DONE(*handle));
     return result;
 }
@@ -75,7 +52,7 @@ CUDA_HOOK(cuMemPoolCreate, (CUmemoryPool *, handle), (const CUmemPoolProps *, pr
 {
     CUresult result = FORWARD(handle, properties);
     if (result == CUDA_SUCCESS && properties->handleTypes)
-        strict_note_shared_pool();
+        shared_pool_created();
     return CREATED(result, RESOURCE_POOL, IF_DONE(*handle));
 }
 
@@ -91,7 +68,7 @@ static CUresult array_created(struct call *call, CUresult result, uintptr_t hand
     struct extent extent = {shape->Width * cuda_element_size(shape->Format, shape->NumChannels),
                             shape->Height ? shape->Height : 1, shape->Depth ? shape->Depth : 1};
     bool has_memory = !(shape->Flags & (CUDA_ARRAY3D_SPARSE | CUDA_ARRAY3D_DEFERRED_MAPPING));
-    struct creation creation = {RESOURCE_ARRAY,
+    struct creation creation = {.kind = RESOURCE_ARRAY,
                                 .handle.value = handle,
                                 .context = cuda_owning_context(),
                                 .place = place_of(SPACE_DEVICE, cuda_current_device()),
@@ -106,8 +83,10 @@ CUDA_HOOK(cuArrayCreate_v2, (CUarray *, array), (const CUDA_ARRAY_DESCRIPTOR *, 
     CUresult result = FORWARD(array, flat);
     if (!flat)
         return result;
-    CUDA_ARRAY3D_DESCRIPTOR shape = {flat->Width,  flat->Height,      0,
-                                     flat->Format, flat->NumChannels, 0};
+    CUDA_ARRAY3D_DESCRIPTOR shape = {.Width = flat->Width,
+                                     .Height = flat->Height,
+                                     .Format = flat->Format,
+                                     .NumChannels = flat->NumChannels};
     return array_created(call, result, IF_DONE(*array), &shape, 1);
 }
 
@@ -137,7 +116,9 @@ static CUresult view_created(struct call *call, CUresult result, enum allocation
                              uintptr_t number, const CUDA_RESOURCE_DESC *viewed)
 {
     /* Every member of the union begins with the array or the address. */
-    struct creation creation = {kind, view_handle(kind, number), cuda_owning_context(),
+    struct creation creation = {.kind = kind,
+                                .handle = view_handle(kind, number),
+                                .context = cuda_owning_context(),
                                 .subject = IF_DONE(viewed->res.linear.devPtr)};
     resource_created(call, &creation, OUTCOME(result));
     return result;

@@ -1,12 +1,11 @@
 /* Hooks on kernel launches. */
 #define HOOK_HEAT HOT
-#include "core/events/launches.h"
-#include "backends/cuda/driver.h"
+#include "backends/cuda/launches.h"
+
+#include "backends/common/launch_extra.h"
+#include "backends/cuda/hooks.h"
+#include "backends/cuda/streams.h"
 #include "core/base/compiler.h"
-#include "core/events/streams.h"
-#include "core/interface/call.h"
-#include "core/interface/operations.h"
-#include "core/model/kernels.h"
 
 /* The runtime hands over a CUkernel where a CUfunction is declared, and each has its own calls. */
 COLD static const struct kernel *describe(CUfunction function)
@@ -26,17 +25,17 @@ COLD static const struct kernel *describe(CUfunction function)
     while (name && count <= MOST_PARAMETERS &&
            (result = get_layout(function, count, &offset, &size)) == CUDA_SUCCESS)
         parameters[count++] = (struct parameter){offset, size, PARAMETER_UNKNOWN};
-    /* That is how the driver says that there are no more. */
-    return kernel_describe((struct kernel){name},
-                           result == CUDA_ERROR_INVALID_VALUE ? parameters : NULL, count);
+    /* CUDA_ERROR_INVALID_VALUE marks the end of the parameters. Any other error hides some. */
+    return kernel_described((struct kernel){.name = name},
+                            result == CUDA_ERROR_INVALID_VALUE ? parameters : NULL, count);
 }
 
 void cuda_describe_launch(struct launch *launch, void *const *extra)
 {
-    launch->kernel = kernel_of_handle(launch->function);
+    launch->kernel = kernel_behind_handle(launch->function);
     if (!launch->kernel && launch->function) {
         launch->kernel = describe((CUfunction)launch->function);
-        kernel_bind(launch->function, launch->kernel);
+        kernel_handle_resolved(launch->function, launch->kernel);
     }
     launch_read_extra(launch, extra);
 }
@@ -46,19 +45,18 @@ void cuda_describe_launch(struct launch *launch, void *const *extra)
         (unsigned, block_x), (unsigned, block_y), (unsigned, block_z), (unsigned, shared_bytes), \
         (CUstream, stream), (void **, arguments)
 
-#define LAUNCH_HOOK(name, is_cooperative, extra_list, ...)      \
-    CUDA_TWINS(name, _ptsz, __VA_ARGS__)                        \
-    {                                                           \
-        struct launch launch = {NULL,                           \
-                                (uintptr_t)kernel,              \
-                                {grid_x, grid_y, grid_z},       \
-                                {block_x, block_y, block_z},    \
-                                shared_bytes,                   \
-                                is_cooperative,                 \
-                                arguments};                     \
-        cuda_describe_launch(&launch, extra_list);              \
-        cuda_use_stream(call, stream);                          \
-        return FORWARD_LAUNCH(&launch, ARGUMENTS(__VA_ARGS__)); \
+#define LAUNCH_HOOK(name, is_cooperative, extra_list, ...)            \
+    CUDA_TWINS(name, _ptsz, __VA_ARGS__)                              \
+    {                                                                 \
+        struct launch launch = {.function = (uintptr_t)kernel,        \
+                                .grid = {grid_x, grid_y, grid_z},     \
+                                .block = {block_x, block_y, block_z}, \
+                                .shared_bytes = shared_bytes,         \
+                                .cooperative = is_cooperative,        \
+                                .arguments = arguments};              \
+        cuda_describe_launch(&launch, extra_list);                    \
+        cuda_use_stream(call, stream);                                \
+        return FORWARD_LAUNCH(&launch, ARGUMENTS(__VA_ARGS__));       \
     }
 
 LAUNCH_HOOK(cuLaunchKernel, false, extra, LAUNCH_SHAPE, (void **, extra))

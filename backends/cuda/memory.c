@@ -1,25 +1,18 @@
-/* Hooks that make and release memory with an address. */
-#include "backends/cuda/driver.h"
-#include "core/events/allocations.h"
-#include "core/interface/allocation_kinds.h"
-#include "core/interface/backend.h"
-#include "core/interface/call.h"
-#include "core/interface/operations.h"
-#include "core/interface/spaces.h"
-#include "core/model/kernels.h"
-#include "core/strict/policy.h"
+/* Hooks that allocate and free memory with an address. */
+#include "backends/cuda/context_table.h"
+#include "backends/cuda/hooks.h"
+#include "backends/cuda/streams.h"
 
-enum { DEVICE_MAKES = ACCEPTS(BLOCK_DEVICE) | ACCEPTS(BLOCK_POOLED) };
+enum { DEVICE_KINDS = ACCEPTS(BLOCK_DEVICE) | ACCEPTS(BLOCK_POOLED) };
 
 static struct allocation describe(const struct call *call, enum allocation_kind kind,
                                   enum space space, size_t size)
 {
     /* Pool memory outlives a reset. */
     uintptr_t context = cuda_owning_context();
-    return (struct allocation){kind,
-                               place_of(space, call->device),
-                               0,
-                               size,
+    return (struct allocation){.kind = kind,
+                               .place = place_of(space, call->device),
+                               .size = size,
                                .context = kind == BLOCK_POOLED ? 0 : context,
                                .made_in = context};
 }
@@ -52,7 +45,7 @@ POOL_HOOK(cuMemAllocFromPoolAsync, (CUmemoryPool, pool), (CUstream, stream))
 CUDA_HOOK(cuMemAllocPitch_v2, (CUdeviceptr *, address), (size_t *, pitch), (size_t, width),
           (size_t, height), (unsigned, element_size))
 {
-    size_t spare = height ? strict_spare_rows(call) : 0;
+    size_t spare = height ? allocation_spare_rows(call) : 0;
     CUresult result = FORWARD(address, pitch, width, height + spare, element_size);
     size_t row = result == CUDA_SUCCESS ? *pitch : width;
     struct allocation allocation = describe(call, BLOCK_DEVICE, SPACE_DEVICE, row * height);
@@ -104,13 +97,13 @@ CUDA_ALIAS(cuIpcOpenMemHandle, cuIpcOpenMemHandle_v2, (CUdeviceptr *, address),
 
 CUDA_LASTING_HOOK(cuMemFree_v2, (CUdeviceptr, address))
 {
-    return FORWARD_RELEASE(address, DEVICE_MAKES, address);
+    return FORWARD_RELEASE(address, DEVICE_KINDS, address);
 }
 
 CUDA_LASTING_HOOK(cuMemFreeAsync, (CUdeviceptr, address), (CUstream, stream))
 {
     cuda_use_stream(call, stream);
-    return FORWARD_RELEASE(address, DEVICE_MAKES, address, stream);
+    return FORWARD_RELEASE(address, DEVICE_KINDS, address, stream);
 }
 CUDA_LASTING_ALIAS(cuMemFreeAsync_ptsz, cuMemFreeAsync, HOOK_PER_THREAD, (CUdeviceptr, address),
                    (CUstream, stream));
@@ -130,7 +123,7 @@ CUDA_HOOK(cuIpcCloseMemHandle, (CUdeviceptr, address))
     return FORWARD_RELEASE(address, ACCEPTS(BLOCK_IMPORTED), address);
 }
 
-/* Module globals get records too, so that copies to a symbol have a name and bounds. */
+/* A module's globals are blocks too, so that copies to a symbol have a name and bounds. */
 static CUresult found_global(struct call *call, CUresult result, const CUdeviceptr *address,
                              const void *module, const char *name)
 {
@@ -138,9 +131,13 @@ static CUresult found_global(struct call *call, CUresult result, const CUdevicep
     if (result == CUDA_SUCCESS && address &&
         cuda_backend.queries.locate(NULL, *address, &location) == RUNTIME_OWNS_IT &&
         location.start == *address) {
-        struct allocation allocation = {BLOCK_GLOBAL,     location.place,        *address,
-                                        location.size,    cuda_owning_context(), name,
-                                        (uintptr_t)module};
+        struct allocation allocation = {.kind = BLOCK_GLOBAL,
+                                        .place = location.place,
+                                        .address = *address,
+                                        .size = location.size,
+                                        .context = cuda_owning_context(),
+                                        .label = name,
+                                        .owner = (uintptr_t)module};
         allocation_made(call, &allocation, OUTCOME_DONE);
     }
     return result;
@@ -158,12 +155,11 @@ GLOBAL_HOOK(cuModuleGetGlobal_v2, CUmodule)
 GLOBAL_HOOK(cuLibraryGetGlobal, CUlibrary)
 GLOBAL_HOOK(cuLibraryGetManaged, CUlibrary)
 
-#define UNLOAD_HOOK(name, module_type)              \
-    CUDA_HOOK(name, (module_type, module))          \
-    {                                               \
-        allocations_drop_module((uintptr_t)module); \
-        kernels_unbind_all();                       \
-        return FORWARD(module);                     \
+#define UNLOAD_HOOK(name, module_type)      \
+    CUDA_HOOK(name, (module_type, module))  \
+    {                                       \
+        module_unloaded((uintptr_t)module); \
+        return FORWARD(module);             \
     }
 
 UNLOAD_HOOK(cuModuleUnload, CUmodule)

@@ -28,8 +28,12 @@ if have_cuda
   backend_dependencies += cuda_headers
   backend_sources += files(
     'allocator.c',
+    'backend.c',
+    'captures.c',
+    'context_table.c',
     'contexts.c',
     'copies.c',
+    'device_ops.c',
     'driver.c',
     'formats.c',
     'graphs.c',
@@ -42,7 +46,6 @@ if have_cuda
     'resolver.c',
     'sharing.c',
     'streams.c',
-    'device_ops.c',
     'topology.c',
     'virtual_memory.c',
   )

@@ -1,14 +1,11 @@
 /* Hooks on prefetches of managed memory. */
-#include "backends/cuda/driver.h"
-#include "core/interface/call.h"
-#include "core/interface/spaces.h"
-#include "core/model/traffic.h"
+#include "backends/cuda/hooks.h"
 
 static CUresult prefetched(struct call *call, CUresult result, CUdeviceptr address, size_t size,
                            CUmemLocation to)
 {
     if (OUTCOME(result) == OUTCOME_DONE)
-        traffic_prefetched(
+        memory_prefetched(
             call, address, size,
             place_of(to.type == CU_MEM_LOCATION_TYPE_DEVICE ? SPACE_DEVICE : SPACE_HOST, to.id));
     return result;
@@ -28,7 +25,7 @@ CUDA_TWINS(cuMemPrefetchAsync_v2, _ptsz, (CUdeviceptr, address), (size_t, size),
     return prefetched(call, FORWARD(address, size, to, flags, stream), address, size, to);
 }
 
-/* Each place serves the ranges from its first up to the next place's. */
+/* places[i] holds for the ranges from firsts[i] on. */
 #define BATCH_PARAMETERS                                                                       \
     (CUdeviceptr *, addresses), (size_t *, sizes), (size_t, count), (CUmemLocation *, places), \
         (size_t *, firsts), (size_t, place_count), (unsigned long long, flags), (CUstream, stream)
@@ -43,9 +40,9 @@ CUDA_TWINS(cuMemPrefetchBatchAsync, _ptsz, BATCH_PARAMETERS)
     return result;
 }
 
-#define DISCARD_ALIAS(suffix, guard)                                                       \
-    HOOK_SYMBOL(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED,                        \
-                cuMemDiscardAndPrefetchBatchAsync##suffix, cuMemPrefetchBatchAsync, guard, \
+#define DISCARD_ALIAS(suffix, hook_flags)                                                       \
+    HOOK_SYMBOL(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED,                             \
+                cuMemDiscardAndPrefetchBatchAsync##suffix, cuMemPrefetchBatchAsync, hook_flags, \
                 BATCH_PARAMETERS)
 DISCARD_ALIAS(, 0);
 DISCARD_ALIAS(_ptsz, HOOK_PER_THREAD);

@@ -1,19 +1,15 @@
-/* Says how far a copy has come when the driver returns: "API synchronization behavior" in its
- * manual. */
+/* Follows the section "API synchronization behavior" of the driver's manual. */
+#include "backends/cuda/progress.h"
+
 #include "backends/cuda/driver.h"
 #include "core/base/compiler.h"
-#include "core/events/copies.h"
-#include "core/interface/backend.h"
-#include "core/interface/call.h"
-#include "core/interface/operations.h"
-#include "core/interface/spaces.h"
-#include "core/strict/policy.h"
+#include "core/events/events.h"
 
 #include <stdatomic.h>
 
 enum { CONTEXT_SYNC_MEMOPS = 0x80 }; /* CU_CTX_SYNC_MEMOPS, from CUDA 12.1 */
 
-/* Until then, no copy needs to ask the driver about its memory. */
+/* While this is false, no copy needs to ask the driver about its memory. */
 static PER_PROCESS atomic_bool has_synchronous_memory;
 
 static unsigned context_flags(void)
@@ -23,21 +19,15 @@ static unsigned context_flags(void)
     return flags;
 }
 
-CUDA_LASTING_HOOK(cuPointerSetAttribute, (const void *, value), (CUpointer_attribute, attribute),
-                  (CUdeviceptr, address))
+void cuda_note_synchronous_memory(void)
 {
-    if (attribute != CU_POINTER_ATTRIBUTE_SYNC_MEMOPS || !value)
-        return FORWARD(value, attribute, address);
     has_synchronous_memory = true;
-    CUresult result = FORWARD(value, attribute, address);
-    if (result == CUDA_SUCCESS || !strict_guards(address))
-        return result;
-    /* The driver refuses this for a mapping, which a guarded block is. The context's flag covers
-     * it. */
+}
+
+CUresult cuda_make_context_synchronous(void)
+{
     typedef CUresult flags_setter(unsigned);
-    return *(const bool *)value
-               ? DRIVER_AS(flags_setter *, "cuCtxSetFlags")(context_flags() | CONTEXT_SYNC_MEMOPS)
-               : CUDA_SUCCESS;
+    return DRIVER_AS(flags_setter *, "cuCtxSetFlags")(context_flags() | CONTEXT_SYNC_MEMOPS);
 }
 
 static bool is_synchronous(const struct side *side)

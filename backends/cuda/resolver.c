@@ -1,5 +1,6 @@
 /* Hooks cuGetProcAddress, through which the CUDA runtime reaches every other function. */
-#include "backends/cuda/driver.h"
+#include "backends/common/resolvers.h"
+#include "backends/cuda/hooks.h"
 #include "core/base/tracking.h"
 
 #include <string.h>

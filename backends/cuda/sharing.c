@@ -1,18 +1,6 @@
-/* Hooks on calls that let others reach a block, or that ask for its bounds. */
-#include "backends/cuda/driver.h"
-#include "core/events/contexts.h"
-#include "core/events/events.h"
-#include "core/interface/call.h"
-#include "core/model/paddings.h"
-#include "core/strict/policy.h"
-
-#define EXPORT_HOOK(name, ...)                  \
-    CUDA_HOOK(name, __VA_ARGS__)                \
-    {                                           \
-        strict_warn_of_export(address);         \
-        memory_written_unseen(address);         \
-        return FORWARD(ARGUMENTS(__VA_ARGS__)); \
-    }
+/* Hooks on calls that let others reach a block, or that concern its bounds and attributes. */
+#include "backends/cuda/hooks.h"
+#include "backends/cuda/progress.h"
 
 EXPORT_HOOK(cuIpcGetMemHandle, (CUipcMemHandle *, handle), (CUdeviceptr, address))
 EXPORT_HOOK(cuMemPoolExportPointer, (CUmemPoolPtrExportData *, shared), (CUdeviceptr, address))
@@ -51,17 +39,16 @@ CUDA_LASTING_HOOK(cuMemGetAddressRange_v2, (CUdeviceptr *, start), (size_t *, si
 {
     CUresult result = FORWARD(start, size, address);
     if (result == CUDA_SUCCESS)
-        padding_user_range(address, start ? (uintptr_t *)start : &(uintptr_t){0},
-                           size ? size : &(size_t){0});
+        query_program_bounds(address, (uintptr_t *)start, size);
     return result;
 }
 
 static void correct_attribute(CUpointer_attribute attribute, void *value, CUdeviceptr address)
 {
     if (attribute == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR)
-        padding_user_range(address, value, &(size_t){0});
+        query_program_bounds(address, value, NULL);
     else if (attribute == CU_POINTER_ATTRIBUTE_RANGE_SIZE)
-        padding_user_range(address, &(uintptr_t){0}, value);
+        query_program_bounds(address, NULL, value);
 }
 
 CUDA_LASTING_HOOK(cuPointerGetAttribute, (void *, value), (CUpointer_attribute, attribute),
@@ -82,11 +69,24 @@ CUDA_LASTING_HOOK(cuPointerGetAttributes, (unsigned, count), (CUpointer_attribut
     return result;
 }
 
-/* It takes only whole allocations. */
+CUDA_LASTING_HOOK(cuPointerSetAttribute, (const void *, value), (CUpointer_attribute, attribute),
+                  (CUdeviceptr, address))
+{
+    if (attribute != CU_POINTER_ATTRIBUTE_SYNC_MEMOPS || !value)
+        return FORWARD(value, attribute, address);
+    cuda_note_synchronous_memory();
+    CUresult result = FORWARD(value, attribute, address);
+    if (result == CUDA_SUCCESS || !query_is_core_mapping(address))
+        return result;
+    /* A block with guard pages is a mapping, for which the driver refuses this attribute. */
+    return *(const bool *)value ? cuda_make_context_synchronous() : CUDA_SUCCESS;
+}
+
+/* The driver attaches only whole allocations, so a padded block is attached with its padding. */
 CUDA_LASTING_HOOK(cuStreamAttachMemAsync, (CUstream, stream), (CUdeviceptr, address),
                   (size_t, size), (unsigned, flags))
 {
-    uintptr_t start = padding_runtime_start(address);
+    uintptr_t start = query_runtime_start(address);
     return FORWARD(stream, start ? start : address, start ? 0 : size, flags);
 }
 CUDA_LASTING_ALIAS(cuStreamAttachMemAsync_ptsz, cuStreamAttachMemAsync, HOOK_PER_THREAD,

@@ -1,9 +1,15 @@
 /*
- * The driver pairs the exit nodes of two graphs in turn, and then the dependencies of each pair in
- * the order of their edges. A depth-first walk along the same lines lists paired nodes at the same
- * places, and each node after all that it depends on.
+ * cuGraphExecUpdate gives each node of an executable graph the parameters of its partner in another
+ * graph. The core pairs steps by their position, so partners must be listed at the same position.
+ *
+ * The driver first pairs the exit nodes, on which nothing depends, in the order of their creation.
+ * It then pairs the dependencies of each pair in the order of their edges. So we walk depth-first
+ * from each exit node along the same edges, and list a node once all its dependencies are listed.
+ * That is also an order in which the nodes can run.
  */
 #include "backends/cuda/topology.h"
+
+#include "backends/cuda/driver.h"
 
 #include <stdlib.h>
 
@@ -16,7 +22,7 @@ struct vertex {
 };
 
 struct walk {
-    struct vertex *vertices; /* by handle */
+    struct vertex *vertices; /* sorted by handle */
     size_t count;
 };
 
@@ -33,8 +39,9 @@ static struct vertex *vertex_of(const struct walk *walk, CUgraphNode node)
                    by_handle);
 }
 
-/* From CUDA 12.3 edges have data, and a question that has no room for it may be refused. */
-static CUresult ask(CUgraphNode node, CUgraphNode *dependencies, uint64_t *edges, size_t *count)
+/* From CUDA 12.3 edges have data, and the older function may refuse to leave it out. */
+static CUresult get_dependencies(CUgraphNode node, CUgraphNode *dependencies, uint64_t *edges,
+                                 size_t *count)
 {
     typedef CUresult getter(CUgraphNode, CUgraphNode *, void *, size_t *);
     CUresult result =
@@ -46,14 +53,15 @@ static CUresult ask(CUgraphNode node, CUgraphNode *dependencies, uint64_t *edges
 
 static bool read_edges(const struct walk *walk, struct vertex *vertex)
 {
-    if (ask(vertex->node, NULL, NULL, &vertex->count) != CUDA_SUCCESS)
+    if (get_dependencies(vertex->node, NULL, NULL, &vertex->count) != CUDA_SUCCESS)
         return false;
     if (!vertex->count)
         return true;
     uint64_t *edges = calloc(vertex->count, sizeof *edges);
     vertex->dependencies = calloc(vertex->count, sizeof(CUgraphNode));
-    bool is_read = edges && vertex->dependencies &&
-                   ask(vertex->node, vertex->dependencies, edges, &vertex->count) == CUDA_SUCCESS;
+    bool is_read =
+        edges && vertex->dependencies &&
+        get_dependencies(vertex->node, vertex->dependencies, edges, &vertex->count) == CUDA_SUCCESS;
     free(edges);
     for (size_t i = 0; is_read && i < vertex->count; i++) {
         struct vertex *dependency = vertex_of(walk, vertex->dependencies[i]);

@@ -1,24 +1,17 @@
 /* Hooks on virtual memory management: address ranges, physical memory, and mappings. */
-#include "backends/cuda/driver.h"
-#include "core/events/allocations.h"
-#include "core/events/frees.h"
-#include "core/events/resources.h"
-#include "core/interface/allocation_kinds.h"
-#include "core/interface/call.h"
-#include "core/interface/operations.h"
-#include "core/interface/spaces.h"
+#include "backends/cuda/hooks.h"
 
 static CUresult obtained(struct call *call, CUresult result,
                          const CUmemGenericAllocationHandle *handle, struct place place,
                          size_t size)
 {
-    struct creation creation = {RESOURCE_PHYSICAL, .handle.value = IF_DONE(*handle), .place = place,
-                                .bytes = size};
+    struct creation creation = {
+        .kind = RESOURCE_PHYSICAL, .handle.value = IF_DONE(*handle), .place = place, .bytes = size};
     resource_created(call, &creation, OUTCOME(result));
     return result;
 }
 
-/* The memory behind it is counted where it was made, perhaps in another process. */
+/* The memory behind it is counted where it was created, perhaps in another process. */
 static CUresult shared(struct call *call, CUresult result,
                        const CUmemGenericAllocationHandle *handle)
 {
@@ -54,7 +47,7 @@ CUDA_HOOK(cuMemAddressReserve, (CUdeviceptr *, address), (size_t, size), (size_t
           (CUdeviceptr, wanted), (unsigned long long, flags))
 {
     CUresult result = FORWARD(address, size, alignment, wanted, flags);
-    return cuda_created(call, result, RESOURCE_ADDRESSES, IF_DONE(*address));
+    return CREATED(result, RESOURCE_ADDRESSES, IF_DONE(*address));
 }
 
 CUDA_HOOK(cuMemAddressFree, (CUdeviceptr, address), (size_t, size))
@@ -66,16 +59,19 @@ CUDA_HOOK(cuMemMap, (CUdeviceptr, address), (size_t, size), (size_t, offset),
           (CUmemGenericAllocationHandle, handle), (unsigned long long, flags))
 {
     CUresult result = FORWARD(address, size, offset, handle, flags);
-    struct allocation mapping = {BLOCK_MAPPED, place_of(SPACE_DEVICE, cuda_current_device()),
-                                 address, size, .owner = handle};
+    struct allocation mapping = {.kind = BLOCK_MAPPED,
+                                 .place = place_of(SPACE_DEVICE, cuda_current_device()),
+                                 .address = address,
+                                 .size = size,
+                                 .owner = handle};
     allocation_made(call, &mapping, OUTCOME(result));
     return result;
 }
 
 CUDA_HOOK(cuMemUnmap, (CUdeviceptr, address), (size_t, size))
 {
-    uint64_t horizon = release_horizon();
+    uint64_t checkpoint = request_checkpoint();
     CUresult result = FORWARD(address, size);
-    release_mappings(call, address, size, horizon, OUTCOME(result));
+    release_mappings(call, address, size, checkpoint, OUTCOME(result));
     return result;
 }

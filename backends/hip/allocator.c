@@ -1,8 +1,10 @@
-/* The memory functions of spacesan.h on HIP. Calls by plain name go through our own hooks. */
+/* The memory functions of spacesan.h on HIP. Its calls by plain name go through our hooks. */
+#include "backends/hip/backend.h"
 #include "backends/hip/runtime.h"
 #include "core/base/writer.h"
 #include "core/interface/backend.h"
 #include "core/interface/spaces.h"
+#include "shim/loader/hook_table.h"
 
 static bool is_usable(bool may_start)
 {
@@ -53,4 +55,12 @@ static bool describe(int device, struct writer *out)
     return true;
 }
 
-const struct allocator hip_allocator = {is_usable, allocate, deallocate, copy, describe};
+static const struct allocator allocator = {
+    .backend = &hip_backend,
+    .is_usable = is_usable,
+    .allocate = allocate,
+    .deallocate = deallocate,
+    .copy = copy,
+    .describe = describe,
+};
+ALLOCATOR_REGISTER(allocator);

@@ -1,15 +1,10 @@
 /* Hooks on every copy and memset. */
-#include "core/events/copies.h"
-#include "backends/hip/runtime.h"
-#include "core/base/compiler.h"
-#include "core/base/lock.h"
-#include "core/events/resources.h"
-#include "core/interface/backend.h"
-#include "core/interface/call.h"
-#include "core/interface/operations.h"
-#include "core/model/blocks.h"
+#include "backends/hip/copies.h"
 
-#include <stdatomic.h>
+#include "backends/common/batches.h"
+#include "backends/hip/hooks.h"
+#include "backends/hip/modules.h"
+#include "backends/hip/streams.h"
 
 static struct side host(const void *address)
 {
@@ -28,7 +23,7 @@ static struct side unified(const void *address)
 
 static struct side array(const void *handle, size_t x, size_t y)
 {
-    return (struct side){STATED_ARRAY, (uintptr_t)handle, x, y};
+    return (struct side){.stated = STATED_ARRAY, .address = (uintptr_t)handle, .x = x, .y = y};
 }
 
 static struct side target(const void *address, hipMemcpyKind kind)
@@ -62,7 +57,8 @@ struct copy hip_describe_linear(void *to, const void *from, size_t size, hipMemc
 
 static struct side variable(struct call *call, const void *symbol, size_t offset)
 {
-    return (struct side){STATED_NOTHING, hip_variable(call, symbol), .x = offset};
+    return (struct side){
+        .stated = STATED_NOTHING, .address = hip_variable(call, symbol), .x = offset};
 }
 
 struct copy hip_describe_to_symbol(struct call *call, const void *symbol, const void *from,
@@ -110,8 +106,8 @@ static struct copy describe_peer_3d(const struct hip_peer_copy_3d *description)
                        : (struct copy){0};
 }
 
-static struct side typed(int type, const void *host_address, const void *device_address,
-                         const void *handle)
+static struct side typed_side(int type, const void *host_address, const void *device_address,
+                              const void *handle)
 {
     bool old = hip_release() < 600;
     if (type == (old ? HIP5_HOST : HIP6_HOST))
@@ -122,27 +118,18 @@ static struct side typed(int type, const void *host_address, const void *device_
                                                      : unified(device_address);
 }
 
-#define SIDE(d, end, z, rows)                                                                    \
-    side_shifted(typed((d)->end##MemoryType, (d)->end##Host, (d)->end##Device, (d)->end##Array), \
-                 (d)->end##XInBytes, (d)->end##Y, z, (d)->end##Pitch, rows)
-#define DRIVER_3D(d)                                                \
-    ((struct copy){.to = SIDE(d, dst, (d)->dstZ, (d)->dstHeight),   \
-                   .from = SIDE(d, src, (d)->srcZ, (d)->srcHeight), \
-                   .extent = {(d)->WidthInBytes, (d)->Height, (d)->Depth}})
-
 struct copy hip_describe_driver_3d(const void *description)
 {
     const struct hip5_copy_3d *narrow = description;
     const struct hip6_copy_3d *wide = description;
     if (!description)
         return (struct copy){0};
-    return hip_release() < 600 ? DRIVER_3D(narrow) : DRIVER_3D(wide);
+    return hip_release() < 600 ? DRIVER_COPY_3D(narrow) : DRIVER_COPY_3D(wide);
 }
 
-static struct copy describe_driver_2d(const hip_Memcpy2D *d)
+static struct copy describe_driver_2d(const hip_Memcpy2D *description)
 {
-    return d ? rows(SIDE(d, dst, 0, 0), SIDE(d, src, 0, 0), d->WidthInBytes, d->Height)
-             : (struct copy){0};
+    return description ? DRIVER_COPY_2D(description) : (struct copy){0};
 }
 
 static struct copy fill(const void *address, size_t pitch, size_t width, size_t height)
@@ -154,43 +141,13 @@ static struct copy fill_volume(hipPitchedPtr shape, hipExtent extent)
 {
     struct copy copy = fill(shape.ptr, shape.pitch, extent.width, extent.height);
     copy.extent.depth = extent.depth;
-    /* Where rows have no gaps, the runtime fills one run of bytes, whatever the height of a slice.
-     */
+    /* Without gaps between rows, the runtime fills one run of bytes and ignores ysize. */
     copy.to.rows = shape.pitch == extent.width ? 0 : shape.ysize;
     return copy;
 }
 
-/* The runtime's rules for such memory differ from release to release. */
-static PER_PROCESS atomic_bool has_synchronous_memory;
-
-HIP_HOOK(hipPointerSetAttribute, (const void *, value), (int, attribute), (void *, address))
-{
-    has_synchronous_memory = true; /* there is no other attribute to set */
-    return FORWARD(value, attribute, address);
-}
-
-enum progress hip_progress(const struct call *call, const struct copy *copy)
-{
-    (void)call;
-    enum progress usual = copy_usual_progress(copy);
-    if (copy->is_async || usual != COPY_QUEUED)
-        return usual;
-    core_lock();
-    const struct block *block = blocks_live_at(copy->to.address);
-    bool is_at_start = block && block->range.start == copy->to.address;
-    core_unlock();
-    /* A memset returns early only if it begins where its allocation does. */
-    return has_synchronous_memory || (copy->is_memset && !is_at_start) ? COPY_MAY_BE_OVER : usual;
-}
-
 #define COPY_HOOK(name, queue, asynchronous, description, ...) \
-    HIP_TWINS(name, __VA_ARGS__)                               \
-    {                                                          \
-        struct copy copy = description;                        \
-        copy.is_async = asynchronous;                          \
-        hip_use_stream(call, queue);                           \
-        return FORWARD_COPY(&copy, ARGUMENTS(__VA_ARGS__));    \
-    }
+    HIP_TWINS(name, __VA_ARGS__) COPY_BODY(queue, asynchronous, description, __VA_ARGS__)
 #define COPY(name, description, ...) COPY_HOOK(name, NULL, false, description, __VA_ARGS__)
 /* A function, and the one that differs from it by taking a stream at the end. */
 #define COPIES(name, description, ...)   \
@@ -264,8 +221,9 @@ HIP_HOOK(hipMemcpyBatchAsync, (void **, to), (void **, from), (size_t *, sizes),
     hipError_t result =
         FORWARD(to, from, sizes, count, attributes, starts, attribute_count, failed, stream);
     for (size_t i = 0; to && from && sizes && i < count; i++)
-        batch_member(call, copy_linear(unified(to[i]), unified(from[i]), sizes[i]),
-                     batch_source_order(attributes, starts, attribute_count, i), OUTCOME(result));
+        batch_member_copied(call, copy_linear(unified(to[i]), unified(from[i]), sizes[i]),
+                            batch_source_order(attributes, starts, attribute_count, i),
+                            OUTCOME(result));
     return result;
 }
 
@@ -290,10 +248,10 @@ HIP_HOOK(hipMemcpy3DBatchAsync, (size_t, count), (struct hip_batch_operation *, 
         const struct hip_batch_operation *each = &operations[i];
         size_t element = element_size(array_of(&each->to), array_of(&each->from));
         struct copy copy = {
-            operand_side(&each->to, element),
-            operand_side(&each->from, element),
-            {each->extent.width * element, each->extent.height, each->extent.depth}};
-        batch_member(call, copy, each->order, OUTCOME(result));
+            .to = operand_side(&each->to, element),
+            .from = operand_side(&each->from, element),
+            .extent = {each->extent.width * element, each->extent.height, each->extent.depth}};
+        batch_member_copied(call, copy, each->order, OUTCOME(result));
     }
     return result;
 }

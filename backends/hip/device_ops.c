@@ -2,52 +2,55 @@
 #include "backends/hip/device_ops.h"
 
 #include "backends/common/own_streams.h"
+#include "backends/hip/abi.h"
 #include "backends/hip/runtime.h"
 #include "core/base/compiler.h"
-#include "core/interface/backend.h"
-#include "core/interface/call.h"
-#include "core/interface/spaces.h"
+#include "core/events/events.h"
 
 #include <stdatomic.h>
 #include <unistd.h>
 
+/* Notes a failure in the call, since it may be the first news of a kernel's fault. */
 static bool done(struct call *call, hipError_t result)
 {
-    if (result != hipSuccess)
+    if (result != hipSuccess) {
         call->own_result = result;
-    return result == hipSuccess || (hip_outcome(call, result), false);
+        hip_outcome(call, result);
+    }
+    return result == hipSuccess;
 }
 
 #define DO(name, ...) done(call, ASK(call, name, __VA_ARGS__))
 
-/* The thread's state while it works for us. */
-struct visit {
+/* Our work needs the relaxed capture mode and the right device. This is what to restore. */
+struct thread_state {
     struct call *call;
     hipStreamCaptureMode mode;
     bool is_relaxed, has_moved;
 };
 
-static struct visit arrive(struct call *call, uintptr_t context)
+static struct thread_state switch_thread(struct call *call, uintptr_t context)
 {
-    struct visit visit = {call, hipStreamCaptureModeRelaxed};
-    visit.is_relaxed =
-        hip_has_open_capture() && DO(hipThreadExchangeStreamCaptureMode, &visit.mode);
-    visit.has_moved = context && context != hip_context(call) && DO(hipSetDevice, (int)context - 1);
-    return visit;
+    struct thread_state saved = {.call = call, .mode = hipStreamCaptureModeRelaxed};
+    saved.is_relaxed = capture_is_open() && DO(hipThreadExchangeStreamCaptureMode, &saved.mode);
+    saved.has_moved = context && context != hip_context(call) && DO(hipSetDevice, (int)context - 1);
+    return saved;
 }
 
-static void depart(struct visit *visit)
+static void restore_thread(struct thread_state *saved)
 {
-    if (visit->has_moved)
-        RUNTIME(hipSetDevice)(visit->call->device);
-    if (visit->is_relaxed)
-        RUNTIME(hipThreadExchangeStreamCaptureMode)(&visit->mode);
+    if (saved->has_moved)
+        RUNTIME(hipSetDevice)(saved->call->device);
+    if (saved->is_relaxed)
+        RUNTIME(hipThreadExchangeStreamCaptureMode)(&saved->mode);
 }
 
-#define VISIT(context) \
-    struct visit visit __attribute__((cleanup(depart), unused)) = arrive(call, context)
+/* Lasts until the end of the enclosing block. A context of 0 leaves the current one. */
+#define WORK_IN(context)                                                         \
+    struct thread_state saved __attribute__((cleanup(restore_thread), unused)) = \
+        switch_thread(call, context)
 
-/* NULL if there can be none. */
+/* NULL if none can be created. */
 static hipStream_t own_stream(struct call *call, uintptr_t context)
 {
     hipStream_t stream = (hipStream_t)own_stream_of(context);
@@ -62,7 +65,8 @@ static hipStream_t stream_of(const struct call *call)
     return call->stream == STREAM_LEGACY ? NULL : (hipStream_t)call->stream;
 }
 
-static PER_PROCESS _Atomic uintptr_t marks_context; /* the one that has registered their page */
+/* The context that has registered the page of breadcrumbs, and that page's device address. */
+static PER_PROCESS _Atomic uintptr_t marks_context;
 static PER_PROCESS _Atomic(char *) marks_on_device;
 
 void hip_forget_device_ops(uintptr_t context)
@@ -76,13 +80,13 @@ void hip_forget_device_ops(uintptr_t context)
 
 bool hip_synchronize(struct call *call, bool whole_device)
 {
-    VISIT(0);
+    WORK_IN(0);
     return whole_device ? DO(hipDeviceSynchronize) : DO(hipStreamSynchronize, stream_of(call));
 }
 
-bool hip_poison(struct call *call, struct device_span span, bool in_stream)
+static bool poison(struct call *call, struct device_span span, bool in_stream)
 {
-    VISIT(in_stream ? 0 : span.context);
+    WORK_IN(in_stream ? 0 : span.context);
     hipStream_t stream = in_stream ? stream_of(call) : own_stream(call, span.context);
     size_t odd = span.start % 2;
     return (in_stream || stream) &&
@@ -91,33 +95,33 @@ bool hip_poison(struct call *call, struct device_span span, bool in_stream)
            (in_stream || DO(hipStreamSynchronize, stream));
 }
 
-bool hip_read(struct call *call, struct device_span span, void *into)
+static bool read_back(struct call *call, struct device_span span, void *into)
 {
-    VISIT(span.context);
+    WORK_IN(span.context);
     hipStream_t stream = own_stream(call, span.context);
     return stream &&
            DO(hipMemcpyAsync, into, (void *)span.start, span.size, hipMemcpyDefault, stream) &&
            DO(hipStreamSynchronize, stream);
 }
 
-void hip_release_memory(struct call *call, struct device_span span, bool is_pooled)
+static void release(struct call *call, struct device_span span, bool is_pooled)
 {
-    VISIT(span.context);
+    WORK_IN(span.context);
     hipStream_t stream = is_pooled ? own_stream(call, span.context) : NULL;
     if (stream && DO(hipFreeAsync, (void *)span.start, stream))
-        DO(hipStreamSynchronize, stream); /* so that any stream may have it again */
+        DO(hipStreamSynchronize, stream); /* so that any stream can reuse it */
     else if (span.place.space == SPACE_PINNED && !is_pooled)
         DO(hipHostFree, (void *)span.start);
     else
         DO(hipFree, (void *)span.start);
 }
 
-bool hip_mark(struct call *call, volatile uint32_t *where, uint32_t value)
+static bool mark(struct call *call, volatile uint32_t *where, uint32_t value)
 {
     uintptr_t offset = (uintptr_t)where % getpagesize(), nobody = 0;
     if (!marks_context &&
         atomic_compare_exchange_strong(&marks_context, &nobody, hip_context(call))) {
-        VISIT(0);
+        WORK_IN(0);
         void *page = (char *)where - offset, *address = NULL;
         DO(hipHostRegister, page, getpagesize(), hipHostRegisterPortable | hipHostRegisterMapped);
         DO(hipHostGetDevicePointer, &address, page, 0);
@@ -127,17 +131,18 @@ bool hip_mark(struct call *call, volatile uint32_t *where, uint32_t value)
     return page && value && DO(hipMemsetD32Async, page + offset, (int)value, 1, stream_of(call));
 }
 
-uintptr_t hip_reserve(struct call *call, size_t size)
+static uintptr_t reserve(struct call *call, size_t size)
 {
     void *address = NULL;
     return DO(hipMemAddressReserve, &address, size, 0, NULL, 0) ? (uintptr_t)address : 0;
 }
 
 /* The mapping holds the only reference, so that an unmap frees the memory. */
-bool hip_map(struct call *call, struct device_span span)
+static bool map(struct call *call, struct device_span span)
 {
     struct hip_physical_properties properties = {
-        hipMemAllocationTypePinned, 0, {hipMemLocationTypeDevice, span.place.device}};
+        .type = hipMemAllocationTypePinned,
+        .location = {hipMemLocationTypeDevice, span.place.device}};
     hipMemGenericAllocationHandle_t memory = 0;
     if (!DO(hipMemCreate, &memory, span.size, (const void *)&properties, 0))
         return false;
@@ -146,18 +151,30 @@ bool hip_map(struct call *call, struct device_span span)
     return is_mapped;
 }
 
-bool hip_grant(struct call *call, struct device_span span, int device)
+static bool grant(struct call *call, struct device_span span, int device)
 {
     hipMemAccessDesc access = {{hipMemLocationTypeDevice, device}, hipMemAccessFlagsProtReadWrite};
     return DO(hipMemSetAccess, (void *)span.start, span.size, &access, 1);
 }
 
-void hip_unmap(struct call *call, struct device_span span)
+static void unmap(struct call *call, struct device_span span)
 {
     DO(hipMemUnmap, (void *)span.start, span.size);
 }
 
-void hip_unreserve(struct call *call, struct device_span span)
+static void unreserve(struct call *call, struct device_span span)
 {
     DO(hipMemAddressFree, (void *)span.start, span.size);
 }
+
+const struct device_ops hip_device_ops = {
+    .poison = poison,
+    .read = read_back,
+    .release = release,
+    .mark = mark,
+    .reserve = reserve,
+    .map = map,
+    .grant = grant,
+    .unmap = unmap,
+    .unreserve = unreserve,
+};

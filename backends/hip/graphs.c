@@ -2,17 +2,15 @@
  * Hooks on graphs. ROCm 5 cannot read a captured copy back from its node, so steps are recorded as
  * they are captured, added or changed.
  */
-#include "core/model/graphs.h"
-#include "backends/hip/runtime.h"
-#include "core/interface/allocation_kinds.h"
-#include "core/interface/call.h"
-#include "core/interface/operations.h"
-#include "core/interface/spaces.h"
+#include "backends/hip/copies.h"
+#include "backends/hip/hooks.h"
+#include "backends/hip/launches.h"
+#include "backends/hip/streams.h"
 
 static struct step copy_step(struct copy copy)
 {
     copy.is_async = true;
-    return (struct step){STEP_COPY, .copy = copy};
+    return (struct step){.kind = STEP_COPY, .copy = copy};
 }
 
 static struct step memset_step(const hipMemsetParams *fill)
@@ -34,30 +32,32 @@ static struct step kernel_step(const hipKernelNodeParams *node, struct launch *l
 {
     *launch = hip_describe_launch(node->func, node->gridDim, node->blockDim, node->sharedMemBytes,
                                   node->kernelParams, node->extra);
-    return (struct step){STEP_LAUNCH, .launch = launch};
+    return (struct step){.kind = STEP_LAUNCH, .launch = launch};
 }
 
 static struct step allocation_step(const struct hip_allocation_node *node)
 {
-    return (struct step){
-        STEP_ALLOCATE, .allocation = {BLOCK_POOLED, place_of(SPACE_DEVICE, node->pool.location.id),
-                                      (uintptr_t)node->address, node->size}};
+    return (struct step){.kind = STEP_ALLOCATE,
+                         .allocation = {.kind = BLOCK_POOLED,
+                                        .place = place_of(SPACE_DEVICE, node->pool.location.id),
+                                        .address = (uintptr_t)node->address,
+                                        .size = node->size}};
 }
 
 static struct step free_step(const void *address)
 {
-    return (struct step){STEP_FREE, .allocation.address = (uintptr_t)address};
+    return (struct step){.kind = STEP_FREE, .allocation.address = (uintptr_t)address};
 }
 
 static void add_step(uintptr_t graph, hipGraphNode_t node, struct step step)
 {
     step.node = (uintptr_t)node;
-    graph_append(graph, &step);
+    graph_step_added(graph, &step);
 }
 
 static void add_child(uintptr_t graph, hipGraphNode_t node, hipGraph_t child)
 {
-    graph_append_graph(graph, (uintptr_t)child, (uintptr_t)node);
+    graph_steps_copied(graph, (uintptr_t)child, (uintptr_t)node);
 }
 
 static void add_any(uintptr_t graph, hipGraphNode_t node, const struct hip_node *any)
@@ -75,7 +75,7 @@ static void add_any(uintptr_t graph, hipGraphNode_t node, const struct hip_node 
     else if (any->type == NODE_GRAPH)
         add_child(graph, node, any->child);
     else if (any->type != NODE_EMPTY)
-        add_step(graph, node, (struct step){STEP_SIGNAL});
+        add_step(graph, node, (struct step){.kind = STEP_SIGNAL});
 }
 
 #define ADD_HOOK(name, add, what, ...)                                                             \
@@ -88,19 +88,19 @@ static void add_any(uintptr_t graph, hipGraphNode_t node, const struct hip_node 
         return result;                                                                             \
     }
 
-/* The call's address names the donor of the new steps. */
-#define SET_HOOK(name, holder, add, what, ...)                      \
-    HIP_HOOK(name, __VA_ARGS__)                                     \
-    {                                                               \
-        hipError_t result = FORWARD(ARGUMENTS(__VA_ARGS__));        \
-        if (result == hipSuccess) {                                 \
-            add((uintptr_t)call, node, what);                       \
-            graph_update(holder, (uintptr_t)node, (uintptr_t)call); \
-        }                                                           \
-        return result;                                              \
+/* The new steps are gathered in a temporary graph, which the call's address names uniquely. */
+#define SET_HOOK(name, holder, add, what, ...)                       \
+    HIP_HOOK(name, __VA_ARGS__)                                      \
+    {                                                                \
+        hipError_t result = FORWARD(ARGUMENTS(__VA_ARGS__));         \
+        if (result == hipSuccess) {                                  \
+            add((uintptr_t)call, node, what);                        \
+            graph_updated(holder, (uintptr_t)node, (uintptr_t)call); \
+        }                                                            \
+        return result;                                               \
     }
 #define SET_IN_GRAPH(name, add, what, ...) \
-    SET_HOOK(name, graph_of_node((uintptr_t)node), add, what, (hipGraphNode_t, node), __VA_ARGS__)
+    SET_HOOK(name, graph_holding((uintptr_t)node), add, what, (hipGraphNode_t, node), __VA_ARGS__)
 #define SET_IN_EXECUTABLE(name, add, what, ...)                                    \
     SET_HOOK(name, (uintptr_t)executable, add, what, (hipGraphExec_t, executable), \
              (hipGraphNode_t, node), __VA_ARGS__)
@@ -149,12 +149,12 @@ SET_IN_EXECUTABLE(hipGraphExecNodeSetParams, add_any, what, (struct hip_node *, 
 
 HIP_HOOK(hipGraphDestroyNode, (hipGraphNode_t, node))
 {
-    uintptr_t graph = graph_of_node((uintptr_t)node);
+    uintptr_t graph = graph_holding((uintptr_t)node);
     hipError_t result = FORWARD(node);
     if (result == hipSuccess && graph) {
-        add_step((uintptr_t)call, node, (struct step){STEP_NOTHING});
-        graph_update(graph, (uintptr_t)node, (uintptr_t)call);
-        graph_adopt_node(graph, (uintptr_t)node, 0); /* the handle may be given out again */
+        add_step((uintptr_t)call, node, (struct step){.kind = STEP_NOTHING});
+        graph_updated(graph, (uintptr_t)node, (uintptr_t)call);
+        graph_node_renamed(graph, (uintptr_t)node, 0); /* the handle may be given out again */
     }
     return result;
 }
@@ -164,7 +164,7 @@ HIP_HOOK(hipGraphNodeSetEnabled, (hipGraphExec_t, executable), (hipGraphNode_t, 
 {
     hipError_t result = FORWARD(executable, node, enabled);
     if (result == hipSuccess)
-        graph_enable_node((uintptr_t)executable, (uintptr_t)node, enabled);
+        graph_node_enabled((uintptr_t)executable, (uintptr_t)node, enabled);
     return result;
 }
 
@@ -173,7 +173,7 @@ HIP_HOOK(hipGraphNodeFindInClone, (hipGraphNode_t *, node), (hipGraphNode_t, ori
 {
     hipError_t result = FORWARD(node, original, clone);
     if (result == hipSuccess)
-        graph_adopt_node((uintptr_t)clone, (uintptr_t)original, (uintptr_t)*node);
+        graph_node_renamed((uintptr_t)clone, (uintptr_t)original, (uintptr_t)*node);
     return result;
 }
 
@@ -183,10 +183,10 @@ static hipError_t derived(struct call *call, hipError_t result, enum allocation_
 {
     if (result != hipSuccess)
         return result;
-    graph_forget(handle);
-    graph_append_graph(handle, (uintptr_t)original, 0);
+    graph_ended(handle);
+    graph_steps_copied(handle, (uintptr_t)original, 0);
     if (flags & HIP_FREE_ON_LAUNCH)
-        graph_free_on_launch(handle);
+        graph_frees_on_replay(handle);
     return CREATED(result, kind, handle);
 }
 
@@ -206,23 +206,16 @@ DERIVE_HOOK(hipGraphInstantiateWithFlags, RESOURCE_EXECUTABLE, graph, flags,
 DERIVE_HOOK(hipGraphInstantiateWithParams, RESOURCE_EXECUTABLE, graph, how->flags,
             (hipGraphExec_t *, handle), (hipGraph_t, graph), (struct hip_instantiation *, how))
 
-#define FORGET_HOOK(name, type)                                                      \
-    HIP_HOOK(name, (type, handle))                                                   \
-    {                                                                                \
-        graph_forget((uintptr_t)handle);                                             \
-        return FORWARD_DESTROY((struct handle){.value = (uintptr_t)handle}, handle); \
-    }
-
-FORGET_HOOK(hipGraphDestroy, hipGraph_t)
-FORGET_HOOK(hipGraphExecDestroy, hipGraphExec_t)
+DESTROY_GRAPH_HOOK(hipGraphDestroy, hipGraph_t)
+DESTROY_GRAPH_HOOK(hipGraphExecDestroy, hipGraphExec_t)
 
 HIP_HOOK(hipGraphExecUpdate, (hipGraphExec_t, executable), (hipGraph_t, graph),
          (hipGraphNode_t *, culprit), (hipGraphExecUpdateResult *, verdict))
 {
     hipError_t result = FORWARD(executable, graph, culprit, verdict);
     if (result == hipSuccess) {
-        graph_append_graph((uintptr_t)call, (uintptr_t)graph, 0);
-        graph_update((uintptr_t)executable, 0, (uintptr_t)call);
+        graph_steps_copied((uintptr_t)call, (uintptr_t)graph, 0);
+        graph_updated((uintptr_t)executable, 0, (uintptr_t)call);
     }
     return result;
 }

@@ -1,39 +1,11 @@
 /* Hooks that create and destroy streams, events, pools, arrays, textures and surfaces. */
-#include "backends/hip/runtime.h"
-#include "core/events/resources.h"
-#include "core/events/streams.h"
-#include "core/interface/allocation_kinds.h"
-#include "core/interface/call.h"
-#include "core/interface/operations.h"
-#include "core/interface/spaces.h"
-#include "core/strict/policy.h"
-
-hipError_t hip_created(struct call *call, hipError_t result, enum allocation_kind kind,
-                       uintptr_t handle)
-{
-    bool of_device = kind == RESOURCE_STREAM || kind == RESOURCE_EVENT;
-    struct creation creation = {kind, .handle.value = handle,
-                                .context = of_device ? hip_context(call) : 0};
-    resource_created(call, &creation, OUTCOME(result));
-    return result;
-}
+#include "backends/hip/hooks.h"
 
 CREATE_HOOK(hipStreamCreate, RESOURCE_STREAM, (hipStream_t *, handle))
 
-#define STREAM_HOOK(name, ...)                                                         \
-    HIP_HOOK(name, __VA_ARGS__)                                                        \
-    {                                                                                  \
-        hipError_t result = FORWARD(ARGUMENTS(__VA_ARGS__));                           \
-        struct creation creation = {RESOURCE_STREAM, .handle.value = IF_DONE(*handle), \
-                                    .context = hip_context(call),                      \
-                                    .is_non_blocking = flags & hipStreamNonBlocking};  \
-        resource_created(call, &creation, OUTCOME(result));                            \
-        return result;                                                                 \
-    }
-
-STREAM_HOOK(hipStreamCreateWithFlags, (hipStream_t *, handle), (unsigned, flags))
-STREAM_HOOK(hipStreamCreateWithPriority, (hipStream_t *, handle), (unsigned, flags),
-            (int, priority))
+CREATE_STREAM_HOOK(hipStreamCreateWithFlags, (hipStream_t *, handle), (unsigned, flags))
+CREATE_STREAM_HOOK(hipStreamCreateWithPriority, (hipStream_t *, handle), (unsigned, flags),
+                   (int, priority))
 CREATE_HOOK(hipExtStreamCreateWithCUMask, RESOURCE_STREAM, (hipStream_t *, handle),
             (uint32_t, mask_size), (const uint32_t *, mask))
 DESTROY_HOOK(hipStreamDestroy, hipStream_t)
@@ -44,7 +16,7 @@ CREATE_HOOK(hipEventCreateWithFlags, RESOURCE_EVENT, (hipEvent_t *, handle), (un
 HIP_HOOK(hipIpcOpenEventHandle, (hipEvent_t *, handle), (hipIpcEventHandle_t, exported))
 {
     hipError_t result = FORWARD(handle, exported);
-    CREATED(result, RESOURCE_EVENT, IF_DONE(*handle));
+    result = CREATED(result, RESOURCE_EVENT, IF_DONE(*handle));
     event_escaped(IF_DONE(*handle));
     return result;
 }
@@ -61,7 +33,7 @@ HIP_HOOK(hipMemPoolCreate, (hipMemPool_t *, handle), (const hipMemPoolProps *, p
 {
     hipError_t result = FORWARD(handle, properties);
     if (result == hipSuccess && properties->handleTypes)
-        strict_note_shared_pool();
+        shared_pool_created();
     return CREATED(result, RESOURCE_POOL, IF_DONE(*handle));
 }
 
@@ -87,7 +59,7 @@ static void array_created(struct call *call, hipError_t result, uintptr_t handle
 {
     struct extent extent = {shape.width * element, shape.height ? shape.height : 1,
                             shape.depth ? shape.depth : 1};
-    struct creation creation = {RESOURCE_ARRAY,
+    struct creation creation = {.kind = RESOURCE_ARRAY,
                                 .handle.value = handle,
                                 .context = hip_context(call),
                                 .place = place_of(SPACE_DEVICE, call->device),

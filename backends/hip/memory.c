@@ -1,20 +1,16 @@
-/* Hooks that make and release memory with an address. */
-#include "backends/hip/runtime.h"
-#include "core/events/allocations.h"
-#include "core/interface/allocation_kinds.h"
-#include "core/interface/backend.h"
-#include "core/interface/call.h"
-#include "core/interface/operations.h"
-#include "core/interface/spaces.h"
-#include "core/model/traffic.h"
-#include "core/strict/policy.h"
+/* Hooks that allocate and free memory with an address. */
+#include "backends/hip/hooks.h"
+#include "backends/hip/streams.h"
 
-enum { DEVICE_MAKES = ACCEPTS(BLOCK_DEVICE) | ACCEPTS(BLOCK_POOLED) };
+enum { DEVICE_KINDS = ACCEPTS(BLOCK_DEVICE) | ACCEPTS(BLOCK_POOLED) };
 
 static struct allocation describe(const struct call *call, enum allocation_kind kind,
                                   enum space space, size_t size)
 {
-    return (struct allocation){kind, place_of(space, call->device), 0, size, hip_context(call)};
+    return (struct allocation){.kind = kind,
+                               .place = place_of(space, call->device),
+                               .size = size,
+                               .context = hip_context(call)};
 }
 
 #define ALLOCATE_HOOK(name, kind, space, preparation, ...)                       \
@@ -38,8 +34,7 @@ ALLOCATE_HOOK(hipMallocAsync, BLOCK_POOLED, SPACE_DEVICE, hip_use_stream(call, s
 ALLOCATE_HOOK(hipMallocFromPoolAsync, BLOCK_POOLED, SPACE_DEVICE, hip_use_stream(call, stream),
               (hipMemPool_t, pool), (hipStream_t, stream))
 
-/* Fine-grained and signal memory is for the host or other devices to write, and has a fixed size.
- */
+/* The host and other devices write fine-grained and signal memory, and its size must not change. */
 HIP_HOOK(hipExtMallocWithFlags, (void **, address), (size_t, size), (unsigned, flags))
 {
     struct allocation allocation = describe(call, BLOCK_DEVICE, SPACE_DEVICE, size);
@@ -59,7 +54,7 @@ static hipError_t allocated(struct call *call, hipError_t result, struct allocat
     HIP_HOOK(name, (void **, address), (size_t *, pitch), (size_t, width),                       \
              (size_t, height)__VA_OPT__(, ) __VA_ARGS__)                                         \
     {                                                                                            \
-        size_t spare = height ? strict_spare_rows(call) : 0;                                     \
+        size_t spare = height ? allocation_spare_rows(call) : 0;                                 \
         hipError_t result =                                                                      \
             FORWARD(address, pitch, width, height + spare AND_ARGUMENTS(__VA_ARGS__));           \
         size_t row = result == hipSuccess ? *pitch : width;                                      \
@@ -117,7 +112,7 @@ HIP_HOOK(hipIpcOpenMemHandle, (void **, address), (hipIpcMemHandle_t, handle), (
         return FORWARD_RELEASE(address, kinds, address); \
     }
 
-RELEASE_HOOK(hipFree, DEVICE_MAKES)
+RELEASE_HOOK(hipFree, DEVICE_KINDS)
 RELEASE_HOOK(hipHostFree, ACCEPTS(BLOCK_PINNED))
 RELEASE_HOOK(hipFreeHost, ACCEPTS(BLOCK_PINNED))
 RELEASE_HOOK(hipHostUnregister, ACCEPTS(BLOCK_REGISTERED))
@@ -126,7 +121,7 @@ RELEASE_HOOK(hipIpcCloseMemHandle, ACCEPTS(BLOCK_IMPORTED))
 HIP_LASTING_HOOK(hipFreeAsync, (void *, address), (hipStream_t, stream))
 {
     hip_use_stream(call, stream);
-    return FORWARD_RELEASE(address, DEVICE_MAKES, address, stream);
+    return FORWARD_RELEASE(address, DEVICE_KINDS, address, stream);
 }
 
 HIP_HOOK(hipMemPrefetchAsync, (const void *, address), (size_t, size), (int, device),
@@ -134,8 +129,8 @@ HIP_HOOK(hipMemPrefetchAsync, (const void *, address), (size_t, size), (int, dev
 {
     hipError_t result = FORWARD(address, size, device, stream);
     if (result == hipSuccess)
-        traffic_prefetched(call, (uintptr_t)address, size,
-                           place_of(device >= 0 ? SPACE_DEVICE : SPACE_HOST, device));
+        memory_prefetched(call, (uintptr_t)address, size,
+                          place_of(device >= 0 ? SPACE_DEVICE : SPACE_HOST, device));
     return result;
 }
 
@@ -144,7 +139,7 @@ HIP_HOOK(hipMemPrefetchAsync_v2, (const void *, address), (size_t, size), (hipMe
 {
     hipError_t result = FORWARD(address, size, to, flags, stream);
     if (result == hipSuccess)
-        traffic_prefetched(
+        memory_prefetched(
             call, (uintptr_t)address, size,
             place_of(to.type == hipMemLocationTypeDevice ? SPACE_DEVICE : SPACE_HOST, to.id));
     return result;

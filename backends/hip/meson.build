@@ -19,18 +19,25 @@ if have_hip
   hip_bundles = files('bundles.c')
   backend_sources += hip_bundles + files(
     'allocator.c',
+    'backend.c',
+    'captures.c',
+    'contexts.c',
     'copies.c',
+    'device_ops.c',
     'graphs.c',
     'handles.c',
     'launches.c',
+    'limits.c',
     'memory.c',
     'metadata.c',
     'modules.c',
     'ordering.c',
+    'progress.c',
+    'resolver.c',
     'runtime.c',
     'sharing.c',
     'streams.c',
-    'device_ops.c',
+    'symbols.c',
     'virtual_memory.c',
   )
 else

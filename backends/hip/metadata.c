@@ -1,10 +1,10 @@
 /* Walks amdhsa.kernels in a code object's note. */
 #include "backends/hip/metadata.h"
 
+#include "backends/common/real_function.h"
 #include "backends/hip/bundles.h"
-#include "core/interface/operations.h"
-#include "core/model/kernels.h"
-#include "shim/hooks/hook.h"
+#include "core/events/events.h"
+#include "shim/loader/hook_table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,14 +17,18 @@
 
 typedef amd_comgr_metadata_node_t node;
 
-/* Says whether the call succeeded. */
-#define COMGR(name, ...)                                                \
-    __extension__({                                                     \
-        static _Atomic(void *) found_;                                  \
-        if (!found_)                                                    \
-            found_ = hook_find_next("amd_comgr_" #name, NULL);          \
-        __typeof__(&amd_comgr_##name) function_ = found_;               \
-        function_ &&function_(__VA_ARGS__) == AMD_COMGR_STATUS_SUCCESS; \
+/* NULL while comgr is not loaded, which a runtime may leave until it has a code object to read. */
+static void *find_in_comgr(const char *name)
+{
+    return hook_find_next(name, NULL);
+}
+
+/* Calls a function of comgr, and says whether it succeeded. */
+#define COMGR(name, ...)                                                                     \
+    __extension__({                                                                          \
+        __auto_type found =                                                                  \
+            REAL_FUNCTION(__typeof__(&amd_comgr_##name), find_in_comgr, "amd_comgr_" #name); \
+        found ? found(__VA_ARGS__) == AMD_COMGR_STATUS_SUCCESS : false;                      \
     })
 
 /* Numbers come as text too. A missing field reads as "". To be freed; NULL without memory. */
@@ -91,10 +95,11 @@ static void read_kernel(node description, void *data)
     char *name = text_field(description, ".name");
     reading->count = 0;
     visit_list(description, ".args", read_parameter, reading);
-    struct kernel head = {name, number_field(description, ".max_flat_workgroup_size"),
-                          number_field(description, ".group_segment_fixed_size"),
-                          reading->architecture};
-    const struct kernel *kernel = kernel_describe(head, reading->parameters, reading->count);
+    struct kernel head = {.name = name,
+                          .most_threads = number_field(description, ".max_flat_workgroup_size"),
+                          .shared_bytes = number_field(description, ".group_segment_fixed_size"),
+                          .architecture = reading->architecture};
+    const struct kernel *kernel = kernel_described(head, reading->parameters, reading->count);
     if (kernel && kernel->name)
         reading->visit(reading->data, kernel);
     free(name);
@@ -104,7 +109,9 @@ bool metadata_visit_kernels(const char *image, size_t size, const char *architec
                             kernel_visitor *visit, void *data)
 {
     struct code_object object = bundle_open(image, size, architecture);
-    struct reading reading = {visit, data, object.is_a_guess ? 0 : metadata_hash(architecture)};
+    struct reading reading = {.visit = visit,
+                              .data = data,
+                              .architecture = object.is_a_guess ? 0 : metadata_hash(architecture)};
     amd_comgr_data_t file;
     node root;
     bool read = false;

@@ -13,6 +13,6 @@ static inline uint64_t metadata_hash(const char *architecture)
 
 typedef void kernel_visitor(void *data, const struct kernel *kernel);
 
-/* The first three are those of bundle_open. Returns false if it cannot be read. */
+/* For the first three parameters, see bundle_open. Returns false if the image cannot be read. */
 bool metadata_visit_kernels(const char *image, size_t size, const char *architecture,
                             kernel_visitor *visit, void *data);

@@ -1,9 +1,6 @@
 /* Hooks on waits, events and everything else that orders work. */
-#include "backends/hip/runtime.h"
-#include "core/events/events.h"
-#include "core/events/streams.h"
-#include "core/interface/operations.h"
-#include "core/model/graphs.h"
+#include "backends/hip/hooks.h"
+#include "backends/hip/streams.h"
 
 #define WAIT_HOOK(name, preparation, description, ...)      \
     HIP_TWINS(name, __VA_ARGS__)                            \
@@ -23,35 +20,26 @@ WAIT_HOOK(hipEventElapsedTime, , FOR_EVENT, (float *, milliseconds), (hipEvent_t
           (hipEvent_t, event))
 WAIT_HOOK(hipDeviceSynchronize, , {WAIT_FOR_DEVICE})
 
-#define STREAM_HOOK(name, effect, ...)                                               \
-    HIP_TWINS(name, __VA_ARGS__)                                                     \
-    {                                                                                \
-        return AROUND(hip_use_stream(call, stream), effect, ARGUMENTS(__VA_ARGS__)); \
-    }
-#define RECORDS event_recorded(call, (uintptr_t)event, OUTCOME(result))
-#define AWAITS(event) event_awaited(call, (uintptr_t)(event), OUTCOME(result))
-#define SIGNALS stream_signals_host(call, OUTCOME(result))
-#define WRITES(address) (SIGNALS, memory_written_unseen((uintptr_t)(address)))
 #define VALUE(type) (hipStream_t, stream), (void *, address), (type, value), (unsigned, flags)
 
 /* clang-format off */
-STREAM_HOOK(hipEventRecord, RECORDS, (hipEvent_t, event), (hipStream_t, stream))
-STREAM_HOOK(hipEventRecordWithFlags, (RECORDS, flags && call->captured ? SIGNALS : (void)0),
-            (hipEvent_t, event), (hipStream_t, stream), (unsigned, flags))
-STREAM_HOOK(hipStreamWaitEvent, AWAITS(event), (hipStream_t, stream), (hipEvent_t, event), (unsigned, flags))
+ORDERING_HOOK(hipEventRecord, RECORDS(event), (hipEvent_t, event), (hipStream_t, stream))
+ORDERING_HOOK(hipEventRecordWithFlags, (RECORDS(event), flags && call->captured ? SIGNALS : (void)0),
+              (hipEvent_t, event), (hipStream_t, stream), (unsigned, flags))
+ORDERING_HOOK(hipStreamWaitEvent, AWAITS(event), (hipStream_t, stream), (hipEvent_t, event), (unsigned, flags))
 
-STREAM_HOOK(hipLaunchHostFunc, SIGNALS, (hipStream_t, stream), (hipHostFn_t, function), (void *, data))
-STREAM_HOOK(hipStreamAddCallback, SIGNALS, (hipStream_t, stream), (hipStreamCallback_t, function), (void *, data), (unsigned, flags))
-STREAM_HOOK(hipSignalExternalSemaphoresAsync, SIGNALS, (const hipExternalSemaphore_t *, semaphores),
-            (const hipExternalSemaphoreSignalParams *, how), (unsigned, count), (hipStream_t, stream))
-STREAM_HOOK(hipWaitExternalSemaphoresAsync, AWAITS(0), (const hipExternalSemaphore_t *, semaphores),
-            (const hipExternalSemaphoreWaitParams *, how), (unsigned, count), (hipStream_t, stream))
+ORDERING_HOOK(hipLaunchHostFunc, SIGNALS, (hipStream_t, stream), (hipHostFn_t, function), (void *, data))
+ORDERING_HOOK(hipStreamAddCallback, SIGNALS, (hipStream_t, stream), (hipStreamCallback_t, function), (void *, data), (unsigned, flags))
+ORDERING_HOOK(hipSignalExternalSemaphoresAsync, SIGNALS, (const hipExternalSemaphore_t *, semaphores),
+              (const hipExternalSemaphoreSignalParams *, how), (unsigned, count), (hipStream_t, stream))
+ORDERING_HOOK(hipWaitExternalSemaphoresAsync, AWAITS(0), (const hipExternalSemaphore_t *, semaphores),
+              (const hipExternalSemaphoreWaitParams *, how), (unsigned, count), (hipStream_t, stream))
 
-STREAM_HOOK(hipStreamWaitValue32, AWAITS(0), VALUE(uint32_t), (uint32_t, mask))
-STREAM_HOOK(hipStreamWaitValue64, AWAITS(0), VALUE(uint64_t), (uint64_t, mask))
-STREAM_HOOK(hipStreamWriteValue32, WRITES(address), VALUE(uint32_t))
-STREAM_HOOK(hipStreamWriteValue64, WRITES(address), VALUE(uint64_t))
-STREAM_HOOK(hipStreamBatchMemOp, (AWAITS(0), WRITES(0)), (hipStream_t, stream), (unsigned, count), (void *, operations), (unsigned, flags))
+ORDERING_HOOK(hipStreamWaitValue32, AWAITS(0), VALUE(uint32_t), (uint32_t, mask))
+ORDERING_HOOK(hipStreamWaitValue64, AWAITS(0), VALUE(uint64_t), (uint64_t, mask))
+ORDERING_HOOK(hipStreamWriteValue32, WRITES(address), VALUE(uint32_t))
+ORDERING_HOOK(hipStreamWriteValue64, WRITES(address), VALUE(uint64_t))
+ORDERING_HOOK(hipStreamBatchMemOp, (AWAITS(0), WRITES(0)), (hipStream_t, stream), (unsigned, count), (void *, operations), (unsigned, flags))
 /* clang-format on */
 
 #define SIGNAL_NODE_HOOK(name, type)                                                               \
@@ -60,7 +48,8 @@ STREAM_HOOK(hipStreamBatchMemOp, (AWAITS(0), WRITES(0)), (hipStream_t, stream), 
     {                                                                                              \
         hipError_t result = FORWARD(node, graph, after, count, what);                              \
         if (result == hipSuccess)                                                                  \
-            graph_append((uintptr_t)graph, &(struct step){STEP_SIGNAL, (uintptr_t)*node});         \
+            graph_step_added((uintptr_t)graph,                                                     \
+                             &(struct step){.kind = STEP_SIGNAL, .node = (uintptr_t)*node});       \
         return result;                                                                             \
     }
 

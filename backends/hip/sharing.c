@@ -1,17 +1,6 @@
-/* Hooks on calls that let others reach a block, or that ask for its bounds. */
-#include "backends/hip/runtime.h"
-#include "core/events/contexts.h"
-#include "core/events/events.h"
-#include "core/model/paddings.h"
-#include "core/strict/policy.h"
-
-#define EXPORT_HOOK(name, ...)                     \
-    HIP_HOOK(name, __VA_ARGS__)                    \
-    {                                              \
-        strict_warn_of_export((uintptr_t)address); \
-        memory_written_unseen((uintptr_t)address); \
-        return FORWARD(ARGUMENTS(__VA_ARGS__));    \
-    }
+/* Hooks on calls that let others reach a block, or that concern its bounds and attributes. */
+#include "backends/hip/hooks.h"
+#include "backends/hip/progress.h"
 
 EXPORT_HOOK(hipIpcGetMemHandle, (hipIpcMemHandle_t *, handle), (void *, address))
 EXPORT_HOOK(hipMemPoolExportPointer, (hipMemPoolPtrExportData *, shared), (void *, address))
@@ -35,8 +24,7 @@ HIP_LASTING_HOOK(hipMemGetAddressRange, (void **, start), (size_t *, size), (voi
 {
     hipError_t result = FORWARD(start, size, address);
     if (result == hipSuccess)
-        padding_user_range((uintptr_t)address, start ? (uintptr_t *)start : &(uintptr_t){0},
-                           size ? size : &(size_t){0});
+        query_program_bounds((uintptr_t)address, (uintptr_t *)start, size);
     return result;
 }
 
@@ -44,18 +32,18 @@ HIP_LASTING_HOOK(hipMemPtrGetInfo, (void *, address), (size_t *, size))
 {
     hipError_t result = FORWARD(address, size);
     if (result == hipSuccess)
-        padding_user_range((uintptr_t)address, &(uintptr_t){0}, size);
+        query_program_bounds((uintptr_t)address, NULL, size);
     return result;
 }
 
 static void correct_attribute(hipPointer_attribute attribute, void *value, const void *address)
 {
     if (attribute == HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR)
-        padding_user_range((uintptr_t)address, value, &(size_t){0});
+        query_program_bounds((uintptr_t)address, value, NULL);
     /* Releases disagree on the size's width, so only the half that all of them write is touched. */
     size_t size = 0;
     if (attribute == HIP_POINTER_ATTRIBUTE_RANGE_SIZE &&
-        padding_user_range((uintptr_t)address, &(uintptr_t){0}, &size))
+        query_program_bounds((uintptr_t)address, NULL, &size))
         *(uint32_t *)value = size;
 }
 
@@ -75,4 +63,10 @@ HIP_LASTING_HOOK(hipDrvPointerGetAttributes, (unsigned, count),
     for (unsigned i = 0; result == hipSuccess && i < count; i++)
         correct_attribute(attributes[i], values[i], address);
     return result;
+}
+
+HIP_HOOK(hipPointerSetAttribute, (const void *, value), (int, attribute), (void *, address))
+{
+    hip_note_synchronous_memory(); /* there is no other attribute to set */
+    return FORWARD(value, attribute, address);
 }

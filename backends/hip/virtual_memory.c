@@ -1,14 +1,7 @@
 /* Hooks on virtual memory management: address ranges, physical memory, and mappings. */
-#include "backends/hip/runtime.h"
-#include "core/events/allocations.h"
-#include "core/events/frees.h"
-#include "core/events/resources.h"
-#include "core/interface/allocation_kinds.h"
-#include "core/interface/call.h"
-#include "core/interface/operations.h"
-#include "core/interface/spaces.h"
+#include "backends/hip/hooks.h"
 
-/* It became a pointer in ROCm 5.3, and is passed like one before. */
+/* The handle became a pointer in ROCm 5.3, and is passed like one before. */
 typedef hipMemGenericAllocationHandle_t physical;
 
 static struct place place_of_properties(const hipMemAllocationProp *properties)
@@ -23,8 +16,8 @@ static struct place place_of_properties(const hipMemAllocationProp *properties)
 static hipError_t obtained(struct call *call, hipError_t result, const physical *handle,
                            struct place place, size_t size)
 {
-    struct creation creation = {RESOURCE_PHYSICAL, .handle.value = IF_DONE(*handle), .place = place,
-                                .bytes = size};
+    struct creation creation = {
+        .kind = RESOURCE_PHYSICAL, .handle.value = IF_DONE(*handle), .place = place, .bytes = size};
     resource_created(call, &creation, OUTCOME(result));
     return result;
 }
@@ -37,7 +30,7 @@ HIP_HOOK(hipMemCreate, (physical *, handle), (size_t, size),
                       : result;
 }
 
-/* The memory behind these two is counted where it was made, perhaps in another process. */
+/* The memory behind these two is counted where it was created, perhaps in another process. */
 HIP_HOOK(hipMemImportFromShareableHandle, (physical *, handle), (void *, exported),
          (hipMemAllocationHandleType, type))
 {
@@ -65,15 +58,18 @@ HIP_HOOK(hipMemMap, (void *, address), (size_t, size), (size_t, offset), (physic
          (unsigned long long, flags))
 {
     hipError_t result = FORWARD(address, size, offset, handle, flags);
-    struct allocation mapping = {BLOCK_MAPPED, place_of(SPACE_DEVICE, call->device),
-                                 (uintptr_t)address, size, .owner = (uintptr_t)handle};
+    struct allocation mapping = {.kind = BLOCK_MAPPED,
+                                 .place = place_of(SPACE_DEVICE, call->device),
+                                 .address = (uintptr_t)address,
+                                 .size = size,
+                                 .owner = (uintptr_t)handle};
     allocation_made(call, &mapping, OUTCOME(result));
     return result;
 }
 
 HIP_HOOK(hipMemUnmap, (void *, address), (size_t, size))
 {
-    return AROUND(uint64_t horizon = release_horizon(),
-                  release_mappings(call, (uintptr_t)address, size, horizon, OUTCOME(result)),
+    return AROUND(uint64_t checkpoint = request_checkpoint(),
+                  release_mappings(call, (uintptr_t)address, size, checkpoint, OUTCOME(result)),
                   address, size);
 }

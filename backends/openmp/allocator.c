@@ -1,8 +1,10 @@
 /* The memory functions of spacesan.h on OpenMP. Calls by plain name go through our own hooks. */
+#include "backends/openmp/backend.h"
 #include "backends/openmp/runtime.h"
 #include "core/base/writer.h"
 #include "core/interface/backend.h"
 #include "core/interface/spaces.h"
+#include "shim/loader/hook_table.h"
 
 void *omp_target_alloc(size_t, int), *llvm_omp_target_alloc_shared(size_t, int),
     *llvm_omp_target_alloc_host(size_t, int);
@@ -52,4 +54,12 @@ static bool describe(int device, struct writer *out)
     return openmp_device(device) != NO_DEVICE;
 }
 
-const struct allocator openmp_allocator = {is_usable, allocate, deallocate, copy, describe};
+static const struct allocator allocator = {
+    .backend = &openmp_backend,
+    .is_usable = is_usable,
+    .allocate = allocate,
+    .deallocate = deallocate,
+    .copy = copy,
+    .describe = describe,
+};
+ALLOCATOR_REGISTER(allocator);

@@ -1,4 +1,16 @@
-/* Counts references in the table of presence.h. Where the runtime can be asked, its answer wins. */
+/*
+ * A hook sees a construct's map clauses, but not what the runtime does about them. So we keep a
+ * table of mappings (presence.h) and apply OpenMP's rules to it:
+ *   - On entry, an item that is not mapped is allocated, and copied if it is mapped `to`.
+ *   - Each construct counts once for each mapping that it names: up on entry, down on exit.
+ *   - When the count reaches 0, an item mapped `from` is copied back, and the mapping is freed.
+ *   - `always` copies whatever the count is, and `delete` sets the count to 0.
+ * A region is an entry, a launch and an exit in one call. An update only copies.
+ *
+ * The runtime is asked whether each item is present, before we take the table's lock, and its
+ * answer corrects our count. After a deferred construct it is not believed, since it may lag
+ * behind.
+ */
 #include "backends/openmp/constructs.h"
 
 #include "backends/openmp/presence.h"
@@ -9,23 +21,12 @@
 #include "core/base/ranges.h"
 #include "core/base/tracking.h"
 #include "core/base/writer.h"
-#include "core/events/allocations.h"
-#include "core/events/copies.h"
 #include "core/events/events.h"
-#include "core/events/frees.h"
-#include "core/events/launches.h"
-#include "core/events/streams.h"
-#include "core/interface/allocation_kinds.h"
-#include "core/interface/call.h"
-#include "core/interface/operations.h"
-#include "core/interface/spaces.h"
-#include "core/model/kernels.h"
-#include "core/model/traffic.h"
-#include "core/stacks/stacks.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 
+/* We do not follow dependences, so a thread's regions all stand in one stream and never race. */
 enum { ALL_REGIONS = STREAM_PER_THREAD };
 
 static atomic_bool has_attached;
@@ -35,7 +36,7 @@ static struct presence *find(const struct construct *construct, const struct ite
 {
     return item->flags & MAP_LITERAL
                ? NULL
-               : presence_find(presence_key(item->host, construct->device), item->size);
+               : presence_find_locked(presence_key(item->host, construct->device), item->size);
 }
 
 void construct_add(struct construct *construct, struct item item)
@@ -70,11 +71,11 @@ static bool has_storage(const struct item *item)
 }
 
 /*
- * A strided section, as elements at even distances. It is kept within its mapping, since releases
- * of clang differ on the unit of its offsets.
+ * Describes a strided section as rows of one element each. The section is clipped to its mapping,
+ * since releases of clang differ on the unit of its offsets.
  */
-static struct extent spread(const struct item *item, const struct presence *mapping, uintptr_t key,
-                            struct side *device, struct side *host)
+static struct extent strided_extent(const struct item *item, const struct presence *mapping,
+                                    uintptr_t key, struct side *device, struct side *host)
 {
     size_t size = item->size;
     if (mapping && key < mapping->range.start)
@@ -86,7 +87,7 @@ static struct extent spread(const struct item *item, const struct presence *mapp
     return (struct extent){item->element_size, item->elements, 1};
 }
 
-/* The item's side on the device. An implicit map gives way to what is mapped already. */
+/* An implicit map of something that is only partly mapped already copies nothing. */
 static struct copy copy_of(const struct construct *construct, const struct item *item,
                            const struct presence *mapping, unsigned direction)
 {
@@ -100,9 +101,10 @@ static struct copy copy_of(const struct construct *construct, const struct item 
         size = 0;
     struct extent extent = {size, 1, 1};
     if (item->elements && size)
-        extent = spread(item, mapping, key, &device, &host);
-    struct copy copy = {direction == MAP_TO ? device : host, direction == MAP_TO ? host : device,
-                        extent};
+        extent = strided_extent(item, mapping, key, &device, &host);
+    struct copy copy = {.to = direction == MAP_TO ? device : host,
+                        .from = direction == MAP_TO ? host : device,
+                        .extent = extent};
     copy.is_async = copy.is_deferred = construct->deferred;
     return copy;
 }
@@ -133,42 +135,44 @@ static const char *label_of(const struct item *item)
     char text[256];
     struct writer out = writer_open(text, sizeof text, WRITER_NO_FILE);
     writer_bytes(&out, item->name, item->name_length);
-    core_lock();
-    const char *label = intern_label(text);
-    core_unlock();
-    return label;
+    SCOPED_LOCK;
+    return intern_label(text);
 }
 
 static struct presence *allocate(struct call *call, const struct construct *construct,
                                  const struct item *item)
 {
     struct presence *mapping =
-        presence_add(presence_key(item->host, construct->device), item->size, item->address);
+        presence_add_locked(presence_key(item->host, construct->device), item->size, item->address);
     if (!mapping)
         return NULL;
-    mapping->born = construct->serial;
+    mapping->created_by = construct->serial;
     const char *label = label_of(item);
-    struct allocation allocation = {BLOCK_VARIABLE,   place_of(SPACE_DEVICE, construct->device),
-                                    mapping->address, item->size,
-                                    .label = label,   .owner = item->host};
+    struct allocation allocation = {.kind = BLOCK_VARIABLE,
+                                    .place = place_of(SPACE_DEVICE, construct->device),
+                                    .address = mapping->address,
+                                    .size = item->size,
+                                    .label = label,
+                                    .owner = item->host};
     call->began = 0;
     call->variable = label ? (uintptr_t)label : (uintptr_t)(item - construct->items);
     allocation_made(call, &allocation, OUTCOME_DONE);
     return mapping;
 }
 
-/* All is allocated before anything is copied, so that one construct is one step of growth. */
+/* All items are allocated before any is copied, so that a construct is one step of memory growth.
+ */
 static void enter(struct call *call, const struct construct *construct)
 {
     ITEMS_FOR_EACH(item, construct) {
         struct presence *mapping = find(construct, item);
         if (!has_storage(item) || sticks_out(construct, item, mapping))
             continue;
-        if (!mapping && !item->is_foreign && item->is_present)
+        if (!mapping && !item->is_permanent && item->is_present)
             mapping = allocate(call, construct, item);
-        if (mapping && mapping->counted != construct->serial) {
+        if (mapping && mapping->counted_by != construct->serial) {
             mapping->references++;
-            mapping->counted = construct->serial;
+            mapping->counted_by = construct->serial;
             mapping->may_lag |= construct->deferred;
         }
     }
@@ -176,7 +180,7 @@ static void enter(struct call *call, const struct construct *construct)
         const struct presence *mapping = find(construct, item);
         if (!has_storage(item) || sticks_out(construct, item, mapping))
             continue;
-        bool is_new = mapping && mapping->born == construct->serial;
+        bool is_new = mapping && mapping->created_by == construct->serial;
         if (item->flags & MAP_TO && (is_new || (item->flags & MAP_ALWAYS && item->is_present)))
             transfer(call, construct, item, mapping, MAP_TO);
     }
@@ -186,13 +190,17 @@ static void count_down(const struct construct *construct, const struct item *ite
                        struct presence *mapping)
 {
     mapping->may_lag |= construct->deferred;
-    if (mapping->counted != construct->serial && mapping->references)
+    if (mapping->counted_by != construct->serial && mapping->references)
         mapping->references--;
-    mapping->counted = construct->serial;
+    mapping->counted_by = construct->serial;
     if (item->flags & MAP_DELETE)
         mapping->references = 0;
-    if (construct->kind == CONSTRUCT_EXIT && !mapping->may_lag)
-        mapping->references = !item->is_present ? 0 : mapping->references ? mapping->references : 1;
+    if (construct->kind == CONSTRUCT_EXIT && !mapping->may_lag) { /* the runtime's answer wins */
+        if (!item->is_present)
+            mapping->references = 0;
+        else if (!mapping->references)
+            mapping->references = 1;
+    }
     if (mapping->is_associated)
         mapping->references = 1;
 }
@@ -207,7 +215,7 @@ static void leave(struct call *call, const struct construct *construct)
     }
     ITEMS_FOR_EACH(item, construct) {
         const struct presence *mapping = find(construct, item);
-        bool always = item->flags & MAP_ALWAYS && (mapping || item->is_foreign);
+        bool always = item->flags & MAP_ALWAYS && (mapping || item->is_permanent);
         if (item->flags & MAP_FROM && !sticks_out(construct, item, mapping) &&
             (always || (mapping && !mapping->references)))
             transfer(call, construct, item, mapping, MAP_FROM);
@@ -216,24 +224,11 @@ static void leave(struct call *call, const struct construct *construct)
         struct presence *mapping = find(construct, item);
         if (!mapping || mapping->references)
             continue;
-        struct release release = {mapping->address, ACCEPTS(BLOCK_VARIABLE)};
+        struct release release = {.address = mapping->address, .accepts = ACCEPTS(BLOCK_VARIABLE)};
         release_begin(call, &release);
         release_end(call, &release, OUTCOME_DONE);
-        presence_drop(mapping);
+        presence_drop_locked(mapping);
     }
-}
-
-/* The runtimes pack these into one copy, whose target has no record. */
-static void count_private_bytes(struct call *call, const struct construct *construct)
-{
-    if (!construct->private_bytes)
-        return;
-    struct copy copy = {.to.place = place_of(SPACE_DEVICE, construct->device),
-                        .from.place = place_of(SPACE_HOST, NO_DEVICE)};
-    call->began = 0;
-    core_lock();
-    traffic_count(call, &copy, 0, 0, construct->private_bytes);
-    core_unlock();
 }
 
 /* The region's arguments are the device addresses of its items. */
@@ -250,7 +245,7 @@ static void launch_region(struct call *call, const struct construct *construct)
         const struct presence *mapping = find(construct, item);
         uintptr_t key = presence_key(item->host, construct->device);
         bool is_unmapped = item->flags & MAP_POINTER && item->flags & MAP_IMPLICIT &&
-                           !item->is_foreign && !openmp_shares_memory;
+                           !item->is_permanent && !openmp_shares_memory;
         if (count > MOST_PARAMETERS || !(mapping || is_unmapped || item->flags & MAP_LITERAL))
             continue;
         size_t offset = mapping && key > mapping->range.start ? key - mapping->range.start : 0;
@@ -261,9 +256,10 @@ static void launch_region(struct call *call, const struct construct *construct)
                                                                          : PARAMETER_HOST_POINTER};
         pointers[count++] = is_unmapped && !mapping ? label_of(item) : NULL;
     }
-    struct launch launch = {kernel_describe((struct kernel){"target region"}, parameters, count),
-                            .packed = words, .packed_size = count * sizeof *words};
-    /* We do not follow dependences, so all regions stand in one stream, and never race. */
+    struct launch launch = {
+        .kernel = kernel_described((struct kernel){.name = "target region"}, parameters, count),
+        .packed = words,
+        .packed_size = count * sizeof *words};
     call->stream = ALL_REGIONS;
     call->pointers = pointers;
     launch_begin(call, &launch);
@@ -279,20 +275,21 @@ void construct_begin(struct call *call, struct construct *construct)
         return;
     call->device = construct->device;
     construct->serial = ++last_serial;
-    stack_of(call);
+    call_unwind(call);
     ITEMS_FOR_EACH(item, construct) {
-        item->is_foreign = item->host && !(item->flags & MAP_LITERAL) &&
-                           openmp_is_present(item->host, construct->device);
+        item->is_permanent = item->host && !(item->flags & MAP_LITERAL) &&
+                             openmp_is_present(item->host, construct->device);
         item->is_present = !openmp_shares_memory;
     }
-    presence_lock();
+    SCOPED_PRESENCE_LOCK;
     ITEMS_FOR_EACH(item, construct) {
         const struct presence *mapping = find(construct, item);
-        item->is_foreign = !mapping && (item->is_foreign || presence_is_declared(item->host));
-        if (item->is_foreign)
+        item->is_permanent =
+            !mapping && (item->is_permanent || presence_is_declared_locked(item->host));
+        if (item->is_permanent)
             constructs_note_attachment();
         bool updates = construct->kind == CONSTRUCT_UPDATE && item->flags & (MAP_TO | MAP_FROM) &&
-                       (mapping || item->is_foreign);
+                       (mapping || item->is_permanent);
         struct copy copy =
             copy_of(construct, item, mapping, item->flags & MAP_FROM ? MAP_FROM : MAP_TO);
         if (updates || sticks_out(construct, item, mapping))
@@ -301,10 +298,10 @@ void construct_begin(struct call *call, struct construct *construct)
     }
     if (construct->kind == CONSTRUCT_REGION) {
         enter(call, construct);
-        count_private_bytes(call, construct);
+        if (construct->private_bytes)
+            private_bytes_copied(call, construct->device, construct->private_bytes);
         launch_region(call, construct);
     }
-    presence_unlock();
 }
 
 void construct_end(struct call *call, struct construct *construct)
@@ -324,16 +321,17 @@ void construct_end(struct call *call, struct construct *construct)
     }
     if (construct->kind == CONSTRUCT_REGION && !construct->deferred) {
         call->stream = ALL_REGIONS;
-        wait_now(call, WAIT_FOR_STREAM);
+        struct wait wait = {WAIT_FOR_STREAM};
+        wait_begin(&wait);
+        wait_end(call, &wait, OUTCOME_DONE);
         call->stream = 0;
     }
     construct->serial = ++last_serial;
-    presence_lock();
+    SCOPED_PRESENCE_LOCK;
     if (construct->kind == CONSTRUCT_ENTER)
         enter(call, construct);
     else if (construct->kind != CONSTRUCT_UPDATE)
         leave(call, construct);
-    presence_unlock();
 }
 
 void constructs_note_attachment(void)

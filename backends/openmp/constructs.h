@@ -16,6 +16,7 @@ enum {
     MAP_LITERAL = 64,  /* passed as it is: a number, or an is_device_ptr */
 };
 
+/* One variable or array section of a map clause. */
 struct item {
     uintptr_t host;
     size_t size;
@@ -25,7 +26,7 @@ struct item {
     size_t elements, element_size; /* of a strided section, whose size includes the gaps */
 
     /* For constructs.c alone. */
-    bool is_foreign; /* on the device for good, as a declare target variable is */
+    bool is_permanent; /* always on the device, as a declare target variable is */
     bool is_present;
     uintptr_t address;
     struct copy update;

@@ -1,10 +1,8 @@
 /* Hooks on the calls that GCC makes of target constructs. */
 #include "backends/openmp/constructs.h"
-#include "backends/openmp/runtime.h"
+#include "backends/openmp/hooks.h"
 #include "core/base/compiler.h"
 #include "core/base/tracking.h"
-#include "core/interface/call.h"
-#include "core/interface/spaces.h"
 
 #include <stdlib.h>
 
@@ -50,9 +48,11 @@ static bool is_listed_storage(unsigned short kind)
 }
 
 /*
- * A pointer that no clause names is passed as an empty section of bytes, ahead of what is listed.
- * map(a[0:n]) with n = 0 differs by its alignment, in the kind's high byte, unless it is of bytes
- * too. But GCC builds the kinds on the stack only for a section whose length varies.
+ * Tells a pointer that no clause names from map(a[0:n]) with n = 0. GCC passes both as empty
+ * sections, and three signs set them apart:
+ *   - The high byte of the kind holds the alignment, which is 0 for an unnamed pointer.
+ *   - Unnamed pointers come before the storage that clauses list.
+ *   - The array of kinds lies on the stack, near the addresses, only if a section's length varies.
  */
 static bool is_unlisted_pointer(size_t index, PARAMETERS(MAPS))
 {
@@ -80,8 +80,9 @@ static void begin(struct call *call, struct construct *construct, const char *ap
             constructs_note_attachment();
         else
             construct_add(construct,
-                          (struct item){(uintptr_t)addresses[i],
-                                        flags & (MAP_LITERAL | MAP_POINTER) ? 0 : sizes[i], flags});
+                          (struct item){.host = (uintptr_t)addresses[i],
+                                        .size = flags & (MAP_LITERAL | MAP_POINTER) ? 0 : sizes[i],
+                                        .flags = flags});
     }
     construct_begin(call, construct);
     /* While it waits for dependences, or runs a region on the host, the program's code runs. */

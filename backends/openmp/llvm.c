@@ -1,13 +1,11 @@
 /* Hooks on the calls that clang makes of target constructs. */
 #include "backends/openmp/constructs.h"
-#include "backends/openmp/runtime.h"
+#include "backends/openmp/hooks.h"
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/base/table.h"
 #include "core/base/writer.h"
-#include "core/interface/call.h"
-#include "core/interface/spaces.h"
-#include "core/stacks/stacks.h"
+#include "shim/loader/hook_table.h"
 
 #include <limits.h>
 #include <stdatomic.h>
@@ -72,9 +70,11 @@ static const struct source *source_of(const struct location_text *location)
     long line = strtol(field(text, 3, &length), NULL, 10);
     if (line <= 0)
         return NULL;
-    return source_intern((struct source){copy_field(function, sizeof function, text, 2),
-                                         copy_field(file, sizeof file, text, 1), line,
-                                         SOURCE_PRAGMA});
+    return call_source_of(
+        (struct source){.function = copy_field(function, sizeof function, text, 2),
+                        .file = copy_field(file, sizeof file, text, 1),
+                        .line = line,
+                        .language = SOURCE_PRAGMA});
 }
 
 /* The section of a strided update is a list of these, outermost first, the element last. */
@@ -100,7 +100,7 @@ static void read_strides(struct item *item, const void *base, const struct dimen
 static void add_map(struct construct *construct, const void *base, const void *begin, int64_t size,
                     int64_t type, const char *name)
 {
-    struct item item = {(uintptr_t)begin, size, type & TYPE_DIRECTIONS};
+    struct item item = {.host = (uintptr_t)begin, .size = size, .flags = type & TYPE_DIRECTIONS};
     if (type & (TYPE_POINTER_AND_OBJECT | TYPE_PRIVATE | TYPE_ATTACH))
         constructs_note_attachment();
     if (type & TYPE_PRIVATE && type & MAP_TO)
@@ -161,8 +161,9 @@ static void detect_zero_copy(int device)
 }
 
 /*
- * clang makes the same calls of target data as of enter data and exit data, but only the first
- * both begins and ends. So each pragma has a name of its own, which its end may yet correct.
+ * clang compiles `target data` to the same calls as `target enter data` and `target exit data`.
+ * Only the first has both calls at one pragma. So each pragma keeps its name in a buffer of its
+ * own, and the name becomes "target data" once the pragma is seen to end a mapping too.
  */
 static const char *name_of(enum construct_kind kind, const struct source *source, struct maps maps)
 {
@@ -178,7 +179,7 @@ static const char *name_of(enum construct_kind kind, const struct source *source
     for (uint32_t i = 0; i < maps.count; i++)
         ends |= maps.types[i] & MAP_FROM;
     const void *key = source ? (const void *)source : maps.types;
-    core_lock();
+    SCOPED_LOCK;
     struct pragma *pragma = kind == CONSTRUCT_ENTER
                                 ? table_obtain(&pragmas, &key, sizeof key, sizeof *pragma)
                                 : table_find(&pragmas, &key, sizeof key);
@@ -186,7 +187,6 @@ static const char *name_of(enum construct_kind kind, const struct source *source
         memcpy(pragma->name, "target data", sizeof "target data");
     else if (pragma && !*pragma->name)
         memcpy(pragma->name, "target enter data", sizeof pragma->name);
-    core_unlock();
     return pragma ? pragma->name : "target exit data";
 }
 
@@ -223,7 +223,14 @@ static void end(struct call *call, struct construct *construct)
 #define DEPENDENCES \
     (int32_t, dependence_count), (void *, dependences), (int32_t, other_count), (void *, others)
 #define TEAMS (int32_t, teams), (int32_t, threads)
-#define LISTED ((struct maps){count, bases, begins, sizes, types, names, mappers})
+#define LISTED                       \
+    ((struct maps){.count = count,   \
+                   .bases = bases,   \
+                   .begins = begins, \
+                   .sizes = sizes,   \
+                   .types = types,   \
+                   .names = names,   \
+                   .mappers = mappers})
 
 #define DATA_HOOK(name, kind, is_deferred, ...)                       \
     OPENMP_HOOK(void, 0, name, __VA_ARGS__)                           \
@@ -249,9 +256,14 @@ DATA_HOOKS(update, CONSTRUCT_UPDATE)
         return AROUND(begin(call, &construct, location, device, maps), end(call, &construct), \
                       ARGUMENTS(__VA_ARGS__));                                                \
     }
-#define OF_REGION                                                                              \
-    ((struct maps){region->count, region->bases, region->begins, region->sizes, region->types, \
-                   region->names, region->mappers})
+#define OF_REGION                            \
+    ((struct maps){.count = region->count,   \
+                   .bases = region->bases,   \
+                   .begins = region->begins, \
+                   .sizes = region->sizes,   \
+                   .types = region->types,   \
+                   .names = region->names,   \
+                   .mappers = region->mappers})
 
 REGION_HOOK(__tgt_target_kernel, region->version >= 2 && region->flags & 1, OF_REGION, WHERE, TEAMS,
             (void *, entry), (struct region *, region))

@@ -1,6 +1,6 @@
 /* Hooks on the registration of clang's device images, which tells of variables and requirements. */
+#include "backends/openmp/hooks.h"
 #include "backends/openmp/presence.h"
-#include "backends/openmp/runtime.h"
 
 enum { REQUIRES_SHARED_MEMORY = 8, REQUIRES_ZERO_COPY = 0x20 };
 enum { ENTRY_LINKED = 1, ENTRY_OF_REQUIRES = 0x10 };
@@ -36,16 +36,18 @@ static void require(uint64_t flags)
 /* Returns the entry's size. */
 static size_t read_entry(const void *at)
 {
-    const struct new_entry *new = at;
-    bool is_new = !new->zero &&new->version == 1 && new->kind < 16 && new->flags < 0x1000;
-    struct old_entry entry =
-        is_new ? (struct old_entry){new->address, new->name, new->size, new->flags, new->data}
-               : *(const struct old_entry *)at;
+    const struct new_entry *newer = at;
+    bool is_new = !newer->zero && newer->version == 1 && newer->kind < 16 && newer->flags < 0x1000;
+    struct old_entry entry = is_new ? (struct old_entry){.address = newer->address,
+                                                         .size = newer->size,
+                                                         .flags = newer->flags,
+                                                         .data = newer->data}
+                                    : *(const struct old_entry *)at;
     if (entry.flags == ENTRY_OF_REQUIRES)
         require(entry.data);
     else if (entry.size && !(entry.flags & ENTRY_LINKED))
         presence_declare(entry.address, entry.size);
-    return is_new ? sizeof *new : sizeof entry;
+    return is_new ? sizeof *newer : sizeof entry;
 }
 
 HOOK(openmp_backend, void, 0, HOOK_PASSIVE, __tgt_register_lib, (const struct images *, images))
@@ -55,7 +57,9 @@ HOOK(openmp_backend, void, 0, HOOK_PASSIVE, __tgt_register_lib, (const struct im
     openmp_hide_plugins();
     FORWARD_VOID(images);
     openmp_hide_plugins(); /* up to LLVM 18 they are files of their own, loaded just now */
-    openmp_bind(); /* this thread is the loader's, and a later constructor may wait for another */
+    /* This thread may take the loader's lock now. Later, a constructor could hold it and wait for
+     * us. */
+    openmp_bind();
 }
 
 /* Up to clang 18, a requires directive is a call and not an entry. */

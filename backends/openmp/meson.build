@@ -1,6 +1,7 @@
 # The compilers' interface to the runtimes is in no installed header, so this needs none.
 backend_sources += files(
   'allocator.c',
+  'backend.c',
   'constructs.c',
   'gcc.c',
   'llvm.c',

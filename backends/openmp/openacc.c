@@ -1,7 +1,9 @@
 /* OpenACC is not followed. These hooks on GCC's runtime only name that gap. */
-#include "backends/openmp/runtime.h"
+#include "backends/openmp/hooks.h"
+#include "core/base/compiler.h"
 #include "core/base/tracking.h"
-#include "core/interface/call.h"
+#include "core/base/tracking_state.h"
+#include "shim/loader/hook_table.h"
 
 #include <stdarg.h>
 

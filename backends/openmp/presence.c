@@ -2,6 +2,7 @@
 #include "backends/openmp/presence.h"
 
 #include "core/base/compiler.h"
+#include "core/base/lock.h"
 #include "core/base/ranges.h"
 #include "core/base/tracking.h"
 
@@ -11,38 +12,41 @@
 static PER_PROCESS pthread_mutex_t mutex;
 static PER_PROCESS struct ranges mappings;
 static struct ranges declared;
-static PER_PROCESS _Atomic uint64_t unplaced;
+static PER_PROCESS _Atomic uint64_t unplaced; /* mappings whose device address is unknown */
 
-void presence_lock(void)
+bool presence_lock(void)
 {
+    ASSERT_UNLOCKED();
     pthread_mutex_lock(&mutex);
+    return true;
 }
 
-void presence_unlock(void)
+void presence_unlock(const bool *unused)
 {
+    (void)unused;
     pthread_mutex_unlock(&mutex);
 }
 
-struct presence *presence_find(uintptr_t key, size_t size)
+struct presence *presence_find_locked(uintptr_t key, size_t size)
 {
     struct range *range = ranges_containing(&mappings, key);
     return (struct presence *)(range ? range : ranges_overlapping(&mappings, key, size));
 }
 
-struct presence *presence_add(uintptr_t key, size_t size, uintptr_t address)
+struct presence *presence_add_locked(uintptr_t key, size_t size, uintptr_t address)
 {
     struct presence *mapping = malloc(sizeof *mapping);
     if (!mapping) {
         tracking_fail(OUT_OF_OWN_MEMORY);
         return NULL;
     }
-    *mapping = (struct presence){{key, size}, address ? address : key};
+    *mapping = (struct presence){.range = {key, size}, .address = address ? address : key};
     unplaced += !address;
     ranges_insert(&mappings, &mapping->range);
     return mapping;
 }
 
-void presence_drop(struct presence *mapping)
+void presence_drop_locked(struct presence *mapping)
 {
     unplaced -= mapping->address == mapping->range.start;
     ranges_remove(&mappings, &mapping->range);
@@ -54,39 +58,37 @@ bool presence_knows_all_addresses(void)
     return !unplaced;
 }
 
-bool presence_is_declared(uintptr_t host)
+bool presence_is_declared_locked(uintptr_t host)
 {
     return ranges_containing(&declared, host);
 }
 
 void presence_declare(uintptr_t host, size_t size)
 {
-    presence_lock();
+    SCOPED_PRESENCE_LOCK;
     struct range *range = ranges_overlapping(&declared, host, size) ? NULL : malloc(sizeof *range);
     if (range) {
         *range = (struct range){host, size};
         ranges_insert(&declared, range);
     }
-    presence_unlock();
 }
 
 void presence_associate(uintptr_t host, size_t size, int device, uintptr_t address)
 {
-    presence_lock();
+    SCOPED_PRESENCE_LOCK;
     uintptr_t key = presence_key(host, device);
-    struct presence *mapping =
-        size && !ranges_overlapping(&mappings, key, size) ? presence_add(key, size, address) : NULL;
+    struct presence *mapping = size && !ranges_overlapping(&mappings, key, size)
+                                   ? presence_add_locked(key, size, address)
+                                   : NULL;
     if (mapping)
         mapping->references = mapping->is_associated = true;
-    presence_unlock();
 }
 
 void presence_disassociate(uintptr_t host, int device)
 {
-    presence_lock();
+    SCOPED_PRESENCE_LOCK;
     struct presence *mapping =
         (struct presence *)ranges_containing(&mappings, presence_key(host, device));
     if (mapping && mapping->is_associated)
-        presence_drop(mapping);
-    presence_unlock();
+        presence_drop_locked(mapping);
 }

@@ -1,4 +1,5 @@
-/* What is mapped on each device. */
+/* Our copy of the runtime's table of mappings. Functions named _locked need SCOPED_PRESENCE_LOCK.
+ */
 #pragma once
 
 #include "core/base/ranges.h"
@@ -7,32 +8,37 @@
 #include <stdbool.h>
 
 struct presence {
-    struct range range; /* of keys */
+    struct range range; /* of keys; see presence_key */
     uintptr_t address;  /* on the device; the key stands in where that is unknown */
     uint64_t references;
-    uint64_t born, counted; /* the constructs that made it, and that last changed the count */
+    uint64_t created_by, counted_by; /* serials of constructs: the first, and the last to count */
     bool is_associated;
     bool may_lag; /* a deferred construct has touched it */
 };
 
-/* An address that no memory has, and that differs for each device. */
+/* Stands for a host address on one device. No real memory lies at a key. */
 static inline uintptr_t presence_key(uintptr_t host, int device)
 {
     return SYNTHETIC_ADDRESS_BIT | (uintptr_t)device << 56 | host;
 }
 
-/* Held over the core's events too, so that no thread meets a mapping that has no block yet. */
-void presence_lock(void);
-void presence_unlock(void);
+/*
+ * Holds the table's lock until the end of the enclosing block. It is taken before the core's lock,
+ * and held over events, so that no thread meets a mapping for which the core has no block yet.
+ */
+#define SCOPED_PRESENCE_LOCK \
+    __attribute__((cleanup(presence_unlock), unused)) bool presence_locked_ = presence_lock()
+bool presence_lock(void);
+void presence_unlock(const bool *unused);
 
-/* These need the lock. The mapping that holds the key, or else one that the range overlaps. */
-struct presence *presence_find(uintptr_t key, size_t size);
-struct presence *presence_add(uintptr_t key, size_t size, uintptr_t address);
-void presence_drop(struct presence *mapping);
-bool presence_is_declared(uintptr_t host);
+/* The mapping that holds the key, or else one that the range overlaps. */
+struct presence *presence_find_locked(uintptr_t key, size_t size);
+struct presence *presence_add_locked(uintptr_t key, size_t size, uintptr_t address);
+void presence_drop_locked(struct presence *mapping);
+bool presence_is_declared_locked(uintptr_t host);
 
-/* Call these without it. */
-/* A declare target variable, which the runtime does not own up to before its first construct. */
+/* Notes a declare target variable, of which the runtime knows nothing before its first construct.
+ */
 void presence_declare(uintptr_t host, size_t size);
 void presence_associate(uintptr_t host, size_t size, int device, uintptr_t address);
 void presence_disassociate(uintptr_t host, int device);

@@ -1,42 +1,33 @@
 /* Hooks on OpenMP's device memory routines, which both runtimes export under the same names. */
+#include "backends/openmp/hooks.h"
 #include "backends/openmp/presence.h"
-#include "backends/openmp/runtime.h"
-#include "core/events/allocations.h"
-#include "core/events/copies.h"
-#include "core/events/frees.h"
-#include "core/interface/allocation_kinds.h"
-#include "core/interface/call.h"
-#include "core/interface/operations.h"
-#include "core/interface/spaces.h"
-#include "core/model/blocks.h"
-#include "core/queries/locate.h"
-#include "core/strict/policy.h"
 
 #define OUTCOME(result) ((result) == 0 ? OUTCOME_DONE : OUTCOME_REFUSED)
 
-/* Only omp_target_alloc's blocks are padded: the core would free the others with the wrong routine.
- */
-#define MEMORY_HOOKS(allocator, deallocator, kind, space, may_pad)                                 \
-    OPENMP_HOOK(void *, NULL, allocator, (size_t, size), (int, device))                            \
-    {                                                                                              \
-        call->device = openmp_device(device);                                                      \
-        if (call->device == NO_DEVICE || !size)                                                    \
-            return FORWARD(size, device);                                                          \
-        struct allocation allocation = {kind, place_of(space, call->device), 0, size};             \
-        allocation.address =                                                                       \
-            (uintptr_t)FORWARD(may_pad ? strict_plan(call, &allocation) : size, device);           \
-        if (!allocation.address && strict_gives_way(call, &allocation, OUTCOME_NO_MEMORY))         \
-            allocation.address = (uintptr_t)FORWARD(size, device);                                 \
-        allocation_made(call, &allocation, allocation.address ? OUTCOME_DONE : OUTCOME_NO_MEMORY); \
-        return (void *)allocation.address;                                                         \
-    }                                                                                              \
-    OPENMP_HOOK(void, 0, deallocator, (void *, address), (int, device))                            \
-    {                                                                                              \
-        struct release release = release_of(call, address, device, kind, space);                   \
-        release_begin(call, &release);                                                             \
-        if (!release.is_taken_over)                                                                \
-            FORWARD_VOID(address, device);                                                         \
-        release_end(call, &release, release.is_refused ? OUTCOME_REFUSED : OUTCOME_DONE);          \
+/* Only omp_target_alloc's blocks may be padded, since the core frees with omp_target_free. */
+#define MEMORY_HOOKS(allocator, deallocator, block_kind, space, may_pad)                      \
+    OPENMP_HOOK(void *, NULL, allocator, (size_t, size), (int, device))                       \
+    {                                                                                         \
+        call->device = openmp_device(device);                                                 \
+        if (call->device == NO_DEVICE || !size)                                               \
+            return FORWARD(size, device);                                                     \
+        struct allocation allocation = {                                                      \
+            .kind = block_kind, .place = place_of(space, call->device), .size = size};        \
+        enum outcome outcome = OUTCOME_DONE;                                                  \
+        while (allocation_next_attempt(call, &allocation, outcome, may_pad ? &size : NULL)) { \
+            allocation.address = (uintptr_t)FORWARD(size, device);                            \
+            outcome = allocation.address ? OUTCOME_DONE : OUTCOME_NO_MEMORY;                  \
+        }                                                                                     \
+        allocation_made(call, &allocation, outcome);                                          \
+        return (void *)allocation.address;                                                    \
+    }                                                                                         \
+    OPENMP_HOOK(void, 0, deallocator, (void *, address), (int, device))                       \
+    {                                                                                         \
+        struct release release = release_of(call, address, device, block_kind, space);        \
+        release_begin(call, &release);                                                        \
+        if (!release.is_taken_over)                                                           \
+            FORWARD_VOID(address, device);                                                    \
+        release_end(call, &release, release.is_refused ? OUTCOME_REFUSED : OUTCOME_DONE);     \
     }
 
 /* On the host device these routines are malloc and free, which are not ours to check. */
@@ -44,8 +35,10 @@ static struct release release_of(struct call *call, const void *address, int dev
                                  enum allocation_kind kind, enum space space)
 {
     call->device = openmp_device(device);
-    bool is_ours = call->device != NO_DEVICE || blocks_is_live((uintptr_t)address);
-    return (struct release){is_ours ? (uintptr_t)address : 0, ACCEPTS(kind),
+    call->is_free = true;
+    bool is_ours = call->device != NO_DEVICE || query_live_block((uintptr_t)address, NULL);
+    return (struct release){.address = is_ours ? (uintptr_t)address : 0,
+                            .accepts = ACCEPTS(kind),
                             .names_device = space == SPACE_DEVICE};
 }
 
@@ -59,8 +52,9 @@ MEMORY_HOOKS(llvm_omp_target_alloc_host, llvm_omp_target_free_host, BLOCK_PINNED
 
 static struct side side_on(int device, const void *address, size_t offset)
 {
-    return (struct side){openmp_device(device) == NO_DEVICE ? STATED_HOST : STATED_DEVICE,
-                         (uintptr_t)address, offset};
+    return (struct side){.stated = openmp_device(device) == NO_DEVICE ? STATED_HOST : STATED_DEVICE,
+                         .address = (uintptr_t)address,
+                         .x = offset};
 }
 
 /* Dimensions run from the outermost. Past three, the outer ones count as slices side by side. */
@@ -96,10 +90,10 @@ static struct copy describe_rectangle(PARAMETERS(RECTANGLE))
         !from_dimensions)
         return (struct copy){0};
     struct copy copy = {
-        rectangle_side(side_on(to_device, to, 0), element, count, to_offsets, to_dimensions),
-        rectangle_side(side_on(from_device, from, 0), element, count, from_offsets,
-                       from_dimensions),
-        {volume[count - 1] * element, count > 1 ? volume[count - 2] : 1, 1}};
+        .to = rectangle_side(side_on(to_device, to, 0), element, count, to_offsets, to_dimensions),
+        .from = rectangle_side(side_on(from_device, from, 0), element, count, from_offsets,
+                               from_dimensions),
+        .extent = {volume[count - 1] * element, count > 1 ? volume[count - 2] : 1, 1}};
     for (int i = 0; i < count - 2; i++)
         copy.extent.depth *= volume[i];
     return copy;

@@ -1,19 +1,14 @@
-/* The OpenMP back end's table, and its own questions to the runtime. */
+/* Finds the routines of the library that offloads, and asks it about devices and mappings. */
 #include "backends/openmp/runtime.h"
 
-#include "backends/openmp/presence.h"
 #include "core/base/compiler.h"
-#include "core/base/lock.h"
-#include "core/interface/backend.h"
-#include "core/interface/call.h"
 #include "core/interface/spaces.h"
-#include "core/model/blocks.h"
+#include "shim/hooks/hook.h"
+#include "shim/loader/hook_table.h"
 #include "shim/loader/lookup.h"
 #include "shim/loader/symbol_tables.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
 
 atomic_bool openmp_shares_memory;
 
@@ -110,23 +105,7 @@ uintptr_t openmp_mapped_address(uintptr_t host, int device)
     return ROUTINE(uintptr_t, omp_get_mapped_ptr, uintptr_t, int)(host, device);
 }
 
-/*
- * No routine says what an address is, and on a CPU device it looks like any other. So only the
- * records can disown one: every block that can be freed is in them.
- */
-static enum whereabouts locate(const struct call *call, uintptr_t address,
-                               struct location *location)
-{
-    (void)location;
-    if (strstr(call->api, "free"))
-        return RUNTIME_DISOWNS_IT;
-    core_lock();
-    bool was_freed = blocks_freed_at(address);
-    core_unlock();
-    return was_freed && presence_knows_all_addresses() ? RUNTIME_DISOWNS_IT : RUNTIME_UNSURE;
-}
-
-static bool copy(void *to, const void *from, size_t size, int to_device, int from_device)
+bool openmp_copy(void *to, const void *from, size_t size, int to_device, int from_device)
 {
     int host = openmp_host_device();
     return ROUTINE(int, omp_target_memcpy, void *, const void *, size_t, size_t, size_t, int,
@@ -134,52 +113,7 @@ static bool copy(void *to, const void *from, size_t size, int to_device, int fro
                         from_device == NO_DEVICE ? host : from_device) == 0;
 }
 
-static bool poison(struct call *call, struct device_span span, bool in_stream)
+void openmp_free(uintptr_t address, int device)
 {
-    (void)call, (void)in_stream;
-    enum { PIECE = 1 << 20 };
-    size_t size = span.size < PIECE ? span.size : PIECE;
-    uint16_t *piece = malloc(size);
-    bool done = piece;
-    for (size_t i = 0; piece && i < size / 2; i++)
-        piece[i] = POISON;
-    for (size_t at = 0; done && at < span.size; at += size)
-        done = copy((char *)span.start + at, piece, span.size - at < size ? span.size - at : size,
-                    span.place.device, NO_DEVICE);
-    free(piece);
-    return done;
+    ROUTINE(void, omp_target_free, uintptr_t, int)(address, device);
 }
-
-static bool read_back(struct call *call, struct device_span span, void *into)
-{
-    (void)call;
-    return copy(into, (void *)span.start, span.size, NO_DEVICE, span.place.device);
-}
-
-static void release(struct call *call, struct device_span span, bool is_pooled)
-{
-    (void)call, (void)is_pooled;
-    ROUTINE(void, omp_target_free, uintptr_t, int)(span.start, span.place.device);
-}
-
-static const struct device_ops device_ops = {
-    .poison = poison,
-    .read = read_back,
-    .release = release,
-};
-
-const struct backend openmp_backend = {
-    .name = "openmp",
-    .runtime =
-        {
-            .modules = (const char *const[]){"libomptarget", "libomp.so", "libgomp", NULL},
-            .may_use_heap = true,
-        },
-    .queries =
-        {
-            .locate = locate,
-        },
-    .allocator = &openmp_allocator,
-    .device_ops = &device_ops,
-};
-BACKEND_REGISTER(openmp_backend);

@@ -1,16 +1,10 @@
-/* What the hooks on LLVM's and GCC's OpenMP runtimes share. */
+/* Our own calls to LLVM's or GCC's OpenMP runtime. Make them without the lock. */
 #pragma once
 
-#include "backends/common/forward.h"
-#include "core/interface/backend.h"
-
 #include <stdatomic.h>
-
-extern const struct backend openmp_backend;
-extern const struct allocator openmp_allocator;
-
-#define OPENMP_HOOK(result, absent, name, ...) \
-    HOOK(openmp_backend, result, absent, 0, name, __VA_ARGS__)
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 enum { DEFAULT_DEVICE = -1 };
 
@@ -25,6 +19,9 @@ int openmp_host_device(void);
 bool openmp_is_present(uintptr_t host, int device);
 /* 0 where the runtime is too old to say. */
 uintptr_t openmp_mapped_address(uintptr_t host, int device);
+/* NO_DEVICE stands for the host. */
+bool openmp_copy(void *to, const void *from, size_t size, int to_device, int from_device);
+void openmp_free(uintptr_t address, int device);
 /* What the runtime does through CUDA or HIP is counted under its OpenMP name alone. */
 void openmp_hide_plugins(void);
 

@@ -89,6 +89,7 @@ struct runtime_queries {
 
 /* Serves spacesan.h. These go through the hooks, as the program's own calls do. */
 struct allocator {
+    const struct backend *backend;
     bool (*is_usable)(bool may_start); /* by this thread, now or once it has been started */
     void *(*allocate)(enum space space, size_t size);
     void (*deallocate)(struct place place, void *address);
@@ -137,7 +138,6 @@ struct backend {
     void (*enter)(struct call *call); /* before each hook */
     struct runtime_traits runtime;
     struct runtime_queries queries;
-    const struct allocator *allocator;
     const struct device_ops *device_ops; /* without them, strict mode only watches */
 };
 
@@ -152,3 +152,16 @@ extern const struct backend *const __stop_spacesan_backends[] __attribute__((wea
 #define BACKENDS_FOR_EACH(each)                                         \
     for (const struct backend *const *each = __start_spacesan_backends; \
          each != __stop_spacesan_backends; each++)
+
+/* Allocators are gathered apart from their back ends, since they call the hooks, which need those.
+ */
+#define ALLOCATOR_REGISTER(table)                           \
+    static const struct allocator *const registered_##table \
+        __attribute__((used, section("spacesan_allocators"))) = &(table)
+
+extern const struct allocator *const __start_spacesan_allocators[] __attribute__((weak));
+extern const struct allocator *const __stop_spacesan_allocators[] __attribute__((weak));
+
+#define ALLOCATORS_FOR_EACH(each)                                           \
+    for (const struct allocator *const *each = __start_spacesan_allocators; \
+         each != __stop_spacesan_allocators; each++)

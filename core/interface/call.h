@@ -40,6 +40,7 @@ struct call {
     int device;            /* the GPU that is current, where the back end knows it */
     uintptr_t context;     /* the current one, if the program made it beside the device's own */
     bool per_thread;       /* stream 0 means the calling thread's own stream */
+    bool is_free;          /* set by a back end whose locate answers differently for a free */
     bool forwarded;        /* the runtime has answered */
     bool muted;            /* it is counted, but what is known of it is too unsure for a finding */
     bool captured;         /* the work goes into a graph, and does not run now */

@@ -1,10 +1,13 @@
-/* Kokkos does not say its release before it loads a tool, but its constants do. */
+/*
+ * Kokkos asks getenv for its tool, and we answer only where that changes nothing else for the
+ * program. This depends on Kokkos's release, which shows in the string constants of its file.
+ */
 #include "backends/frameworks/kokkos/discovery.h"
 
 #include "backends/frameworks/kokkos/own_callbacks.h"
 #include "core/base/compiler.h"
 #include "core/host/address_space.h"
-#include "shim/hooks/hook.h"
+#include "shim/loader/hook_table.h"
 
 #include <link.h>
 #include <stdlib.h>
@@ -37,7 +40,7 @@ static int find_home(struct dl_phdr_info *object, size_t size, void *data)
         uintptr_t start = object->dlpi_addr + segment->p_vaddr;
         if (segment->p_type != PT_LOAD)
             continue;
-        if (home->constant - start < segment->p_filesz)
+        if (home->constant >= start && home->constant < start + segment->p_filesz)
             home->constants = (struct span){start, start + segment->p_filesz};
         /* Very large variables may have a segment of their own, which has nothing in the file. */
         if (segment->p_flags & PF_W && segment->p_filesz)
@@ -64,7 +67,9 @@ bool kokkos_wants_variable(const char *name)
     struct home home = {(uintptr_t)name};
     if (has_own_tool || !dl_iterate_phdr(find_home, &home))
         return false;
-    /* Before 3.4 a tool cannot turn fences off. A release that knows the new name warns of the old.
+    /*
+     * Before 3.4, which brought kokkosp_request_tool_settings, any tool makes Kokkos synchronise
+     * more often. A release that knows the new variable warns if the old one is set.
      */
     return has_constant(&home, "st_tool_settings") && !(is_old && has_constant(&home, VARIABLE)) &&
            own_callbacks_save(home.variables);

@@ -1,4 +1,9 @@
-/* A static Kokkos exports no way to its table, so all zero-initialised variables are copied. */
+/*
+ * A program may set callbacks before Kokkos starts, and loading a tool overwrites them. A static
+ * Kokkos exports no way to its table of callbacks, so we copy all its zero-initialised variables
+ * just before it loads us. Afterwards the table is where our first callback lies, and the copy
+ * shows what the program had put there.
+ */
 #include "backends/frameworks/kokkos/own_callbacks.h"
 
 #include "core/host/address_space.h"

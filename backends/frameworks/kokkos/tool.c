@@ -3,15 +3,14 @@
 #include "backends/frameworks/kokkos/discovery.h"
 #include "backends/frameworks/kokkos/own_callbacks.h"
 #include "core/base/tracking.h"
-#include "core/events/labels.h"
-#include "core/interface/operations.h"
-#include "core/stacks/scopes.h"
+#include "core/base/tracking_state.h"
+#include "core/events/events.h"
 #include "shim/loader/lookup.h"
 #include "shim/loader/offers.h"
 
 #include <string.h>
 
-/* It lies in front of a View's data, and is not in the size that we are told. */
+/* A header lies in front of each View's data, and is not in the size that Kokkos reports. */
 static size_t header_size = 128;
 static void **table_of_kokkos; /* of callbacks; NULL where the user's tool was loaded */
 static bool program_has_callbacks;
@@ -47,8 +46,12 @@ CALLBACK(kokkosp_allocate_data, struct space_handle space, const char *label, co
     PASS_ON(kokkosp_allocate_data, space, label, address, size);
     IN_ANNOTATION("Kokkos::View")
     {
-        view_made(&call, &(struct view){(uintptr_t)address, size + header_size, label, space.name,
-                                        strcmp(space.name, "Host") == 0, is_internal(label)});
+        view_made(&call, &(struct view){.address = (uintptr_t)address,
+                                        .size = size + header_size,
+                                        .label = label,
+                                        .space_alias = space.name,
+                                        .is_on_host = strcmp(space.name, "Host") == 0,
+                                        .is_internal = is_internal(label)});
     }
 }
 
@@ -64,11 +67,11 @@ CALLBACK(kokkosp_deallocate_data, struct space_handle space, const char *label, 
     CALLBACK(begin, const char *label, uint32_t device, uint64_t *id) \
     {                                                                 \
         PASS_ON(begin, label, device, id);                            \
-        scope_dispatch(label, "_ZN6Kokkos");                          \
+        framework_dispatching(label, "_ZN6Kokkos");                   \
     }                                                                 \
     CALLBACK(end, uint64_t id)                                        \
     {                                                                 \
-        scope_dispatch(NULL, NULL);                                   \
+        framework_dispatching(NULL, NULL);                            \
         PASS_ON(end, id);                                             \
     }
 
@@ -79,12 +82,12 @@ KERNEL_CALLBACKS(kokkosp_begin_parallel_scan, kokkosp_end_parallel_scan)
 CALLBACK(kokkosp_push_profile_region, const char *name)
 {
     PASS_ON(kokkosp_push_profile_region, name);
-    scope_push(&kokkos, name);
+    region_entered(&kokkos, name);
 }
 
 CALLBACK(kokkosp_pop_profile_region, void)
 {
-    scope_pop(&kokkos);
+    region_left(&kokkos);
     PASS_ON(kokkosp_pop_profile_region, );
 }
 
@@ -101,10 +104,10 @@ CALLBACK(kokkosp_finalize_library, void)
     if (!hears_deallocations())
         tracking_notice("the program replaced Kokkos's callbacks, so Views count as plain blocks");
     else if (!tracking.stopped)
-        views_judge();
+        framework_finalized();
 }
 
-/* Kokkos fences around these, unless the tool says that it need not. */
+/* Whether Kokkos would synchronise the device for the user's tool or callbacks without us. */
 static bool own_tool_is_fenced(void)
 {
     return program_has_callbacks || lookup_real(kokkos.handle, "kokkosp_start_profile_section") ||

@@ -2,8 +2,8 @@
 #include "core/base/intern.h"
 #include "core/base/lock.h"
 #include "core/base/table.h"
-#include "core/stacks/scopes.h"
-#include "shim/hooks/hook.h"
+#include "core/events/events.h"
+#include "shim/loader/hook_table.h"
 #include "shim/loader/lookup.h"
 #include "shim/loader/offers.h"
 
@@ -48,19 +48,29 @@ struct registered {
     const char *text;
 };
 
+static const char *interned(const char *text)
+{
+    SCOPED_LOCK;
+    return intern_label(text);
+}
+
 static const void *register_text(void *domain, const char *text)
 {
-    core_lock();
-    const char *kept = intern_label(text);
-    core_unlock();
+    const char *kept = interned(text);
     const void *handle = PASS_ON(REGISTER, register_text, kept, domain, text);
-    core_lock();
+    SCOPED_LOCK;
     struct registered *row =
         kept ? table_obtain(&registered, &handle, sizeof handle, sizeof *row) : NULL;
     if (row)
         row->text = kept;
-    core_unlock();
     return handle;
+}
+
+static const char *registered_text(const void *handle)
+{
+    SCOPED_LOCK;
+    const struct registered *row = table_find(&registered, &handle, sizeof handle);
+    return row ? row->text : NULL;
 }
 
 struct narrow {
@@ -75,39 +85,26 @@ static struct narrow narrowed(const wchar_t *text)
     return narrow;
 }
 
-/* Without a profiler, NVTX gives all domains the handle of the default one. */
-static const void *handle_of_domain(const char *name)
-{
-    core_lock();
-    const char *handle = intern_label(name);
-    core_unlock();
-    return handle;
-}
-
+/* Without a profiler NVTX gives all domains the same handle, so the name serves as one. */
 static const void *create_domain(const char *name)
 {
-    return PASS_ON(CREATE, create_domain, handle_of_domain(name), name);
+    return PASS_ON(CREATE, create_domain, interned(name), name);
 }
 
 static const void *create_domain_wide(const wchar_t *name)
 {
-    return PASS_ON(CREATE_WIDE, create_domain_wide, handle_of_domain(narrowed(name).text), name);
+    return PASS_ON(CREATE_WIDE, create_domain_wide, interned(narrowed(name).text), name);
 }
 
 static void enter(const void *domain, const struct attributes *range)
 {
     int type = range ? range->message_type : 0;
-    if (type == MESSAGE_WIDE) {
-        scope_push(domain, narrowed(range->message).text);
-    } else if (type == MESSAGE_REGISTERED) {
-        core_lock();
-        const struct registered *row =
-            table_find(&registered, &range->message, sizeof range->message);
-        scope_push(domain, row ? row->text : NULL);
-        core_unlock();
-    } else {
-        scope_push(domain, type == MESSAGE_ASCII ? range->message : NULL);
-    }
+    if (type == MESSAGE_WIDE)
+        region_entered(domain, narrowed(range->message).text);
+    else if (type == MESSAGE_REGISTERED)
+        region_entered(domain, registered_text(range->message));
+    else
+        region_entered(domain, type == MESSAGE_ASCII ? range->message : NULL);
 }
 
 static int push(const struct attributes *range)
@@ -118,19 +115,19 @@ static int push(const struct attributes *range)
 
 static int push_ascii(const char *text)
 {
-    scope_push(NULL, text);
+    region_entered(NULL, text);
     return PASS_ON(PUSH_ASCII, push_ascii, NOT_TRACKED, text);
 }
 
 static int push_wide(const wchar_t *text)
 {
-    scope_push(NULL, narrowed(text).text);
+    region_entered(NULL, narrowed(text).text);
     return PASS_ON(PUSH_WIDE, push_wide, NOT_TRACKED, text);
 }
 
 static int pop(void)
 {
-    scope_pop(NULL);
+    region_left(NULL);
     return PASS_ON(POP, pop, NOT_TRACKED, );
 }
 
@@ -142,7 +139,7 @@ static int domain_push(void *domain, const struct attributes *range)
 
 static int domain_pop(void *domain)
 {
-    scope_pop(domain);
+    region_left(domain);
     return PASS_ON(DOMAIN_POP, domain_pop, NOT_TRACKED, domain);
 }
 
@@ -197,7 +194,7 @@ OFFER(nvtx, int, InitializeInjectionNvtx2, const void *(*get_table)(uint32_t))
     for (int i = 0; i < FUNCTION_COUNT; i++) {
         if (places[i] && *places[i] != unset[i])
             theirs[i] = *places[i];
-        /* A profiler that makes no domains must not be handed ours. */
+        /* A profiler that does not create domains itself would not understand our handles. */
         if (places[i] && (i < CREATE || !profiler || theirs[i]))
             *places[i] = functions[i].ours;
     }

@@ -1,18 +1,18 @@
 /* Hooks on ROCTx, AMD's counterpart of NVTX, which is an ordinary library. */
 #include "backends/common/annotations.h"
-#include "core/stacks/scopes.h"
+#include "core/events/events.h"
 #include "shim/hooks/hook.h"
 
 static char domain;
 
 HOOK(annotations_backend, int, 0, HOOK_PASSIVE, roctxRangePushA, (const char *, text))
 {
-    scope_push(&domain, text);
+    region_entered(&domain, text);
     return FORWARD(text);
 }
 
 HOOK(annotations_backend, int, 0, HOOK_PASSIVE, roctxRangePop)
 {
-    scope_pop(&domain);
+    region_left(&domain);
     return FORWARD();
 }

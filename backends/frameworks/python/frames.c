@@ -6,8 +6,8 @@
 #include "core/base/compiler.h"
 #include "core/base/memo.h"
 #include "core/base/tracking.h"
+#include "core/events/events.h"
 #include "core/heap/heap.h"
-#include "core/interface/backend.h"
 #include "core/stacks/stacks.h"
 #include "shim/loader/lookup.h"
 
@@ -18,6 +18,7 @@
 enum { NOWHERE = -1, FIRST_SHIM_OWNER = 3, STRING_STATE = 32, LONGEST_TEXT = 1024 };
 
 /* Offsets in the interpreter's structures, which are fixed within a minor release. */
+/* clang-format off */
 static const struct layout {
     int minor;
     int c_frame, current;                   /* from the thread's state to its innermost frame */
@@ -25,12 +26,23 @@ static const struct layout {
     int file, name, bytecode;               /* in a code object */
     int ascii, compact;                     /* where a string's characters begin */
 } layouts[] = {
-    {10, NOWHERE, 24, 32, 24, 96, NOWHERE, 104, 112, NOWHERE, 48, 72},
-    {11, 56, 8, 32, 48, 56, 69, 112, 128, 184, 48, 72},
-    {12, 56, 0, 0, 8, 56, 70, 112, 128, 192, 40, 56},
-    {13, NOWHERE, 72, 0, 8, 56, 70, 112, 128, 200, 40, 56},
-    {14, NOWHERE, 72, 0, 8, 56, 74, 112, 128, 208, 40, 56},
+    {.minor = 10, .c_frame = NOWHERE, .current = 24, .code = 32, .previous = 24,
+     .instruction = 96, .owner = NOWHERE, .file = 104, .name = 112, .bytecode = NOWHERE,
+     .ascii = 48, .compact = 72},
+    {.minor = 11, .c_frame = 56, .current = 8, .code = 32, .previous = 48,
+     .instruction = 56, .owner = 69, .file = 112, .name = 128, .bytecode = 184,
+     .ascii = 48, .compact = 72},
+    {.minor = 12, .c_frame = 56, .current = 0, .code = 0, .previous = 8,
+     .instruction = 56, .owner = 70, .file = 112, .name = 128, .bytecode = 192,
+     .ascii = 40, .compact = 56},
+    {.minor = 13, .c_frame = NOWHERE, .current = 72, .code = 0, .previous = 8,
+     .instruction = 56, .owner = 70, .file = 112, .name = 128, .bytecode = 200,
+     .ascii = 40, .compact = 56},
+    {.minor = 14, .c_frame = NOWHERE, .current = 72, .code = 0, .previous = 8,
+     .instruction = 56, .owner = 74, .file = 112, .name = 128, .bytecode = 208,
+     .ascii = 40, .compact = 56},
 };
+/* clang-format on */
 
 static struct layout layout; /* set before the interpreter is announced */
 static _Atomic(const char *(*)(void)) thread_state;
@@ -82,7 +94,7 @@ HOT static uint64_t fingerprint(void)
     for (const char *frame = innermost_frame(); frame && depth++ < MOST_INTERPRETED;
          frame = caller_of(frame)) {
         const char *code = code_of(frame);
-        /* Another function may come to lie where a freed one did. */
+        /* The names count too, since a freed code object's address may be reused. */
         uintptr_t names =
             (uintptr_t)follow(code, layout.file) ^ (uintptr_t)follow(code, layout.name) << 16;
         hash = memo_mix(hash ^ names, (uintptr_t)code ^ (uint64_t)bytecode_offset(frame) << 44);
@@ -90,6 +102,7 @@ HOT static uint64_t fingerprint(void)
     return hash;
 }
 
+/* The first byte has one high bit for each byte of the sequence; each follower carries six bits. */
 static char *append_utf8(char *end, uint32_t letter)
 {
     int followers = (letter >= 0x80) + (letter >= 0x800) + (letter >= 0x10000);
@@ -122,9 +135,11 @@ static size_t frames(const struct source **sources, size_t most)
         const char *code = code_of(frame);
         char name[LONGEST_TEXT], file[LONGEST_TEXT];
         int line = (*line_of)(code, bytecode_offset(frame));
-        sources[count++] = source_intern((struct source){
-            read_string(follow(code, layout.name), name),
-            read_string(follow(code, layout.file), file), line > 0 ? line : 0, SOURCE_PYTHON});
+        sources[count++] =
+            call_source_of((struct source){.function = read_string(follow(code, layout.name), name),
+                                           .file = read_string(follow(code, layout.file), file),
+                                           .line = line > 0 ? line : 0,
+                                           .language = SOURCE_PYTHON});
     }
     return count;
 }

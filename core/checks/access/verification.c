@@ -15,11 +15,11 @@
 
 static enum space space_of_unrecorded(const struct call *call, uintptr_t address)
 {
-    BACKENDS_FOR_EACH(backend) {
+    ALLOCATORS_FOR_EACH(allocator)
+    {
         struct location location = {0};
-        const struct allocator *allocator = (*backend)->allocator;
-        struct call question = {*backend, call->api, .forwarded = true};
-        if (allocator && allocator->is_usable(false) &&
+        struct call question = {(*allocator)->backend, call->api, .forwarded = true};
+        if ((*allocator)->is_usable(false) &&
             blocks_locate(&question, address, &location) == RUNTIME_OWNS_IT)
             return location.place.space;
     }

@@ -1,0 +1,17 @@
+/* Hooks on the functions that hand out the runtime's other functions by name. */
+#include "backends/common/resolvers.h"
+#include "backends/hip/hooks.h"
+
+#define RESOLVER_HOOK(name, ...)                                               \
+    HIP_HOOK(name, (const char *, symbol), (void **, function), __VA_ARGS__)   \
+    {                                                                          \
+        hipError_t result = FORWARD(symbol, function, ARGUMENTS(__VA_ARGS__)); \
+        if (result == hipSuccess && function && *function)                     \
+            resolved_function_watch(symbol, function);                         \
+        return result;                                                         \
+    }
+
+RESOLVER_HOOK(hipGetProcAddress, (int, version), (uint64_t, flags), (void *, status))
+RESOLVER_HOOK(hipGetProcAddress_spt, (int, version), (uint64_t, flags), (void *, status))
+RESOLVER_HOOK(hipGetDriverEntryPoint, (unsigned long long, flags), (void *, status))
+RESOLVER_HOOK(hipGetDriverEntryPoint_spt, (unsigned long long, flags), (void *, status))
