@@ -2,10 +2,12 @@
 #include "core/findings/findings.h"
 
 #include "core/base/compiler.h"
+#include "core/base/lock.h"
 #include "core/base/log.h"
 #include "core/base/options.h"
 #include "core/base/table.h"
 #include "core/base/tracking.h"
+#include "core/base/tracking_state.h"
 #include "core/interface/call.h"
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
@@ -16,6 +18,9 @@
 #include "core/stacks/stacks.h"
 
 enum { MOST_PER_SEVERITY = 1 << 16, MOST_ANNOUNCED = 100 };
+
+_Static_assert(sizeof(struct finding_key) == 4 * sizeof(int) + 5 * sizeof(void *),
+               "a key has no padding");
 
 static PER_PROCESS struct table findings, provisional;
 static PER_PROCESS bool is_provisional;
@@ -32,22 +37,17 @@ void finding_set_reason(struct finding *finding, enum finding_reason reason)
         finding->key.severity == SEVERITY_SUSPECT ? PROOF_GIVEN | PROOF_VOID_IN_VENDOR_CALL : 0;
 }
 
-void finding_set_block(struct finding *finding, const struct block *block)
-{
-    if (!block)
-        return;
-    finding->key.site = block->site;
-    finding->key.label = block->label;
-    finding->bytes = block->range.size;
-    finding->block = *block;
-}
-
 struct finding finding_in_work(const struct work *work, enum finding_reason reason,
                                const struct block *block)
 {
     struct finding finding = {.key = {.api = work->api, .at = work->stack, .kernel = work->kernel}};
     finding_set_reason(&finding, reason);
-    finding_set_block(&finding, block);
+    if (block) {
+        finding.key.site = block->site;
+        finding.key.label = block->label;
+        finding.bytes = block->range.size;
+        finding.block = *block;
+    }
     return finding;
 }
 
@@ -56,7 +56,7 @@ struct finding finding_in_call(const struct call *call, enum finding_reason reas
 {
     struct finding finding = finding_in_work(&(struct work){call->stack, call->api}, reason, block);
     finding.muted = call->muted;
-    finding.is_now = true;
+    finding.is_in_open_call = true;
     return finding;
 }
 
@@ -68,17 +68,20 @@ struct finding finding_of_leftover(const struct block *block, enum finding_reaso
 
 void finding_add_detail(struct finding *finding, struct detail detail)
 {
-    struct detail *place = finding->details;
-    while (place->name && place < finding->details + MOST_DETAILS - 1)
-        place++;
-    *place = detail;
+    assert(finding->detail_count < MOST_DETAILS);
+    if (finding->detail_count < MOST_DETAILS)
+        finding->details[finding->detail_count++] = detail;
+}
+
+static bool is_leftover(const struct finding_key *key)
+{
+    return finding_kind_class(key->kind) == CLASS_LEFTOVER;
 }
 
 /* Leaks wait for the report, because only the command knows whether a framework owns them. */
 static void announce(const struct finding_key *key)
 {
-    if (key->severity != SEVERITY_ERROR || finding_kind_class(key->kind) == CLASS_LEFTOVER ||
-        key->is_expected)
+    if (key->severity != SEVERITY_ERROR || is_leftover(key) || key->is_expected)
         return;
     tracking.must_halt = options.halt_on_error;
     if (++announced <= MOST_ANNOUNCED)
@@ -89,8 +92,9 @@ static void announce(const struct finding_key *key)
 }
 
 /*
- * Without its site, the command cannot tell whether a finding is suppressed or a known owner's. So
- * it accuses nobody, and if it might have failed the verdict, the report is incomplete.
+ * The key under which a finding is counted once the limits on sites are reached. Without the site,
+ * the command cannot tell whether the finding is suppressed, or belongs to a known owner. So it
+ * becomes a note, and if it might have failed the verdict, the report is marked incomplete.
  */
 static struct finding_key without_site(const struct finding_key *key)
 {
@@ -103,50 +107,66 @@ static struct finding_key without_site(const struct finding_key *key)
         tracking_gap(text);
     else
         tracking_notice(text);
-    return (struct finding_key){
-        .kind = finding_kind_class(key->kind) == CLASS_LEFTOVER ? FINDING_HELD_AT_EXIT : key->kind,
-        .severity = SEVERITY_NOTE,
-        .reason = REASON_COUNT};
+    return (struct finding_key){.kind = is_leftover(key) ? FINDING_HELD_AT_EXIT : key->kind,
+                                .severity = SEVERITY_NOTE,
+                                .reason = REASON_COUNT};
+}
+
+static bool is_past_limits(const struct table *table, const struct finding_key *key)
+{
+    bool needs_stack = is_leftover(key) || options.suppressions[0];
+    return (!key->at && needs_stack && stacks_have_run_out()) ||
+           (distinct[key->severity] >= MOST_PER_SEVERITY && !table_find(table, key, sizeof *key));
+}
+
+static void add_first(struct finding_row *row, const struct finding *finding,
+                      struct finding_key key)
+{
+    if (!key.api) { /* a row without a site keeps no particulars */
+        row->finding.bytes = finding->bytes;
+        return;
+    }
+    row->finding = *finding;
+    row->finding.key = key;
+    row->finding.scope = finding->is_in_open_call ? scopes_text() : NULL;
+    distinct[key.severity] += !is_provisional;
+    announce(&key);
+}
+
+static void add_another(struct finding_row *row, const struct finding *finding)
+{
+    const struct finding_key *key = &row->finding.key;
+    if (is_leftover(key) || key->severity == SEVERITY_ADVICE)
+        row->finding.bytes += finding->bytes;
+    row->finding.nanoseconds += finding->nanoseconds;
 }
 
 struct finding_row *findings_add(const struct finding *finding)
 {
+    ASSERT_LOCKED();
     /* After a fault every call fails, and the program's reactions to that are not bugs. */
-    if (finding->muted ||
-        (device_faulted && finding_kind_class(finding->key.kind) != CLASS_LEFTOVER))
+    if (finding->muted || (device_faulted && !is_leftover(&finding->key)))
         return NULL;
-    struct finding_key key = finding->key;
     struct table *table = is_provisional ? &provisional : &findings;
+    struct finding_key key = finding->key;
     key.is_expected = expectations[key.kind] > 0;
-    bool needs_stack = finding_kind_class(key.kind) == CLASS_LEFTOVER || options.suppressions[0];
-    if ((!key.at && needs_stack && stacks_have_run_out()) ||
-        (distinct[key.severity] >= MOST_PER_SEVERITY && !table_find(table, &key, sizeof key)))
+    if (is_past_limits(table, &key))
         key = without_site(&key);
     struct finding_row *row = table_obtain(table, &key, sizeof key, sizeof *row);
     if (!row)
         return NULL;
     tracking.used |= !is_provisional;
-    bool is_first = !row->count;
+    if (row->count)
+        add_another(row, finding);
+    else
+        add_first(row, finding, key);
     row->count += finding->times ? finding->times : 1;
-    if (!is_first) {
-        bool adds_up =
-            finding_kind_class(key.kind) == CLASS_LEFTOVER || key.severity == SEVERITY_ADVICE;
-        row->finding.bytes += adds_up ? finding->bytes : 0;
-        row->finding.nanoseconds += finding->nanoseconds;
-    } else if (key.api) {
-        row->finding = *finding;
-        row->finding.key = key;
-        row->finding.scope = finding->is_now ? scopes_text() : NULL;
-        distinct[key.severity] += !is_provisional;
-        announce(&key);
-    } else {
-        row->finding.bytes = finding->bytes;
-    }
     return row;
 }
 
 bool findings_repeat(struct finding_row *row)
 {
+    ASSERT_LOCKED();
     const struct finding_key *key = &row->finding.key;
     bool is_same = !device_faulted && key->is_expected == (expectations[key->kind] > 0);
     row->count += is_same;
@@ -155,11 +175,13 @@ bool findings_repeat(struct finding_row *row)
 
 void findings_begin_provisional(void)
 {
+    ASSERT_LOCKED();
     is_provisional = true;
 }
 
 void findings_end_provisional(void)
 {
+    ASSERT_LOCKED();
     TABLE_FOR_EACH(struct finding_row, row, &provisional) {
         table_remove(&provisional, row, sizeof *row);
     }
@@ -173,11 +195,13 @@ const struct table *findings_provisional(void)
 
 void findings_begin_expecting(enum finding_kind kind)
 {
+    ASSERT_LOCKED();
     expectations[kind]++;
 }
 
 void findings_end_expecting(const struct call *call, enum finding_kind expected, long found)
 {
+    ASSERT_LOCKED();
     expectations[expected]--;
     if (found)
         return;

@@ -1,4 +1,9 @@
-/* What the checks found, as facts. The command puts them into words. */
+/*
+ * What the checks found, as facts. The command puts them into words.
+ *
+ * A check builds a finding with one of the finding_* functions, which need no lock, adds details,
+ * and passes it to findings_add. All findings_* functions need the lock.
+ */
 #pragma once
 
 #include "core/base/compiler.h"
@@ -10,7 +15,8 @@
 #include "core/model/sites.h"
 #include "core/stacks/stacks.h"
 
-/* A named number, address or word. Texts must outlive the process. */
+/* A named number, address or text, for the wording to use. Texts must last as long as the process.
+ */
 struct detail {
     const char *name, *text;
     uint64_t number;
@@ -21,34 +27,40 @@ struct detail {
 #define DETAIL_ADDRESS(key, value) \
     ((struct detail){.name = (key), .number = (value), .is_address = true})
 
-enum { MOST_DETAILS = 8, MOST_CANDIDATES = 6 };
+enum { MOST_DETAILS = 8, MOST_RIVALS = 6 };
 
-/* Occurrences with the same key are one finding, which keeps the particulars of the first. */
+/* Occurrences with the same key are one finding. It is hashed as bytes, so it has no padding. */
+struct finding_key {
+    enum finding_reason reason; /* REASON_COUNT past the limit of sites */
+    enum finding_kind kind;     /* this and the severity follow from the reason */
+    enum severity severity;
+    unsigned is_expected; /* the program has announced it through spacesan.h */
+    const char *api;
+    const struct stack *at;
+    const struct site *site; /* where the block or resource came from */
+    const char *label;
+    const char *kernel;
+};
+
+/* Of several occurrences, the first supplies all but the sums. */
 struct finding {
-    struct finding_key {
-        enum finding_reason reason; /* REASON_COUNT past the limit of sites */
-        enum finding_kind kind;     /* this and the severity follow from the reason */
-        enum severity severity;
-        unsigned is_expected; /* wide, because the key is hashed and must have no padding */
-        const char *api;
-        const struct stack *at;
-        const struct site *site; /* where the block or resource came from */
-        const char *label;
-        const char *kernel;
-    } key;
+    struct finding_key key;
     uint64_t bytes;
-    uint64_t times, nanoseconds; /* of advice: for how many occurrences, and what they took */
-    bool is_now;                 /* it is made in its call, so the open ranges are its own */
-    const char *scope;
-    bool muted;
-    unsigned proof;
-    struct work earlier;                     /* the other party to a race */
-    struct work candidates[MOST_CANDIDATES]; /* launches that may be guilty instead */
-    struct block block;                      /* a copy; it has no site if no block is involved */
+    struct block block; /* a copy, whose site is NULL if no block is involved */
     struct detail details[MOST_DETAILS];
-    uintptr_t global; /* the variable that holds it */
+    unsigned detail_count;
+    bool muted;           /* findings_add drops it; see struct call */
+    bool is_in_open_call; /* so the thread's open NVTX ranges and Kokkos regions are its own */
+    const char *scope;    /* their names, set by findings_add */
+
+    /* The rest serves only some kinds. */
+    unsigned proof;              /* a suspect's: bits of enum proof */
+    uint64_t times, nanoseconds; /* advice's: how many occurrences it stands for, and their cost */
+    struct work earlier;         /* the other party to a race or a round trip */
+    struct work rivals[MOST_RIVALS]; /* launches that may be guilty instead */
+    uintptr_t global;                /* the variable that holds a block at exit */
     unsigned long global_modules_version;
-    struct holder holders[MOST_HOLDERS];
+    struct holder holders[MOST_HOLDERS]; /* the sites that held most when memory ran out */
 };
 
 struct finding_row {
@@ -57,31 +69,30 @@ struct finding_row {
     uint64_t count;
 };
 
-/* An error in this call, about a block or NULL. stack_of must have been called. */
+/* A finding at this call, about a block or NULL. stack_of must have been called. */
 COLD struct finding finding_in_call(const struct call *call, enum finding_reason reason,
                                     const struct block *block);
-
-/* The same for earlier work. */
+/* The same, at an earlier launch or copy. */
 COLD struct finding finding_in_work(const struct work *work, enum finding_reason reason,
                                     const struct block *block);
-/* A leak of the block, at the place where it was made. */
+/* The same, at the call that allocated the block. */
 struct finding finding_of_leftover(const struct block *block, enum finding_reason reason);
+/* Also sets the kind, the severity and the proof that go with the reason. */
 void finding_set_reason(struct finding *finding, enum finding_reason reason);
-void finding_set_block(struct finding *finding, const struct block *block);
-
 void finding_add_detail(struct finding *finding, struct detail detail);
 
-/* These need the lock. */
-/* Returns the row that counts it, if there is one. */
+/* Returns the row that counts the finding, or NULL if it was dropped. */
 COLD struct finding_row *findings_add(const struct finding *finding);
-/* A cheap way to add the same again. False if it would now go into another row, or none. */
+/* Counts the row's finding once more. False if it would now go into another row, or none. */
 bool findings_repeat(struct finding_row *row);
 const struct table *findings_table(void);
+
 /* What is added between these two is for one report in mid-run, and is then forgotten. */
 void findings_begin_provisional(void);
 void findings_end_provisional(void);
 const struct table *findings_provisional(void);
-/* Findings of the kind are expected while more have begun than ended. */
+
+/* Findings of the kind are expected while more expectations have begun than ended. */
 void findings_begin_expecting(enum finding_kind kind);
-/* It is an error if none were found meanwhile. -1 says that they could not be counted. */
+/* Reports an error if `found` is 0. It is -1 if they could not be counted. */
 void findings_end_expecting(const struct call *call, enum finding_kind expected, long found);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "core/interface/counters.h"
 #include "core/interface/operations.h"
 #include "core/model/candidates.h"
 
@@ -50,14 +51,14 @@ struct activity {
     struct unused_notes unused;
     struct race_notes races;
     struct staging_notes staging;
-    uint64_t written_at; /* of the last copy or memset into the block */
+    moment_t written_at; /* of the last copy or memset into the block */
     uint64_t write_count;
 };
 
 /* NULL when memory ran out. See also activity_of. */
 struct activity *activity_new(void);
 void activity_free(struct activity *activity);
-void activity_note_write(struct activity *activity, uint64_t moment);
+void activity_note_write(struct activity *activity, moment_t moment);
 /* Whether the host has proof that all recent launches with the block are over. */
 bool activity_launches_are_finished(const struct activity *activity);
 /* Says whether the launch's site is new to the block. */

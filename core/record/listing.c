@@ -1,4 +1,4 @@
-/* Prints records and the configuration to the log. */
+/* Prints the live blocks and the configuration to the log. */
 #include "core/record/listing.h"
 
 #include "core/base/lock.h"
@@ -11,37 +11,36 @@
 
 #include <sys/utsname.h>
 
-static void list(const struct block *record, bool in_detail)
+static void list(const struct block *block, bool in_detail)
 {
     char text[256];
     struct writer out = writer_open(text, sizeof text, WRITER_NO_FILE);
-    if (block_place(record).device != NO_DEVICE)
-        writer_format(&out, " on GPU %d", block_place(record).device);
+    if (block_place(block).device != NO_DEVICE)
+        writer_format(&out, " on GPU %d", block_place(block).device);
     if (in_detail)
         writer_format(&out, ", made by %s on thread %d at %lu ms, stream 0x%lx",
-                      record->site->key.api, record->thread, record->milliseconds, record->stream);
-    log_line("  0x%lx + %lu \"%s\"%s", record->range.start, record->range.size,
-             record->label ? record->label : "", text);
+                      block->site->key.api, block->thread, block->milliseconds, block->stream);
+    log_line("  0x%lx + %lu \"%s\"%s", block->range.start, block->range.size,
+             block->label ? block->label : "", text);
 }
 
 void listing_of_records(enum space space, bool in_detail)
 {
     log_line("live records of %s memory:", space_name(space));
-    core_lock();
+    SCOPED_LOCK;
     BLOCKS_FOR_EACH(block) {
         if (block_place(block).space == space)
             list(block, in_detail);
     }
-    SUBALLOCATIONS_FOR_EACH(part)
-    {
-        if (block_place(part).space == space)
-            list(part, in_detail);
+    SUBALLOCATIONS_FOR_EACH(suballocation) {
+        if (block_place(suballocation).space == space)
+            list(suballocation, in_detail);
     }
-    core_unlock();
 }
 
 void listing_of_configuration(const struct allocator *allocator)
 {
+    ASSERT_UNLOCKED();
     struct utsname machine;
     log_line("spacesan " VERSION " on %s, mode=%s, rules=%s",
              uname(&machine) == 0 ? machine.machine : "?",

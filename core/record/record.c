@@ -1,21 +1,29 @@
-/* The layout of the run record. */
+/*
+ * Lays out the run record. Code addresses are written as a module's index and an offset, and the
+ * modules come last, so that only those that were mentioned are listed.
+ */
 #include "core/record/record.h"
 
 #include "core/base/json_writer.h"
 #include "core/base/launcher.h"
+#include "core/base/lock.h"
 #include "core/base/log.h"
 #include "core/base/options.h"
 #include "core/base/paths.h"
 #include "core/base/table.h"
 #include "core/base/tracking.h"
+#include "core/base/tracking_state.h"
 #include "core/base/writer.h"
 #include "core/findings/findings.h"
 #include "core/host/address_space.h"
+#include "core/host/module.h"
 #include "core/host/module_files.h"
 #include "core/host/modules.h"
 #include "core/interface/allocation_kinds.h"
+#include "core/interface/call.h"
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
+#include "core/interface/process.h"
 #include "core/interface/record_format.h"
 #include "core/interface/spaces.h"
 #include "core/model/blocks.h"
@@ -114,27 +122,28 @@ static void emit_subject(struct emitter *out, const struct site *site, const str
     emit_close(out, '}');
 }
 
-static void emit_details(struct emitter *out, const struct detail *details)
+static void emit_details(struct emitter *out, const struct finding *finding)
 {
     emit_open(out, "details", '{');
-    for (const struct detail *detail = details; detail < details + MOST_DETAILS; detail++) {
+    for (unsigned i = 0; i < finding->detail_count; i++) {
+        const struct detail *detail = &finding->details[i];
         if (detail->text)
             emit_string(out, detail->name, detail->text);
         else if (detail->is_address)
             emit_address(out, detail->name, detail->number);
-        else if (detail->name)
+        else
             emit_number(out, detail->name, detail->number);
     }
     emit_close(out, '}');
 }
 
-static void emit_candidates(struct emitter *out, const struct work *candidates)
+static void emit_rivals(struct emitter *out, const struct work *rivals)
 {
     emit_open(out, "candidates", '[');
-    for (int i = 0; i < MOST_CANDIDATES && candidates[i].api; i++) {
+    for (int i = 0; i < MOST_RIVALS && rivals[i].api; i++) {
         emit_open(out, NULL, '{');
-        emit_string(out, "kernel", candidates[i].kernel);
-        emit_stack(out, "stack", candidates[i].stack, candidates[i].api);
+        emit_string(out, "kernel", rivals[i].kernel);
+        emit_stack(out, "stack", rivals[i].stack, rivals[i].api);
         emit_close(out, '}');
     }
     emit_close(out, ']');
@@ -161,11 +170,11 @@ static void emit_finding(struct emitter *out, const struct finding_row *row)
         emit_boolean(out, "expected", true);
     if (finding->proof)
         emit_number(out, "proof", finding->proof);
-    if (finding->candidates[0].api)
-        emit_candidates(out, finding->candidates);
+    if (finding->rivals[0].api)
+        emit_rivals(out, finding->rivals);
     if (key->site)
         emit_subject(out, key->site, &finding->block);
-    emit_details(out, finding->details);
+    emit_details(out, finding);
     if (finding->global)
         emit_code_address(out, "global", finding->global, finding->global_modules_version);
     const struct site *site = finding->block.site;
@@ -305,7 +314,8 @@ static void emit_traffic(struct emitter *out)
     emit_close(out, ']');
 }
 
-/* A file that is gone travels in the record. One that may go before the run ends is copied. */
+/* A deleted file is embedded in the record. One that may be deleted before the run ends is copied.
+ */
 static void emit_file(struct emitter *out, const struct module *module, const char *folder)
 {
     struct span image = module_files_lost_image(module);
@@ -318,6 +328,7 @@ static void emit_file(struct emitter *out, const struct module *module, const ch
         emit_hex(out, "image_hex", (const void *)image.start, image.end - image.start);
 }
 
+/* The optional checks that were on, so that two reports can be compared fairly. */
 static void emit_checks(struct emitter *out)
 {
     emit_open(out, "checks", '[');
@@ -366,6 +377,7 @@ static void emit_outputs(struct emitter *out)
 
 bool record_write(int file, const struct record_context *context)
 {
+    ASSERT_LOCKED();
     static char buffer[1 << 16];
     struct emitter out = {.writer = writer_open(buffer, sizeof buffer, file)};
     emit_open(&out, NULL, '{');

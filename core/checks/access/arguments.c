@@ -1,265 +1,329 @@
-/* Only a whole argument can be reported on sight. The rest waits for a fault to single it out. */
+/*
+ * Checks the addresses in a launch's arguments, before the kernel runs.
+ *
+ * A pointer candidate is a value in the arguments that looks like an address. It may be a number
+ * after all, or a pointer that the kernel never follows, so all that is found here is a suspect:
+ * the command reports it only if one of its proofs holds (see enum proof). Structs often carry
+ * stale pointers harmlessly. So in general only whole arguments are judged, and the rest is left
+ * to faults.c, in case the kernel faults. There are three cases:
+ *
+ *  1. The candidate lies in a live block. That is wrong only if the launch's GPU cannot reach it.
+ *  2. It lies in a block in quarantine. Nothing else can own that address: it is a use after free.
+ *  3. Otherwise it may be freed memory, pageable memory or a number, and only the system and the
+ *     runtime can tell. They cannot be asked under the lock, so the candidate goes into `struct
+ *     unresolved` for arguments_resolve_unlocked. That takes microseconds, so the verdict is cached
+ *     by call stack, kernel and argument, and a loop asks only once.
+ */
 #include "core/checks/access/arguments.h"
 
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/base/memo.h"
-#include "core/base/ranges.h"
 #include "core/findings/findings.h"
 #include "core/host/address_space.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
+#include "core/interface/counters.h"
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
+#include "core/interface/spaces.h"
 #include "core/model/activity.h"
 #include "core/model/blocks.h"
+#include "core/model/candidates.h"
 #include "core/model/devices.h"
 #include "core/model/launch_targets.h"
 #include "core/model/order.h"
 #include "core/model/paddings.h"
-#include "core/model/pointer_scan.h"
 #include "core/model/suballocations.h"
 #include "core/queries/locate.h"
 
 enum verdict { VERDICT_NONE, VERDICT_HARMLESS, VERDICT_FREED, VERDICT_HOST };
 
-/* What was last found out about an argument, since asking the system takes microseconds. */
-static PER_PROCESS struct memo {
+/* The last verdict on one argument of one launch site. */
+static PER_PROCESS struct cached_verdict {
     uint64_t key;
     uintptr_t value;
-    uint64_t serial; /* of the freed block, if there was one */
+    serial_t freed_serial; /* of the freed block at that value, or 0 */
     enum verdict verdict;
-    struct finding_row *row; /* where the verdict was counted, */
-    uint64_t changes;        /* when the records had had this many */
-} memos[4096];
-enum { SLOTS_TRIED = 8 };
+    struct finding_row *row; /* that counted the verdict, or NULL if it led to no finding */
+    uint64_t row_version;    /* the row is right only while model_version() returns this */
+} cache[4096];
 
-static struct memo *memo_for(const struct work *launch, struct pointer_candidate word)
+static uint64_t model_version(void)
 {
-    uint64_t key =
-        memo_mix(memo_mix((uintptr_t)launch->kernel, word.argument), (uintptr_t)launch->stack);
-    /* Two arguments that took turns in one slot would both be examined at every launch. */
-    size_t first = (key >> 32) % (LENGTH(memos) - SLOTS_TRIED);
-    struct memo *memo = &memos[first];
-    while (memo->key && memo->key != key && memo < &memos[first + SLOTS_TRIED - 1])
-        memo++;
-    if (memo->key != key)
-        *memo = (struct memo){key};
-    return memo;
+    return blocks_version() + suballocations_version();
 }
 
-void arguments_describe(struct finding *finding, struct pointer_candidate word,
+/* Probes a few slots, or else two arguments that collide would evict each other at every launch. */
+static struct cached_verdict *cache_slot(const struct work *launch,
+                                         struct pointer_candidate candidate)
+{
+    enum { PROBES = 8 };
+    uint64_t key =
+        memo_mix(memo_mix((uintptr_t)launch->kernel, candidate.argument), (uintptr_t)launch->stack);
+    size_t first = (key >> 32) % (LENGTH(cache) - PROBES);
+    struct cached_verdict *slot = &cache[first];
+    while (slot->key && slot->key != key && slot < &cache[first + PROBES - 1])
+        slot++;
+    if (slot->key != key)
+        *slot = (struct cached_verdict){.key = key};
+    return slot;
+}
+
+void arguments_describe(struct finding *finding, struct pointer_candidate candidate,
                         const struct block *block)
 {
-    static const char *const offset_names[] = {NULL, "member_offset", "functor_offset",
-                                               "table_offset"};
-    if (word.origin != ORIGIN_STAGED)
-        finding_add_detail(finding, DETAIL_NUMBER("argument", word.argument));
-    if (word.origin != ORIGIN_ARGUMENT)
-        finding_add_detail(finding, DETAIL_NUMBER(offset_names[word.origin], word.offset));
-    finding_add_detail(finding, DETAIL_ADDRESS("address", word.value));
+    static const char *const offset_names[] = {[ORIGIN_MEMBER] = "member_offset",
+                                               [ORIGIN_STAGED] = "functor_offset",
+                                               [ORIGIN_TABLE] = "table_offset"};
+    if (candidate.origin != ORIGIN_STAGED)
+        finding_add_detail(finding, DETAIL_NUMBER("argument", candidate.argument));
+    if (candidate.origin != ORIGIN_ARGUMENT)
+        finding_add_detail(finding,
+                           DETAIL_NUMBER(offset_names[candidate.origin], candidate.offset));
+    finding_add_detail(finding, DETAIL_ADDRESS("address", candidate.value));
     if (block)
-        finding_add_detail(finding, DETAIL_NUMBER("offset", word.value - block->range.start));
+        finding_add_detail(finding, DETAIL_NUMBER("offset", candidate.value - block->range.start));
 }
 
 bool arguments_is_end_of_block(uintptr_t value)
 {
+    ASSERT_LOCKED();
     return cached_block_at(value - 1);
 }
 
-COLD static struct finding_row *suspect(const struct call *call, const struct work *launch,
-                                        enum finding_reason reason, struct pointer_candidate word,
-                                        const struct block *block, unsigned proof)
+bool arguments_is_whole(struct pointer_candidate candidate, const struct block *block)
+{
+    if (candidate.origin != ORIGIN_ARGUMENT)
+        return false;
+    /* The end of a range comes after its start, so it is never the first argument. */
+    return candidate.argument == 0 || candidate.value != block->range.start ||
+           !arguments_is_end_of_block(candidate.value);
+}
+
+COLD static struct finding_row *report(const struct call *call, const struct work *launch,
+                                       enum finding_reason reason,
+                                       struct pointer_candidate candidate,
+                                       const struct block *block, unsigned proof)
 {
     struct finding finding = finding_in_work(launch, reason, block);
     finding.proof = proof;
     finding.muted = call->muted;
-    finding.is_now = true;
-    if (call->pointers && word.kind == PARAMETER_HOST_POINTER && call->pointers[word.argument])
-        finding.key.label = call->pointers[word.argument];
-    arguments_describe(&finding, word, block);
+    finding.is_in_open_call = true;
+    if (call->pointers && candidate.kind == PARAMETER_HOST_POINTER &&
+        call->pointers[candidate.argument])
+        finding.key.label = call->pointers[candidate.argument];
+    arguments_describe(&finding, candidate, block);
     if (reason == REASON_WRONG_DEVICE_ARGUMENT)
         finding_add_detail(&finding, DETAIL_NUMBER("running_on", order_device(launch->moment)));
     return findings_add(&finding);
 }
 
-static unsigned pointer_proof(struct pointer_candidate word)
+/* What would prove that the candidate is a pointer. 0 if nothing can. */
+static unsigned pointer_proof(struct pointer_candidate candidate)
 {
-    if (word.origin != ORIGIN_ARGUMENT)
+    if (candidate.origin != ORIGIN_ARGUMENT)
         return 0;
-    return word.kind == PARAMETER_POINTER || word.kind == PARAMETER_HOST_POINTER
-               ? PROOF_GIVEN
-               : PROOF_POINTER_IN_SIGNATURE;
+    bool is_known = candidate.kind == PARAMETER_POINTER || candidate.kind == PARAMETER_HOST_POINTER;
+    return is_known ? PROOF_GIVEN : PROOF_POINTER_IN_SIGNATURE;
 }
 
-static struct finding_row *apply(const struct call *call, const struct work *launch,
-                                 struct pointer_candidate word, enum verdict verdict)
+/* An opaque argument has no signature to consult, but a number hardly lies in a freed block. */
+static unsigned freed_pointer_proof(struct pointer_candidate candidate)
 {
-    const struct block *freed = blocks_freed_at(word.value);
-    unsigned proof = pointer_proof(word);
+    bool is_opaque = candidate.origin == ORIGIN_ARGUMENT && candidate.kind == PARAMETER_OPAQUE;
+    return pointer_proof(candidate) | (is_opaque ? PROOF_GIVEN : 0);
+}
+
+/* Returns the row of the finding, if the verdict leads to one. */
+static struct finding_row *report_verdict(const struct call *call, const struct work *launch,
+                                          struct pointer_candidate candidate, enum verdict verdict)
+{
+    const struct block *freed = blocks_freed_at(candidate.value);
     if (verdict == VERDICT_FREED && freed) {
-        proof |= word.origin == ORIGIN_ARGUMENT && word.kind == PARAMETER_OPAQUE ? PROOF_GIVEN : 0;
-        proof |= word.value == freed->range.start && padding_at(word.value) ? PROOF_VENDOR_CALL : 0;
-        return suspect(call, launch, REASON_USE_AFTER_FREE_ARGUMENT, word, freed, proof);
+        /* A vendor's library wraps the program's pointers in structs, which have no signature. */
+        bool starts_quarantined_block =
+            candidate.value == freed->range.start && padding_at(candidate.value);
+        return report(call, launch, REASON_USE_AFTER_FREE_ARGUMENT, candidate, freed,
+                      freed_pointer_proof(candidate) |
+                          (starts_quarantined_block ? PROOF_VENDOR_CALL : 0));
     }
+    unsigned proof = pointer_proof(candidate);
     if (verdict != VERDICT_HOST || !proof || device_reads_pageable(order_device(launch->moment)))
         return NULL;
-    return suspect(call, launch, REASON_DEVICE_ACCESSED_HOST_ARGUMENT, word,
-                   suballocation_live_at(word.value), proof | PROOF_VOID_IN_VENDOR_CALL);
+    return report(call, launch, REASON_DEVICE_ACCESSED_HOST_ARGUMENT, candidate,
+                  suballocation_live_at(candidate.value), proof | PROOF_VOID_IN_VENDOR_CALL);
 }
 
-static void apply_memo(const struct call *call, const struct work *launch,
-                       struct pointer_candidate word, struct memo *memo)
+static void report_cached(const struct call *call, const struct work *launch,
+                          struct pointer_candidate candidate, struct cached_verdict *cached)
 {
-    memo->value = word.value;
-    memo->row = apply(call, launch, word, memo->verdict);
-    memo->changes = blocks_version() + suballocations_version();
+    cached->value = candidate.value;
+    cached->row = report_verdict(call, launch, candidate, cached->verdict);
+    cached->row_version = model_version();
 }
 
-/* cuBLAS hands the same host addresses to its kernels all the time. */
-static bool repeats_finding(const struct call *call, const struct work *launch,
-                            struct pointer_candidate word)
+/*
+ * Counts the site's last finding once more, if nothing has changed since. cuBLAS passes the same
+ * host addresses to its kernels all the time, and building the finding anew would slow each launch.
+ */
+static bool repeat_last_finding(const struct call *call, const struct work *launch,
+                                struct pointer_candidate candidate)
 {
-    const struct memo *memo = memo_for(launch, word);
-    return memo->row && memo->value == word.value &&
-           memo->changes == blocks_version() + suballocations_version() && !call->muted &&
-           findings_repeat(memo->row);
+    const struct cached_verdict *cached = cache_slot(launch, candidate);
+    return cached->row && cached->value == candidate.value &&
+           cached->row_version == model_version() && !call->muted && findings_repeat(cached->row);
 }
 
-bool arguments_is_whole(struct pointer_candidate word, const struct block *block)
+static void check_in_live_block(const struct call *call, const struct work *launch,
+                                struct pointer_candidate candidate, const struct block *block)
 {
-    if (word.origin != ORIGIN_ARGUMENT)
-        return false;
-    return word.argument == 0 || word.value != block->range.start ||
-           !arguments_is_end_of_block(word.value);
-}
-
-static void scan_live(const struct call *call, const struct work *launch,
-                      struct pointer_candidate word, const struct block *block)
-{
-    if (word.origin == ORIGIN_ARGUMENT &&
+    if (candidate.origin == ORIGIN_ARGUMENT &&
         !device_reaches(call->backend, order_device(launch->moment), block) &&
-        arguments_is_whole(word, block))
-        suspect(call, launch, REASON_WRONG_DEVICE_ARGUMENT, word, block,
-                pointer_proof(word) | PROOF_VOID_IN_VENDOR_CALL);
+        arguments_is_whole(candidate, block))
+        report(call, launch, REASON_WRONG_DEVICE_ARGUMENT, candidate, block,
+               pointer_proof(candidate) | PROOF_VOID_IN_VENDOR_CALL);
 }
 
-/* An array that is indexed from 1, or from more, is passed as an address in front of it. */
+/* An array that is indexed from 1, or from more, is passed as an address in front of its block. */
 static bool may_be_shifted(uintptr_t value, const struct block *freed)
 {
     enum { ONE_ELEMENT = 16, ONE_ROW = 1 << 16 };
     const struct block *next = blocks_live_from(value);
-    if (!next || block_kind(next) == BLOCK_REGISTERED || next->site->backend->runtime.may_use_heap)
+    if (!next || allocation_kind_has(block_kind(next), TRAIT_BORROWED) ||
+        next->site->backend->runtime.may_use_heap)
         return false;
-    return freed ? value != freed->range.start && next->range.start - value <= ONE_ELEMENT
-                 : next->range.start - value <= ONE_ROW;
+    size_t distance = next->range.start - value;
+    return freed ? value != freed->range.start && distance <= ONE_ELEMENT : distance <= ONE_ROW;
 }
 
-/* The main heap is mapped throughout, and a runtime owns none of it until it has a block there. */
-static bool verdict_holds(const struct memo *memo, uintptr_t value, const struct block *freed)
+/*
+ * A verdict holds for the value that it was reached on. VERDICT_HOST also holds for all of the main
+ * heap, which is mapped throughout, unless a runtime has ever had a block there.
+ */
+static bool verdict_holds(const struct cached_verdict *cached, uintptr_t value,
+                          const struct block *freed)
 {
+    if (cached->verdict == VERDICT_NONE || cached->freed_serial != (freed ? freed->serial : 0))
+        return false;
     bool heap_had_blocks = blocks_lowest_address() && blocks_lowest_address() < (uintptr_t)__curbrk;
-    if (!memo->verdict || memo->serial != (freed ? freed->serial : 0))
-        return false;
-    return memo->value == value ||
-           (memo->verdict == VERDICT_HOST && host_is_in_main_heap(value) && !heap_had_blocks);
+    return cached->value == value ||
+           (cached->verdict == VERDICT_HOST && host_is_in_main_heap(value) && !heap_had_blocks);
 }
 
-NOINLINE static void scan_other(struct call *call, const struct work *launch,
-                                struct pointer_candidate word, struct unresolved *unresolved)
+NOINLINE static void check_outside_live_blocks(struct call *call, const struct work *launch,
+                                               struct pointer_candidate candidate,
+                                               struct unresolved *unresolved)
 {
-    bool is_near = blocks_bounds_include(word.value);
-    struct block *freed = is_near ? blocks_freed_at(word.value) : NULL;
+    bool is_among_blocks = blocks_bounds_include(candidate.value);
+    struct block *freed = is_among_blocks ? blocks_freed_at(candidate.value) : NULL;
     /* A graph's own allocations are freed by the replay that uses them. */
     if ((freed && freed->freed_stack == launch->stack) ||
-        (is_near && arguments_is_end_of_block(word.value)))
+        (is_among_blocks && arguments_is_end_of_block(candidate.value)))
         return;
-    bool is_quarantined = freed && padding_at(word.value);
-    if (is_quarantined && activity_of(freed))
-        activity_note_launch(freed->activity, launch, false);
-    if (is_quarantined && word.origin <= ORIGIN_MEMBER &&
-        (word.origin == ORIGIN_ARGUMENT || word.value == freed->range.start)) {
-        apply(call, launch, word, VERDICT_FREED);
-        return;
+
+    bool is_argument = candidate.origin == ORIGIN_ARGUMENT;
+    if (freed && padding_at(candidate.value)) { /* in quarantine */
+        if (activity_of(freed)) /* so that red_zones.c can blame the launch for a later write */
+            activity_note_launch(freed->activity, launch, false);
+        if (is_argument ||
+            (candidate.origin == ORIGIN_MEMBER && candidate.value == freed->range.start)) {
+            report_verdict(call, launch, candidate, VERDICT_FREED);
+            return;
+        }
     }
-    if (word.origin != ORIGIN_ARGUMENT || (word.kind == PARAMETER_OPAQUE && !freed) ||
-        may_be_shifted(word.value, freed))
+    if (!is_argument || (candidate.kind == PARAMETER_OPAQUE && !freed) ||
+        may_be_shifted(candidate.value, freed))
         return;
-    struct memo *memo = memo_for(launch, word);
-    if (verdict_holds(memo, word.value, freed))
-        apply_memo(call, launch, word, memo);
+    struct cached_verdict *cached = cache_slot(launch, candidate);
+    if (verdict_holds(cached, candidate.value, freed))
+        report_cached(call, launch, candidate, cached);
     else if (unresolved->count < MOST_UNRESOLVED)
-        unresolved->words[unresolved->count++] = word;
+        unresolved->items[unresolved->count++] = candidate;
 }
 
-NOINLINE static void scan_suballocation(const struct call *call, const struct work *launch,
-                                        struct pointer_candidate word)
+NOINLINE static void check_in_suballocations(const struct call *call, const struct work *launch,
+                                             struct pointer_candidate candidate)
 {
-    struct block *part = suballocation_live_at(word.value);
-    const struct block *stale = part ? NULL : suballocation_stale_at(word.value);
-    if (part && part->has_zone && activity_of(part))
-        activity_note_launch(part->activity, launch, false);
-    if (stale && word.origin == ORIGIN_ARGUMENT &&
-        !(word.argument && suballocation_live_at(word.value - 1)))
-        suspect(call, launch, REASON_USE_AFTER_FREE_ARGUMENT, word, stale,
-                word.kind == PARAMETER_OPAQUE ? PROOF_GIVEN : pointer_proof(word));
+    struct block *live = suballocation_live_at(candidate.value);
+    if (live) {
+        if (live->has_zone && activity_of(live))
+            activity_note_launch(live->activity, launch, false);
+        return;
+    }
+    const struct block *stale = suballocation_stale_at(candidate.value);
+    if (!stale || candidate.origin != ORIGIN_ARGUMENT)
+        return;
+    bool may_end_range = candidate.argument != 0 && suballocation_live_at(candidate.value - 1);
+    if (!may_end_range)
+        report(call, launch, REASON_USE_AFTER_FREE_ARGUMENT, candidate, stale,
+               candidate.kind == PARAMETER_OPAQUE ? PROOF_GIVEN : pointer_proof(candidate));
 }
 
 void arguments_check(struct call *call, const struct work *launch,
-                     const struct pointer_candidates *words, const struct launch_targets *targets,
-                     struct unresolved *unresolved)
+                     const struct pointer_candidates *candidates,
+                     const struct launch_targets *targets, struct unresolved *unresolved)
 {
-    for (uint32_t i = 0; suballocations_ever_made() && i < words->count; i++)
-        scan_suballocation(call, launch, words->items[i]);
-    for (const struct launch_target *each = targets->items; each < targets->items + targets->count;
-         each++) {
-        if (each->block)
-            scan_live(call, launch, each->word, each->block);
-        else if (each->word.origin != ORIGIN_ARGUMENT || !repeats_finding(call, launch, each->word))
-            scan_other(call, launch, each->word, unresolved);
+    ASSERT_LOCKED();
+    for (uint32_t i = 0; suballocations_ever_made() && i < candidates->count; i++)
+        check_in_suballocations(call, launch, candidates->items[i]);
+    for (uint32_t i = 0; i < targets->count; i++) {
+        const struct launch_target *target = &targets->items[i];
+        if (target->block)
+            check_in_live_block(call, launch, target->word, target->block);
+        else if (target->word.origin != ORIGIN_ARGUMENT ||
+                 !repeat_last_finding(call, launch, target->word))
+            check_outside_live_blocks(call, launch, target->word, unresolved);
     }
 }
 
 /* An address that was freed may since have become host memory, or the runtime's again. */
-static enum verdict examine(struct call *call, struct pointer_candidate word,
-                            const struct block *freed)
+static enum verdict ask_system_and_runtime(struct call *call, struct pointer_candidate candidate,
+                                           const struct block *freed)
 {
     char byte = 0;
-    bool is_readable = host_read(&byte, word.value, 1);
-    if (word.kind == PARAMETER_HOST_POINTER)
+    bool is_readable = host_read(&byte, candidate.value, 1);
+    if (candidate.kind == PARAMETER_HOST_POINTER)
         return is_readable && !freed ? VERDICT_HOST : VERDICT_HARMLESS;
-    /* A size or a seed mostly ends here, without a question to the runtime. */
+    /* A size or a seed is mostly unreadable, which spares the question to the runtime. */
     if ((!is_readable && !freed) ||
-        blocks_locate(call, word.value, &(struct location){0}) != RUNTIME_DISOWNS_IT)
+        blocks_locate(call, candidate.value, &(struct location){0}) != RUNTIME_DISOWNS_IT)
         return VERDICT_HARMLESS;
-    /* A CPU device's memory is ordinary, freed or not. */
-    if (freed && block_kind(freed) != BLOCK_REGISTERED &&
-        (call->backend->runtime.may_use_heap || !host_is_ordinary_memory(word.value)))
+    /* The memory of a CPU that serves as the device looks ordinary, whether it is freed or not. */
+    if (freed && !allocation_kind_has(block_kind(freed), TRAIT_BORROWED) &&
+        (call->backend->runtime.may_use_heap || !host_is_ordinary_memory(candidate.value)))
         return VERDICT_FREED;
     return is_readable ? VERDICT_HOST : VERDICT_HARMLESS;
+}
+
+static void resolve(struct call *call, const struct work *launch,
+                    struct pointer_candidate candidate)
+{
+    struct block freed = {0}; /* a copy, since the history may drop the block meanwhile */
+    int device = NO_DEVICE;
+    {
+        SCOPED_LOCK;
+        const struct block *found = blocks_freed_at(candidate.value);
+        if (found)
+            freed = *found;
+        device = order_device(launch->moment);
+    }
+    enum verdict verdict = ask_system_and_runtime(call, candidate, freed.site ? &freed : NULL);
+    if (verdict == VERDICT_HOST)
+        device_traits(call, device); /* so that device_reads_pageable knows the answer */
+
+    SCOPED_LOCK;
+    struct cached_verdict *cached = cache_slot(launch, candidate);
+    cached->freed_serial = freed.serial;
+    cached->verdict = verdict;
+    report_cached(call, launch, candidate, cached);
 }
 
 COLD void arguments_resolve_unlocked(struct call *call, const struct work *launch,
                                      const struct unresolved *unresolved)
 {
-    for (size_t i = 0; i < unresolved->count; i++) {
-        struct pointer_candidate word = unresolved->words[i];
-        core_lock();
-        const struct block *found = blocks_freed_at(word.value);
-        struct block freed = found ? *found : (struct block){0};
-        int device = order_device(launch->moment);
-        core_unlock();
-
-        enum verdict verdict = examine(call, word, found ? &freed : NULL);
-        if (verdict == VERDICT_HOST)
-            device_traits(call, device);
-
-        core_lock();
-        struct memo *memo = memo_for(launch, word);
-        memo->serial = freed.serial;
-        memo->verdict = verdict;
-        apply_memo(call, launch, word, memo);
-        core_unlock();
-    }
+    ASSERT_UNLOCKED();
+    for (size_t i = 0; i < unresolved->count; i++)
+        resolve(call, launch, unresolved->items[i]);
 }

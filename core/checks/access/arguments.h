@@ -1,34 +1,35 @@
-/* Checks what a kernel is given: use-after-free, device-accessed-host and wrong-device. */
+/*
+ * Checks a kernel's arguments: use-after-free, device-accessed-host and wrong-device. Needs the
+ * lock, except where a name says otherwise.
+ */
 #pragma once
 
 #include "core/findings/findings.h"
 #include "core/interface/call.h"
 #include "core/interface/operations.h"
 #include "core/model/blocks.h"
+#include "core/model/candidates.h"
 #include "core/model/launch_targets.h"
-#include "core/model/pointer_scan.h"
 
-enum { MOST_UNRESOLVED = MOST_PARAMETERS }; /* only a whole argument can be one */
+enum { MOST_UNRESOLVED = MOST_PARAMETERS }; /* only whole arguments are ever unresolved */
 
-/* Words that the records alone cannot clear. */
+/* Candidates on which only the system and the runtime can give a verdict. */
 struct unresolved {
-    struct pointer_candidate words[MOST_UNRESOLVED];
+    struct pointer_candidate items[MOST_UNRESOLVED];
     size_t count;
 };
 
-/* The targets are those of the words. Adds to `unresolved` what it cannot decide. */
+/* The targets are those of the candidates. What it cannot decide is added to `unresolved`. */
 void arguments_check(struct call *call, const struct work *launch,
-                     const struct pointer_candidates *words, const struct launch_targets *targets,
-                     struct unresolved *unresolved);
-/* Whether the word is a whole argument that stands for this block, and cannot be the end of a range
- * in the block before it. */
-bool arguments_is_whole(struct pointer_candidate word, const struct block *block);
-/* Adds the details that say where in the arguments the word lies, and where it points. */
-void arguments_describe(struct finding *finding, struct pointer_candidate word,
-                        const struct block *block);
-/* A range may end where freed memory begins. */
-bool arguments_is_end_of_block(uintptr_t value);
-
-/* Asks the runtime and the system about the doubts. Call it without the lock. */
+                     const struct pointer_candidates *candidates,
+                     const struct launch_targets *targets, struct unresolved *unresolved);
 void arguments_resolve_unlocked(struct call *call, const struct work *launch,
                                 const struct unresolved *unresolved);
+
+/* Whether the value may be the end of a range in a live block, and so points to nothing. */
+bool arguments_is_end_of_block(uintptr_t value);
+/* Whether the candidate is a whole argument that stands for the live block in which it lies. */
+bool arguments_is_whole(struct pointer_candidate candidate, const struct block *block);
+/* Adds the details that say where in the arguments the candidate lies, and where it points. */
+void arguments_describe(struct finding *finding, struct pointer_candidate candidate,
+                        const struct block *block);

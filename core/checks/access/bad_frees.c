@@ -1,6 +1,7 @@
-/* Holds a free against the record of its block. */
+/* Compares a free with the block at its address. */
 #include "core/checks/access/bad_frees.h"
 
+#include "core/base/lock.h"
 #include "core/findings/findings.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/call.h"
@@ -21,6 +22,7 @@ static void report(const struct call *call, enum finding_reason reason, const st
 bool bad_frees_check_live(const struct call *call, const struct release *release,
                           struct block *block)
 {
+    ASSERT_LOCKED();
     if (block_kind(block) == BLOCK_GLOBAL)
         report(call, REASON_INVALID_FREE_GLOBAL, block, release->address);
     else if (release->address != block->range.start)
@@ -36,14 +38,15 @@ bool bad_frees_check_live(const struct call *call, const struct release *release
 }
 
 void bad_frees_report_not_live(const struct call *call, uintptr_t address,
-                               const struct block *block)
+                               const struct block *freed)
 {
-    if (!block)
+    ASSERT_LOCKED();
+    if (!freed)
         report(call, REASON_INVALID_FREE_UNKNOWN, NULL, address);
-    else if (block->lost_in_reset)
-        report(call, REASON_INVALID_FREE_RESET, block, address);
-    else if (block->range.start != address)
-        report(call, REASON_INVALID_FREE_INTERIOR, block, address);
+    else if (freed->lost_in_reset)
+        report(call, REASON_INVALID_FREE_RESET, freed, address);
+    else if (freed->range.start != address)
+        report(call, REASON_INVALID_FREE_INTERIOR, freed, address);
     else
-        report(call, REASON_DOUBLE_FREE_AGAIN, block, address);
+        report(call, REASON_DOUBLE_FREE_AGAIN, freed, address);
 }

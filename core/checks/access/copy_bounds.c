@@ -1,4 +1,10 @@
-/* Holds each side of a copy against the records and, where they are silent, against the runtime. */
+/*
+ * Each side of a copy is first looked up among the live blocks, which settles nearly all. If it
+ * lies in none, the runtime is asked. Memory that the runtime owns was allocated unseen, and its
+ * bounds count only if the runtime then refuses the copy. An address that the runtime disowns is
+ * pageable memory, a freed block or a stray pointer, and the system's map of the process tells
+ * which.
+ */
 #include "core/checks/access/copy_bounds.h"
 
 #include "core/base/compiler.h"
@@ -17,6 +23,7 @@
 #include "core/model/devices.h"
 #include "core/model/launch_targets.h"
 #include "core/model/paddings.h"
+#include "core/model/pools.h"
 #include "core/model/readable.h"
 #include "core/model/resources.h"
 #include "core/model/suballocations.h"
@@ -68,6 +75,12 @@ COLD static void report(const struct access *access, enum finding_reason reason,
     findings_add(&finding);
 }
 
+/* The excess of an access that begins this far behind a block. The sum saturates. */
+static size_t excess_behind(const struct access *access, size_t behind)
+{
+    return multiply_add(behind, 1, access->size);
+}
+
 static void check_direction(const struct access *access, const struct block *block)
 {
     const struct side *side = access->side;
@@ -81,13 +94,14 @@ static void check_direction(const struct access *access, const struct block *blo
                block, 0);
 }
 
-/* One copy may run through mappings that lie end to end. */
+/* The bytes from `start` to the end of the block, and through mappings that follow it end to end.
+ */
 static size_t room_from(const struct block *block, uintptr_t start, size_t wanted)
 {
     size_t room = range_end(&block->range) - start;
-    while (room < wanted && block_kind(block) == BLOCK_MAPPED) {
+    while (room < wanted && allocation_kind_has(block_kind(block), TRAIT_JOINS)) {
         block = blocks_live_at(start + room);
-        if (!block || block_kind(block) != BLOCK_MAPPED)
+        if (!block || !allocation_kind_has(block_kind(block), TRAIT_JOINS))
             break;
         room += block->range.size;
     }
@@ -100,7 +114,7 @@ static void check_in_block(const struct access *access, const struct block *bloc
     access->side->place = block_place(block);
     access->side->is_readable = readable_by_promise(block, access->start, access->size);
     /* The memory behind a registered range is the program's too, and a runtime may copy it. */
-    if (block_kind(block) == BLOCK_REGISTERED)
+    if (allocation_kind_has(block_kind(block), TRAIT_BORROWED))
         access->side->foreign = (struct location){.start = access->start, .size = room};
     else if (access->size > room)
         report(access, REASON_OUT_OF_BOUNDS_OVERRUN, block, access->size - room);
@@ -133,12 +147,12 @@ static bool offset_leaves_block(const struct access *access)
 {
     uintptr_t base = access->side->address;
     const struct block *block = access->start > base ? blocks_live_at(base) : NULL;
-    if (!block || block_kind(block) == BLOCK_REGISTERED || block_kind(block) == BLOCK_MAPPED ||
+    if (!block || allocation_kind_has(block_kind(block), TRAIT_BORROWED | TRAIT_JOINS) ||
         access->start < range_end(&block->range))
         return false;
     access->side->place = block_place(block);
     size_t behind = access->start - range_end(&block->range);
-    report(access, REASON_OUT_OF_BOUNDS_OVERRUN, block, multiply_add(behind, 1, access->size));
+    report(access, REASON_OUT_OF_BOUNDS_OVERRUN, block, excess_behind(access, behind));
     return true;
 }
 
@@ -153,8 +167,8 @@ NOINLINE static void check_in_suballocation(const struct access *access)
                access->size - (range_end(&overrun->range) - access->start));
 }
 
-/* Returns false if the records cannot settle this side. */
-static bool check_recorded(const struct access *access)
+/* Returns false if the side is no array and lies in no live block. */
+static bool check_known(const struct access *access)
 {
     const struct block *block = NULL;
     if (suballocations_ever_made() && access->side->stated != STATED_ARRAY)
@@ -170,6 +184,7 @@ static bool check_recorded(const struct access *access)
     return true;
 }
 
+/* Blames the nearest block, if the access begins just behind it or runs into it. */
 static void report_stray(const struct access *access)
 {
     const struct block *before = blocks_live_up_to(access->start);
@@ -179,54 +194,67 @@ static void report_stray(const struct access *access)
     if (ahead < access->size && ahead < behind)
         report(access, REASON_OUT_OF_BOUNDS_UNDERRUN, after, ahead);
     else if (behind < NEAR)
-        report(access, REASON_OUT_OF_BOUNDS_OVERRUN, before, multiply_add(behind, 1, access->size));
+        report(access, REASON_OUT_OF_BOUNDS_OVERRUN, before, excess_behind(access, behind));
     else
         report(access, REASON_OUT_OF_BOUNDS_WILD, NULL, 0);
+}
+
+/* What the model knows of an address that lies in no live block. */
+struct surroundings {
+    bool was_freed, freed_by_this_call;
+    bool is_behind_device_block;
+};
+
+static struct surroundings surroundings_of(const struct access *access)
+{
+    SCOPED_LOCK;
+    const struct block *freed = blocks_freed_at(access->start);
+    const struct block *before = blocks_live_up_to(access->start);
+    bool was_freed = freed && !allocation_kind_has(block_kind(freed), TRAIT_BORROWED);
+    return (struct surroundings){
+        .was_freed = was_freed,
+        /* A graph's steps are played in the order in which they were added, so a free may come
+           early. */
+        .freed_by_this_call = was_freed && freed->freed_stack == access->call->stack,
+        .is_behind_device_block = before && access->start - range_end(&before->range) < NEAR &&
+                                  !space_allows(SPACE_HOST, MAY_ACCESS, block_place(before).space)};
 }
 
 /* The runtime does not own the address: it is pageable memory, freed memory or a stray pointer. */
 static void check_disowned(const struct access *access)
 {
-    core_lock();
-    const struct block *freed = blocks_freed_at(access->start);
-    bool was_freed = freed && block_kind(freed) != BLOCK_REGISTERED;
-    /* A graph's steps are played in the order of their making, which may put a free early. */
-    bool freed_by_this_call = was_freed && freed->freed_stack == access->call->stack;
-    const struct block *before = blocks_live_up_to(access->start);
-    bool in_slack = before && access->start - range_end(&before->range) < NEAR &&
-                    block_place(before).space == SPACE_DEVICE;
-    core_unlock();
+    struct surroundings around = surroundings_of(access);
     bool stated_device = access->side->stated == STATED_DEVICE;
     bool is_hidden = padding_hides(access->start);
-    if (freed_by_this_call || (!was_freed && !in_slack && !stated_device)) {
-        /* The runtime itself goes through pageable memory with the CPU. */
-        access->side->is_readable = !was_freed && !is_hidden;
+    if (around.freed_by_this_call ||
+        (!around.was_freed && !around.is_behind_device_block && !stated_device)) {
+        /* The runtime will read pageable memory with the CPU, so the checks may too. */
+        access->side->is_readable = !around.was_freed && !is_hidden;
         return;
     }
 
-    bool ordinary = !is_hidden && host_is_ordinary_memory(access->start);
+    bool is_pageable = !is_hidden && host_is_ordinary_memory(access->start);
     bool is_shared =
         stated_device && device_traits(access->call, access->call->device).reads_pageable;
-    core_lock();
+    SCOPED_LOCK;
     /* With HMM or ATS, pageable memory is the device's too. */
     bool needs_device =
         stated_device && !(is_shared && device_reads_pageable(access->call->device));
-    struct block *block = was_freed ? blocks_freed_at(access->start) : NULL;
-    if (block && (!ordinary || (needs_device && block_place(block).space == SPACE_DEVICE))) {
-        access->side->place = block_place(block);
-        report(access, REASON_USE_AFTER_FREE_COPY, block, 0);
-    } else if (ordinary) {
-        if (block)
-            blocks_forget(block);
+    struct block *freed = around.was_freed ? blocks_freed_at(access->start) : NULL;
+    if (freed && (!is_pageable || (needs_device && block_place(freed).space == SPACE_DEVICE))) {
+        access->side->place = block_place(freed);
+        report(access, REASON_USE_AFTER_FREE_COPY, freed, 0);
+    } else if (is_pageable) {
+        if (freed) /* its address has been reused */
+            blocks_forget(freed);
         if (needs_device)
             check_direction(access, NULL);
-    } else if (!was_freed && !blocks_live_at(access->start)) {
+    } else if (!around.was_freed && !blocks_live_at(access->start)) {
         report_stray(access);
     }
-    core_unlock();
 }
 
-NOINLINE static void check_unrecorded(const struct access *access)
+NOINLINE static void check_unknown(const struct access *access)
 {
     struct side *side = access->side;
     side->place = place_of(SPACE_HOST, NO_DEVICE);
@@ -235,9 +263,8 @@ NOINLINE static void check_unrecorded(const struct access *access)
     if (whereabouts == RUNTIME_OWNS_IT) {
         side->place = location.place;
         side->foreign = location;
-        core_lock();
+        SCOPED_LOCK;
         check_direction(access, NULL);
-        core_unlock();
     } else if (whereabouts == RUNTIME_DISOWNS_IT && !access->call->captured) {
         check_disowned(access); /* not in a capture, where a graph's own memory is yet to come */
     } else if (side->stated == STATED_DEVICE) {
@@ -248,14 +275,16 @@ NOINLINE static void check_unrecorded(const struct access *access)
 void copy_bounds_check(struct call *call, struct copy *copy)
 {
     struct access to = access_of(call, copy, &copy->to), from = access_of(call, copy, &copy->from);
-    core_lock();
-    bool to_settled = check_recorded(&to);
-    bool from_settled = copy->is_memset || check_recorded(&from);
-    core_unlock();
+    bool to_settled = false, from_settled = false;
+    {
+        SCOPED_LOCK;
+        to_settled = check_known(&to);
+        from_settled = copy->is_memset || check_known(&from);
+    }
     if (!to_settled)
-        check_unrecorded(&to);
+        check_unknown(&to);
     if (!from_settled)
-        check_unrecorded(&from);
+        check_unknown(&from);
 }
 
 static void explain_refusal(struct call *call, struct copy *copy, struct side *side)

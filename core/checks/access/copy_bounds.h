@@ -1,4 +1,7 @@
-/* Checks both sides of a copy: out-of-bounds, use-after-free and copy-direction. */
+/*
+ * Checks both sides of a copy: out-of-bounds, use-after-free and copy-direction. Call these
+ * without the lock.
+ */
 #pragma once
 
 #include "core/interface/call.h"
@@ -8,7 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Also fills in the place of each side. Call it without the lock. */
+/* Before the copy. Also fills in the members of each side that say where it lies. */
 void copy_bounds_check(struct call *call, struct copy *copy);
-/* The runtime has refused the copy: reports this side if it leaves its memory. Needs the lock. */
+/* The runtime has refused the copy: reports a side that leaves its `foreign` memory. */
 void copy_bounds_explain_refusal(struct call *call, struct copy *copy);

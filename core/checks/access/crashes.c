@@ -12,13 +12,13 @@
 #include "core/interface/process.h"
 #include "core/stacks/stacks.h"
 
-/* A runtime may answer a call that is in error with an abort. */
+/* Whether an error was found in this call, which the runtime may have answered with an abort. */
 static bool is_in_error(const struct call *call)
 {
     TABLE_FOR_EACH(struct finding_row, row, findings_table()) {
         const struct finding_key *key = &row->finding.key;
         if (key->severity == SEVERITY_ERROR && !key->is_expected && key->api == call->api &&
-            key->at == call->stack && row->finding.is_now)
+            key->at == call->stack && row->finding.is_in_open_call)
             return true;
     }
     return false;
@@ -40,7 +40,7 @@ void crashes_report(const struct delivery *delivery, const struct call *open_cal
         delivery->instruction >= (uintptr_t)__ehdr_start &&
         delivery->instruction < (uintptr_t)__etext)
         tracking_gap("the fault was in spacesan's own code, so the program may be innocent");
-    core_lock();
+    SCOPED_LOCK;
     if (!host_access_explains_locked(delivery->instruction) &&
         !(open_call && is_in_error(open_call))) {
         struct finding finding = finding_in_call(&call, reason, NULL);
@@ -49,5 +49,4 @@ void crashes_report(const struct delivery *delivery, const struct call *open_cal
             finding_add_detail(&finding, DETAIL_ADDRESS("address", delivery->address));
         findings_add(&finding);
     }
-    core_unlock();
 }

@@ -4,7 +4,7 @@
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/base/options.h"
-#include "core/base/tracking.h"
+#include "core/base/tracking_state.h"
 #include "core/findings/findings.h"
 #include "core/host/address_space.h"
 #include "core/interface/allocation_kinds.h"
@@ -22,12 +22,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* A freed address may by now be a guard page of the program's own, which its handler expects. */
+/*
+ * A fault at a freed address is held back until the process dies of it. The address may by now be a
+ * guard page of the program's own, whose handler expects the fault.
+ */
 static PER_PROCESS struct finding unconfirmed;
-static PER_PROCESS atomic_bool protects;
+static PER_PROCESS atomic_bool has_protected;
 static PER_THREAD uintptr_t explained_instruction; /* of the thread's last fault, or 0 */
 
-/* The first block of a device tells: not every runtime says whether it has a large BAR. */
+/* Not every runtime says whether a device has a large BAR, so the mapping of its first block
+ * decides. */
 static bool host_can_touch(const struct allocation *allocation)
 {
     enum { UNKNOWN, NO, YES };
@@ -38,33 +42,41 @@ static bool host_can_touch(const struct allocation *allocation)
     return *answer == YES;
 }
 
+static bool is_protectable(enum allocation_kind kind, struct place place)
+{
+    return allocation_kind_has(kind, TRAIT_PROTECTABLE) &&
+           !space_allows(SPACE_HOST, MAY_ACCESS, place.space);
+}
+
 void host_access_protect(const struct call *call, const struct allocation *allocation)
 {
+    ASSERT_UNLOCKED();
     if (options.rules == RULES_PORTABLE && !allocation->is_shared &&
-        !call->backend->runtime.may_use_heap && allocation->place.space == SPACE_DEVICE &&
-        (allocation->kind == BLOCK_DEVICE || allocation->kind == BLOCK_POOLED) &&
+        !call->backend->runtime.may_use_heap &&
+        is_protectable(allocation->kind, allocation->place) &&
         allocation->address % getpagesize() == 0 && host_can_touch(allocation) &&
         mprotect((void *)allocation->address, allocation->size, PROT_NONE) == 0)
-        protects = true;
+        has_protected = true;
 }
 
 bool host_access_unprotect_locked(struct block *block)
 {
-    if (!protects || block->is_unprotected || block_place(block).space != SPACE_DEVICE ||
-        (block_kind(block) != BLOCK_DEVICE && block_kind(block) != BLOCK_POOLED))
+    ASSERT_LOCKED();
+    if (!has_protected || block->is_unprotected ||
+        !is_protectable(block_kind(block), block_place(block)))
         return false;
     block->is_unprotected = true;
     return mprotect((void *)block->range.start, block->range.size, PROT_READ | PROT_WRITE) == 0;
 }
 
-/* The block that an address in a red zone or a guard page belongs to, or that holds it. */
+/* The live or freed block that holds the address, or whose red zone or guard page does. */
 static struct block *block_for(uintptr_t address)
 {
     const struct padding *padding = padding_at(address);
     address = padding ? padding->user.start : address;
     struct block *block = blocks_live_at(address);
     block = block ? block : blocks_freed_at(address);
-    return block && block_kind(block) != BLOCK_REGISTERED ? block : NULL;
+    return block && !allocation_kind_has(block_kind(block), TRAIT_BORROWED) ? block : NULL;
 }
 
 static bool is_forbidden(const struct block *block)
@@ -73,15 +85,15 @@ static bool is_forbidden(const struct block *block)
            (block->freed || !space_allows(SPACE_HOST, MAY_ACCESS, block_place(block).space));
 }
 
-/* What we have protected is opened again even after spacesan has given up. */
+/* Protected blocks must be opened again even after tracking has stopped. */
 bool host_access_is_forbidden(uintptr_t address)
 {
-    if ((tracking.stopped && !protects) || !core_lock_patiently())
+    if ((tracking.stopped && !has_protected) || !core_lock_patiently())
         return false;
     explained_instruction = 0;
-    bool concerns_us = is_forbidden(block_for(address));
+    bool answer = is_forbidden(block_for(address));
     core_unlock();
-    return concerns_us;
+    return answer;
 }
 
 bool host_access_faulted(struct host_fault fault)
@@ -89,7 +101,7 @@ bool host_access_faulted(struct host_fault fault)
     struct call call = {.api = fault.is_write ? "a write by the host" : "a read by the host",
                         .muted = fault.is_in_runtime || tracking.stopped};
     stack_of_fault(&call, fault.instruction);
-    core_lock();
+    SCOPED_LOCK;
     struct block *block = block_for(fault.address);
     bool resumes = block && !block->freed && host_access_unprotect_locked(block);
     if (block) {
@@ -110,12 +122,12 @@ bool host_access_faulted(struct host_fault fault)
             findings_add(&finding);
         explained_instruction = resumes || finding.muted ? 0 : fault.instruction;
     }
-    core_unlock();
     return resumes;
 }
 
 bool host_access_explains_locked(uintptr_t instruction)
 {
+    ASSERT_LOCKED();
     if (!explained_instruction || instruction != explained_instruction)
         return false;
     if (unconfirmed.key.api)

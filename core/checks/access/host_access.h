@@ -1,4 +1,7 @@
-/* The host's own accesses to GPU memory: host-accessed-device, and use-after-free. */
+/*
+ * The host's own accesses to GPU memory: host-accessed-device, and use-after-free. Call these
+ * without the lock, except where a name says otherwise.
+ */
 #pragma once
 
 #include "core/interface/call.h"
@@ -6,15 +9,19 @@
 #include "core/interface/process.h"
 #include "core/model/blocks.h"
 
-/* These two are for a signal handler. The first needs little stack, and comes before the second. */
+/*
+ * For the handler of a segmentation fault: whether the host may not touch this address. It needs
+ * little stack. If it returns true, the handler calls host_access_faulted.
+ */
 bool host_access_is_forbidden(uintptr_t address);
-/* Says whether the fault was of our making, and the program can go on. */
+/* Reports the access. Returns true if host_access_protect caused the fault, so the program can go
+ * on. */
 bool host_access_faulted(struct host_fault fault);
-/* The process dies of this instruction's fault. Says whether a finding tells why. Needs the lock.
+/* The process dies of this instruction's fault. Returns whether a finding of this check says why.
  */
 bool host_access_explains_locked(uintptr_t instruction);
 
-/* With rules=portable, device memory that the host could touch is made to fault. No lock. */
+/* With rules=portable, closes device memory that the host could touch, so that it faults. */
 void host_access_protect(const struct call *call, const struct allocation *allocation);
-/* Says whether it was protected. Needs the lock. */
+/* Opens the block to the host again. Returns whether it was closed. */
 bool host_access_unprotect_locked(struct block *block);

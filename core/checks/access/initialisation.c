@@ -1,11 +1,18 @@
-/* Follows writes, and gives up on all blocks whenever a kernel may have found one by itself. */
+/*
+ * A read is reported only if nothing can have written the bytes. Copies and memsets are followed
+ * exactly, and a launch counts as a write to all of each block that it points to. A kernel may also
+ * find blocks by itself, through addresses that are stored in memory. Whenever that is possible,
+ * the check gives up on all blocks that exist at the time.
+ */
 #include "core/checks/access/initialisation.h"
 
 #include "core/base/compiler.h"
+#include "core/base/lock.h"
 #include "core/findings/findings.h"
 #include "core/host/modules.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/call.h"
+#include "core/interface/counters.h"
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
@@ -14,17 +21,20 @@
 #include "core/model/devices.h"
 #include "core/model/launch_targets.h"
 #include "core/model/paddings.h"
+#include "core/model/totals.h"
 
-static PER_PROCESS uint64_t last_unknown; /* the serial of the newest block that we lost track of */
+static PER_PROCESS serial_t last_unknown; /* blocks up to this one may have been written unseen */
 static bool distrusts_variables;
 
 void initialisation_lose_track(void)
 {
+    ASSERT_LOCKED();
     last_unknown = serial_last();
 }
 
 void initialisation_distrust_variables(void)
 {
+    ASSERT_LOCKED();
     distrusts_variables = true;
 }
 
@@ -43,18 +53,20 @@ static void note_write(struct block *block, size_t offset, size_t size, bool is_
     notes->is_host_supplied |= is_host_supplied;
 }
 
+/* Whether a kernel may reach other blocks from this address, which lies in `block` or in none. */
 static bool may_lead_anywhere(uintptr_t value, const struct block *block, int device)
 {
     if (!block)
         return device_reads_pageable(device) || is_near_blocks(value);
-    return value != block->range.start || block_place(block).space != SPACE_DEVICE ||
-           block->exported || block_kind(block) == BLOCK_IMPORTED ||
-           block_kind(block) == BLOCK_MAPPED || !block->activity ||
+    return value != block->range.start ||
+           space_allows(SPACE_HOST, MAY_ACCESS, block_place(block).space) || block->exported ||
+           allocation_kind_has(block_kind(block), TRAIT_ALIASED) || !block->activity ||
            initialisation_is_host_supplied(block);
 }
 
 void initialisation_note_launch(const struct launch_targets *targets, int device)
 {
+    ASSERT_LOCKED();
     const struct launch_target *end = targets->items + targets->count;
     bool is_unbounded = targets->is_partial || distrusts_variables || targets->has_others_near ||
                         (targets->has_others && device_reads_pageable(device));
@@ -69,12 +81,14 @@ void initialisation_note_launch(const struct launch_targets *targets, int device
 
 void initialisation_note_memset(struct block *target, size_t offset, size_t size)
 {
+    ASSERT_LOCKED();
     note_write(target, offset, size, false);
 }
 
 void initialisation_note_copy(struct block *target, size_t offset, size_t size,
                               const struct block *source)
 {
+    ASSERT_LOCKED();
     note_write(target, offset, size,
                !source || space_allows(SPACE_HOST, MAY_ACCESS, block_place(source).space) ||
                    initialisation_is_host_supplied(source));
@@ -87,16 +101,22 @@ COLD static void report(struct finding finding, size_t offset, size_t size)
     findings_add(&finding);
 }
 
+static bool may_be_written(const struct block *block, size_t offset, size_t size)
+{
+    if (!allocation_kind_has(block_kind(block), TRAIT_FOLLOWED) ||
+        space_allows(SPACE_HOST, MAY_ACCESS, block_place(block).space) ||
+        block->serial <= last_unknown || block->exported || modules_include_communicator())
+        return true;
+    const struct initialisation_notes *notes =
+        block->activity ? &block->activity->initialisation : NULL;
+    return notes && offset < notes->written_end && offset + size > notes->written_start;
+}
+
 bool initialisation_check_read(const struct call *call, const struct block *block, size_t offset,
                                size_t size)
 {
-    enum allocation_kind kind = block_kind(block);
-    const struct initialisation_notes *notes =
-        block->activity ? &block->activity->initialisation : NULL;
-    if ((kind != BLOCK_DEVICE && kind != BLOCK_POOLED && kind != BLOCK_VARIABLE) ||
-        block_place(block).space != SPACE_DEVICE || block->serial <= last_unknown ||
-        block->exported || modules_include_communicator() ||
-        (notes && offset < notes->written_end && offset + size > notes->written_start))
+    ASSERT_LOCKED();
+    if (may_be_written(block, offset, size))
         return false;
     report(finding_in_call(call, REASON_UNINITIALIZED_READ_UNWRITTEN, block), offset, size);
     return true;
@@ -105,6 +125,7 @@ bool initialisation_check_read(const struct call *call, const struct block *bloc
 NOINLINE void initialisation_check_poison(const struct work *copy, const struct block *block,
                                           size_t offset, const void *bytes, size_t size)
 {
+    ASSERT_LOCKED();
     enum { FEWEST_TO_PROVE = 4 };
     if (size >= FEWEST_TO_PROVE && poison_length(bytes, size, block->range.start + offset) == size)
         report(finding_in_work(copy, REASON_UNINITIALIZED_READ_POISON, block), offset, size);

@@ -1,4 +1,4 @@
-/* Holds a launch's shape against the limits of its device and kernel. */
+/* Compares a launch's shape with the limits of its device and its kernel. */
 #include "core/checks/access/launch_limits.h"
 
 #include "core/base/compiler.h"

@@ -16,7 +16,7 @@ void out_of_memory_report(struct call *call, struct place place, size_t size)
     stack_of(call);
     struct finding finding = finding_in_call(call, REASON_OUT_OF_MEMORY_REQUEST, NULL);
     finding.bytes = size;
-    core_lock();
+    SCOPED_LOCK;
     const struct usage *usage = table_find(sites_usages(), &place, sizeof place);
     finding_add_detail(&finding, DETAIL_TEXT("space", space_name(place.space)));
     finding_add_detail(&finding, DETAIL_NUMBER("held", usage ? usage->live : 0));
@@ -24,5 +24,4 @@ void out_of_memory_report(struct call *call, struct place place, size_t size)
         finding_add_detail(&finding, DETAIL_NUMBER("device", place.device));
     sites_largest(place, finding.holders);
     findings_add(&finding);
-    core_unlock();
 }

@@ -1,4 +1,9 @@
-/* A short list of pending copies, each with a hash of its source. */
+/*
+ * An upload's source is hashed when the copy is queued, and again when the host learns that the
+ * copy is over. If the hashes differ, the program wrote to the buffer too early. That holds only if
+ * the host could not have known of the end before, and if no work on the GPU wrote to the buffer. A
+ * copy for which either is in doubt is dropped from the list.
+ */
 #include "core/checks/access/pending_copies.h"
 
 #include "core/base/compiler.h"
@@ -10,6 +15,7 @@
 #include "core/findings/findings.h"
 #include "core/host/address_space.h"
 #include "core/interface/allocation_kinds.h"
+#include "core/interface/counters.h"
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
 #include "core/model/activity.h"
@@ -22,27 +28,30 @@
 
 enum { MOST_PENDING = 256 };
 
-static PER_PROCESS struct transfer {
+static PER_PROCESS struct pending_copy {
     struct work copy;
     uintptr_t start; /* on the host */
     size_t size;
-    uintptr_t device_source; /* of a download */
+    uintptr_t device_source; /* of a download; 0 for an upload */
     uint64_t hash;           /* of an upload's source */
     bool is_over;            /* a download that has yet to be compared with earlier ones */
-} transfers[MOST_PENDING];
+} copies[MOST_PENDING];
 static PER_PROCESS size_t count;
-static PER_PROCESS uint64_t last_writer;
-static PER_PROCESS atomic_int readers; /* threads that hash a download without the lock */
+static PER_PROCESS moment_t last_writer; /* of work that may write to any host memory */
+static PER_PROCESS atomic_int readers;   /* threads that hash a download without the lock */
 
-static bool is_readable(const struct transfer *download)
+static bool is_readable(const struct pending_copy *download)
 {
     const struct block *block = blocks_live_at(download->start);
     return readable_by_promise(block, download->start, download->size) ||
-           (block && block_kind(block) == BLOCK_REGISTERED &&
+           (block && allocation_kind_has(block_kind(block), TRAIT_BORROWED) &&
             readable_by_trial(download->start, download->size));
 }
 
-/* 0 if it cannot be read. Any memory but a pinned block may be closed or unmapped at any time. */
+/*
+ * 0 if the source cannot be read. Any memory but a pinned block may be unmapped at any time, so it
+ * is sampled through host_read, which does not fault.
+ */
 static uint64_t hash_source(uintptr_t start, size_t size)
 {
     enum { PIECES = 16 };
@@ -60,7 +69,8 @@ static uint64_t hash_source(uintptr_t start, size_t size)
     return hash;
 }
 
-static bool has_changed(const struct transfer *upload)
+/* Returns whether the source has changed. */
+static bool report_if_changed(const struct pending_copy *upload)
 {
     uint64_t hash = hash_source(upload->start, upload->size);
     if (!hash || hash == upload->hash)
@@ -73,119 +83,124 @@ static bool has_changed(const struct transfer *upload)
     return true;
 }
 
-static bool overlaps(const struct transfer *transfer, uintptr_t start, size_t size)
+static bool overlaps(const struct pending_copy *pending, uintptr_t start, size_t size)
 {
-    return transfer->start < start + size && start < transfer->start + transfer->size;
+    return pending->start < start + size && start < pending->start + pending->size;
 }
 
+/* Whether unfinished work may write to a source in this block, or in pageable memory for NULL. */
 static bool may_be_written(const struct block *block)
 {
-    if (!block)
-        return !order_is_finished(last_writer);
-    const struct activity *activity = block->activity;
-    bool busy = !order_is_finished(last_writer) || block->exported ||
-                !order_is_finished(activity->written_at);
-    for (size_t i = 0; i < RECENT_LAUNCHES; i++)
-        busy |= !order_is_finished(activity->launches[i].moment);
-    return busy;
+    if (!order_is_finished(last_writer))
+        return true;
+    return block && (block->exported || !order_is_finished(block->activity->written_at) ||
+                     !activity_launches_are_finished(block->activity));
 }
 
 NOINLINE void pending_copies_watch_upload(const struct work *copy, const struct block *source,
                                           uintptr_t start, size_t size)
 {
+    ASSERT_LOCKED();
     pending_copies_drop_unsure();
     /* A staging buffer that is filled anew for each copy shows here, with no wait at all. */
     for (size_t i = count; i-- > 0;) {
-        struct transfer *earlier = &transfers[i];
+        struct pending_copy *earlier = &copies[i];
         if (!earlier->device_source && earlier->start == start &&
-            (has_changed(earlier) || earlier->size <= size))
-            *earlier = transfers[--count];
+            (report_if_changed(earlier) || earlier->size <= size))
+            *earlier = copies[--count];
     }
     uint64_t hash = count < MOST_PENDING && !may_be_written(source) ? hash_source(start, size) : 0;
     if (hash)
-        transfers[count++] = (struct transfer){*copy, start, size, 0, hash};
+        copies[count++] =
+            (struct pending_copy){.copy = *copy, .start = start, .size = size, .hash = hash};
 }
 
 NOINLINE void pending_copies_watch_download(const struct work *copy, uintptr_t target,
                                             uintptr_t source, size_t size)
 {
+    ASSERT_LOCKED();
     if (count < MOST_PENDING)
-        transfers[count++] = (struct transfer){*copy, target, size, source};
+        copies[count++] = (struct pending_copy){
+            .copy = *copy, .start = target, .size = size, .device_source = source};
 }
 
-static void check(struct transfer *transfer)
+static void check(struct pending_copy *pending)
 {
-    if (!transfer->device_source) {
-        has_changed(transfer);
+    if (!pending->device_source) {
+        report_if_changed(pending);
         return;
     }
-    const struct block *source = blocks_live_at(transfer->device_source);
-    if (!source || !is_readable(transfer))
+    const struct block *source = blocks_live_at(pending->device_source);
+    if (!source || !is_readable(pending))
         return;
     if (FEATURE_IS_ON(poison))
-        initialisation_check_poison(&transfer->copy, source,
-                                    transfer->device_source - source->range.start,
-                                    (const void *)transfer->start, transfer->size);
-    transfer->is_over = true;
+        initialisation_check_poison(&pending->copy, source,
+                                    pending->device_source - source->range.start,
+                                    (const void *)pending->start, pending->size);
+    pending->is_over = true;
 }
 
 void pending_copies_drop_unsure(void)
 {
+    ASSERT_LOCKED();
     for (size_t i = count; i-- > 0;)
-        if (!transfers[i].is_over && order_may_be_finished(transfers[i].copy.moment))
-            transfers[i] = transfers[--count];
+        if (!copies[i].is_over && order_may_be_finished(copies[i].copy.moment))
+            copies[i] = copies[--count];
 }
 
 bool pending_copies_check_finished(void)
 {
+    ASSERT_LOCKED();
     bool has_downloads = false;
     for (size_t i = 0; i < count; i++) {
-        if (!transfers[i].is_over && order_is_finished(transfers[i].copy.moment))
-            check(&transfers[i]);
-        has_downloads |= transfers[i].is_over;
+        if (!copies[i].is_over && order_is_finished(copies[i].copy.moment))
+            check(&copies[i]);
+        has_downloads |= copies[i].is_over;
     }
     pending_copies_drop_unsure();
     return has_downloads;
 }
 
-static bool take_download(struct transfer *download)
+/* Takes a finished download off the list, and counts the thread among the readers. */
+static bool take_download(struct pending_copy *download)
 {
-    core_lock();
-    size_t i = 0;
-    while (i < count && !transfers[i].is_over)
-        i++;
-    bool found = i < count;
-    if (found) {
-        *download = transfers[i];
-        transfers[i] = transfers[--count];
-        readers++;
+    SCOPED_LOCK;
+    for (size_t i = 0; i < count; i++) {
+        if (copies[i].is_over) {
+            *download = copies[i];
+            copies[i] = copies[--count];
+            readers++;
+            return true;
+        }
     }
-    core_unlock();
-    return found;
+    return false;
 }
 
 NOINLINE void pending_copies_compare_downloads_unlocked(void)
 {
-    for (struct transfer download; take_download(&download); readers--)
+    for (struct pending_copy download; take_download(&download); readers--)
         duplicates_note_download(&download.copy, download.start, download.device_source,
                                  download.size);
 }
 
 void pending_copies_await_readers_unlocked(void)
 {
+    ASSERT_UNLOCKED();
     while (readers)
         sched_yield();
 }
 
 void pending_copies_forget(uintptr_t start, size_t size)
 {
+    ASSERT_LOCKED();
     for (size_t i = count; i-- > 0;)
-        if (overlaps(&transfers[i], start, size))
-            transfers[i] = transfers[--count];
+        if (overlaps(&copies[i], start, size))
+            copies[i] = copies[--count];
 }
 
-void pending_copies_expect_writes(uint64_t moment)
+void pending_copies_expect_writes(moment_t moment)
 {
+    ASSERT_LOCKED();
     last_writer = moment;
     count = 0;
 }

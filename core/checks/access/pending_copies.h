@@ -1,26 +1,29 @@
-/* Watches host buffers while their copies are pending. Most of it needs the lock. */
+/*
+ * Watches the host's buffers of asynchronous copies: stream-race if a source changes too early.
+ * Needs the lock, except where a name says otherwise.
+ */
 #pragma once
 
+#include "core/interface/counters.h"
 #include "core/interface/operations.h"
 #include "core/model/blocks.h"
 
-/* Notices a change to the source before the copy is known to be over. Pageable memory has no block.
- */
+/* Hashes the source, to notice a change before the copy is over. `source` is NULL if pageable. */
 void pending_copies_watch_upload(const struct work *copy, const struct block *source,
                                  uintptr_t start, size_t size);
-/* Looks at the target once the copy is over. */
+/* Once the copy is over, its bytes go to the checks for poison and for duplicates. */
 void pending_copies_watch_download(const struct work *copy, uintptr_t target, uintptr_t source,
                                    size_t size);
-/* Before and after the model learns of finished work: what the host may have known is let go. */
+/* Before the model learns of a wait: drops the copies whose end the host may have learnt unseen. */
 void pending_copies_drop_unsure(void);
-/* Says whether pending_copies_compare_downloads_unlocked has work. */
+/* After it: checks the copies that are now over. If it returns true, call the next function. */
 bool pending_copies_check_finished(void);
-
-/* Call these two without the lock. The second comes between pending_copies_forget and a free. */
 void pending_copies_compare_downloads_unlocked(void);
+
+/* Between pending_copies_forget and a free: waits for threads that are still hashing a download. */
 void pending_copies_await_readers_unlocked(void);
 
-/* The GPU may write to this host memory, or it is about to go. */
+/* The GPU may write to this host memory, or it is about to be freed. */
 void pending_copies_forget(uintptr_t start, size_t size);
 /* The work at this moment may write to any host memory. */
-void pending_copies_expect_writes(uint64_t moment);
+void pending_copies_expect_writes(moment_t moment);

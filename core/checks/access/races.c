@@ -1,9 +1,16 @@
-/* Holds the moments of a block's allocation and last uses against the model of order. */
+/*
+ * Asks the model of order whether new work on a block comes after the block's allocation and its
+ * last uses. Kernels on two streams often share a block and work on different parts, so two pieces
+ * of work conflict only if one of them concerns the whole block: its allocation, its free, or a
+ * copy that fills it.
+ */
 #include "core/checks/access/races.h"
 
 #include "core/base/compiler.h"
+#include "core/base/lock.h"
 #include "core/findings/findings.h"
 #include "core/interface/call.h"
+#include "core/interface/counters.h"
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
 #include "core/model/activity.h"
@@ -11,7 +18,7 @@
 #include "core/model/order.h"
 #include "core/model/sites.h"
 
-/* Programs can order work through flags in memory, so the model alone proves nothing. */
+/* Programs can order work through flags in memory, so a race is only ever a warning. */
 COLD static void report(const struct call *call, const char *kernel, const struct work *earlier,
                         enum finding_reason reason, const struct block *block)
 {
@@ -22,7 +29,7 @@ COLD static void report(const struct call *call, const char *kernel, const struc
 }
 
 /* A call with no stream acts at once, so only what the host has waited for comes before it. */
-static bool is_ordered(const struct call *call, uint64_t earlier)
+static bool is_ordered(const struct call *call, moment_t earlier)
 {
     return call->moment ? order_precedes(earlier, call->moment) : order_may_be_finished(earlier);
 }
@@ -38,7 +45,8 @@ static void check_allocation(const struct call *call, const char *kernel, const 
 {
     const struct site_key *site = &block->site->key;
     if (block->born)
-        check(call, kernel, &(struct work){site->stack, site->api, NULL, block->born},
+        check(call, kernel,
+              &(struct work){.stack = site->stack, .api = site->api, .moment = block->born},
               REASON_STREAM_RACE_ALLOCATION, block);
 }
 
@@ -54,6 +62,7 @@ static void check_launches(const struct call *call, enum finding_reason reason,
 void races_check_launch(const struct call *call, const struct work *launch,
                         const struct block *block)
 {
+    ASSERT_LOCKED();
     if (!call->moment)
         return;
     check_allocation(call, launch->kernel, block);
@@ -63,6 +72,7 @@ void races_check_launch(const struct call *call, const struct work *launch,
 
 void races_check_copy(const struct call *call, struct block *block, bool fills_it)
 {
+    ASSERT_LOCKED();
     if (call->moment)
         check_allocation(call, NULL, block);
     if (call->moment && fills_it)
@@ -76,6 +86,7 @@ void races_check_copy(const struct call *call, struct block *block, bool fills_i
 
 void races_check_free(const struct call *call, const struct block *block)
 {
+    ASSERT_LOCKED();
     enum finding_reason reason =
         call->moment ? REASON_STREAM_RACE_FREE : REASON_STREAM_RACE_POOL_FREE;
     if (call->moment)

@@ -1,4 +1,9 @@
-/* Reads red zones and freed blocks back, and blames the launches that were given the block. */
+/*
+ * Red zones and freed blocks are filled with poison, and read back from the GPU later. A changed
+ * byte is blamed on the launches that pointed to the block since it was last seen intact. Reading
+ * costs a round trip, so a launch only marks its blocks as due, and they are read at the next wait
+ * that proves the launch to be over.
+ */
 #include "core/checks/access/red_zones.h"
 
 #include "core/base/compiler.h"
@@ -8,6 +13,7 @@
 #include "core/findings/findings.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
+#include "core/interface/counters.h"
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
@@ -15,7 +21,6 @@
 #include "core/model/blocks.h"
 #include "core/model/order.h"
 #include "core/model/paddings.h"
-#include "core/model/suballocations.h"
 #include "core/stacks/stacks.h"
 
 #include <stdlib.h>
@@ -25,11 +30,13 @@ enum { MOST_DUE = 64, LONGEST_CHECK = 1 << 20 };
 static PER_PROCESS uintptr_t due[MOST_DUE];
 static PER_PROCESS size_t due_count;
 
-/* A look costs a round trip to the GPU, so a line that keeps the zones whole gets ever fewer. */
+/* A block is due after a launch from a new site, and after its 1st, 2nd, 4th, 8th ... launch. */
 void red_zones_note_launch_locked(const struct block *block, bool site_is_new)
 {
+    ASSERT_LOCKED();
     uint64_t count = block->activity->launch_count;
-    if (!paddings.root || !(site_is_new || options.fence || (count & (count - 1)) == 0))
+    bool is_power_of_two = (count & (count - 1)) == 0;
+    if (!paddings.root || !(site_is_new || options.fence || is_power_of_two))
         return;
     struct padding *padding = padding_at(block->range.start);
     if (padding && !padding->is_due && due_count < MOST_DUE) {
@@ -44,12 +51,12 @@ bool red_zones_take_due(const struct backend *backend, struct padding *into)
     for (size_t i = due_count; i-- > 0;) {
         struct padding *padding = padding_at(due[i]);
         const struct block *block = blocks_live_at(due[i]);
-        bool is_there = padding && padding->is_due && block && block->activity;
-        if (is_there && (padding->backend != backend ||
-                         !order_is_finished(block->activity->launches[0].moment)))
+        bool is_still_due = padding && padding->is_due && block && block->activity;
+        if (is_still_due && (padding->backend != backend ||
+                             !order_is_finished(block->activity->launches[0].moment)))
             continue;
         due[i] = due[--due_count];
-        if (is_there) {
+        if (is_still_due) {
             padding->is_due = false;
             *into = *padding;
             return true;
@@ -71,9 +78,9 @@ static uintptr_t first_change(struct call *call, const struct padding *padding, 
     return length < size ? start + length : 0;
 }
 
-/* The newest launch since then is the likeliest, because the earlier ones had more looks. */
+/* Blames the newest launch after `since`: the earlier ones have had more chances to be caught. */
 static struct finding blame(const struct call *call, enum finding_kind kind,
-                            const struct block *block, uint64_t since)
+                            const struct block *block, moment_t since)
 {
     const struct work *launches = block->activity ? block->activity->launches : NULL;
     size_t count = 0;
@@ -88,7 +95,7 @@ static struct finding blame(const struct call *call, enum finding_kind kind,
     struct finding finding = finding_in_work(
         launches, is_freed ? REASON_USE_AFTER_FREE_CHANGED : REASON_OUT_OF_BOUNDS_CHANGED, block);
     for (size_t i = 1; i < count; i++)
-        finding.candidates[i - 1] = launches[i];
+        finding.rivals[i - 1] = launches[i];
     if (count > 1)
         finding_add_detail(&finding, DETAIL_NUMBER("rivals", count - 1));
     return finding;
@@ -98,7 +105,7 @@ static void report(struct call *call, const struct padding *seen, enum finding_k
                    uintptr_t changed)
 {
     stack_of(call);
-    core_lock();
+    SCOPED_LOCK;
     const struct block *block = blocks_live_at(seen->user.start);
     block = block ? block : blocks_freed_at(seen->user.start);
     struct padding *padding = padding_at(seen->user.start);
@@ -114,11 +121,11 @@ static void report(struct call *call, const struct padding *seen, enum finding_k
             finding_add_detail(&finding, DETAIL_NUMBER("offset", changed - seen->user.start));
         findings_add(&finding);
     }
-    core_unlock();
 }
 
 void red_zones_check(struct call *call, const struct padding *seen)
 {
+    ASSERT_UNLOCKED();
     if (seen->is_spoiled)
         return;
     uintptr_t changed = first_change(call, seen, seen->user.end, seen->zones.end);
@@ -127,29 +134,28 @@ void red_zones_check(struct call *call, const struct padding *seen)
         report(call, seen, FINDING_OUT_OF_BOUNDS, changed);
         return;
     }
-    core_lock();
+    SCOPED_LOCK;
     struct padding *padding = padding_at(seen->user.start);
     const struct block *block = blocks_live_at(seen->user.start);
-    bool is_idle = padding && block && block->activity;
-    for (size_t i = 0; is_idle && i < RECENT_LAUNCHES; i++)
-        is_idle = order_is_finished(block->activity->launches[i].moment);
-    if (is_idle)
+    if (padding && block && block->activity && activity_launches_are_finished(block->activity))
         padding->checked = block->activity->launches[0].moment;
-    core_unlock();
 }
 
 bool red_zones_poison_freed(struct call *call, const struct padding *padding, bool in_stream)
 {
-    /* An odd end shares its pair of bytes with the red zone, which holds the same. */
+    ASSERT_UNLOCKED();
+    /* Poison is written in pairs of bytes. An odd end spills into the red zone, which is poison
+     * too. */
     struct device_span body =
         padding_slice(padding, padding->user.start, padding->user.end + padding->user.end % 2);
-    if (body.place.space != SPACE_DEVICE && body.size > LONGEST_CHECK)
+    if (space_allows(SPACE_HOST, MAY_ACCESS, body.place.space) && body.size > LONGEST_CHECK)
         body.size = LONGEST_CHECK;
     return padding->backend->device_ops->poison(call, body, in_stream);
 }
 
 void red_zones_check_freed(struct call *call, const struct padding *seen)
 {
+    ASSERT_UNLOCKED();
     bool has_poison = FEATURE_IS_ON(poison) && !seen->is_guarded && !seen->is_spoiled;
     uintptr_t changed = has_poison ? first_change(call, seen, seen->user.start, seen->user.end) : 0;
     if (changed)

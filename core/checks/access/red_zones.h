@@ -1,4 +1,7 @@
-/* Finds writes to strict mode's red zones and to freed blocks: out-of-bounds and use-after-free. */
+/*
+ * Finds writes to strict mode's red zones and to freed blocks: out-of-bounds and use-after-free.
+ * Call these without the lock, except where a name says otherwise.
+ */
 #pragma once
 
 #include "core/interface/backend.h"

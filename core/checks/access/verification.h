@@ -1,4 +1,4 @@
-/* Holds an address that the program is about to use against the table of spaces. */
+/* Checks an address that the program is about to use against the table of spaces. */
 #pragma once
 
 #include "core/interface/call.h"

@@ -1,4 +1,10 @@
-/* Remembers the last transfer at each host address and each device address, with its hashes. */
+/*
+ * Remembers the last transfer at each host address and at each device address, with hashes of its
+ * bytes. A transfer with the same bytes as its predecessor is a duplicate if it goes the same way,
+ * and a round trip if it goes back. A cheap hash of a sample finds the predecessor, and a hash of
+ * all bytes confirms it. A repeated upload is no waste if a kernel has changed the target in
+ * between, so the target of such an upload is read back now and then.
+ */
 #include "core/checks/waste/duplicate_copies.h"
 
 #include "core/base/compiler.h"
@@ -9,6 +15,7 @@
 #include "core/checks/waste/waste.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
+#include "core/interface/counters.h"
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
@@ -26,11 +33,11 @@ struct transfer {
     uintptr_t host, device;
     size_t size;
     bool is_upload, is_pinned;
-    int target;             /* as in struct copy, when that was last looked at */
-    uint64_t serial;        /* of the device's block */
-    uint64_t touches;       /* how often that had been written or given to a kernel */
+    int target;             /* struct copy's member of that name, as last determined */
+    serial_t serial;        /* of the device's block */
+    uint64_t touches;       /* how often that block had been written or passed to a kernel */
     uint64_t sample, whole; /* hashes; the second is 0 if it was not taken */
-    uint64_t repeats;
+    uint64_t repeats;       /* how many predecessors it has in a row */
 };
 
 static struct transfer by_host[SLOTS], by_device[SLOTS];
@@ -54,7 +61,7 @@ static bool applies(const struct call *call, const struct copy *copy)
            side_is_on_host(&copy->to) != side_is_on_host(&copy->from) && !scope_is_dispatching();
 }
 
-/* Without a wait that the copy would not make itself. */
+/* Whether the target can be read without a wait that the copy would not cause anyway. May wait. */
 static bool can_read_back(struct call *call, const struct copy *copy, bool is_idle)
 {
     const struct backend *backend = call->backend;
@@ -64,34 +71,58 @@ static bool can_read_back(struct call *call, const struct copy *copy, bool is_id
                                   backend->queries.synchronize(call, false))));
 }
 
-/* Uploading the same again is no waste if a kernel has changed the target, so that is read back. */
+/* What is known of the memory that an upload is about to overwrite. */
+struct target_state {
+    struct transfer last;
+    uintptr_t context;
+    bool is_repeat;    /* the last transfer was an upload to the same range */
+    bool is_untouched; /* and nothing has used the block since */
+    bool is_idle;      /* all work on the block is known to be over */
+};
+
+static struct target_state target_state_of(uintptr_t to, size_t size)
+{
+    SCOPED_LOCK;
+    const struct transfer *last = slot_of(by_device, to);
+    const struct block *block = blocks_live_at(to);
+    if (!block || !block->activity || !last->is_upload || last->serial != block->serial ||
+        last->device != to || last->size != size)
+        return (struct target_state){.is_repeat = false};
+    return (struct target_state){
+        .last = *last,
+        .context = block->ownership.context,
+        .is_repeat = true,
+        .is_untouched = last->touches == touches_of(block) && !block->exported,
+        .is_idle = order_is_finished(block->activity->launches[0].moment) &&
+                   order_is_finished(block->activity->written_at)};
+}
+
+/* Sets copy->target, which says whether the target still holds the bytes of the last upload. */
 NOINLINE static void examine_target(struct call *call, struct copy *copy, uintptr_t to)
 {
-    core_lock();
-    struct transfer last = *slot_of(by_device, to);
-    const struct block *block = blocks_live_at(to);
-    bool is_repeat = block && block->activity && last.is_upload && last.serial == block->serial &&
-                     last.device == to && last.size == copy->extent.width;
-    bool is_untouched = is_repeat && last.touches == touches_of(block) && !block->exported;
-    bool is_idle = is_repeat && order_is_finished(block->activity->launches[0].moment) &&
-                   order_is_finished(block->activity->written_at);
-    struct device_span target = {to, last.size, copy->to.place,
-                                 block ? block->ownership.context : 0};
-    core_unlock();
-    copy->target = is_untouched ? TARGET_INTACT : is_repeat ? last.target : TARGET_UNKNOWN;
-    /* A loop does the same each time, so ever fewer of its turns are looked at. */
-    if (!is_repeat || is_untouched || !last.repeats || last.repeats & (last.repeats - 1) ||
-        !last.whole || !can_read_back(call, copy, is_idle))
+    struct target_state state = target_state_of(to, copy->extent.width);
+    const struct transfer *last = &state.last;
+    copy->target = state.is_untouched ? TARGET_INTACT
+                   : state.is_repeat  ? last->target
+                                      : TARGET_UNKNOWN;
+    /* A loop does the same in each turn, so the target is read only after 1, 2, 4, 8 ... repeats.
+     */
+    bool is_due = __builtin_popcountll(last->repeats) == 1;
+    if (!state.is_repeat || state.is_untouched || !is_due || !last->whole ||
+        !can_read_back(call, copy, state.is_idle))
         return;
+    struct device_span target = {
+        .start = to, .size = last->size, .place = copy->to.place, .context = state.context};
     void *bytes = malloc(target.size);
     if (bytes && call->backend->device_ops->read(call, target, bytes))
         copy->target =
-            hash_whole(bytes, target.size) == last.whole ? TARGET_INTACT : TARGET_CHANGED;
+            hash_whole(bytes, target.size) == last->whole ? TARGET_INTACT : TARGET_CHANGED;
     free(bytes);
 }
 
 void duplicates_before_copy(struct call *call, struct copy *copy, uintptr_t to)
 {
+    ASSERT_UNLOCKED();
     if (applies(call, copy) && !side_is_on_host(&copy->to))
         examine_target(call, copy, to);
 }
@@ -104,27 +135,31 @@ static bool is_alike(const struct transfer *a, const struct transfer *b)
 /* The transfer that this one may undo or repeat. Equal contents elsewhere mean nothing. */
 static struct transfer predecessor(const struct transfer *now)
 {
-    const struct transfer *here = slot_of(by_host, now->host),
-                          *there = slot_of(by_device, now->device);
-    bool same_block = there->device == now->device && there->serial == now->serial;
-    if (here->host == now->host && is_alike(here, now) && here->is_upload != now->is_upload) {
+    const struct transfer *at_host = slot_of(by_host, now->host),
+                          *at_device = slot_of(by_device, now->device);
+    bool same_block = at_device->device == now->device && at_device->serial == now->serial;
+    if (at_host->host == now->host && is_alike(at_host, now) &&
+        at_host->is_upload != now->is_upload) {
         /* Data that the host passes on to another GPU is no round trip. */
-        const struct block *old = blocks_live_at(here->device), *new = blocks_live_at(now->device);
+        const struct block *old = blocks_live_at(at_host->device),
+                           *new = blocks_live_at(now->device);
         if (now->is_upload ? !old || !new || block_place(old).device == block_place(new).device
-                           : here->device == now->device)
-            return *here;
+                           : at_host->device == now->device)
+            return *at_host;
     }
-    if (same_block && is_alike(there, now) && there->is_upload == now->is_upload &&
-        (now->is_upload || there->host == now->host))
-        return *there;
-    const struct block *old = blocks_live_at(here->device);
-    if (here->host == now->host && is_alike(here, now) && here->is_upload && now->is_upload &&
-        (!old || old->serial != here->serial))
-        return *here;
+    if (same_block && is_alike(at_device, now) && at_device->is_upload == now->is_upload &&
+        (now->is_upload || at_device->host == now->host))
+        return *at_device;
+    /* The same bytes may be uploaded to a fresh block, after the last one was freed. */
+    const struct block *old = blocks_live_at(at_host->device);
+    if (at_host->host == now->host && is_alike(at_host, now) && at_host->is_upload &&
+        now->is_upload && (!old || old->serial != at_host->serial))
+        return *at_host;
     return (struct transfer){0};
 }
 
-/* A sample only screens. Large copies that keep matching are checked, and counted, one in eight. */
+/* 0 if it is not taken. Of large copies whose samples keep matching, only one in eight is hashed.
+ */
 static uint64_t whole_hash(const struct transfer *now)
 {
     bool is_due =
@@ -136,7 +171,8 @@ static uint64_t whole_hash(const struct transfer *now)
 static void judge(const struct transfer *now, const struct transfer *before)
 {
     const struct block *block = blocks_live_at(now->device);
-    struct wasted wasted = {now->work, 1, now->size, now->is_pinned};
+    struct wasted wasted = {
+        .work = now->work, .count = 1, .bytes = now->size, .is_pinned = now->is_pinned};
     if (now->is_upload != before->is_upload)
         waste_report(now->is_upload ? REASON_ROUND_TRIP_UPLOAD : REASON_ROUND_TRIP_DOWNLOAD, wasted,
                      block, &before->work);
@@ -153,19 +189,18 @@ static void judge(const struct transfer *now, const struct transfer *before)
 /* Finds what the transfer may repeat. False if its block has gone. */
 static bool compare_sample(struct transfer *now, struct transfer *before)
 {
-    core_lock();
+    SCOPED_LOCK;
     const struct block *block = blocks_live_at(now->device);
-    if (block) {
-        now->serial = block->serial;
-        now->touches = touches_of(block);
-        *before = predecessor(now);
-        now->repeats = before->size ? before->repeats + 1 : 0;
-    }
-    core_unlock();
-    return block;
+    if (!block)
+        return false;
+    now->serial = block->serial;
+    now->touches = touches_of(block);
+    *before = predecessor(now);
+    now->repeats = before->size ? before->repeats + 1 : 0;
+    return true;
 }
 
-/* Hashing takes milliseconds, for which other threads must not be kept from the lock. */
+/* Hashing can take milliseconds, so it is done without the lock. */
 NOINLINE static void note(struct transfer now)
 {
     struct transfer before;
@@ -173,34 +208,36 @@ NOINLINE static void note(struct transfer now)
     if (!compare_sample(&now, &before))
         return;
     now.whole = now.size <= HASH_SAMPLE_BYTES ? now.sample : whole_hash(&now);
-    core_lock();
+    SCOPED_LOCK;
     if (now.whole && now.whole == before.whole && blocks_live_at(now.device))
         judge(&now, &before);
     else if (!now.whole)
         now.whole = before.whole;
     *slot_of(by_host, now.host) = *slot_of(by_device, now.device) = now;
-    core_unlock();
 }
 
 void duplicates_after_copy(struct call *call, const struct copy *copy, uintptr_t to, uintptr_t from)
 {
+    ASSERT_UNLOCKED();
     if (!applies(call, copy) || (copy->is_async && copy->to.place.space == SPACE_PINNED))
         return;
     bool is_upload = side_is_on_host(&copy->from);
-    if (!(is_upload ? copy->from : copy->to).is_readable)
-        return;
-    note((struct transfer){{call->stack, call->api},
-                           is_upload ? from : to,
-                           is_upload ? to : from,
-                           copy->extent.width,
-                           is_upload,
-                           (is_upload ? copy->from : copy->to).place.space == SPACE_PINNED,
-                           copy->target});
+    const struct side *host = is_upload ? &copy->from : &copy->to;
+    if (host->is_readable)
+        note((struct transfer){.work = {call->stack, call->api},
+                               .host = is_upload ? from : to,
+                               .device = is_upload ? to : from,
+                               .size = copy->extent.width,
+                               .is_upload = is_upload,
+                               .is_pinned = host->place.space == SPACE_PINNED,
+                               .target = copy->target});
 }
 
 void duplicates_note_download(const struct work *copy, uintptr_t host, uintptr_t device,
                               size_t size)
 {
+    ASSERT_UNLOCKED();
     if (FEATURE_IS_ON(content_hashes) && size >= SMALLEST_WASTE)
-        note((struct transfer){*copy, host, device, size, .is_pinned = true});
+        note((struct transfer){
+            .work = *copy, .host = host, .device = device, .size = size, .is_pinned = true});
 }

@@ -1,35 +1,46 @@
-/* Keeps each block's last upload until something uses it, or it is overwritten or ends. */
+/*
+ * Each block keeps its last upload until a launch or a copy uses the block. An upload that is still
+ * there when it is overwritten, or when the block ends, was unused. A launch is called blind if its
+ * kernel may reach blocks that are not among its arguments, as through a table of pointers.
+ * Whatever existed at a blind launch counts as used.
+ */
 #include "core/checks/waste/unused.h"
 
 #include "core/base/compiler.h"
-#include "core/base/ranges.h"
+#include "core/base/lock.h"
 #include "core/checks/waste/waste.h"
 #include "core/host/modules.h"
 #include "core/interface/allocation_kinds.h"
+#include "core/interface/counters.h"
 #include "core/interface/kinds.h"
 #include "core/interface/spaces.h"
 #include "core/model/activity.h"
 #include "core/model/blocks.h"
+#include "core/model/candidates.h"
 #include "core/model/devices.h"
 #include "core/model/launch_targets.h"
-#include "core/model/pointer_scan.h"
 #include "core/model/sites.h"
+#include "core/model/totals.h"
 
 #include <string.h>
 
 enum { PEEK = 256, LARGEST_OFFSET = 1 << 16, SMALLEST_ALLOCATION = 1 << 16 };
 
-static PER_PROCESS uint64_t launches, blind_launch, blind_serial;
+static PER_PROCESS uint64_t launches;
+static PER_PROCESS uint64_t blind_launch; /* the count of launches at the last blind one */
+static PER_PROCESS serial_t blind_serial; /* the newest block at that time */
 static PER_PROCESS bool is_always_blind;
 
 void unused_lose_track(void)
 {
+    ASSERT_LOCKED();
     blind_launch = ++launches;
     blind_serial = serial_last();
 }
 
 void unused_note_texture(void)
 {
+    ASSERT_LOCKED();
     is_always_blind = true;
 }
 
@@ -55,6 +66,7 @@ static void mark_used(struct block *block)
 
 void unused_note_launch(const struct launch_targets *targets)
 {
+    ASSERT_LOCKED();
     bool is_blind = targets->is_partial || is_always_blind;
     launches++;
     for (const struct launch_target *each = targets->items; each < targets->items + targets->count;
@@ -70,7 +82,7 @@ void unused_note_launch(const struct launch_targets *targets)
             continue;
         mark_used(block);
         is_blind |= !block->activity || block->activity->unused.holds_addresses ||
-                    block_place(block).space != SPACE_DEVICE;
+                    space_allows(SPACE_HOST, MAY_ACCESS, block_place(block).space);
     }
     if (is_blind)
         unused_lose_track();
@@ -78,6 +90,7 @@ void unused_note_launch(const struct launch_targets *targets)
 
 void unused_note_read(struct block *source, struct block *target)
 {
+    ASSERT_LOCKED();
     mark_used(source);
     if (target)
         target->activity->unused.holds_addresses |= source->activity->unused.holds_addresses;
@@ -85,14 +98,15 @@ void unused_note_read(struct block *source, struct block *target)
 
 void unused_note_unknown_source(struct block *target)
 {
+    ASSERT_LOCKED();
     target->activity->unused.holds_addresses = true;
 }
 
+/* Whether all uses of the block can be seen. */
 static bool is_watched(const struct block *block)
 {
-    enum allocation_kind kind = block_kind(block);
-    return (kind == BLOCK_DEVICE || kind == BLOCK_POOLED || kind == BLOCK_VARIABLE) &&
-           block_place(block).space == SPACE_DEVICE && !block->exported &&
+    return allocation_kind_has(block_kind(block), TRAIT_FOLLOWED) &&
+           !space_allows(SPACE_HOST, MAY_ACCESS, block_place(block).space) && !block->exported &&
            !modules_include_communicator() && !device_faulted;
 }
 
@@ -109,6 +123,7 @@ static void check_upload(const struct block *block, enum finding_reason reason)
 
 void unused_note_write(struct block *block, size_t offset, struct wasted upload, const void *bytes)
 {
+    ASSERT_LOCKED();
     struct unused_notes *notes = &block->activity->unused;
     if (upload.count && (!bytes || holds_addresses(bytes, upload.bytes))) {
         notes->holds_addresses = true;
@@ -130,6 +145,7 @@ void unused_note_write(struct block *block, size_t offset, struct wasted upload,
 
 void unused_check_end(const struct block *block)
 {
+    ASSERT_LOCKED();
     const struct unused_notes *notes = block->activity ? &block->activity->unused : NULL;
     const struct site_key *site = &block->site->key;
     if (notes && notes->upload.count)
@@ -137,5 +153,7 @@ void unused_check_end(const struct block *block)
     else if (!(notes && notes->was_used) && block->range.size >= SMALLEST_ALLOCATION &&
              block->serial > blind_serial && launches && is_watched(block))
         waste_report(REASON_UNUSED_ALLOCATION_BLOCK,
-                     (struct wasted){{site->stack, site->api}, 1, block->range.size}, block, NULL);
+                     (struct wasted){
+                         .work = {site->stack, site->api}, .count = 1, .bytes = block->range.size},
+                     block, NULL);
 }

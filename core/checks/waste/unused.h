@@ -1,11 +1,11 @@
-/* Finds what no kernel was given: unused-copy and unused-allocation. Needs the lock. */
+/* Finds what no kernel or copy has used: unused-copy and unused-allocation. Needs the lock. */
 #pragma once
 
 #include "core/model/activity.h"
 #include "core/model/blocks.h"
 #include "core/model/launch_targets.h"
 
-/* Any block that exists now may be used without our seeing it. */
+/* Any block that exists now may be used unseen. */
 void unused_lose_track(void);
 /* From now on any kernel may read any block, through a texture. */
 void unused_note_texture(void);
@@ -14,7 +14,7 @@ void unused_note_launch(const struct launch_targets *targets);
 void unused_note_read(struct block *source, struct block *target);
 /* A copy into the block comes from GPU memory that no block covers. */
 void unused_note_unknown_source(struct block *target);
-/* The upload has no count for a write of another kind. `bytes` are its source, if that is readable.
+/* Any write. Only an upload has a count, and `bytes` are its source, or NULL if that is unreadable.
  */
 void unused_note_write(struct block *block, size_t offset, struct wasted upload, const void *bytes);
 /* The block is freed, or the process ends. */

@@ -1,6 +1,7 @@
-/* Prices waste, and finds small-copies, pageable-async-copy and allocation-churn. */
+/* Estimates what waste costs, and finds small-copies, pageable-async-copy and allocation-churn. */
 #include "core/checks/waste/waste.h"
 
+#include "core/base/lock.h"
 #include "core/base/table.h"
 #include "core/findings/findings.h"
 #include "core/interface/allocation_kinds.h"
@@ -11,14 +12,14 @@
 #include "core/model/sites.h"
 #include "core/model/traffic.h"
 
-/* Round figures for a PCIe GPU. A copy's own time would include the wait for earlier kernels. */
+/* Round figures for a PCIe GPU. Measured times would include the wait for earlier kernels. */
 enum { CALL_NANOSECONDS = 3000, PINNED_BYTES_A_NANOSECOND = 25, PAGEABLE_BYTES_A_NANOSECOND = 10 };
 
 static struct finding advice(enum finding_reason reason, struct wasted wasted,
                              const struct block *block)
 {
     struct finding finding = finding_in_work(&wasted.work, reason, block);
-    finding.block.freed_api = NULL;
+    finding.block.freed_api = NULL; /* where the block was freed has no bearing on advice */
     finding.times = wasted.count;
     finding.bytes = wasted.bytes;
     finding.nanoseconds =
@@ -30,6 +31,7 @@ static struct finding advice(enum finding_reason reason, struct wasted wasted,
 void waste_report(enum finding_reason reason, struct wasted wasted, const struct block *block,
                   const struct work *earlier)
 {
+    ASSERT_LOCKED();
     struct finding finding = advice(reason, wasted, block);
     if (earlier)
         finding.earlier = *earlier;
@@ -67,7 +69,7 @@ static void judge_traffic(const struct traffic *row)
     }
 }
 
-/* A pool makes allocations cheap, which is the remedy. */
+/* Stream-ordered memory is exempt, because its pool is the remedy for churn. */
 static void judge_site(const struct site *site)
 {
     enum { FEWEST = 16 };
@@ -86,6 +88,7 @@ static void judge_site(const struct site *site)
 
 void waste_judge(void)
 {
+    ASSERT_LOCKED();
     TABLE_FOR_EACH(struct traffic, row, traffic_table()) {
         judge_traffic(row);
     }

@@ -9,6 +9,7 @@
 /* Smaller copies are not worth following one by one. */
 enum { SMALLEST_WASTE = 1024 };
 
+/* Adds advice, with an estimate of the time that was lost. The block and `earlier` may be NULL. */
 void waste_report(enum finding_reason reason, struct wasted wasted, const struct block *block,
                   const struct work *earlier);
 /* The advice that follows from the counts so far. The command leaves out what is trivial. */
