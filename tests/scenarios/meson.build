@@ -73,7 +73,12 @@ if have_hipcc
   )
 endif
 
-openmp_builds = {'gcc': [cc.cmd_array(), '-fopenmp', '-foffload=disable', '-DWITHOUT_IMAGES']}
+# Only a GCC that was configured for offloading keeps a table of the target regions.
+openmp_builds = {}
+uses_table = 'extern void *__offload_func_table[]; int main(void) { return !!__offload_func_table[0]; }'
+if cc.links(uses_table, args: '-fopenmp', name: 'the table of target regions')
+  openmp_builds += {'gcc': [cc.cmd_array(), '-fopenmp', '-foffload=disable', '-DWITHOUT_IMAGES']}
+endif
 if have_clang
   openmp_builds += {'clang': clang_for_cpu_devices}
 endif
