@@ -1,5 +1,5 @@
 /* Hooks cuGetProcAddress, through which the CUDA runtime reaches every other function. */
-#include "backends/common/resolvers.h"
+#include "shim/loader/hook_table.h"
 #include "backends/cuda/hooks.h"
 #include "core/base/tracking.h"
 
@@ -10,7 +10,7 @@
 
 static void substitute(const char *requested, void **function)
 {
-    if (function && *function && !resolved_function_watch(requested, function) &&
+    if (function && *function && !hook_substitute_resolved(requested, function) &&
         strcmp(requested, "cuMemAlloc") == 0)
         tracking_fail("cuGetProcAddress hands out functions that spacesan cannot identify");
 }

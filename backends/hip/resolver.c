@@ -1,5 +1,5 @@
 /* Hooks on the functions that hand out the runtime's other functions by name. */
-#include "backends/common/resolvers.h"
+#include "shim/loader/hook_table.h"
 #include "backends/hip/hooks.h"
 
 #define RESOLVER_HOOK(name, ...)                                               \
@@ -7,7 +7,7 @@
     {                                                                          \
         hipError_t result = FORWARD(symbol, function, ARGUMENTS(__VA_ARGS__)); \
         if (result == hipSuccess && function && *function)                     \
-            resolved_function_watch(symbol, function);                         \
+            hook_substitute_resolved(symbol, function);                         \
         return result;                                                         \
     }
 

@@ -72,7 +72,7 @@ void *hook_substitute(struct hook *hook, void *real)
 }
 
 /* One name may have several signatures. The symbol at the resolved address tells which this is. */
-bool hook_substitute_resolved(void **function)
+bool hook_substitute_resolved(const char *name, void **function)
 {
     for (struct hook *hook = __start_spacesan_hooks; hook != __stop_spacesan_hooks; hook++)
         if (*function == hook->substitute)
@@ -82,6 +82,8 @@ bool hook_substitute_resolved(void **function)
     struct hook *hook = exported ? hook_named(info.dli_sname) : NULL;
     if (hook)
         *function = hook_substitute(hook, *function);
+    else if (unknown_call_matters(name))
+        *function = unknown_call_wrap(name, *function);
     return exported;
 }
 

@@ -27,7 +27,7 @@ struct hook *hook_named(const char *name);
 /* What to hand out instead of this function, which a look-up by name has found. */
 void *hook_substitute(struct hook *hook, void *real);
 /* The same for a runtime's own resolver. Says whether the function is one that it exports. */
-bool hook_substitute_resolved(void **function);
+bool hook_substitute_resolved(const char *name, void **function);
 /* The function of that name that the program would call without us, or NULL. */
 void *hook_find_next(const char *name, const void *exported);
 /* Before a dlclose: the libraries of the functions that were found must outlast it. */
