@@ -96,8 +96,11 @@ CUresult memory_allocate(enum kind kind, CUdeviceptr *address, size_t size)
         return size ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_ERROR_INVALID_VALUE;
     lock();
     *address = (CUdeviceptr)(kind <= KIND_POOLED ? device_arena + GRANULE : host_arena);
-    for (const struct block *taken; (taken = overlapping(*address, size));)
-        *address = (taken->start + taken->size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    /* Blocks are mostly in the order of their addresses, so one pass steps over most of them. */
+    while (overlapping(*address, size))
+        for (const struct block *b = blocks; b < blocks + count; b++)
+            if (b->start < *address + size && *address < b->start + b->size)
+                *address = (b->start + b->size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     memory_add(kind, *address, size);
     unlock();
     return CUDA_SUCCESS;
