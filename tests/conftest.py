@@ -3,6 +3,6 @@
 from harness import BUILD
 
 if not (BUILD / "tests/standins/cuda").exists():
-    needing = """accesses allocators command gates hosts jobs names outputs page process reachability
-        reports signals sites stacks trees""".split()
+    needing = """accesses allocators command gates hosts jobs names outputs page process
+        reachability reports signals sites stacks trees""".split()
     collect_ignore = [f"test_{name}.py" for name in needing]
