@@ -1,7 +1,7 @@
 /* Hooks cuGetProcAddress, through which the CUDA runtime reaches every other function. */
-#include "shim/loader/hook_table.h"
 #include "backends/cuda/hooks.h"
 #include "core/base/tracking.h"
+#include "shim/loader/hook_table.h"
 
 #include <string.h>
 

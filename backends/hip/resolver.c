@@ -1,13 +1,13 @@
 /* Hooks on the functions that hand out the runtime's other functions by name. */
-#include "shim/loader/hook_table.h"
 #include "backends/hip/hooks.h"
+#include "shim/loader/hook_table.h"
 
 #define RESOLVER_HOOK(name, ...)                                               \
     HIP_HOOK(name, (const char *, symbol), (void **, function), __VA_ARGS__)   \
     {                                                                          \
         hipError_t result = FORWARD(symbol, function, ARGUMENTS(__VA_ARGS__)); \
         if (result == hipSuccess && function && *function)                     \
-            hook_substitute_resolved(symbol, function);                         \
+            hook_substitute_resolved(symbol, function);                        \
         return result;                                                         \
     }
 

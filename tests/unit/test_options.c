@@ -83,6 +83,7 @@ static void placeholders_expand(void **state)
     gethostname(host, sizeof host);
     setenv("SLURM_PROCID", "3", true);
     setenv("RANK", "12", true);
+    setenv("WORLD_SIZE", "16", true);
     setenv("JOB", "night", true);
     assert_true(paths_expand("/o/%q{JOB}%q{UNSET}.%h.%r.%p.100%%.%x%", path));
     snprintf(expected, sizeof expected, "/o/night.%s.12.%d.100%%.%%x%%", host, getpid());
