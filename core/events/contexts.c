@@ -1,9 +1,6 @@
-/* Events of contexts, and of access between devices. */
-#include "core/events/contexts.h"
-
+/* The beginning of a context, and its end, which takes its blocks and resources along. */
 #include "core/base/lock.h"
-#include "core/base/table.h"
-#include "core/base/tracking.h"
+#include "core/base/tracking_state.h"
 #include "core/checks/access/faults.h"
 #include "core/checks/leaks/leaks.h"
 #include "core/events/events.h"
@@ -12,15 +9,14 @@
 #include "core/model/devices.h"
 #include "core/model/order.h"
 #include "core/model/resources.h"
-#include "core/strict/policy.h"
+#include "core/strict/quarantine.h"
 #include "core/strict/sweeps.h"
 
-void context_created(uintptr_t handle)
+void context_created(uintptr_t context)
 {
     tracking_note_use();
-    core_lock();
-    context_add(handle);
-    core_unlock();
+    SCOPED_LOCK;
+    context_add(context);
 }
 
 void context_ending(struct call *call, uintptr_t context)
@@ -28,18 +24,8 @@ void context_ending(struct call *call, uintptr_t context)
     sweep_all(call, context);
 }
 
-void context_destroyed(struct call *call, uintptr_t context, bool is_reset)
+static void retire_contents(const struct call *call, uintptr_t context)
 {
-    kernel_handles_expired();
-    if (call->fault) { /* our last look at the blocks met it */
-        faults_explain(call);
-        call->fault = NULL;
-    }
-    strict_context_ended(call, context);
-    call->fault = NULL;
-    if (!context || !leaks_judge_context(call, context, is_reset))
-        return;
-
     SCOPED_LOCK;
     device_faulted = false;
     order_finish_device(call, order_now());
@@ -56,4 +42,18 @@ void context_destroyed(struct call *call, uintptr_t context, bool is_reset)
             resource_forget(resource);
     }
     context_forget(context);
+}
+
+void context_destroyed(struct call *call, uintptr_t context, bool is_reset)
+{
+    ASSERT_UNLOCKED();
+    kernel_handles_expired();
+    /* The last sweep may have met a fault, which only the context's blocks can explain. */
+    if (call->fault)
+        faults_explain(call);
+    if (context)
+        quarantine_drop_context(call, context);
+    call->fault = NULL; /* it has ended with the context */
+    if (context && leaks_judge_context(call, context, is_reset))
+        retire_contents(call, context);
 }

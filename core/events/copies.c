@@ -1,22 +1,20 @@
 /* Takes a copy or a memset through the checks, and counts it. */
-#include "core/events/copies.h"
-
 #include "core/base/clock.h"
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
-#include "core/base/tracking.h"
+#include "core/base/tracking_state.h"
 #include "core/checks/access/copy_bounds.h"
 #include "core/checks/waste/duplicate_copies.h"
+#include "core/events/copy_checks.h"
 #include "core/events/events.h"
+#include "core/events/graphs.h"
 #include "core/events/streams.h"
-#include "core/events/transfers.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
 #include "core/interface/copy_geometry.h"
 #include "core/interface/graph_step.h"
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
-#include "core/model/graphs.h"
 #include "core/model/order.h"
 #include "core/model/readable.h"
 #include "core/model/totals.h"
@@ -25,6 +23,7 @@
 
 HOT void copy_begin(struct call *call, struct copy *copy)
 {
+    ASSERT_UNLOCKED();
     if (copy_bytes(copy) == 0)
         return;
     stack_of(call);
@@ -58,8 +57,11 @@ static int device_of(const struct call *call, const struct side *side)
     return has_one ? side->place.device : call->device;
 }
 
-/* A synchronous copy that involves another GPU comes between the work of all that take part. */
-static bool fences_devices(const struct call *call, const struct copy *copy)
+/*
+ * A synchronous copy that involves another GPU waits for the work of all that take part. Says
+ * whether the copy is of that sort.
+ */
+static bool fence_devices(const struct call *call, const struct copy *copy)
 {
     int to = device_of(call, &copy->to), from = device_of(call, &copy->from);
     if (!call->stream || copy->is_async || copy->is_replayed ||
@@ -71,6 +73,7 @@ static bool fences_devices(const struct call *call, const struct copy *copy)
     return true;
 }
 
+/* Some checks read a copy's host side, which must not fault. */
 static void try_reading(const struct copy *copy, struct side *side, struct copied_bytes bytes)
 {
     if (!side->is_readable && side_is_on_host(side) && !copy->is_memset && !copy->is_deferred &&
@@ -78,25 +81,28 @@ static void try_reading(const struct copy *copy, struct side *side, struct copie
         side->is_readable = readable_by_trial(bytes.start, bytes.size);
 }
 
-static void count(struct call *call, struct copy *copy, struct copied_bytes to,
-                  struct copied_bytes from)
+static void note_accepted(struct call *call, struct copy *copy, struct copied_bytes to,
+                          struct copied_bytes from, enum progress progress)
 {
-    tracking_note_use();
+    SCOPED_LOCK;
+    bool fences = fence_devices(call, copy);
     if (copy->is_memset)
         totals.memsets++;
     else
         traffic_count(call, copy, to.start, from.start, copy_bytes(copy));
     if (!copy->is_replayed)
         order_enqueue(call);
-    transfers_note(call, copy, to, from);
+    copy_checks_run(call, copy, to, from);
+    if (progress != COPY_OVER && (fences || progress == COPY_MAY_BE_OVER))
+        order_assume_finished(call);
 }
 
 HOT void copy_end(struct call *call, struct copy *copy, enum outcome outcome)
 {
-    size_t bytes = copy_bytes(copy);
-    if (graph_takes(call, outcome))
-        graph_record(call, (struct step){STEP_COPY, .copy = *copy});
-    if (bytes == 0)
+    ASSERT_UNLOCKED();
+    if (capture_takes_step(call, outcome))
+        capture_add_step(call, (struct step){STEP_COPY, .copy = *copy});
+    if (copy_bytes(copy) == 0)
         return;
     struct copied_bytes to = copy_side_bytes(copy, &copy->to),
                         from = copy_side_bytes(copy, &copy->from);
@@ -109,12 +115,8 @@ HOT void copy_end(struct call *call, struct copy *copy, enum outcome outcome)
     enum progress progress = progress_of(call, copy);
     if (progress == COPY_STAGED)
         stream_drained(call);
-    core_lock();
-    bool fences = fences_devices(call, copy);
-    count(call, copy, to, from);
-    if (progress != COPY_OVER && (fences || progress == COPY_MAY_BE_OVER))
-        order_assume_finished(call);
-    core_unlock();
+    tracking_note_use();
+    note_accepted(call, copy, to, from, progress);
     duplicates_after_copy(call, copy, to.start, from.start);
     if (progress == COPY_OVER)
         wait_end(call, &(struct wait){WAIT_FOR_STREAM, .until = call->moment}, outcome);

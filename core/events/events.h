@@ -10,6 +10,7 @@
 
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
+#include "core/interface/counters.h"
 #include "core/interface/graph_step.h"
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
@@ -43,6 +44,8 @@ bool allocation_next_attempt(struct call *call, struct allocation *allocation, e
 size_t allocation_spare_rows(const struct call *call);
 /* After the runtime has answered. allocation->address is then the one to give the program. */
 void allocation_made(struct call *call, struct allocation *allocation, enum outcome outcome);
+/* The module's global variables end, and all kernel handles expire. */
+void module_unloaded(uintptr_t module);
 
 /* ---- Frees (frees.c) ------------------------------------------------------------------------- */
 
@@ -52,21 +55,20 @@ void release_end(struct call *call, const struct release *release, enum outcome 
 /* Says whether libc's free was given pinned or managed memory, which it must then leave alone. */
 bool release_by_libc(struct call *call, uintptr_t address);
 /* After an unmap, which may span several mappings. Take the checkpoint before the unmap. */
-void release_mappings(struct call *call, uintptr_t address, size_t size, uint64_t checkpoint,
+void release_mappings(struct call *call, uintptr_t address, size_t size, serial_t checkpoint,
                       enum outcome outcome);
 
 /* ---- Copies, memsets and prefetches (copies.c) ----------------------------------------------- */
 
 void copy_begin(struct call *call, struct copy *copy);
 void copy_end(struct call *call, struct copy *copy, enum outcome outcome);
-/* How far every runtime has come when a copy's call returns; a basis for backend->queries.progress.
- */
+/* How far a copy has come on its return in every runtime; a basis for a back end's own answer. */
 enum progress copy_usual_progress(const struct copy *copy);
 /* The runtime has uploaded bytes to memory of its own, so there is only traffic to count. */
 void private_bytes_copied(struct call *call, int device, size_t bytes);
 void memory_prefetched(struct call *call, uintptr_t address, size_t bytes, struct place to);
 
-/* ---- Kernels and modules (kernels.c), and launches (launches.c) ------------------------------ */
+/* ---- Kernels (kernels.c) and their launches (launches.c) ------------------------------------- */
 
 /* A lasting description. Past MOST_PARAMETERS, or with NULL for them, the kernel has no layout. */
 const struct kernel *kernel_described(struct kernel kernel, const struct parameter *parameters,
@@ -77,8 +79,6 @@ void kernel_handle_resolved(uintptr_t handle, const struct kernel *kernel);
 const struct kernel *kernel_behind_handle(uintptr_t handle);
 /* Code was unloaded, so any handle may come to stand for another kernel. */
 void kernel_handles_expired(void);
-/* The module's global variables end, and all kernel handles expire. */
-void module_unloaded(uintptr_t module);
 
 void launch_begin(struct call *call, const struct launch *launch);
 void launch_end(struct call *call, const struct launch *launch, enum outcome outcome);
@@ -182,7 +182,7 @@ bool pool_suballocation_freed(struct call *call, uintptr_t address);
 
 /* ---- Questions about memory (queries.c) ------------------------------------------------------ */
 
-/* Each says whether it has found one, and then fills in the facts unless they are NULL. */
+/* Each says whether it has found an allocation, and fills in the facts unless they are NULL. */
 bool query_live_block(uintptr_t address, struct allocation_facts *facts);
 bool query_freed_block(uintptr_t address, struct allocation_facts *facts);
 /* A suballocation goes before the block that it lies in. It may be live or freed. */
@@ -204,18 +204,18 @@ void request_listing(enum space space, bool in_detail);
 /* The allocator, which describes the GPUs, may be NULL. */
 void request_configuration(const struct allocator *allocator);
 /* Stands for all allocations so far. */
-uint64_t request_checkpoint(void);
+serial_t request_checkpoint(void);
 
 /* Only the command knows what is suppressed, so the caller supplies the counts. -1 is a failure. */
 typedef long finding_counter(enum finding_kind kind);
 /* Findings of the named kind or, with NULL, all errors and warnings. */
 long request_count(const char *kind, finding_counter *count);
-long request_leaks_since(uint64_t checkpoint, finding_counter *count);
+long request_leaks_since(serial_t checkpoint, finding_counter *count);
 bool expectation_begin(const char *kind, finding_counter *count);
 /* Returns how many were found; none is an error in the call. That is NULL once tracking stopped. */
 long expectation_end(struct call *call, const char *kind, finding_counter *count);
 
-/* ---- The life of the process (process.c). From process_aborting on, all is async-signal-safe - */
+/* ---- The life of the process (process.c) ----------------------------------------------------- */
 
 /* On the new thread, so that the leak search can tell a runtime's threads from the program's. */
 void thread_started(uintptr_t routine);
@@ -228,6 +228,8 @@ void backend_do_last_work(struct call *call);
 /* After that, and before the program's destructors run. Only the first call counts. */
 void process_exiting(bool main_has_returned);
 
+/* All that follows is async-signal-safe. */
+
 /* SIGABRT has arrived, which is how some runtimes answer a kernel's fault. */
 void process_aborting(void);
 /* Whether a fault at this address is the core's to explain. It needs little stack. */
@@ -236,6 +238,8 @@ bool host_fault_concerns_core(uintptr_t address);
 bool host_faulted(struct host_fault fault);
 /* Whether one of the calling thread's return addresses lies from `first` to `last`. */
 bool thread_stack_passes(uintptr_t first, uintptr_t last);
+
+/* ---- Run records (records.c) ----------------------------------------------------------------- */
 
 /*
  * Runs the last checks and stops tracking. Until final_report_end the core stays frozen, and the

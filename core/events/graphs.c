@@ -1,9 +1,13 @@
 /* Captures, and the building and changing of graphs. */
-#include "core/model/graphs.h"
+#include "core/events/graphs.h"
+
+#include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/events/events.h"
+#include "core/interface/call.h"
 #include "core/interface/graph_step.h"
 #include "core/model/captures.h"
+#include "core/model/graphs.h"
 
 void capture_began(uintptr_t graph)
 {
@@ -21,6 +25,12 @@ bool capture_ended(uintptr_t graph)
 bool capture_is_open(void)
 {
     return captures_are_open();
+}
+
+COLD void capture_add_step(const struct call *call, struct step step)
+{
+    step.node = call->node;
+    graph_step_added(call->graph, &step);
 }
 
 void graph_step_added(uintptr_t graph, const struct step *step)

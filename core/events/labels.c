@@ -1,39 +1,40 @@
-/* Puts labels on records, and keeps records of a framework's host arrays. */
-#include "core/events/labels.h"
-
+/* Names that the program or its framework gives to memory, to kernels and to regions of code. */
 #include "core/base/intern.h"
 #include "core/base/lock.h"
 #include "core/base/ranges.h"
+#include "core/checks/leaks/leftovers.h"
 #include "core/events/events.h"
-#include "core/findings/findings.h"
 #include "core/interface/call.h"
-#include "core/interface/kinds.h"
 #include "core/interface/operations.h"
 #include "core/model/blocks.h"
-#include "core/model/devices.h"
 #include "core/model/sites.h"
 #include "core/model/suballocations.h"
 #include "core/stacks/scopes.h"
 
-/* A site goes by a label only if all of its bytes do. */
-static void name(struct block *record, const char *label)
+/* A site goes by a label only if all of its blocks do. */
+static void name(struct block *block, const char *label)
 {
-    struct site *site = record->site;
-    record->label = intern_label(label);
+    struct site *site = block->site;
+    block->label = intern_label(label);
     if (site->made == 1 || !site->first_label)
-        site->first_label = record->label;
-    site->has_many_labels |= record->label != site->first_label;
-    site->last_label = site->has_many_labels ? NULL : record->label;
+        site->first_label = block->label;
+    site->has_many_labels |= block->label != site->first_label;
+    site->last_label = site->has_many_labels ? NULL : block->label;
 }
 
 bool label_set(uintptr_t address, const char *label)
 {
-    core_lock();
-    struct block *record = innermost_block_at(address);
-    if (record)
-        name(record, label);
-    core_unlock();
-    return record;
+    SCOPED_LOCK;
+    struct block *block = innermost_block_at(address);
+    if (block)
+        name(block, label);
+    return block;
+}
+
+static struct block *block_starting_at(uintptr_t address)
+{
+    struct block *block = innermost_block_at(address);
+    return block && block->range.start == address ? block : NULL;
 }
 
 void view_made(struct call *call, const struct view *view)
@@ -41,49 +42,31 @@ void view_made(struct call *call, const struct view *view)
     if (view->is_on_host && !view->is_internal)
         suballocation_made(call, SUBALLOCATION_OF_FRAMEWORK,
                            (struct range){view->address, view->size}, NULL);
-    core_lock();
-    struct block *record = innermost_block_at(view->address);
-    if (record && record->range.start == view->address) {
-        name(record, view->label);
-        record->site->space_alias = intern_name(view->space_alias);
-        record->is_internal = view->is_internal;
-        record->is_view = true;
-    }
-    core_unlock();
+    SCOPED_LOCK;
+    struct block *block = block_starting_at(view->address);
+    if (!block)
+        return;
+    name(block, view->label);
+    block->site->space_alias = intern_name(view->space_alias);
+    block->is_internal = view->is_internal;
+    block->is_view = true;
 }
 
 void view_ended(uintptr_t address)
 {
-    core_lock();
-    struct block *record = innermost_block_at(address);
-    if (record && record->range.start == address) {
-        record->is_view = false;
-        if (block_kind(record) == SUBALLOCATION_OF_FRAMEWORK)
-            blocks_forget(record);
-    }
-    core_unlock();
-}
-
-static void judge(struct block *record)
-{
-    if (!record->is_view || record->is_internal || record->blamed || device_faulted)
+    SCOPED_LOCK;
+    struct block *block = block_starting_at(address);
+    if (!block)
         return;
-    struct finding finding = finding_of_leftover(record, REASON_LEAK_FINALIZE);
-    findings_add(&finding);
-    record->blamed = true;
+    block->is_view = false;
+    if (block_kind(block) == SUBALLOCATION_OF_FRAMEWORK)
+        blocks_forget(block);
 }
 
 void framework_finalized(void)
 {
-    core_lock();
-    BLOCKS_FOR_EACH(block) {
-        judge(block);
-    }
-    SUBALLOCATIONS_FOR_EACH(part)
-    {
-        judge(part);
-    }
-    core_unlock();
+    SCOPED_LOCK;
+    leftovers_report_views();
 }
 
 void framework_dispatching(const char *label, const char *prefix)

@@ -13,9 +13,9 @@
 #include "core/interface/spaces.h"
 #include "core/model/activity.h"
 #include "core/model/blocks.h"
+#include "core/model/candidates.h"
 #include "core/model/launch_targets.h"
 #include "core/model/order.h"
-#include "core/model/pointer_scan.h"
 
 static void note_use(const struct call *call, const struct work *launch,
                      struct pointer_candidate word, struct block *block)

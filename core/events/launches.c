@@ -4,17 +4,18 @@
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/base/options.h"
-#include "core/base/tracking.h"
+#include "core/base/tracking_state.h"
 #include "core/checks/access/arguments.h"
 #include "core/checks/access/launch_limits.h"
 #include "core/checks/access/staging.h"
 #include "core/events/events.h"
+#include "core/events/graphs.h"
 #include "core/events/launch_checks.h"
 #include "core/events/streams.h"
 #include "core/interface/call.h"
 #include "core/interface/graph_step.h"
 #include "core/interface/operations.h"
-#include "core/model/graphs.h"
+#include "core/model/candidates.h"
 #include "core/model/order.h"
 #include "core/model/pointer_scan.h"
 #include "core/model/recent_launches.h"
@@ -23,59 +24,74 @@
 #include "core/stacks/scopes.h"
 #include "core/stacks/stacks.h"
 
-/* Counted as one that ran, so that the usual launch takes the lock only once. */
-void launches_open(const struct call *call, const struct work *work,
-                   const struct pointer_candidates *words, uintptr_t graph)
+/* The launch is counted now as one kernel that ran, so that it usually takes the lock only once. */
+void launches_open_locked(const struct call *call, const struct work *work,
+                          const struct pointer_candidates *words, uintptr_t graph)
 {
+    ASSERT_LOCKED();
     recent_launches_add(call, work, words, graph);
     totals.launches++;
 }
 
+static void check_arguments(struct call *call, const struct launch *launch, struct work *work,
+                            struct unresolved *unresolved)
+{
+    SCOPED_LOCK;
+    order_enqueue(call);
+    work->moment = call->moment;
+    struct pointer_candidates words = recent_launches_room();
+    candidates_of_arguments(&words, launch);
+    staging_add_candidates(&words, launch->kernel);
+    launch_checks_run(call, work, &words, unresolved);
+    launches_open_locked(call, work, &words, 0);
+}
+
 HOT NOINLINE void launch_begin(struct call *call, const struct launch *launch)
 {
+    ASSERT_UNLOCKED();
     if (call->captured)
         return;
     breadcrumb_prepare(call);
     call->hint = launch->function;
-    struct work work = {stack_of(call), call->api, scope_name_kernel(kernel_name(launch->kernel))};
-    struct unresolved unresolved;
+    struct work work = {.stack = stack_of(call),
+                        .api = call->api,
+                        .kernel = scope_name_kernel(kernel_name(launch->kernel))};
+    struct unresolved unresolved; /* an initialiser would clear kilobytes at each launch */
     unresolved.count = 0;
-
-    core_lock();
-    order_enqueue(call);
-    work.moment = call->moment;
-    struct pointer_candidates words = recent_launches_room();
-    candidates_of_arguments(&words, launch);
-    staging_add_candidates(&words, launch->kernel);
-    launch_checks_run(call, &work, &words, &unresolved);
-    launches_open(call, &work, &words, 0);
-    core_unlock();
+    check_arguments(call, launch, &work, &unresolved);
     if (unresolved.count)
         arguments_resolve_unlocked(call, &work, &unresolved);
 }
 
+/* Replaces what launches_open_locked has assumed. */
+static void correct(const struct call *call, bool ran, uint64_t count, bool has_breadcrumb)
+{
+    SCOPED_LOCK;
+    struct recent_launch *recent = recent_launch_at(call->moment);
+    if (recent && ran)
+        recent->has_breadcrumb = has_breadcrumb;
+    else if (recent)
+        recent->work.moment = 0;
+    totals.launches--;
+    if (ran)
+        totals.launches += count;
+}
+
 void launches_conclude(struct call *call, uint64_t count, enum outcome outcome)
 {
-    bool ran = outcome == OUTCOME_DONE, marked = ran && breadcrumb_drop(call);
+    ASSERT_UNLOCKED();
+    bool ran = outcome == OUTCOME_DONE, has_breadcrumb = ran && breadcrumb_drop(call);
     tracking_note_use();
-    if (!ran || marked || count != 1) {
-        core_lock();
-        struct recent_launch *pending = recent_launch_at(call->moment);
-        if (pending && !ran)
-            pending->work.moment = 0;
-        else if (pending)
-            pending->has_breadcrumb = marked;
-        totals.launches += (ran ? count : 0) - 1;
-        core_unlock();
-    }
+    if (!ran || has_breadcrumb || count != 1)
+        correct(call, ran, count, has_breadcrumb);
     if (ran && options.fence && call->backend->queries.synchronize)
         wait_now(call, WAIT_FOR_STREAM);
 }
 
 HOT void launch_end(struct call *call, const struct launch *launch, enum outcome outcome)
 {
-    if (graph_takes(call, outcome))
-        graph_record(call, (struct step){STEP_LAUNCH, .launch = launch});
+    if (capture_takes_step(call, outcome))
+        capture_add_step(call, (struct step){STEP_LAUNCH, .launch = launch});
     if (outcome == OUTCOME_REFUSED || outcome == OUTCOME_FAILED ||
         call->backend->runtime.accepts_bad_launches)
         launch_limits_check(call, launch);

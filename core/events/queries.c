@@ -5,7 +5,7 @@
 #include "core/model/blocks.h"
 #include "core/model/paddings.h"
 #include "core/model/suballocations.h"
-#include "core/strict/policy.h"
+#include "core/strict/guard_pages.h"
 
 static bool describe(const struct block *block, struct allocation_facts *facts)
 {
@@ -51,5 +51,5 @@ uintptr_t query_runtime_start(uintptr_t address)
 
 bool query_is_core_mapping(uintptr_t address)
 {
-    return strict_guards(address);
+    return guard_pages_surround(address);
 }

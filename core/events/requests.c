@@ -8,10 +8,11 @@
 #include "core/findings/findings.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
+#include "core/interface/counters.h"
 #include "core/interface/kinds.h"
 #include "core/interface/process.h"
 #include "core/interface/spaces.h"
-#include "core/model/blocks.h"
+#include "core/model/totals.h"
 #include "core/record/listing.h"
 #include "core/stacks/stacks.h"
 
@@ -20,7 +21,7 @@ enum { DEEPEST_EXPECTATION = 16 };
 static PER_THREAD struct expectation {
     enum finding_kind kind;
     long count_before;
-    uint64_t checkpoint;
+    serial_t checkpoint;
 } expectations[DEEPEST_EXPECTATION];
 static PER_THREAD unsigned open_expectations;
 
@@ -39,7 +40,7 @@ void request_configuration(const struct allocator *allocator)
     listing_of_configuration(allocator);
 }
 
-uint64_t request_checkpoint(void)
+serial_t request_checkpoint(void)
 {
     SCOPED_LOCK;
     return serial_last();
@@ -65,13 +66,13 @@ long request_count(const char *kind, finding_counter *count)
     return !kind || find_kind(kind, &wanted) ? count(wanted) : -1;
 }
 
-static void report_leaks_since(uint64_t checkpoint)
+static void report_leaks_since(serial_t checkpoint)
 {
     SCOPED_LOCK;
     leaks_judge_since(checkpoint);
 }
 
-long request_leaks_since(uint64_t checkpoint, finding_counter *count)
+long request_leaks_since(serial_t checkpoint, finding_counter *count)
 {
     long before = count(FINDING_LEAK);
     report_leaks_since(checkpoint);

@@ -6,11 +6,12 @@
 #include "core/interface/call.h"
 #include "core/model/blocks.h"
 #include "core/model/devices.h"
+#include "core/strict/guard_pages.h"
 #include "core/strict/policy.h"
 
 void memory_exported(uintptr_t address)
 {
-    strict_warn_of_export(address);
+    guard_pages_warn_of_export(address);
     memory_written_unseen(address);
 }
 
@@ -37,11 +38,15 @@ void shared_pool_created(void)
     strict_note_shared_pool();
 }
 
+/* False for devices past the model's limit. */
+static bool note_peer(int device, int peer, bool accessible)
+{
+    SCOPED_LOCK;
+    return device_note_peer(device, peer, accessible);
+}
+
 void device_set_peer(struct call *call, int peer, bool accessible)
 {
-    core_lock();
-    bool is_known = device_note_peer(call->device, peer, accessible);
-    core_unlock();
-    if (is_known && accessible)
-        strict_grant_peer(call, peer);
+    if (note_peer(call->device, peer, accessible) && accessible)
+        guard_pages_grant_peer(call, peer);
 }

@@ -1,20 +1,23 @@
-/* Feeds the model of order, and runs the checks that had to wait for work to finish. */
+/* Feeds the model of stream order, and runs the checks that had to wait for work to finish. */
 #include "core/events/streams.h"
 
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/checks/access/pending_copies.h"
 #include "core/events/events.h"
+#include "core/events/graphs.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
 #include "core/interface/graph_step.h"
 #include "core/interface/operations.h"
 #include "core/model/captures.h"
-#include "core/model/graphs.h"
 #include "core/model/order.h"
 #include "core/model/resources.h"
 #include "core/model/traffic.h"
 #include "core/strict/sweeps.h"
+
+/* As everything_until, it makes an event stand for all work, whenever that is enqueued. */
+#define FOREVER UINT64_MAX
 
 static struct event_state *state_of(uintptr_t event)
 {
@@ -24,17 +27,15 @@ static struct event_state *state_of(uintptr_t event)
 
 void wait_begin(struct wait *wait)
 {
-    core_lock();
+    SCOPED_LOCK;
     wait->until = order_now();
     traffic_note_wait();
-    core_unlock();
 }
 
-NOINLINE void wait_end(struct call *call, const struct wait *wait, enum outcome outcome)
+/* Says whether downloads have finished whose bytes are to be compared. */
+static bool finish_work(struct call *call, const struct wait *wait)
 {
-    if (outcome != OUTCOME_DONE || call->captured)
-        return;
-    core_lock();
+    SCOPED_LOCK;
     pending_copies_drop_unsure();
     if (wait->kind == WAIT_FOR_EVENT)
         order_finish_event(state_of(wait->event));
@@ -42,81 +43,83 @@ NOINLINE void wait_end(struct call *call, const struct wait *wait, enum outcome 
         order_finish_stream(call, wait->until);
     else
         order_finish_device(call, wait->until);
-    bool has_downloads = pending_copies_check_finished();
-    core_unlock();
-    if (has_downloads)
+    return pending_copies_check_finished();
+}
+
+NOINLINE void wait_end(struct call *call, const struct wait *wait, enum outcome outcome)
+{
+    if (outcome != OUTCOME_DONE || call->captured)
+        return;
+    if (finish_work(call, wait))
         pending_copies_compare_downloads_unlocked();
     sweep_finished(call);
 }
 
+static void enqueue(struct call *call)
+{
+    SCOPED_LOCK;
+    order_enqueue(call);
+}
+
 void stream_drained(struct call *call)
 {
-    core_lock();
-    order_enqueue(call); /* which brings in the streams that this one waits for */
-    core_unlock();
+    enqueue(call); /* this brings in the streams that the call's stream waits for */
     wait_end(call, &(struct wait){WAIT_FOR_STREAM, .until = call->moment}, OUTCOME_DONE);
 }
 
 NOINLINE bool wait_now(struct call *call, enum wait_kind kind)
 {
-    const struct backend *backend = call->backend;
+    ASSERT_UNLOCKED();
+    const struct runtime_queries *queries = &call->backend->queries;
     bool whole_device = kind == WAIT_FOR_DEVICE;
-    if (call->captured || (whole_device && backend->queries.synchronize && captures_are_open()) ||
-        (whole_device && backend->queries.has_open_capture && backend->queries.has_open_capture()))
+    if (call->captured || (whole_device && queries->synchronize && captures_are_open()))
         return false;
-    struct wait wait = {kind};
+    struct wait wait = {.kind = kind};
     wait_begin(&wait);
-    bool done = !backend->queries.synchronize || backend->queries.synchronize(call, whole_device);
-    wait_end(call, &wait, done ? OUTCOME_DONE : OUTCOME_FAILED);
-    return done;
+    bool is_done = !queries->synchronize || queries->synchronize(call, whole_device);
+    wait_end(call, &wait, is_done ? OUTCOME_DONE : OUTCOME_FAILED);
+    return is_done;
 }
 
 void event_recorded(struct call *call, uintptr_t event, enum outcome outcome)
 {
     if (outcome != OUTCOME_DONE || call->captured)
         return;
-    core_lock();
+    SCOPED_LOCK;
     struct event_state *state = state_of(event);
-    if (state && state->everything_until != UINT64_MAX)
+    if (state && state->everything_until != FOREVER)
         order_record(call, state);
-    core_unlock();
 }
 
 void event_awaited(struct call *call, uintptr_t event, enum outcome outcome)
 {
     if (outcome != OUTCOME_DONE || call->captured)
         return;
-    core_lock();
+    SCOPED_LOCK;
     order_wait(call, state_of(event));
-    core_unlock();
 }
 
 void event_escaped(uintptr_t event)
 {
-    core_lock();
+    SCOPED_LOCK;
     struct event_state *state = state_of(event);
     if (state)
-        *state = (struct event_state){.everything_until = UINT64_MAX};
-    core_unlock();
+        *state = (struct event_state){.everything_until = FOREVER};
 }
 
 void stream_signals_host(struct call *call, enum outcome outcome)
 {
-    if (outcome != OUTCOME_DONE)
+    if (capture_takes_step(call, outcome))
+        capture_add_step(call, (struct step){.kind = STEP_SIGNAL});
+    if (outcome != OUTCOME_DONE || call->captured)
         return;
-    if (graph_takes(call, outcome))
-        graph_record(call, (struct step){STEP_SIGNAL});
-    if (call->captured)
-        return;
-    core_lock();
+    SCOPED_LOCK;
     order_assume_finished(call);
     pending_copies_expect_writes(call->moment);
-    core_unlock();
 }
 
 void streams_assume_finished(void)
 {
-    core_lock();
+    SCOPED_LOCK;
     order_assume_finished(NULL);
-    core_unlock();
 }

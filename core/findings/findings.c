@@ -11,6 +11,7 @@
 #include "core/interface/call.h"
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
+#include "core/interface/process.h"
 #include "core/model/blocks.h"
 #include "core/model/devices.h"
 #include "core/model/sites.h"
@@ -64,6 +65,17 @@ struct finding finding_of_leftover(const struct block *block, enum finding_reaso
 {
     const struct site_key *site = &block->site->key;
     return finding_in_work(&(struct work){site->stack, site->api}, reason, block);
+}
+
+bool finding_counts_as(const struct finding *finding, enum finding_kind kind)
+{
+    enum severity severity = finding->key.severity;
+    if (kind < FINDING_KIND_COUNT)
+        return finding->key.kind == kind;
+    if (finding->key.is_expected)
+        return false;
+    bool may_be_warning = severity == SEVERITY_WARNING || severity == SEVERITY_SUSPECT;
+    return severity == SEVERITY_ERROR || (kind == ANY_ALARM && may_be_warning);
 }
 
 void finding_add_detail(struct finding *finding, struct detail detail)

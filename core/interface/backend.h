@@ -83,8 +83,6 @@ struct runtime_queries {
      * Without it, all work is taken to be over when its call returns.
      */
     bool (*synchronize)(struct call *call, bool whole_device);
-    /* Whether any stream is being captured, which a wait for the whole device would break. */
-    bool (*has_open_capture)(void);
 };
 
 /* Serves spacesan.h. These go through the hooks, as the program's own calls do. */
@@ -107,7 +105,7 @@ struct device_span {
     uintptr_t context;
 };
 
-enum { POISON = 0xfff5 }; /* repeated, it is a NaN of every width */
+enum { POISON = 0xfff5, POISON_SIZE = 2 }; /* repeated, it is a NaN of every width */
 
 /* Work of our own on the device, mostly strict mode's. Each waits for no work but its own. */
 struct device_ops {

@@ -6,8 +6,6 @@
 
 #include <ucontext.h>
 
-struct finding;
-
 /* A signal, and where it met its thread. */
 struct delivery {
     int number;
@@ -53,7 +51,6 @@ struct record_context {
     uint64_t run_start; /* in nanoseconds: output files newer than this are a sibling's */
     /* Optional. The record then has only findings of this kind, or ANY_..., and no tables. */
     const enum finding_kind *only;
-    bool (*wants)(const struct finding *finding);
     bool names_outputs;     /* the record says where `spacesan run` is to put this report */
     const char *run_folder; /* optional: where to leave copies of the binaries */
 };

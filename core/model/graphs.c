@@ -87,12 +87,6 @@ void graph_append(uintptr_t handle, const struct step *step)
     core_unlock();
 }
 
-COLD void graph_record(const struct call *call, struct step step)
-{
-    step.node = call->node;
-    graph_append(call->graph, &step);
-}
-
 void graph_append_graph(uintptr_t handle, uintptr_t other_handle, uintptr_t node)
 {
     core_lock();

@@ -39,12 +39,6 @@ void graph_append(uintptr_t graph, const struct step *step);
 /* Adds another graph's steps. If a node is given, they all count as that one. */
 void graph_append_graph(uintptr_t graph, uintptr_t other, uintptr_t node);
 
-/* For a back end that cannot read graphs back, and has their steps recorded as they are made. */
-static inline bool graph_takes(const struct call *call, enum outcome outcome)
-{
-    return call->graph && outcome == OUTCOME_DONE;
-}
-void graph_record(const struct call *call, struct step step);
 /* The graph that a node was made in, or 0. */
 uintptr_t graph_of_node(uintptr_t node);
 /* A clone's node has got a handle of its own. */

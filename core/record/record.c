@@ -199,7 +199,7 @@ static void emit_findings(struct emitter *out, const struct table *findings,
                           const struct record_context *context)
 {
     TABLE_FOR_EACH(struct finding_row, row, findings) {
-        if (!context->wants || context->wants(&row->finding))
+        if (!context->only || finding_counts_as(&row->finding, *context->only))
             emit_finding(out, row);
     }
 }
@@ -241,9 +241,9 @@ static void emit_totals(struct emitter *out)
 static void emit_strict(struct emitter *out)
 {
     emit_open(out, "strict", '{');
-    emit_number(out, "guarded", strict_blocks.guarded);
-    emit_number(out, "zoned", strict_blocks.zoned);
-    emit_number(out, "plain", strict_blocks.plain);
+    emit_number(out, "guarded", strict_counts_locked().guarded);
+    emit_number(out, "zoned", strict_counts_locked().zoned);
+    emit_number(out, "plain", strict_counts_locked().plain);
     emit_close(out, '}');
 }
 
@@ -396,7 +396,7 @@ bool record_write(int file, const struct record_context *context)
     emit_totals(&out);
     if (options.mode == MODE_STRICT || has_paddings)
         emit_strict(&out);
-    if (!context->wants) {
+    if (!context->only) {
         emit_memory(&out);
         emit_traffic(&out);
     }

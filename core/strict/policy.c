@@ -1,44 +1,68 @@
-/* Decides what each block gets, within a budget, and takes its free over. */
+/*
+ * Decides what padding each block gets, and takes its free over. The life of a padded block:
+ *
+ * 1. Plan. While the budget lasts, a device block gets guard pages: strict mode maps it itself, so
+ *    that it ends at an unmapped page and an overrun faults (guard_pages.c). Any other block gets
+ *    red zones: the runtime is asked for more bytes than the program wanted.
+ *
+ *        guarded:   | unmapped | unused, red zone | block, rounded up | unmapped |
+ *        otherwise:            | red zone         | block, rounded up | red zone |
+ *
+ * 2. Poison. The red zones, and the block too if it is device memory, are filled with POISON. A
+ *    struct padding relates the address that the program gets to the one that the runtime knows.
+ * 3. Use. After launches that were given the block, its red zones are read back (sweeps.c).
+ * 4. Free. The runtime does not see the call; the padding enters the quarantine (quarantine.c).
+ * 5. Settling. Once the block's work has finished, its red zones are read a last time. A guarded
+ *    block is then unmapped, so that a late use faults. Any other is poisoned again.
+ * 6. Eviction. When the quarantine is full, the poison is checked and the runtime gets all back.
+ *
+ * If memory runs short, strict mode empties the quarantine and pads no further blocks. It never
+ * waits for the GPU itself: the events do, and say whether the device is idle.
+ */
 #include "core/strict/policy.h"
 
 #include "core/base/arena.h"
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
-#include "core/base/log.h"
 #include "core/base/options.h"
 #include "core/base/ranges.h"
 #include "core/base/tracking.h"
+#include "core/base/tracking_state.h"
 #include "core/checks/access/red_zones.h"
-#include "core/events/streams.h"
 #include "core/host/address_space.h"
-#include "core/host/executable.h"
-#include "core/host/modules.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
-#include "core/model/captures.h"
 #include "core/model/devices.h"
 #include "core/model/order.h"
 #include "core/model/paddings.h"
+#include "core/strict/budget.h"
+#include "core/strict/guard_pages.h"
 #include "core/strict/quarantine.h"
 
 #include <stdatomic.h>
 
 enum {
     ALIGNMENT = 512, /* what runtimes give, and what textures need */
-    ZONE = 512,
-    PAGE_ZONE = 4096, /* in front of host memory, which programs expect to begin at a page */
-    SHARE_OF_FREE_MEMORY = 16,
+    RED_ZONE = 512,
+    PAGE_RED_ZONE = 4096, /* in front of host memory, which programs expect to begin at a page */
 };
 
-PER_PROCESS struct strict_blocks strict_blocks;
-static PER_PROCESS atomic_bool has_shared_pool, has_given_way;
+static PER_PROCESS struct strict_counts counts;
+static PER_PROCESS atomic_bool has_shared_pool;
+/* A padded block can be freed only through its padding, so that is allocated before the block. */
+static PER_THREAD struct padding *reserved_padding;
+
+static size_t round_down(size_t size, size_t unit)
+{
+    return size / unit * unit;
+}
 
 static size_t round_up(size_t size, size_t unit)
 {
-    return (size + unit - 1) / unit * unit;
+    return round_down(size + unit - 1, unit);
 }
 
 bool strict_changes_blocks(void)
@@ -47,300 +71,239 @@ bool strict_changes_blocks(void)
            FEATURE_IS_ON(poison);
 }
 
-static bool applies(const struct call *call)
+bool strict_applies(const struct call *call)
 {
     return call->backend->device_ops && !call->captured && !device_faulted && !tracking.stopped &&
            strict_changes_blocks();
 }
 
-size_t strict_budget(struct call *call)
+static bool reserve_padding(void)
 {
-    size_t wanted = (size_t)options.budget << 20;
-    size_t share = device_traits(call, call->device).free_bytes / SHARE_OF_FREE_MEMORY;
-    return has_given_way ? 0 : share && share < wanted ? share : wanted;
+    SCOPED_LOCK;
+    if (!reserved_padding)
+        reserved_padding = arena_allocate(sizeof *reserved_padding);
+    return reserved_padding;
 }
 
-static bool can_afford(size_t cost, size_t limit)
+/* Guard pages may take half of the budget. The block lies at the end of its granules. */
+static bool plan_guard_pages(struct call *call, struct allocation *allocation, size_t budget)
 {
-    core_lock();
-    bool can = strict_cost + cost <= limit;
-    core_unlock();
-    return can;
-}
-
-static bool may_export_blocks(const struct backend *backend)
-{
-#define NO_GUARDS "so blocks have red zones and no guard pages; guard_pages=1 overrides that"
-    static _Atomic enum { UNREAD, EXPORTS, DOES_NOT } executable;
-    if (executable == UNREAD && backend->runtime.ipc_export)
-        executable = executable_calls(backend->runtime.ipc_export) ? EXPORTS : DOES_NOT;
-    modules_refresh();
-    core_lock();
-    bool communicates = modules_include_communicator();
-    core_unlock();
-    if (communicates)
-        tracking_notice(COMMUNICATORS_IN_WORDS " is loaded, " NO_GUARDS);
-    else if (executable == EXPORTS)
-        tracking_notice("the program can export blocks by IPC, " NO_GUARDS);
-    return communicates || executable == EXPORTS;
-}
-
-static bool wants_guard(struct call *call, const struct allocation *allocation)
-{
-    if (!FEATURE_IS_ON(guard_pages) || allocation->kind != BLOCK_DEVICE ||
-        allocation->place.space != SPACE_DEVICE || captures_are_open() ||
-        (call->backend->queries.has_open_capture && call->backend->queries.has_open_capture()))
+    size_t size = allocation->size, granule = device_traits(call, call->device).granule;
+    if (!granule || !guard_pages_suit(call, allocation))
         return false;
-    return options.guard_pages == FEATURE_ON || !may_export_blocks(call->backend);
+    size_t mapped = round_up(size, granule);
+    if (!budget_can_afford(mapped - size, budget / 2))
+        return false;
+    uintptr_t start = guard_pages_map(call, allocation, mapped, granule);
+    if (!start)
+        return false;
+    allocation->address = start;
+    allocation->total = mapped;
+    allocation->front = mapped - (options.exact_end ? size : round_up(size, ALIGNMENT));
+    allocation->guard = granule;
+    return true;
 }
 
-static bool grant_all(struct call *call, struct device_span memory)
-{
-    bool granted = call->backend->device_ops->grant(call, memory, memory.place.device);
-    for (int device = 0; device < MOST_GPUS && granted; device++) {
-        core_lock();
-        bool is_peer = device_has_peer(device, memory.place.device);
-        core_unlock();
-        granted = !is_peer || call->backend->device_ops->grant(call, memory, device);
-    }
-    return granted;
-}
-
-/* The block lies at the end of its pages, with an unmapped granule on either side. */
-static void guard(struct call *call, struct allocation *allocation, size_t granule)
-{
-    const struct backend *backend = call->backend;
-    size_t size = allocation->size, mapped = round_up(size, granule);
-    struct device_span all = {backend->device_ops->reserve(call, mapped + 2 * granule),
-                              mapped + 2 * granule, allocation->place, allocation->context};
-    struct device_span memory = {all.start + granule, mapped, all.place, all.context};
-    if (!all.start)
-        return;
-    bool is_mapped = backend->device_ops->map(call, memory);
-    if (is_mapped && grant_all(call, memory)) {
-        allocation->address = memory.start;
-        allocation->total = mapped;
-        allocation->front = mapped - (options.exact_end ? size : round_up(size, ALIGNMENT));
-        allocation->guard = granule;
-        return;
-    }
-    if (is_mapped)
-        backend->device_ops->unmap(call, memory);
-    backend->device_ops->unreserve(call, all);
-}
-
-static size_t front_zone(const struct call *call, const struct allocation *allocation)
+/* An export hands out the allocation's start, so nothing may lie in front of such a block. */
+static size_t front_red_zone(const struct call *call, const struct allocation *allocation)
 {
     if (allocation->place.space != SPACE_DEVICE)
-        return allocation->size < PAGE_ZONE ? ZONE : PAGE_ZONE;
+        return allocation->size < PAGE_RED_ZONE ? RED_ZONE : PAGE_RED_ZONE;
     bool can_be_exported = allocation->kind == BLOCK_POOLED
                                ? has_shared_pool
                                : call->backend->runtime.ipc_export != NULL;
-    return can_be_exported ? 0 : ZONE;
+    return can_be_exported ? 0 : RED_ZONE;
 }
 
-/* A padded block can be freed only through its record, so that is set aside first. */
-static PER_THREAD struct padding *next_padding;
-
-static bool has_record(void)
+/* All padding together may take three quarters of the budget. The last is the quarantine's. */
+static void plan_red_zones(const struct call *call, struct allocation *allocation, size_t budget)
 {
-    core_lock();
-    if (!next_padding)
-        next_padding = arena_allocate(sizeof *next_padding);
-    core_unlock();
-    return next_padding;
+    size_t size = allocation->size, front = 0, total = round_up(size, POISON_SIZE);
+    if (FEATURE_IS_ON(red_zones)) {
+        front = front_red_zone(call, allocation);
+        total = front + round_up(size, ALIGNMENT) + RED_ZONE;
+    }
+    if (budget_can_afford(total - size, budget / 4 * 3)) {
+        allocation->front = front;
+        allocation->total = total;
+    }
 }
 
 size_t strict_plan(struct call *call, struct allocation *allocation)
 {
+    ASSERT_UNLOCKED();
     size_t size = allocation->size;
-    if (!applies(call) || !size || size > SIZE_MAX / 2 || allocation->is_shared || !has_record())
+    if (!strict_applies(call) || !size || size > SIZE_MAX / 2 || allocation->is_shared ||
+        !reserve_padding())
         return size;
-    size_t budget = strict_budget(call), granule = device_traits(call, call->device).granule;
-    if (granule && wants_guard(call, allocation) &&
-        can_afford(round_up(size, granule) - size, budget / 2))
-        guard(call, allocation, granule);
-    if (allocation->guard)
+    size_t budget = budget_of(call);
+    if (plan_guard_pages(call, allocation, budget))
         return 0;
-    size_t front = FEATURE_IS_ON(red_zones) ? front_zone(call, allocation) : 0;
-    size_t total =
-        front + (FEATURE_IS_ON(red_zones) ? round_up(size, ALIGNMENT) + ZONE : round_up(size, 2));
-    if (!can_afford(total - size, budget / 4 * 3))
-        return size;
-    allocation->front = front;
-    return allocation->total = total;
+    plan_red_zones(call, allocation, budget);
+    return allocation->total ? allocation->total : size;
 }
 
 size_t strict_spare_rows(const struct call *call)
 {
-    return applies(call) && FEATURE_IS_ON(red_zones) && !has_given_way && has_record();
+    bool has_red_zone = strict_applies(call) && FEATURE_IS_ON(red_zones) &&
+                        !budget_is_withdrawn() && reserve_padding();
+    return has_red_zone ? 1 : 0;
 }
 
-bool strict_gives_way(struct call *call, struct allocation *allocation, enum outcome outcome)
+void strict_give_way(struct call *call, struct allocation *allocation, bool device_is_idle)
 {
-    if (outcome != OUTCOME_NO_MEMORY || !applies(call))
-        return false;
-    quarantine_settle(call, wait_now(call, WAIT_FOR_DEVICE));
+    ASSERT_UNLOCKED();
+    quarantine_settle(call, device_is_idle);
     quarantine_trim(call, 0, true);
     allocation->total = allocation->front = 0;
     /* A request that could never have fitted says nothing of how full the memory is. */
     if (allocation->size <= device_traits(call, call->device).free_bytes) {
-        has_given_way = true;
+        budget_withdraw();
         tracking_notice(
             "memory ran short, so strict mode gave back what it held and padded no further blocks");
     }
-    return true;
 }
 
-static bool poison_fresh(struct call *call, const struct padding *padding)
+static struct padding padding_of(const struct call *call, const struct allocation *allocation)
 {
-    const struct backend *backend = padding->backend;
-    struct span user = padding->user, zones = padding->zones;
-    struct device_span front = padding_slice(padding, zones.start, user.start + user.start % 2);
-    struct device_span rear =
-        padding_slice(padding, user.end - user.end % 2, zones.end + zones.end % 2);
-    /* Poison would move all of a managed block to the GPU, and pinned memory is the host's to fill.
-     */
-    if (FEATURE_IS_ON(poison) && padding->memory.place.space == SPACE_DEVICE)
-        return backend->device_ops->poison(
-            call, padding_slice(padding, zones.start - zones.start % 2, rear.start + rear.size),
-            padding->is_pooled);
-    if (padding->memory.place.space != SPACE_DEVICE) /* where programs rely on fresh zeros */
-        rear = padding_slice(padding, user.end, rear.start + rear.size);
-    return (zones.start == user.start ||
-            backend->device_ops->poison(call, front, padding->is_pooled)) &&
-           (zones.end == user.end || backend->device_ops->poison(call, rear, padding->is_pooled));
-}
-
-void strict_apply_padding(struct call *call, struct allocation *allocation)
-{
-    bool counts = allocation->kind == BLOCK_DEVICE || allocation->kind == BLOCK_POOLED ||
-                  allocation->kind == BLOCK_PINNED || allocation->kind == BLOCK_VARIABLE;
-    if (!allocation->total) {
-        core_lock();
-        strict_blocks.plain += counts && options.mode == MODE_STRICT;
-        core_unlock();
-        return;
-    }
-    uintptr_t base = allocation->address, start = base + allocation->front,
-              end = start + allocation->size;
-    size_t front = allocation->front < PAGE_ZONE ? allocation->front : PAGE_ZONE;
-    struct padding made = {
+    uintptr_t base = allocation->address, start = base + allocation->front;
+    size_t front = allocation->front < PAGE_RED_ZONE ? allocation->front : PAGE_RED_ZONE;
+    struct span user = {start, start + allocation->size};
+    struct span zones = {round_down(start - front, POISON_SIZE), base + allocation->total};
+    return (struct padding){
         .range = {base - allocation->guard, allocation->total + 2 * allocation->guard},
-        .user = {start, end},
-        .zones = {(start - front) / 2 * 2, base + allocation->total},
-        .memory = {base, allocation->total, allocation->place,
-                   allocation->context ? allocation->context : allocation->made_in},
+        .user = user,
+        .zones = FEATURE_IS_ON(red_zones) ? zones : user,
+        .memory = {.start = base,
+                   .size = allocation->total,
+                   .place = allocation->place,
+                   .context = allocation->context ? allocation->context : allocation->made_in},
         .backend = call->backend,
         .context = call->context,
         .cost = allocation->total - allocation->size,
         .is_guarded = allocation->guard,
         .is_pooled = allocation->kind == BLOCK_POOLED};
-    if (!FEATURE_IS_ON(red_zones))
-        made.zones = made.user;
-    made.is_spoiled = !poison_fresh(call, &made);
-    allocation->address = start;
+}
 
-    core_lock();
-    *next_padding = made;
-    ranges_insert(&paddings, &next_padding->range);
-    next_padding = NULL;
-    strict_cost += made.cost;
+static bool poison(struct call *call, const struct padding *padding, uintptr_t start, uintptr_t end)
+{
+    return padding->backend->device_ops->poison(call, padding_slice(padding, start, end),
+                                                padding->is_pooled);
+}
+
+/*
+ * Only device memory is poisoned throughout. That would move all of a managed block to the GPU, and
+ * programs rely on fresh zeros in managed and pinned memory, down to the last odd byte.
+ */
+static bool poison_fresh(struct call *call, const struct padding *padding)
+{
+    struct span user = padding->user, zones = padding->zones;
+    bool is_on_device = padding->memory.place.space == SPACE_DEVICE;
+    uintptr_t end = round_up(zones.end, POISON_SIZE);
+    if (FEATURE_IS_ON(poison) && is_on_device)
+        return poison(call, padding, round_down(zones.start, POISON_SIZE), end);
+    uintptr_t front_end = round_up(user.start, POISON_SIZE);
+    uintptr_t rear_start = is_on_device ? round_down(user.end, POISON_SIZE) : user.end;
+    return (zones.start == user.start || poison(call, padding, zones.start, front_end)) &&
+           (zones.end == user.end || poison(call, padding, rear_start, end));
+}
+
+void strict_apply_padding(struct call *call, struct allocation *allocation)
+{
+    ASSERT_UNLOCKED();
+    if (!allocation->total) {
+        if (options.mode == MODE_STRICT && allocation_kind_has(allocation->kind, TRAIT_PADDED)) {
+            SCOPED_LOCK;
+            counts.plain++;
+        }
+        return;
+    }
+    struct padding padding = padding_of(call, allocation);
+    padding.is_spoiled = !poison_fresh(call, &padding);
+    allocation->address = padding.user.start;
+    budget_charge(padding.cost);
+
+    SCOPED_LOCK;
+    *reserved_padding = padding;
+    ranges_insert(&paddings, &reserved_padding->range);
+    reserved_padding = NULL;
     has_paddings = true;
-    strict_blocks.guarded += made.is_guarded;
-    strict_blocks.zoned += !made.is_guarded;
-    core_unlock();
-}
-
-void strict_release(struct call *call, struct release *release, bool is_valid)
-{
-    if (!has_paddings)
-        return;
-    size_t budget = strict_budget(call);
-    core_lock();
-    struct padding *padding = padding_at(release->address);
-    /* Once spacesan has given up, a block may lack its record. */
-    is_valid |= tracking.stopped && padding && padding->user.start == release->address;
-    release->is_taken_over = padding;
-    release->is_refused = padding && (!is_valid || padding->is_freed);
-    if (!padding || release->is_refused) {
-        core_unlock();
-        return;
-    }
-    /* These frees must not wait, so with no room the runtime gets the block unchecked. But it
-       could hand the memory out again while our poison is still on its way. */
-    bool may_let_go = call->stream || (release->skips_wait && order_may_be_finished(release->born));
-    if (may_let_go && !padding->is_guarded && !quarantine_has_room(padding->memory.size, budget)) {
-        release->is_taken_over = false;
-        release->for_runtime = padding->memory.start;
-        ranges_remove(&paddings, &padding->range);
-        strict_cost -= padding->cost;
-        arena_free(padding, sizeof *padding);
-        core_unlock();
-        return;
-    }
-    padding->is_freed = true;
-    padding->freed_at = call->stream          ? call->moment
-                        : release->skips_wait ? release->born
-                                              : UINT64_MAX;
-    padding->is_freed_in_stream = call->stream;
-    core_unlock();
-    if (!call->stream && !release->skips_wait)
-        release->device_is_idle = wait_now(call, WAIT_FOR_DEVICE); /* as the real free would */
-    else if (call->stream && FEATURE_IS_ON(poison) && FEATURE_IS_ON(quarantine) &&
-             !padding->is_guarded)
-        padding->is_spoiled |= !red_zones_poison_freed(call, padding, true);
-}
-
-void strict_released(struct call *call, const struct release *release)
-{
-    if (!release->is_taken_over || release->is_refused)
-        return;
-    core_lock();
-    struct padding *padding = padding_at(release->address);
-    core_unlock();
-    if (padding)
-        quarantine_admit(padding);
-    if (release->skips_wait) /* the program's next wait will look at the block */
-        return;
-    quarantine_settle(call, release->device_is_idle);
-    quarantine_trim(call, strict_budget(call), release->device_is_idle);
-}
-
-void strict_context_ended(struct call *call, uintptr_t context)
-{
-    if (has_paddings && context)
-        quarantine_drop_context(call, context);
-}
-
-void strict_grant_peer(struct call *call, int peer)
-{
-    for (struct padding padding = {0}; has_paddings && padding_next(call->backend, &padding);)
-        if (padding.is_guarded && !padding.is_settled && padding.memory.place.device == peer)
-            call->backend->device_ops->grant(call, padding.memory, call->device);
-}
-
-bool strict_guards(uintptr_t address)
-{
-    core_lock();
-    const struct padding *padding = padding_at(address);
-    bool is_guarded = padding && padding->is_guarded && !padding->is_freed;
-    core_unlock();
-    return is_guarded;
-}
-
-void strict_warn_of_export(uintptr_t address)
-{
-    static const char text[] =
-        "a block with guard pages cannot be exported to another process; run with guard_pages=0";
-    static PER_PROCESS atomic_bool warned;
-    if (strict_guards(address) && !atomic_exchange(&warned, true)) {
-        log_line("%s", text);
-        tracking_notice(text);
-    }
+    if (padding.is_guarded)
+        counts.guarded++;
+    else
+        counts.zoned++;
 }
 
 void strict_note_shared_pool(void)
 {
     has_shared_pool = true;
+}
+
+/*
+ * A free that must not wait cannot make room in a full quarantine, so the runtime gets the block
+ * unchecked. Not so while our poison may be on its way, since the memory could be reused at once.
+ */
+static bool must_bypass_quarantine(const struct call *call, const struct release *release,
+                                   const struct padding *padding, size_t budget)
+{
+    bool is_safe = call->stream || (release->skips_wait && order_may_be_finished(release->born));
+    return is_safe && !padding->is_guarded &&
+           !quarantine_has_room_locked(padding->memory.size, budget);
+}
+
+/* Returns the padding that is to go into the quarantine, or NULL. */
+static struct padding *take_over(const struct call *call, struct release *release, bool is_valid,
+                                 size_t budget)
+{
+    SCOPED_LOCK;
+    struct padding *padding = padding_at(release->address);
+    if (!padding)
+        return NULL;
+    /* Once tracking has stopped, the model may not know the block. */
+    is_valid |= tracking.stopped && padding->user.start == release->address;
+    if (!is_valid || padding->is_freed) {
+        release->is_taken_over = release->is_refused = true;
+        return NULL;
+    }
+    if (must_bypass_quarantine(call, release, padding, budget)) {
+        release->for_runtime = padding->memory.start;
+        quarantine_forget_locked(padding);
+        return NULL;
+    }
+    release->is_taken_over = true;
+    padding->is_freed = true;
+    padding->is_freed_in_stream = call->stream;
+    padding->freed_at = call->stream          ? call->moment
+                        : release->skips_wait ? release->born
+                                              : UINT64_MAX;
+    return padding;
+}
+
+void strict_release(struct call *call, struct release *release, bool is_valid)
+{
+    ASSERT_UNLOCKED();
+    if (!has_paddings)
+        return;
+    struct padding *padding = take_over(call, release, is_valid, budget_of(call));
+    if (padding && call->stream && !padding->is_guarded && FEATURE_IS_ON(poison) &&
+        FEATURE_IS_ON(quarantine))
+        padding->is_spoiled |= !red_zones_poison_freed(call, padding, true);
+}
+
+void strict_released(struct call *call, const struct release *release)
+{
+    ASSERT_UNLOCKED();
+    if (!release->is_taken_over || release->is_refused)
+        return;
+    quarantine_admit(release->address);
+    if (release->skips_wait) /* the program's next wait will settle the block */
+        return;
+    quarantine_settle(call, release->device_is_idle);
+    quarantine_trim(call, budget_of(call), release->device_is_idle);
+}
+
+struct strict_counts strict_counts_locked(void)
+{
+    ASSERT_LOCKED();
+    return counts;
 }

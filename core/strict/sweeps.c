@@ -1,4 +1,4 @@
-/* Goes over the padded blocks. */
+/* Goes over the padded blocks, and hands those that are ready to the check of red zones. */
 #include "core/strict/sweeps.h"
 
 #include "core/base/lock.h"
@@ -9,17 +9,18 @@
 #include "core/model/devices.h"
 #include "core/model/order.h"
 #include "core/model/paddings.h"
-#include "core/strict/policy.h"
+#include "core/strict/budget.h"
 #include "core/strict/quarantine.h"
 
 void sweep_finished(struct call *call)
 {
+    ASSERT_UNLOCKED();
     if (!has_paddings || device_faulted || !call->backend->device_ops)
         return;
     for (struct padding padding; red_zones_take_due(call->backend, &padding);)
         red_zones_check(call, &padding);
     quarantine_settle(call, false);
-    quarantine_trim(call, strict_budget(call), false);
+    quarantine_trim(call, budget_of(call), false);
 }
 
 bool sweep_has_work(const struct backend *backend)
@@ -27,17 +28,17 @@ bool sweep_has_work(const struct backend *backend)
     return has_paddings && padding_next(backend, &(struct padding){0});
 }
 
+/* Stream-ordered memory is poisoned in its stream, which may not have come that far. */
 static bool is_poisoned_yet(const struct padding *padding)
 {
-    core_lock();
+    SCOPED_LOCK;
     const struct block *block = blocks_live_at(padding->user.start);
-    bool is = !padding->is_pooled || order_is_finished(block ? block->born : padding->freed_at);
-    core_unlock();
-    return is;
+    return !padding->is_pooled || order_is_finished(block ? block->born : padding->freed_at);
 }
 
 void sweep_all(struct call *call, uintptr_t context)
 {
+    ASSERT_UNLOCKED();
     for (struct padding padding = {0};
          !device_faulted && !call->fault && padding_next(call->backend, &padding);) {
         if (context && padding.memory.context != context)

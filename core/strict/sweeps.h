@@ -1,11 +1,11 @@
-/* When strict mode looks at red zones and poison. Call these without the lock. */
+/* When strict mode reads red zones and poison back. Call these without the lock. */
 #pragma once
 
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
 
-/* The looks that had to wait for work to finish. */
+/* After a wait: checks the blocks whose work has finished, and tends the quarantine. */
 void sweep_finished(struct call *call);
-/* A last look at a context's blocks or, with 0, at all of the call's back end. */
+/* A last check of a context's blocks or, with 0, of all blocks of the call's back end. */
 void sweep_all(struct call *call, uintptr_t context);
 bool sweep_has_work(const struct backend *backend);

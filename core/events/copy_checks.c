@@ -1,6 +1,7 @@
-/* Passes a copy on to the checks that follow a block's history. */
-#include "core/events/transfers.h"
+/* Finds a copy's two blocks, and calls each check that follows copies. */
+#include "core/events/copy_checks.h"
 
+#include "core/base/lock.h"
 #include "core/base/options.h"
 #include "core/base/ranges.h"
 #include "core/checks/access/initialisation.h"
@@ -18,11 +19,18 @@
 #include "core/model/launch_targets.h"
 #include "core/stacks/scopes.h"
 
-static struct block *block_of(const struct side *side, struct copied_bytes end)
+static struct work work_of(const struct call *call)
 {
-    struct block *block = side->stated == STATED_ARRAY ? NULL : cached_block_at(end.start);
-    return block && activity_of(block) && end.size <= range_end(&block->range) - end.start ? block
-                                                                                           : NULL;
+    return (struct work){.stack = call->stack, .api = call->api, .moment = call->moment};
+}
+
+/* The live block that holds all of this side's bytes, or NULL. */
+static struct block *block_of(const struct side *side, struct copied_bytes bytes)
+{
+    struct block *block = side->stated == STATED_ARRAY ? NULL : cached_block_at(bytes.start);
+    if (!block || !activity_of(block) || bytes.size > range_end(&block->range) - bytes.start)
+        return NULL;
+    return block;
 }
 
 static bool is_linear(const struct copy *copy)
@@ -37,19 +45,20 @@ static bool is_plain(const struct copy *copy, const struct side *side)
     return is_linear(copy) && !copy->is_deferred && side_is_on_host(side) && side->is_readable;
 }
 
-/* A source that the program must leave alone until the copy is over. */
+/* Whether the source is one that the program must leave alone until the copy is over. */
 static bool is_read_later(const struct copy *copy)
 {
-    return is_linear(copy) && side_is_on_host(&copy->from) &&
-           (copy->is_deferred ? copy->reads_later
-                              : copy->is_async && copy->from.place.space == SPACE_PINNED &&
-                                    !side_is_on_host(&copy->to));
+    if (!is_linear(copy) || !side_is_on_host(&copy->from))
+        return false;
+    if (copy->is_deferred)
+        return copy->reads_later;
+    return copy->is_async && copy->from.place.space == SPACE_PINNED && !side_is_on_host(&copy->to);
 }
 
 static void note_read(struct call *call, const struct copy *copy, struct block *block,
                       struct copied_bytes to, struct copied_bytes from)
 {
-    struct work work = {call->stack, call->api, NULL, call->moment};
+    struct work work = work_of(call);
     size_t offset = from.start - block->range.start;
     races_check_copy(call, block, false);
     if (initialisation_check_read(call, block, offset, from.size) || copy->is_replayed)
@@ -68,13 +77,13 @@ static void note_read(struct call *call, const struct copy *copy, struct block *
 static void note_write(struct call *call, const struct copy *copy, struct block *block,
                        const struct block *source, struct copied_bytes to, struct copied_bytes from)
 {
-    struct work work = {.stack = call->stack, .api = call->api, .moment = call->moment};
+    struct work work = work_of(call);
     size_t offset = to.start - block->range.start;
     bool fills_it = to.size == block->range.size && copy->to.place.space != SPACE_PINNED;
     races_check_copy(call, block, fills_it);
     activity_note_write(block->activity, call->moment);
     bool is_upload = !copy->is_memset && !copy->is_replayed && side_is_on_host(&copy->from);
-    /* A framework's staging of a functor is followed word by word. */
+    /* A framework's upload of a functor is no waste; the check of staging follows it. */
     if (!scope_is_dispatching())
         unused_note_write(
             block, offset,
@@ -88,19 +97,21 @@ static void note_write(struct call *call, const struct copy *copy, struct block 
         staging_note_write(block, offset, to.size, is_plain(copy, &copy->from) ? from.start : 0);
 }
 
-void transfers_note(struct call *call, const struct copy *copy, struct copied_bytes to,
-                    struct copied_bytes from)
+void copy_checks_run(struct call *call, const struct copy *copy, struct copied_bytes to,
+                     struct copied_bytes from)
 {
+    ASSERT_LOCKED();
     struct block *target = block_of(&copy->to, to);
     struct block *source = copy->is_memset ? NULL : block_of(&copy->from, from);
     if (side_is_on_host(&copy->to))
         pending_copies_forget(to.start, to.size);
     if (copy->is_deferred && copy->to.place.space == SPACE_HOST && call->moment)
-        pending_copies_expect_writes(call->moment); /* no block has a record of this write */
+        pending_copies_expect_writes(call->moment); /* pageable memory has no block to note it */
     if (FEATURE_IS_ON(pending_copies) && copy->from.place.space == SPACE_HOST &&
-        is_read_later(copy) && !device_reads_pageable(call->device))
-        pending_copies_watch_upload(&(struct work){call->stack, call->api, NULL, call->moment},
-                                    NULL, from.start, from.size);
+        is_read_later(copy) && !device_reads_pageable(call->device)) {
+        struct work work = work_of(call);
+        pending_copies_watch_upload(&work, NULL, from.start, from.size);
+    }
     if (source) {
         note_read(call, copy, source, to, from);
         unused_note_read(source, target);
@@ -110,5 +121,5 @@ void transfers_note(struct call *call, const struct copy *copy, struct copied_by
     if (target)
         note_write(call, copy, target, source, to, from);
     else if (!side_is_on_host(&copy->to) && copy->to.stated != STATED_ARRAY)
-        initialisation_lose_track(); /* it may be another name of a block */
+        initialisation_lose_track(); /* the target may be an alias of some block */
 }

@@ -1,4 +1,0 @@
-/* Superseded by events.h. */
-#pragma once
-
-#include "core/events/events.h"

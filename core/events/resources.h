@@ -1,5 +1,0 @@
-/* Superseded by events.h. */
-#pragma once
-
-#include "core/events/events.h"
-#include "core/model/resources.h"
