@@ -1,4 +1,4 @@
-units = {'notices': [], 'options': [], 'order': [], 'ranges': [], 'records': [], 'words': []}
+units = {'launch_checks': [], 'notices': [], 'options': [], 'order': [], 'ranges': [], 'records': [], 'words': []}
 unit_targets = []
 if have_hipcc and bundler.found()
   units += {'bundles': hip_bundles}
