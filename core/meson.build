@@ -54,6 +54,7 @@ core_sources = files(
   'checks/leaks/reachability.c',
   'checks/leaks/roots.c',
   'checks/leaks/runtime_objects.c',
+  'checks/leaks/workers.c',
   'checks/waste/duplicate_copies.c',
   'checks/waste/unused.c',
   'checks/waste/waste.c',

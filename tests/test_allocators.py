@@ -137,3 +137,10 @@ def test_a_python_object_holds_a_block_until_it_is_freed(tmp_path, python, fate,
     assert run("cc", "-shared", "-fPIC", "extension.c", cwd=tmp_path).status == 0
     result = unharmed(python, SOURCE / "tests/programs/extension.py", tmp_path / "a.out", fate)
     assert kinds(result.findings) == [kind], result.stderr
+
+
+@pytest.mark.parametrize("twin, alarms", [([], ["leak"]), (["fixed"], [])])
+def test_slabs_that_jemalloc_has_taken_back_do_not_stop_the_search(twin, alarms):
+    command = [built(BUILD / "tests/programs/leaks/workers-clang"), "lost-in-ended-thread", *twin]
+    result = check(*command, LD_PRELOAD="libjemalloc.so.2")
+    assert kinds(result.alarms) == alarms and result.report["complete"], result.stderr

@@ -1,7 +1,7 @@
 """Which blocks are held and which are lost, wherever the program keeps their addresses."""
 
 import pytest
-from harness import BUILD, CUDA_STANDIN, check, library_after
+from harness import BUILD, CUDA_STANDIN, GOMP_STANDIN, built, check, kinds, library_after
 
 PROGRAMS = BUILD / "tests/programs/leaks"
 # Each way of holding a block, and how many blocks the program loses beside it.
@@ -14,6 +14,14 @@ IN_OBJECTS = {
     "other-arena": 3,
     "deep": 1,
     "many": 1,
+    "read-only-object": 1,
+    "read-only-mapping": 1,
+    "guarded-object": 1,
+    "guarded-mapping": 1,
+    "exit-handler": 1,
+    "hsearch": 1,
+    "beside-libc": 3,
+    "global-vector": 1,
 }
 IN_THREADS = {
     "thread-stack": 2,
@@ -38,6 +46,13 @@ OTHERS = {
     "context": 2,
     "reset": 1,
     "terminated": 1,
+}
+WORKERS = GOMP_STANDIN | {"OMP_WAIT_POLICY": "passive"}
+BY_WORKERS = {
+    "lost-in-region": "leak",
+    "lost-in-task": "leak",
+    "threadprivate": "held-at-exit",
+    "busy-worker": "held-at-exit",
 }
 LOST = IN_OBJECTS | IN_THREADS | OTHERS
 
@@ -86,3 +101,22 @@ def test_a_search_that_cannot_finish_accuses_nobody_and_leaves_a_gap():
     result = check(PROGRAMS / "holders", "unlisted-threads", **CUDA_STANDIN)
     assert [(f["kind"], f["reason"]) for f in result.findings] == [("held-at-exit", "unchecked")]
     assert not result.report["complete"]
+
+
+@pytest.mark.parametrize(
+    "compiler, way, kind",
+    [
+        *[
+            (compiler, way, kind)
+            for compiler in ["gcc", "clang"]
+            for way, kind in BY_WORKERS.items()
+        ],
+        ("clang", "lost-after-nowait", "leak"),
+    ],
+)
+def test_an_openmp_worker_holds_only_what_it_still_uses(compiler, way, kind):
+    program = built(PROGRAMS / f"workers-{compiler}")
+    result = check(program, way, **WORKERS)
+    assert (result.status, kinds(result.findings)) == (0, [kind]), result.stderr
+    freed = check(program, way, "fixed", **WORKERS)
+    assert (freed.status, freed.findings) == (0, []), freed.stderr

@@ -29,7 +29,7 @@ struct region {
 /* Neighbouring mappings of private anonymous memory. */
 struct area {
     struct range range;
-    bool follows_guard_page;
+    size_t guard_size; /* of a small unreadable mapping just before it, or 0 */
 };
 
 enum { CACHED_PAGES = 1024, ZONES = 1 << 16, ZONE_BITS = 32 };

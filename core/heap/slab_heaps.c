@@ -39,6 +39,19 @@ static void list(struct listing *listing, uintptr_t start, size_t size, size_t s
 extern int mallctl(const char *name, void *answer, size_t *answer_size, void *question,
                    size_t question_size) WEAK;
 
+/*
+ * The distance between the objects of an extent, or 0 if it is free. For a slab that it has given
+ * back, jemalloc 5.3 answers with any count of objects, so the answers must agree with each other.
+ */
+static size_t jemalloc_stride(void *start, size_t size, size_t objects)
+{
+    size_t usable = malloc_usable_size(start);
+    if (objects != 1)
+        return usable * objects == size ? usable : 0;
+    /* A large object lies somewhere in its extent, which has a page to spare. */
+    return usable + getpagesize() >= size ? size : 0;
+}
+
 /* Lists the extent that begins at the next page, if one does, and moves on. */
 static void list_jemalloc_extent(void *data)
 {
@@ -50,10 +63,9 @@ static void list_jemalloc_extent(void *data)
     void *start = (void *)listing->next;
     if (mallctl("experimental.utilization.batch_query", &extent, &answer_size, &start, WORD))
         listing->is_complete = false;
-    /* A large object lies somewhere in its extent, which has a page to spare. */
-    bool is_live = extent.objects > 1 || malloc_usable_size(start) + page >= extent.size;
     if (extent.size)
-        list(listing, listing->next, extent.size, is_live ? extent.size / extent.objects : 0);
+        list(listing, listing->next, extent.size,
+             jemalloc_stride(start, extent.size, extent.objects));
     listing->next += extent.size ? extent.size : page;
 }
 
@@ -63,7 +75,10 @@ static void list_jemalloc(struct listing *listing)
     const struct ranges *areas = &listing->heap->areas;
     for (const struct range *area = ranges_ceiling(areas, 0); area;
          area = ranges_ceiling(areas, range_end(area))) {
-        for (listing->next = area->start; listing->next < range_end(area) && listing->is_complete;)
+        /* An extent may begin in a guard page, or go on behind one. */
+        uintptr_t start = area->start - ((const struct area *)area)->guard_size;
+        for (listing->next = start > listing->next ? start : listing->next;
+             listing->next < range_end(area) && listing->is_complete;)
             if (!helper_process_try(list_jemalloc_extent, listing))
                 listing->next = (listing->next | (LEAF_SPAN - 1)) + 1;
     }

@@ -32,7 +32,7 @@ enum { GUESSED_SIZE = 256, LARGEST_GUARD = 1 << 16, SMALLEST_STACK = 1 << 14 };
 struct survey {
     struct heap *heap;
     struct area *last;
-    uintptr_t guard_end;
+    struct span guard;
 };
 
 static bool add_mapping(const struct mapping *mapping, void *data)
@@ -47,14 +47,15 @@ static bool add_mapping(const struct mapping *mapping, void *data)
         (mapping->main_heap || span_contains(span, (uintptr_t)__curbrk - 1)))
         heap->main_heap = (struct span){mapping->start, (uintptr_t)__curbrk};
     if (!mapping->readable && size <= LARGEST_GUARD)
-        survey->guard_end = mapping->end;
-    if (!mapping->heap || !mapping->writable)
+        survey->guard = span;
+    if (!mapping->heap || !mapping->readable) /* a program may make a table read-only */
         return true;
     heap_expect(heap, mapping->start, size);
     if (survey->last && range_end(&survey->last->range) == mapping->start) {
         survey->last->range.size += size;
     } else if ((survey->last = scratch_allocate(heap->scratch, sizeof *survey->last))) {
-        *survey->last = (struct area){{mapping->start, size}, survey->guard_end == mapping->start};
+        size_t guard_size = survey->guard.end == span.start ? span_size(survey->guard) : 0;
+        *survey->last = (struct area){{span.start, size}, guard_size};
         ranges_insert(&heap->areas, &survey->last->range);
     }
     return true;
@@ -120,7 +121,7 @@ static struct span vacancy_at(const struct heap *heap, const struct range *area,
 static struct region *add_region_at(struct heap *heap, const struct area *area, uintptr_t address)
 {
     struct span vacancy = vacancy_at(heap, &area->range, address);
-    if (area->follows_guard_page && vacancy.start == area->range.start) {
+    if (area->guard_size && vacancy.start == area->range.start) {
         struct span stack = {vacancy.start, end_of_dead_stack(heap, vacancy)};
         heap_add_region(heap, stack, REGION_EXCLUDED);
         vacancy.start = stack.end;
@@ -168,12 +169,26 @@ static struct object object_in_pool(struct heap *heap, struct region *pool, uint
                            .is_pool = true};
 }
 
-struct object survey_object_at(struct heap *heap, uintptr_t address)
+/* A program may put guard pages at the start of an object, as of a coroutine's stack. */
+static const struct area *area_around(const struct heap *heap, uintptr_t address)
 {
     const struct area *area = (struct area *)ranges_containing(&heap->areas, address);
+    if (area)
+        return area;
+    area = (struct area *)ranges_ceiling(&heap->areas, address);
+    return area && area->range.start - address <= area->guard_size ? area : NULL;
+}
+
+struct object survey_object_at(struct heap *heap, uintptr_t address)
+{
+    const struct area *area = area_around(heap, address);
     if (!area)
         return (struct object){0};
     struct region *region = (struct region *)ranges_containing(&heap->regions, address);
+    if (!region && address < area->range.start) {
+        address = area->range.start;
+        region = (struct region *)ranges_containing(&heap->regions, address);
+    }
     if (!region)
         region = add_region_at(heap, area, address);
     switch (region ? region->kind : REGION_EXCLUDED) {

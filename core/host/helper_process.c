@@ -67,7 +67,7 @@ bool helper_process_try(void (*step)(void *), void *data)
 static int run_task(void *data)
 {
     const struct task *task = data;
-    static const int endings[] = {SIGALRM, SIGSEGV, SIGBUS, SIGABRT, SIGSYS};
+    static const int endings[] = {SIGALRM, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGSYS};
     for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
         handle(endings[i], on_signal);
     syscall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL, 0L, 0L, 0L);

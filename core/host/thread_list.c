@@ -98,13 +98,19 @@ static void read_registers(struct thread *thread)
     enum { RED_ZONE = 128, RESTART_UNLESS_HANDLED = 514 };
     bool is_in_system_call = (long)registers.orig_rax >= 0;
     thread->stack_pointer = registers.rsp - RED_ZONE;
+    thread->frame.pc = registers.rip;
+    thread->frame.sp = registers.rsp;
+    thread->frame.fp = registers.rbp;
     /* A few calls, such as epoll_wait, fail when their thread is stopped. This restarts them. */
     if (is_in_system_call && (long)registers.rax == -EINTR) {
         registers.rax = -RESTART_UNLESS_HANDLED;
         trace(PTRACE_SETREGSET, thread, NT_PRSTATUS, (uintptr_t)&vector);
     }
 #else
-    thread->stack_pointer = registers.sp;
+    thread->stack_pointer = thread->frame.sp = registers.sp;
+    thread->frame.pc = registers.pc;
+    thread->frame.fp = registers.regs[29];
+    thread->frame.link = registers.regs[30];
 #endif
 }
 

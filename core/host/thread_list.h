@@ -10,7 +10,10 @@ struct thread {
     struct thread *next;
     long id;
     uintptr_t pointer;       /* the thread pointer, next to which its thread-locals lie */
-    uintptr_t stack_pointer; /* 0 unless it has stopped */
+    uintptr_t stack_pointer; /* where its live stack begins; 0 unless it has stopped */
+    struct {
+        uintptr_t pc, sp, fp, link;
+    } frame; /* the registers that unwinding starts from */
     uintptr_t registers[sizeof(struct user_regs_struct) / WORD];
     bool is_foreign; /* it runs none of the program's code, and is left alone */
     bool is_main, is_traced;

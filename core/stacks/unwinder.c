@@ -161,8 +161,11 @@ COLD const struct trace *unwinder_walk(const struct origin *origin, size_t most)
 {
     ASSERT_LOCKED();
     struct trace *trace = &walk.trace;
-    struct frame frame = {
-        .pc = origin->pc, .sp = origin->sp, .fp = {PRESENT, origin->fp}, .was_interrupted = true};
+    struct frame frame = {.pc = origin->pc,
+                          .sp = origin->sp,
+                          .fp = {PRESENT, origin->fp},
+                          .link = {origin->link ? PRESENT : MISSING, origin->link & address_mask},
+                          .was_interrupted = true};
     walk.base = origin->sp;
     walk.readable_page = origin->sp / SMALLEST_PAGE;
     walk.can_be_learnt = true;
@@ -172,6 +175,7 @@ COLD const struct trace *unwinder_walk(const struct origin *origin, size_t most)
         rule = rule_for(&frame, &trace->modules[trace->depth]);
         trace->frames[trace->depth++] = frame.pc + frame.was_interrupted;
     } while (trace->depth < most && step(&frame, &rule));
+    trace->is_complete = rule.link.base == UNKNOWN;
     return trace;
 }
 

@@ -10,6 +10,7 @@ enum { MOST_OWN_FRAMES = 16, MOST_FRAMES = MOST_STACK_DEPTH + MOST_OWN_FRAMES };
 /* Where a walk starts. The function that takes it must not return before the walk is over. */
 struct origin {
     uintptr_t pc, sp, fp;
+    uintptr_t link; /* aarch64's link register, where it is known, or else 0 */
 };
 
 __attribute__((always_inline)) static inline struct origin unwinder_origin(void)
@@ -21,6 +22,7 @@ __attribute__((always_inline)) static inline struct origin unwinder_origin(void)
 
 struct trace {
     size_t depth;
+    bool is_complete;              /* the unwind tables say that its last frame has no caller */
     uintptr_t frames[MOST_FRAMES]; /* return addresses, or an interrupted instruction plus 1 */
     struct module *modules[MOST_FRAMES];
 };

@@ -2,6 +2,7 @@
  * Marks what the program can reach, as LeakSanitizer and conservative garbage collectors do:
  *
  * 1. The roots are the program's globals, and its threads' stacks, registers and thread-locals.
+ *    The stacks of OpenMP's workers count only while some of them are at work (workers.c).
  * 2. A word that points anywhere into a live heap object makes that object reachable. The object
  *    joins the frontier, and is scanned in its turn, until the frontier is empty.
  * 3. A word that points into a block, or equals a handle, holds it. What nothing holds is lost.
@@ -22,6 +23,7 @@
 #include "core/checks/leaks/owners.h"
 #include "core/checks/leaks/roots.h"
 #include "core/checks/leaks/runtime_objects.h"
+#include "core/checks/leaks/workers.h"
 #include "core/heap/heap.h"
 #include "core/heap/survey.h"
 #include "core/host/address_space.h"
@@ -51,7 +53,7 @@ struct search {
     struct runtime_objects runtime;
     struct ranges scanned_blocks;
     size_t unheld;
-    bool has_registrations, stops_threads, needs_permission;
+    bool has_registrations, stops_threads, needs_permission, workers_are_idle;
     enum reachability_result result;
 };
 
@@ -177,9 +179,12 @@ static void scan_threads(struct search *search)
     for (const struct thread *thread = search->threads.others; thread; thread = thread->next) {
         if (thread->is_foreign || !search->stops_threads)
             continue;
-        uintptr_t registers = (uintptr_t)thread->registers;
-        scan_thread_root(search, (struct span){registers, registers + sizeof thread->registers});
-        roots_visit_stack(heap, thread, scan_thread_root, search);
+        if (!search->workers_are_idle || !roots_thread_is_worker(thread)) {
+            uintptr_t registers = (uintptr_t)thread->registers;
+            scan_thread_root(search,
+                             (struct span){registers, registers + sizeof thread->registers});
+            roots_visit_stack(heap, thread, scan_thread_root, search);
+        }
         roots_visit_thread_locals(heap, thread, scan_thread_root, search);
     }
 }
@@ -212,6 +217,33 @@ static void scan_globals(struct search *search, bool likely)
     }
 }
 
+/*
+ * The lists of glibc's malloc point to the headers of free chunks, and a header begins in the last
+ * word of the object before it. A pool that libc points to is the loader's, and leads to every
+ * module.
+ */
+static void follow_from_libc(void *data, const struct scan *in, uintptr_t at, uintptr_t word)
+{
+    struct search *search = data;
+    struct object object = survey_object_at(search->frontier.heap, word);
+    bool is_libcs_own =
+        object.mark && (object.is_pool || word == object.start + object.size - WORD);
+    if (!is_libcs_own || blocks_live_at(word))
+        follow(search, in, at, word);
+}
+
+/* libc keeps pointers for the program: the argument of on_exit, the table of hsearch, and others.
+ */
+static void scan_libc(struct search *search)
+{
+    roots_exclude_stdio_buffers(search->frontier.heap);
+    LOADED_MODULES_FOR_EACH(module) {
+        if (module->kind == MODULE_LIBC)
+            frontier_scan(&search->frontier, &(struct scan){module->globals}, follow_from_libc,
+                          search);
+    }
+}
+
 static void expect_sought(struct search *search)
 {
     BLOCKS_FOR_EACH(block) {
@@ -241,6 +273,8 @@ static void mark(struct search *search, bool may_fault)
     drain_frontier(search, false);
     scan_globals(search, false);
     drain_frontier(search, true);
+    scan_libc(search);
+    drain_frontier(search, true);
     search->result = heap->guesses_sizes ? REACHABILITY_GUESSED : REACHABILITY_COMPLETE;
 }
 
@@ -256,6 +290,7 @@ static void search_in_helper(void *data)
         return;
     if (search->stops_threads)
         thread_list_stop(&search->threads);
+    search->workers_are_idle = search->stops_threads && workers_are_idle(&search->threads);
     /* A sanitizer takes locks to answer, which a stopped thread may hold. */
     if (host_malloc() == MALLOC_SANITIZER)
         thread_list_resume(&search->threads);

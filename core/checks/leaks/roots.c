@@ -12,6 +12,9 @@
 #include "core/host/thread_list.h"
 #include "core/interface/backend.h"
 
+#include <stdio.h>
+
+extern FILE *_IO_list_all; /* the open files, linked by _chain */
 extern void _dl_get_tls_static_info(size_t *size, size_t *alignment) __attribute__((weak));
 
 /* Distances from the thread pointer. This part of glibc's descriptor has the keys and the start
@@ -22,7 +25,7 @@ enum { DESCRIPTOR_START = 0x40, DESCRIPTOR_END = 0x700, VECTOR_AT = WORD, LOCALS
 enum { DESCRIPTOR_START = -0x740, DESCRIPTOR_END = 0, VECTOR_AT = 0, LOCALS_LIE_BELOW = false };
 #endif
 
-enum { VECTOR_ENTRY = 2 * WORD, MOST_HOLES = 32 };
+enum { VECTOR_ENTRY = 2 * WORD, MOST_HOLES = 32, MOST_FILES = 1 << 16 };
 
 PER_THREAD uintptr_t thread_start_routine;
 PER_THREAD struct span thread_signal_stack;
@@ -56,19 +59,31 @@ static struct span descriptor_of(const struct thread *thread)
     return (struct span){thread->pointer + DESCRIPTOR_START, thread->pointer + DESCRIPTOR_END};
 }
 
-bool roots_thread_is_foreign(const struct thread *thread)
+/* Only a runtime whose device may be the CPU runs the program's code on its threads. */
+static bool is_started_by_runtime(const struct thread *thread, bool runs_program)
 {
     uintptr_t words[(DESCRIPTOR_END - DESCRIPTOR_START) / WORD] = {0};
     size_t count = host_read(words, descriptor_of(thread).start, sizeof words) / WORD;
     read_local(words, thread, &thread_start_routine, WORD);
     LOADED_MODULES_FOR_EACH(module) {
         const struct backend *backend = backend_of(module);
-        for (size_t i = 0; backend && !backend->runtime.may_use_heap && i < count; i++)
+        for (size_t i = 0; backend && backend->runtime.may_use_heap == runs_program && i < count;
+             i++)
             if (span_contains(module->extent, words[i]) &&
                 !span_contains(module->globals, words[i]))
                 return true;
     }
     return false;
+}
+
+bool roots_thread_is_foreign(const struct thread *thread)
+{
+    return is_started_by_runtime(thread, false);
+}
+
+bool roots_thread_is_worker(const struct thread *thread)
+{
+    return !thread->is_main && is_started_by_runtime(thread, true);
 }
 
 static struct span static_locals_of(const struct thread *thread)
@@ -94,12 +109,25 @@ void roots_exclude_thread(struct heap *heap, const struct thread *thread)
 {
     const struct area *area = (struct area *)ranges_containing(&heap->areas, thread->pointer);
     struct span span = top_of(thread);
-    if (area && area->follows_guard_page && !thread->is_main)
+    if (area && area->guard_size && !thread->is_main)
         span = (struct span){area->range.start, round_up(span.end, SMALLEST_PAGE)};
     heap_add_region(heap, span, REGION_EXCLUDED);
     struct span signal_stack = {0};
     read_local(&signal_stack, thread, &thread_signal_stack, sizeof signal_stack);
     heap_add_region(heap, signal_stack, REGION_EXCLUDED);
+}
+
+void roots_exclude_stdio_buffers(struct heap *heap)
+{
+    uintptr_t file = (uintptr_t)_IO_list_all;
+    /* The count ends a walk that has strayed into a file which another thread closed. */
+    for (int i = 0; file && i < MOST_FILES; i++) {
+        uintptr_t start = heap_read(heap, file + offsetof(FILE, _IO_buf_base));
+        struct object buffer = survey_object_at(heap, start);
+        if (buffer.mark)
+            *buffer.mark |= MARK_REACHABLE;
+        file = heap_read(heap, file + offsetof(FILE, _chain));
+    }
 }
 
 /* The memory around an address in a stack, which may also be a heap object or a global. */

@@ -19,10 +19,15 @@ enum module_role roots_role(const struct module *module);
 extern PER_THREAD uintptr_t thread_start_routine;
 extern PER_THREAD struct span thread_signal_stack;
 
-/* Whether a GPU runtime started the thread. OpenMP's threads run the program's code. */
+/* Whether a GPU runtime started the thread, which then runs none of the program's code. */
 bool roots_thread_is_foreign(const struct thread *thread);
+/* Whether OpenMP's runtime started the thread, to run parts of the program. */
+bool roots_thread_is_worker(const struct thread *thread);
 /* Keeps a pointer into the thread's stack or thread-locals from being taken for one into a pool. */
 void roots_exclude_thread(struct heap *heap, const struct thread *thread);
+
+/* Marks the buffers of stdio as reachable, so that their stale bytes are not scanned from libc. */
+void roots_exclude_stdio_buffers(struct heap *heap);
 
 typedef void root_visitor(void *data, struct span span);
 /* Visits the live part of the stack, or all of it if the stack pointer is not known. */

@@ -5,6 +5,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
+#include <search.h>
 #include <signal.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
@@ -14,6 +15,7 @@
 
 #include <atomic>
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <functional>
@@ -79,6 +81,61 @@ void own_pool()
         mmap(nullptr, 1 << 24, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
     keep(pool + 100000);
     root = pool + 5;
+}
+
+void read_only(size_t size)
+{
+    void **table = static_cast<void **>(aligned_alloc(getpagesize(), size));
+    keep(table + 9);
+    root = table;
+    if (mprotect(table, size, PROT_READ))
+        abort();
+}
+
+/* The only pointer leads to a page that cannot be read, as to a coroutine's stack. */
+void behind_guard_page(size_t size)
+{
+    void **stack = static_cast<void **>(aligned_alloc(getpagesize(), size));
+    keep(stack + size / sizeof *stack - 9);
+    root = stack;
+    if (mprotect(stack, getpagesize(), PROT_NONE))
+        abort();
+}
+
+void in_argument_of_exit_handler()
+{
+    void **object = static_cast<void **>(calloc(1, 48));
+    keep(object + 1);
+    on_exit([](int, void *) {}, object);
+}
+
+void in_table_of_hsearch()
+{
+    ENTRY entry = {const_cast<char *>("key"), nullptr};
+    keep(&entry.data);
+    hcreate(10);
+    hsearch(entry, ENTER);
+}
+
+/* libc points to a stream's buffer, and just behind an object that a free chunk follows. */
+void beside_tables_of_libc()
+{
+    static void *kept;
+    keep(&kept);
+    void *lost;
+    cudaMalloc(&lost, 77);
+    fwrite(&lost, sizeof lost, 1, tmpfile());
+    lose(50008);
+    void *freed = malloc(50008);
+    root = malloc(50008);
+    free(freed);
+}
+
+/* Its destructor drops the address, but only after the search. */
+void in_global_vector()
+{
+    static std::vector<void *> blocks(1);
+    keep(blocks.data());
 }
 
 void pinned_table()
@@ -243,6 +300,15 @@ int main(int, char **arguments)
          [] { sbrk(5000), std::vector<std::string>(9000, std::string(99, 'x')), deep(); }},
         {"deep", deep},
         {"many", many},
+        {"read-only-object", [] { read_only(1 << 16); }},
+        {"read-only-mapping", [] { read_only(40 << 20); }},
+        {"guarded-object", [] { behind_guard_page(100000); }},
+        {"guarded-mapping", [] { behind_guard_page(40 << 20); }},
+        {"exit-handler", in_argument_of_exit_handler},
+        {"hsearch", in_table_of_hsearch},
+        {"beside-libc", beside_tables_of_libc},
+        {"global-vector", in_global_vector},
+
         {"own-pool", own_pool},
         {"pinned-table", pinned_table},
         {"registered-member", registered_member},
