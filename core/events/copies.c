@@ -16,9 +16,9 @@
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
 #include "core/model/order.h"
-#include "core/model/readable.h"
 #include "core/model/totals.h"
 #include "core/model/traffic.h"
+#include "core/queries/host_bytes.h"
 #include "core/stacks/stacks.h"
 
 HOT void copy_begin(struct call *call, struct copy *copy)

@@ -17,6 +17,7 @@
 #include "core/model/blocks.h"
 #include "core/model/sites.h"
 #include "core/model/suballocations.h"
+#include "core/queries/host_bytes.h"
 #include "core/stacks/stacks.h"
 
 void pool_declare(struct pool pool)

@@ -5,6 +5,7 @@
 #include "core/model/blocks.h"
 #include "core/model/paddings.h"
 #include "core/model/suballocations.h"
+#include "core/queries/padding_lookups.h"
 #include "core/strict/guard_pages.h"
 
 static bool describe(const struct block *block, struct allocation_facts *facts)

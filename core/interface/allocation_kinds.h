@@ -1,4 +1,6 @@
-/* The kinds of memory and of resource that a program can make, and what checks may assume of each.
+/*
+ * The kinds of memory and of resource that a program can make, and what checks may assume of each.
+ * A new kind is one row of ALLOCATION_KINDS.
  */
 #pragma once
 
@@ -65,7 +67,7 @@ enum allocation_kind {
 static inline bool allocation_kind_has(enum allocation_kind kind, unsigned traits)
 {
 #define TRAITS(kind, name, traits) traits,
-    static const unsigned short table[] = {ALLOCATION_KINDS(TRAITS)};
+    static const unsigned table[] = {ALLOCATION_KINDS(TRAITS)};
 #undef TRAITS
     return table[kind] & traits;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/interface/backend.h"
+#include "core/interface/counters.h"
 
 struct stack;
 
@@ -10,7 +11,7 @@ struct source {
     const char *function, *file;
     long line;
     enum { SOURCE_PRAGMA, SOURCE_PYTHON } language; /* a pragma gives its line to the next frame */
-    int unused;
+    int unused; /* it is interned as bytes, so it must have no padding */
 };
 
 /* What the runtime answered, reduced to what the checks need. */
@@ -34,31 +35,40 @@ static inline bool outcome_releases(enum outcome outcome)
 enum { STREAM_LEGACY = 1, STREAM_PER_THREAD = 2 };
 
 struct call {
+    /* Set by the shim, around the hook. */
     const struct backend *backend;
     const char *api;
-    uintptr_t stream;
-    int device;            /* the GPU that is current, where the back end knows it */
-    uintptr_t context;     /* the current one, if the program made it beside the device's own */
-    bool per_thread;       /* stream 0 means the calling thread's own stream */
-    bool is_free;          /* set by a back end whose locate answers differently for a free */
-    bool forwarded;        /* the runtime has answered */
-    bool muted;            /* it is counted, but what is known of it is too unsure for a finding */
-    bool captured;         /* the work goes into a graph, and does not run now */
-    uintptr_t graph, node; /* where captured work is to be recorded, if anywhere */
-    const struct source *source; /* the pragma that the call stands for */
-    uintptr_t variable; /* tells apart the variables that one pragma maps, so each is a site */
-    const char *const
-        *pointers; /* by argument, the names of a region's unmapped pointers; interned */
-    /* The runtime's word for how a kernel faulted, if it said so to this call or to one of ours. */
-    const char *fault;
-    bool fault_is_access;
-    int own_result;  /* the runtime's code for the last of our own calls that failed */
-    uint64_t moment; /* of the call's work in its stream; see order.h */
+    int program_errno; /* as it was on entry, or as the runtime left it */
+    bool per_thread;   /* stream 0 means the calling thread's own stream */
+    bool forwarded;    /* the runtime has answered */
+    bool guarding;     /* while this is set, the thread's calls pass through unseen */
+    bool counted;      /* it is among the thread's open calls */
 
-    uint64_t began; /* in nanoseconds, for the calls that are timed */
-    uintptr_t hint; /* what tells its stack from others of the same API, such as the kernel */
+    /* Set by the back end: where the work goes. */
+    uintptr_t stream;
+    uintptr_t context;     /* the current one, if the program made it beside the device's own */
+    uintptr_t graph, node; /* where captured work is to be recorded, if anywhere */
+    int device;            /* the GPU that is current, or NO_DEVICE */
+    bool captured;         /* the work goes into a graph, and does not run now */
+    bool muted;            /* it is counted, but what is known of it is too unsure for a finding */
+
+    /* Set by the back end, if the runtime tells this call or one of ours that a kernel faulted. */
+    bool fault_is_access;
+    const char *fault; /* the runtime's name for the error */
+    int own_result;    /* its code, if a call of ours received it */
+
+    /* Set by a back end of directives. */
+    const struct source *source; /* the pragma that the call stands for */
+    uintptr_t variable;          /* tells apart the variables of one pragma, so each is a site */
+    const char *const *pointers; /* by argument, the interned names of unmapped pointers */
+    bool is_free;                /* for a `locate` that answers differently in a free */
+
+    /* Set by the core's events. */
+    moment_t moment; /* of the call's work in its stream */
+    uint64_t began;  /* in nanoseconds, for the calls that are timed */
+    uintptr_t hint;  /* tells its stack from others of the same API, as a launch's kernel does */
+
+    /* Kept by stack_of, which unwinds at most once a call. */
+    const struct stack *stack;
     bool unwound;
-    const struct stack *stack; /* use stack_of */
-    int program_errno;
-    bool guarding, counted;
 };

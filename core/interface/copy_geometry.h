@@ -27,13 +27,14 @@ static inline size_t copy_bytes(const struct copy *copy)
                         copy->extent.depth, 0);
 }
 
+/* For a copy that is not empty. Gaps between its rows and slices count. */
 static inline struct copied_bytes copy_side_bytes(const struct copy *copy, const struct side *side)
 {
     struct extent extent = copy->extent;
     size_t pitch = side->pitch ? side->pitch : extent.width;
     size_t slice = multiply_add(pitch, side->rows ? side->rows : extent.height, 0);
     size_t last_slice = multiply_add(pitch, extent.height - 1, extent.width);
-    return (struct copied_bytes){.start =
-                                     side->address + side->z * slice + side->y * pitch + side->x,
+    size_t offset = side->z * slice + side->y * pitch + side->x;
+    return (struct copied_bytes){.start = side->address + offset,
                                  .size = multiply_add(slice, extent.depth - 1, last_slice)};
 }

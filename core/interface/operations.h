@@ -4,6 +4,7 @@
 #include "core/base/ranges.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/backend.h"
+#include "core/interface/counters.h"
 #include "core/interface/spaces.h"
 
 #include <stdbool.h>
@@ -25,8 +26,10 @@ struct allocation {
     uintptr_t made_in; /* the current context, where that does not own the block */
     bool is_shared;    /* others may write it at any time */
 
-    /* Strict mode's: all bytes at the address, those in front of the block, and the guard's. */
-    size_t total, front, guard;
+    /* Set by strict mode, when it pads the block. */
+    size_t total;      /* the bytes at the address, with the red zones */
+    size_t front;      /* those of them that lie in front of the block */
+    size_t guard;      /* the unmapped bytes on each side, if it has guard pages */
     unsigned attempts; /* counted by allocation_next_attempt */
 };
 
@@ -42,16 +45,17 @@ struct allocation_facts {
 };
 
 #define ACCEPTS(kind) (1U << (kind))
+_Static_assert(ALLOCATION_KIND_COUNT <= 32, "ACCEPTS needs a bit for each kind");
 
 struct release {
     uintptr_t address;
-    unsigned accepts;  /* the makes of block that this call is meant for */
-    uint64_t serial;   /* set by release_begin */
+    unsigned accepts;  /* ACCEPTS of each kind that this call is meant for */
+    serial_t serial;   /* the block's; set by release_begin */
     bool names_device; /* the call's device must be the block's */
 
     /* Set by release_begin, for a plain free of stream-ordered memory that waits for nothing. */
     bool skips_wait;
-    uint64_t born;
+    moment_t born;
 
     /* Set by release_begin, in strict mode. */
     uintptr_t for_runtime; /* the address to forward */
@@ -70,10 +74,12 @@ struct handle {
     uintptr_t scope;
 };
 
+/* A resource that a call has made. */
 struct creation {
     enum allocation_kind kind;
     struct handle handle;
-    uintptr_t context, subject;
+    uintptr_t context; /* destroying it destroys the resource; 0 if nothing does */
+    uintptr_t subject; /* the memory or array that a texture or surface shows */
     struct place place;
     size_t bytes;
     struct extent extent;
@@ -81,7 +87,7 @@ struct creation {
     bool is_non_blocking; /* a stream that does not wait for the legacy stream */
 };
 
-/* What the call says that one side is. */
+/* What the call says of one side of a copy, which may be wrong. */
 enum stated { STATED_NOTHING, STATED_HOST, STATED_DEVICE, STATED_ARRAY };
 
 struct side {
@@ -117,14 +123,19 @@ static inline struct side side_at(enum stated stated, uintptr_t address)
 static inline struct side side_shifted(struct side side, size_t x, size_t y, size_t z, size_t pitch,
                                        size_t rows)
 {
-    return (struct side){side.stated, side.address, x, y, z, .pitch = pitch, .rows = rows};
+    return (struct side){.stated = side.stated,
+                         .address = side.address,
+                         .x = x,
+                         .y = y,
+                         .z = z,
+                         .pitch = pitch,
+                         .rows = rows};
 }
 
-/* Once copy_begin has found its place. */
+/* Whether it is pageable or pinned memory. Valid once copy_begin has found its place. */
 static inline bool side_is_on_host(const struct side *side)
 {
-    return side->stated != STATED_ARRAY &&
-           (side->place.space == SPACE_HOST || side->place.space == SPACE_PINNED);
+    return side->stated != STATED_ARRAY && space_allows(SPACE_HOST, MAY_ASSIGN, side->place.space);
 }
 
 static inline struct copy copy_linear(struct side to, struct side from, size_t bytes)
@@ -145,7 +156,7 @@ static inline struct copy copy_between_peers(struct copy copy)
 
 static inline struct copy copy_fill(uintptr_t address, size_t pitch, size_t width, size_t rows)
 {
-    return (struct copy){.to = {STATED_DEVICE, address, .pitch = pitch},
+    return (struct copy){.to = {.stated = STATED_DEVICE, .address = address, .pitch = pitch},
                          .extent = {width, rows, 1},
                          .is_memset = true};
 }
@@ -170,8 +181,8 @@ struct kernel {
     const char *name;                    /* mangled */
     uint32_t most_threads, shared_bytes; /* 0 where the back end asks the runtime instead */
     uint64_t architecture;               /* a hash of the one for which those two hold */
-    uint32_t count;
-    uint32_t has_layout; /* without one, nobody knows what a launch hands to the kernel */
+    uint32_t count;                      /* of parameters */
+    uint32_t has_layout; /* without one, a launch's arguments cannot be told apart */
     struct parameter parameters[];
 };
 
@@ -198,7 +209,7 @@ struct work {
     const struct stack *stack;
     const char *api;
     const char *kernel; /* NULL for a copy */
-    uint64_t moment;
+    moment_t moment;
 };
 
 enum wait_kind { WAIT_FOR_STREAM, WAIT_FOR_DEVICE, WAIT_FOR_EVENT };
@@ -206,7 +217,7 @@ enum wait_kind { WAIT_FOR_STREAM, WAIT_FOR_DEVICE, WAIT_FOR_EVENT };
 struct wait {
     enum wait_kind kind;
     uintptr_t event;
-    uint64_t until; /* set by wait_begin */
+    moment_t until; /* set by wait_begin */
 };
 
 /* A framework's array: a block that it has just allocated, or host memory. */
@@ -220,5 +231,5 @@ struct view {
 struct pool {
     struct range range;
     const char *name;
-    size_t red_zone; /* bytes behind each of its parts that the pool leaves unused */
+    size_t red_zone; /* bytes behind each suballocation that the pool leaves unused */
 };

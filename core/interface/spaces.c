@@ -3,6 +3,7 @@
 
 enum { NONE = 0, COPY = MAY_COPY, REACH = MAY_ACCESS | MAY_COPY, ALL = MAY_ASSIGN | REACH };
 
+/* A row is the first space of a relation, and a column the second. */
 /* clang-format off */
 static const unsigned char relations[SPACE_COUNT][SPACE_COUNT] = {
     /*                 host   pinned managed device scratch */

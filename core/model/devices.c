@@ -6,7 +6,6 @@
 #include "core/base/options.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/backend.h"
-#include "core/interface/call.h"
 #include "core/interface/spaces.h"
 #include "core/model/blocks.h"
 
@@ -14,51 +13,46 @@
 
 PER_PROCESS atomic_bool device_faulted;
 static PER_PROCESS struct device {
-    const struct backend *asked;
+    const struct backend *described_by;
     struct device_traits traits;
-    uint64_t peers;
+    uint64_t peers; /* a bit for each device whose memory it may access */
 } devices[MOST_GPUS];
 
-static bool is_known(int device)
+const struct device_traits *device_noted_traits(const struct backend *backend, int device)
 {
-    return device >= 0 && device < MOST_GPUS;
+    ASSERT_LOCKED();
+    return devices[device].described_by == backend ? &devices[device].traits : NULL;
 }
 
-struct device_traits device_traits(struct call *call, int device)
+void device_note_traits(const struct backend *backend, int device, struct device_traits traits)
 {
-    struct device_traits traits = {0};
-    if (!is_known(device) || !call->backend->queries.describe_device)
-        return traits;
-    core_lock();
-    bool asked = devices[device].asked == call->backend;
-    traits = asked ? devices[device].traits : traits;
-    core_unlock();
-    if (asked)
-        return traits;
-    call->backend->queries.describe_device(call, device, &traits);
-    core_lock();
-    devices[device].asked = call->backend;
+    ASSERT_LOCKED();
+    devices[device].described_by = backend;
     devices[device].traits = traits;
-    core_unlock();
-    return traits;
 }
 
 bool device_has_peer(int device, int peer)
 {
-    return !is_known(device) || !is_known(peer) || devices[device].peers >> peer & 1;
+    ASSERT_LOCKED();
+    return !device_is_tracked(device) || !device_is_tracked(peer) ||
+           devices[device].peers >> peer & 1;
 }
 
 bool device_reads_pageable(int device)
 {
+    ASSERT_LOCKED();
     return space_allows(SPACE_DEVICE, MAY_ACCESS, SPACE_HOST) ||
-           (is_known(device) && devices[device].traits.reads_pageable &&
+           (device_is_tracked(device) && devices[device].traits.reads_pageable &&
             options.rules == RULES_HARDWARE);
 }
 
 bool device_reaches(const struct backend *backend, int device, const struct block *block)
 {
+    ASSERT_LOCKED();
     struct place place = block_place(block);
-    /* Pools, mappings and imports have rights of their own, and each API numbers devices its way.
+    /*
+     * Only plain device memory follows peer access: pools, mappings and imports have access rights
+     * of their own. Another back end's number for a device cannot be compared with this one's.
      */
     if (place.space != SPACE_DEVICE || block_kind(block) != BLOCK_DEVICE ||
         block->site->backend != backend)
@@ -68,7 +62,8 @@ bool device_reaches(const struct backend *backend, int device, const struct bloc
 
 bool device_note_peer(int device, int peer, bool accessible)
 {
-    if (!is_known(device) || !is_known(peer))
+    ASSERT_LOCKED();
+    if (!device_is_tracked(device) || !device_is_tracked(peer))
         return false;
     devices[device].peers &= ~(1UL << peer);
     devices[device].peers |= (uint64_t)accessible << peer;

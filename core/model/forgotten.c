@@ -1,12 +1,16 @@
-/* Long runs fill the history, which hides nothing until a forgotten address is used again. */
+/*
+ * A long run fills the history of freed blocks. That hides no defect until the address of a
+ * forgotten block is used again, so the addresses alone are kept, merged into few ranges.
+ */
 #include "core/model/forgotten.h"
 
 #include "core/base/arena.h"
 #include "core/base/compiler.h"
+#include "core/base/lock.h"
 #include "core/base/ranges.h"
 #include "core/base/tracking.h"
 
-enum { ALIGNMENT = 512 }; /* neighbours lie less far apart, and become one range */
+enum { ALIGNMENT = 512 }; /* ranges that lie closer than this are merged */
 
 static PER_PROCESS struct ranges forgotten;
 
@@ -14,7 +18,7 @@ static void insert(uintptr_t start, uintptr_t end)
 {
     struct range *range = start < end ? arena_allocate(sizeof *range) : NULL;
     if (range) {
-        *range = (struct range){start, end - start};
+        *range = (struct range){.start = start, .size = end - start};
         ranges_insert(&forgotten, range);
     }
 }
@@ -29,6 +33,7 @@ static struct range take(struct range *range)
 
 void forgotten_add(uintptr_t start, size_t size)
 {
+    ASSERT_LOCKED();
     uintptr_t end = start + size;
     struct range *before = ranges_floor(&forgotten, start);
     if (before && start - range_end(before) < ALIGNMENT)
@@ -44,6 +49,7 @@ void forgotten_add(uintptr_t start, size_t size)
 
 void forgotten_remove(uintptr_t start, size_t size)
 {
+    ASSERT_LOCKED();
     for (struct range *range; (range = ranges_overlapping(&forgotten, start, size));) {
         struct range old = take(range);
         insert(old.start, start);
@@ -53,6 +59,7 @@ void forgotten_remove(uintptr_t start, size_t size)
 
 void forgotten_check(uintptr_t address)
 {
+    ASSERT_LOCKED();
     if (forgotten.root && ranges_containing(&forgotten, address))
         tracking_gap("the program used the address of a freed block that had left the history; "
                      "history=N keeps more");

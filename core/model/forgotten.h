@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 void forgotten_add(uintptr_t start, size_t size);
-/* The addresses have been given out again. */
+/* The addresses have been allocated again. */
 void forgotten_remove(uintptr_t start, size_t size);
-/* A check has found no freed block at this address: a gap, if there was one. */
+/* Marks the report incomplete if a freed block at this address was forgotten. */
 void forgotten_check(uintptr_t address);

@@ -1,27 +1,29 @@
-/* Finds the live blocks that a launch or a copy is given. Needs the lock. */
+/* Resolves a launch's pointer candidates to the live blocks that they lie in. Needs the lock. */
 #pragma once
 
 #include "core/model/blocks.h"
 #include "core/model/pointer_scan.h"
 
-/* The words that checks look at: arguments, those in a live block, and in strict mode all. */
-struct launch_targets {
-    uint32_t count;
-    bool is_partial;                  /* as the words were */
-    bool has_others, has_others_near; /* of the rest; near is what is_near_blocks says */
-    struct launch_target {
-        struct pointer_candidate word;
-        struct block *block; /* or NULL */
-    } items[MOST_POINTER_CANDIDATES];
+struct launch_target {
+    struct pointer_candidate word;
+    struct block *block; /* NULL if the word lies in no live block */
 };
 
-static inline bool is_near_blocks(uintptr_t value)
-{
-    return value + LARGEST_SHIFT - blocks_lowest_address() <=
-           blocks_highest_address() - blocks_lowest_address() + 2 * LARGEST_SHIFT;
-}
+struct launch_targets {
+    uint32_t count;
+    bool is_partial;      /* the kernel may have received more than the candidates */
+    bool has_others;      /* a candidate in no live block was left out */
+    bool has_others_near; /* and is_near_blocks holds for it */
+    struct launch_target items[MOST_POINTER_CANDIDATES];
+};
 
-/* Leaves out the words that say nothing new of their block. */
-void launch_targets_find(struct launch_targets *targets, const struct pointer_candidates *words);
+/*
+ * Takes every whole argument. Of other candidates it leaves out those that say nothing new of their
+ * block, and those in no live block, unless there are paddings that they could point into.
+ */
+void launch_targets_find(struct launch_targets *targets,
+                         const struct pointer_candidates *candidates);
+/* Whether the value lies within LARGEST_SHIFT of the bounds of all blocks. */
+bool is_near_blocks(uintptr_t value);
 /* As blocks_live_at, and faster for addresses that keep coming. */
 struct block *cached_block_at(uintptr_t address);

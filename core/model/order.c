@@ -1,28 +1,32 @@
-/* A fixed number of timelines, which the streams in use take turns to own. */
+/*
+ * Stream order, by vector clocks.
+ *
+ * Each stream in use owns one of a fixed number of timelines. A piece of work gets a moment: a tick
+ * of one global counter, times TIMELINES, plus the index of its timeline. So moments compare as
+ * times do, and each names its stream. A clock holds one moment for each timeline, and stands for
+ * all work up to those moments.
+ *
+ * A timeline's clock is what its next work comes after. It grows with the stream's own work, with a
+ * wait for an event, and with the implicit waits between the legacy stream and blocking ones. An
+ * event keeps the few moments of that clock which are not over yet.
+ *
+ * The host has three clocks, shared by all threads, since we cannot see how those wait for each
+ * other. `finished` is work that a wait has proved to be over. `assumed` is work that the host may
+ * know to be over in a way that we cannot follow. `evicted` is work whose stream had to give up its
+ * timeline. Two pieces of work race only if the earlier is in none of these, nor in the clock of
+ * the later one's timeline. Strict mode, which must not touch memory in use, trusts only
+ * `finished`.
+ */
 #include "core/model/order.h"
 
 #include "core/base/compiler.h"
+#include "core/base/lock.h"
 #include "core/base/table.h"
 #include "core/base/tracking.h"
-#include "core/interface/backend.h"
-#include "core/interface/call.h"
-#include "core/interface/operations.h"
 
 #include <string.h>
 
-struct timeline {
-    struct identity {
-        const struct backend *backend;
-        uintptr_t stream;  /* 0 once it is destroyed */
-        long device;       /* of a default stream, since each device has its own */
-        uintptr_t context; /* likewise */
-    } identity;
-    int device;
-    uintptr_t context;           /* as in struct call */
-    bool is_legacy, is_blocking; /* these two kinds wait for each other */
-    uint64_t last;
-    uint64_t after[TIMELINES]; /* what its next work comes after */
-};
+#define END_OF_TIME UINT64_MAX
 
 struct stream {
     struct entry entry;
@@ -30,39 +34,80 @@ struct stream {
     struct stream_traits traits;
 };
 
-static PER_PROCESS struct table streams;
+/* Tells streams apart. It has no padding, since it is compared as bytes. */
+struct identity {
+    const struct backend *backend;
+    uintptr_t stream;  /* 0 once it is destroyed */
+    long device;       /* of a default stream, since each device has its own; else 0 */
+    uintptr_t context; /* likewise */
+};
+
+struct timeline {
+    struct identity identity;
+    int device;
+    uintptr_t context; /* as in struct call */
+    bool is_legacy, is_blocking;
+    moment_t last;             /* of its newest work */
+    moment_t after[TIMELINES]; /* its clock */
+};
+
 static PER_PROCESS struct {
+    struct table streams;
     struct timeline timelines[TIMELINES];
-    unsigned used, recent;
+    unsigned used;   /* how many timelines have ever had a stream */
+    unsigned recent; /* the one that was last looked up */
     uint64_t ticks;
-    /* One clock for all host threads, since we cannot see how they wait for each other. */
-    uint64_t finished[TIMELINES], assumed[TIMELINES];
-    uint64_t evicted[TIMELINES]; /* work whose stream had to give up its timeline */
+    moment_t finished[TIMELINES], assumed[TIMELINES], evicted[TIMELINES];
 } state;
 
-static void raise_to(uint64_t *clock, uint64_t moment)
+static moment_t earlier_of(moment_t a, moment_t b)
 {
-    if (*clock < moment)
-        *clock = moment;
+    return a < b ? a : b;
 }
 
-static void join(uint64_t *clock, const uint64_t *other)
+static void raise_to(moment_t *entry, moment_t moment)
+{
+    if (*entry < moment)
+        *entry = moment;
+}
+
+static void join(moment_t *clock, const moment_t *other)
 {
     for (unsigned i = 0; i < state.used; i++)
         raise_to(&clock[i], other[i]);
 }
 
-static void cover(uint64_t *clock, uint64_t until)
+static bool covers(const moment_t *clock, moment_t moment)
 {
-    for (unsigned i = 0; i < state.used; i++)
-        raise_to(&clock[i], until);
+    return moment <= clock[moment_timeline(moment)];
 }
 
-uint64_t order_now(void)
+moment_t order_now(void)
 {
+    ASSERT_LOCKED();
     return ++state.ticks * TIMELINES;
 }
 
+void order_add_stream(uintptr_t stream, struct stream_traits traits)
+{
+    ASSERT_LOCKED();
+    struct stream *row = table_obtain(&state.streams, &stream, sizeof stream, sizeof *row);
+    if (row)
+        row->traits = traits;
+}
+
+void order_forget_stream(uintptr_t stream)
+{
+    ASSERT_LOCKED();
+    struct stream *row = table_find(&state.streams, &stream, sizeof stream);
+    if (row)
+        table_remove(&state.streams, row, sizeof *row);
+    for (unsigned i = 0; i < state.used; i++)
+        if (state.timelines[i].identity.stream == stream)
+            state.timelines[i].identity.stream = 0;
+}
+
+/* By preference an idle one of a destroyed stream, a new one, any idle one, or the least recent. */
 COLD static struct timeline *take_timeline(void)
 {
     unsigned oldest = 0;
@@ -79,29 +124,36 @@ COLD static struct timeline *take_timeline(void)
     return &state.timelines[oldest];
 }
 
-static bool is_default(uintptr_t stream)
-{
-    return stream <= STREAM_PER_THREAD;
-}
-
 NOINLINE static struct timeline *begin_timeline(const struct call *call, struct identity identity)
 {
-    const struct stream *row = table_find(&streams, &call->stream, sizeof call->stream);
-    const struct stream_traits *stream = row ? &row->traits : NULL;
+    const struct stream *known = table_find(&state.streams, &call->stream, sizeof call->stream);
+    struct stream_traits traits =
+        known ? known->traits
+              : (struct stream_traits){.device = call->device, .context = call->context};
+    bool is_legacy = call->stream == STREAM_LEGACY;
     struct timeline *timeline = take_timeline();
-    *timeline =
-        (struct timeline){identity, stream ? stream->device : call->device,
-                          stream ? stream->context : call->context, call->stream == STREAM_LEGACY,
-                          call->stream != STREAM_LEGACY && !(stream && stream->is_non_blocking)};
+    *timeline = (struct timeline){.identity = identity,
+                                  .device = traits.device,
+                                  .context = traits.context,
+                                  .is_legacy = is_legacy,
+                                  .is_blocking = !is_legacy && !traits.is_non_blocking};
     return timeline;
+}
+
+static struct identity identity_of(const struct call *call)
+{
+    static PER_THREAD char own_stream; /* its address names the thread's default stream */
+    bool is_default = call->stream <= STREAM_PER_THREAD;
+    return (struct identity){.backend = call->backend,
+                             .stream = call->stream == STREAM_PER_THREAD ? (uintptr_t)&own_stream
+                                                                         : call->stream,
+                             .device = is_default ? call->device : 0,
+                             .context = is_default ? call->context : 0};
 }
 
 static struct timeline *timeline_of(const struct call *call)
 {
-    static PER_THREAD char own_stream;
-    struct identity identity = {
-        call->backend, call->stream == STREAM_PER_THREAD ? (uintptr_t)&own_stream : call->stream,
-        is_default(call->stream) ? call->device : 0, is_default(call->stream) ? call->context : 0};
+    struct identity identity = identity_of(call);
     if (memcmp(&state.timelines[state.recent].identity, &identity, sizeof identity) == 0)
         return &state.timelines[state.recent];
     for (unsigned i = 0; i < state.used; i++)
@@ -110,16 +162,20 @@ static struct timeline *timeline_of(const struct call *call)
     return begin_timeline(call, identity);
 }
 
+/* The legacy stream and a blocking one wait for each other, if they share a context. */
+static bool are_legacy_and_blocking(const struct timeline *a, const struct timeline *b)
+{
+    return (a->is_legacy && b->is_blocking) || (a->is_blocking && b->is_legacy);
+}
+
 HOT NOINLINE static struct timeline *enqueue(struct call *call)
 {
     struct timeline *timeline = timeline_of(call);
     unsigned index = timeline - state.timelines;
     for (unsigned i = 0; i < state.used; i++) {
         const struct timeline *other = &state.timelines[i];
-        if (((timeline->is_legacy && other->is_blocking) ||
-             (timeline->is_blocking && other->is_legacy)) &&
-            other->device == timeline->device && other->context == timeline->context &&
-            other->last > timeline->after[i])
+        if (are_legacy_and_blocking(timeline, other) && other->device == timeline->device &&
+            other->context == timeline->context && other->last > timeline->after[i])
             join(timeline->after, other->after);
     }
     call->moment = timeline->last = timeline->after[index] = order_now() + index;
@@ -128,36 +184,41 @@ HOT NOINLINE static struct timeline *enqueue(struct call *call)
 
 void order_enqueue(struct call *call)
 {
+    ASSERT_LOCKED();
     if (call->stream)
         enqueue(call);
 }
 
-int order_device(uint64_t moment)
+int order_device(moment_t moment)
 {
+    ASSERT_LOCKED();
     return state.timelines[moment_timeline(moment)].device;
 }
 
-bool order_is_finished(uint64_t moment)
+bool order_is_finished(moment_t moment)
 {
-    return moment <= state.finished[moment_timeline(moment)];
+    ASSERT_LOCKED();
+    return covers(state.finished, moment);
 }
 
-static bool is_assumed(uint64_t moment)
+static bool is_finished_or_assumed(moment_t moment)
 {
-    return order_is_finished(moment) || moment <= state.assumed[moment_timeline(moment)];
+    return covers(state.finished, moment) || covers(state.assumed, moment);
 }
 
-bool order_may_be_finished(uint64_t moment)
+bool order_may_be_finished(moment_t moment)
 {
-    return is_assumed(moment) || moment <= state.evicted[moment_timeline(moment)];
+    ASSERT_LOCKED();
+    return is_finished_or_assumed(moment) || covers(state.evicted, moment);
 }
 
-bool order_precedes(uint64_t earlier, uint64_t later)
+bool order_precedes(moment_t earlier, moment_t later)
 {
-    if (!later || is_assumed(earlier) ||
-        earlier <= state.timelines[moment_timeline(later)].after[moment_timeline(earlier)])
+    ASSERT_LOCKED();
+    if (!later || is_finished_or_assumed(earlier) ||
+        covers(state.timelines[moment_timeline(later)].after, earlier))
         return true;
-    bool is_unknown = order_may_be_finished(earlier);
+    bool is_unknown = covers(state.evicted, earlier);
     if (is_unknown)
         tracking_gap("more than 256 streams were busy at once, and a race could not be ruled out");
     return is_unknown;
@@ -165,8 +226,9 @@ bool order_precedes(uint64_t earlier, uint64_t later)
 
 void order_record(struct call *call, struct event_state *event)
 {
+    ASSERT_LOCKED();
     const struct timeline *timeline = enqueue(call);
-    *event = (struct event_state){{call->moment}};
+    *event = (struct event_state){.moments = {call->moment}};
     for (unsigned i = 0, count = 1; i < state.used; i++) {
         if (timeline->after[i] <= state.finished[i] || timeline->after[i] == call->moment)
             continue;
@@ -177,49 +239,50 @@ void order_record(struct call *call, struct event_state *event)
     }
 }
 
-static void join_event(uint64_t *clock, const struct event_state *event)
+/* What is merely possible goes into the host's assumptions: a stream's clock holds only proof. */
+static void assume_until(moment_t until)
 {
-    for (unsigned i = 0; i < EVENT_MOMENTS; i++)
-        raise_to(&clock[moment_timeline(event->moments[i])], event->moments[i]);
+    until = earlier_of(until, order_now());
+    for (unsigned i = 0; i < state.used; i++)
+        raise_to(&state.assumed[i], until);
 }
 
-/* What is merely possible goes into the host's assumptions: a stream's clock holds only proof. */
-static void assume_until(uint64_t until)
+static void join_event(moment_t *clock, const struct event_state *event)
 {
-    cover(state.assumed, until < order_now() ? until : order_now());
+    for (unsigned i = 0; event && i < EVENT_MOMENTS; i++)
+        raise_to(&clock[moment_timeline(event->moments[i])], event->moments[i]);
+    assume_until(event ? event->everything_until : END_OF_TIME);
 }
 
 void order_wait(struct call *call, const struct event_state *event)
 {
-    struct timeline *timeline = enqueue(call);
-    if (event)
-        join_event(timeline->after, event);
-    assume_until(event ? event->everything_until : UINT64_MAX);
+    ASSERT_LOCKED();
+    join_event(enqueue(call)->after, event);
 }
 
-static void finish(const struct timeline *timeline, uint64_t until)
+/* What other threads enqueued while the host waited may be over too, but that is not proved. */
+static void finish(const struct timeline *timeline, moment_t until)
 {
     join(state.assumed, timeline->after);
     for (unsigned i = 0; i < state.used; i++)
         if (timeline->after[i] <= until || &state.timelines[i] == timeline)
-            raise_to(&state.finished[i], timeline->after[i] < until ? timeline->after[i] : until);
+            raise_to(&state.finished[i], earlier_of(timeline->after[i], until));
 }
 
-void order_finish_stream(struct call *call, uint64_t until)
+void order_finish_stream(struct call *call, moment_t until)
 {
+    ASSERT_LOCKED();
     struct timeline *timeline = timeline_of(call);
     finish(timeline, until);
-    /* A wait for the legacy stream covers the blocking ones, and the other way round. */
-    for (unsigned i = 0; i < state.used; i++) {
-        const struct timeline *other = &state.timelines[i];
-        if ((timeline->is_legacy && other->is_blocking) ||
-            (timeline->is_blocking && other->is_legacy))
-            join(state.assumed, other->after);
-    }
+    /* A wait for the legacy stream may cover the blocking ones, and the other way round. */
+    for (unsigned i = 0; i < state.used; i++)
+        if (are_legacy_and_blocking(timeline, &state.timelines[i]))
+            join(state.assumed, state.timelines[i].after);
 }
 
-void order_finish_device(const struct call *call, uint64_t until)
+void order_finish_device(const struct call *call, moment_t until)
 {
+    ASSERT_LOCKED();
     for (unsigned i = 0; i < state.used; i++) {
         const struct timeline *timeline = &state.timelines[i];
         if (timeline->identity.backend == call->backend && timeline->device == call->device &&
@@ -230,46 +293,31 @@ void order_finish_device(const struct call *call, uint64_t until)
 
 void order_finish_event(const struct event_state *event)
 {
-    if (event)
-        join_event(state.finished, event);
-    assume_until(event ? event->everything_until : UINT64_MAX);
+    ASSERT_LOCKED();
+    join_event(state.finished, event);
 }
 
-void order_finish_moment(uint64_t moment)
+void order_finish_moment(moment_t moment)
 {
+    ASSERT_LOCKED();
     raise_to(&state.finished[moment_timeline(moment)], moment);
 }
 
 void order_assume_finished(struct call *call)
 {
+    ASSERT_LOCKED();
     if (call)
         join(state.assumed, enqueue(call)->after);
     else
-        assume_until(UINT64_MAX);
+        assume_until(END_OF_TIME);
 }
 
 void order_assume_device_finished(const struct call *call, int device)
 {
+    ASSERT_LOCKED();
     for (unsigned i = 0; i < state.used; i++) {
         const struct timeline *timeline = &state.timelines[i];
         if (timeline->identity.backend == call->backend && timeline->device == device)
             join(state.assumed, timeline->after);
     }
-}
-
-void order_add_stream(uintptr_t stream, struct stream_traits traits)
-{
-    struct stream *row = table_obtain(&streams, &stream, sizeof stream, sizeof *row);
-    if (row)
-        row->traits = traits;
-}
-
-void order_forget_stream(uintptr_t stream)
-{
-    struct stream *row = table_find(&streams, &stream, sizeof stream);
-    if (row)
-        table_remove(&streams, row, sizeof *row);
-    for (unsigned i = 0; i < state.used; i++)
-        if (state.timelines[i].identity.stream == stream)
-            state.timelines[i].identity.stream = 0;
 }

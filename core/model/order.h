@@ -1,51 +1,25 @@
 /*
- * Which work is known to come before which: vector clocks over streams, events and the host. Where
- * it cannot know, it takes work to be ordered. All of it needs the lock.
+ * Which work is known to come before which, over streams, events and the host. Where it cannot
+ * know, it takes work to be ordered. order.c explains how. Needs the lock.
  */
 #pragma once
 
 #include "core/interface/call.h"
+#include "core/interface/counters.h"
 
-/* A moment is a tick of one global counter, with the timeline of its stream in the low bits. */
 enum { TIMELINES = 256, EVENT_MOMENTS = 4 };
 
-static inline unsigned moment_timeline(uint64_t moment)
+/* Two moments of the same stream have the same timeline. */
+static inline unsigned moment_timeline(moment_t moment)
 {
     return moment % TIMELINES;
 }
 
-/* What an event stands for. All zero if it was never recorded. */
+/* The work that an event stands for. All zero if it was never recorded. */
 struct event_state {
-    uint64_t moments[EVENT_MOMENTS];
-    uint64_t everything_until; /* where those do not suffice */
+    moment_t moments[EVENT_MOMENTS];
+    moment_t everything_until; /* if those were too few, any work up to this may be meant */
 };
-
-/* Later than every moment so far, and earlier than every moment to come. */
-uint64_t order_now(void);
-/* Puts the call's work at the end of its stream, and sets call->moment. */
-void order_enqueue(struct call *call);
-int order_device(uint64_t moment);
-
-/* Whether the first moment is surely or possibly over when the second begins. */
-bool order_precedes(uint64_t earlier, uint64_t later);
-/* Whether the host has proof that it is over. */
-bool order_is_finished(uint64_t moment);
-/* Whether the host has that proof, or may have learnt it in a way that we cannot see. */
-bool order_may_be_finished(uint64_t moment);
-
-void order_record(struct call *call, struct event_state *event);
-/* NULL for something unknown, which may depend on any work so far. */
-void order_wait(struct call *call, const struct event_state *event);
-
-/* `until` is order_now() from before the host began to wait. */
-void order_finish_stream(struct call *call, uint64_t until);
-/* Only the work of the call's context. */
-void order_finish_device(const struct call *call, uint64_t until);
-void order_finish_event(const struct event_state *event);
-void order_finish_moment(uint64_t moment);
-/* The host may learn of the end of the stream's work, or with NULL of all work, unseen. */
-void order_assume_finished(struct call *call);
-void order_assume_device_finished(const struct call *call, int device);
 
 /* What a stream was created with. */
 struct stream_traits {
@@ -54,5 +28,35 @@ struct stream_traits {
     bool is_non_blocking; /* it does not wait for the legacy stream */
 };
 
+/* A stream that was not added is taken to be a blocking one of the device that first uses it. */
 void order_add_stream(uintptr_t stream, struct stream_traits traits);
 void order_forget_stream(uintptr_t stream);
+
+/* Later than every moment so far, and earlier than every moment to come. */
+moment_t order_now(void);
+/* The device whose stream the moment belongs to. */
+int order_device(moment_t moment);
+
+/* These three put the call's work at the end of its stream, and set call->moment. */
+void order_enqueue(struct call *call);
+void order_record(struct call *call, struct event_state *event);
+/* The stream waits for the event. NULL is something unknown, which may follow any work so far. */
+void order_wait(struct call *call, const struct event_state *event);
+
+/* The host has waited. `until` is order_now() from before it began to. */
+void order_finish_stream(struct call *call, moment_t until);
+/* Covers only the work of the call's context. */
+void order_finish_device(const struct call *call, moment_t until);
+void order_finish_event(const struct event_state *event);
+void order_finish_moment(moment_t moment);
+
+/* The host may learn unseen that the stream's work has ended, or with NULL that all work has. */
+void order_assume_finished(struct call *call);
+void order_assume_device_finished(const struct call *call, int device);
+
+/* Whether the earlier work is surely or possibly over when the later begins. */
+bool order_precedes(moment_t earlier, moment_t later);
+/* Whether the host has proof that the work is over. */
+bool order_is_finished(moment_t moment);
+/* Whether the host has that proof, or may have learnt it in a way that we cannot see. */
+bool order_may_be_finished(moment_t moment);

@@ -1,79 +1,46 @@
-/* The index of paddings, by address. */
+/* The index of paddings, by address. A padding begins with its range. */
 #include "core/model/paddings.h"
 
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
-#include "core/base/ranges.h"
-#include "core/interface/backend.h"
-
-#include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
 
 PER_PROCESS atomic_bool has_paddings;
-PER_PROCESS struct ranges paddings;
+static PER_PROCESS struct ranges paddings;
 
-size_t poison_length(const void *bytes, size_t size, uintptr_t address)
+void paddings_insert(struct padding *padding)
 {
-    const uint16_t poison = POISON;
-    const char *next = bytes;
-    /* It repeats, so if its first bytes are right, libc can hold the rest against those. */
-    size_t doubtful = size > 2 && memcmp(next, next + 2, size - 2) == 0 ? 2 : size;
-    for (size_t at = 0; at < doubtful; at++)
-        if (next[at] != ((const char *)&poison)[(address + at) % 2])
-            return at;
-    return size;
+    ASSERT_LOCKED();
+    ranges_insert(&paddings, &padding->range);
+    has_paddings = true;
 }
 
-bool padding_hides(uintptr_t address)
+void paddings_remove(struct padding *padding)
 {
-    if (!has_paddings)
-        return false;
-    core_lock();
-    const struct padding *padding = padding_at(address);
-    bool hides = padding && (padding->is_freed || address < padding->user.start ||
-                             address >= padding->user.end);
-    core_unlock();
-    return hides;
+    ASSERT_LOCKED();
+    ranges_remove(&paddings, &padding->range);
 }
 
-bool padding_user_range(uintptr_t address, uintptr_t *start, size_t *size)
+bool paddings_exist(void)
 {
-    if (!has_paddings)
-        return false;
-    core_lock();
-    const struct padding *padding = padding_at(address);
-    if (padding) {
-        *start = padding->user.start;
-        *size = padding->user.end - padding->user.start;
-    }
-    core_unlock();
-    return padding;
+    ASSERT_LOCKED();
+    return paddings.root;
 }
 
-uintptr_t padding_runtime_start(uintptr_t address)
+struct padding *padding_at(uintptr_t address)
 {
-    core_lock();
-    const struct padding *padding = padding_at(address);
-    uintptr_t start = padding && padding->user.start == address ? padding->memory.start : 0;
-    core_unlock();
-    return start;
+    ASSERT_LOCKED();
+    return (struct padding *)ranges_containing(&paddings, address);
 }
 
-bool padding_next(const struct backend *backend, struct padding *copy)
+struct padding *padding_from(uintptr_t address)
 {
-    core_lock();
-    const struct padding *padding = padding_from(range_end(&copy->range));
-    while (padding && padding->backend != backend)
-        padding = padding_from(range_end(&padding->range));
-    if (padding)
-        *copy = *padding;
-    core_unlock();
-    return padding;
+    ASSERT_LOCKED();
+    return (struct padding *)ranges_ceiling(&paddings, address);
 }
 
 void padding_spoil(uintptr_t address)
 {
+    ASSERT_LOCKED();
     struct padding *padding = padding_at(address);
     if (padding)
         padding->is_spoiled = true;

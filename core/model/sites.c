@@ -2,6 +2,7 @@
 #include "core/model/sites.h"
 
 #include "core/base/compiler.h"
+#include "core/base/lock.h"
 #include "core/base/table.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/call.h"
@@ -17,7 +18,12 @@ static PER_PROCESS struct table sites, usages;
 
 struct site *sites_obtain(const struct call *call, enum allocation_kind kind, struct place place)
 {
-    struct site_key key = {call->stack, call->api, call->variable, place, kind, 0};
+    ASSERT_LOCKED();
+    struct site_key key = {.stack = call->stack,
+                           .api = call->api,
+                           .variable = call->variable,
+                           .place = place,
+                           .kind = kind};
     struct site *site = table_obtain(&sites, &key, sizeof key, sizeof *site);
     if (site)
         site->backend = call->backend;
@@ -29,16 +35,17 @@ struct site *sites_obtain(const struct call *call, enum allocation_kind kind, st
 /* A site that has not changed since the last peak still holds what it held then. */
 uint64_t site_bytes_at_peak(const struct site *site)
 {
+    ASSERT_LOCKED();
     return site->peaks_seen == site->usage->peaks ? site->bytes_at_peak : site->bytes;
 }
 
-static void change_bytes(struct site *site, uint64_t difference)
+static void change_bytes(struct site *site, int64_t difference)
 {
     struct usage *usage = site->usage;
     if (usage) {
         site->bytes_at_peak = site_bytes_at_peak(site);
         site->peaks_seen = usage->peaks;
-        usage_history_note(&usage->timeline, usage_history_now(), usage->live,
+        usage_history_note(&usage->history, usage_history_now(), usage->live,
                            usage->live + difference);
         usage->live += difference;
         if (usage->live > usage->peak) {
@@ -51,7 +58,8 @@ static void change_bytes(struct site *site, uint64_t difference)
 
 void site_gain(struct site *site, size_t bytes)
 {
-    change_bytes(site, bytes);
+    ASSERT_LOCKED();
+    change_bytes(site, (int64_t)bytes);
     site->made++;
     site->made_bytes += bytes;
     site->grew_last = ++site->count > site->most_count;
@@ -65,17 +73,20 @@ void site_gain(struct site *site, size_t bytes)
 
 void site_lose(struct site *site, size_t bytes)
 {
-    change_bytes(site, -(uint64_t)bytes);
+    ASSERT_LOCKED();
+    change_bytes(site, -(int64_t)bytes);
     site->count--;
 }
 
 bool site_keeps_growing(const struct site *site)
 {
+    ASSERT_LOCKED();
     return site->grew_last && site->growth_steps >= GROWTH_STEPS;
 }
 
 void sites_largest(struct place place, struct holder holders[MOST_HOLDERS])
 {
+    ASSERT_LOCKED();
     memset(holders, 0, MOST_HOLDERS * sizeof *holders);
     const struct usage *usage = table_find(&usages, &place, sizeof place);
     TABLE_FOR_EACH(struct site, site, &sites) {
@@ -94,10 +105,12 @@ void sites_largest(struct place place, struct holder holders[MOST_HOLDERS])
 
 const struct table *sites_all(void)
 {
+    ASSERT_LOCKED();
     return &sites;
 }
 
 const struct table *sites_usages(void)
 {
+    ASSERT_LOCKED();
     return &usages;
 }

@@ -3,9 +3,11 @@
 
 #include "core/base/clock.h"
 #include "core/base/compiler.h"
+#include "core/base/lock.h"
 
 uint64_t usage_history_now(void)
 {
+    ASSERT_LOCKED();
     static PER_PROCESS uint64_t first;
     uint64_t now = clock_read(CLOCK_MONOTONIC_COARSE);
     if (!first)
@@ -18,17 +20,19 @@ static uint64_t larger(uint64_t a, uint64_t b)
     return a > b ? a : b;
 }
 
-void usage_history_note(struct usage_history *timeline, uint64_t milliseconds, uint64_t before,
+void usage_history_note(struct usage_history *history, uint64_t milliseconds, uint64_t before,
                         uint64_t after)
 {
-    uint64_t *highest = timeline->highest;
-    for (; milliseconds >> timeline->shift >= USAGE_HISTORY_STEPS; timeline->shift++) {
-        for (unsigned i = 0; i <= timeline->last / 2; i++)
+    ASSERT_LOCKED();
+    uint64_t *highest = history->highest;
+    /* While the time lies past the last step, pairs of steps are joined. */
+    for (; milliseconds >> history->shift >= USAGE_HISTORY_STEPS; history->shift++) {
+        for (unsigned i = 0; i <= history->last / 2; i++)
             highest[i] =
-                larger(highest[2 * i], 2 * i < timeline->last ? highest[2 * i + 1] : before);
-        timeline->last /= 2;
+                larger(highest[2 * i], 2 * i < history->last ? highest[2 * i + 1] : before);
+        history->last /= 2;
     }
-    while (timeline->last < milliseconds >> timeline->shift)
-        highest[++timeline->last] = before;
-    highest[timeline->last] = larger(highest[timeline->last], after);
+    while (history->last < milliseconds >> history->shift)
+        highest[++history->last] = before;
+    highest[history->last] = larger(highest[history->last], after);
 }

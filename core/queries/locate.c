@@ -3,7 +3,7 @@
 
 #include "core/base/lock.h"
 #include "core/model/blocks.h"
-#include "core/model/paddings.h"
+#include "core/queries/padding_lookups.h"
 
 /* Whether the address lies in the last page of a device block, which is mapped as a whole. */
 static bool is_in_slack(uintptr_t address)

@@ -265,12 +265,12 @@ static void emit_sites(struct emitter *out, const struct usage *usage)
 
 static void emit_timeline(struct emitter *out, struct usage *usage)
 {
-    usage_history_note(&usage->timeline, usage_history_now(), usage->live, usage->live);
+    usage_history_note(&usage->history, usage_history_now(), usage->live, usage->live);
     emit_open(out, "timeline", '{');
-    emit_number(out, "step_milliseconds", 1UL << usage->timeline.shift);
+    emit_number(out, "step_milliseconds", 1UL << usage->history.shift);
     emit_open(out, "bytes", '[');
-    for (unsigned i = 0; i <= usage->timeline.last; i++)
-        emit_number(out, NULL, usage->timeline.highest[i]);
+    for (unsigned i = 0; i <= usage->history.last; i++)
+        emit_number(out, NULL, usage->history.highest[i]);
     emit_close(out, ']');
     emit_close(out, '}');
 }

@@ -5,6 +5,7 @@
 #include "core/base/options.h"
 #include "core/interface/call.h"
 #include "core/model/devices.h"
+#include "core/queries/device_traits.h"
 
 #include <stdatomic.h>
 

@@ -19,6 +19,7 @@
 #include "core/model/captures.h"
 #include "core/model/devices.h"
 #include "core/model/paddings.h"
+#include "core/queries/padding_lookups.h"
 
 #include <stdatomic.h>
 

@@ -38,6 +38,7 @@
 #include "core/model/devices.h"
 #include "core/model/order.h"
 #include "core/model/paddings.h"
+#include "core/queries/device_traits.h"
 #include "core/strict/budget.h"
 #include "core/strict/guard_pages.h"
 #include "core/strict/quarantine.h"
@@ -225,9 +226,8 @@ void strict_apply_padding(struct call *call, struct allocation *allocation)
 
     SCOPED_LOCK;
     *reserved_padding = padding;
-    ranges_insert(&paddings, &reserved_padding->range);
+    paddings_insert(reserved_padding);
     reserved_padding = NULL;
-    has_paddings = true;
     if (padding.is_guarded)
         counts.guarded++;
     else

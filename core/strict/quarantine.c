@@ -72,7 +72,7 @@ bool quarantine_has_room_locked(size_t bytes, size_t budget)
 void quarantine_forget_locked(struct padding *padding)
 {
     ASSERT_LOCKED();
-    ranges_remove(&paddings, &padding->range);
+    paddings_remove(padding);
     budget_refund(padding->cost);
     arena_free(padding, sizeof *padding);
 }

@@ -9,6 +9,7 @@
 #include "core/model/devices.h"
 #include "core/model/order.h"
 #include "core/model/paddings.h"
+#include "core/queries/padding_lookups.h"
 #include "core/strict/budget.h"
 #include "core/strict/quarantine.h"
 

@@ -1,4 +1,4 @@
-units = {'launch_checks': [], 'notices': [], 'options': [], 'order': [], 'ranges': [], 'records': [], 'words': []}
+units = {'blocks': [], 'launch_checks': [], 'notices': [], 'options': [], 'order': [], 'pointer_scan': [], 'ranges': [], 'spaces': [], 'words': []}
 unit_targets = []
 if have_hipcc and bundler.found()
   units += {'bundles': hip_bundles}

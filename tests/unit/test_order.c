@@ -1,7 +1,9 @@
 /* Holds the vector clocks against a plain graph of all work, over seeded random histories. */
+#include "core/base/lock.h"
 #include "core/base/tracking.h"
 #include "core/interface/call.h"
 #include "core/model/order.h"
+#include "core/model/resources.h"
 #include "tests/unit/unit.h"
 
 #include <string.h>
@@ -10,7 +12,7 @@ enum { STEPS = 300, EVENTS = 3, FIRST_STREAM = 100 };
 
 static struct history {
     unsigned count;
-    uint64_t moments[STEPS];
+    moment_t moments[STEPS];
     bool before[STEPS][STEPS]; /* [later][earlier], or the same */
     bool is_finished[STEPS];
     int last[TIMELINES], recorded[EVENTS]; /* work, counted from 1 */
@@ -72,6 +74,7 @@ static long compare(unsigned streams, bool uses_legacy, bool is_exact)
     long races = 0;
     for (unsigned run = 0, seed = 1; run < 40; run++) {
         tracking_forget_parent();
+        SCOPED_LOCK;
         memset(&history, 0, sizeof history);
         for (int step = 0; step < STEPS; step++) {
             unsigned later = history.count;
@@ -100,5 +103,29 @@ static void never_invents_a_race(void **state)
     assert_true(compare(TIMELINES, false, false) > 1000);
 }
 
-RUN(cmocka_unit_test(is_exact_while_an_event_has_room_for_every_stream),
+static bool waits_for_the_legacy_stream(uintptr_t stream)
+{
+    struct call legacy = {.stream = STREAM_LEGACY}, other = {.stream = stream};
+    order_enqueue(&legacy);
+    order_enqueue(&other);
+    return order_precedes(legacy.moment, other.moment);
+}
+
+static void a_stream_is_non_blocking_for_as_long_as_it_exists(void **state)
+{
+    tracking_forget_parent();
+    SCOPED_LOCK;
+    struct creation creation = {
+        .kind = RESOURCE_STREAM, .handle.value = FIRST_STREAM, .is_non_blocking = true};
+    struct resource *stream = resource_add(&(struct call){.api = "create"}, &creation);
+    assert_false(waits_for_the_legacy_stream(FIRST_STREAM));
+    resource_detach(stream);
+    resource_attach(stream); /* the runtime refused to destroy it */
+    assert_false(waits_for_the_legacy_stream(FIRST_STREAM));
+    resource_forget(stream);
+    assert_true(waits_for_the_legacy_stream(FIRST_STREAM));
+}
+
+RUN(cmocka_unit_test(a_stream_is_non_blocking_for_as_long_as_it_exists),
+    cmocka_unit_test(is_exact_while_an_event_has_room_for_every_stream),
     cmocka_unit_test(never_invents_a_race))

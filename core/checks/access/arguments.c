@@ -36,6 +36,7 @@
 #include "core/model/order.h"
 #include "core/model/paddings.h"
 #include "core/model/suballocations.h"
+#include "core/queries/device_traits.h"
 #include "core/queries/locate.h"
 
 enum verdict { VERDICT_NONE, VERDICT_HARMLESS, VERDICT_FREED, VERDICT_HOST };

@@ -27,7 +27,9 @@
 #include "core/model/readable.h"
 #include "core/model/resources.h"
 #include "core/model/suballocations.h"
+#include "core/queries/device_traits.h"
 #include "core/queries/locate.h"
+#include "core/queries/padding_lookups.h"
 
 /* A copy that begins this near to a block's end is taken to have been meant for that block. */
 enum { NEAR = 4096 };

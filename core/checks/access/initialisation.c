@@ -22,6 +22,7 @@
 #include "core/model/launch_targets.h"
 #include "core/model/paddings.h"
 #include "core/model/totals.h"
+#include "core/queries/host_bytes.h"
 
 static PER_PROCESS serial_t last_unknown; /* blocks up to this one may have been written unseen */
 static bool distrusts_variables;

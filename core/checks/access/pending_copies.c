@@ -22,6 +22,7 @@
 #include "core/model/blocks.h"
 #include "core/model/order.h"
 #include "core/model/readable.h"
+#include "core/queries/host_bytes.h"
 
 #include <sched.h>
 #include <stdatomic.h>

@@ -11,6 +11,7 @@
 #include "core/model/blocks.h"
 #include "core/model/paddings.h"
 #include "core/model/pools.h"
+#include "core/queries/host_bytes.h"
 
 enum { SHORTEST_ZONE = 4, LONGEST_ZONE = 512 };
 

@@ -21,6 +21,7 @@
 #include "core/model/blocks.h"
 #include "core/model/order.h"
 #include "core/model/paddings.h"
+#include "core/queries/host_bytes.h"
 #include "core/stacks/stacks.h"
 
 #include <stdlib.h>
@@ -36,7 +37,7 @@ void red_zones_note_launch_locked(const struct block *block, bool site_is_new)
     ASSERT_LOCKED();
     uint64_t count = block->activity->launch_count;
     bool is_power_of_two = (count & (count - 1)) == 0;
-    if (!paddings.root || !(site_is_new || options.fence || is_power_of_two))
+    if (!paddings_exist() || !(site_is_new || options.fence || is_power_of_two))
         return;
     struct padding *padding = padding_at(block->range.start);
     if (padding && !padding->is_due && due_count < MOST_DUE) {

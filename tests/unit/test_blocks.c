@@ -1,10 +1,12 @@
-/* The space table, allocation records, and the accounts of who holds what. */
+/* Blocks, the pools in them, and the accounts of who holds what. */
+#include "core/base/lock.h"
 #include "core/base/options.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/call.h"
 #include "core/interface/spaces.h"
 #include "core/model/blocks.h"
 #include "core/model/sites.h"
+#include "core/model/suballocations.h"
 #include "tests/unit/unit.h"
 
 static struct site *site_named(const char *api, int device)
@@ -12,22 +14,9 @@ static struct site *site_named(const char *api, int device)
     return sites_obtain(&(struct call){.api = api}, BLOCK_DEVICE, place_of(SPACE_DEVICE, device));
 }
 
-static void spaces_follow_kokkos(void **state)
-{
-    assert_false(space_allows(SPACE_HOST, MAY_ACCESS, SPACE_DEVICE));
-    assert_true(space_allows(SPACE_HOST, MAY_COPY, SPACE_DEVICE));
-    assert_false(space_allows(SPACE_DEVICE, MAY_ACCESS, SPACE_HOST));
-    assert_true(space_allows(SPACE_DEVICE, MAY_ACCESS, SPACE_PINNED));
-    assert_true(space_allows(SPACE_HOST, MAY_ASSIGN, SPACE_PINNED));
-    assert_false(space_allows(SPACE_PINNED, MAY_ASSIGN, SPACE_HOST));
-    assert_true(space_allows(SPACE_DEVICE, MAY_ASSIGN, SPACE_MANAGED));
-    assert_false(space_allows(SPACE_MANAGED, MAY_ASSIGN, SPACE_DEVICE));
-    assert_true(space_allows(SPACE_DEVICE, MAY_ACCESS, SPACE_SCRATCH));
-    assert_false(space_allows(SPACE_DEVICE, MAY_COPY, SPACE_SCRATCH));
-}
-
 static void history_keeps_only_the_newest(void **state)
 {
+    SCOPED_LOCK;
     options.history = 3;
     for (uintptr_t i = 1; i <= 5; i++)
         blocks_retire(blocks_add(site_named("a", 0), i * 0x1000, 100));
@@ -40,6 +29,7 @@ static void history_keeps_only_the_newest(void **state)
 
 static void reuse_of_an_address_ends_its_history(void **state)
 {
+    SCOPED_LOCK;
     options.history = 100;
     blocks_retire(blocks_add(site_named("a", 1), 0x10000, 0x100));
     blocks_retire(blocks_add(site_named("a", 1), 0x10100, 0x100));
@@ -49,8 +39,31 @@ static void reuse_of_an_address_ends_its_history(void **state)
     assert_ptr_equal(blocks_live_at(0x1010f), block);
 }
 
+static void a_pool_ends_with_the_block_that_it_lies_in(void **state)
+{
+    SCOPED_LOCK;
+    options.history = 100;
+    struct site *of_pool = sites_obtain(&(struct call){.api = "pool"}, SUBALLOCATION_OF_POOL,
+                                        place_of(SPACE_DEVICE, 3));
+    struct block *first = blocks_add(site_named("a", 3), 0x20000, 0x1000);
+    struct block *second = blocks_add(site_named("a", 3), 0x21000, 0x1000);
+    pool_add((struct pool){.range = {0x20000, 0x100}, .name = "inside"});
+    struct pool *spanning = pool_add((struct pool){.range = {0x20800, 0x1000}, .name = "spanning"});
+    struct block *ending = blocks_add(of_pool, 0x20000, 8),
+                 *lasting = blocks_add(of_pool, 0x21000, 8);
+    assert_ptr_equal(innermost_block_at(0x20000), ending);
+    assert_ptr_equal(blocks_after(first), second);
+
+    blocks_retire(first);
+    assert_null(pool_at(0x20000));
+    assert_null(innermost_block_at(0x20000));
+    assert_ptr_equal(pool_at(0x21000), spanning);
+    assert_ptr_equal(innermost_block_at(0x21000), lasting);
+}
+
 static void peak_names_those_who_held_it_then(void **state)
 {
+    SCOPED_LOCK;
     struct site *early = site_named("early", 2), *steady = site_named("steady", 2);
     struct site *late = site_named("late", 2);
     site_gain(steady, 300);
@@ -67,6 +80,7 @@ static void peak_names_those_who_held_it_then(void **state)
     assert_true(holders[0].site == late && holders[1].site == steady && !holders[2].site);
 }
 
-RUN(cmocka_unit_test(spaces_follow_kokkos), cmocka_unit_test(history_keeps_only_the_newest),
+RUN(cmocka_unit_test(a_pool_ends_with_the_block_that_it_lies_in),
+    cmocka_unit_test(history_keeps_only_the_newest),
     cmocka_unit_test(reuse_of_an_address_ends_its_history),
     cmocka_unit_test(peak_names_those_who_held_it_then))
