@@ -133,5 +133,7 @@ void private_bytes_copied(struct call *call, int device, size_t bytes)
 
 void memory_prefetched(struct call *call, uintptr_t address, size_t bytes, struct place to)
 {
+    stack_of(call);
+    SCOPED_LOCK;
     traffic_prefetched(call, address, bytes, to);
 }

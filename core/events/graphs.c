@@ -12,13 +12,13 @@
 void capture_began(uintptr_t graph)
 {
     SCOPED_LOCK;
-    captures_add_locked(graph);
+    captures_add(graph);
 }
 
 bool capture_ended(uintptr_t graph)
 {
     SCOPED_LOCK;
-    bool was_supplied = captures_remove_locked(graph);
+    bool was_supplied = captures_remove(graph);
     return graph && !was_supplied;
 }
 
@@ -35,40 +35,48 @@ COLD void capture_add_step(const struct call *call, struct step step)
 
 void graph_step_added(uintptr_t graph, const struct step *step)
 {
+    SCOPED_LOCK;
     graph_append(graph, step);
 }
 
 void graph_steps_copied(uintptr_t graph, uintptr_t other, uintptr_t node)
 {
+    SCOPED_LOCK;
     graph_append_graph(graph, other, node);
 }
 
 void graph_updated(uintptr_t graph, uintptr_t node, uintptr_t donor)
 {
+    SCOPED_LOCK;
     graph_update(graph, node, donor);
 }
 
 void graph_node_enabled(uintptr_t graph, uintptr_t node, bool enabled)
 {
+    SCOPED_LOCK;
     graph_enable_node(graph, node, enabled);
 }
 
 void graph_node_renamed(uintptr_t graph, uintptr_t node, uintptr_t new_node)
 {
+    SCOPED_LOCK;
     graph_adopt_node(graph, node, new_node);
 }
 
 void graph_frees_on_replay(uintptr_t graph)
 {
+    SCOPED_LOCK;
     graph_free_on_launch(graph);
 }
 
 void graph_ended(uintptr_t graph)
 {
+    SCOPED_LOCK;
     graph_forget(graph);
 }
 
 uintptr_t graph_holding(uintptr_t node)
 {
+    SCOPED_LOCK;
     return graph_of_node(node);
 }

@@ -77,7 +77,7 @@ static bool enqueue(struct call *call, uintptr_t handle)
     bool is_due = graph && !graph->allocations && graph->checked != blocks_retired_count() + 1;
     if (is_due)
         graph->checked = blocks_retired_count() + 1;
-    call->muted = graphs_lost_track;
+    call->muted = graphs_lost_track();
     order_enqueue(call);
     /* A replay with signals may wait for any work so far, and anyone may wait for it. */
     if (graph && graph->signals)

@@ -15,7 +15,7 @@ struct supplied_graph {
 static PER_PROCESS struct table supplied_graphs;
 static PER_PROCESS atomic_int open_count;
 
-void captures_add_locked(uintptr_t graph)
+void captures_add(uintptr_t graph)
 {
     ASSERT_LOCKED();
     open_count++;
@@ -23,7 +23,7 @@ void captures_add_locked(uintptr_t graph)
         table_obtain(&supplied_graphs, &graph, sizeof graph, sizeof(struct supplied_graph));
 }
 
-bool captures_remove_locked(uintptr_t graph)
+bool captures_remove(uintptr_t graph)
 {
     ASSERT_LOCKED();
     if (open_count > 0) /* the capture may have begun unseen */

@@ -6,18 +6,24 @@
 #include "core/base/lock.h"
 #include "core/base/table.h"
 #include "core/base/tracking.h"
-#include "core/interface/call.h"
 #include "core/interface/operations.h"
 #include "core/model/pointer_scan.h"
 
 #include <string.h>
 
 static PER_PROCESS struct table graphs;
-PER_PROCESS bool graphs_lost_track;
+static PER_PROCESS bool has_lost_track;
 
 struct graph *graph_find(uintptr_t handle)
 {
+    ASSERT_LOCKED();
     return table_find(&graphs, &handle, sizeof handle);
+}
+
+bool graphs_lost_track(void)
+{
+    ASSERT_LOCKED();
+    return has_lost_track;
 }
 
 static bool touches_memory(const struct stored_step *step)
@@ -39,7 +45,7 @@ static void tally(struct graph *graph, const struct stored_step *step, int sign)
     graph->checked = 0;
 }
 
-/* The step gets words of its own. */
+/* Keeps the graph's summary right. The step gets its own copy of the candidates. */
 static void replace(struct graph *graph, struct stored_step *step, struct stored_step replacement)
 {
     if (replacement.kind == STEP_LAUNCH)
@@ -51,7 +57,7 @@ static void replace(struct graph *graph, struct stored_step *step, struct stored
     tally(graph, step, 1);
 }
 
-static bool make_room(struct graph *graph)
+static bool reserve_step(struct graph *graph)
 {
     if (graph->count < graph->capacity)
         return true;
@@ -69,37 +75,36 @@ static bool make_room(struct graph *graph)
 
 void graph_append(uintptr_t handle, const struct step *step)
 {
+    ASSERT_LOCKED();
     struct pointer_candidate room[MOST_POINTER_CANDIDATES];
     struct stored_step stored = {.kind = step->kind, .node = step->node};
-    core_lock();
     if (step->kind == STEP_COPY) {
         stored.copy = step->copy;
     } else if (step->kind == STEP_ALLOCATE || step->kind == STEP_FREE) {
         stored.allocation = step->allocation;
     } else if (step->kind == STEP_LAUNCH) {
         stored.kernel = kernel_name(step->launch->kernel);
-        stored.words = (struct pointer_candidates){room, 0, MOST_POINTER_CANDIDATES};
+        stored.words =
+            (struct pointer_candidates){.items = room, .capacity = MOST_POINTER_CANDIDATES};
         candidates_of_arguments(&stored.words, step->launch);
     }
     struct graph *graph = table_obtain(&graphs, &handle, sizeof handle, sizeof *graph);
-    if (graph && make_room(graph))
+    if (graph && reserve_step(graph))
         replace(graph, &graph->steps[graph->count++], stored);
-    core_unlock();
 }
 
 void graph_append_graph(uintptr_t handle, uintptr_t other_handle, uintptr_t node)
 {
-    core_lock();
+    ASSERT_LOCKED();
     const struct graph *other = graph_find(other_handle);
     struct graph *graph =
         other ? table_obtain(&graphs, &handle, sizeof handle, sizeof *graph) : NULL;
-    for (size_t i = 0, count = graph ? other->count : 0; i < count && make_room(graph); i++) {
+    for (size_t i = 0, count = graph ? other->count : 0; i < count && reserve_step(graph); i++) {
         struct stored_step step = other->steps[i];
         step.node = node ? node : step.node;
         step.borrowed = !node;
         replace(graph, &graph->steps[graph->count++], step);
     }
-    core_unlock();
 }
 
 /* The first step of the node, or the end of the steps. */
@@ -116,6 +121,7 @@ static size_t position_of(struct graph *graph, uintptr_t node)
     return graph->count;
 }
 
+/* Visits the steps of a node, which lie next to each other, or all steps if the node is 0. */
 #define STEPS_FOR_EACH(step, graph, of_node)                                                \
     for (struct stored_step *step =                                                         \
              (graph)->steps + ((of_node) ? position_of(graph, of_node) : 0);                \
@@ -124,20 +130,18 @@ static size_t position_of(struct graph *graph, uintptr_t node)
 
 uintptr_t graph_of_node(uintptr_t node)
 {
-    uintptr_t handle = 0;
-    core_lock();
+    ASSERT_LOCKED();
     TABLE_FOR_EACH(struct graph, graph, &graphs) {
-        size_t at = handle ? graph->count : position_of(graph, node);
-        if (at < graph->count && !graph->steps[at].borrowed)
-            handle = graph->handle;
+        size_t at = position_of(graph, node);
+        if (graph->handle && at < graph->count && !graph->steps[at].borrowed)
+            return graph->handle;
     }
-    core_unlock();
-    return handle;
+    return 0;
 }
 
 void graph_adopt_node(uintptr_t clone, uintptr_t original, uintptr_t node)
 {
-    core_lock();
+    ASSERT_LOCKED();
     struct graph *graph = graph_find(clone);
     if (graph) {
         STEPS_FOR_EACH(step, graph, original) {
@@ -145,7 +149,6 @@ void graph_adopt_node(uintptr_t clone, uintptr_t original, uintptr_t node)
             step->borrowed = false;
         }
     }
-    core_unlock();
 }
 
 static void discard(struct graph *graph)
@@ -153,14 +156,14 @@ static void discard(struct graph *graph)
     if (!graph)
         return;
     for (size_t i = 0; i < graph->count; i++)
-        replace(graph, &graph->steps[i], (struct stored_step){STEP_NOTHING});
+        replace(graph, &graph->steps[i], (struct stored_step){.kind = STEP_NOTHING});
     arena_free(graph->steps, graph->capacity * sizeof *graph->steps);
     table_remove(&graphs, graph, sizeof *graph);
 }
 
 void graph_update(uintptr_t handle, uintptr_t node, uintptr_t donor_handle)
 {
-    core_lock();
+    ASSERT_LOCKED();
     struct graph *graph = graph_find(handle), *donor = graph_find(donor_handle);
     size_t taken = 0;
     if (graph && donor) {
@@ -174,17 +177,16 @@ void graph_update(uintptr_t handle, uintptr_t node, uintptr_t donor_handle)
         }
     }
     if (donor && !taken) {
-        graphs_lost_track = true;
+        has_lost_track = true;
         tracking_gap("a graph was changed through a node that spacesan does not know; "
                      "from then on replays were counted but not checked");
     }
     discard(donor);
-    core_unlock();
 }
 
 void graph_enable_node(uintptr_t handle, uintptr_t node, bool enabled)
 {
-    core_lock();
+    ASSERT_LOCKED();
     struct graph *graph = graph_find(handle);
     if (graph) {
         STEPS_FOR_EACH(step, graph, node) {
@@ -193,29 +195,27 @@ void graph_enable_node(uintptr_t handle, uintptr_t node, bool enabled)
             replace(graph, step, updated);
         }
     }
-    core_unlock();
 }
 
 void graph_free_on_launch(uintptr_t handle)
 {
-    core_lock();
+    ASSERT_LOCKED();
     struct graph *graph = graph_find(handle);
     if (graph)
         graph->frees_on_launch = true;
-    core_unlock();
 }
 
 void graph_forget(uintptr_t handle)
 {
-    core_lock();
+    ASSERT_LOCKED();
     discard(graph_find(handle));
-    core_unlock();
 }
 
 void graph_visit_launches(uintptr_t handle,
                           void (*visit)(void *, const char *, const struct pointer_candidates *),
                           void *data)
 {
+    ASSERT_LOCKED();
     const struct graph *graph = graph_find(handle);
     for (size_t i = 0; graph && i < graph->count; i++)
         if (graph->steps[i].kind == STEP_LAUNCH && !graph->steps[i].disabled)

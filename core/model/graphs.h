@@ -1,11 +1,10 @@
-/* Graphs as lists of steps, which count at each replay. Call these without the lock. */
+/* Graphs as lists of steps, which are counted and checked at each replay. Needs the lock. */
 #pragma once
 
 #include "core/base/table.h"
-#include "core/interface/call.h"
 #include "core/interface/graph_step.h"
 #include "core/interface/operations.h"
-#include "core/model/pointer_scan.h"
+#include "core/model/candidates.h"
 
 struct stored_step {
     enum step_kind kind;
@@ -13,7 +12,7 @@ struct stored_step {
     bool disabled;
     bool borrowed; /* from another graph, to which the node belongs */
     union {
-        struct {
+        struct { /* STEP_LAUNCH */
             const char *kernel;
             struct pointer_candidates words;
         };
@@ -34,19 +33,20 @@ struct graph {
     bool frees_on_launch;
 };
 
-/* Adds a step at the end. The graph, named by any handle of the back end, comes into being. */
+struct graph *graph_find(uintptr_t handle);
+/* Adds a step at the end, and creates the graph if need be. Any unique number can name one. */
 void graph_append(uintptr_t graph, const struct step *step);
 /* Adds another graph's steps. If a node is given, they all count as that one. */
 void graph_append_graph(uintptr_t graph, uintptr_t other, uintptr_t node);
 
 /* The graph that a node was made in, or 0. */
 uintptr_t graph_of_node(uintptr_t node);
-/* A clone's node has got a handle of its own. */
+/* A clone's copy of the original node has received a handle of its own. */
 void graph_adopt_node(uintptr_t clone, uintptr_t original, uintptr_t node);
 
 /*
  * Gives the steps of a node, or all steps if that is 0, the parameters of a donor graph's steps.
- * They keep their nodes, which later updates still refer to. The donor goes.
+ * They keep their nodes, which later updates still refer to. The donor is forgotten.
  */
 void graph_update(uintptr_t graph, uintptr_t node, uintptr_t donor);
 void graph_enable_node(uintptr_t graph, uintptr_t node, bool enabled);
@@ -54,13 +54,10 @@ void graph_enable_node(uintptr_t graph, uintptr_t node, bool enabled);
 void graph_free_on_launch(uintptr_t graph);
 void graph_forget(uintptr_t graph);
 
-/* These need the lock. */
+/* Whether a graph was changed in a way that we missed, so any step may be stale. */
+bool graphs_lost_track(void);
 
-struct graph *graph_find(uintptr_t handle);
-/* A graph was changed in a way that we missed, so any step may be stale. */
-extern bool graphs_lost_track;
-
-/* Needs the lock. */
+/* Visits those that are enabled. */
 void graph_visit_launches(uintptr_t graph,
                           void (*visit)(void *data, const char *kernel,
                                         const struct pointer_candidates *words),

@@ -1,7 +1,6 @@
 /* Interns descriptions of kernels, and maps handles to them. */
 #include "core/model/kernels.h"
 
-#include "core/base/compiler.h"
 #include "core/base/intern.h"
 #include "core/base/lock.h"
 #include "core/base/memo.h"
@@ -17,7 +16,8 @@ struct binding {
 };
 
 static struct table descriptions, bindings;
-static _Atomic uint64_t generation; /* of the bindings, some of which the memo has too */
+/* The memo cannot forget, so its keys include this, which rises when a binding changes or ends. */
+static _Atomic uint64_t generation;
 
 static uint64_t memo_key(uintptr_t handle)
 {
@@ -27,6 +27,7 @@ static uint64_t memo_key(uintptr_t handle)
 const struct kernel *kernel_describe(struct kernel kernel, const struct parameter *parameters,
                                      size_t count)
 {
+    ASSERT_LOCKED();
     bool has_layout = parameters && count <= MOST_PARAMETERS;
     size_t bytes = has_layout ? count * sizeof *parameters : 0;
     union {
@@ -40,53 +41,48 @@ const struct kernel *kernel_describe(struct kernel kernel, const struct paramete
         memcpy(key.kernel.parameters, parameters, bytes);
     bytes += sizeof key.kernel;
 
-    core_lock();
     key.kernel.name = intern_name(kernel.name);
     struct entry *row = table_obtain(&descriptions, &key, bytes, sizeof *row + bytes);
-    core_unlock();
     return row ? (const struct kernel *)(row + 1) : NULL;
-}
-
-NOINLINE static const struct kernel *find_binding(uintptr_t handle)
-{
-    enum { MEMOISED_GENERATIONS = 16 }; /* a program that keeps unloading would fill the memo */
-    core_lock();
-    const struct binding *binding = table_find(&bindings, &handle, sizeof handle);
-    const struct kernel *kernel = binding ? binding->kernel : NULL;
-    if (generation < MEMOISED_GENERATIONS)
-        memo_add(memo_key(handle), kernel);
-    core_unlock();
-    return kernel;
 }
 
 const struct kernel *kernel_of_handle(uintptr_t handle)
 {
-    const struct kernel *kernel = memo_find(memo_key(handle));
-    return kernel ? kernel : find_binding(handle);
+    ASSERT_LOCKED();
+    enum { MEMOISED_GENERATIONS = 16 }; /* a program that keeps unloading would fill the memo */
+    const struct binding *binding = table_find(&bindings, &handle, sizeof handle);
+    const struct kernel *kernel = binding ? binding->kernel : NULL;
+    if (generation < MEMOISED_GENERATIONS)
+        memo_add(memo_key(handle), kernel);
+    return kernel;
+}
+
+const struct kernel *kernel_memoised(uintptr_t handle)
+{
+    return memo_find(memo_key(handle));
 }
 
 bool kernel_is_bound(uintptr_t handle)
 {
+    ASSERT_LOCKED();
     return table_find(&bindings, &handle, sizeof handle);
 }
 
-NOINLINE void kernel_bind(uintptr_t handle, const struct kernel *kernel)
+void kernel_bind(uintptr_t handle, const struct kernel *kernel)
 {
-    core_lock();
+    ASSERT_LOCKED();
     struct binding *binding = table_obtain(&bindings, &handle, sizeof handle, sizeof *binding);
     if (binding && binding->kernel && binding->kernel != kernel)
         generation++;
     if (binding)
         binding->kernel = kernel;
-    core_unlock();
 }
 
 void kernels_unbind_all(void)
 {
-    core_lock();
+    ASSERT_LOCKED();
     generation++;
     TABLE_FOR_EACH(struct binding, binding, &bindings) {
         table_remove(&bindings, binding, sizeof *binding);
     }
-    core_unlock();
 }

@@ -1,4 +1,4 @@
-/* Counts copies. */
+/* Counts copies, and notes the patterns among them that are worth advice. */
 #include "core/model/traffic.h"
 
 #include "core/base/clock.h"
@@ -13,11 +13,11 @@
 #include "core/model/suballocations.h"
 #include "core/model/totals.h"
 #include "core/stacks/scopes.h"
-#include "core/stacks/stacks.h"
 
 enum { MOST_ROWS = 1 << 16, SMALL_CLASSES = 2 };
 
-static PER_PROCESS struct table sites;
+static PER_PROCESS struct table rows;
+/* The thread's last asynchronous copy of pageable memory, and all_work() just after it. */
 static PER_THREAD struct {
     struct traffic *row;
     uint64_t work;
@@ -30,20 +30,20 @@ static uint64_t all_work(void)
 
 static unsigned size_class(size_t bytes)
 {
-    unsigned class = 0;
-    for (size_t most = 256; class < SIZE_CLASSES - 1 && bytes > most; most *= 16)
-        class ++;
-    return class;
+    unsigned index = 0;
+    for (size_t most = 256; index < SIZE_CLASSES - 1 && bytes > most; most *= 16)
+        index++;
+    return index;
 }
 
 static struct traffic *add(struct call *call, struct traffic_key key, size_t bytes)
 {
-    if (table_count(&sites) >= MOST_ROWS && !table_find(&sites, &key, sizeof key)) {
+    if (table_count(&rows) >= MOST_ROWS && !table_find(&rows, &key, sizeof key)) {
         tracking_notice("the limit of 65536 rows of traffic was reached; later sites count as one");
         key.stack = NULL;
         key.from_label = key.to_label = NULL;
     }
-    struct traffic *row = table_obtain(&sites, &key, sizeof key, sizeof *row);
+    struct traffic *row = table_obtain(&rows, &key, sizeof key, sizeof *row);
     if (row) {
         row->copies++;
         row->bytes += bytes;
@@ -55,21 +55,24 @@ static struct traffic *add(struct call *call, struct traffic_key key, size_t byt
     return row;
 }
 
-static const char *label_of(const struct block *record)
+static const char *label_of(const struct block *block)
 {
-    return record ? record->label : NULL;
+    return block ? block->label : NULL;
 }
 
 void traffic_count(struct call *call, const struct copy *copy, uintptr_t to, uintptr_t from,
                    size_t bytes)
 {
+    ASSERT_LOCKED();
     const struct block *target = innermost_block_at(to), *source = innermost_block_at(from);
-    struct traffic *row =
-        add(call,
-            (struct traffic_key){call->stack, call->api, copy->from.place, copy->to.place,
-                                 label_of(source), label_of(target),
-                                 copy->is_async ? MANNER_ASYNC : MANNER_SYNC},
-            bytes);
+    struct traffic_key key = {.stack = call->stack,
+                              .api = call->api,
+                              .from = copy->from.place,
+                              .to = copy->to.place,
+                              .from_label = label_of(source),
+                              .to_label = label_of(target),
+                              .manner = copy->is_async ? MANNER_ASYNC : MANNER_SYNC};
+    struct traffic *row = add(call, key, bytes);
     totals.copies++;
     if (!row || copy->is_replayed || scope_is_dispatching())
         return;
@@ -87,6 +90,7 @@ void traffic_count(struct call *call, const struct copy *copy, uintptr_t to, uin
 
 void traffic_note_wait(void)
 {
+    ASSERT_LOCKED();
     if (last_pageable.row && last_pageable.work == all_work())
         last_pageable.row->waited_for++;
     last_pageable.row = NULL;
@@ -94,17 +98,18 @@ void traffic_note_wait(void)
 
 void traffic_prefetched(struct call *call, uintptr_t address, size_t bytes, struct place to)
 {
-    stack_of(call);
-    core_lock();
-    struct block *block = blocks_live_at(address);
-    add(call,
-        (struct traffic_key){call->stack, call->api, place_of(SPACE_MANAGED, NO_DEVICE), to,
-                             label_of(block), NULL, MANNER_PREFETCH},
-        bytes);
-    core_unlock();
+    ASSERT_LOCKED();
+    struct traffic_key key = {.stack = call->stack,
+                              .api = call->api,
+                              .from = place_of(SPACE_MANAGED, NO_DEVICE),
+                              .to = to,
+                              .from_label = label_of(blocks_live_at(address)),
+                              .manner = MANNER_PREFETCH};
+    add(call, key, bytes);
 }
 
 const struct table *traffic_table(void)
 {
-    return &sites;
+    ASSERT_LOCKED();
+    return &rows;
 }

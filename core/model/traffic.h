@@ -1,4 +1,4 @@
-/* Copy traffic, by call site, pair of places and labels. */
+/* Copy traffic, by call site, pair of places and labels. Needs the lock. */
 #pragma once
 
 #include "core/base/table.h"
@@ -11,6 +11,10 @@
 enum { SIZE_CLASSES = 7 };
 enum manner { MANNER_SYNC, MANNER_ASYNC, MANNER_PREFETCH };
 
+struct tally {
+    uint64_t count, bytes;
+};
+
 struct traffic {
     struct entry entry;
     struct traffic_key {
@@ -18,23 +22,21 @@ struct traffic {
         const char *api;
         struct place from, to;
         const char *from_label, *to_label;
-        long manner;
+        long manner; /* an enum manner, as wide as it must be to leave no padding */
     } key;
     uint64_t copies, bytes, nanoseconds;
     uint64_t sizes[SIZE_CLASSES];
-    bool is_untimed; /* one of its copies was, so it has no time */
+    bool is_untimed; /* one of its copies was not timed, so the sum is dropped */
 
-    uint64_t other_work; /* how much had been done by its last copy */
-    struct tally {
-        uint64_t count, bytes;
-    } small, pageable;   /* small ones with no other work between; async ones that cannot be */
-    uint64_t waited_for; /* of the pageable ones, at once */
+    /* For the advice on small and on pageable copies. */
+    uint64_t other_work;   /* 1 more than the launches and allocations before its last copy */
+    struct tally small;    /* small copies with no such work since the one before */
+    struct tally pageable; /* asynchronous copies that block, since one side is pageable */
+    uint64_t waited_for;   /* how many of those the program waited for at once */
 };
 
-/* Call it without the lock. */
+/* The call's stack must have been taken, for this and for traffic_count. */
 void traffic_prefetched(struct call *call, uintptr_t address, size_t bytes, struct place to);
-
-/* These need the lock. */
 void traffic_count(struct call *call, const struct copy *copy, uintptr_t to, uintptr_t from,
                    size_t bytes);
 /* The calling thread has waited for a stream. */

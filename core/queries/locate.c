@@ -33,9 +33,3 @@ enum whereabouts blocks_locate(const struct call *call, uintptr_t address,
         freed && block_kind(freed) == BLOCK_POOLED && freed->range.start == location->start;
     return is_back_in_pool ? RUNTIME_DISOWNS_IT : RUNTIME_OWNS_IT;
 }
-
-bool blocks_is_live(uintptr_t address)
-{
-    SCOPED_LOCK;
-    return blocks_live_at(address);
-}

@@ -7,4 +7,3 @@
 /* For an address in no live block. The runtime's answer is corrected by what it cannot know. */
 enum whereabouts blocks_locate(const struct call *call, uintptr_t address,
                                struct location *location);
-bool blocks_is_live(uintptr_t address);
