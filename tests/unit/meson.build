@@ -1,4 +1,4 @@
-units = {'blocks': [], 'launch_checks': [], 'notices': [], 'options': [], 'order': [], 'pointer_scan': [], 'ranges': [], 'spaces': [], 'words': []}
+units = {'blocks': [], 'launch_checks': [], 'notices': [], 'options': [], 'order': [], 'pointer_scan': [], 'ranges': [], 'spaces': [], 'strict': [], 'words': []}
 unit_targets = []
 if have_hipcc and bundler.found()
   units += {'bundles': hip_bundles}
