@@ -1,4 +1,4 @@
-/* Keeps one copy of each label, kernel name and path, for the life of the process. Needs the lock.
+/* Keeps one copy of each label, kernel name and path, until the process ends. Needs the lock.
  */
 #pragma once
 

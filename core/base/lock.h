@@ -26,8 +26,7 @@ static inline void core_unlock_at_scope_end(const bool *unused)
 bool core_lock_patiently(void);
 /* Whether the calling thread holds the lock. */
 bool core_lock_is_held(void);
-/* Also true once core_lock_patiently has given up, since the last report is then made without it.
- */
+/* Also true once core_lock_patiently has given up, since the last report then goes without it. */
 bool core_lock_covers_caller(void);
 /* In a forked child, whose copy of the lock has just been zeroed. */
 void core_lock_forget_parent(void);

@@ -8,6 +8,5 @@
 bool program_find(const char *name, bool searches, char path[PATH_MAX]);
 /* Whether it runs as another user or group, which keeps the library out, and may use a GPU. */
 bool program_escapes_checks(const char *path);
-/* Whether the file can be read, and is neither a binary nor a script with #!, so execv refuses it.
- */
+/* Whether execv refuses the file because it is readable, but no binary and no script with #!. */
 bool program_lacks_format(const char *path);

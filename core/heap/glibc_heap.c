@@ -16,8 +16,7 @@ enum {
     CONVINCING_CHAIN = 64,
 };
 
-/* An arena's heap begins with four words: the arena, the previous heap, its size, its mapped size.
- */
+/* An arena's heap begins with four words: its arena, the previous heap, size, and mapped size. */
 static void add_heap_at(struct heap *heap, uintptr_t start)
 {
     uintptr_t arena = heap_read(heap, start), previous = heap_read(heap, start + WORD);

@@ -128,8 +128,7 @@ static bool is_limited(int resource, size_t below)
     return getrlimit(resource, &limit) != 0 || limit.rlim_cur < below;
 }
 
-/* A large file that is over a day old is unlikely to be rebuilt during the run, so it is skipped.
- */
+/* Skips a large file that is over a day old, since the run is unlikely to rebuild it. */
 static size_t size_to_keep(long file)
 {
     enum { SMALL = 16 << 20, DAY = 24 * 60 * 60 };

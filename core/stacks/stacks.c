@@ -90,8 +90,7 @@ const char *stack_scope(const struct stack *stack)
     return stack && stack->scope ? trailer_of(stack)->scope : NULL;
 }
 
-/* Interns the draft. A joined stack passes its native one, whose version of the modules it shares.
- */
+/* Interns the draft. A joined stack shares the version of the modules with its native one. */
 static const struct stack *intern(size_t depth, const struct stack *native)
 {
     size_t size = offsetof(struct draft, frames) + depth * sizeof *draft.frames;

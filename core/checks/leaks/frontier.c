@@ -59,8 +59,7 @@ static void visit_span(struct frontier *frontier, const struct scan *scan, struc
     }
 }
 
-/* Skips pages that were never written: vendor libraries have hundreds of megabytes of such globals.
- */
+/* Skips unwritten pages, since vendor libraries have hundreds of megabytes of such globals. */
 void frontier_scan(struct frontier *frontier, const struct scan *scan, word_visitor *visit,
                    void *data)
 {

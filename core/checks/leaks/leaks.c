@@ -92,8 +92,7 @@ void leaks_search_at_end(enum process_end end, const ucontext_t *interrupted)
 {
     if (end == END_CRASHED || tracking.stopped || (state.exiting && state.serial == serial_last()))
         return;
-    /* Destructors have since taken apart what held the older blocks, so those are not sought again.
-     */
+    /* Destructors have taken apart what held the older blocks, so those keep their holders. */
     struct reachability_request request = {.keeps_holders = state.exiting, .is_last = true};
     if (interrupted && (!state.main_has_returned || end == END_TERMINATED)) {
         uintptr_t registers = (uintptr_t)&interrupted->uc_mcontext;

@@ -16,8 +16,7 @@ bool owners_include(const struct site *site)
     const char *key = allocation_kind_has(site->key.kind, TRAIT_MEMORY) ? "leak" : "resource-leak";
     for (size_t i = 0; stack && i < stack_depth(stack); i++) {
         const struct module *module = modules_find(stack->frames[i], stack_modules_version(stack));
-        /* What a callback of the user's allocates does not belong to the framework that called it.
-         */
+        /* A framework does not own what the user's callback allocates. */
         if (module && module->kind == MODULE_INTERPRETER)
             return false;
         if (module && module_matches_rule(module, owners_rules(), key))

@@ -201,8 +201,7 @@ static bool allocated_something_live(const struct module *module)
     return false;
 }
 
-/* Scans either the modules that are likely to hold something, since they allocated it, or the
- * others. */
+/* A module is likely to hold something if it allocated it. */
 static void scan_globals(struct search *search, bool likely)
 {
     search->runtime.is_lenient = likely;
@@ -232,8 +231,7 @@ static void follow_from_libc(void *data, const struct scan *in, uintptr_t at, ui
         follow(search, in, at, word);
 }
 
-/* libc keeps pointers for the program: the argument of on_exit, the table of hsearch, and others.
- */
+/* libc keeps pointers for the program, such as the argument of on_exit and hsearch's table. */
 static void scan_libc(struct search *search)
 {
     roots_exclude_stdio_buffers(search->frontier.heap);
@@ -295,8 +293,7 @@ static void search_in_helper(void *data)
     if (host_malloc() == MALLOC_SANITIZER)
         thread_list_resume(&search->threads);
     bool is_put_off = search->threads.was_refused && search->needs_permission;
-    /* A running thread can unmap what is being read. Then the search starts over, with slow safe
-     * reads. */
+    /* If a running thread unmaps what is being read, the search starts over with safe reads. */
     if (!is_put_off && !helper_process_try(mark_quickly, search))
         mark(search, false);
     thread_list_resume(&search->threads);

@@ -1,5 +1,4 @@
-/* The roots of the leak search: whose globals count, and which parts of a thread. Needs the lock.
- */
+/* The roots of the leak search: which globals, and which parts of a thread. Needs the lock. */
 #pragma once
 
 #include "core/base/compiler.h"

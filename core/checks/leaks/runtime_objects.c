@@ -1,5 +1,4 @@
-/* Follows pointers from the runtimes' globals, while there is evidence that the objects are theirs.
- */
+/* Follows pointers from the runtimes' globals, as far as the objects seem to be theirs. */
 #include "core/checks/leaks/runtime_objects.h"
 
 #include "core/base/ranges.h"

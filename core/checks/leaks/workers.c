@@ -7,8 +7,7 @@
 #include "core/host/thread_list.h"
 #include "core/stacks/unwinder.h"
 
-/* Wrappers of pthread_create, ours among them, may lie between the thread's start and the runtime.
- */
+/* Wrappers of pthread_create, such as ours, may lie between a thread's start and the runtime. */
 static bool is_runtimes_alone(const struct trace *trace)
 {
     bool is_inside_runtime = false;
