@@ -147,6 +147,7 @@ static struct presence *allocate(struct call *call, const struct construct *cons
     if (!mapping)
         return NULL;
     mapping->created_by = construct->serial;
+    mapping->base = item->base ? presence_key(item->base, construct->device) : 0;
     const char *label = label_of(item);
     struct allocation allocation = {.kind = BLOCK_VARIABLE,
                                     .place = place_of(SPACE_DEVICE, construct->device),
@@ -244,11 +245,14 @@ static void launch_region(struct call *call, const struct construct *construct)
     ITEMS_FOR_EACH(item, construct) {
         const struct presence *mapping = find(construct, item);
         uintptr_t key = presence_key(item->host, construct->device);
+        if (!mapping && item->flags & MAP_POINTER)
+            mapping = presence_find_extended_locked(key);
         bool is_unmapped = item->flags & MAP_POINTER && item->flags & MAP_IMPLICIT &&
                            !item->is_permanent && !openmp_shares_memory;
         if (count > MOST_PARAMETERS || !(mapping || is_unmapped || item->flags & MAP_LITERAL))
             continue;
-        size_t offset = mapping && key > mapping->range.start ? key - mapping->range.start : 0;
+        bool is_inside = mapping && key > mapping->range.start && key < range_end(&mapping->range);
+        size_t offset = is_inside ? key - mapping->range.start : 0;
         words[count] = mapping ? mapping->address + offset : item->host;
         parameters[count] = (struct parameter){count * sizeof *words, sizeof *words,
                                                item->flags & MAP_LITERAL ? PARAMETER_OPAQUE

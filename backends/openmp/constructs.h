@@ -19,6 +19,7 @@ enum {
 /* One variable or array section of a map clause. */
 struct item {
     uintptr_t host;
+    uintptr_t base; /* of the array or struct that it is a section of, or 0 if that is not told */
     size_t size;
     unsigned flags;
     const char *name; /* not terminated */

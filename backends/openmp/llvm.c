@@ -107,6 +107,8 @@ static void add_map(struct construct *construct, const void *base, const void *b
         construct->private_bytes += size;
     if (type & (TYPE_PRIVATE | TYPE_ATTACH))
         return;
+    /* For what a member points to, the base is the address of that pointer. */
+    item.base = type & TYPE_POINTER_AND_OBJECT ? *(const uintptr_t *)base : (uintptr_t)base;
     if (type & type_strided && size > 0)
         read_strides(&item, base, begin, size);
     item.flags |= type & TYPE_IMPLICIT ? MAP_IMPLICIT : 0;

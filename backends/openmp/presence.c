@@ -33,6 +33,15 @@ struct presence *presence_find_locked(uintptr_t key, size_t size)
     return (struct presence *)(range ? range : ranges_overlapping(&mappings, key, size));
 }
 
+struct presence *presence_find_extended_locked(uintptr_t key)
+{
+    struct presence *above = (struct presence *)ranges_ceiling(&mappings, key);
+    if (above && above->base && above->base <= key)
+        return above;
+    struct presence *below = (struct presence *)ranges_floor(&mappings, key);
+    return below && below->base >= key ? below : NULL; /* a section with negative indices */
+}
+
 struct presence *presence_add_locked(uintptr_t key, size_t size, uintptr_t address)
 {
     struct presence *mapping = malloc(sizeof *mapping);

@@ -10,6 +10,7 @@
 struct presence {
     struct range range; /* of keys; see presence_key */
     uintptr_t address;  /* on the device; the key stands in where that is unknown */
+    uintptr_t base;     /* the key of the array that it is a section of, or 0 */
     uint64_t references;
     uint64_t created_by, counted_by; /* serials of constructs: the first, and the last to count */
     bool is_associated;
@@ -33,6 +34,11 @@ void presence_unlock(const bool *unused);
 
 /* The mapping that holds the key, or else one that the range overlaps. */
 struct presence *presence_find_locked(uintptr_t key, size_t size);
+/*
+ * The mapping whose extended address range holds the key. That range reaches from a section to its
+ * array's base, so that `a` is translated after map(a[1:n]).
+ */
+struct presence *presence_find_extended_locked(uintptr_t key);
 struct presence *presence_add_locked(uintptr_t key, size_t size, uintptr_t address);
 void presence_drop_locked(struct presence *mapping);
 bool presence_is_declared_locked(uintptr_t host);

@@ -118,6 +118,18 @@ SCENARIO(region_uses_an_unmapped_pointer)
 #pragma omp target exit data map(release : mass [0:COUNT]) if (fixed)
 }
 
+/* GCC's runtime translates only a pointer that points into a mapping. */
+#ifdef __clang__
+SCENARIO(region_uses_the_base_of_a_section)
+{
+    float *mass = values + 1, *before = values;
+    float *used = fixed ? mass : before;
+#pragma omp target data map(mass [1:500])
+#pragma omp target // alarm device-accessed-host
+    used[2] = 1;
+}
+#endif
+
 SCENARIO(region_uses_an_unmapped_pointer_beside_a_section)
 {
     float *mass = values, *other = values + 500;
