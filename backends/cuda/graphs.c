@@ -21,6 +21,8 @@ static struct step copy_step(const CUDA_MEMCPY3D *description)
 
 static struct step memset_step(const CUDA_MEMSET_NODE_PARAMS *fill)
 {
+    if (!fill)
+        return (struct step){.kind = STEP_NOTHING};
     return (struct step){
         .kind = STEP_COPY,
         .copy = copy_fill(fill->dst, fill->pitch, fill->width * fill->elementSize, fill->height)};
@@ -165,6 +167,17 @@ static void update_step(struct call *call, CUgraphExec executable, CUgraphNode n
     graph_updated((uintptr_t)executable, (uintptr_t)node, (uintptr_t)call);
 }
 
+/* The driver refuses a node that is out of bounds, so it is checked now and not at a replay. */
+static CUresult check_refused(struct call *call, CUresult result, struct step step)
+{
+    if (result == CUDA_ERROR_INVALID_VALUE && step.kind == STEP_COPY) {
+        call->captured = true;
+        copy_begin(call, &step.copy);
+        copy_end(call, &step.copy, OUTCOME_REFUSED);
+    }
+    return result;
+}
+
 CUDA_HOOK(cuGraphExecUpdate, (CUgraphExec, executable), (CUgraph, graph), (CUgraphNode *, culprit),
           (CUgraphExecUpdateResult *, verdict))
 {
@@ -204,7 +217,7 @@ CUDA_HOOK(cuGraphExecMemcpyNodeSetParams, (CUgraphExec, executable), (CUgraphNod
     CUresult result = FORWARD(executable, node, copy, context);
     if (result == CUDA_SUCCESS)
         update_step(call, executable, node, copy_step(copy));
-    return result;
+    return check_refused(call, result, copy_step(copy));
 }
 
 CUDA_HOOK(cuGraphExecMemsetNodeSetParams, (CUgraphExec, executable), (CUgraphNode, node),
@@ -213,7 +226,7 @@ CUDA_HOOK(cuGraphExecMemsetNodeSetParams, (CUgraphExec, executable), (CUgraphNod
     CUresult result = FORWARD(executable, node, fill, context);
     if (result == CUDA_SUCCESS)
         update_step(call, executable, node, memset_step(fill));
-    return result;
+    return check_refused(call, result, memset_step(fill));
 }
 
 CUDA_HOOK(cuGraphNodeSetEnabled, (CUgraphExec, executable), (CUgraphNode, node),
@@ -222,17 +235,6 @@ CUDA_HOOK(cuGraphNodeSetEnabled, (CUgraphExec, executable), (CUgraphNode, node),
     CUresult result = FORWARD(executable, node, enabled);
     if (result == CUDA_SUCCESS)
         graph_node_enabled((uintptr_t)executable, (uintptr_t)node, enabled);
-    return result;
-}
-
-/* The driver refuses a node that is out of bounds, so it is checked now and not at a replay. */
-static CUresult check_refused(struct call *call, CUresult result, struct step step)
-{
-    if (result == CUDA_ERROR_INVALID_VALUE) {
-        call->captured = true;
-        copy_begin(call, &step.copy);
-        copy_end(call, &step.copy, OUTCOME_REFUSED);
-    }
     return result;
 }
 
@@ -249,23 +251,32 @@ CUDA_HOOK(cuGraphAddMemcpyNode, NEW_NODE_PARAMETERS, (const CUDA_MEMCPY3D *, cop
 CUDA_HOOK(cuGraphAddMemsetNode, NEW_NODE_PARAMETERS, (const CUDA_MEMSET_NODE_PARAMS *, fill),
           (CUcontext, context))
 {
-    CUresult result = FORWARD(node, graph, dependencies, count, fill, context);
-    return fill ? check_refused(call, result, memset_step(fill)) : result;
+    return check_refused(call, FORWARD(node, graph, dependencies, count, fill, context),
+                         memset_step(fill));
 }
 
 #if CUDA_VERSION >= 12020
+/* STEP_NOTHING unless the node is a copy or a memset. */
+static struct step copy_or_memset_step(const CUgraphNodeParams *parameters)
+{
+    if (parameters && parameters->type == CU_GRAPH_NODE_TYPE_MEMCPY)
+        return copy_step(&parameters->memcpy.copyParams);
+    if (parameters && parameters->type == CU_GRAPH_NODE_TYPE_MEMSET)
+        return memset_step((const void *)&parameters->memset); /* it begins like the older struct */
+    return (struct step){.kind = STEP_NOTHING};
+}
+
 CUDA_HOOK(cuGraphExecNodeSetParams, (CUgraphExec, executable), (CUgraphNode, node),
           (CUgraphNodeParams *, parameters))
 {
     CUresult result = FORWARD(executable, node, parameters);
+    struct step step = copy_or_memset_step(parameters);
     if (result != CUDA_SUCCESS)
-        return result;
-    if (parameters->type == CU_GRAPH_NODE_TYPE_KERNEL)
+        return check_refused(call, result, step);
+    if (step.kind == STEP_COPY)
+        update_step(call, executable, node, step);
+    else if (parameters->type == CU_GRAPH_NODE_TYPE_KERNEL)
         update_step(call, executable, node, KERNEL_STEP(&parameters->kernel, &(struct launch){0}));
-    else if (parameters->type == CU_GRAPH_NODE_TYPE_MEMCPY)
-        update_step(call, executable, node, copy_step(&parameters->memcpy.copyParams));
-    else if (parameters->type == CU_GRAPH_NODE_TYPE_MEMSET) /* it begins like the older struct */
-        update_step(call, executable, node, memset_step((const void *)&parameters->memset));
     else if (parameters->type == CU_GRAPH_NODE_TYPE_GRAPH)
         updated_from_graph(call, result, executable, node, parameters->graph.graph);
     return result;
@@ -273,26 +284,27 @@ CUDA_HOOK(cuGraphExecNodeSetParams, (CUgraphExec, executable), (CUgraphNode, nod
 #endif
 
 #if CUDA_VERSION >= 12090
-/* A child graph that is moved into its parent goes when the parent does. */
-static CUresult node_added(CUresult result, const CUgraphNodeParams *parameters)
+static CUresult node_added(struct call *call, CUresult result, const CUgraphNodeParams *parameters)
 {
+    /* A child graph that is moved into its parent goes when the parent does. */
     if (result == CUDA_SUCCESS && parameters->type == CU_GRAPH_NODE_TYPE_GRAPH &&
         parameters->graph.ownership == CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE) {
         struct handle child = {.value = (uintptr_t)parameters->graph.graph};
         resource_destroyed(resource_destroying(child), OUTCOME_DONE);
     }
-    return result;
+    return check_refused(call, result, copy_or_memset_step(parameters));
 }
 
 CUDA_HOOK(cuGraphAddNode, NEW_NODE_PARAMETERS, (CUgraphNodeParams *, parameters))
 {
-    return node_added(FORWARD(node, graph, dependencies, count, parameters), parameters);
+    return node_added(call, FORWARD(node, graph, dependencies, count, parameters), parameters);
 }
 
 CUDA_HOOK(cuGraphAddNode_v2, (CUgraphNode *, node), (CUgraph, graph),
           (const CUgraphNode *, dependencies), (const CUgraphEdgeData *, edges), (size_t, count),
           (CUgraphNodeParams *, parameters))
 {
-    return node_added(FORWARD(node, graph, dependencies, edges, count, parameters), parameters);
+    return node_added(call, FORWARD(node, graph, dependencies, edges, count, parameters),
+                      parameters);
 }
 #endif

@@ -128,6 +128,17 @@ SCENARIO(general_setter_changes_each_type_of_node)
 #endif
 
 #if CUDA_VERSION >= 12090
+SCENARIO(general_node_overruns)
+{
+    CUgraphNode node;
+    set_up();
+    CUgraph graph = graph_that_fills(kept);
+    CUgraphNodeParams fill = {CU_GRAPH_NODE_TYPE_MEMSET,
+                              .memset = {.dst = kept, .elementSize = 1, .width = 100 + !fixed, .height = 1}};
+    cuGraphAddNode(&node, graph, NULL, 0, &fill);          // error out-of-bounds excess=1
+    cuGraphAddNode_v2(&node, graph, NULL, NULL, 0, &fill); // error out-of-bounds excess=1
+}
+
 SCENARIO(child_graphs_are_leaked_unless_moved)
 {
     CUgraph parent;
