@@ -196,6 +196,34 @@ SCENARIO(capture_fails_before_an_allocation)
     hipMalloc(&later, 1024);
 }
 
+/* The first end is refused for a stream that has not joined, and the capture goes on. */
+SCENARIO(capture_goes_on_after_a_failed_end)
+{
+    // totals memsets=0
+    if (release() < 6)
+        exit(SKIPPED);
+    static hipStream_t origin, other;
+    static hipEvent_t event;
+    static hipGraph_t graph;
+    static float *block;
+    hipMalloc(&block, 1024);
+    hipStreamCreate(&origin);
+    hipStreamCreate(&other);
+    hipEventCreate(&event);
+    hipStreamBeginCapture(origin, hipStreamCaptureModeRelaxed);
+    hipMemsetAsync(block, 0, 4, origin);
+    hipEventRecord(event, origin);
+    hipStreamWaitEvent(other, event, 0);
+    hipMemsetAsync(block, 0, 4, other);
+    hipMemsetAsync(block, 0, 4, origin);
+    REQUIRE(hipStreamEndCapture(origin, &graph) == hipErrorStreamCaptureUnjoined);
+    REQUIRE(hipGetLastError() == hipErrorStreamCaptureUnjoined);
+    hipStreamCaptureStatus status;
+    hipStreamIsCapturing(origin, &status);
+    REQUIRE(status == hipStreamCaptureStatusActive);
+    hipMemsetAsync(block, 0, 4, origin);
+}
+
 SCENARIO(rocm7_kernel_of_a_library_is_given_pageable_memory)
 {
     if (release() < 7)
