@@ -1,11 +1,13 @@
 /*
  * Whole hooks, for the families of functions that are alike in CUDA and HIP. A template refers to
- * parameters by the names that its comment gives. Besides what forward.h needs, a back end's
- * hooks.h defines: API_HOOK(name, ...)             begins a hook API_STREAM_HOOK(name, ...) the
- * same, with its twin for per-thread default streams API_NON_BLOCKING                the flag of a
- * stream that does not wait for the legacy stream OWNING_CONTEXT                  the context whose
- * end destroys what the call creates USE_STREAM(stream)              notes the call's stream, and
- * whether it is being captured
+ * parameters by the names that its comment gives.
+ *
+ * Besides what forward.h needs, a back end's hooks.h defines:
+ *   API_HOOK(name, ...)          begins a hook
+ *   API_STREAM_HOOK(name, ...)   the same, with its twin for per-thread default streams
+ *   API_NON_BLOCKING             the flag of a stream that does not wait for the legacy stream
+ *   OWNING_CONTEXT               the context whose end destroys what the call creates
+ *   USE_STREAM(stream)           notes the call's stream, and whether it is being captured
  */
 #pragma once
 

@@ -14,20 +14,17 @@ static PER_PROCESS struct table rows;
 
 uintptr_t own_stream_of(uintptr_t context)
 {
-    core_lock();
+    SCOPED_LOCK;
     const struct row *row = table_find(&rows, &context, sizeof context);
-    uintptr_t stream = row ? row->stream : 0;
-    core_unlock();
-    return stream;
+    return row ? row->stream : 0;
 }
 
 void own_stream_set(uintptr_t context, uintptr_t stream)
 {
-    core_lock();
+    SCOPED_LOCK;
     struct row *row = table_obtain(&rows, &context, sizeof context, sizeof *row);
     if (row && stream)
         row->stream = stream;
     else if (row)
         table_remove(&rows, row, sizeof *row);
-    core_unlock();
 }

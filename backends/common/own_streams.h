@@ -1,4 +1,4 @@
-/* The one stream that spacesan has for its own work in each context. */
+/* The one stream that spacesan has for its own work in each context. Call without the lock. */
 #pragma once
 
 #include <stdint.h>

@@ -51,8 +51,26 @@ static void describe_device(struct call *call, int device, struct device_traits 
     if (device == call->device)
         DRIVER(cuMemGetInfo_v2)(&traits->free_bytes, &total);
     if (cuda_attribute(CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, device))
-        DRIVER(cuMemGetAllocationGranularity)
-    (&traits->granule, &memory, CU_MEM_ALLOC_GRANULARITY_MINIMUM);
+        (void)DRIVER(cuMemGetAllocationGranularity)(&traits->granule, &memory,
+                                                    CU_MEM_ALLOC_GRANULARITY_MINIMUM);
+}
+
+/* 0 if the driver does not say. */
+static int function_attribute(CUfunction function, CUfunction_attribute name)
+{
+    int value = 0;
+    DRIVER(cuFuncGetAttribute)(&value, name, function);
+    return value;
+}
+
+/* A launch's handle is a CUfunction or a CUkernel. NULL if it is neither. */
+static CUfunction function_of(uintptr_t handle)
+{
+    CUfunction function = (CUfunction)handle;
+    if (function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK))
+        return function;
+    return DRIVER(cuKernelGetFunction)(&function, (CUkernel)handle) == CUDA_SUCCESS ? function
+                                                                                    : NULL;
 }
 
 static void launch_limits(struct call *call, const struct launch *launch,
@@ -64,24 +82,19 @@ static void launch_limits(struct call *call, const struct launch *launch,
     }
     limits->threads = cuda_attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, call->device);
 
-    /* The handle may be a CUkernel, which first has to be turned into a CUfunction. */
-    CUfunction function = (CUfunction)launch->function;
-    int threads = 0, shared_bytes = 0, resident = 0;
-    if (DRIVER(cuFuncGetAttribute)(&threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function) !=
-            CUDA_SUCCESS &&
-        DRIVER(cuKernelGetFunction)(&function, (CUkernel)function) != CUDA_SUCCESS)
+    CUfunction function = function_of(launch->function);
+    if (!function)
         return;
-    DRIVER(cuFuncGetAttribute)(&threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
-    DRIVER(cuFuncGetAttribute)
-    (&shared_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, function);
-    int block = (int)(launch->block[0] * launch->block[1] * launch->block[2]);
-    if (launch->cooperative)
-        DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor)
-    (&resident, function, block, launch->shared_bytes);
-    limits->kernel_threads = threads;
-    limits->shared_bytes = shared_bytes;
-    limits->resident_blocks =
-        (uint64_t)resident * cuda_attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, call->device);
+    limits->kernel_threads = function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+    limits->shared_bytes =
+        function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+    int resident = 0, threads = (int)(launch->block[0] * launch->block[1] * launch->block[2]);
+    if (launch->cooperative &&
+        DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor)(&resident, function, threads,
+                                                            launch->shared_bytes) == CUDA_SUCCESS)
+        limits->resident_blocks =
+            (uint64_t)resident *
+            cuda_attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, call->device);
 }
 
 static bool frees_pooled_at_once(void)
