@@ -1,5 +1,6 @@
 /* The sieve for pointers finds each one, wherever in a struct of whatever length it lies. */
 #include "core/base/lock.h"
+#include "core/host/modules.h"
 #include "core/model/pointer_scan.h"
 #include "tests/unit/unit.h"
 
@@ -7,6 +8,7 @@ enum { MOST_WORDS = 140 }; /* more than two batches */
 
 static void finds_a_pointer_among_numbers(void **state)
 {
+    modules_refresh(); /* the sieve must know where the program lies */
     SCOPED_LOCK;
     const uintptr_t numbers[] = {1, (uintptr_t)-1, (uintptr_t)3 << 32 | 5, 0x3ff0000000000000};
     uintptr_t words[MOST_WORDS];
