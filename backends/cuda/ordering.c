@@ -14,7 +14,7 @@
     HOOK_HANDLER(CUresult, name, __VA_ARGS__)                                \
     {                                                                        \
         struct wait wait = description;                                      \
-        if (!call->guarding)                                                 \
+        if (!call->hides_inner)                                              \
             return AROUND((void)0, OUTCOME(result), ARGUMENTS(__VA_ARGS__)); \
         preparation;                                                         \
         return FORWARD_WAIT(&wait, ARGUMENTS(__VA_ARGS__));                  \

@@ -57,7 +57,7 @@ static struct freed_block check_if_live(struct call *call, struct release *relea
 /* The runtime may have made the memory in a way that we did not see, so it is asked first. */
 static void check_not_live(struct call *call, uintptr_t address)
 {
-    if (blocks_locate(call, address, &(struct location){0}) != RUNTIME_DISOWNS_IT)
+    if (locate_address(call, address, &(struct location){0}) != RUNTIME_DISOWNS_IT)
         return;
     SCOPED_LOCK;
     bad_frees_report_not_live(call, address, blocks_freed_at(address));

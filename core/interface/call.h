@@ -41,7 +41,7 @@ struct call {
     int program_errno; /* as it was on entry, or as the runtime left it */
     bool per_thread;   /* stream 0 means the calling thread's own stream */
     bool forwarded;    /* the runtime has answered */
-    bool guarding;     /* while this is set, the thread's calls pass through unseen */
+    bool hides_inner;  /* while this is set, the thread's calls pass through unseen */
     bool counted;      /* it is among the thread's open calls */
 
     /* Set by the back end: where the work goes. */

@@ -14,8 +14,8 @@ static bool is_in_slack(uintptr_t address)
            (range_end(&before->range) - 1) / SMALLEST_GRANULE == address / SMALLEST_GRANULE;
 }
 
-enum whereabouts blocks_locate(const struct call *call, uintptr_t address,
-                               struct location *location)
+enum whereabouts locate_address(const struct call *call, uintptr_t address,
+                                struct location *location)
 {
     ASSERT_UNLOCKED();
     if (padding_hides(address))

@@ -5,5 +5,5 @@
 #include "core/interface/call.h"
 
 /* For an address in no live block. The runtime's answer is corrected by what it cannot know. */
-enum whereabouts blocks_locate(const struct call *call, uintptr_t address,
-                               struct location *location);
+enum whereabouts locate_address(const struct call *call, uintptr_t address,
+                                struct location *location);

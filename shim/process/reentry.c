@@ -63,7 +63,7 @@ HOT bool reentry_enter(struct call *call, const struct backend *backend, const c
     call->backend = backend;
     call->program_errno = errno;
     if (!(flags & HOOK_PASSIVE)) {
-        inside = call->guarding = call->counted = true;
+        inside = call->hides_inner = call->counted = true;
         open_calls_push(call);
     }
     return true;
@@ -76,8 +76,8 @@ void reentry_forget_parent_after_call(void)
 
 void reentry_open(struct call *call)
 {
-    if (call->guarding)
-        inside = call->guarding = false;
+    if (call->hides_inner)
+        inside = call->hides_inner = false;
 }
 
 COLD static void note_first_use(void)

@@ -7,7 +7,7 @@
 enum hook_flags {
     HOOK_PER_THREAD = 1, /* the variant for per-thread default streams */
     HOOK_PASSIVE = 2,    /* not a use of the GPU: always handled, and starts nothing */
-    HOOK_OVERHEARD = 4,  /* handled even when hidden, but then with call->guarding false */
+    HOOK_OVERHEARD = 4,  /* handled even when hidden, but then with call->hides_inner false */
     HOOK_OUTLASTS = 8,   /* handled after spacesan has given up, if strict mode has padded blocks */
 };
 

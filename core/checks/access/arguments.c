@@ -289,7 +289,7 @@ static enum verdict ask_system_and_runtime(struct call *call, struct pointer_can
         return is_readable && !freed ? VERDICT_HOST : VERDICT_HARMLESS;
     /* A size or a seed is mostly unreadable, which spares the question to the runtime. */
     if ((!is_readable && !freed) ||
-        blocks_locate(call, candidate.value, &(struct location){0}) != RUNTIME_DISOWNS_IT)
+        locate_address(call, candidate.value, &(struct location){0}) != RUNTIME_DISOWNS_IT)
         return VERDICT_HARMLESS;
     /* The memory of a CPU that serves as the device looks ordinary, whether it is freed or not. */
     if (freed && !allocation_kind_has(block_kind(freed), TRAIT_BORROWED) &&

@@ -261,7 +261,7 @@ NOINLINE static void check_unknown(const struct access *access)
     struct side *side = access->side;
     side->place = place_of(SPACE_HOST, NO_DEVICE);
     struct location location = {0};
-    enum whereabouts whereabouts = blocks_locate(access->call, access->start, &location);
+    enum whereabouts whereabouts = locate_address(access->call, access->start, &location);
     if (whereabouts == RUNTIME_OWNS_IT) {
         side->place = location.place;
         side->foreign = location;

@@ -21,7 +21,7 @@ static enum space space_by_runtimes(const struct call *call, uintptr_t address)
         struct call question = {
             .backend = (*allocator)->backend, .api = call->api, .forwarded = true};
         if ((*allocator)->is_usable(false) &&
-            blocks_locate(&question, address, &location) == RUNTIME_OWNS_IT)
+            locate_address(&question, address, &location) == RUNTIME_OWNS_IT)
             return location.place.space;
     }
     return SPACE_HOST;
