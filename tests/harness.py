@@ -25,7 +25,8 @@ WORKLOAD = PROGRAMS / "workload"
 CUDA_STANDIN = {"LD_LIBRARY_PATH": str(BUILD / "tests/standins/cuda")}
 HSA_STANDIN = {"LD_LIBRARY_PATH": str(BUILD / "tests/standins/hsa")}
 GOMP_STANDIN = {"LD_LIBRARY_PATH": str(BUILD / "tests/standins/gomp")}
-PYTHONS = [sys.executable, *os.environ.get("SPACESAN_PYTHONS", "").split()]
+NO_OTHER_PYTHON = pytest.param(None, marks=pytest.mark.skip("no other Python is installed"))
+PYTHONS = [sys.executable, *(os.environ.get("SPACESAN_PYTHONS", "").split() or [NO_OTHER_PYTHON])]
 MPIRUN = ["mpirun", "--oversubscribe", *(["--allow-run-as-root"] if os.geteuid() == 0 else [])]
 SCHEMA = jsonschema.Draft7Validator(json.loads((SOURCE / "docs/report.schema.json").read_text()))
 
@@ -44,6 +45,8 @@ class Run:
 
     @property
     def findings(self):
+        """Fails without a report, so that a crash cannot pass for a clean run."""
+        assert self.reports, f"there is no report; the status is {self.status}\n{self.stderr}"
         return [finding for report in self.reports for finding in report["findings"]]
 
     @property

@@ -8,6 +8,9 @@ import pytest
 from harness import SOURCE, check, run
 
 SKIPPED = 77
+SEVERITIES = ("error", "warning", "alarm", "advice", "note")
+TABLES = ("totals", "traffic", "peak")
+ROLES = ("allocated", "freed", "earlier")
 
 
 @dataclass
@@ -19,28 +22,43 @@ class Expectation:
     tables: dict = field(default_factory=dict)  # totals, traffic or peak: {name: value}
 
 
-def read_expectations():
+def read_comment(expectation, comment, line):
+    """Adds what one comment states. A word that means nothing must not switch a check off."""
+    word, *rest = comment.split()
+    plain = [item for item in rest if "=" not in item]
+    fields = dict(item.split("=", 1) for item in rest if "=" in item)
+    if word == "options" and len(rest) == 1:
+        expectation.options = rest[0]
+    elif word in SEVERITIES and len(plain) == 1:
+        expectation.findings.append((line, word, plain[0], fields))
+    elif word in TABLES and not plain:
+        expectation.tables[word] = fields
+    elif word in ROLES and not rest:
+        expectation.roles[word] = line
+    else:
+        raise ValueError(f"{expectation.file}:{line}: '{comment}' is not a form of scenario.h")
+
+
+def read_expectations(paths):
     expectations = {}
-    for path in [*(SOURCE / "tests/scenarios").glob("*.[ch]*"), SOURCE / "tests/gpu/defects.cu"]:
+    for path in paths:
         current = None
         for number, line in enumerate(path.read_text().splitlines(), 1):
             if name := re.match(r"SCENARIO\((\w+)\)", line):
+                if name[1] in expectations:
+                    raise ValueError(f"{path.name}:{number}: there are two scenarios {name[1]}")
                 current = expectations[name[1]] = Expectation(path.name)
-            elif current and "// " in line:
-                word, *rest = line.split("// ")[1].split()
-                fields = dict(pair.split("=", 1) for pair in rest if "=" in pair)
-                if word == "options":
-                    current.options = rest[0]
-                elif word in ("error", "warning", "alarm", "advice", "note"):
-                    current.findings.append((number, word, rest[0], fields))
-                elif word in ("totals", "traffic", "peak"):
-                    current.tables[word] = fields
-                else:
-                    current.roles[word] = number
+            elif current and "//" in line:
+                read_comment(current, line.split("//", 1)[1].strip(), number)
+    for name, expectation in expectations.items():
+        if expectation.roles and not expectation.findings:
+            raise ValueError(f"{expectation.file}: {name} names the stacks of no finding")
     return expectations
 
 
-EXPECTATIONS = read_expectations()
+EXPECTATIONS = read_expectations(
+    [*(SOURCE / "tests/scenarios").glob("*.[ch]*"), SOURCE / "tests/gpu/defects.cu"]
+)
 
 
 @dataclass
@@ -53,15 +71,16 @@ class Flavour:
     only: str = ""  # regular expressions for names
     without: str = "^$"
     aborts_on_defects: bool = False  # its runtime hands a bad free to libc
+    lacks: str = ""  # what it needs and this machine does not have
 
     def cases(self):
-        if not self.program.exists():
-            skip = pytest.mark.skip(reason=f"{self.program.name} was not built")
+        if self.lacks or not self.program.exists():
+            skip = pytest.mark.skip(reason=f"there is no {self.lacks or self.program.name}")
             return [pytest.param(self, None, id=self.name, marks=skip)]
         names = run(self.program, **self.environment).stdout.split()
-        assert names, f"{self.program} lists no scenario"
         names = [name for name in names if re.search(self.only, name)]
         names = [name for name in names if not re.search(self.without, name)]
+        assert names, f"{self.name} has no scenario"
         return [pytest.param(self, name, id=f"{self.name}-{name}") for name in names]
 
 

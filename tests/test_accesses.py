@@ -3,7 +3,7 @@
 import signal
 
 import pytest
-from harness import BUILD, CUDA_STANDIN, HSA_STANDIN, WORKLOAD, check, kinds, run
+from harness import BUILD, CUDA_STANDIN, HSA_STANDIN, WORKLOAD, built, check, kinds, run
 
 CUDA = BUILD / "tests/scenarios/standin-linked"
 HIP = BUILD / "tests/scenarios/hip"
@@ -31,9 +31,7 @@ ENDINGS = BUILD / "tests/programs/endings"
 def test_what_this_machine_allows_is_reported_only_by_portable_rules(
     program, scenario, machine, kind
 ):
-    if not program.exists():
-        pytest.skip(f"{program.name} was not built")
-    assert not check(program, scenario, **machine).alarms
+    assert not check(built(program), scenario, **machine).alarms
     portable = check(program, scenario, options="rules=portable", **machine)
     assert (portable.status, kinds(portable.alarms)) == (0, [kind])
     assert not check(program, scenario, "fixed", options="rules=portable", **machine).alarms

@@ -26,7 +26,7 @@ TOOLS = PROGRAMS / "libtools.so"
 
 def test_kokkos_program_is_quiet():
     result = unharmed(built(PROGRAMS / "kokkos"))
-    assert (result.stderr, result.findings) == ("", [])
+    assert (result.status, result.stderr, result.reports) == (0, "", [])
 
 
 @pytest.mark.parametrize(

@@ -24,8 +24,9 @@ def test_no_hook_waits_for_the_loader():
 )
 def test_a_region_on_the_host_is_no_gpu_use(name, environment):
     result = figures(name, "region", **environment)
-    assert (result.status, result.findings) == (0, [])
-    assert not any(any(report["totals"].values()) for report in result.reports)
+    assert result.status == 0
+    for report in result.reports:  # a process that uses no GPU need not write one
+        assert not report["findings"] and not any(report["totals"].values())
 
 
 def test_a_region_on_a_device_is_counted_but_its_copies_are_not_timed():

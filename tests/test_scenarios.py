@@ -8,11 +8,12 @@ PROGRAMS = BUILD / "tests/scenarios"
 ROUTES = ["resolver", "old-resolver", "dlsym", "default-scope"]
 SAMPLE = "leak|free|traffic|copy|captured|given"
 ONE_GPU = {"STANDIN_ONE_GPU": 1}
+NEEDS_TWO_GPUS = "two_gpus|the_other_gpu|between_gpus"
 
 HIP_5 = HSA_STANDIN | {"MODULE": PROGRAMS / "module.hipfb"}
 # Its stream-ordered allocator crashes on the null stream, and hangs when a stream is destroyed.
 # It has no virtual memory.
-BROKEN_IN_HIP_5 = "stream_ordered|graph_alloc|guard_page|rocm7_"
+BROKEN_IN_HIP_5 = "stream_ordered|graph_alloc|guard_page|virtual_memory_stays|rocm7_"
 
 FLAVOURS = [
     *(
@@ -30,8 +31,11 @@ FLAVOURS = [
         CUDA_STANDIN | {"ROUTE": "per-thread"},
         without="legacy_",
     ),
-    Flavour("cuda-shared", PROGRAMS / "standin-shared", CUDA_STANDIN),
-    Flavour("cuda-one-gpu", PROGRAMS / "standin-shared", CUDA_STANDIN | ONE_GPU),
+    # The shared runtime runs each scenario once: on one GPU, unless it needs two.
+    Flavour("cuda-shared", PROGRAMS / "standin-shared", CUDA_STANDIN, only=NEEDS_TWO_GPUS),
+    Flavour(
+        "cuda-one-gpu", PROGRAMS / "standin-shared", CUDA_STANDIN | ONE_GPU, without=NEEDS_TWO_GPUS
+    ),
     Flavour("cuda-linked", PROGRAMS / "standin-linked", CUDA_STANDIN),
     Flavour("hip5", PROGRAMS / "hip", HIP_5, without=BROKEN_IN_HIP_5),
     Flavour("hip5-per-thread", PROGRAMS / "hip-per-thread", HIP_5, only="traffic_|overruns"),
@@ -43,6 +47,8 @@ if hip_6():
     FLAVOURS.append(Flavour("hip6", PROGRAMS / "hip", HIP_6, without="rocm7_"))
     HIP_7 = HIP_6 | {"LD_PRELOAD": f"{HIP_6['LD_PRELOAD']} {PROGRAMS}/librocm7.so"}
     FLAVOURS.append(Flavour("hip7", PROGRAMS / "hip", HIP_7, only="rocm7_"))
+else:
+    FLAVOURS.append(Flavour("hip6", PROGRAMS / "hip", lacks="ROCm 6"))
 
 
 @pytest.mark.parametrize("flavour, name", [case for f in FLAVOURS for case in f.cases()])

@@ -8,6 +8,7 @@
  *   // traffic FROM>TO=COPIES/BYTES  all of its traffic
  *   // peak PLACE=BYTES              its peak
  *
+ * Any other comment of this style is an error.
  * The defective run may have no other error or warning, and the corrected run none in any mode.
  * Scenarios are written against the CUDA runtime, which api.h maps to the other back ends.
  */
