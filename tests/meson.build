@@ -1,3 +1,5 @@
+add_languages('cpp', native: false)
+
 # Programs for a real GPU are built only on request, because nvcc is slow.
 gpu_programs = get_option('gpu_tests')
 nvcc_builds = {}
@@ -36,14 +38,46 @@ if have_hip and is_native
   subdir('standins/hsa')
 endif
 subdir('standins/gomp')
-subdir('programs')
+if have_cuda
+  subdir('programs')
+  subdir('core/programs')
+  subdir('shim/programs')
+  subdir('reports/programs')
+endif
+subdir('backends/programs')
 subdir('scenarios')
-subdir('unit')
 subdir('fuzz')
 if gpu_programs
   subdir('gpu')
 endif
 subdir('bench')
+
+# Each unit test, and the sources that it needs besides those of core/ and reports/.
+units = {
+  'core/unit/test_blocks.c': [],
+  'core/unit/test_launch_checks.c': [],
+  'core/unit/test_notices.c': [],
+  'core/unit/test_options.c': [],
+  'core/unit/test_order.c': [],
+  'core/unit/test_pointer_scan.c': [],
+  'core/unit/test_ranges.c': [],
+  'core/unit/test_spaces.c': [],
+  'core/unit/test_strict.c': [],
+  'reports/unit/test_words.c': [],
+}
+unit_targets = []
+if have_hipcc and bundler.found()
+  units += {'backends/unit/test_bundles.c': hip_bundles}
+  unit_targets += hip_modules
+endif
+foreach source, more : units
+  unit_targets += executable(fs.stem(source), source, more,
+    c_args: ['-Wno-unused-parameter', '-DMODULES="@0@"'.format(meson.project_build_root() / 'tests/scenarios')],
+    dependencies: [dependency('cmocka'), reports, core_dependencies],
+  )
+  test(fs.stem(source), unit_targets[-1], suite: 'unit', timeout: 300)
+endforeach
+alias_target('unit-tests', unit_targets)
 
 pytest = find_program('pytest-3', 'pytest')
 test_environment = {

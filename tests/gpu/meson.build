@@ -15,7 +15,7 @@ custom_target('libraries',
 )
 
 custom_target('exporter',
-  input: '../programs/exporter.c',
+  input: '../core/programs/exporter.c',
   output: 'exporter',
   command: [nvcc, '-x', 'cu', '@INPUT@', '-o', '@OUTPUT@'],
   build_by_default: true,
@@ -82,7 +82,7 @@ if kokkos != ''
     '-L', kokkos / 'lib', '-lkokkoscore', '-L', cuda_libraries / 'stubs', '-lcuda',
   ]
   custom_target('kokkos-cuda',
-    input: '../programs/kokkos.cpp',
+    input: '../backends/programs/kokkos.cpp',
     output: 'kokkos-cuda',
     command: nvcc_with_kokkos,
     build_by_default: true,

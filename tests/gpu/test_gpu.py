@@ -137,7 +137,7 @@ def test_kokkos_is_unharmed():
 def test_kokkos_defect_is_named_by_label_and_line(defect, options, kind, label, text):
     finding = only(check(kokkos(), defect, options=options).findings, kind)
     assert finding["label"] == label
-    assert line_of("tests/programs/kokkos.cpp", text) in lines(finding, "kokkos.cpp")
+    assert line_of("tests/backends/programs/kokkos.cpp", text) in lines(finding, "kokkos.cpp")
 
 
 LIBRARIES = ["cublas", "cufft", "curand", "cusolver", "thrust"]

@@ -1,0 +1,86 @@
+"""What spacesan makes of OpenMP's constructs, and of OpenACC's."""
+
+import pytest
+from harness import BUILD, COMMAND, GOMP_STANDIN, built, check, kinds, only, run
+
+PROGRAMS = BUILD / "tests/backends/programs"
+BOTH_COMPILERS = pytest.mark.parametrize("name", ["figures", "figures-gcc"])
+
+
+def figures(name, which, **environment):
+    return check(built(PROGRAMS / name), which, **GOMP_STANDIN, **environment)
+
+
+def test_no_hook_waits_for_the_loader():
+    result = check(built(PROGRAMS / "waiting-host"), PROGRAMS / "waiting-plugin", timeout=60)
+    assert (result.status, result.alarms) == (0, [])
+    assert result.report["totals"]["allocations"] == 4
+
+
+@pytest.mark.parametrize(
+    "name, environment",
+    [("figures", {"OMP_TARGET_OFFLOAD": "disabled"}), ("figures-gcc", {})],
+    ids=["disabled", "no-image"],
+)
+def test_a_region_on_the_host_is_no_gpu_use(name, environment):
+    result = figures(name, "region", **environment)
+    assert result.status == 0
+    for report in result.reports:  # a process that uses no GPU need not write one
+        assert not report["findings"] and not any(report["totals"].values())
+
+
+def test_a_region_on_a_device_is_counted_but_its_copies_are_not_timed():
+    result = figures("figures", "region")
+    assert kinds(result.alarms) == ["device-accessed-host"]
+    assert [row["nanoseconds"] for row in result.report["traffic"]] == [0, 0]
+
+
+@BOTH_COMPILERS
+def test_an_update_is_timed(name):
+    rows = figures(name, "two").report["traffic"]
+    assert {row["from"]: row["nanoseconds"] > 0 for row in rows} == {"host": False, "device": True}
+
+
+@BOTH_COMPILERS
+def test_only_a_pragma_that_runs_again_grows(name):
+    at_once, in_steps = figures(name, "at-once"), figures(name, "in-steps")
+    assert sum(leak["bytes"] for leak in at_once.alarms) == 24
+    assert "keeps growing" not in at_once.stderr
+    assert "keeps growing" in in_steps.stderr
+
+
+def test_each_variable_has_its_share_of_the_peak():
+    (memory,) = figures("figures", "two").report["memory"]
+    holders = {site["label"]: site["bytes"] for site in memory["peak_holders"]}
+    assert holders == {"grid": 1 << 18, "weights": 16}
+
+
+@BOTH_COMPILERS
+def test_a_data_construct_has_its_own_name(name):
+    leak = only(figures(name, "in-steps").findings, "leak")
+    (memory,) = figures(name, "two").report["memory"]
+    assert leak["calls"]["at"] == "target enter data"
+    assert {site["call"] for site in memory["peak_holders"]} == {"target data"}
+
+
+def test_zero_copy_has_no_traffic_and_no_warning():
+    result = check(built(PROGRAMS / "zero-copy"), HSA_XNACK=1)
+    totals = result.report["totals"]
+    assert (result.status, result.alarms) == (0, [])
+    assert (totals["allocations"], totals["copies"], totals["launches"]) == (0, 0, 1)
+
+
+def test_a_device_that_copies_is_not_taken_for_an_apu():
+    result = figures("figures", "region", HSA_XNACK=1)
+    assert kinds(result.alarms) == ["device-accessed-host"]
+    assert result.report["totals"]["copies"] == 2
+
+
+def test_openacc_is_a_gap():
+    program = built(PROGRAMS / "openacc")
+    result = check(program)
+    assert (result.status, result.stdout) == (0, "81\n")
+    assert not result.report["complete"] and "OpenACC" in result.stderr
+    doctor = run(COMMAND, "doctor", program)
+    assert doctor.status == 1 and "cannot be checked: it uses OpenACC" in doctor.stdout
+    assert run(COMMAND, "doctor", built(PROGRAMS / "figures-gcc")).status == 0

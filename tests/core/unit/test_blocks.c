@@ -1,0 +1,86 @@
+/* Blocks, the pools in them, and the accounts of who holds what. */
+#include "core/base/lock.h"
+#include "core/base/options.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/call.h"
+#include "core/interface/spaces.h"
+#include "core/model/blocks.h"
+#include "core/model/sites.h"
+#include "core/model/suballocations.h"
+#include "tests/unit.h"
+
+static struct site *site_named(const char *api, int device)
+{
+    return sites_obtain(&(struct call){.api = api}, BLOCK_DEVICE, place_of(SPACE_DEVICE, device));
+}
+
+static void history_keeps_only_the_newest(void **state)
+{
+    SCOPED_LOCK;
+    options.history = 3;
+    for (uintptr_t i = 1; i <= 5; i++)
+        blocks_retire(blocks_add(site_named("a", 0), i * 0x1000, 100));
+    assert_null(blocks_freed_at(0x2000));
+    assert_non_null(blocks_freed_at(0x3063));
+    assert_null(blocks_freed_at(0x3064));
+    assert_null(blocks_live_at(0x5000));
+    assert_non_null(blocks_freed_at(0x5000));
+}
+
+static void reuse_of_an_address_ends_its_history(void **state)
+{
+    SCOPED_LOCK;
+    options.history = 100;
+    blocks_retire(blocks_add(site_named("a", 1), 0x10000, 0x100));
+    blocks_retire(blocks_add(site_named("a", 1), 0x10100, 0x100));
+    struct block *block = blocks_add(site_named("a", 1), 0x100f0, 0x20);
+    assert_null(blocks_freed_at(0x10000));
+    assert_null(blocks_freed_at(0x101f0));
+    assert_ptr_equal(blocks_live_at(0x1010f), block);
+}
+
+static void a_pool_ends_with_the_block_that_it_lies_in(void **state)
+{
+    SCOPED_LOCK;
+    options.history = 100;
+    struct site *of_pool = sites_obtain(&(struct call){.api = "pool"}, SUBALLOCATION_OF_POOL,
+                                        place_of(SPACE_DEVICE, 3));
+    struct block *first = blocks_add(site_named("a", 3), 0x20000, 0x1000);
+    struct block *second = blocks_add(site_named("a", 3), 0x21000, 0x1000);
+    pool_add((struct pool){.range = {0x20000, 0x100}, .name = "inside"});
+    struct pool *spanning = pool_add((struct pool){.range = {0x20800, 0x1000}, .name = "spanning"});
+    struct block *ending = blocks_add(of_pool, 0x20000, 8),
+                 *lasting = blocks_add(of_pool, 0x21000, 8);
+    assert_ptr_equal(innermost_block_at(0x20000), ending);
+    assert_ptr_equal(blocks_after(first), second);
+
+    blocks_retire(first);
+    assert_null(pool_at(0x20000));
+    assert_null(innermost_block_at(0x20000));
+    assert_ptr_equal(pool_at(0x21000), spanning);
+    assert_ptr_equal(innermost_block_at(0x21000), lasting);
+}
+
+static void peak_names_those_who_held_it_then(void **state)
+{
+    SCOPED_LOCK;
+    struct site *early = site_named("early", 2), *steady = site_named("steady", 2);
+    struct site *late = site_named("late", 2);
+    site_gain(steady, 300);
+    site_gain(early, 500);
+    site_lose(early, 500);
+    site_gain(late, 400);
+    struct holder holders[MOST_HOLDERS];
+
+    assert_int_equal(early->usage->peak, 800);
+    assert_int_equal(site_bytes_at_peak(early), 500);
+    assert_int_equal(site_bytes_at_peak(steady), 300);
+    assert_int_equal(site_bytes_at_peak(late), 0);
+    sites_largest(place_of(SPACE_DEVICE, 2), holders);
+    assert_true(holders[0].site == late && holders[1].site == steady && !holders[2].site);
+}
+
+RUN(cmocka_unit_test(a_pool_ends_with_the_block_that_it_lies_in),
+    cmocka_unit_test(history_keeps_only_the_newest),
+    cmocka_unit_test(reuse_of_an_address_ends_its_history),
+    cmocka_unit_test(peak_names_those_who_held_it_then))

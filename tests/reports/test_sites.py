@@ -1,0 +1,55 @@
+"""diff and generated suppressions know a site by the user's functions: no more, and no less."""
+
+import json
+
+import pytest
+from harness import BUILD, COMMAND, WORKLOAD, run, spacesan, stored
+
+PROGRAMS = BUILD / "tests/reports/programs"
+SITES = PROGRAMS / "call_sites"
+DIFFERENT = ["read write", "coarse fine", "float double", "whole real", "step halo", "main read"]
+SAME = ["read read", "first-thread second-thread", "first-lambda second-lambda"]
+PAIRS = [(*pair.split(), pair in SAME) for pair in DIFFERENT + SAME]
+
+
+def diff(old, new):
+    changes = old.parent / "changes"
+    status = run(COMMAND, "diff", "--error-exitcode=9", "--json", changes, old, new).status
+    return status, json.loads(changes.read_text())
+
+
+@pytest.mark.parametrize("old, new, is_same", PAIRS)
+def test_diff(tmp_path, old, new, is_same):
+    status, changes = diff(
+        stored(tmp_path / "old", old, program=SITES), stored(tmp_path / "new", new, program=SITES)
+    )
+    expected = (0, 0, 0) if is_same else (9, 1, 1)
+    assert (status, len(changes["new"]), len(changes["fixed"])) == expected
+
+
+@pytest.mark.parametrize("old, new, is_same", PAIRS)
+def test_generated_suppression(tmp_path, old, new, is_same):
+    spacesan("run", "--gen-suppressions", tmp_path / "rules", SITES, old)
+    result = spacesan("run", "--error-exitcode=9", "--suppressions", tmp_path / "rules", SITES, new)
+    assert result.status == (0 if is_same else 9)
+
+
+@pytest.mark.parametrize("label, status", [("grid[0:count[1]]", 0), ("halo[0:n]", 9)])
+def test_the_bounds_of_a_section_are_no_part_of_a_site(tmp_path, label, status):
+    old = stored(tmp_path / "old", "label=grid[0:n]", "leak=8")
+    assert diff(old, stored(tmp_path / "new", f"label={label}", "leak=8"))[0] == status
+
+
+def test_nothing_is_fixed_by_a_run_that_did_nothing(tmp_path):
+    status, changes = diff(stored(tmp_path / "old", "leak=8"), stored(tmp_path / "new"))
+    assert (status, changes["fixed"], len(changes["unchecked"])) == (9, [], 1)
+
+
+@pytest.mark.parametrize("hashes, uploads, fate", [(0, 30, "unchecked"), (1, 1, "fixed")])
+def test_advice_is_fixed_only_if_it_was_looked_for(tmp_path, hashes, uploads, fate):
+    for name, is_on, count in [("old", 1, 30), ("new", hashes, uploads)]:
+        flags = [f"--content-hashes={is_on}", "--json", tmp_path / name]
+        spacesan("run", *flags, WORKLOAD, *["upload=4000000"] * count)
+    status, changes = diff(tmp_path / "old", tmp_path / "new")
+    assert "duplicate-copy" in [finding["kind"] for finding in changes[fate]]
+    assert status == (9 if fate == "unchecked" else 0)

@@ -1,9 +1,0 @@
-"""What a kernel is given."""
-
-from harness import PROGRAMS, built, kinds, unharmed
-
-
-def test_an_argument_is_examined_whatever_it_was_before():
-    program = built(PROGRAMS / "openmp/late_pointer")
-    assert kinds(unharmed(program).alarms) == []
-    assert kinds(unharmed(program, "host").alarms) == ["device-accessed-host"]
