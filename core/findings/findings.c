@@ -28,21 +28,31 @@ static PER_PROCESS bool is_provisional;
 static PER_PROCESS int expectations[FINDING_KIND_COUNT];
 static PER_PROCESS unsigned distinct[SEVERITY_COUNT], announced;
 
+/* A vendor's library knows what it is doing, as when it moves scratch memory around. */
+static unsigned usual_proof(enum finding_reason reason)
+{
+    bool is_suspect = finding_reason_severity(reason) == SEVERITY_SUSPECT;
+    return is_suspect ? PROOF_GIVEN | PROOF_VOID_IN_VENDOR_CALL : 0;
+}
+
 void finding_set_reason(struct finding *finding, enum finding_reason reason)
 {
     finding->key.reason = reason;
     finding->key.kind = finding_reason_kind(reason);
     finding->key.severity = finding_reason_severity(reason);
-    /* A vendor's library knows what it is doing, as when it moves scratch memory around. */
-    finding->proof =
-        finding->key.severity == SEVERITY_SUSPECT ? PROOF_GIVEN | PROOF_VOID_IN_VENDOR_CALL : 0;
+    finding->proof = usual_proof(reason);
 }
 
 struct finding finding_in_work(const struct work *work, enum finding_reason reason,
                                const struct block *block)
 {
-    struct finding finding = {.key = {.api = work->api, .at = work->stack, .kernel = work->kernel}};
-    finding_set_reason(&finding, reason);
+    struct finding finding = {.key = {.reason = reason,
+                                      .kind = finding_reason_kind(reason),
+                                      .severity = finding_reason_severity(reason),
+                                      .api = work->api,
+                                      .at = work->stack,
+                                      .kernel = work->kernel},
+                              .proof = usual_proof(reason)};
     if (block) {
         finding.key.site = block->site;
         finding.key.label = block->label;

@@ -95,11 +95,18 @@ void initialisation_note_copy(struct block *target, size_t offset, size_t size,
                    initialisation_is_host_supplied(source));
 }
 
-COLD static void report(struct finding finding, size_t offset, size_t size)
+static void report(struct finding *finding, size_t offset, size_t size)
 {
-    finding_add_detail(&finding, DETAIL_NUMBER("offset", offset));
-    finding_add_detail(&finding, DETAIL_NUMBER("length", size));
-    findings_add(&finding);
+    finding_add_detail(finding, DETAIL_NUMBER("offset", offset));
+    finding_add_detail(finding, DETAIL_NUMBER("length", size));
+    findings_add(finding);
+}
+
+COLD static void report_unwritten(const struct call *call, const struct block *block, size_t offset,
+                                  size_t size)
+{
+    struct finding finding = finding_in_call(call, REASON_UNINITIALIZED_READ_UNWRITTEN, block);
+    report(&finding, offset, size);
 }
 
 static bool may_be_written(const struct block *block, size_t offset, size_t size)
@@ -119,7 +126,7 @@ bool initialisation_check_read(const struct call *call, const struct block *bloc
     ASSERT_LOCKED();
     if (may_be_written(block, offset, size))
         return false;
-    report(finding_in_call(call, REASON_UNINITIALIZED_READ_UNWRITTEN, block), offset, size);
+    report_unwritten(call, block, offset, size);
     return true;
 }
 
@@ -128,6 +135,9 @@ NOINLINE void initialisation_check_poison(const struct work *copy, const struct 
 {
     ASSERT_LOCKED();
     enum { FEWEST_TO_PROVE = 4 };
-    if (size >= FEWEST_TO_PROVE && poison_length(bytes, size, block->range.start + offset) == size)
-        report(finding_in_work(copy, REASON_UNINITIALIZED_READ_POISON, block), offset, size);
+    if (size >= FEWEST_TO_PROVE &&
+        poison_length(bytes, size, block->range.start + offset) == size) {
+        struct finding finding = finding_in_work(copy, REASON_UNINITIALIZED_READ_POISON, block);
+        report(&finding, offset, size);
+    }
 }
