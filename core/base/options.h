@@ -78,7 +78,7 @@ enum option_type {
     OPTION_NUMBER,
     OPTION_SIZE,
     OPTION_PATH,
-    /* The paths of outputs. Each has a row in the table of reports/formats/output.c. */
+    /* The paths of outputs. Each has a row in the table of reports/formats/formats.c. */
     OPTION_REPORT, /* a whole report, so processes that share the path need a file each */
     OPTION_LINES,  /* lines, which all processes add to one file */
 };
@@ -90,9 +90,9 @@ enum { OUTPUT_COUNT = 0 OPTIONS(COUNT_OUTPUT) };
 #undef COUNT_OUTPUT
 
 struct options {
-#define FIELD(name, type, ...) option_##type name;
-    OPTIONS(FIELD)
-#undef FIELD
+#define MEMBER(name, type, ...) option_##type name;
+    OPTIONS(MEMBER)
+#undef MEMBER
 };
 extern struct options options;
 

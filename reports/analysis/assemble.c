@@ -1,59 +1,50 @@
-/* Assembles the report's parts. */
+/* Calls the steps of the analysis in their order. */
 #include "reports/analysis/assemble.h"
 
 #include "reports/analysis/suppressions.h"
 #include "reports/analysis/tables.h"
 #include "reports/analysis/triage.h"
 #include "reports/analysis/verdict.h"
-#include "reports/support/json.h"
 
-#include <string.h>
-
-json_t *report_empty(void)
+struct report *report_build(struct storage *storage, struct record *record)
 {
-    return json_pack("{si ss sb s{si} s[] s{sisisisi} s{} s{} s[] s[] s[]}", "schema",
-                     REPORT_SCHEMA, "version", VERSION, "complete", true, "process", "pid", 0,
-                     "notices", "totals", "allocations", 0, "frees", 0, "copies", 0, "launches", 0,
-                     "verdict", "summary", "findings", "memory", "traffic");
-}
-
-json_t *report_build(const json_t *record)
-{
-    json_t *report = report_empty();
-    for (const char *const *key =
-             KEYS("complete", "mode", "checks", "process", "notices", "totals", "strict");
-         *key; key++)
-        json_object_set(report, *key, json_object_get(record, *key));
-    struct resolver resolver =
-        resolver_open(json_object_get(record, "modules"), array_in(report, "notices"));
-    json_object_set_new(report, "findings",
-                        findings_build(&resolver, json_object_get(record, "findings")));
-    tables_add_memory(report, &resolver, json_object_get(record, "memory"));
-    tables_add_traffic(report, &resolver, json_object_get(record, "traffic_sites"));
-    resolver_close(&resolver);
+    struct report *report = report_new(storage);
+    report->complete = record->head.complete;
+    report->mode = record->head.mode;
+    report->checks = record->head.checks;
+    report->process = record->head.process;
+    report->notices = record->head.notices;
+    report->totals = record->head.totals;
+    report->strict = record->head.strict;
+    struct resolver resolver = {report, record->modules};
+    report->findings = triage_findings(resolver, record->findings);
+    tables_add_memory(resolver, record->memory);
+    tables_add_traffic(resolver, record->traffic_sites);
     return report;
 }
 
-void report_add_gap(json_t *report, const char *text)
+static struct summary summarise(struct findings findings)
 {
-    json_object_set_new(report, "complete", json_false());
-    FOR_EACH(notice, json_object_get(report, "notices")) {
-        if (strcmp(string_of(notice), text) == 0)
-            return;
+    struct summary summary = {0};
+    FOR_EACH(finding, findings) {
+        summary.counts[finding->severity]++;
+        if (finding->kind == FINDING_LEAK) {
+            summary.leaked_bytes = sum_of(summary.leaked_bytes, finding->bytes);
+            summary.leaked_blocks = sum_of(summary.leaked_blocks, finding->count);
+        }
     }
-    append_text(array_in(report, "notices"), "%s", text);
+    return summary;
 }
 
-void report_finish(json_t *report)
+void report_finish(struct report *report, const struct options *settings)
 {
-    suppressions_apply(report);
-    FOR_EACH(finding, json_object_get(report, "findings")) {
-        json_object_del(finding, "folded");
-        if (has(finding, "may_be"))
+    suppressions_apply(report, settings->suppressions);
+    FOR_EACH(finding, report->findings) {
+        if (finding->may_be != FINDING_KIND_COUNT)
             report_add_gap(report,
                            "the program's malloc is not glibc's, so leaks cannot be proved and "
                            "are only notes; run it with glibc's to check them");
     }
-    json_object_set_new(report, "summary", findings_summarise(json_object_get(report, "findings")));
-    verdict_apply(report);
+    report->summary = summarise(report->findings);
+    verdict_apply(report, settings);
 }

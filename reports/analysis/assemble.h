@@ -1,14 +1,10 @@
-/* Makes a report out of a run record. */
+/* Makes a report out of a raw record. */
 #pragma once
 
-#include <jansson.h>
+#include "core/base/options.h"
+#include "reports/model/record.h"
 
-#define REPORT_SCHEMA 1
-
-/* Of a process that used no GPU. */
-json_t *report_empty(void);
-json_t *report_build(const json_t *record);
-/* Marks the report incomplete, and says why, once. */
-void report_add_gap(json_t *report, const char *text);
-/* Applies the options' suppressions, and adds the summary and the verdict. */
-void report_finish(json_t *report);
+/* The report takes over the storage that holds the record. */
+struct report *report_build(struct storage *storage, struct record *record);
+/* Applies the user's suppressions, and sets the summary and the verdict. */
+void report_finish(struct report *report, const struct options *settings);

@@ -1,60 +1,96 @@
-/* Knows a site by the names of its functions, since a rebuild moves lines and addresses. */
+/*
+ * A rebuild moves lines and addresses, so a site is known by the names of its functions. Findings
+ * of the same severity, kind and name form a group, with those of the old report on one side and
+ * those of the new on the other. Within a group, findings of equal size are each other's, and the
+ * rest pair off in order. What is left on the new side is new, and what is left on the old side is
+ * fixed, provided that the new run would have seen it.
+ */
 #include "reports/analysis/comparison.h"
 
-#include "core/base/options.h"
-#include "core/interface/kinds.h"
-#include "reports/analysis/tables.h"
-#include "reports/analysis/triage.h"
 #include "reports/analysis/verdict.h"
+#include "reports/model/report_types.h"
 #include "reports/support/fail.h"
-#include "reports/support/json.h"
-#include "reports/support/rows.h"
 #include "reports/symbols/site_names.h"
 #include "reports/wording/captions.h"
 #include "reports/wording/wording.h"
 
-#include <string.h>
+#include <stdlib.h>
 
-static char *identity_of(const json_t *row, const char *place, enum precision precision)
+enum report_side { OLD, NEW, SIDES };
+
+DECLARE_LIST(finding_pointers, struct finding *);
+
+struct group {
+    struct finding_pointers sides[SIDES];
+};
+
+struct figure_row {
+    struct changed_figure figure;
+    bool is_judged;    /* whether a rise is a regression */
+    bool may_be_novel; /* a rise from nothing is none */
+};
+
+struct comparing {
+    struct storage *storage;
+    const struct report *reports[SIDES];
+    enum precision precision;
+    double tolerance;
+    struct index group_index, figure_index, site_index;
+    DECLARE_LIST(groups, struct group) groups;
+    struct numbers order[SIDES]; /* the groups that each report has, in its own order */
+    DECLARE_LIST(figure_rows, struct figure_row) figures;
+    struct grown_sites sites;
+    struct changes changes;
+};
+
+static char *key_of(const struct finding *finding, enum precision precision)
 {
-    char *site = site_name(row, precision);
-    char *identity = format("%s;%s;%s", place, text_of(row, "kind"), site);
+    char *site = site_name_of_finding(finding, precision);
+    char *key = format("%d;%s;%s", finding->severity, finding->kind_name, site);
     free(site);
-    return identity;
+    return key;
 }
 
-/* Lists of findings, by identity. Those of one line are added up, whichever thread or GPU had them.
- */
-static json_t *index_findings(const json_t *report, enum precision precision)
+/* Returns the group's own copy. */
+static struct finding *add_to_group(struct comparing *state, enum report_side side,
+                                    const struct finding *finding)
 {
-    json_t *index = json_object(), *by_lines = json_object();
-    FOR_EACH(finding, json_object_get(report, "findings")) {
-        if (finding_severity(finding) == SEVERITY_NOTE)
+    struct finding *copy = storage_copy(state->storage, finding, sizeof *finding);
+    type_relocate(state->storage, &finding_type, copy);
+    size_t at = index_enter(&state->group_index, key_of(finding, state->precision));
+    if (at == state->groups.count)
+        APPEND(state->storage, state->groups, (struct group){0});
+    struct finding_pointers *alike = &state->groups.items[at].sides[side];
+    if (!alike->count)
+        APPEND(state->storage, state->order[side], (long long)at);
+    APPEND(state->storage, *alike, copy);
+    return copy;
+}
+
+/* Findings of one line are added up, whichever thread or GPU had them. */
+static void group_findings(struct comparing *state, enum report_side side)
+{
+    struct index line_index = {0};
+    struct finding_pointers by_line = {0};
+    FOR_EACH(finding, state->reports[side]->findings) {
+        if (finding->severity == SEVERITY_NOTE)
             continue;
-        char *identity = identity_of(finding, text_of(finding, "severity"), precision);
-        char *lines = identity_of(finding, text_of(finding, "severity"), BY_LINES);
-        json_t *first = json_object_get(by_lines, lines);
-        if (first && (finding_is_leftover(finding) || has(finding, "nanoseconds"))) {
-            finding_add_up(first, finding);
-        } else if (!first || !json_equal(json_object_get(first, "reason"),
-                                         json_object_get(finding, "reason"))) {
-            json_object_set_new_nocheck(by_lines, lines, first = json_deep_copy(finding));
-            json_array_append(array_in(index, identity), first);
+        size_t at = index_enter(&line_index, key_of(finding, BY_LINES));
+        if (at == by_line.count) {
+            APPEND(state->storage, by_line, add_to_group(state, side, finding));
+        } else if (finding_adds_up(finding)) {
+            finding_add(by_line.items[at], finding);
+            wording_apply(state->storage, by_line.items[at]);
+        } else if (!same_text(by_line.items[at]->reason_name, finding->reason_name)) {
+            by_line.items[at] = add_to_group(state, side, finding);
         }
-        free(lines);
-        free(identity);
     }
-    json_decref(by_lines);
-    return index;
+    index_clear(&line_index);
 }
 
-static bool has_check(const json_t *report, const char *name)
+static bool has_check(const struct report *report, const char *name)
 {
-    FOR_EACH(check, json_object_get(report, "checks")) {
-        if (strcmp(string_of(check), name) == 0)
-            return true;
-    }
-    return !has(report, "checks");
+    return !report->checks.is_present || texts_contain(report->checks, name);
 }
 
 /* What the new run failed to check. Its findings and budgets are judged apart. */
@@ -62,158 +98,188 @@ struct shortfall {
     bool of_run, of_checks;
 };
 
-static struct shortfall find_shortfall(json_t *regressions, const json_t *old, const json_t *new)
+static struct shortfall find_shortfall(struct comparing *state, const struct options *settings)
 {
     struct shortfall shortfall = {0};
-    json_t *reasons = verdict_reasons(new, old);
-    FOR_EACH(reason, reasons) {
-        shortfall.of_run |= !strstr(string_of(reason), "over max_");
-        json_array_append(regressions, reason);
+    struct texts *regressions = &state->changes.regressions;
+    *regressions = verdict_reasons(state->reports[NEW], state->reports[OLD], settings);
+    FOR_EACH(reason, *regressions) {
+        shortfall.of_run |= !verdict_reason_is_budget(*reason);
     }
-    json_decref(reasons);
-    FOR_EACH(check, json_object_get(old, "checks")) {
-        if (has_check(new, string_of(check)))
+    FOR_EACH(check, state->reports[OLD]->checks) {
+        if (has_check(state->reports[NEW], *check))
             continue;
         shortfall.of_checks = true;
         if (!shortfall.of_run)
-            append_text(regressions, "the new run checked less: %s was off", string_of(check));
+            texts_add(state->storage, regressions, "the new run checked less: %s was off", *check);
     }
     return shortfall;
 }
 
 /* Whether the new run would have had the finding, had it still been there. */
-static bool was_looked_for(const json_t *finding, const json_t *new, struct shortfall shortfall)
+static bool was_looked_for(const struct finding *finding, const struct report *new,
+                           struct shortfall shortfall)
 {
     if (shortfall.of_run)
         return false;
-    if (field_is(finding, "kind", "duplicate-copy") || field_is(finding, "kind", "round-trip"))
+    if (finding->kind == FINDING_DUPLICATE_COPY || finding->kind == FINDING_ROUND_TRIP)
         return has_check(new, "content_hashes");
-    return !shortfall.of_checks || finding_is_leftover(finding) ||
-           finding_severity(finding) == SEVERITY_ADVICE;
+    return !shortfall.of_checks || finding_class_of(finding) != CLASS_DEFECT;
 }
 
-/* Only reports that list their checks also give the scopes of their frames. */
-static enum precision precision_of(const json_t *old, const json_t *new)
+static bool has_risen(long long old, long long new, double tolerance)
 {
-    return has(old, "checks") && has(new, "checks") ? BY_SCOPES : BY_FUNCTIONS;
+    double highest = (1 + tolerance / 100) * (double)old;
+    return (double)new > highest;
 }
 
-static bool has_risen(json_int_t old, json_int_t new, double tolerance)
+static void remove_equal_pairs(struct finding_pointers *olds, struct finding_pointers *news)
 {
-    return (double)new > (double)old *(1 + tolerance / 100);
-}
-
-/* Of several in one function, those of equal size are each other's. The rest pair off in order. */
-static void compare_alike(json_t *result, json_t *olds, json_t *news, double tolerance)
-{
-    for (size_t n = json_array_size(news); n-- > 0;) {
-        FOR_EACH(old, olds) {
-            if (by_bytes(old, json_array_get(news, n)) == 0) {
-                json_array_remove(olds, old_index);
-                json_array_remove(news, n);
+    for (size_t n = news->count; n-- > 0;) {
+        for (size_t o = 0; o < olds->count; o++) {
+            if (olds->items[o]->bytes == news->items[n]->bytes) {
+                REMOVE(*olds, o);
+                REMOVE(*news, n);
                 break;
             }
         }
     }
-    FOR_EACH(new, news) {
-        const json_t *old = json_array_get(olds, 0);
-        if (!old)
-            json_array_append(array_in(result, "new"), new);
-        else if ((finding_is_leftover(new) || has(new, "nanoseconds")) &&
-                 has_risen(number_of(old, "bytes"), number_of(new, "bytes"), tolerance))
-            json_array_append(array_in(result, "worse"), new);
-        json_array_remove(olds, 0);
+}
+
+/* Leaves on the old side what has no partner. */
+static void pair_off(struct comparing *state, struct group *group)
+{
+    struct finding_pointers *olds = &group->sides[OLD], *news = &group->sides[NEW];
+    remove_equal_pairs(olds, news);
+    for (size_t i = 0; i < news->count; i++) {
+        const struct finding *new = news->items[i];
+        if (!olds->count) {
+            APPEND(state->storage, state->changes.new, *new);
+            continue;
+        }
+        if (finding_adds_up(new) && has_risen(olds->items[0]->bytes, new->bytes, state->tolerance))
+            APPEND(state->storage, state->changes.worse, *new);
+        REMOVE(*olds, 0);
     }
 }
 
-static void compare_findings(json_t *result, const json_t *old, const json_t *new, double tolerance)
+static void add_regressions(struct comparing *state, const char *change, struct findings findings,
+                            const struct options *settings)
 {
-    struct shortfall shortfall = find_shortfall(array_in(result, "regressions"), old, new);
-    json_t *olds = index_findings(old, precision_of(old, new));
-    json_t *news = index_findings(new, precision_of(old, new)), *alike = NULL;
-    const char *identity = NULL;
-    json_object_foreach(news, identity, alike) {
-        compare_alike(result, json_object_get(olds, identity), alike, tolerance);
+    FOR_EACH(finding, findings) {
+        if (finding->severity <= settings->fail_on)
+            texts_add(state->storage, &state->changes.regressions, "%s %s: %s", change,
+                      finding->kind_name, or_empty(finding->message));
     }
-    json_object_foreach(olds, identity, alike) {
-        FOR_EACH(finding, alike) {
-            json_array_append(
-                array_in(result, was_looked_for(finding, new, shortfall) ? "fixed" : "unchecked"),
-                finding);
+}
+
+static void compare_findings(struct comparing *state, const struct options *settings)
+{
+    struct shortfall shortfall = find_shortfall(state, settings);
+    group_findings(state, OLD);
+    group_findings(state, NEW);
+    FOR_EACH(at, state->order[NEW]) {
+        pair_off(state, &state->groups.items[*at]);
+    }
+    FOR_EACH(at, state->order[OLD]) {
+        FOR_EACH(gone, state->groups.items[*at].sides[OLD]) {
+            if (was_looked_for(*gone, state->reports[NEW], shortfall))
+                APPEND(state->storage, state->changes.fixed, **gone);
+            else
+                APPEND(state->storage, state->changes.unchecked, **gone);
         }
     }
-    json_decref(olds);
-    json_decref(news);
-    for (const char *const *change = KEYS("new", "worse"); *change; change++) {
-        FOR_EACH(finding, json_object_get(result, *change)) {
-            if (finding_severity(finding) <= options.fail_on)
-                append_text(array_in(result, "regressions"), "%s %s: %s", *change,
-                            text_of(finding, "kind"), text_of(finding, "message"));
-        }
-    }
+    add_regressions(state, "new", state->changes.new, settings);
+    add_regressions(state, "worse", state->changes.worse, settings);
 }
 
-/* Takes the key over. */
-static void add_to_side(json_t *index, char *key, const json_t *model, const char *side,
-                        json_int_t amount)
+/* The row says how to judge a figure that is not known yet. Takes the name over. */
+static void add_figure(struct comparing *state, enum report_side side, char *name,
+                       struct figure_row row, long long amount)
 {
-    json_t *row = json_object_get(index, key);
-    if (!row) {
-        json_object_set_new_nocheck(index, key, row = json_pack("{sisi}", "old", 0, "new", 0));
-        json_object_update(row, (json_t *)model);
-        set_text(row, "name", model ? NULL : key);
-    }
-    json_t *addend = json_pack("{sI}", side, amount);
-    add_number(row, side, addend);
-    json_decref(addend);
-    free(key);
+    row.figure.name = storage_text(state->storage, name);
+    size_t at = index_enter(&state->figure_index, name);
+    if (at == state->figures.count)
+        APPEND(state->storage, state->figures, row);
+    struct changed_figure *figure = &state->figures.items[at].figure;
+    long long *sum = side == OLD ? &figure->old : &figure->new;
+    *sum = sum_of(*sum, amount);
 }
 
-static void add_figures(json_t *figures, json_t *sites, const json_t *report, const char *side,
-                        enum precision precision)
+static void add_live_site(struct comparing *state, enum report_side side, const char *place,
+                          const struct holder *holder)
 {
-    FOR_EACH(usage, json_object_get(report, "memory")) {
-        char *place = caption_of_place(usage, "space", "device");
-        add_to_side(figures, format("peak of %s", place), NULL, side, number_of(usage, "peak"));
-        FOR_EACH(site, json_object_get(usage, "live_sites")) {
-            add_to_side(sites, identity_of(site, place, precision), site, side,
-                        number_of(site, "bytes"));
+    char *name = site_name_of_call(&holder->site, state->precision);
+    size_t at = index_enter(&state->site_index, format("%s;%s", place, name));
+    free(name);
+    if (at == state->sites.count)
+        APPEND(state->storage, state->sites, (struct grown_site){.holder = *holder});
+    long long *sum = side == OLD ? &state->sites.items[at].old : &state->sites.items[at].new;
+    *sum = sum_of(*sum, holder->bytes);
+}
+
+/* Pinning a buffer is no regression, though pinned memory appears and traffic moves to its pair. */
+static void add_figures(struct comparing *state, enum report_side side)
+{
+    const struct report *report = state->reports[side];
+    FOR_EACH(usage, report->memory) {
+        char *place = caption_of_place(usage->place);
+        struct figure_row row = {.is_judged = true,
+                                 .may_be_novel = usage->place.space == SPACE_PINNED};
+        add_figure(state, side, format("peak of %s", place), row, usage->peak);
+        FOR_EACH(holder, usage->live_sites) {
+            add_live_site(state, side, place, holder);
         }
         free(place);
     }
-    FOR_EACH(row, json_object_get(report, "traffic")) {
-        add_to_side(figures, caption_of_pair(row), NULL, side, number_of(row, "bytes"));
+    FOR_EACH(row, report->traffic[TRAFFIC_BY_SPACE]) {
+        add_figure(state, side, caption_of_pair(row), (struct figure_row){0}, row->bytes);
     }
-    add_to_side(figures, format("all copies"), NULL, side, tables_copied_bytes(report));
+    add_figure(state, side, format("all copies"), (struct figure_row){.is_judged = true},
+               report_copied_bytes(report));
 }
 
-json_t *compare(const json_t *old, const json_t *new, double tolerance)
+static int by_growth(const void *first, const void *second)
 {
-    json_t *result = json_pack("{s[]s[]s[]s[]s[]s[]s[]}", "regressions", "new", "worse", "fixed",
-                               "unchecked", "figures", "grown");
-    json_t *figures = json_object(), *sites = json_object(), *row = NULL;
-    const char *name = NULL;
-    compare_findings(result, old, new, tolerance);
-    add_figures(figures, sites, old, "old", precision_of(old, new));
-    add_figures(figures, sites, new, "new", precision_of(old, new));
-    json_object_foreach(figures, name, row) {
-        json_int_t before = number_of(row, "old"), after = number_of(row, "new");
-        if (before != after)
-            json_array_append(array_in(result, "figures"), row);
-        /* Traffic that only moves to another pair, as it does when a buffer is pinned, is no worse.
-         */
-        if (has_risen(before, after, tolerance) && !strstr(name, "->") &&
-            (before || !strstr(name, "pinned")))
-            append_text(array_in(result, "regressions"), "%s rose from %s to %s", name,
-                        wording_size(before).text, wording_size(after).text);
+    const struct grown_site *a = first, *b = second;
+    return holders_by_bytes(&a->holder, &b->holder);
+}
+
+static void compare_figures(struct comparing *state)
+{
+    struct changes *changes = &state->changes;
+    add_figures(state, OLD);
+    add_figures(state, NEW);
+    FOR_EACH(row, state->figures) {
+        struct changed_figure figure = row->figure;
+        if (figure.old != figure.new)
+            APPEND(state->storage, changes->figures, figure);
+        if (row->is_judged && (figure.old || !row->may_be_novel) &&
+            has_risen(figure.old, figure.new, state->tolerance))
+            texts_add(state->storage, &changes->regressions, "%s rose from %s to %s", figure.name,
+                      wording_size(figure.old).text, wording_size(figure.new).text);
     }
-    json_object_foreach(sites, name, row) {
-        set_number(row, "bytes", number_of(row, "new") - number_of(row, "old"));
-        if (number_of(row, "bytes"))
-            json_array_append(array_in(result, "grown"), row);
+    FOR_EACH(site, state->sites) {
+        site->holder.bytes = site->new - site->old;
+        if (site->holder.bytes > 0)
+            APPEND(state->storage, changes->grown, *site);
     }
-    sort_array(json_object_get(result, "grown"), by_bytes);
-    json_decref(figures);
-    json_decref(sites);
-    return result;
+    SORT(changes->grown, by_growth);
+}
+
+struct changes compare(const struct report *old, const struct report *new, double tolerance,
+                       const struct options *settings)
+{
+    /* Only reports that list their checks also give the scopes of their frames. */
+    bool have_scopes = old->checks.is_present && new->checks.is_present;
+    struct comparing state = {.storage = new->storage,
+                              .reports = {old, new},
+                              .precision = have_scopes ? BY_SCOPES : BY_FUNCTIONS,
+                              .tolerance = tolerance};
+    compare_findings(&state, settings);
+    compare_figures(&state);
+    index_clear(&state.group_index);
+    index_clear(&state.figure_index);
+    index_clear(&state.site_index);
+    return state.changes;
 }

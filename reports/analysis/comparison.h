@@ -1,10 +1,13 @@
 /* What has changed between two reports. */
 #pragma once
 
-#include <jansson.h>
+#include "core/base/options.h"
+#include "reports/model/changes.h"
+#include "reports/model/report.h"
 
 /*
- * {new, worse, fixed: findings; figures: {name, old, new}; grown: sites; regressions: texts}. A
- * figure has regressed if it rose by more than this many percent.
+ * A figure has regressed if it rose by more than `tolerance` percent. The result lasts as long as
+ * both reports do.
  */
-json_t *compare(const json_t *old, const json_t *new, double tolerance);
+struct changes compare(const struct report *old, const struct report *new, double tolerance,
+                       const struct options *settings);

@@ -1,67 +1,79 @@
 /* The minimum, median and maximum of each figure, and who lies farthest out. */
 #include "reports/analysis/spread.h"
 
-#include "reports/analysis/tables.h"
-#include "reports/support/fail.h"
-#include "reports/support/json.h"
+#include <stdlib.h>
 
-#include <stddef.h>
+enum { MOST_LISTED = 256 };
 
-enum { MOST_LISTED = 256, FIGURES = 4 };
-static const char *const spaces[] = {"device", "managed", "pinned"};
-static const char *const names[FIGURES] = {"peak of device", "peak of managed", "peak of pinned",
-                                           "copied"};
+static const struct {
+    const char *name;
+    enum space space; /* whose peak it is */
+} figures[FIGURES] = {
+    [FIGURE_DEVICE_PEAK] = {"peak of device", SPACE_DEVICE},
+    [FIGURE_MANAGED_PEAK] = {"peak of managed", SPACE_MANAGED},
+    [FIGURE_PINNED_PEAK] = {"peak of pinned", SPACE_PINNED},
+    [FIGURE_COPIED] = {"copied", SPACE_COUNT},
+};
 
-struct member member_of(const json_t *report)
+struct member member_of(const struct report *report)
 {
-    const json_t *process = json_object_get(report, "process");
-    struct member member = {number_of(process, has(process, "rank") ? "rank" : "pid"),
-                            has(process, "rank"), .copied = tables_copied_bytes(report)};
-    FOR_EACH(usage, json_object_get(report, "memory")) {
-        for (int i = 0; i < FIGURES - 1; i++)
-            if (field_is(usage, "space", spaces[i]) && number_of(usage, "peak") > member.peaks[i])
-                member.peaks[i] = number_of(usage, "peak");
+    const struct process *process = &report->process;
+    struct member member = {.id = process->rank.is_set ? process->rank.value : process->pid,
+                            .is_rank = process->rank.is_set,
+                            .figures[FIGURE_COPIED] = report_copied_bytes(report)};
+    FOR_EACH(usage, report->memory) {
+        for (enum figure figure = 0; figure < FIGURES; figure++)
+            if (usage->place.space == figures[figure].space && usage->peak > member.figures[figure])
+                member.figures[figure] = usage->peak;
     }
     return member;
 }
 
-/* Past the last figure comes the id. */
-static json_int_t figure(const struct member *member, int index)
+const char *member_name(struct storage *storage, const struct member *member)
 {
-    return index < FIGURES - 1 ? member->peaks[index]
-           : index < FIGURES   ? member->copied
-                               : member->id;
+    return storage_format(storage, "%s %lld", member->is_rank ? "rank" : "process", member->id);
 }
 
-static int by_figure(const void *first, const void *second, void *index)
+static int by_figure(const void *first, const void *second, void *figure)
 {
-    json_int_t a = figure(first, *(int *)index), b = figure(second, *(int *)index);
-    return (a > b) - (a < b);
+    const struct member *a = first, *b = second;
+    return -descending(a->figures[*(enum figure *)figure], b->figures[*(enum figure *)figure]);
 }
 
-static json_t *name_of(const struct member *member)
+static int by_id(const void *first, const void *second)
 {
-    return json_sprintf("%s %lld", member->is_rank ? "rank" : "process", member->id);
+    const struct member *a = first, *b = second;
+    return -descending(a->id, b->id);
 }
 
-void spread_describe(json_t *job, struct member *members, size_t count)
+static struct spread spread_of(struct storage *storage, struct members members, enum figure figure)
 {
-    for (int index = 0; count && index <= FIGURES; index++) {
-        qsort_r(members, count, sizeof *members, by_figure, &index);
-        const struct member *least = members, *most = &members[count - 1];
-        json_int_t minimum = figure(least, index),
-                   median = figure(&members[(count - 1) / 2], index), maximum = figure(most, index);
-        if (index == FIGURES || !maximum)
-            continue;
-        json_t *row = json_pack("{sssIsIsI}", "name", names[index], "minimum", minimum, "median",
-                                median, "maximum", maximum);
-        if (minimum != maximum)
-            json_object_set_new(row, "outlier",
-                                name_of(maximum - median >= median - minimum ? most : least));
-        json_array_append_new(array_in(job, "spread"), row);
+    qsort_r(members.items, members.count, sizeof *members.items, by_figure, &figure);
+    const struct member *least = members.items, *most = &members.items[members.count - 1];
+    struct spread spread = {.name = figures[figure].name,
+                            .minimum = least->figures[figure],
+                            .median = members.items[(members.count - 1) / 2].figures[figure],
+                            .maximum = most->figures[figure]};
+    bool is_most_farther = spread.maximum - spread.median >= spread.median - spread.minimum;
+    if (spread.minimum != spread.maximum)
+        spread.outlier = member_name(storage, is_most_farther ? most : least);
+    return spread;
+}
+
+void spread_describe(struct storage *storage, struct job *job, struct members members)
+{
+    for (enum figure figure = 0; members.count && figure < FIGURES; figure++) {
+        struct spread spread = spread_of(storage, members, figure);
+        if (spread.maximum)
+            APPEND(storage, job->spread, spread);
     }
-    for (size_t i = 0; i < count && count <= MOST_LISTED; i++)
-        json_array_append_new(array_in(job, "members"),
-                              json_pack("{sosIsI}", "name", name_of(&members[i]), "device_peak",
-                                        members[i].peaks[0], "copied", members[i].copied));
+    if (members.count > MOST_LISTED)
+        return;
+    SORT(members, by_id);
+    FOR_EACH(member, members) {
+        APPEND(storage, job->members,
+               (struct job_member){member_name(storage, member),
+                                   member->figures[FIGURE_DEVICE_PEAK],
+                                   member->figures[FIGURE_COPIED]});
+    }
 }

@@ -1,16 +1,20 @@
 /* How peaks and traffic differ between the processes of a job. */
 #pragma once
 
-#include <jansson.h>
-#include <stdbool.h>
-#include <stddef.h>
+#include "reports/model/report.h"
 
+enum figure { FIGURE_DEVICE_PEAK, FIGURE_MANAGED_PEAK, FIGURE_PINNED_PEAK, FIGURE_COPIED, FIGURES };
+
+/* All that a merge keeps of one process. */
 struct member {
-    json_int_t id; /* its rank, or else its pid */
+    long long id; /* its rank, or else its pid */
     bool is_rank;
-    json_int_t peaks[3], copied;
+    long long figures[FIGURES];
 };
+DECLARE_LIST(members, struct member);
 
-struct member member_of(const json_t *report);
-/* Adds "spread", and "members" for a job that is small enough to list. Reorders the members. */
-void spread_describe(json_t *job, struct member *members, size_t count);
+struct member member_of(const struct report *report);
+/* Such as "rank 3". */
+const char *member_name(struct storage *storage, const struct member *member);
+/* Sets the job's spread, and its members if they are few enough to list. Reorders the members. */
+void spread_describe(struct storage *storage, struct job *job, struct members members);

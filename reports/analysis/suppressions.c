@@ -1,13 +1,8 @@
 /* Reads, matches and generates suppressions. */
 #include "reports/analysis/suppressions.h"
 
-#include "core/base/options.h"
 #include "core/base/pattern.h"
-#include "core/interface/kinds.h"
-#include "reports/analysis/triage.h"
 #include "reports/support/fail.h"
-#include "reports/support/json.h"
-#include "reports/support/rows.h"
 #include "reports/symbols/rules.h"
 #include "reports/symbols/site_names.h"
 
@@ -18,39 +13,42 @@
 /* A pattern that begins so is the whole name of one site. */
 #define SITE_MARK "site="
 
-static json_t *read_rules(const char *path, json_t *notices)
+static struct rules read_rules(struct report *report, const char *path)
 {
     char *text = NULL;
     size_t size = 0;
-    json_t *rules = NULL;
+    struct rules rules = {0};
     FILE *file = fopen(path, "r");
     ssize_t length = file ? getdelim(&text, &size, '\0', file) : -1;
     if (!file || ferror(file))
-        append_text(notices, "cannot read the suppressions in %s: %s", path, strerror(errno));
+        texts_add(report->storage, &report->notices, "cannot read the suppressions in %s: %s", path,
+                  strerror(errno));
     else if (length > 0 && !text[length - 1])
-        append_text(notices, "%s is not UTF-8 text, so nothing is suppressed", path);
+        texts_add(report->storage, &report->notices,
+                  "%s is not UTF-8 text, so nothing is suppressed", path);
     else if (length > 0)
-        rules = patterns_parse(text);
+        rules = rules_parse(report->storage, text);
     if (file)
         fclose(file);
     free(text);
     return rules;
 }
 
-static bool is_valid(const json_t *rule, json_t *notices)
+static bool is_valid(const struct rule *rule, const char *path, struct report *report)
 {
-    const char *kind = text_of(rule, "kind");
-    bool has_kind = strcmp(kind, "*") == 0 || finding_kind_named(kind) != FINDING_KIND_COUNT;
-    if (!has(rule, "pattern"))
-        append_text(notices, "%s:%lld: expected kind:pattern; the line is skipped",
-                    options.suppressions, number_of(rule, "line"));
+    bool has_kind =
+        same_text(rule->kind, "*") || finding_kind_named(rule->kind) != FINDING_KIND_COUNT;
+    if (!rule->pattern)
+        texts_add(report->storage, &report->notices,
+                  "%s:%d: expected kind:pattern; the line is skipped", path, rule->line);
     else if (!has_kind)
-        append_text(notices, "%s:%lld: there is no kind of finding '%s'; the line is skipped",
-                    options.suppressions, number_of(rule, "line"), kind);
-    return has(rule, "pattern") && has_kind;
+        texts_add(report->storage, &report->notices,
+                  "%s:%d: there is no kind of finding '%s'; the line is skipped", path, rule->line,
+                  rule->kind);
+    return rule->pattern && has_kind;
 }
 
-static bool matches_stack(const char *pattern, const json_t *stack)
+static bool matches_stack(const char *pattern, struct stack stack)
 {
     FOR_EACH(frame, stack) {
         if (pattern_matches_frame(pattern, frame))
@@ -60,82 +58,93 @@ static bool matches_stack(const char *pattern, const json_t *stack)
 }
 
 /* An unproved leak counts as a leak, so that one file serves under every malloc. */
-static const char *kind_for(const json_t *finding)
+static const char *kind_for(const struct finding *finding)
 {
-    return text_of(finding, has(finding, "may_be") ? "may_be" : "kind");
+    return finding->may_be == FINDING_KIND_COUNT ? finding->kind_name
+                                                 : finding_kind_name(finding->may_be);
 }
 
-static bool matches(const json_t *rule, const json_t *finding)
+static bool matches(const struct rule *rule, const struct finding *finding, const char *site_name)
 {
-    const char *pattern = text_of(rule, "pattern"), *role = NULL;
-    if (!field_is(rule, "kind", "*") && !field_is(rule, "kind", text_of(finding, "kind")) &&
-        !field_is(rule, "kind", kind_for(finding)))
+    const char *pattern = rule->pattern;
+    if (!same_text(rule->kind, "*") && !same_text(rule->kind, finding->kind_name) &&
+        !same_text(rule->kind, kind_for(finding)))
         return false;
     if (strncmp(pattern, SITE_MARK, strlen(SITE_MARK)) == 0)
-        return field_is(finding, "site", pattern + strlen(SITE_MARK));
-    bool is_match = pattern_matches(pattern, text_of(finding, "label")) ||
-                    pattern_matches(pattern, text_of(finding, "kernel")) ||
-                    matches_stack(pattern, json_object_get(finding, "folded"));
-    json_t *stack = NULL;
-    json_object_foreach(json_object_get(finding, "stacks"), role, stack) {
-        is_match = is_match || matches_stack(pattern, stack) ||
-                   pattern_matches(pattern, text_of(json_object_get(finding, "calls"), role));
-    }
-    return is_match;
+        return same_text(site_name, pattern + strlen(SITE_MARK));
+    for (enum stack_role role = 0; role < ROLE_COUNT; role++)
+        if (matches_stack(pattern, finding->stacks[role]) ||
+            (finding->calls[role] && pattern_matches(pattern, finding->calls[role])))
+            return true;
+    return pattern_matches(pattern, or_empty(finding->label)) ||
+           pattern_matches(pattern, or_empty(finding->kernel)) ||
+           matches_stack(pattern, finding->folded);
 }
 
-/* Takes its findings out of the array, and returns its row for the report. */
-static json_t *apply(const json_t *rule, json_t *findings)
+/* NULL if there is none. */
+static const struct rule *first_match(struct rules rules, const struct finding *finding)
 {
-    json_t *row = json_pack("{sOsOsisi}", "kind", json_object_get(rule, "kind"), "pattern",
-                            json_object_get(rule, "pattern"), "count", 0, "bytes", 0);
-    for (size_t i = json_array_size(findings); i-- > 0;) {
-        const json_t *finding = json_array_get(findings, i);
-        if (matches(rule, finding)) {
-            add_number(row, "count", finding);
-            add_number(row, "bytes", finding);
-            json_array_remove(findings, i);
-        }
-    }
-    return row;
+    char *site_name = site_name_of_finding(finding, BY_SCOPES);
+    const struct rule *found = NULL;
+    for (size_t i = 0; i < rules.count && !found; i++)
+        found = matches(&rules.items[i], finding, site_name) ? &rules.items[i] : NULL;
+    free(site_name);
+    return found;
 }
 
-void suppressions_apply(json_t *report)
+void suppressions_apply(struct report *report, const char *path)
 {
-    if (!options.suppressions[0])
+    if (!*path)
         return;
-    json_t *notices = array_in(report, "notices"), *rows = array_in(report, "suppressions");
-    json_t *rules = read_rules(options.suppressions, notices);
-    FOR_EACH(finding, json_object_get(report, "findings")) {
-        char *site = site_name(finding, BY_SCOPES);
-        set_text(finding, "site", site);
-        free(site);
+    struct index index = {0};
+    struct suppressions stored = report->suppressions;
+    report->suppressions = (struct suppressions){.is_present = true};
+    FOR_EACH(row, stored) {
+        report_add_suppression(report, &index, *row);
     }
-    FOR_EACH(rule, rules) {
-        if (is_valid(rule, notices))
-            json_array_append_new(rows, apply(rule, json_object_get(report, "findings")));
+    struct rules lines = read_rules(report, path), rules = {0};
+    FOR_EACH(rule, lines) {
+        if (!is_valid(rule, path, report))
+            continue;
+        APPEND(report->storage, rules, *rule);
+        report_add_suppression(report, &index, (struct suppression){rule->kind, rule->pattern});
     }
-    FOR_EACH(finding, json_object_get(report, "findings")) {
-        json_object_del(finding, "site");
+    struct findings rest = {0};
+    FOR_EACH(finding, report->findings) {
+        const struct rule *rule = first_match(rules, finding);
+        if (rule)
+            report_add_suppression(report, &index,
+                                   (struct suppression){.kind = rule->kind,
+                                                        .pattern = rule->pattern,
+                                                        .count = finding->count,
+                                                        .bytes = finding->bytes});
+        else
+            APPEND(report->storage, rest, *finding);
     }
-    merge_alike(rows, KEYS("kind", "pattern"), KEYS("count", "bytes"));
-    json_decref(rules);
+    report->findings = rest;
+    index_clear(&index);
 }
 
-void suppressions_generate(const json_t *report, FILE *out)
+static bool could_fail(const struct finding *finding, const struct options *settings)
 {
-    json_t *written = json_object();
+    return finding->may_be != FINDING_KIND_COUNT || finding->severity <= SEVERITY_WARNING ||
+           finding->severity <= settings->fail_on;
+}
+
+void suppressions_generate(const struct report *report, const struct options *settings, FILE *out)
+{
+    struct index written = {0};
+    size_t count = 0;
     fputs("# Generated by spacesan. Each line is kind:pattern.\n", out);
-    FOR_EACH(finding, json_object_get(report, "findings")) {
-        int severity = has(finding, "may_be") ? SEVERITY_ERROR : finding_severity(finding);
-        char *site = site_name(finding, BY_SCOPES);
-        char *line = format("%s:" SITE_MARK "%s", kind_for(finding), site);
-        if ((severity <= SEVERITY_WARNING || severity <= options.fail_on) && !has(written, line)) {
-            fprintf(out, "%s\n", line);
-            json_object_set_new(written, line, json_true());
+    FOR_EACH(finding, report->findings) {
+        if (!could_fail(finding, settings))
+            continue;
+        char *site = site_name_of_finding(finding, BY_SCOPES);
+        if (index_enter(&written, format("%s:%s", kind_for(finding), site)) == count) {
+            fprintf(out, "%s:" SITE_MARK "%s\n", kind_for(finding), site);
+            count++;
         }
-        free(line);
         free(site);
     }
-    json_decref(written);
+    index_clear(&written);
 }

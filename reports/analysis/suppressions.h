@@ -1,10 +1,10 @@
 /* The user's own kind:pattern lines. */
 #pragma once
 
-#include <jansson.h>
-#include <stdio.h>
+#include "core/base/options.h"
+#include "reports/model/report.h"
 
-/* Moves the findings that the file of the options matches into the counts of "suppressions". */
-void suppressions_apply(json_t *report);
+/* Moves the findings that the file matches into the counts of the report's suppressions. */
+void suppressions_apply(struct report *report, const char *path);
 /* Writes a line for each finding that could fail a verdict. */
-void suppressions_generate(const json_t *report, FILE *out);
+void suppressions_generate(const struct report *report, const struct options *settings, FILE *out);

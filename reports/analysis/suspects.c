@@ -1,57 +1,48 @@
-/* Applies the proofs of core/findings/findings.h. */
+/* Applies the proofs of core/interface/kinds.h. */
 #include "reports/analysis/suspects.h"
 
-#include "core/interface/kinds.h"
-#include "reports/support/json.h"
 #include "reports/symbols/cxx_names.h"
 #include "reports/symbols/region_text.h"
 
-static const json_t *line_of(const json_t *finding)
-{
-    return json_object_get(json_object_get(finding, "stacks"), "at");
-}
-
 /* An OpenMP region may be given a pointer that is not mapped, as long as it does not follow it. */
-static bool only_compares(const json_t *finding)
+static bool only_compares(const struct finding *finding)
 {
-    const json_t *pragma = json_array_get(line_of(finding), 0);
-    return field_is(finding, "kind", "device-accessed-host") &&
-           field_is(finding, "kernel", "target region") &&
-           region_only_compares(text_of(pragma, "file"), number_of(pragma, "line"),
-                                text_of(finding, "label"));
+    const struct frame *pragma = stack_top(finding->stacks[ROLE_AT]);
+    return finding->kind == FINDING_DEVICE_ACCESSED_HOST &&
+           same_text(finding->kernel, "target region") &&
+           region_only_compares(or_empty(pragma->file.bytes), pragma->line.value,
+                                or_empty(finding->label));
 }
 
-bool suspect_confirm(json_t *finding, bool is_vendor_call)
+bool suspect_confirm(struct finding *finding, long long proof, bool is_vendor_call)
 {
-    json_int_t proof = number_of(finding, "proof");
-    json_int_t argument = number_of(json_object_get(finding, "details"), "argument");
-    json_object_del(finding, "proof");
-    set_text(finding, "severity", "warning");
+    finding->severity = SEVERITY_WARNING;
     if (only_compares(finding))
         return false;
     if (is_vendor_call && proof & (PROOF_VENDOR_CALL | PROOF_VOID_IN_VENDOR_CALL))
         return proof & PROOF_VENDOR_CALL;
-    return proof & PROOF_GIVEN || (proof & PROOF_POINTER_IN_SIGNATURE &&
-                                   signature_has_pointer(text_of(finding, "kernel"), argument));
+    return proof & PROOF_GIVEN ||
+           (proof & PROOF_POINTER_IN_SIGNATURE &&
+            signature_has_pointer(or_empty(finding->kernel),
+                                  finding_detail_number(finding, "argument")));
 }
 
-void suspects_drop_proved(json_t *findings)
+static bool is_proved(const struct finding *warning, struct findings findings)
 {
-    json_t *errors = json_array();
+    FOR_EACH(other, findings) {
+        if (other->severity == SEVERITY_ERROR && other->kernel && other->kind == warning->kind &&
+            stacks_are_equal(other->stacks[ROLE_AT], warning->stacks[ROLE_AT]))
+            return true;
+    }
+    return false;
+}
+
+struct findings suspects_without_proved(struct storage *storage, struct findings findings)
+{
+    struct findings rest = {0};
     FOR_EACH(finding, findings) {
-        if (field_is(finding, "severity", "error") && has(finding, "kernel"))
-            json_array_append(errors, finding);
+        if (finding->severity != SEVERITY_WARNING || !is_proved(finding, findings))
+            APPEND(storage, rest, *finding);
     }
-    for (size_t i = json_array_size(findings); i-- > 0;) {
-        const json_t *finding = json_array_get(findings, i);
-        bool is_proved = false;
-        FOR_EACH(error, errors) {
-            is_proved |= field_is(finding, "severity", "warning") &&
-                         field_is(finding, "kind", text_of(error, "kind")) &&
-                         json_equal(line_of(finding), line_of(error));
-        }
-        if (is_proved)
-            json_array_remove(findings, i);
-    }
-    json_decref(errors);
+    return rest;
 }

@@ -1,10 +1,12 @@
 /* Confirms or drops what the library could only suspect, now that names are known. */
 #pragma once
 
-#include <jansson.h>
-#include <stdbool.h>
+#include "reports/model/findings.h"
 
-/* The finding has its kernel demangled. Says whether it stands, and if so makes it a warning. */
-bool suspect_confirm(json_t *finding, bool is_vendor_call);
-/* Removes the warnings that an error of the same kind and line has since proved. */
-void suspects_drop_proved(json_t *findings);
+/*
+ * Says whether the finding stands, and makes it a warning. Its kernel must be demangled. The proof
+ * has the bits of enum proof.
+ */
+bool suspect_confirm(struct finding *finding, long long proof, bool is_vendor_call);
+/* All findings but the warnings that an error of the same kind and line has since proved. */
+struct findings suspects_without_proved(struct storage *storage, struct findings findings);

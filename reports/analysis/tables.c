@@ -1,151 +1,210 @@
 /* Sums sites by owner, by pair of spaces and by label. */
 #include "reports/analysis/tables.h"
 
-#include "reports/support/json.h"
-#include "reports/support/rows.h"
-
-#include <string.h>
+#include "reports/model/report_types.h"
+#include "reports/support/fail.h"
 
 enum { MOST_PEAK_HOLDERS = 10, MOST_LIVE_SITES = 200, MOST_RAW_SITES = 400, MOST_LABELS = 200 };
 
-const struct traffic_table traffic_tables[] = {
-    {"traffic", KEYS("from", "to")},
-    {"traffic_by_device", KEYS("from", "from_device", "to", "to_device")},
-    {"traffic_by_label", KEYS("from", "to", "from_label", "to_label")},
-    {"prefetches", KEYS("from", "to", "to_device")},
-    {NULL},
+/* The holder's own bytes are those at the peak. */
+struct memory_site {
+    struct holder holder;
+    long long at_exit;
 };
+DECLARE_LIST(memory_sites, struct memory_site);
 
-static json_t *resolve_site(struct resolver *resolver, json_t *row, bool holds_memory)
+static struct holder resolve_holder(struct resolver resolver, const struct raw_holder *raw)
 {
-    const json_t *raw = json_object_get(row, "stack");
-    struct resolved resolved = resolver_stack(resolver, raw, NULL);
-    json_t *site = json_is_object(row) ? json_copy(row) : json_object();
-    json_object_set(site, "range", json_object_get(raw, "range"));
-    set_text(site, "call", resolved.call);
-    if (holds_memory)
-        set_text(site, "owner",
-                 resolved.library        ? resolved.library
-                 : resolved.memory_owner ? resolved.memory_owner
-                                         : "the program");
-    if (holds_memory && resolved.memory_owner && !resolved.library)
-        json_object_set_new(site, "grew_pool", json_true());
-    json_object_set_new(site, "stack", resolved.frames);
-    return site;
+    struct resolved origin = resolver_stack(resolver, &raw->stack, NULL);
+    const char *owner = origin.library ? origin.library : origin.memory_owner;
+    return (struct holder){.label = raw->label,
+                           .owner = owner ? owner : THE_PROGRAM,
+                           .grew_pool = origin.memory_owner && !origin.library,
+                           .site = origin.site};
 }
 
-json_t *tables_of_holders(struct resolver *resolver, const json_t *rows)
+static char *holder_key(const struct holder *holder)
 {
-    json_t *sites = json_array();
-    FOR_EACH(row, rows) {
-        json_array_append_new(sites, resolve_site(resolver, row, true));
+    struct text_stream key;
+    fprintf(text_stream_open(&key), "%s;%s;%s;", holder->owner, holder->site.call,
+            or_empty(holder->label));
+    stack_write_key(key.out, holder->site.stack);
+    return text_stream_close(&key);
+}
+
+static int sites_by_bytes(const void *first, const void *second)
+{
+    const struct memory_site *a = first, *b = second;
+    return descending(a->holder.bytes, b->holder.bytes);
+}
+
+static struct memory_sites resolve_sites(struct resolver resolver, struct raw_holders raws)
+{
+    struct memory_sites sites = {0};
+    struct index index = {0};
+    FOR_EACH(raw, raws) {
+        struct holder holder = resolve_holder(resolver, raw);
+        size_t at = index_enter(&index, holder_key(&holder));
+        if (at == sites.count)
+            APPEND(resolver.report->storage, sites, (struct memory_site){holder});
+        sites.items[at].holder.bytes = sum_of(sites.items[at].holder.bytes, raw->bytes);
+        sites.items[at].at_exit = sum_of(sites.items[at].at_exit, raw->at_exit);
     }
-    merge_alike(sites, KEYS("owner", "call", "label", "stack"), KEYS("bytes", "at_exit"));
-    sort_array(sites, by_bytes);
+    index_clear(&index);
+    SORT(sites, sites_by_bytes);
     return sites;
 }
 
-/* New rows with only these fields, summed over the keys, the largest first. */
-static json_t *sum_by(const json_t *sites, const char *const *keys, const char *const *sums)
+struct holders tables_of_holders(struct resolver resolver, struct raw_holders raws)
 {
-    json_t *rows = json_array();
+    struct memory_sites sites = resolve_sites(resolver, raws);
+    struct holders holders = {0};
     FOR_EACH(site, sites) {
-        json_t *row = json_object();
-        for (const char *const *key = keys; *key; key++)
-            json_object_set(row, *key, json_object_get(site, *key));
-        for (const char *const *sum = sums; *sum; sum++)
-            add_number(row, *sum, site);
-        json_array_append_new(rows, row);
+        APPEND(resolver.report->storage, holders, site->holder);
     }
-    merge_alike(rows, keys, sums);
-    sort_array(rows, by_bytes);
-    return rows;
-}
-
-/* The sites that have something in this field, which becomes their bytes. */
-static json_t *largest_holders(const json_t *sites, const char *field, size_t most)
-{
-    json_t *holders = json_array();
-    FOR_EACH(site, sites) {
-        if (!number_of(site, field))
-            continue;
-        json_t *holder = json_copy(site);
-        set_number(holder, "bytes", number_of(site, field));
-        json_object_del(holder, "at_exit");
-        json_array_append_new(holders, holder);
-    }
-    sort_array(holders, by_bytes);
-    truncate_array(holders, most);
     return holders;
 }
 
-int by_place(const json_t *a, const json_t *b)
+static int shares_by_bytes(const void *first, const void *second)
 {
-    int order = strcmp(text_of(a, "space"), text_of(b, "space"));
-    return order ? order : by_field(b, a, "device");
+    const struct owner_share *a = first, *b = second;
+    return descending(a->bytes, b->bytes);
 }
 
-void tables_add_memory(json_t *report, struct resolver *resolver, const json_t *raw)
+static struct owner_shares sum_by_owner(struct storage *storage, struct memory_sites sites)
 {
-    json_t *memory = array_in(report, "memory");
-    FOR_EACH(row, raw) {
-        json_t *usage = json_copy(row),
-               *sites = tables_of_holders(resolver, json_object_get(row, "sites"));
-        json_object_del(usage, "sites");
-        json_object_set_new(usage, "owners",
-                            sum_by(sites, KEYS("owner"), KEYS("bytes", "at_exit")));
-        json_object_set_new(usage, "peak_holders",
-                            largest_holders(sites, "bytes", MOST_PEAK_HOLDERS));
-        json_object_set_new(usage, "live_sites",
-                            largest_holders(sites, "at_exit", MOST_LIVE_SITES));
-        json_array_append_new(memory, usage);
-        json_decref(sites);
+    struct owner_shares shares = {.is_present = true};
+    struct index index = {0};
+    FOR_EACH(site, sites) {
+        size_t at = index_enter(&index, format("%s", site->holder.owner));
+        if (at == shares.count)
+            APPEND(storage, shares, (struct owner_share){site->holder.owner});
+        shares.items[at].bytes = sum_of(shares.items[at].bytes, site->holder.bytes);
+        shares.items[at].at_exit = sum_of(shares.items[at].at_exit, site->at_exit);
     }
-    sort_array(memory, by_place);
+    index_clear(&index);
+    SORT(shares, shares_by_bytes);
+    return shares;
 }
 
-static bool belongs_in(const char *table, const json_t *site)
+static struct holders largest_holders(struct storage *storage, struct memory_sites sites,
+                                      bool at_exit, size_t most)
 {
-    if (field_is(site, "manner", "prefetch"))
-        return strcmp(table, "prefetches") == 0;
-    if (strcmp(table, "traffic_by_label") == 0)
-        return has(site, "from_label") || has(site, "to_label");
-    return strcmp(table, "prefetches") != 0;
+    struct holders holders = {.is_present = true};
+    FOR_EACH(site, sites) {
+        struct holder holder = site->holder;
+        holder.bytes = at_exit ? site->at_exit : holder.bytes;
+        if (holder.bytes)
+            APPEND(storage, holders, holder);
+    }
+    SORT(holders, holders_by_bytes);
+    TRUNCATE(holders, most);
+    return holders;
 }
 
-void tables_add_traffic(json_t *report, struct resolver *resolver, const json_t *raw)
+void tables_add_memory(struct resolver resolver, struct raw_usages raws)
 {
-    for (const struct traffic_table *table = traffic_tables; table->name; table++) {
-        json_t *sites = json_array();
-        FOR_EACH(site, raw) {
-            if (belongs_in(table->name, site))
-                json_array_append(sites, site);
-        }
-        json_object_set_new(report, table->name, sum_by(sites, table->keys, TRAFFIC_SUMS));
-        json_decref(sites);
+    struct report *report = resolver.report;
+    FOR_EACH(raw, raws) {
+        struct memory_sites sites = resolve_sites(resolver, raw->sites);
+        struct usage usage = raw->usage;
+        usage.owners = sum_by_owner(report->storage, sites);
+        usage.peak_holders = largest_holders(report->storage, sites, false, MOST_PEAK_HOLDERS);
+        usage.live_sites = largest_holders(report->storage, sites, true, MOST_LIVE_SITES);
+        APPEND(report->storage, report->memory, usage);
     }
-    truncate_array(json_object_get(report, "traffic_by_label"), MOST_LABELS);
-
-    json_t *largest = json_is_array(raw) ? json_copy((json_t *)raw) : json_array(),
-           *sites = array_in(report, "traffic_sites");
-    sort_array(largest, by_bytes);
-    truncate_array(largest, MOST_RAW_SITES);
-    FOR_EACH(row, largest) {
-        json_array_append_new(sites, resolve_site(resolver, row, false));
-    }
-    merge_alike(sites, TRAFFIC_SITE_KEYS, TRAFFIC_SUMS);
-    sort_array(sites, by_bytes);
-    truncate_array(sites, MOST_TRAFFIC_SITES);
-    json_decref(largest);
+    SORT(report->memory, usages_by_place);
 }
 
-json_int_t tables_copied_bytes(const json_t *report)
+void tables_join_traffic(struct storage *storage, struct traffic_rows *rows, struct index *index,
+                         struct traffic row)
 {
-    json_t *sum = json_object();
-    FOR_EACH(row, json_object_get(report, "traffic")) {
-        add_number(sum, "bytes", row);
+    size_t at = index_enter(index, traffic_key(&row));
+    if (at < rows->count) {
+        traffic_add(storage, &rows->items[at], &row);
+        return;
     }
-    json_int_t bytes = number_of(sum, "bytes");
-    json_decref(sum);
-    return bytes;
+    type_relocate(storage, &traffic_type, &row);
+    APPEND(storage, *rows, row);
+}
+
+void tables_join_traffic_site(struct storage *storage, struct traffic_sites *rows,
+                              struct index *index, struct traffic_site row)
+{
+    size_t at = index_enter(index, traffic_site_key(&row));
+    if (at < rows->count) {
+        traffic_add(storage, &rows->items[at].traffic, &row.traffic);
+        return;
+    }
+    type_relocate(storage, &traffic_site_type, &row);
+    APPEND(storage, *rows, row);
+}
+
+static bool belongs_in(enum traffic_table table, const struct traffic *traffic)
+{
+    if (traffic->manner == TRAFFIC_PREFETCH)
+        return table == TRAFFIC_OF_PREFETCHES;
+    if (table == TRAFFIC_BY_LABEL)
+        return traffic->from_label || traffic->to_label;
+    return table != TRAFFIC_OF_PREFETCHES;
+}
+
+/* Blanks what the table does not tell apart. */
+static struct traffic as_row_of(enum traffic_table table, struct traffic traffic)
+{
+    traffic.manner = TRAFFIC_ANY_MANNER;
+    if (table != TRAFFIC_BY_LABEL)
+        traffic.from_label = traffic.to_label = NULL;
+    if (table != TRAFFIC_BY_DEVICE)
+        traffic.from.device = NO_DEVICE;
+    if (table != TRAFFIC_BY_DEVICE && table != TRAFFIC_OF_PREFETCHES)
+        traffic.to.device = NO_DEVICE;
+    return traffic;
+}
+
+static struct traffic_rows sum_traffic(struct storage *storage, enum traffic_table table,
+                                       struct raw_traffic_sites raws)
+{
+    struct traffic_rows rows = {.is_present = true};
+    struct index index = {0};
+    FOR_EACH(raw, raws) {
+        if (belongs_in(table, &raw->traffic))
+            tables_join_traffic(storage, &rows, &index, as_row_of(table, raw->traffic));
+    }
+    index_clear(&index);
+    SORT(rows, traffic_by_bytes);
+    return rows;
+}
+
+static int raws_by_bytes(const void *first, const void *second)
+{
+    const struct raw_traffic *a = first, *b = second;
+    return traffic_by_bytes(&a->traffic, &b->traffic);
+}
+
+/* Looking up a stack is slow, so only the largest raw sites are resolved. */
+static struct traffic_sites largest_traffic_sites(struct resolver resolver,
+                                                  struct raw_traffic_sites raws)
+{
+    struct traffic_sites sites = {.is_present = true};
+    struct index index = {0};
+    SORT(raws, raws_by_bytes);
+    TRUNCATE(raws, MOST_RAW_SITES);
+    FOR_EACH(raw, raws) {
+        struct traffic_site row = {raw->traffic, resolver_stack(resolver, &raw->stack, NULL).site};
+        tables_join_traffic_site(resolver.report->storage, &sites, &index, row);
+    }
+    index_clear(&index);
+    SORT(sites, traffic_sites_by_bytes);
+    TRUNCATE(sites, MOST_TRAFFIC_SITES);
+    return sites;
+}
+
+void tables_add_traffic(struct resolver resolver, struct raw_traffic_sites raws)
+{
+    struct report *report = resolver.report;
+    for (enum traffic_table table = 0; table < TRAFFIC_TABLES; table++)
+        report->traffic[table] = sum_traffic(report->storage, table, raws);
+    TRUNCATE(report->traffic[TRAFFIC_BY_LABEL], MOST_LABELS);
+    report->traffic_sites = largest_traffic_sites(resolver, raws);
 }

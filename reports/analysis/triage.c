@@ -1,13 +1,15 @@
-/* Applies what needs names and lines: the known owners, and grouping by source position. */
+/*
+ * The library knows only addresses, so it leaves open all that takes names and lines. Here each
+ * finding gets its stacks. What a known framework or vendor library keeps becomes a note, a suspect
+ * becomes a warning or goes, and so does advice that nobody could follow. Findings of the same
+ * lines are then joined, and only their sums decide whether advice is worth giving, and whether a
+ * site has left so many resources that it is an error.
+ */
 #include "reports/analysis/triage.h"
 
-#include "core/interface/allocation_kinds.h"
-#include "core/interface/kinds.h"
 #include "reports/analysis/advice.h"
 #include "reports/analysis/suspects.h"
 #include "reports/analysis/tables.h"
-#include "reports/support/json.h"
-#include "reports/support/rows.h"
 #include "reports/symbols/dwarf.h"
 #include "reports/symbols/rules.h"
 #include "reports/symbols/sources.h"
@@ -15,283 +17,197 @@
 
 #include <string.h>
 
-bool finding_is_leftover(const json_t *finding)
+/* The kind of error that glibc's malloc might have shown a note to be, or FINDING_KIND_COUNT. */
+static enum finding_kind unproved_kind(const struct finding *finding)
 {
-    return field_is(finding, "kind", "leak") || field_is(finding, "kind", "resource-leak") ||
-           field_is(finding, "kind", "held-at-exit");
+    if (finding->reason != REASON_HELD_AT_EXIT_MALLOC)
+        return FINDING_KIND_COUNT;
+    if (!finding_is_about_resource(finding))
+        return FINDING_LEAK;
+    return finding->count > 1 ? FINDING_RESOURCE_LEAK : FINDING_KIND_COUNT;
 }
 
-static bool is_about_resource(const json_t *finding)
+static const char *find_owner(const struct finding *finding, struct resolved origin)
 {
-    for (enum allocation_kind kind = 0; kind < ALLOCATION_KIND_COUNT; kind++) {
-        if (field_is(json_object_get(finding, "subject"), "type", allocation_kind_name(kind)))
-            return !allocation_kind_has(kind, TRAIT_MEMORY);
-    }
-    return false;
-}
-
-/* The kind of error that glibc's malloc might have shown a note to be, or NULL. */
-static const char *unproved_kind(const json_t *finding)
-{
-    if (!field_is(finding, "reason", "malloc"))
-        return NULL;
-    if (!is_about_resource(finding))
-        return "leak";
-    return number_of(finding, "count") > 1 ? "resource-leak" : NULL;
-}
-
-static const char *find_owner(const json_t *finding, struct resolved origin)
-{
-    const char *owner = is_about_resource(finding) ? origin.resource_owner : origin.memory_owner;
+    const char *owner =
+        finding_is_about_resource(finding) ? origin.resource_owner : origin.memory_owner;
     return owner || origin.made_handle ? owner : origin.library;
 }
 
-static void apply_owner(json_t *finding, struct resolved origin)
+static void apply_owner(struct finding *finding, struct resolved origin)
 {
     const char *owner = find_owner(finding, origin);
-    if (owner && !field_is(finding, "reason", "killed") &&
-        !field_is(finding, "reason", "finalize")) {
-        set_text(finding, "kind", "held-at-exit");
-        set_text(finding, "severity", "note");
-        set_text(finding, "reason", "owner");
-        set_text(finding, "owner", owner);
-        json_object_del(finding, "global");
-    } else if (origin.library) {
-        set_text(finding, "library", origin.library);
+    if (owner && finding->reason != REASON_HELD_AT_EXIT_KILLED &&
+        finding->reason != REASON_LEAK_FINALIZE) {
+        finding_change_reason(finding, REASON_HELD_AT_EXIT_OWNER);
+        finding->severity = SEVERITY_NOTE;
+        finding->owner = owner;
+        finding->global = NULL;
+    } else {
+        finding->library = origin.library;
     }
 }
 
-static void demangle_kernel(json_t *object)
+static const char *demangled(struct storage *storage, const char *kernel)
 {
-    char *name = has(object, "kernel") ? demangle(text_of(object, "kernel")) : NULL;
-    set_text(object, "kernel", name);
-    free(name);
+    return kernel ? storage_take_text(storage, demangle(kernel)) : NULL;
 }
 
-static void resolve_candidates(struct resolver *resolver, json_t *finding)
+static void name_variables(struct resolver resolver, const struct raw_finding *raw,
+                           struct finding *finding)
 {
-    FOR_EACH(candidate, json_object_get(finding, "candidates")) {
-        struct resolved resolved =
-            resolver_stack(resolver, json_object_get(candidate, "stack"), NULL);
-        set_text(candidate, "call", resolved.call);
-        json_object_set_new(candidate, "stack", resolved.frames);
-        demangle_kernel(candidate);
+    if (raw->global.is_present) {
+        finding->global = resolver_variable(resolver, raw->global);
+        if (finding->kind == FINDING_HELD_AT_EXIT && resolver_is_in_library(resolver, raw->global))
+            finding_change_reason(finding, REASON_HELD_AT_EXIT_LIBRARY);
     }
+    char *name = resolver_symbol(resolver, raw->variable); /* GCC hands the runtime no names */
+    if (name) {
+        name[strcspn(name, ".")] = '\0'; /* a function's static is called values.0 */
+        finding->label = storage_take_text(resolver.report->storage, name);
+    }
+}
+
+static struct candidates resolve_candidates(struct resolver resolver, struct raw_candidates raws)
+{
+    struct storage *storage = resolver.report->storage;
+    struct candidates candidates = {0};
+    FOR_EACH(raw, raws) {
+        struct call_site site = resolver_stack(resolver, &raw->stack, NULL).site;
+        APPEND(storage, candidates,
+               (struct candidate){demangled(storage, raw->kernel), site.call, site.stack});
+    }
+    return candidates;
 }
 
 /* A crash in abort or memcpy is the fault of the line that called it. */
-static void fold_libc(json_t *frames, json_t *folded)
+static void fold_libc(struct storage *storage, struct stack *stack, struct stack *folded)
 {
-    while (json_array_size(frames) > 1 && patterns_built_in("startup", json_array_get(frames, 0))) {
-        json_array_append(folded, json_array_get(frames, 0));
-        json_array_remove(frames, 0);
+    while (stack->count > 1 && rules_built_in(RULE_STARTUP, &stack->items[0])) {
+        APPEND(storage, *folded, stack->items[0]);
+        REMOVE(*stack, 0);
     }
-    sources_vouch_for(json_array_get(frames, 0));
+    sources_vouch_for(*stack);
 }
 
-/* NULL for a suspect that is cleared, and for advice that nobody could follow. */
-static json_t *resolve(struct resolver *resolver, const json_t *raw)
+static struct resolved resolve_role(struct resolver resolver, const struct raw_stack *raw,
+                                    struct finding *finding, enum stack_role role)
 {
-    json_t *finding = json_deep_copy(raw), *stacks = json_object(), *calls = json_object();
-    if (has(raw, "global")) {
-        char *name = resolver_variable(resolver, json_object_get(raw, "global"));
-        set_text(finding, "global", name);
-        free(name);
-        if (resolver_is_in_library(resolver, json_object_get(raw, "global")))
-            set_text(finding, "reason", "library");
-    }
-    if (has(raw, "variable")) { /* GCC hands the runtime no names */
-        char *name = resolver_symbol(resolver, json_object_get(raw, "variable"));
-        if (name)
-            name[strcspn(name, ".")] = '\0'; /* a function's static is called values.0 */
-        set_text(finding, "label", name);
-        json_object_del(finding, "variable");
-        free(name);
-    }
-    if (has(raw, "holders"))
-        json_object_set_new(finding, "holders",
-                            tables_of_holders(resolver, json_object_get(raw, "holders")));
-    demangle_kernel(finding);
-    resolve_candidates(resolver, finding);
-    bool is_vendor_call = true, stands = true;
-    const char *role = NULL;
-    json_t *stack = NULL;
-    json_object_foreach(json_object_get(raw, "stacks"), role, stack) {
-        struct resolved resolved = resolver_stack(resolver, stack, array_in(finding, "folded"));
-        if (field_is(finding, "kind", "crash"))
-            fold_libc(resolved.frames, array_in(finding, "folded"));
-        if (has(stack, "cut_at"))
-            set_number(finding, "stack_cut_at", number_of(stack, "cut_at"));
-        if (strcmp(role, "at") == 0 && !has(finding, "range"))
-            json_object_set(finding, "range", json_object_get(stack, "range"));
-        if (strcmp(role, "at") == 0 && field_is(finding, "severity", "advice"))
-            stands = advice_is_actionable(finding, resolved);
-        if (strcmp(role, "at") == 0 && finding_is_leftover(finding))
-            apply_owner(finding, resolved);
-        if (strcmp(role, "at") == 0 || strcmp(role, "earlier") == 0)
-            is_vendor_call &= resolved.library != NULL;
-        json_object_set_new(stacks, role, resolved.frames);
-        set_text(calls, role, resolved.call);
-    }
-    json_object_set_new(finding, "calls", calls);
-    json_object_set_new(finding, "stacks", stacks);
-    if (stands &&
-        (!field_is(finding, "severity", "suspect") || suspect_confirm(finding, is_vendor_call)))
-        return finding;
-    json_decref(finding);
-    return NULL;
+    struct resolved resolved = resolver_stack(resolver, raw, &finding->folded);
+    finding->calls[role] = resolved.site.call;
+    finding->stacks[role] = resolved.site.stack;
+    if (finding->kind == FINDING_CRASH)
+        fold_libc(resolver.report->storage, &finding->stacks[role], &finding->folded);
+    if (raw->cut_at.is_set)
+        finding->stack_cut_at = raw->cut_at;
+    return resolved;
 }
 
-static bool line_drops_handles(const json_t *findings, const json_t *finding)
+/* Returns false for a suspect that is cleared, and for advice that nobody could follow. */
+static bool resolve(struct resolver resolver, const struct raw_finding *raw,
+                    struct finding *finding)
+{
+    *finding = raw->finding;
+    name_variables(resolver, raw, finding);
+    finding->holders = tables_of_holders(resolver, raw->holders);
+    finding->kernel = demangled(resolver.report->storage, finding->kernel);
+    finding->candidates = resolve_candidates(resolver, raw->candidates);
+    struct resolved origins[ROLE_COUNT] = {0};
+    for (enum stack_role role = 0; role < ROLE_COUNT; role++)
+        if (raw->stacks[role].frames.is_present)
+            origins[role] = resolve_role(resolver, &raw->stacks[role], finding, role);
+    if (!finding->range)
+        finding->range = origins[ROLE_AT].site.range;
+    if (finding_is_leftover(finding))
+        apply_owner(finding, origins[ROLE_AT]);
+    if (finding->severity == SEVERITY_ADVICE)
+        return advice_is_actionable(finding, origins[ROLE_AT]);
+    bool is_vendor_call = origins[ROLE_AT].library && (origins[ROLE_EARLIER].library ||
+                                                       !finding->stacks[ROLE_EARLIER].is_present);
+    return finding->severity != SEVERITY_SUSPECT ||
+           suspect_confirm(finding, raw->proof, is_vendor_call);
+}
+
+static bool have_equal_stacks(const struct finding *a, const struct finding *b)
+{
+    for (enum stack_role role = 0; role < ROLE_COUNT; role++)
+        if (!stacks_are_equal(a->stacks[role], b->stacks[role]))
+            return false;
+    return true;
+}
+
+static bool line_drops_handles(struct findings findings, const struct finding *finding)
 {
     FOR_EACH(other, findings) {
-        if (finding_is_leftover(other) && !field_is(other, "kind", "held-at-exit") &&
-            json_equal(json_object_get(other, "stacks"), json_object_get(finding, "stacks")))
+        if (finding_is_leftover(other) && other->kind != FINDING_HELD_AT_EXIT &&
+            have_equal_stacks(other, finding))
             return true;
     }
-    return has(json_object_get(finding, "details"), "growth_steps");
+    return finding_detail(finding, "growth_steps");
 }
 
 /*
  * A vendor library's own tables hold what it made once for itself, and also what it made for each
  * handle. That is a leak where the same line shows in another way that it drops its handles.
  */
-static void blame_dropped_handles(json_t *findings)
+static void blame_dropped_handles(struct findings findings)
 {
     FOR_EACH(finding, findings) {
-        if (field_is(finding, "reason", "library") && has(finding, "library") &&
-            has(json_object_get(finding, "subject"), "size") &&
+        if (finding->reason == REASON_HELD_AT_EXIT_LIBRARY && finding->library &&
+            finding->subject && finding->subject->size.is_set &&
             line_drops_handles(findings, finding)) {
-            set_text(finding, "kind", "leak");
-            set_text(finding, "severity", "error");
-            set_text(finding, "reason", "exit");
-            json_object_del(finding, "global");
+            finding_change_reason(finding, REASON_LEAK_EXIT);
+            finding->severity = SEVERITY_ERROR;
+            finding->global = NULL;
         }
     }
 }
 
-/* A sum over several GPUs names none. */
-static void drop_device_unless_same(json_t *sum, const json_t *part)
+static struct findings join_alike(struct storage *storage, struct findings findings)
 {
-    json_t *subject = json_object_get(sum, "subject");
-    if (!json_equal(json_object_get(subject, "device"),
-                    json_object_get(json_object_get(part, "subject"), "device")))
-        json_object_del(subject, "device");
+    struct findings joined = {0};
+    struct index index = {0};
+    FOR_EACH(finding, findings) {
+        size_t at = index_enter(&index, finding_key(finding, true));
+        if (at == joined.count)
+            APPEND(storage, joined, *finding);
+        else
+            finding_add(&joined.items[at], finding);
+    }
+    index_clear(&index);
+    return joined;
 }
 
-void finding_add_up(json_t *sum, const json_t *part)
+/* Judges a finding by its sums. Returns whether it stays. */
+static bool settle(struct storage *storage, struct finding *finding)
 {
-    for (const char *const *key = KEYS("count", "bytes", "nanoseconds"); *key; key++)
-        if (has(part, *key))
-            add_number(sum, *key, part);
-    drop_device_unless_same(sum, part);
-    wording_apply(sum);
-}
-
-/* Sizes add up for advice and for what is left at the end. Elsewhere they are the first's. */
-static json_t *merge(json_t *index, json_t *finding, bool by_device)
-{
-    bool adds_up = finding_is_leftover(finding) || has(finding, "nanoseconds");
-    const json_t *subject = json_object_get(finding, "subject");
-    json_t *device = json_object_get(subject, "device");
-    json_object_set_new(finding, "place",
-                        json_pack("[ssO?]", text_of(subject, "type"),
-                                  adds_up ? text_of(subject, "space") : "",
-                                  adds_up && by_device ? device : NULL));
-    json_t *first = merge_into(index, finding,
-                               KEYS("kind", "severity", "expected", "reason", "may_be", "label",
-                                    "place", "kernel", "stacks"),
-                               adds_up ? KEYS("count", "bytes", "nanoseconds") : KEYS("count"));
-    json_object_del(finding, "place");
-    if (adds_up)
-        drop_device_unless_same(first, finding);
-    return first;
-}
-
-/* Each rank has a GPU of its own, so their findings are joined. */
-json_t *finding_merge_into(json_t *index, json_t *finding)
-{
-    return merge(index, finding, false);
-}
-
-int finding_severity(const json_t *finding)
-{
-    int severity = SEVERITY_ERROR;
-    while (severity < SEVERITY_NOTE && !field_is(finding, "severity", severity_name(severity)))
-        severity++;
-    return severity;
-}
-
-static int rank(const json_t *finding)
-{
-    return 2 * finding_severity(finding) + finding_is_leftover(finding);
-}
-
-/* Faults keep the order in which they happened, since the first often explains the rest. */
-static int worst_first(const json_t *a, const json_t *b)
-{
-    if (rank(a) != rank(b))
-        return rank(a) - rank(b);
-    return finding_is_leftover(a) ? by_bytes(a, b) : by_field(a, b, "nanoseconds");
-}
-
-void findings_sort(json_t *findings)
-{
-    sort_array(findings, worst_first);
-}
-
-/* Says whether it stays. */
-static bool settle(json_t *finding)
-{
-    if (field_is(finding, "severity", "advice") && !advice_is_worthwhile(finding))
+    if (finding->severity == SEVERITY_ADVICE && !advice_is_worthwhile(finding))
         return false;
-    if (field_is(finding, "kind", "resource-leak") && number_of(finding, "count") > 1 &&
-        !field_is(finding, "reason", "other"))
-        set_text(finding, "severity", "error");
-    if (has(finding, "expected"))
-        set_text(finding, "severity", "note");
-    set_text(finding, "may_be", unproved_kind(finding));
-    wording_apply(finding);
+    if (finding->kind == FINDING_RESOURCE_LEAK && finding->count > 1 &&
+        !finding_is_past_limit(finding))
+        finding->severity = SEVERITY_ERROR;
+    if (finding->expected)
+        finding->severity = SEVERITY_NOTE;
+    finding->may_be = unproved_kind(finding);
+    wording_apply(storage, finding);
     return true;
 }
 
-json_t *findings_build(struct resolver *resolver, const json_t *raw)
+struct findings triage_findings(struct resolver resolver, struct raw_findings raws)
 {
-    json_t *all = json_array(), *index = json_object(), *findings = json_array(), *finding = NULL;
-    FOR_EACH(each, raw) {
-        json_array_append_new(all, json_is_object(each) ? resolve(resolver, each) : NULL);
+    struct storage *storage = resolver.report->storage;
+    struct findings resolved = {0}, settled = {0};
+    FOR_EACH(raw, raws) {
+        struct finding finding;
+        if (resolve(resolver, raw, &finding))
+            APPEND(storage, resolved, finding);
     }
-    blame_dropped_handles(all);
-    suspects_drop_proved(all);
-    FOR_EACH(each, all) {
-        merge(index, each, true);
+    blame_dropped_handles(resolved);
+    struct findings joined = join_alike(storage, suspects_without_proved(storage, resolved));
+    FOR_EACH(finding, joined) {
+        if (settle(storage, finding))
+            APPEND(storage, settled, *finding);
     }
-    const char *identity = NULL;
-    json_object_foreach(index, identity, finding) {
-        if (settle(finding))
-            json_array_append(findings, finding);
-    }
-    findings_sort(findings);
-    json_decref(index);
-    json_decref(all);
-    return findings;
-}
-
-json_t *findings_summarise(const json_t *findings)
-{
-    json_t *leaked = json_object();
-    json_int_t counts[4] = {0};
-    FOR_EACH(finding, findings) {
-        counts[finding_severity(finding)]++;
-        if (field_is(finding, "kind", "leak")) {
-            add_number(leaked, "bytes", finding);
-            add_number(leaked, "count", finding);
-        }
-    }
-    json_t *summary =
-        json_pack("{sIsIsIsIsIsI}", "errors", counts[0], "warnings", counts[1], "advice", counts[2],
-                  "notes", counts[3], "leaked_bytes", number_of(leaked, "bytes"), "leaked_blocks",
-                  number_of(leaked, "count"));
-    json_decref(leaked);
-    return summary;
+    SORT(settled, findings_worst_first);
+    return settled;
 }

@@ -3,13 +3,14 @@
 #include "reports/commands/flags.h"
 #include "reports/commands/installation.h"
 #include "reports/support/fail.h"
-#include "reports/support/json.h"
 #include "reports/support/terminal.h"
+#include "reports/support/values.h"
 #include "reports/symbols/dwarf.h"
 #include "reports/symbols/elf_facts.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
@@ -26,16 +27,16 @@ static const struct runtime {
     const char *const *files;
     const char *start, *version, *count, *device_name;
 } runtimes[] = {
-    {"CUDA", "cuLaunchKernel", KEYS("libcuda.so.1"), "cuInit", "cuDriverGetVersion",
+    {"CUDA", "cuLaunchKernel", WORDS("libcuda.so.1"), "cuInit", "cuDriverGetVersion",
      "cuDeviceGetCount", "cuDeviceGetName"},
     {"HIP", "hipLaunchKernel",
-     KEYS("libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5",
-          "/opt/rocm/lib/libamdhip64.so"),
+     WORDS("libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5",
+           "/opt/rocm/lib/libamdhip64.so"),
      "hipInit", "hipRuntimeGetVersion", "hipGetDeviceCount", "hipDeviceGetName"},
     {"LLVM's OpenMP offload", "__tgt_target_kernel",
-     KEYS("libomptarget.so", "libomptarget.so.21.1", "libomptarget.so.20.1", "libomptarget.so.19.1",
-          "libomptarget.so.18.1")},
-    {"GCC's OpenMP", "GOMP_target_ext", KEYS("libgomp.so.1"), .count = "omp_get_num_devices"},
+     WORDS("libomptarget.so", "libomptarget.so.21.1", "libomptarget.so.20.1",
+           "libomptarget.so.19.1", "libomptarget.so.18.1")},
+    {"GCC's OpenMP", "GOMP_target_ext", WORDS("libgomp.so.1"), .count = "omp_get_num_devices"},
 };
 
 static void list_devices(void *library, const struct runtime *runtime)
@@ -98,7 +99,7 @@ static bool has_lines(const char *path)
 /* By the calls that GCC and NVIDIA's compilers make of directives, and by two of its routines. */
 static bool uses_openacc(const char *path)
 {
-    for (const char *const *prefix = KEYS("GOACC_", "__pgi_uacc_", "acc_malloc", "acc_copyin");
+    for (const char *const *prefix = WORDS("GOACC_", "__pgi_uacc_", "acc_malloc", "acc_copyin");
          *prefix; prefix++)
         if (elf_imports(path, *prefix))
             return true;
@@ -132,16 +133,15 @@ static bool examine_program(const char *path, const char *our_library)
 
 int command_doctor(int count, char **arguments)
 {
-    count =
-        flags_read(count, arguments,
-                   (struct syntax){usage, (const char *const[]){NULL}, &(struct own_flag){NULL}});
+    const struct command_line command =
+        flags_read(count, arguments, (struct syntax){.usage = usage});
     char *folder = find_library_folder(), *library = format("%s/" LIBRARY, folder);
     bool is_well = true;
     line(stdout, "spacesan " VERSION ": %s", library);
     for (size_t i = 0; i < sizeof runtimes / sizeof *runtimes; i++)
         examine_runtime(&runtimes[i], library);
-    for (int i = 0; i < count; i++) {
-        char *path = find_program(arguments[i]);
+    for (int i = 0; i < command.operand_count; i++) {
+        char *path = find_program(command.operands[i]);
         is_well &= examine_program(path, library);
         free(path);
     }

@@ -1,30 +1,42 @@
-/* The flags of the subcommands that read reports. Most are options of the one table. */
+/* The flag parser of all subcommands. Most flags are options of the one table. */
 #pragma once
 
 #include "core/base/options.h"
 
 #include <stdbool.h>
 
-#define OUTPUT_FLAGS                                                                             \
-    "json", "html", "suppressions", "gen_suppressions", "error_exitcode", "fail_on", "max_peak", \
-        "max_copied", "require_gpu"
+/* The options that decide a verdict. */
+#define VERDICT_FLAGS \
+    "suppressions", "error_exitcode", "fail_on", "max_peak", "max_copied", "require_gpu"
 
-/* With this flag the library hands all of its options to `spacesan report`. */
-#define LIBRARY_FLAG "options"
-
+/* A flag of one subcommand, which is no option. */
 struct own_flag {
     const char *name;
+    const char **value; /* is set to "1" if it takes none */
     bool takes_value;
-    const char **value;
+    bool holds_options; /* its value is a text of options, whose mistakes were named already */
 };
 
+/* All but the usage may be left out. */
 struct syntax {
     const char *usage;
-    const char *const *options; /* NULL ends both lists */
-    const struct own_flag *own;
+    const char *const *options; /* those that it takes, up to a NULL */
+    bool takes_outputs;         /* it also takes the option of each format */
+    bool runs_program;          /* it takes all options, and the first operand ends its flags */
+    const struct own_flag *own; /* up to one without a name */
+    void (*on_option)(const struct option *option, const char *value);
 };
 
+struct command_line {
+    struct options settings; /* the defaults, and what the flags have set */
+    char **operands;         /* up to a NULL */
+    int operand_count;
+};
+
+/* Reorders the arguments, of which the first is the subcommand's name. A mistake ends the command.
+ */
+struct command_line flags_read(int count, char **arguments, struct syntax syntax);
+/* Keeps all outputs off the files that the operands name. */
+void flags_protect_operands(const struct command_line *command);
 /* Ends the command, since a gate that was mistyped must not pass. */
 void flags_give_up(const char *message);
-/* Sets `options`, moves the other arguments to the front, and returns how many they are. */
-int flags_read(int count, char **arguments, struct syntax syntax);

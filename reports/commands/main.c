@@ -1,12 +1,11 @@
 /* The spacesan command. */
 #include "reports/commands/commands.h"
 #include "reports/support/fail.h"
+#include "reports/support/json_writing.h"
 #include "reports/support/pipes.h"
 
-#include <jansson.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char usage[] =
@@ -19,16 +18,10 @@ static const char usage[] =
     "  doctor   say which runtimes are here, and whether a program can be checked\n\n"
     "Each command takes --help. spacesan --version prints the version.\n";
 
-/* Jansson would leave out what it has no memory for, and the report would seem whole. */
-static void *allocate(size_t size)
-{
-    return must(malloc(size));
-}
-
 int main(int count, char **arguments)
 {
     const char *command = count > 1 ? arguments[1] : "";
-    json_set_alloc_funcs(allocate, free);
+    json_fail_without_memory();
     if (strcmp(command, "run") == 0)
         return command_run(count - 1, arguments + 1);
     fill_standard_streams();

@@ -1,19 +1,16 @@
 /* spacesan merge: one report for the files of many ranks. */
-#include "core/base/options.h"
 #include "core/base/pattern.h"
 #include "reports/analysis/assemble.h"
-#include "reports/analysis/job.h"
 #include "reports/analysis/load.h"
-#include "reports/analysis/verdict.h"
+#include "reports/analysis/merger.h"
 #include "reports/commands/commands.h"
 #include "reports/commands/flags.h"
 #include "reports/formats/output.h"
 #include "reports/support/fail.h"
-#include "reports/support/json.h"
 #include "reports/support/protection.h"
-#include "reports/symbols/rules.h"
 
 #include <dirent.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -33,50 +30,61 @@ static int is_input(const struct dirent *entry)
 }
 
 struct merging {
-    struct job *job;
+    const struct options *settings;
+    struct merger *merger;
     size_t merged;
     char *first_problem;
 };
 
 /* Unlike the report of a process tree, it has no process of its own. */
-static bool is_merged(const json_t *document)
+static bool is_merged(struct document document)
 {
-    return has(document, "job") && !number_of(json_object_get(document, "process"), "pid");
+    return document.report && document.report->job && !document.report->process.pid;
 }
 
 /* With symbolize=0 and a gate, `spacesan run` leaves a report that holds the records beside it. */
-static bool is_in_later_report(const json_t *record, const char *path)
+static bool is_in_later_report(struct document document, const char *path)
 {
-    struct stat own, other;
-    char *report = format("%.*s%s", (int)(basename(path) - path), path,
-                          basename(text_of(record, "json_path")));
-    bool is_in = has(record, "json_path") && is_report_name(report) && stat(path, &own) == 0 &&
-                 stat(report, &other) == 0 && other.st_mtime >= own.st_mtime;
-    free(report);
-    return is_in;
+    FOR_EACH(output, document.outputs) {
+        if (output->option != output_json_option())
+            continue;
+        struct stat own, other;
+        const char *report =
+            storage_adopt(document.storage, format("%.*s%s", (int)(basename(path) - path), path,
+                                                   basename(output->path.bytes)));
+        return is_report_name(report) && stat(path, &own) == 0 && stat(report, &other) == 0 &&
+               other.st_mtime >= own.st_mtime;
+    }
+    return false;
 }
 
 /* A folder may well hold the result of the last merge, which would count everything twice. */
+static bool is_left_out(struct merging *merging, struct document document, const char *path)
+{
+    if (is_merged(document) && !report_has_passed(document.report) &&
+        !is_same_file(path, merging->settings->json))
+        merger_add_notice(merging->merger,
+                          format("%s is left out, since it is a merged report", path));
+    return is_merged(document) || is_in_later_report(document, path);
+}
+
 static void add_file(struct merging *merging, const char *path, bool is_in_folder)
 {
     enum { PROGRESS_STEP = 200 };
     char *problem = NULL;
-    json_t *document = load_document(path, &problem);
-    if (is_in_folder && is_merged(document) && !verdict_passed(document) &&
-        !is_same_file(path, options.json))
-        job_add_notice(merging->job, format("%s is left out, since it is a merged report", path));
-    if (is_in_folder && (is_merged(document) || is_in_later_report(document, path))) {
-        json_decref(document);
-    } else if (document) {
+    struct document document = load_document(path, &problem);
+    if (problem) {
+        if (!merging->first_problem)
+            merging->first_problem = format("%s", problem);
+        merger_add_gap(merging->merger, problem);
+    } else if (is_in_folder && is_left_out(merging, document, path)) {
+        storage_free(document.storage);
+    } else {
         protect_input(path);
-        launcher_add(merging->job, load_as_report(document));
+        merger_add(merging->merger, load_as_report(document));
         if (++merging->merged % PROGRESS_STEP == 0 && isatty(STDERR_FILENO))
             fprintf(stderr, "merged %zu files\x1b[K\r", merging->merged);
     }
-    if (problem && !merging->first_problem)
-        merging->first_problem = format("%s", problem);
-    if (problem)
-        job_add_gap(merging->job, problem);
 }
 
 static void add_path(struct merging *merging, const char *path)
@@ -86,7 +94,7 @@ static void add_path(struct merging *merging, const char *path)
     if (count < 0)
         add_file(merging, path, false);
     if (count == 0)
-        job_add_gap(merging->job, format("there is no report in %s", path));
+        merger_add_gap(merging->merger, format("there is no report in %s", path));
     for (int i = 0; i < count; i++) {
         char *file = format("%s/%s", path, entries[i]->d_name);
         add_file(merging, file, true);
@@ -100,34 +108,40 @@ static void add_path(struct merging *merging, const char *path)
 static bool is_report_of_process(const char *path)
 {
     struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
     char *problem = NULL;
-    bool is_file = stat(path, &status) == 0 && S_ISREG(status.st_mode);
-    json_t *document = is_file ? load_document(path, &problem) : NULL;
-    bool is_of_process = document && !is_merged(document);
-    json_decref(document);
+    struct document document = load_document(path, &problem);
+    bool is_of_process = !problem && !is_merged(document);
+    if (!problem)
+        storage_free(document.storage);
     free(problem);
     return is_of_process;
 }
 
 int command_merge(int count, char **arguments)
 {
-    count = flags_read(count, arguments,
-                       (struct syntax){usage, KEYS(OUTPUT_FLAGS), &(struct own_flag){NULL}});
-    struct merging merging = {launcher_begin()};
-    for (int i = 0; i < count; i++)
-        add_path(&merging, arguments[i]);
+    const struct syntax syntax = {
+        .usage = usage, .options = WORDS(VERDICT_FLAGS), .takes_outputs = true};
+    const struct command_line command = flags_read(count, arguments, syntax);
+    const struct options *settings = &command.settings;
+    flags_protect_operands(&command);
+    protection_check(settings);
+    struct merging merging = {.settings = settings, .merger = merger_begin()};
+    for (int i = 0; i < command.operand_count; i++)
+        add_path(&merging, command.operands[i]);
     if (!merging.merged)
         fail("%s", merging.first_problem ? merging.first_problem
                                          : "there is nothing to merge; see spacesan merge --help");
-    if (is_report_of_process(options.json))
-        protect_input(options.json);
-    protection_check();
+    if (is_report_of_process(settings->json))
+        protect_input(settings->json);
+    protection_check(settings); /* again, for the files that were found in folders */
     if (isatty(STDERR_FILENO))
         fputs("\x1b[K", stderr);
-    json_t *report = launcher_end(merging.job, true);
-    report_finish(report);
-    int status = output_report(report, 0, true);
-    json_decref(report);
+    struct report *report = merger_end(merging.merger, true);
+    report_finish(report, settings);
+    int status = output_report((struct destination){settings, STDOUT_FILENO}, report, true);
+    report_free(report);
     free(merging.first_problem);
     return status;
 }

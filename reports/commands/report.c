@@ -1,14 +1,14 @@
 /* spacesan report: shows a raw record or a stored report. */
-#include "core/interface/kinds.h"
 #include "reports/analysis/assemble.h"
 #include "reports/analysis/load.h"
-#include "reports/analysis/triage.h"
 #include "reports/commands/commands.h"
 #include "reports/commands/flags.h"
 #include "reports/formats/output.h"
 #include "reports/support/fail.h"
-#include "reports/support/json.h"
+#include "reports/support/protection.h"
 #include "reports/symbols/sources.h"
+
+#include <unistd.h>
 
 static const char usage[] =
     "Usage: spacesan report [FLAG]... FILE\n"
@@ -16,39 +16,43 @@ static const char usage[] =
     "  --quiet\n      Only write the files that other flags name.\n"
     "  --count\n      Only print how many occurrences there are of findings other than notes.\n";
 
-static int print_count(const json_t *report)
+static int print_count(const struct report *report)
 {
-    json_t *sum = json_object();
-    FOR_EACH(finding, json_object_get(report, "findings")) {
-        if (finding_severity(finding) != SEVERITY_NOTE ||
-            (has(finding, "expected") && !has(finding, "owner")))
-            add_number(sum, "count", finding);
+    long long count = 0;
+    FOR_EACH(finding, report->findings) {
+        if (finding->severity != SEVERITY_NOTE || (finding->expected && !finding->owner))
+            count = sum_of(count, finding->count);
     }
-    printf("%lld\n", number_of(sum, "count"));
-    json_decref(sum);
+    printf("%lld\n", count);
     return 0;
 }
 
 int command_report(int count, char **arguments)
 {
     const char *is_quiet = NULL, *only_counts = NULL, *from_library = NULL;
-    const struct own_flag own[] = {{"quiet", false, &is_quiet},
-                                   {"count", false, &only_counts},
-                                   {LIBRARY_FLAG, true, &from_library},
-                                   {NULL}};
-    if (flags_read(count, arguments, (struct syntax){usage, KEYS(OUTPUT_FLAGS), own}) != 1)
-        fail("report takes one file; see spacesan report --help");
-    char *problem = NULL;
-    json_t *document = load_document(arguments[0], &problem);
-    if (!document)
-        fail("%s", problem);
-    if (from_library)
+    const struct own_flag own[] = {
+        {"quiet", &is_quiet},
+        {"count", &only_counts},
+        {"options", &from_library, .takes_value = true, .holds_options = true},
+        {0},
+    };
+    const struct syntax syntax = {
+        .usage = usage, .options = WORDS(VERDICT_FLAGS), .takes_outputs = true, .own = own};
+    const struct command_line command = flags_read(count, arguments, syntax);
+    flags_protect_operands(&command);
+    if (from_library) /* its report has no second chance, and goes beside a protected file */
         sources_trust_records();
-    /* Only the library has siblings that write at the same time. */
-    json_int_t run_start = from_library ? number_of(document, "run_start") : 0;
-    json_t *report = load_as_report(document);
-    report_finish(report);
-    int status = only_counts ? print_count(report) : output_report(report, run_start, !is_quiet);
-    json_decref(report);
+    else
+        protection_check(&command.settings);
+    if (command.operand_count != 1)
+        fail("report takes one file; see spacesan report --help");
+    struct document document = load_or_fail(command.operands[0]);
+    struct destination to = {&command.settings, STDOUT_FILENO};
+    if (from_library && document.record) /* only the library has siblings that write meanwhile */
+        to.run_start = document.record->run_start;
+    struct report *report = load_as_report(document);
+    report_finish(report, &command.settings);
+    int status = only_counts ? print_count(report) : output_report(to, report, !is_quiet);
+    report_free(report);
     return status;
 }

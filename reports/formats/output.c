@@ -1,59 +1,27 @@
 /* Renders whole reports first, so that those of several processes do not interleave. */
 #include "reports/formats/output.h"
 
-#include "core/base/options.h"
-#include "reports/analysis/suppressions.h"
-#include "reports/analysis/verdict.h"
-#include "reports/formats/html/html.h"
+#include "reports/formats/formats.h"
+#include "reports/formats/json.h"
 #include "reports/formats/text.h"
+#include "reports/formats/text_changes.h"
 #include "reports/support/fail.h"
 #include "reports/support/files.h"
-#include "reports/support/json.h"
 #include "reports/support/pipes.h"
 #include "reports/support/protection.h"
 #include "reports/support/terminal.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static int text_file = STDOUT_FILENO;
-static bool ends_run;
-
-void output_begin_final(int log)
+const struct option *output_json_option(void)
 {
-    text_file = log;
-    ends_run = true;
+    return options_find("json", strlen("json"), options_keep_quiet);
 }
 
-struct buffer {
-    char *text;
-    size_t length, capacity;
-};
-
-/* A stream from open_memstream would drop text in silence when memory runs out. */
-static ssize_t add_to_buffer(void *cookie, const char *bytes, size_t size)
-{
-    struct buffer *buffer = cookie;
-    if (buffer->length + size >= buffer->capacity) {
-        buffer->capacity = (buffer->length + size) * 3 / 2 + 1;
-        buffer->text = must(realloc(buffer->text, buffer->capacity));
-    }
-    *(char *)mempcpy(buffer->text + buffer->length, bytes, size) = '\0';
-    buffer->length += size;
-    return (ssize_t)size;
-}
-
-static char *rendered(const json_t *report, renderer *render)
-{
-    struct buffer buffer = {must(calloc(1, 1)), 0, 1};
-    FILE *out = must(fopencookie(&buffer, "w", (cookie_io_functions_t){.write = add_to_buffer}));
-    render(report, out);
-    fclose(out);
-    return buffer.text;
-}
-
-/* Takes the message over. */
+/* Frees the message. */
 static void say(int file, char *message)
 {
     pipes_write(file, message);
@@ -67,71 +35,95 @@ static void fall_back(const char *where, const char *text)
                                   strerror(errno), text));
 }
 
-void output_text(const json_t *report, renderer *render)
+/* Frees the text. */
+static void print(int file, char *text)
 {
-    terminal_choose_colour(text_file);
-    char *text = rendered(report, render);
-    if (!pipes_write(text_file, text))
+    if (!pipes_write(file, text))
         fall_back("the text report", text);
     free(text);
 }
 
-void json_render(const json_t *report, FILE *out)
+/* Frees the text. */
+static void store(struct destination to, const struct process *author, const struct option *output,
+                  const char *path, char *text)
 {
-    if (json_dumpf(report, out, JSON_INDENT(1)) != 0)
-        fail("the report holds text that JSON cannot");
-    fputc('\n', out);
-}
-
-void output_file(const json_t *report, renderer *render, const char *path, json_int_t run_start)
-{
-    if (!*path)
-        return;
-    const json_t *process = json_object_get(report, "process");
-    json_int_t pid = number_of(process, "pid");
-    enum output_kind kind = render == json_render   ? OUTPUT_JSON
-                            : render == html_render ? OUTPUT_PAGE
-                                                    : OUTPUT_LINES;
-    char *text = rendered(report, render), *target = format("%s", path);
-    struct writing writing = {text,     run_start,           pid, has(process, "running"),
-                              ends_run, kind == OUTPUT_LINES};
-    const char *what = protection_of(path, kind);
+    struct writing writing = {.text = text,
+                              .run_start = to.run_start,
+                              .pid = author->pid,
+                              .snapshots = to.settings->snapshots,
+                              .ends_run = to.ends_run,
+                              .adds_lines = output->type == OPTION_LINES};
+    char *target = format("%s", path);
+    const char *what = protection_of(path, output, to.settings);
     enum claim claim = what ? CLAIM_TAKEN : files_claim(target, writing);
     while (claim == CLAIM_TAKEN) { /* more than once if another machine has the same pid */
-        char *beside = files_numbered(target, pid);
+        char *beside = files_numbered(target, author->pid);
         free(target);
         target = beside;
-        claim = protection_of(target, kind) ? CLAIM_TAKEN : files_claim(target, writing);
+        claim =
+            protection_of(target, output, to.settings) ? CLAIM_TAKEN : files_claim(target, writing);
     }
     if (claim == CLAIM_FAILED)
         fall_back(target, text);
-    else if (what && !writing.is_snapshot)
-        say(text_file,
-            format("==spacesan %lld== %s is %s; the output is in %s\n", pid, path, what, target));
-    else if (strcmp(target, path) != 0 && !writing.is_snapshot)
-        say(text_file,
-            format("==spacesan %lld== another process has written %s; this one wrote %s\n", pid,
-                   path, target));
+    else if (what && !author->running)
+        say(to.text_file, format("==spacesan %lld== %s is %s; the output is in %s\n", author->pid,
+                                 path, what, target));
+    else if (strcmp(target, path) != 0 && !author->running)
+        say(to.text_file,
+            format("==spacesan %lld== another process has written %s; this one wrote %s\n",
+                   author->pid, path, target));
     free(target);
     free(text);
 }
 
-static bool takes_standard_output(const char *path)
+void output_file(struct destination to, const struct report *report, const struct option *output,
+                 const char *path)
 {
-    return *path && files_descriptor(path) == STDOUT_FILENO;
+    if (!*path)
+        return;
+    struct text_stream text;
+    format_renderer(output)(report, to.settings, text_stream_open(&text));
+    store(to, &report->process, output, path, text_stream_close(&text));
 }
 
-int output_report(const json_t *report, json_int_t run_start, bool prints)
+static bool takes_standard_output(const struct options *settings)
 {
-    if (text_file == STDOUT_FILENO &&
-        (takes_standard_output(options.json) || takes_standard_output(options.html) ||
-         takes_standard_output(options.gen_suppressions)))
-        text_file = STDERR_FILENO; /* so that what reads the output gets nothing else */
-    output_file(report, json_render, options.json, run_start);
-    output_file(report, html_render, options.html, run_start);
-    if (!has(json_object_get(report, "process"), "running") || !run_start)
-        output_file(report, suppressions_generate, options.gen_suppressions, run_start);
-    if (prints)
-        output_text(report, text_render);
-    return verdict_passed(report) ? 0 : (int)options.error_exitcode;
+    FOR_EACH_OPTION(option) {
+        const char *path = option_is_output(option) ? option_path(option, settings) : "";
+        if (*path && files_descriptor(path) == STDOUT_FILENO)
+            return true;
+    }
+    return false;
+}
+
+int output_report(struct destination to, const struct report *report, bool prints)
+{
+    if (to.text_file == STDOUT_FILENO && takes_standard_output(to.settings))
+        to.text_file = STDERR_FILENO; /* so that what reads the output gets nothing else */
+    /* Lines are never taken back, so a process adds its own only when it has ended. */
+    bool adds_lines = !report->process.running || !to.run_start;
+    FOR_EACH_OPTION(option) {
+        if (option->type == OPTION_REPORT || (option->type == OPTION_LINES && adds_lines))
+            output_file(to, report, option, option_path(option, to.settings));
+    }
+    if (prints) {
+        struct text_stream text;
+        terminal_choose_colour(to.text_file);
+        text_render(report, to.settings, text_stream_open(&text));
+        print(to.text_file, text_stream_close(&text));
+    }
+    return report_has_passed(report) ? 0 : (int)to.settings->error_exitcode;
+}
+
+void output_changes(struct destination to, const struct changes *changes)
+{
+    struct text_stream text;
+    if (to.settings->json[0]) {
+        json_render_changes(changes, text_stream_open(&text));
+        store(to, &(struct process){0}, output_json_option(), to.settings->json,
+              text_stream_close(&text));
+    }
+    terminal_choose_colour(to.text_file);
+    text_render_changes(changes, text_stream_open(&text));
+    print(to.text_file, text_stream_close(&text));
 }

@@ -1,21 +1,28 @@
 /* Writes reports where they were asked for, or else to stderr: a report is never lost. */
 #pragma once
 
-#include <jansson.h>
-#include <stdbool.h>
-#include <stdio.h>
+#include "core/base/options.h"
+#include "reports/model/changes.h"
+#include "reports/model/report.h"
 
-typedef void renderer(const json_t *report, FILE *out);
+struct destination {
+    const struct options *settings;
+    int text_file;
+    /*
+     * In nanoseconds. A file that another process has written since then is left alone, and the
+     * report goes beside it with the pid in its name. 0 replaces any file that is not protected.
+     */
+    long long run_start;
+    bool
+        ends_run; /* the report is that of a whole run, and takes the name from single processes' */
+};
 
-/* What follows is the report of a whole run, whose text goes to this log. */
-void output_begin_final(int log);
-/*
- * A file that another process has written since the run began, in nanoseconds, is left alone, and
- * the report goes beside it with the pid in its name. 0 replaces any file that
- * is not protected. An empty path writes nothing.
- */
-void output_file(const json_t *report, renderer *render, const char *path, json_int_t run_start);
-void output_text(const json_t *report, renderer *render);
-void json_render(const json_t *report, FILE *out);
-/* All that the options ask for. Returns the status that the verdict gives. */
-int output_report(const json_t *report, json_int_t run_start, bool prints);
+/* Writes the format of this option. An empty path writes nothing. */
+void output_file(struct destination to, const struct report *report, const struct option *output,
+                 const char *path);
+/* All that the settings ask for. Returns the status that the verdict gives. */
+int output_report(struct destination to, const struct report *report, bool prints);
+/* As text, and as JSON if the settings ask for that. */
+void output_changes(struct destination to, const struct changes *changes);
+/* The row of the option json. */
+const struct option *output_json_option(void);

@@ -1,58 +1,60 @@
 /* Lays a report out for a terminal or a log. */
 #include "reports/formats/text.h"
 
-#include "reports/analysis/triage.h"
-#include "reports/analysis/verdict.h"
 #include "reports/formats/text_findings.h"
 #include "reports/support/fail.h"
-#include "reports/support/json.h"
 #include "reports/support/terminal.h"
 #include "reports/wording/captions.h"
 #include "reports/wording/wording.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_FINDINGS = 40, MOST_NOTES = 8, MOST_SITES = 3 };
 
-/* A framework has dozens of sites, none of which the user can act on: one line for each. */
-static void print_owners(FILE *out, const char *prefix, const json_t *findings)
+static void print_owner(FILE *out, const char *prefix, struct findings findings, const char *owner)
 {
-    json_t *owners = json_object(), *sum = NULL;
+    long long bytes = 0, count = 0;
     FOR_EACH(finding, findings) {
-        if (!has(finding, "owner"))
-            continue;
-        if (!has(owners, text_of(finding, "owner")))
-            json_object_set_new(owners, text_of(finding, "owner"), json_object());
-        sum = json_object_get(owners, text_of(finding, "owner"));
-        add_number(sum, "bytes", finding);
-        add_number(sum, "count", finding);
+        if (finding->owner && same_text(finding->owner, owner)) {
+            bytes = sum_of(bytes, finding->bytes);
+            count = sum_of(count, finding->count);
+        }
     }
-    const char *owner = NULL;
-    json_object_foreach(owners, owner, sum) {
-        line(out, "%s NOTE held-at-exit: %s keeps %s in %lld blocks and resources", prefix, owner,
-             wording_size(number_of(sum, "bytes")).text, number_of(sum, "count"));
+    line(out, "%s NOTE held-at-exit: %s keeps %s in %lld blocks and resources", prefix, owner,
+         wording_size(bytes).text, count);
+}
+
+/* A framework has dozens of sites, none of which the user can act on: one line for each. */
+static void print_owners(FILE *out, const char *prefix, struct findings findings)
+{
+    struct index owners = {0};
+    size_t count = 0;
+    FOR_EACH(finding, findings) {
+        if (finding->owner && index_enter(&owners, format("%s", finding->owner)) == count) {
+            print_owner(out, prefix, findings, finding->owner);
+            count++;
+        }
     }
-    if (json_object_size(owners))
+    if (count)
         fputc('\n', out);
-    json_decref(owners);
+    index_clear(&owners);
 }
 
 /* What a program held when an error ended it would only bury that error. */
-static bool follows_from_end(const json_t *finding, const json_t *findings)
+static bool follows_from_end(const struct finding *finding, const struct finding *worst)
 {
-    return finding_is_leftover(finding) &&
-           field_is(json_array_get(findings, 0), "severity", "error") &&
-           (field_is(finding, "reason", "fault") || field_is(finding, "reason", "killed"));
+    return worst->severity == SEVERITY_ERROR && (finding->reason == REASON_HELD_AT_EXIT_FAULT ||
+                                                 finding->reason == REASON_HELD_AT_EXIT_KILLED);
 }
 
-static void print_findings(FILE *out, const char *prefix, const json_t *findings)
+static void print_findings(FILE *out, const char *prefix, struct findings findings)
 {
-    size_t shown[2] = {0}, left_out = 0;
+    size_t notes = 0, others = 0, left_out = 0;
     FOR_EACH(finding, findings) {
-        bool is_note = field_is(finding, "severity", "note");
-        if (has(finding, "owner") || follows_from_end(finding, findings))
+        if (finding->owner || follows_from_end(finding, &findings.items[0]))
             continue;
-        if (shown[is_note]++ < (is_note ? MOST_NOTES : MOST_FINDINGS))
+        if (finding->severity == SEVERITY_NOTE ? notes++ < MOST_NOTES : others++ < MOST_FINDINGS)
             text_finding(out, prefix, finding);
         else
             left_out++;
@@ -63,137 +65,139 @@ static void print_findings(FILE *out, const char *prefix, const json_t *findings
     print_owners(out, prefix, findings);
 }
 
-static void print_usage(FILE *out, const json_t *usage)
+static void print_usage(FILE *out, const struct usage *usage)
 {
-    char *place = caption_of_place(usage, "space", "device");
-    line(out, "%-24s %10s %10s", place, wording_size(number_of(usage, "peak")).text,
-         wording_size(number_of(usage, "at_exit")).text);
+    char *place = caption_of_place(usage->place);
+    line(out, "%-24s %10s %10s", place, wording_size(usage->peak).text,
+         wording_size(usage->at_exit).text);
     free(place);
-    const json_t *owners = json_object_get(usage, "owners");
-    FOR_EACH(owner, owners) {
-        if (json_array_size(owners) > 1 || !field_is(owner, "owner", "the program"))
-            line(out, "  %-22s %10s %10s", text_of(owner, "owner"),
-                 wording_size(number_of(owner, "bytes")).text,
-                 wording_size(number_of(owner, "at_exit")).text);
+    FOR_EACH(share, usage->owners) {
+        if (usage->owners.count > 1 || !same_text(share->owner, THE_PROGRAM))
+            line(out, "  %-22s %10s %10s", share->owner, wording_size(share->bytes).text,
+                 wording_size(share->at_exit).text);
     }
 }
 
-static void print_memory(FILE *out, const json_t *report)
+static void print_memory(FILE *out, const struct report *report)
 {
-    const json_t *memory = json_object_get(report, "memory"), *fullest = json_array_get(memory, 0);
-    if (!fullest)
+    if (!report->memory.count)
         return;
-    coloured_line(out, BOLD, "%-24s %10s %10s",
-                  has(report, "job") ? "Memory, fullest process" : "Memory", "peak",
-                  has(json_object_get(report, "process"), "running") ? "now" : "at exit");
-    FOR_EACH(usage, memory) {
+    const struct usage *fullest = &report->memory.items[0];
+    coloured_line(out, BOLD, "%-24s %10s %10s", report->job ? "Memory, fullest process" : "Memory",
+                  "peak", report->process.running ? "now" : "at exit");
+    FOR_EACH(usage, report->memory) {
         print_usage(out, usage);
-        if (number_of(usage, "peak") > number_of(fullest, "peak"))
+        if (usage->peak > fullest->peak)
             fullest = usage;
     }
-    char *place = caption_of_place(fullest, "space", "device");
+    char *place = caption_of_place(fullest->place);
     line(out, "The peak of %s was held by", place);
-    text_sites(out, json_object_get(fullest, "peak_holders"), MOST_SITES);
+    text_holders(out, fullest->peak_holders, MOST_SITES);
     fputc('\n', out);
     free(place);
 }
 
-static void print_pairs(FILE *out, const char *title, const json_t *rows)
+static void print_pairs(FILE *out, const char *title, struct traffic_rows rows)
 {
-    if (json_array_size(rows))
+    if (rows.count)
         coloured_line(out, BOLD, "%-24s %10s %10s %10s", title, "count", "bytes", "host time");
     FOR_EACH(row, rows) {
         char *pair = caption_of_pair(row);
-        line(out, "%-24s %10lld %10s %10s", pair, number_of(row, "copies"),
-             wording_size(number_of(row, "bytes")).text,
-             number_of(row, "nanoseconds") ? wording_time(number_of(row, "nanoseconds")).text : "");
+        line(out, "%-24s %10lld %10s %10s", pair, row->copies, wording_size(row->bytes).text,
+             row->nanoseconds ? wording_time(row->nanoseconds).text : "");
         free(pair);
     }
 }
 
-static void print_traffic(FILE *out, const json_t *report)
+static void print_traffic(FILE *out, const struct report *report)
 {
-    print_pairs(out, "Copies", json_object_get(report, "traffic_by_device"));
-    print_pairs(out, "Prefetches", json_object_get(report, "prefetches"));
-    if (!json_array_size(json_object_get(report, "traffic_sites")))
+    print_pairs(out, "Copies", report->traffic[TRAFFIC_BY_DEVICE]);
+    print_pairs(out, "Prefetches", report->traffic[TRAFFIC_OF_PREFETCHES]);
+    if (!report->traffic_sites.count)
         return;
     line(out, "Most was copied by");
-    text_sites(out, json_object_get(report, "traffic_sites"), MOST_SITES);
+    text_traffic_sites(out, report->traffic_sites, MOST_SITES);
     fputc('\n', out);
 }
 
-static void print_job(FILE *out, const json_t *job)
+static void print_job(FILE *out, const struct job *job)
 {
-    if (!json_array_size(json_object_get(job, "spread")))
+    if (!job || !job->spread.count)
         return;
-    char *title = format("Over %s", wording_count(number_of(job, "processes"), "process").text);
+    char *title = format("Over %s", wording_count(job->processes, "process").text);
     coloured_line(out, BOLD, "%-24s %10s %10s %10s   %s", title, "minimum", "median", "maximum",
                   "outlier");
-    FOR_EACH(row, json_object_get(job, "spread")) {
-        line(out, "%-24s %10s %10s %10s   %s", text_of(row, "name"),
-             wording_size(number_of(row, "minimum")).text,
-             wording_size(number_of(row, "median")).text,
-             wording_size(number_of(row, "maximum")).text, text_of(row, "outlier"));
+    FOR_EACH(row, job->spread) {
+        line(out, "%-24s %10s %10s %10s   %s", row->name, wording_size(row->minimum).text,
+             wording_size(row->median).text, wording_size(row->maximum).text,
+             or_empty(row->outlier));
     }
     fputc('\n', out);
     free(title);
 }
 
-static void print_suppressions(FILE *out, const char *prefix, const json_t *rows)
+static void print_suppressions(FILE *out, const char *prefix, struct suppressions rows)
 {
-    size_t unused = 0;
+    long long unused = 0;
     FOR_EACH(row, rows) {
-        unused += !number_of(row, "count");
-        if (number_of(row, "count"))
-            line(out, "%s SUPPRESSED %s by %s:%s", prefix,
-                 wording_count(number_of(row, "count"), "time").text, text_of(row, "kind"),
-                 text_of(row, "pattern"));
+        unused += !row->count;
+        if (row->count)
+            line(out, "%s SUPPRESSED %s by %s:%s", prefix, wording_count(row->count, "time").text,
+                 row->kind, row->pattern);
     }
     if (unused)
-        line(out, "%s %s matched nothing", prefix,
-             wording_count((json_int_t)unused, "suppression").text);
+        line(out, "%s %s matched nothing", prefix, wording_count(unused, "suppression").text);
 }
 
-static void print_summary(FILE *out, const char *prefix, const json_t *report)
+static void print_strict_counts(FILE *out, const char *prefix, const struct strict_counts *strict)
 {
-    const json_t *process = json_object_get(report, "process"),
-                 *strict = json_object_get(report, "strict");
-    int signal = (int)number_of(process, "signal");
-    FOR_EACH(notice, json_object_get(report, "notices")) {
-        line(out, "%s NOTICE %s", prefix, string_of(notice));
-    }
-    double guarded = (double)number_of(strict, "guarded"),
-           zoned = (double)number_of(strict, "zoned");
-    double blocks = guarded + zoned + (double)number_of(strict, "plain");
+    double guarded = (double)strict->guarded, zoned = (double)strict->zoned;
+    double blocks = guarded + zoned + (double)strict->plain;
     if (blocks > 0)
         line(out, "%s Of %.0f block%s, %.0f%% had guard pages and %.0f%% more had red zones",
              prefix, blocks, blocks > 1 ? "s" : "", 100 * guarded / blocks, 100 * zoned / blocks);
+}
+
+static void print_process(FILE *out, const char *prefix, const struct process *process)
+{
+    int signal = (int)process->signal.value;
     if (signal)
         line(out, "%s The process is ending by signal %d (%s)", prefix, signal, strsignal(signal));
-    if (has(process, "rank"))
-        line(out, "%s This is rank %lld", prefix, number_of(process, "rank"));
-    if (has(process, "running"))
+    if (process->rank.is_set)
+        line(out, "%s This is rank %lld", prefix, process->rank.value);
+    if (process->running)
         line(out, "%s The process is still running, so leaks are not judged yet", prefix);
+}
+
+static void print_summary(FILE *out, const char *prefix, const struct report *report,
+                          bool gives_reasons)
+{
     char *summary = caption_of_summary(report);
-    coloured_line(out, verdict_passed(report) ? GREEN : RED, "%s SUMMARY %s", prefix, summary);
+    coloured_line(out, report_has_passed(report) ? GREEN : RED, "%s SUMMARY %s", prefix, summary);
     free(summary);
-    FOR_EACH(reason, json_object_get(json_object_get(report, "verdict"), "reasons")) {
-        if (verdict_is_asked_for())
-            coloured_line(out, RED, "%s FAILED: %s", prefix, string_of(reason));
+    if (!gives_reasons)
+        return;
+    FOR_EACH(reason, report->verdict->reasons) {
+        coloured_line(out, RED, "%s FAILED: %s", prefix, *reason);
     }
 }
 
-void text_render(const json_t *report, FILE *out)
+void text_render(const struct report *report, const struct options *settings, FILE *out)
 {
-    const json_t *process = json_object_get(report, "process");
-    char *prefix = has(report, "job") || !number_of(process, "pid")
+    char *prefix = report->job || !report->process.pid
                        ? format("==spacesan==")
-                       : format("==spacesan %lld==", number_of(process, "pid"));
-    print_findings(out, prefix, json_object_get(report, "findings"));
+                       : format("==spacesan %lld==", report->process.pid);
+    print_findings(out, prefix, report->findings);
     print_memory(out, report);
     print_traffic(out, report);
-    print_job(out, json_object_get(report, "job"));
-    print_suppressions(out, prefix, json_object_get(report, "suppressions"));
-    print_summary(out, prefix, report);
+    print_job(out, report->job);
+    print_suppressions(out, prefix, report->suppressions);
+    FOR_EACH(notice, report->notices) {
+        line(out, "%s NOTICE %s", prefix, *notice);
+    }
+    if (report->strict)
+        print_strict_counts(out, prefix, report->strict);
+    print_process(out, prefix, &report->process);
+    print_summary(out, prefix, report, options_ask_for_verdict(settings));
     free(prefix);
 }

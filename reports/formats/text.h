@@ -1,7 +1,7 @@
 /* The report as text. */
 #pragma once
 
-#include <jansson.h>
-#include <stdio.h>
+#include "core/base/options.h"
+#include "reports/model/report.h"
 
-void text_render(const json_t *report, FILE *out);
+void text_render(const struct report *report, const struct options *settings, FILE *out);

@@ -1,7 +1,6 @@
 /* Forks, waits, and forwards signals. */
 #include "reports/supervisor/child.h"
 
-#include "core/base/options.h"
 #include "core/base/programs.h"
 #include "reports/supervisor/descendants.h"
 #include "reports/supervisor/witness.h"
@@ -87,28 +86,29 @@ static void supervise(struct child *child, pid_t witness, const sigset_t *signal
     }
 }
 
-static bool is_needed(int file)
+static bool is_needed(int file, const struct options *settings)
 {
-    for (const struct option *option = option_table; option->name; option++)
-        if (option_is_path(option) && files_descriptor((char *)&options + option->offset) == file)
+    FOR_EACH_OPTION(option) {
+        if (option_is_path(option) && files_descriptor(option_path(option, settings)) == file)
             return true;
+    }
     return file == STDOUT_FILENO || file == STDERR_FILENO;
 }
 
 /* When the program closes its end of a pipe, the other end must notice. */
-static void leave_descriptors_to_child(void)
+static void leave_descriptors_to_child(const struct options *settings)
 {
     DIR *folder = opendir("/proc/self/fd");
     for (const struct dirent *entry = NULL; folder && (entry = readdir(folder));) {
         int file = (int)strtol(entry->d_name, NULL, 10);
-        if (entry->d_name[0] != '.' && file != dirfd(folder) && !is_needed(file))
+        if (entry->d_name[0] != '.' && file != dirfd(folder) && !is_needed(file, settings))
             close(file);
     }
     if (folder)
         closedir(folder);
 }
 
-struct child child_run(char **arguments)
+struct child child_run(char **arguments, const struct options *settings)
 {
     sigset_t all, before;
     sigfillset(&all);
@@ -131,7 +131,7 @@ struct child child_run(char **arguments)
         *has_failed = true;
         _exit(status);
     }
-    leave_descriptors_to_child();
+    leave_descriptors_to_child(settings);
     supervise(&child, witness_start(child.pid, arguments), &all);
     witness_dismiss();
     child.has_started = !*has_failed;

@@ -3,7 +3,6 @@
 
 #include "core/base/clock.h"
 #include "reports/supervisor/inert.h"
-#include "reports/support/json.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -14,17 +13,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Children from before the program, such as the tee of a shell's `2> >(tee log)`. */
-static json_t *inherited;
-
-struct process {
+struct process_status {
     char name[32], state;
-    pid_t parent;
+    pid_t pid, parent;
 };
+DECLARE_LIST(processes, struct process_status);
 
-static struct process read_process(long pid)
+/* Children from before the program, such as the tee of a shell's `2> >(tee log)`. */
+static struct processes inherited;
+
+static struct process_status read_process(long pid)
 {
-    struct process process = {0};
+    struct process_status process = {.pid = (pid_t)pid};
     char text[256];
     snprintf(text, sizeof text, "/proc/%ld/stat", pid);
     FILE *file = fopen(text, "r");
@@ -54,25 +54,30 @@ static bool has_living_child(void)
     return ended == 0;
 }
 
+static bool is_inherited(long pid)
+{
+    FOR_EACH(process, inherited) {
+        if (process->pid == pid)
+            return true;
+    }
+    return false;
+}
+
 static bool is_descendant(long pid)
 {
-    while (pid > 1 && pid != getpid()) {
-        char key[24];
-        snprintf(key, sizeof key, "%ld", pid);
-        pid = has(inherited, key) ? 0 : read_process(pid).parent;
-    }
+    while (pid > 1 && pid != getpid())
+        pid = is_inherited(pid) ? 0 : read_process(pid).parent;
     return pid == getpid();
 }
 
-/* Their names, by pid. */
-static json_t *list_descendants(bool (*is_wanted)(long pid))
+static struct processes list_descendants(struct storage *storage, bool (*is_wanted)(long pid))
 {
-    json_t *found = json_object();
+    struct processes found = {0};
     DIR *folder = has_living_child() ? opendir("/proc") : NULL;
     for (const struct dirent *entry = NULL; folder && (entry = readdir(folder));) {
         long pid = strtol(entry->d_name, NULL, 10);
         if (pid > 0 && pid != getpid() && is_descendant(pid) && (!is_wanted || is_wanted(pid)))
-            set_text(found, entry->d_name, read_process(pid).name);
+            APPEND(storage, found, read_process(pid));
     }
     if (folder)
         closedir(folder);
@@ -94,33 +99,28 @@ static bool may_use_gpu(long pid)
 
 void descendants_adopt(void)
 {
-    inherited = list_descendants(NULL);
+    inherited = list_descendants(storage_permanent(), NULL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
 /* A process that forks and ends during one pass over /proc can be missed, so there are two. */
-static json_t *list_stragglers(void)
+static struct processes list_stragglers(struct storage *storage)
 {
-    json_t *stragglers = list_descendants(may_use_gpu);
-    if (json_object_size(stragglers))
-        return stragglers;
-    json_decref(stragglers);
-    return list_descendants(may_use_gpu);
+    struct processes stragglers = list_descendants(storage, may_use_gpu);
+    return stragglers.count ? stragglers : list_descendants(storage, may_use_gpu);
 }
 
-json_t *descendants_await(int milliseconds)
+struct texts descendants_await(struct storage *storage, int milliseconds)
 {
     uint64_t deadline = clock_read(CLOCK_MONOTONIC) + milliseconds * 1000000ULL;
-    json_t *children = list_stragglers(), *names = json_array(), *name = NULL;
-    while (json_object_size(children) && clock_read(CLOCK_MONOTONIC) < deadline) {
+    struct processes stragglers = list_stragglers(storage);
+    while (stragglers.count && clock_read(CLOCK_MONOTONIC) < deadline) {
         usleep(20000);
-        json_decref(children);
-        children = list_stragglers();
+        stragglers = list_stragglers(storage);
     }
-    const char *pid = NULL;
-    json_object_foreach(children, pid, name) {
-        append_text(names, "%s (%s)", pid, string_of(name));
+    struct texts names = {0};
+    FOR_EACH(process, stragglers) {
+        texts_add(storage, &names, "%d (%s)", process->pid, process->name);
     }
-    json_decref(children);
     return names;
 }

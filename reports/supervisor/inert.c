@@ -1,7 +1,7 @@
 /* Reads the dynamic section and the dynamic symbols. What cannot be read is not inert. */
 #include "reports/supervisor/inert.h"
 
-#include "reports/support/json.h"
+#include "reports/support/values.h"
 #include "reports/symbols/elf_facts.h"
 
 #include <fcntl.h>
@@ -9,10 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#define LIBRARIES KEYS("libc.so", "libm.so", "librt.so", "libpthread.so", "ld-")
-#define WAYS_OUT                                                                            \
-    KEYS("dl", "exec", "fexec", "posix_spawn", "pidfd_spawn", "system", "popen", "syscall", \
-         "wordexp")
+#define LIBRARIES WORDS("libc.so", "libm.so", "librt.so", "libpthread.so", "ld-")
+#define WAYS_OUT                                                                             \
+    WORDS("dl", "exec", "fexec", "posix_spawn", "pidfd_spawn", "system", "popen", "syscall", \
+          "wordexp")
 
 static bool begins_with_any(const char *name, const char *const *starts)
 {

@@ -1,14 +1,14 @@
-/* Records are named TIME.PID, drafts end in a tilde, and hidden files belong to the records. */
+/* core/interface/record_format.h says what the files in the folder are. */
 #include "reports/supervisor/run_folder.h"
 
 #include "core/base/launcher.h"
 #include "core/interface/record_format.h"
 #include "reports/support/fail.h"
-#include "reports/support/json.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -39,11 +39,12 @@ static bool is_empty(const char *path)
     return stat(path, &status) != 0 || !status.st_size;
 }
 
-static void read_gap(const char *path, json_t *gaps)
+static void read_gap(struct storage *storage, const char *path, struct texts *gaps)
 {
     char text[LONGEST_GAP];
     FILE *file = fopen(path, "r");
-    append_text(gaps, "%s", file && fgets(text, sizeof text, file) ? text : "a process escaped");
+    texts_add(storage, gaps, "%s",
+              file && fgets(text, sizeof text, file) ? text : "a process escaped");
     if (file)
         fclose(file);
 }
@@ -72,24 +73,24 @@ void run_folder_await(const char *folder)
     free(entries);
 }
 
-json_t *run_folder_read(const char *folder, json_t *gaps)
+struct texts run_folder_read(struct storage *storage, const char *folder, struct texts *gaps)
 {
     struct dirent **entries = NULL;
-    json_t *records = json_array();
+    struct texts records = {0};
     int count = scandir(folder, &entries, is_for_us, alphasort);
     if (count < 0)
-        append_text(gaps, "the records in %s are lost: %s", folder, strerror(errno));
+        texts_add(storage, gaps, "the records in %s are lost: %s", folder, strerror(errno));
     for (int i = 0; i < count; i++) {
         char *path = format("%s/%s", folder, entries[i]->d_name);
         if (strncmp(entries[i]->d_name, GAP_PREFIX, strlen(GAP_PREFIX)) == 0)
-            read_gap(path, gaps);
+            read_gap(storage, path, gaps);
         else if (!is_empty(path))
-            json_array_append_new(records, json_string_nocheck(path));
+            APPEND(storage, records, storage_adopt(storage, strdup(path)));
         else
-            append_text(gaps, "process %d used a GPU and left no report: it %s",
-                        pid_of_record(path),
-                        kill(pid_of_record(path), 0) == 0 ? "is still running"
-                                                          : "was killed, or could not write one");
+            texts_add(storage, gaps, "process %d used a GPU and left no report: it %s",
+                      pid_of_record(path),
+                      kill(pid_of_record(path), 0) == 0 ? "is still running"
+                                                        : "was killed, or could not write one");
         free(path);
         free(entries[i]);
     }

@@ -2,24 +2,24 @@
 #include "reports/supervisor/supervisor.h"
 
 #include "core/base/clock.h"
-#include "core/base/log.h"
-#include "core/base/options.h"
+#include "core/base/paths.h"
 #include "core/interface/record_format.h"
 #include "reports/analysis/assemble.h"
-#include "reports/analysis/job.h"
 #include "reports/analysis/load.h"
+#include "reports/analysis/merger.h"
 #include "reports/analysis/verdict.h"
-#include "reports/formats/html/html.h"
 #include "reports/formats/output.h"
+#include "reports/model/report_types.h"
 #include "reports/supervisor/child.h"
 #include "reports/supervisor/descendants.h"
 #include "reports/supervisor/run_folder.h"
 #include "reports/support/fail.h"
-#include "reports/support/json.h"
 #include "reports/support/pipes.h"
+#include "reports/support/terminal.h"
 #include "reports/symbols/sources.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -27,104 +27,111 @@
 /* How long workers may take to follow their parent. A verdict is worth a longer wait. */
 enum { PATIENCE_MILLISECONDS = 2000, PATIENCE_OF_GATE_MILLISECONDS = 5000 };
 
-static json_int_t run_start;
+/* A run whose program has ended. */
+struct run {
+    struct destination to;
+    struct child child;
+    struct storage *storage;
+    struct texts records; /* their paths */
+    struct texts gaps;    /* sentences on what was not checked */
+};
 
-static void add_gaps(json_t *report, const json_t *gaps)
+static void add_gaps(struct report *report, struct texts gaps)
 {
     FOR_EACH(gap, gaps) {
-        report_add_gap(report, string_of(gap));
+        report_add_gap(report, *gap);
     }
 }
 
-/* The file carries the gaps of the run, since a merge sees only such files. Frees the path. */
-static void write_own_file(const json_t *report, const json_t *gaps, renderer *render, char *path,
-                           const char *shared)
+/* The file carries the gaps of the run, since a merge sees only such files. */
+static void write_own_file(const struct run *run, const struct report *report,
+                           const struct output_path *output)
 {
-    if (*path && strcmp(path, shared) != 0) {
-        json_t *copy = json_deep_copy(report);
-        add_gaps(copy, gaps);
-        report_finish(copy);
-        output_file(copy, render, path, run_start);
-        json_decref(copy);
-    }
-    free(path);
+    if (same_text(output->path.bytes, option_path(output->option, run->to.settings)))
+        return; /* that is the file of the whole run */
+    struct report *copy = report_copy(report);
+    add_gaps(copy, run->gaps);
+    report_finish(copy, run->to.settings);
+    output_file(run->to, copy, output->option, output->path.bytes);
+    report_free(copy);
 }
 
-static json_t *read_process(const char *path, json_t *gaps)
+/* NULL if the record cannot be read. */
+static struct report *read_process(struct run *run, const char *path)
 {
     char *problem = NULL;
-    json_t *record = load_document(path, &problem);
-    if (!record) {
-        append_text(gaps, "%s", problem);
+    struct document document = load_document(path, &problem);
+    if (problem) {
+        texts_add(run->storage, &run->gaps, "%s", problem);
         free(problem);
         return NULL;
     }
-    json_t *report = load_as_report(json_incref(record));
-    write_own_file(report, gaps, json_render, path_of(record, "json_path"), options.json);
-    write_own_file(report, gaps, html_render, path_of(record, "html_path"), options.html);
-    json_decref(record);
+    struct report *report = load_as_report(document);
+    FOR_EACH(output, document.outputs) {
+        write_own_file(run, report, output);
+    }
     return report;
 }
 
-static void name_stragglers(json_t *gaps)
+static void name_stragglers(struct run *run)
 {
-    json_t *names = descendants_await(options_ask_for_verdict(&options) || options.json[0]
-                                          ? PATIENCE_OF_GATE_MILLISECONDS
-                                          : PATIENCE_MILLISECONDS);
+    bool is_gate = options_ask_for_verdict(run->to.settings) || run->to.settings->json[0];
+    struct texts names = descendants_await(run->storage, is_gate ? PATIENCE_OF_GATE_MILLISECONDS
+                                                                 : PATIENCE_MILLISECONDS);
     FOR_EACH(name, names) {
-        append_text(gaps, "process %s outlived the run, so what it does next is not checked",
-                    string_of(name));
+        texts_add(run->storage, &run->gaps,
+                  "process %s outlived the run, so what it does next is not checked", *name);
     }
-    json_decref(names);
 }
 
-static void judge_ending(struct child child, const json_t *records, json_t *gaps)
+static void judge_ending(struct run *run)
 {
+    struct child child = run->child;
     bool has_record = false;
-    FOR_EACH(path, records) {
-        has_record |= pid_of_record(string_of(path)) == child.pid;
+    FOR_EACH(path, run->records) {
+        has_record |= pid_of_record(*path) == child.pid;
     }
     int number = WIFSIGNALED(child.wait_status) ? WTERMSIG(child.wait_status) : 0;
     if (number == SIGKILL || (is_crash_signal(number) && !has_record))
-        append_text(gaps, "the program died of signal %d (%s) before its end", number,
-                    strsignal(number));
-    if (child.has_changed_user && !json_array_size(gaps) && !has_record)
-        append_text(gaps, "process %d changed its user, so it was not checked", child.pid);
+        texts_add(run->storage, &run->gaps, "the program died of signal %d (%s) before its end",
+                  number, strsignal(number));
+    if (child.has_changed_user && !run->gaps.count && !has_record)
+        texts_add(run->storage, &run->gaps, "process %d changed its user, so it was not checked",
+                  child.pid);
 }
 
-static json_t *fold(const json_t *records, json_t *gaps, int wait_status)
+static struct report *merge_processes(struct run *run)
 {
-    struct job *job = launcher_begin();
-    FOR_EACH(path, records) {
-        json_t *report = read_process(string_of(path), gaps);
-        if (report && json_array_size(records) == 1) {
-            json_decref(launcher_end(job, false));
+    struct merger *merger = merger_begin();
+    FOR_EACH(path, run->records) {
+        struct report *report = read_process(run, *path);
+        if (report && run->records.count == 1) {
+            report_free(merger_end(merger, false));
             return report;
         }
         if (report)
-            launcher_add(job, report);
+            merger_add(merger, report);
     }
-    json_t *report = launcher_end(job, false), *process = json_object_get(report, "process");
-    set_number(process, "pid", getpid());
-    if (WIFEXITED(wait_status))
-        set_number(process, "status", WEXITSTATUS(wait_status));
+    struct report *report = merger_end(merger, false);
+    report->process.pid = getpid();
+    if (WIFEXITED(run->child.wait_status))
+        report->process.status = optional_of(WEXITSTATUS(run->child.wait_status));
     else
-        set_number(process, "signal", WTERMSIG(wait_status));
+        report->process.signal = optional_of(WTERMSIG(run->child.wait_status));
     return report;
 }
 
-static json_t *gather(const char *folder, struct child child)
+static struct report *gather(struct destination to, const char *folder, struct child child)
 {
-    json_t *gaps = json_array();
+    struct run run = {.to = to, .child = child, .storage = storage_new()};
     run_folder_await(folder);
-    name_stragglers(gaps);
-    json_t *records = run_folder_read(folder, gaps);
-    judge_ending(child, records, gaps);
-    json_t *report = fold(records, gaps, child.wait_status);
-    add_gaps(report, gaps);
-    report_finish(report);
-    json_decref(records);
-    json_decref(gaps);
+    name_stragglers(&run);
+    run.records = run_folder_read(run.storage, folder, &run.gaps);
+    judge_ending(&run);
+    struct report *report = merge_processes(&run);
+    add_gaps(report, run.gaps);
+    report_finish(report, to.settings);
+    storage_free(run.storage);
     return report;
 }
 
@@ -139,39 +146,56 @@ static char *announce_to_outer_run(void)
     return NULL;
 }
 
-static void agree_on_run_start(void)
+static long long agree_on_run_start(void)
 {
     const char *inherited = getenv(RUN_START_VARIABLE);
-    run_start = inherited ? strtoll(inherited, NULL, 10) : (json_int_t)clock_read(CLOCK_REALTIME);
-    char *start = format("%lld", run_start);
-    setenv(RUN_START_VARIABLE, start, true);
-    free(start);
+    long long start =
+        inherited ? strtoll(inherited, NULL, 10) : (long long)clock_read(CLOCK_REALTIME);
+    char *text = format("%lld", start);
+    setenv(RUN_START_VARIABLE, text, true);
+    free(text);
+    return start;
 }
 
-static int conclude(const char *folder, struct child child, const char *path_in_outer_run)
+static int open_log(const char *pattern)
+{
+    char path[PATH_MAX];
+    int log = -1;
+    if (*pattern && paths_expand(pattern, path)) {
+        paths_make_folders(path);
+        log = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
+    }
+    if (*pattern && log < 0)
+        line(stderr, "==spacesan %d== cannot write to log_path '%s'; writing to stderr instead",
+             getpid(), pattern);
+    return log < 0 ? STDERR_FILENO : log;
+}
+
+static int conclude(struct destination to, const char *folder, struct child child,
+                    const char *path_in_outer_run)
 {
     fill_standard_streams();
-    int log = options.log_path[0] ? log_open() : -1;
-    output_begin_final(log < 0 ? STDERR_FILENO : log);
-    json_t *report = gather(folder, child);
+    to.text_file = open_log(to.settings->log_path);
+    struct report *report = gather(to, folder, child);
     run_folder_remove(folder);
     if (path_in_outer_run && access(path_in_outer_run, F_OK) == 0)
-        output_file(report, json_render, path_in_outer_run, 0);
-    bool is_silent = has(report, "job") &&
-                     !number_of(json_object_get(report, "job"), "processes") &&
-                     (verdict_passed(report) || !options_ask_for_verdict(&options));
-    int verdict = output_report(report, run_start, !is_silent);
-    json_decref(report);
+        output_file((struct destination){to.settings, to.text_file}, report, output_json_option(),
+                    path_in_outer_run);
+    bool is_silent = !report_processes(report) &&
+                     (report_has_passed(report) || !options_ask_for_verdict(to.settings));
+    int verdict = output_report(to, report, !is_silent);
+    report_free(report);
     return verdict;
 }
 
-int tree_run(char **arguments)
+int supervisor_run(char **arguments, const struct options *settings)
 {
     char *path_in_outer_run = announce_to_outer_run(), *folder = run_folder_make();
-    agree_on_run_start();
+    struct destination to = {
+        .settings = settings, .run_start = agree_on_run_start(), .ends_run = true};
     sources_trust_records();
-    struct child child = child_run(arguments);
-    int verdict = child.has_started ? conclude(folder, child, path_in_outer_run) : 0;
+    struct child child = child_run(arguments, settings);
+    int verdict = child.has_started ? conclude(to, folder, child, path_in_outer_run) : 0;
     if (!child.has_started) /* there is nothing to report, and no file is touched */
         run_folder_remove(folder);
     free(path_in_outer_run);

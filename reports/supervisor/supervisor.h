@@ -1,5 +1,7 @@
 /* One report and one verdict for a program and all its children. */
 #pragma once
 
-/* Returns the status to exit with. */
-int tree_run(char **arguments);
+#include "core/base/options.h"
+
+/* The outputs in the settings are those of the whole run. Returns the status to exit with. */
+int supervisor_run(char **arguments, const struct options *settings);

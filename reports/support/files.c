@@ -4,13 +4,13 @@
  */
 #include "reports/support/files.h"
 
-#include "core/base/options.h"
 #include "core/base/paths.h"
 #include "reports/support/fail.h"
 #include "reports/support/pipes.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -98,9 +98,9 @@ static char *write_draft(const char *path, const char *text, const struct stat *
     return NULL;
 }
 
-static void rotate(const char *path)
+static void rotate(const char *path, long snapshots)
 {
-    for (long age = options.snapshots; age > 0; age--) {
+    for (long age = snapshots; age > 0; age--) {
         char *older = format("%s.%ld", path, age), *newer = format("%s.%ld", path, age - 1);
         unlink(older);
         if (age > 1)
@@ -130,14 +130,16 @@ static bool overwrite(int file, const char *text)
            fill(file, text);
 }
 
-/* A file in a folder that is not ours, or one that is mounted by itself, can only be overwritten.
+/*
+ * Keeps this many earlier versions. A file in a folder that is not ours, or one that is mounted by
+ * itself, can only be overwritten.
  */
-static enum claim replace(int file, const char *path, const char *text, bool keeps_old)
+static enum claim replace(int file, const char *path, const char *text, long snapshots)
 {
     struct stat old;
     char *draft = fstat(file, &old) == 0 ? write_draft(path, text, &old) : NULL;
-    if (draft && keeps_old)
-        rotate(path);
+    if (draft)
+        rotate(path, snapshots);
     bool is_written = draft && rename(draft, path) == 0;
     discard(draft);
     if (!is_written && (errno == EACCES || errno == EPERM || errno == EBUSY || errno == EROFS))
@@ -170,7 +172,7 @@ static enum claim add_lines(int file, const char *path, size_t size, const char 
                 end = stpcpy(mempcpy(end, lines, length), "\n");
             lines += length;
         }
-        claim = replace(file, path, text, false);
+        claim = replace(file, path, text, 0);
     }
     free(text);
     return claim;
@@ -189,10 +191,10 @@ static enum claim claim_locked(int file, const char *path, const struct stat *st
         status->st_mtim.tv_sec * 1000000000LL + status->st_mtim.tv_nsec >= writing.run_start;
     if (author && strstr(top, SNAPSHOT_MARK) &&
         (author == writing.pid || (writing.ends_run && is_of_this_run)))
-        return replace(file, path, writing.text, true);
+        return replace(file, path, writing.text, writing.snapshots);
     if (is_of_this_run && !(writing.ends_run && author && set_aside(path, author)))
         return CLAIM_TAKEN;
-    return replace(file, path, writing.text, false);
+    return replace(file, path, writing.text, 0);
 }
 
 static enum claim claim_existing(const char *path, struct writing writing)

@@ -1,74 +1,80 @@
-/* Runs that come to touch are joined. */
+/* No number is negative. Runs that come to touch are joined. */
 #include "reports/support/number_sets.h"
 
-#include "reports/support/fail.h"
+#include "reports/support/values.h"
 
-#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
-static json_int_t at(const json_t *set, size_t index)
+/* The first run that ends no earlier than just before the number. */
+static size_t find_run(const struct number_set *set, long long number)
 {
-    return json_integer_value(json_array_get(set, index));
-}
-
-void number_set_add(json_t *set, json_int_t number)
-{
-    size_t low = 0, high = json_array_size(set) / 2;
-    while (low < high) { /* to the first run that ends no earlier than just before the number */
+    size_t low = 0, high = set->count;
+    while (low < high) {
         size_t middle = (low + high) / 2;
-        if (at(set, 2 * middle + 1) < number - 1)
+        if (set->items[middle].last < number - 1)
             low = middle + 1;
         else
             high = middle;
     }
-    size_t first = 2 * low, last = first + 1;
-    if (first == json_array_size(set) || at(set, first) - 1 > number) {
-        json_array_insert_new(set, first, json_integer(number));
-        json_array_insert_new(set, first, json_integer(number));
-    } else if (number < at(set, first)) {
-        json_integer_set(json_array_get(set, first), number);
-    } else if (number > at(set, last) && last + 1 < json_array_size(set) &&
-               at(set, last + 1) - 1 == number) {
-        json_array_remove(set, last);
-        json_array_remove(set, last);
-    } else if (number > at(set, last)) {
-        json_integer_set(json_array_get(set, last), number);
+    return low;
+}
+
+static void add_run(struct storage *storage, struct number_set *set, struct number_run run)
+{
+    size_t at = find_run(set, run.first);
+    while (at < set->count && set->items[at].first - 1 <= run.last) {
+        struct number_run touched = set->items[at];
+        run.first = touched.first < run.first ? touched.first : run.first;
+        run.last = touched.last > run.last ? touched.last : run.last;
+        REMOVE(*set, at);
+    }
+    APPEND(storage, *set, run);
+    memmove(&set->items[at + 1], &set->items[at], (set->count - 1 - at) * sizeof run);
+    set->items[at] = run;
+}
+
+void number_set_add(struct storage *storage, struct number_set *set, long long number)
+{
+    add_run(storage, set, (struct number_run){number, number});
+}
+
+void number_set_add_text(struct storage *storage, struct number_set *set, const char *text)
+{
+    for (char *end = NULL; text && *text >= '0' && *text <= '9'; text = end + (*end == ',')) {
+        long long first = strtoll(text, &end, 10);
+        long long last = *end == '-' ? strtoll(end + 1, &end, 10) : first;
+        if (last >= first)
+            add_run(storage, set, (struct number_run){first, last});
     }
 }
 
-json_int_t number_set_size(const json_t *set)
+const char *number_set_text(struct storage *storage, struct number_set set)
 {
-    json_int_t size = 0;
-    for (size_t i = 0; i < json_array_size(set); i += 2)
-        size += at(set, i + 1) - at(set, i) + 1;
-    return size;
+    struct text_stream stream;
+    FILE *out = text_stream_open(&stream);
+    FOR_EACH(run, set) {
+        fprintf(out, "%s%lld", run == set.items ? "" : ",", run->first);
+        if (run->last > run->first)
+            fprintf(out, "-%lld", run->last);
+    }
+    return storage_adopt(storage, text_stream_close(&stream));
 }
 
-json_t *number_set_complement(const json_t *set, json_int_t end)
+bool number_set_has_several(struct number_set set)
 {
-    json_t *others = json_array();
-    for (size_t i = 0; i <= json_array_size(set); i += 2) {
-        json_int_t before = i ? at(set, i - 1) : -1;
-        json_int_t after = i < json_array_size(set) && at(set, i) < end ? at(set, i) : end;
-        if (before < after - 1) {
-            json_array_append_new(others, json_integer(before + 1));
-            json_array_append_new(others, json_integer(after - 1));
-        }
+    return set.count > 1 || (set.count && set.items->last > set.items->first);
+}
+
+struct number_set number_set_complement(struct storage *storage, struct number_set set,
+                                        long long end)
+{
+    struct number_set others = {0};
+    for (size_t i = 0; i <= set.count; i++) {
+        long long before = i ? set.items[i - 1].last : -1;
+        long long after = i < set.count && set.items[i].first < end ? set.items[i].first : end;
+        if (before < after - 1)
+            APPEND(storage, others, (struct number_run){before + 1, after - 1});
     }
     return others;
-}
-
-json_t *number_set_text(const json_t *set)
-{
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = must(open_memstream(&text, &size));
-    for (size_t i = 0; i < json_array_size(set); i += 2) {
-        fprintf(out, "%s%lld", i ? "," : "", at(set, i));
-        if (at(set, i + 1) > at(set, i))
-            fprintf(out, "-%lld", at(set, i + 1));
-    }
-    fclose(out);
-    json_t *string = json_string(text);
-    free(text);
-    return string;
 }

@@ -1,12 +1,18 @@
 /* Sets of ranks or pids, as sorted runs: all ranks of a large job take no more room than one. */
 #pragma once
 
-#include <jansson.h>
+#include "reports/support/lists.h"
 
-/* A set is an array of the first and last number of each run, in turn. */
-void number_set_add(json_t *set, json_int_t number);
-json_int_t number_set_size(const json_t *set);
+struct number_run {
+    long long first, last;
+};
+DECLARE_LIST(number_set, struct number_run);
+
+void number_set_add(struct storage *storage, struct number_set *set, long long number);
+/* Adds those of a text such as "0-3,7", which may be NULL. */
+void number_set_add_text(struct storage *storage, struct number_set *set, const char *text);
+const char *number_set_text(struct storage *storage, struct number_set set);
+bool number_set_has_several(struct number_set set);
 /* The numbers from 0 up to, but without, the end that are not in the set. */
-json_t *number_set_complement(const json_t *set, json_int_t end);
-/* "0-3,7" */
-json_t *number_set_text(const json_t *set);
+struct number_set number_set_complement(struct storage *storage, struct number_set set,
+                                        long long end);

@@ -1,7 +1,6 @@
 /* Inputs are known by their identity, and programs and reports by how they begin. */
 #include "reports/support/protection.h"
 
-#include "core/base/options.h"
 #include "reports/support/fail.h"
 #include "reports/support/files.h"
 
@@ -39,7 +38,7 @@ static bool begins_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-static const char *protection_by_content(const char *path, enum output_kind kind)
+static const char *protection_by_content(const char *path, const struct option *output)
 {
     char top[64] = {0};
     FILE *file = fopen(path, "r");
@@ -53,43 +52,59 @@ static const char *protection_by_content(const char *path, enum output_kind kind
         return "a binary file";
     if (top[0] == '{' && strstr(top, "\"spacesan_record\""))
         return "a raw record";
-    if (top[0] == '{' && strstr(top, "\"schema\"") && kind != OUTPUT_JSON)
+    if (top[0] == '{' && strstr(top, "\"schema\"") &&
+        output->offset != offsetof(struct options, json))
         return "a JSON report";
     return NULL;
 }
 
-const char *protection_of(const char *path, enum output_kind kind)
+const char *protection_of(const char *path, const struct option *output,
+                          const struct options *settings)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || files_descriptor(path) >= 0)
         return NULL;
-    const char *content = protection_by_content(path, kind);
+    const char *content = protection_by_content(path, output);
     if (content)
         return content;
     for (const struct input *input = inputs; input; input = input->next)
         if (input->device == status.st_dev && input->inode == status.st_ino)
             return "an input";
-    return kind != OUTPUT_LINES && is_same_file(path, options.suppressions)
+    return output->type != OPTION_LINES && is_same_file(path, settings->suppressions)
                ? "the file of suppressions"
                : NULL;
 }
 
-void protection_check(void)
+static bool is_written(const struct option *option)
 {
-    const struct {
-        const char *flag, *path;
-        enum output_kind kind;
-    } outputs[] = {{"json", options.json, OUTPUT_JSON},
-                   {"html", options.html, OUTPUT_PAGE},
-                   {"log-path", options.log_path, OUTPUT_PAGE},
-                   {"gen-suppressions", options.gen_suppressions, OUTPUT_LINES}};
-    for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
-        const char *path = outputs[i].path, *what = protection_of(path, outputs[i].kind);
+    return option_is_output(option) || option->offset == offsetof(struct options, log_path);
+}
+
+struct flag {
+    char text[48];
+};
+
+static struct flag flag_of(const struct option *option)
+{
+    struct flag flag;
+    snprintf(flag.text, sizeof flag.text, "--%s", option->name);
+    for (char *at = flag.text; (at = strchr(at, '_'));)
+        *at = '-';
+    return flag;
+}
+
+void protection_check(const struct options *settings)
+{
+    FOR_EACH_OPTION(option) {
+        const char *path = is_written(option) ? option_path(option, settings) : "";
+        const char *what = protection_of(path, option, settings);
         if (what)
-            fail("--%s would write to %s, which is %s; is a name missing?", outputs[i].flag, path,
-                 what);
-        for (size_t j = 0; j < i && *path && !begins_with(path, "/dev/"); j++)
-            if (strcmp(path, outputs[j].path) == 0)
-                fail("--%s and --%s both name %s", outputs[j].flag, outputs[i].flag, path);
+            fail("%s would write to %s, which is %s; is a name missing?", flag_of(option).text,
+                 path, what);
+        if (!*path || begins_with(path, "/dev/"))
+            continue;
+        for (const struct option *other = option_table; other < option; other++)
+            if (is_written(other) && strcmp(path, option_path(other, settings)) == 0)
+                fail("%s and %s both name %s", flag_of(other).text, flag_of(option).text, path);
     }
 }

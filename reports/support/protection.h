@@ -1,15 +1,15 @@
-/* Keeps an output off a file that the user would miss, as when the name after a flag is left out.
- */
+/* Keeps an output off a file that the user would miss, as when a flag's value is left out. */
 #pragma once
+
+#include "core/base/options.h"
 
 #include <stdbool.h>
 
-enum output_kind { OUTPUT_JSON, OUTPUT_PAGE, OUTPUT_LINES };
-
 /* No output may go to this file. */
 void protect_input(const char *path);
-/* What the file is, such as "a program", if the output must not go there. Otherwise NULL. */
-const char *protection_of(const char *path, enum output_kind kind);
-/* Ends the command if an output in the options must not be written. */
-void protection_check(void);
+/* What the file is, such as "a program", if this option's output must not go there. Else NULL. */
+const char *protection_of(const char *path, const struct option *output,
+                          const struct options *settings);
+/* Ends the command if an output in the settings must not be written. */
+void protection_check(const struct options *settings);
 bool is_same_file(const char *first, const char *second);

@@ -2,7 +2,6 @@
 #include "reports/symbols/dwarf.h"
 
 #include "reports/support/fail.h"
-#include "reports/support/json.h"
 
 #define HAVE_DECL_BASENAME 1
 #include <dwarf.h>
@@ -213,9 +212,8 @@ static bool is_overloaded(Dwarf_Die *parent, const char *name)
     return count > 1;
 }
 
-/* Puts the classes, namespaces and functions that enclose a declaration before the frame's scope.
- */
-static void add_scopes(json_t *frame, Dwarf_Die declaration)
+/* Puts the classes, namespaces and functions around a declaration before the frame's scope. */
+static void add_scopes(struct storage *storage, struct frame *frame, Dwarf_Die declaration)
 {
     Dwarf_Die *scopes = NULL;
     int count = dwarf_getscopes_die(&declaration, &scopes);
@@ -223,12 +221,9 @@ static void add_scopes(json_t *frame, Dwarf_Die declaration)
         const char *outer = dwarf_diename(&scopes[i]);
         if (!outer || *outer == '<') /* GCC's name for a lambda's class */
             continue;
-        char *scope = format("%s::%s", outer, text_of(frame, "scope"));
-        set_text(frame, "scope", scope);
-        free(scope);
-        if (dwarf_tag(&scopes[i]) == DW_TAG_subprogram &&
-            strlen(text_of(frame, "scope")) < PATH_MAX) {
-            add_scopes(frame, declaration_of(scopes[i]));
+        frame->scope = storage_format(storage, "%s::%s", outer, or_empty(frame->scope));
+        if (dwarf_tag(&scopes[i]) == DW_TAG_subprogram && strlen(frame->scope) < PATH_MAX) {
+            add_scopes(storage, frame, declaration_of(scopes[i]));
             break;
         }
     }
@@ -236,16 +231,16 @@ static void add_scopes(json_t *frame, Dwarf_Die declaration)
 }
 
 /* Tells namesakes apart: an inlined function without linkage has only its bare name. */
-static void qualify(json_t *frame, Dwarf_Die *function)
+static void qualify(struct storage *storage, struct frame *frame, Dwarf_Die *function)
 {
     Dwarf_Die declaration = declaration_of(*function), *scopes = NULL;
     const char *name = dwarf_diename(&declaration);
     if (!name || strstr(name, "._omp_fn."))
         return;
-    if (field_is(frame, "function", name))
-        add_scopes(frame, declaration);
+    if (same_text(frame->function, name))
+        add_scopes(storage, frame, declaration);
     else if (dwarf_getscopes_die(&declaration, &scopes) > 1 && is_overloaded(&scopes[1], name))
-        json_object_set_new(frame, "overloaded", json_true());
+        frame->overloaded = true;
     free(scopes);
 }
 
@@ -278,35 +273,32 @@ static struct position position_of_call(Dwarf_Die *unit, Dwarf_Die *inlined)
 }
 
 /* A relative name starts from the folder that the compiler ran in. */
-static void set_file(json_t *frame, Dwarf_Die *unit, const char *file)
+static struct path whole_path(struct storage *storage, Dwarf_Die *unit, const char *file)
 {
     Dwarf_Attribute attribute;
     const char *folder = file && *file != '/'
                              ? dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute))
                              : NULL;
     char *whole = folder && *folder == '/' ? format("%s/%s", folder, file) : NULL;
-    set_path(frame, "file", whole ? whole : file);
+    struct path path = path_of(storage, whole ? whole : file);
     free(whole);
+    return path;
 }
 
-static json_t *append_frame(json_t *frames, Dwarf_Die *unit, char *function,
-                            struct position position, bool inlined)
+/* Frees the function's name. */
+static struct frame frame_of(struct storage *storage, Dwarf_Die *unit, char *function,
+                             struct position position)
 {
-    json_t *frame = json_object();
-    set_text(frame, "function", function);
-    set_file(frame, unit, position.file);
-    if (position.file && position.line)
-        set_number(frame, "line", position.line);
-    if (position.file && position.column)
-        set_number(frame, "column", position.column);
-    if (inlined)
-        json_object_set_new(frame, "inlined", json_true());
-    json_array_append_new(frames, frame);
-    free(function);
+    struct frame frame = {.function = storage_take_text(storage, function),
+                          .file = whole_path(storage, unit, position.file)};
+    if (position.file && position.line > 0)
+        frame.line = optional_of(position.line);
+    if (position.file && position.column > 0)
+        frame.column = optional_of(position.column);
     return frame;
 }
 
-json_t *binary_frames(struct binary *binary, uint64_t address)
+struct stack binary_frames(struct storage *storage, struct binary *binary, uint64_t address)
 {
     Dwarf_Addr in_dwarf = address - binary->dwarf_bias;
     Dwarf_Die *unit = (Dwarf_Die *)find_interval(&binary->units, in_dwarf);
@@ -318,17 +310,21 @@ json_t *binary_frames(struct binary *binary, uint64_t address)
         find_scopes(split.addr ? &split : unit, in_dwarf, &scopes);
         position = position_of_address(unit, in_dwarf);
     }
-    json_t *frames = json_array();
+    struct stack frames = {0};
     for (int i = scopes.count - 1; i > 0; i--) {
         Dwarf_Die *inlined = &scopes.functions[i];
-        qualify(append_frame(frames, unit, function_name(inlined), position, true), inlined);
+        struct frame frame = frame_of(storage, unit, function_name(inlined), position);
+        frame.inlined = true;
+        qualify(storage, &frame, inlined);
+        APPEND(storage, frames, frame);
         position = position_of_call(unit, inlined);
     }
     char *function = binary_symbol(binary, address);
     if (!function && scopes.count)
         function = function_name(&scopes.functions[0]);
-    json_t *frame = append_frame(frames, unit, function, position, false);
+    struct frame frame = frame_of(storage, unit, function, position);
     if (scopes.count)
-        qualify(frame, &scopes.functions[0]);
+        qualify(storage, &frame, &scopes.functions[0]);
+    APPEND(storage, frames, frame);
     return frames;
 }

@@ -1,7 +1,8 @@
 /* Turns addresses within one ELF file into names and lines. */
 #pragma once
 
-#include <jansson.h>
+#include "reports/model/stacks.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -10,7 +11,7 @@ struct binary;
 /* NULL if the file cannot be read, or is no longer the one with this build id, if one is given. */
 struct binary *binary_open(const char *path, const char *build_id);
 /* The frames at an instruction, innermost first: more than one where code was inlined. */
-json_t *binary_frames(struct binary *binary, uint64_t address);
+struct stack binary_frames(struct storage *storage, struct binary *binary, uint64_t address);
 /* The demangled name of the function or variable at an address, to be freed, or NULL. */
 char *binary_symbol(struct binary *binary, uint64_t address);
 /* To be freed. */

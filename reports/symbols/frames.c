@@ -4,46 +4,28 @@
 #include "core/base/pattern.h"
 #include "core/interface/record_format.h"
 #include "reports/support/fail.h"
-#include "reports/support/json.h"
+#include "reports/support/index.h"
 #include "reports/symbols/dwarf.h"
 #include "reports/symbols/rules.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <uthash.h>
 
-static struct known {
-    char *key;
-    const void *value;
-    UT_hash_handle hh;
-} * cache;
-
-/* Takes the key over. */
-static struct known *known_as(char *key)
-{
-    struct known *known = NULL;
-    HASH_FIND_STR(cache, key, known);
-    if (known) {
-        free(key);
-        return known;
-    }
-    known = must(calloc(1, sizeof *known));
-    known->key = key;
-    HASH_ADD_KEYPTR(hh, cache, key, strlen(key), known);
-    return known;
-}
+static struct index file_index, frame_index;
+static DECLARE_LIST(object_files, const struct object_file *) files;
+static DECLARE_LIST(addresses, struct known_frames) addresses;
 
 /* The binary keeps its own descriptor. */
-static struct binary *open_image(const json_t *module)
+static struct binary *open_image(const char *image_hex, const char *build_id)
 {
     size_t size = 0;
-    char *image = bytes_of(module, "image", &size);
-    int file = image ? memfd_create("image", MFD_CLOEXEC) : -1;
+    char *image = bytes_of_hex(image_hex, &size);
+    int file = memfd_create("image", MFD_CLOEXEC);
     char *path = format("/proc/self/fd/%d", file);
-    struct binary *binary = file >= 0 && write(file, image, size) == (ssize_t)size
-                                ? binary_open(path, text_of(module, "build_id"))
-                                : NULL;
+    bool is_written = file >= 0 && write(file, image, size) == (ssize_t)size;
+    struct binary *binary = is_written ? binary_open(path, build_id) : NULL;
     if (file >= 0)
         close(file);
     free(path);
@@ -52,97 +34,105 @@ static struct binary *open_image(const json_t *module)
 }
 
 /* Without a build id, only its size and time show that a file is still the same. */
-static bool may_be_original(const json_t *module, const char *path)
+static bool may_be_original(const struct raw_module *module)
 {
+    const char *path = module->path.bytes;
     struct stat status;
     return path[0] == '/' && strncmp(path, "/proc/", strlen("/proc/")) != 0 &&
-           (*text_of(module, "build_id") || !has(module, "stamp") ||
-            (stat(path, &status) == 0 &&
-             file_stamp(&status) == (uint64_t)number_of(module, "stamp")));
+           (*or_empty(module->build_id) || !module->stamp.is_set ||
+            (stat(path, &status) == 0 && file_stamp(&status) == (uint64_t)module->stamp.value));
 }
 
-static struct binary *open_module(const json_t *module, const char *path)
+static struct binary *open_module(const struct raw_module *module)
 {
-    const char *build_id = text_of(module, "build_id");
-    char *copy = path_of(module, "copy");
-    struct binary *binary = may_be_original(module, path) ? binary_open(path, build_id) : NULL;
-    if (!binary)
-        binary = *copy ? binary_open(copy, build_id) : open_image(module);
-    free(copy);
+    const char *build_id = or_empty(module->build_id);
+    struct binary *binary =
+        may_be_original(module) ? binary_open(module->path.bytes, build_id) : NULL;
+    if (!binary && module->copy.bytes)
+        return binary_open(module->copy.bytes, build_id);
+    if (!binary && module->image_hex)
+        return open_image(module->image_hex, build_id);
     return binary;
 }
 
-const struct object_file *frames_open(const json_t *module)
+const struct object_file *frames_open(const struct raw_module *module)
 {
-    const char *build_id = text_of(module, "build_id");
-    struct known *known =
-        known_as(format("file %s %lld %s %s", build_id, *build_id ? 0 : number_of(module, "stamp"),
-                        text_of(module, "path_hex"), text_of(module, "path")));
-    if (!known->value) {
-        struct object_file *file = must(malloc(sizeof *file));
-        file->path = path_of(module, "path");
-        file->binary = open_module(module, file->path);
-        known->value = file;
+    const char *build_id = or_empty(module->build_id);
+    size_t at =
+        index_enter(&file_index, format("%s %lld %s", build_id, *build_id ? 0 : module->stamp.value,
+                                        module->path.bytes));
+    if (at == files.count) {
+        struct storage *storage = storage_permanent();
+        struct object_file file = {path_of(storage, module->path.bytes), open_module(module)};
+        APPEND(storage, files, storage_copy(storage, &file, sizeof file));
     }
-    return known->value;
+    return files.items[at];
 }
 
-static const char *owner_by_rule(const char *kind, const json_t *frame)
+static const char *owner_by_rule(enum rule_kind kind, const struct frame *frame)
 {
-    const json_t *rule = patterns_built_in(kind, frame);
-    return rule ? text_of(rule, "owner") : NULL;
+    const struct rule *rule = rules_built_in(kind, frame);
+    return rule ? or_empty(rule->owner) : NULL;
 }
 
-static struct frame classify(json_t *frame)
+static struct known_frame classify(const struct frame *frame)
 {
-    const json_t *api = has(frame, "line") ? NULL : patterns_built_in("api", frame);
-    return (struct frame){
-        json_incref(frame),
-        .is_runtime = patterns_built_in("runtime", frame),
-        .is_named_like_api =
-            api && pattern_matches(text_of(api, "pattern"), text_of(frame, "function")),
-        .is_framework = patterns_built_in("framework", frame),
-        .is_plumbing = patterns_built_in("plumbing", frame),
-        .is_filler = !has(frame, "function") || patterns_built_in("filler", frame),
-        .is_interpreter = patterns_built_in("interpreter", frame),
-        .is_startup = patterns_built_in("startup", frame),
-        .makes_handle = patterns_built_in("handle", frame),
-        .library = owner_by_rule("library", frame),
-        .memory_owner = owner_by_rule("leak", frame),
-        .resource_owner = owner_by_rule("resource-leak", frame)};
+    const struct rule *api = frame->line.is_set ? NULL : rules_built_in(RULE_API, frame);
+    return (struct known_frame){.frame = *frame,
+                                .is_runtime = rules_built_in(RULE_RUNTIME, frame),
+                                .is_named_like_api =
+                                    api && pattern_matches(api->pattern, or_empty(frame->function)),
+                                .is_framework = rules_built_in(RULE_FRAMEWORK, frame),
+                                .is_plumbing = rules_built_in(RULE_PLUMBING, frame),
+                                .is_filler = !frame->function || rules_built_in(RULE_FILLER, frame),
+                                .is_interpreter = rules_built_in(RULE_INTERPRETER, frame),
+                                .is_startup = rules_built_in(RULE_STARTUP, frame),
+                                .makes_handle = rules_built_in(RULE_HANDLE, frame),
+                                .library = owner_by_rule(RULE_LIBRARY, frame),
+                                .memory_owner = owner_by_rule(RULE_MEMORY_OWNER, frame),
+                                .resource_owner = owner_by_rule(RULE_RESOURCE_OWNER, frame)};
 }
 
-/* Takes the list over. */
-static const struct frames *classify_all(json_t *list)
+static struct known_frames look_up(const struct object_file *file, long long address)
 {
-    struct frames *frames =
-        must(calloc(1, sizeof *frames + json_array_size(list) * sizeof(struct frame)));
-    FOR_EACH(frame, list) {
-        frames->items[frames->count++] = classify(frame);
+    struct storage *storage = storage_permanent();
+    struct frame nameless = {0};
+    struct stack stack = file && file->binary ? binary_frames(storage, file->binary, address)
+                                              : (struct stack){.items = &nameless, .count = 1};
+    struct known_frames known = {0};
+    FOR_EACH(frame, stack) {
+        if (file) {
+            frame->module = basename(file->path.text);
+            frame->path = file->path;
+        }
+        frame->offset = storage_format(storage, "0x%llx", address);
+        APPEND(storage, known, classify(frame));
     }
-    json_decref(list);
-    return frames;
+    return known;
 }
 
-const struct frames *frames_at(const struct object_file *file, json_int_t address)
+struct known_frames frames_at(const struct object_file *file, long long address)
 {
-    struct known *known = known_as(format("%p %llx", (const void *)file, address));
-    if (known->value)
-        return known->value;
-    json_t *list = file && file->binary ? binary_frames(file->binary, address) : json_pack("[{}]");
-    FOR_EACH(frame, list) {
-        set_text(frame, "module", file ? basename(file->path) : NULL);
-        set_path(frame, "path", file ? file->path : NULL);
-        json_object_set_new(frame, "offset", json_sprintf("0x%llx", address));
+    size_t at = index_enter(&frame_index, format("%p %llx", (const void *)file, address));
+    if (at == addresses.count)
+        APPEND(storage_permanent(), addresses, look_up(file, address));
+    return addresses.items[at];
+}
+
+struct known_frames frames_of_source(const struct frame *source)
+{
+    size_t at =
+        index_enter(&frame_index, format("line %lld %s %s", source->line.value,
+                                         or_empty(source->function), or_empty(source->file.bytes)));
+    if (at == addresses.count) {
+        struct storage *storage = storage_permanent();
+        struct frame frame = {.function = storage_text(storage, source->function),
+                              .file = path_of(storage, source->file.bytes),
+                              .line = source->line,
+                              .language = source->language};
+        struct known_frames known = {0};
+        APPEND(storage, known, classify(&frame));
+        APPEND(storage, addresses, known);
     }
-    return known->value = classify_all(list);
-}
-
-const struct frames *frames_of_source(const json_t *source)
-{
-    struct known *known = known_as(format("line %lld %s %s", number_of(source, "line"),
-                                          text_of(source, "function"), text_of(source, "file")));
-    if (!known->value)
-        known->value = classify_all(json_pack("[o]", json_deep_copy(source)));
-    return known->value;
+    return addresses.items[at];
 }

@@ -5,9 +5,9 @@
 #include "core/base/pattern.h"
 #include "core/interface/owner_rules.h"
 #include "reports/support/fail.h"
-#include "reports/support/json.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 EMBED(frames_text, DATA_FOLDER "/symbols/frames.supp");
@@ -31,10 +31,10 @@ static void cut_comment(char *line)
         }
 }
 
-json_t *patterns_parse(const char *text)
+struct rules rules_parse(struct storage *storage, const char *text)
 {
     static const char owner_comment[] = "# owner:", byte_order_mark[] = "\xef\xbb\xbf";
-    json_t *rules = json_array();
+    struct rules rules = {0};
     char *copy = must(strdup(text)), *rest = copy;
     const char *owner = NULL;
     for (int number = 1; rest; number++) {
@@ -47,46 +47,52 @@ json_t *patterns_parse(const char *text)
         cut_comment(line);
         if (!*trim(line))
             continue;
-        json_t *rule = json_pack("{si}", "line", number);
         char *kind = trim(strsep(&line, ":"));
         for (char *letter = kind; *letter; letter++)
             *letter = (char)(*letter == '_' ? '-' : tolower((unsigned char)*letter));
-        set_text(rule, "kind", kind);
-        set_text(rule, "pattern", line && *trim(line) ? trim(line) : NULL);
-        set_text(rule, "owner", owner);
-        json_array_append_new(rules, rule);
+        struct rule rule = {
+            .line = number,
+            .kind = storage_text(storage, kind),
+            .pattern = storage_text(storage, line && *trim(line) ? trim(line) : NULL),
+            .owner = storage_text(storage, owner),
+        };
+        APPEND(storage, rules, rule);
     }
     free(copy);
     return rules;
 }
 
-bool pattern_matches_frame(const char *pattern, const json_t *frame)
+bool pattern_matches_frame(const char *pattern, const struct frame *frame)
 {
-    return pattern_matches(pattern, text_of(frame, "function")) ||
-           pattern_matches(pattern, text_of(frame, "file")) ||
-           pattern_matches(pattern, text_of(frame, "module")) ||
-           (strchr(pattern, '/') && pattern_matches(pattern, text_of(frame, "path")));
+    return pattern_matches(pattern, or_empty(frame->function)) ||
+           pattern_matches(pattern, or_empty(frame->file.text)) ||
+           pattern_matches(pattern, or_empty(frame->module)) ||
+           (strchr(pattern, '/') && pattern_matches(pattern, or_empty(frame->path.text)));
 }
 
-static void sort_by_kind(json_t *by_kind, const char *text)
+static void sort_by_kind(struct rules by_kind[RULE_KIND_COUNT], const char *text)
 {
-    json_t *rules = patterns_parse(text);
+#define NAME(kind, name) name,
+    static const char *const names[] = {RULE_KINDS(NAME)};
+    struct rules rules = rules_parse(storage_permanent(), text);
     FOR_EACH(rule, rules) {
-        json_array_append(array_in(by_kind, text_of(rule, "kind")), rule);
+        for (enum rule_kind kind = 0; kind < RULE_KIND_COUNT; kind++)
+            if (rule->pattern && same_text(rule->kind, names[kind]))
+                APPEND(storage_permanent(), by_kind[kind], *rule);
     }
-    json_decref(rules);
 }
 
-const json_t *patterns_built_in(const char *kind, const json_t *frame)
+const struct rule *rules_built_in(enum rule_kind kind, const struct frame *frame)
 {
-    static json_t *by_kind;
-    if (!by_kind) {
-        by_kind = json_object();
+    static struct rules by_kind[RULE_KIND_COUNT];
+    static bool is_read;
+    if (!is_read) {
         sort_by_kind(by_kind, owners_rules());
         sort_by_kind(by_kind, frames_text);
+        is_read = true;
     }
-    FOR_EACH(rule, json_object_get(by_kind, kind)) {
-        if (pattern_matches_frame(text_of(rule, "pattern"), frame))
+    FOR_EACH(rule, by_kind[kind]) {
+        if (pattern_matches_frame(rule->pattern, frame))
             return rule;
     }
     return NULL;

@@ -1,15 +1,41 @@
 /* Lists of kind:pattern lines, and the frames that they match. */
 #pragma once
 
-#include <jansson.h>
-#include <stdbool.h>
+#include "reports/model/stacks.h"
 
-/*
- * An array of {kind, pattern, line, owner}. A comment "# owner: NAME" names the lines after it. A
- * line that is no rule has no pattern.
- */
-json_t *patterns_parse(const char *text);
+struct rule {
+    int line;
+    const char *kind;
+    const char *pattern; /* NULL for a line that is no rule */
+    const char *owner;   /* from the last comment "# owner: NAME" before it, or NULL */
+};
+DECLARE_LIST(rules, struct rule);
+
+/* The kinds of line in frames.supp and owners.supp, which explain them. */
+#define RULE_KINDS(X)             \
+    X(API, "api")                 \
+    X(RUNTIME, "runtime")         \
+    X(FRAMEWORK, "framework")     \
+    X(PLUMBING, "plumbing")       \
+    X(FILLER, "filler")           \
+    X(INTERPRETER, "interpreter") \
+    X(STARTUP, "startup")         \
+    X(SCHEDULER, "scheduler")     \
+    X(OUTLINED, "outlined")       \
+    X(HANDLE, "handle")           \
+    X(LIBRARY, "library")         \
+    X(MEMORY_OWNER, "leak")       \
+    X(RESOURCE_OWNER, "resource-leak")
+
+enum rule_kind {
+#define ENUMERATOR(kind, name) RULE_##kind,
+    RULE_KINDS(ENUMERATOR)
+#undef ENUMERATOR
+        RULE_KIND_COUNT
+};
+
+struct rules rules_parse(struct storage *storage, const char *text);
 /* By its function, file or module. A pattern with a slash is also tried on the module's path. */
-bool pattern_matches_frame(const char *pattern, const json_t *frame);
-/* The first rule of this kind in owners.supp and frames.supp that matches the frame, or NULL. */
-const json_t *patterns_built_in(const char *kind, const json_t *frame);
+bool pattern_matches_frame(const char *pattern, const struct frame *frame);
+/* The first built-in rule of this kind that matches the frame, or NULL. */
+const struct rule *rules_built_in(enum rule_kind kind, const struct frame *frame);

@@ -2,53 +2,52 @@
 #include "reports/symbols/site_names.h"
 
 #include "reports/support/fail.h"
-#include "reports/support/json.h"
 #include "reports/symbols/cxx_names.h"
 #include "reports/symbols/rules.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-static char *name_of_frame(const json_t *frame, enum precision precision)
+static char *name_of_frame(const struct frame *frame, enum precision precision)
 {
-    const char *function = text_of(frame, "function");
-    if (!*function) /* a stripped program may have been renamed, so only its frames' count is left
-                     */
+    const char *function = or_empty(frame->function);
+    /* A stripped program may have been renamed, so all that is left is the count of its frames. */
+    if (!*function)
         return format("?");
-    if (has(frame, "language"))
-        return format("%s:%s", basename(text_of(frame, "file")), function);
-    char *whole = format("%s%s", precision >= BY_SCOPES ? text_of(frame, "scope") : "", function);
-    char *name = stable_name(whole, precision >= BY_SCOPES && has(frame, "overloaded"));
+    if (frame->language != FRAME_NATIVE)
+        return format("%s:%s", basename(or_empty(frame->file.text)), function);
+    char *whole = format("%s%s", precision >= BY_SCOPES ? or_empty(frame->scope) : "", function);
+    char *name = stable_name(whole, precision >= BY_SCOPES && frame->overloaded);
     free(whole);
     return name;
 }
 
-static bool is_users(const json_t *frame)
+static bool is_users(const struct frame *frame)
 {
-    return !patterns_built_in("startup", frame) && !patterns_built_in("runtime", frame) &&
-           !patterns_built_in("filler", frame);
+    return !rules_built_in(RULE_STARTUP, frame) && !rules_built_in(RULE_RUNTIME, frame) &&
+           !rules_built_in(RULE_FILLER, frame);
 }
 
 /* What called a parallel region or a task shows only on the thread that began it. */
-static void write_stack(FILE *out, const json_t *stack, enum precision precision)
+static void write_stack(FILE *out, struct stack stack, enum precision precision)
 {
     char *last = NULL;
-    for (size_t i = 0; i < json_array_size(stack); i++) {
-        const json_t *frame = json_array_get(stack, i);
-        if (last && patterns_built_in("scheduler", frame))
+    FOR_EACH(frame, stack) {
+        if (last && rules_built_in(RULE_SCHEDULER, frame))
             break;
         if (!is_users(frame))
             continue;
         char *name = name_of_frame(frame, precision);
-        bool is_repeated = last && has(frame, "function") && strcmp(name, last) == 0;
+        bool is_repeated = last && frame->function && strcmp(name, last) == 0;
         if (!is_repeated)
             fprintf(out, last ? " < %s" : " in %s", name);
-        if (!is_repeated && precision == BY_LINES && has(frame, "line"))
-            fprintf(out, ":%lld:%lld", number_of(frame, "line"), number_of(frame, "column"));
+        if (!is_repeated && precision == BY_LINES && frame->line.is_set)
+            fprintf(out, ":%lld:%lld", frame->line.value, frame->column.value);
         else if (!is_repeated && precision == BY_LINES)
-            fprintf(out, "+%s", text_of(frame, "offset"));
+            fprintf(out, "+%s", or_empty(frame->offset));
         free(last);
         last = name;
-        if (patterns_built_in("outlined", frame))
+        if (rules_built_in(RULE_OUTLINED, frame))
             break;
     }
     free(last);
@@ -70,27 +69,35 @@ static void write_label(FILE *out, const char *label)
     fputc('"', out);
 }
 
-char *site_name(const json_t *row, enum precision precision)
+/* Replaces what would end a suppression's line, or begin a comment in it. */
+static char *as_one_line(char *text)
 {
-    bool is_finding = has(row, "stacks");
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = must(open_memstream(&text, &size));
-    fputs(is_finding ? text_of(json_object_get(row, "calls"), "at") : text_of(row, "call"), out);
-    if (is_finding && *text_of(row, "label"))
-        write_label(out, text_of(row, "label"));
-    if (*text_of(row, "kernel")) {
-        char *kernel = stable_name(text_of(row, "kernel"), false);
-        fprintf(out, " of %s", kernel);
-        free(kernel);
-    }
-    write_stack(out,
-                is_finding ? json_object_get(json_object_get(row, "stacks"), "at")
-                           : json_object_get(row, "stack"),
-                precision);
-    fclose(out);
-    for (char *at = text; *at; at++) /* what would end a suppression's line, or begin a comment */
+    for (char *at = text; *at; at++)
         if ((unsigned char)*at < ' ' || (*at == ' ' && (at[1] == '#' || !at[1])))
             *at = '?';
     return text;
+}
+
+char *site_name_of_finding(const struct finding *finding, enum precision precision)
+{
+    struct text_stream name;
+    FILE *out = text_stream_open(&name);
+    fputs(or_empty(finding->calls[ROLE_AT]), out);
+    if (*or_empty(finding->label))
+        write_label(out, finding->label);
+    if (*or_empty(finding->kernel)) {
+        char *kernel = stable_name(finding->kernel, false);
+        fprintf(out, " of %s", kernel);
+        free(kernel);
+    }
+    write_stack(out, finding->stacks[ROLE_AT], precision);
+    return as_one_line(text_stream_close(&name));
+}
+
+char *site_name_of_call(const struct call_site *site, enum precision precision)
+{
+    struct text_stream name;
+    fputs(or_empty(site->call), text_stream_open(&name));
+    write_stack(name.out, site->stack, precision);
+    return as_one_line(text_stream_close(&name));
 }

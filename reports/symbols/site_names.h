@@ -1,8 +1,7 @@
 /* Names a site by the user's functions, which outlast a rebuild. diff and suppressions share it. */
 #pragma once
 
-#include <jansson.h>
-#include <stdbool.h>
+#include "reports/model/findings.h"
 
 enum precision {
     BY_FUNCTIONS,
@@ -10,8 +9,6 @@ enum precision {
     BY_LINES,  /* which tell apart the sites of one function within one run */
 };
 
-/*
- * Such as: cudaMalloc "halo" in Grid::Grid < solve < main. It is one line, and is to be freed.
- * The row is a finding, or a site of a table.
- */
-char *site_name(const json_t *row, enum precision precision);
+/* Such as: cudaMalloc "halo" in Grid::Grid < solve < main. It is one line, and is to be freed. */
+char *site_name_of_finding(const struct finding *finding, enum precision precision);
+char *site_name_of_call(const struct call_site *site, enum precision precision);

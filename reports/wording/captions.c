@@ -1,116 +1,123 @@
 /* Names frames, places, sites and stacks. */
 #include "reports/wording/captions.h"
 
-#include "reports/analysis/triage.h"
 #include "reports/support/fail.h"
-#include "reports/support/json.h"
 #include "reports/symbols/cxx_names.h"
 #include "reports/wording/wording.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-char *caption_of_function(const json_t *frame)
+char *caption_of_function(const struct frame *frame)
 {
-    return shorten_name(has(frame, "function") ? text_of(frame, "function") : "??");
+    return shorten_name(frame->function ? frame->function : "??");
 }
 
-char *caption_of_position(const json_t *frame)
+char *caption_of_position(const struct frame *frame)
 {
-    if (has(frame, "line"))
-        return format("%s:%lld", basename(text_of(frame, "file")), number_of(frame, "line"));
-    return format("%s%s%s", text_of(frame, "module"), has(frame, "module") ? "+" : "",
-                  text_of(frame, "offset"));
+    if (frame->line.is_set)
+        return format("%s:%lld", basename(or_empty(frame->file.text)), frame->line.value);
+    return format("%s%s%s", or_empty(frame->module), frame->module ? "+" : "",
+                  or_empty(frame->offset));
 }
 
-char *caption_of_place(const json_t *row, const char *space_key, const char *device_key)
+char *caption_of_place(struct place place)
 {
-    return has(row, device_key)
-               ? format("%s %lld", text_of(row, space_key), number_of(row, device_key))
-               : format("%s", text_of(row, space_key));
+    return place.device == NO_DEVICE ? format("%s", space_name(place.space))
+                                     : format("%s %d", space_name(place.space), place.device);
 }
 
-char *caption_of_pair(const json_t *row)
+char *caption_of_pair(const struct traffic *traffic)
 {
-    char *from = caption_of_place(row, "from", "from_device"),
-         *to = caption_of_place(row, "to", "to_device");
+    char *from = caption_of_place(traffic->from), *to = caption_of_place(traffic->to);
     char *pair = format("%s -> %s", from, to);
     free(to);
     free(from);
     return pair;
 }
 
-static void write_label(FILE *out, const json_t *site, const char *key)
+static void write_label(FILE *out, const char *label)
 {
-    if (has(site, key))
-        fprintf(out, " \"%s\"", text_of(site, key));
+    if (label)
+        fprintf(out, " \"%s\"", label);
 }
 
-char *caption_of_site(const json_t *site)
+static void write_range(FILE *out, const struct call_site *site)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = must(open_memstream(&text, &size));
-    if (has(site, "grew_pool"))
-        fprintf(out, "grew the pool of %s", text_of(site, "owner"));
+    if (site->range)
+        fprintf(out, ", in %s", site->range);
+}
+
+char *caption_of_holder(const struct holder *holder)
+{
+    struct text_stream caption;
+    FILE *out = text_stream_open(&caption);
+    if (holder->grew_pool)
+        fprintf(out, "grew the pool of %s", or_empty(holder->owner));
     else
-        fputs(text_of(site, "call"), out);
-    write_label(out, site, "label");
-    if (has(site, "copies")) {
-        fprintf(out, ", %s", text_of(site, "from"));
-        write_label(out, site, "from_label");
-        fprintf(out, " -> %s", text_of(site, "to"));
-        write_label(out, site, "to_label");
-        fprintf(out, ", %s", wording_count(number_of(site, "copies"), "time").text);
-    }
-    if (has(site, "range"))
-        fprintf(out, ", in %s", text_of(site, "range"));
-    fclose(out);
-    return text;
+        fputs(or_empty(holder->site.call), out);
+    write_label(out, holder->label);
+    write_range(out, &holder->site);
+    return text_stream_close(&caption);
 }
 
-char *caption_of_members(const json_t *finding)
+char *caption_of_traffic_site(const struct traffic_site *row)
 {
-    const char *key = has(finding, "ranks") ? "ranks" : "pids", *list = text_of(finding, key);
+    struct text_stream caption;
+    FILE *out = text_stream_open(&caption);
+    fprintf(out, "%s, %s", or_empty(row->site.call), space_name(row->traffic.from.space));
+    write_label(out, row->traffic.from_label);
+    fprintf(out, " -> %s", space_name(row->traffic.to.space));
+    write_label(out, row->traffic.to_label);
+    fprintf(out, ", %s", wording_count(row->traffic.copies, "time").text);
+    write_range(out, &row->site);
+    return text_stream_close(&caption);
+}
+
+char *caption_of_members(const struct finding *finding)
+{
+    const char *list = or_empty(finding->ranks ? finding->ranks : finding->pids);
     bool are_several = strpbrk(list, ",-");
-    return *list ? format("%s %s",
-                          key[0] == 'r' ? (are_several ? "on ranks" : "on rank")
-                                        : (are_several ? "in processes" : "in process"),
-                          list)
-                 : NULL;
+    if (!*list)
+        return NULL;
+    if (finding->ranks)
+        return format("on %s %s", are_several ? "ranks" : "rank", list);
+    return format("in %s %s", are_several ? "processes" : "process", list);
 }
 
-char *caption_of_summary(const json_t *report)
+char *caption_of_summary(const struct report *report)
 {
-    const json_t *summary = json_object_get(report, "summary");
-    return format(
-        "%s, %s, %lld advice; %s leaked in %s; %s seen%s",
-        wording_count(number_of(summary, "errors"), "error").text,
-        wording_count(number_of(summary, "warnings"), "warning").text, number_of(summary, "advice"),
-        wording_count(number_of(summary, "leaked_bytes"), "byte").text,
-        wording_count(number_of(summary, "leaked_blocks"), "block").text,
-        wording_count(number_of(json_object_get(report, "totals"), "launches"), "launch").text,
-        json_is_true(json_object_get(report, "complete")) ? "" : "; INCOMPLETE");
+    const struct summary *summary = &report->summary;
+    return format("%s, %s, %lld advice; %s leaked in %s; %s seen%s",
+                  wording_count(summary->counts[SEVERITY_ERROR], "error").text,
+                  wording_count(summary->counts[SEVERITY_WARNING], "warning").text,
+                  summary->counts[SEVERITY_ADVICE],
+                  wording_count(summary->leaked_bytes, "byte").text,
+                  wording_count(summary->leaked_blocks, "block").text,
+                  wording_count(report->totals.launches, "launch").text,
+                  report->complete ? "" : "; INCOMPLETE");
 }
 
-static const char *title_of_call(const json_t *finding)
+static bool is_at_launch(const struct finding *finding)
 {
-    const char *call = text_of(json_object_get(finding, "calls"), "at");
-    if (has(json_object_get(finding, "details"), "access"))
+    const char *call = or_empty(finding->calls[ROLE_AT]);
+    return finding->kernel &&
+           (strstr(call, "Launch") || strstr(call, "::parallel_") || same_text(call, "target"));
+}
+
+const char *caption_of_role(const struct finding *finding, enum stack_role role)
+{
+#define TITLE(role, key, title) title,
+    static const char *const titles[] = {STACK_ROLES(TITLE)};
+    bool is_at_allocation =
+        finding_is_leftover(finding) || finding->kind == FINDING_UNUSED_ALLOCATION;
+    if (role == ROLE_AT && is_at_allocation)
+        return NULL;
+    if (role == ROLE_AT && finding_detail(finding, "access"))
         return "accessed at";
-    bool is_launch =
-        strstr(call, "Launch") || strstr(call, "::parallel_") || strcmp(call, "target") == 0;
-    return has(finding, "kernel") && is_launch ? "launched at" : "called at";
-}
-
-struct role caption_of_role(const json_t *finding, int index)
-{
-    bool is_about_block =
-        finding_is_leftover(finding) || field_is(finding, "kind", "unused-allocation");
-    const struct role roles[STACK_ROLES] = {
-        {is_about_block ? "" : "at", title_of_call(finding)},
-        {"earlier", "earlier at"},
-        {"freed", field_is(finding, "reason", "failed-free") ? "failed at" : "freed at"},
-        {"allocated", "allocated at"},
-    };
-    return roles[index];
+    if (role == ROLE_AT && is_at_launch(finding))
+        return "launched at";
+    if (role == ROLE_FREED && finding->reason == REASON_LEAK_FAILED_FREE)
+        return "failed at";
+    return titles[role];
 }

@@ -1,24 +1,19 @@
-/* One template for each reason of each kind, filled from the finding's own fields. */
+/* Fills the template of a finding's reason from the finding's own fields. */
 #include "reports/wording/wording.h"
 
+#include "core/base/compiler.h"
 #include "reports/support/fail.h"
-#include "reports/support/json.h"
 #include "reports/symbols/cxx_names.h"
+#include "reports/wording/templates.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-/*
- * {name} is a detail or a field, {name:size} one in bytes, {call} the offending call, {block} the
- * block concerned, {what} its label, and {amount} all that a site has left. A line that lacks a
- * value is left out.
- */
-static const struct {
-    const char *kind, *reason, *text;
-} templates[] = {
-#include "reports/wording/templates.h"
-};
+static const char *const templates[REASON_COUNT] = {
+#define TEMPLATE(kind, reason, ...) [REASON_##kind##_##reason] = WORDING_##kind##_##reason,
+    FINDING_REASONS(TEMPLATE)};
 
-struct phrase wording_size(json_int_t bytes)
+struct phrase wording_size(long long bytes)
 {
     static const char *const units[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     struct phrase phrase;
@@ -34,7 +29,7 @@ struct phrase wording_size(json_int_t bytes)
     return phrase;
 }
 
-struct phrase wording_count(json_int_t count, const char *noun)
+struct phrase wording_count(long long count, const char *noun)
 {
     struct phrase phrase;
     const char *plural = strstr(noun, "launch") || strstr(noun, "process") ? "es" : "s";
@@ -42,7 +37,7 @@ struct phrase wording_count(json_int_t count, const char *noun)
     return phrase;
 }
 
-struct phrase wording_time(json_int_t nanoseconds)
+struct phrase wording_time(long long nanoseconds)
 {
     static const char *const units[] = {"us", "ms", "s"};
     struct phrase phrase;
@@ -55,139 +50,190 @@ struct phrase wording_time(json_int_t nanoseconds)
 }
 
 /* Exact while that is easy to read, since a size often identifies a block. */
-static struct phrase exact_size(json_int_t bytes)
+static struct phrase exact_size(long long bytes)
 {
     return bytes < 1 << 20 ? wording_count(bytes, "byte") : wording_size(bytes);
 }
 
-static void write_memory(FILE *out, const json_t *subject)
+static void write_memory(FILE *out, const struct subject *subject)
 {
-    if (field_is(subject, "type", "memory"))
-        fprintf(out, "%s memory", text_of(subject, "space"));
-    else
-        fputs(text_of(subject, "type"), out);
-    if (has(subject, "space_alias"))
-        fprintf(out, " (Kokkos's %s space)", text_of(subject, "space_alias"));
-    if (has(subject, "device"))
-        fprintf(out, " on GPU %lld", number_of(subject, "device"));
+    bool has_space = subject->place.space != SPACE_COUNT;
+    if (same_text(subject->type, allocation_kind_name(BLOCK_DEVICE))) /* which is just "memory" */
+        fprintf(out, "%s ", has_space ? space_name(subject->place.space) : "");
+    fputs(subject->type, out);
+    if (subject->space_alias)
+        fprintf(out, " (Kokkos's %s space)", subject->space_alias);
+    if (subject->place.device != NO_DEVICE)
+        fprintf(out, " on GPU %d", subject->place.device);
 }
 
-static void write_block(FILE *out, const json_t *finding, json_int_t bytes)
+static void write_labelled_memory(FILE *out, const struct finding *finding, long long bytes)
 {
-    if (has(finding, "label"))
-        fprintf(out, "\"%s\", ", text_of(finding, "label"));
+    if (finding->label)
+        fprintf(out, "\"%s\", ", finding->label);
     fprintf(out, "%s of ", exact_size(bytes).text);
-    write_memory(out, json_object_get(finding, "subject"));
+    write_memory(out, finding->subject);
 }
 
-static void write_amount(FILE *out, const json_t *finding)
+/* {block}: the block that the finding is about. */
+static bool write_block(FILE *out, const struct finding *finding)
 {
-    const json_t *subject = json_object_get(finding, "subject");
-    json_int_t count = number_of(finding, "count"), bytes = number_of(finding, "bytes");
-    if (strstr(text_of(subject, "type"), "memory") && !field_is(subject, "type", "memory pool")) {
-        write_block(out, finding, bytes);
-        fprintf(out, " in %s", wording_count(count, "block").text);
-        return;
-    }
-    fputs(wording_count(count, text_of(subject, "type")).text, out);
-    if (bytes)
-        fprintf(out, " (%s)", exact_size(bytes).text);
-}
-
-/* Where a kernel got an address from. */
-static bool write_word(FILE *out, const json_t *details)
-{
-    if (has(details, "functor_offset"))
-        fprintf(out, "byte %lld of the functor that was uploaded for it",
-                number_of(details, "functor_offset"));
-    else if (has(details, "table_offset"))
-        fprintf(out, "byte %lld of the table in ", number_of(details, "table_offset"));
-    else if (has(details, "member_offset"))
-        fprintf(out, "byte %lld of ", number_of(details, "member_offset"));
-    if (has(details, "argument"))
-        fprintf(out, "argument %lld", number_of(details, "argument"));
-    return has(details, "argument") || has(details, "functor_offset");
-}
-
-/* Returns false if the finding has no such value. */
-static bool write_value(FILE *out, const json_t *finding, char *name)
-{
-    const json_t *subject = json_object_get(finding, "subject");
-    const char *style = name;
-    name = strsep((char **)&style, ":");
-    const json_t *value = json_object_get(json_object_get(finding, "details"), name);
-    value = value ? value : json_object_get(finding, name);
-
-    if (strcmp(name, "call") == 0) {
-        fputs(text_of(json_object_get(finding, "calls"), "at"), out);
-    } else if (strcmp(name, "maker") == 0) {
-        fputs(text_of(json_object_get(finding, "calls"), "allocated"), out);
-    } else if (strcmp(name, "earlier") == 0) {
-        fputs(text_of(json_object_get(finding, "calls"), "earlier"), out);
-    } else if (strcmp(name, "what") == 0) {
-        fprintf(out, has(finding, "label") ? "\"%s\"" : "data%s", text_of(finding, "label"));
-    } else if (style && strcmp(style, "time") == 0) {
-        fputs(wording_time(number_of(finding, name)).text, out);
-    } else if (strcmp(name, "word") == 0) {
-        return write_word(out, json_object_get(finding, "details"));
-    } else if (strcmp(name, "block") == 0 && has(subject, "size")) {
-        write_block(out, finding, number_of(subject, "size"));
-    } else if (strcmp(name, "amount") == 0 && subject) {
-        write_amount(out, finding);
-    } else if (json_is_string(value) && style) {
-        char *name_in_short = shorten_name(json_string_value(value));
-        fputs(name_in_short, out);
-        free(name_in_short);
-    } else if (json_is_string(value)) {
-        fputs(json_string_value(value), out);
-    } else if (json_is_integer(value) && style) {
-        fputs(exact_size(json_integer_value(value)).text, out);
-    } else if (json_is_integer(value)) {
-        fprintf(out, "%lld", json_integer_value(value));
-    } else {
+    if (!finding->subject || !finding->subject->size.is_set)
         return false;
+    write_labelled_memory(out, finding, finding->subject->size.value);
+    return true;
+}
+
+/* {amount}: all that a site has left behind. */
+static bool write_amount(FILE *out, const struct finding *finding)
+{
+    if (!finding->subject)
+        return false;
+    if (finding_is_about_resource(finding)) {
+        fputs(wording_count(finding->count, finding->subject->type).text, out);
+        if (finding->bytes)
+            fprintf(out, " (%s)", exact_size(finding->bytes).text);
+    } else {
+        write_labelled_memory(out, finding, finding->bytes);
+        fprintf(out, " in %s", wording_count(finding->count, "block").text);
     }
     return true;
 }
 
-static json_t *fill_line(const json_t *finding, char *template)
+/* {what}: the data that a copy moves. */
+static bool write_what(FILE *out, const struct finding *finding)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = must(open_memstream(&text, &size));
-    bool whole = true;
+    if (finding->label)
+        fprintf(out, "\"%s\"", finding->label);
+    else
+        fputs("data", out);
+    return true;
+}
+
+/* {word}: where a kernel got an address from. */
+static bool write_word(FILE *out, const struct finding *finding)
+{
+    const struct named_value *functor = finding_detail(finding, "functor_offset");
+    const struct named_value *table = finding_detail(finding, "table_offset");
+    const struct named_value *member = finding_detail(finding, "member_offset");
+    const struct named_value *argument = finding_detail(finding, "argument");
+    if (functor)
+        fprintf(out, "byte %lld of the functor that was uploaded for it", functor->number);
+    else if (table)
+        fprintf(out, "byte %lld of the table in ", table->number);
+    else if (member)
+        fprintf(out, "byte %lld of ", member->number);
+    if (argument)
+        fprintf(out, "argument %lld", argument->number);
+    return argument || functor;
+}
+
+/* Returns false if the finding has no such value. */
+static bool find_value(const struct finding *finding, const char *name, struct named_value *value)
+{
+    const struct named_value numbers[] = {
+        {"bytes", .number = finding->bytes},
+        {"nanoseconds", .number = finding->nanoseconds.value},
+    };
+    const struct named_value texts[] = {
+        {"call", .text = finding->calls[ROLE_AT]},
+        {"earlier", .text = finding->calls[ROLE_EARLIER]},
+        {"maker", .text = finding->calls[ROLE_ALLOCATED]},
+        {"label", .text = finding->label},
+        {"kernel", .text = finding->kernel},
+        {"global", .text = finding->global},
+        {"owner", .text = finding->owner},
+        {"library", .text = finding->library},
+    };
+    const struct named_value *found = finding_detail(finding, name);
+    for (size_t i = 0; !found && i < LENGTH(numbers); i++)
+        found = same_text(numbers[i].name, name) ? &numbers[i] : NULL;
+    for (size_t i = 0; !found && i < LENGTH(texts); i++)
+        found = same_text(texts[i].name, name) && texts[i].text ? &texts[i] : NULL;
+    if (found)
+        *value = *found;
+    return found;
+}
+
+static void write_styled(FILE *out, struct named_value value, const char *style)
+{
+    char *shortened = value.text && same_text(style, "name") ? shorten_name(value.text) : NULL;
+    if (value.text)
+        fputs(shortened ? shortened : value.text, out);
+    else if (same_text(style, "size"))
+        fputs(exact_size(value.number).text, out);
+    else if (same_text(style, "time"))
+        fputs(wording_time(value.number).text, out);
+    else
+        fprintf(out, "%lld", value.number);
+    free(shortened);
+}
+
+/* The placeholder is name or name:style. Returns false if the finding has no such value. */
+static bool write_placeholder(FILE *out, const struct finding *finding, char *placeholder)
+{
+    static const struct {
+        const char *name;
+        bool (*write)(FILE *out, const struct finding *finding);
+    } phrases[] = {
+        {"amount", .write = write_amount},
+        {"block", .write = write_block},
+        {"what", .write = write_what},
+        {"word", .write = write_word},
+    };
+    const char *name = strsep(&placeholder, ":");
+    for (size_t i = 0; i < LENGTH(phrases); i++)
+        if (same_text(phrases[i].name, name))
+            return phrases[i].write(out, finding);
+    struct named_value value;
+    if (!find_value(finding, name, &value))
+        return false;
+    write_styled(out, value, placeholder);
+    return true;
+}
+
+/* To be freed. Says in `is_whole` whether the finding had every value. */
+static char *fill_line(const struct finding *finding, char *template, bool *is_whole)
+{
+    struct text_stream line;
+    FILE *out = text_stream_open(&line);
+    *is_whole = true;
     while (template) {
         fputs(strsep(&template, "{"), out);
-        if (template)
-            whole &= write_value(out, finding, strsep(&template, "}"));
+        if (template && !write_placeholder(out, finding, strsep(&template, "}"))) {
+            fputs("??", out);
+            *is_whole = false;
+        }
     }
-    fclose(out);
-    json_t *line = whole ? json_string(text) : NULL;
-    free(text);
-    return line;
+    return text_stream_close(&line);
 }
 
-static const char *template_for(const json_t *finding)
+static const char *template_for(const struct finding *finding)
 {
-    for (size_t i = 0; i < sizeof templates / sizeof *templates; i++)
-        if (field_is(finding, "kind", templates[i].kind) &&
-            field_is(finding, "reason", templates[i].reason))
-            return templates[i].text;
-    return "found at sites beyond the limit of the report";
+    if (finding->reason != REASON_COUNT)
+        return templates[finding->reason];
+    return finding_is_past_limit(finding) ? "found at sites beyond the limit of the report"
+                                          : "a newer spacesan is needed to describe this";
 }
 
-void wording_apply(json_t *finding)
+void wording_apply(struct storage *storage, struct finding *finding)
 {
-    char *copy = must(strdup(template_for(finding)));
-    json_t *lines = json_array();
-    for (char *rest = copy; rest;)
-        json_array_append_new(lines, fill_line(finding, strsep(&rest, "\n")));
-    set_text(finding, "message",
-             json_array_size(lines) ? json_string_value(json_array_get(lines, 0)) : "");
-    json_array_remove(lines, 0);
-    if (has(finding, "stack_cut_at"))
-        append_text(lines, "a stack was cut at %lld frames; stack_depth=N keeps more",
-                    number_of(finding, "stack_cut_at"));
-    json_object_set_new(finding, "explanation", lines);
+    if (finding->reason == REASON_COUNT && finding->message)
+        return; /* a release that knows the reason has worded it */
+    char *copy = must(strdup(template_for(finding))), *rest = copy;
+    bool is_whole = false;
+    finding->message =
+        storage_take_text(storage, fill_line(finding, strsep(&rest, "\n"), &is_whole));
+    finding->explanation = (struct texts){.is_present = true};
+    while (rest) {
+        char *line = fill_line(finding, strsep(&rest, "\n"), &is_whole);
+        if (is_whole)
+            texts_add(storage, &finding->explanation, "%s", line);
+        free(line);
+    }
+    if (finding->stack_cut_at.is_set)
+        texts_add(storage, &finding->explanation,
+                  "a stack was cut at %lld frames; stack_depth=N keeps more",
+                  finding->stack_cut_at.value);
     free(copy);
 }

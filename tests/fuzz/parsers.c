@@ -4,12 +4,12 @@
 #include "core/base/pattern.h"
 #include "reports/analysis/assemble.h"
 #include "reports/analysis/comparison.h"
-#include "reports/analysis/job.h"
 #include "reports/analysis/load.h"
-#include "reports/analysis/suppressions.h"
-#include "reports/formats/html/html.h"
+#include "reports/analysis/merger.h"
+#include "reports/formats/formats.h"
 #include "reports/formats/text.h"
-#include "reports/support/json.h"
+#include "reports/formats/text_changes.h"
+#include "reports/model/report_types.h"
 #include "reports/symbols/rules.h"
 
 #include <stdlib.h>
@@ -21,41 +21,45 @@ static void ignore(const char *message)
 
 static void parse_suppressions(const char *text)
 {
-    json_t *rules = patterns_parse(text);
+    struct storage *storage = storage_new();
+    struct rules rules = rules_parse(storage, text);
     FOR_EACH(rule, rules) {
-        pattern_matches(text_of(rule, "pattern"), "physics::Solver::step(int)");
+        pattern_matches(or_empty(rule->pattern), "physics::Solver::step(int)");
     }
-    json_decref(rules);
+    storage_free(storage);
 }
 
-static void render(const json_t *report)
+static void finish_and_render(struct report *report, FILE *out)
 {
-    static FILE *nowhere;
-    nowhere = nowhere ? nowhere : fopen("/dev/null", "w");
-    text_render(report, nowhere);
-    html_render(report, nowhere);
-    suppressions_generate(report, nowhere);
+    static const struct options settings;
+    report_finish(report, &settings);
+    text_render(report, &settings, out);
+    FOR_EACH_OPTION(option) {
+        if (option_is_output(option))
+            format_renderer(option)(report, &settings, out);
+    }
+    struct changes changes = compare(report, report, 0, &settings);
+    text_render_changes(&changes, out);
 }
 
 /* Whatever a file says goes through all that the subcommands do with it. */
 static void parse_document(const char *text)
 {
-    json_t *document = json_loads(text, 0, NULL);
-    if (!json_is_object(document)) {
-        json_decref(document);
+    static FILE *nowhere;
+    nowhere = nowhere ? nowhere : fopen("/dev/null", "w");
+    char *problem = NULL;
+    struct document document = load_text(text, &problem);
+    free(problem);
+    if (!document.storage)
         return;
-    }
-    json_t *report = load_as_report(document);
-    report_finish(report);
-    render(report);
-    json_decref(compare(report, report, 0));
-    struct job *job = launcher_begin();
-    launcher_add(job, json_deep_copy(report));
-    launcher_add(job, report);
-    report = launcher_end(job, true);
-    report_finish(report);
-    render(report);
-    json_decref(report);
+    struct report *report = load_as_report(document);
+    finish_and_render(report, nowhere);
+    struct merger *merger = merger_begin();
+    merger_add(merger, report_copy(report));
+    merger_add(merger, report);
+    report = merger_end(merger, true);
+    finish_and_render(report, nowhere);
+    report_free(report);
 }
 
 static void parse_bundle(const char *bytes, size_t size)

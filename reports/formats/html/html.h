@@ -1,7 +1,7 @@
 /* The report as one page, with no script and nothing to fetch. */
 #pragma once
 
-#include <jansson.h>
-#include <stdio.h>
+#include "core/base/options.h"
+#include "reports/model/report.h"
 
-void html_render(const json_t *report, FILE *out);
+void html_render(const struct report *report, const struct options *settings, FILE *out);

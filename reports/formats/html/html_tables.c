@@ -1,182 +1,208 @@
 /* Memory over time, who held it, traffic, and ranks. */
 #include "reports/formats/html/html_tables.h"
 
+#include "core/base/compiler.h"
 #include "reports/formats/html/markup.h"
-#include "reports/support/json.h"
 #include "reports/wording/captions.h"
 #include "reports/wording/wording.h"
 
+#define SITES_HEAD "<div class=wide><table><tr><th class=number>bytes<th>where<th>what"
+
 enum { MOST_SITES = 15 };
 
-static double percent(json_int_t part, json_int_t whole)
+DECLARE_LIST(places, struct place);
+
+static double percent(long long part, long long whole)
 {
     return whole ? 100.0 * (double)part / (double)whole : 0;
 }
 
-static void write_bar(FILE *out, json_int_t bytes, json_int_t most)
+static void write_bar(FILE *out, long long bytes, long long most)
 {
     markup(out, "<td class='number bar' style='background-size:@g% 70%'>@z</td>",
            percent(bytes, most), bytes);
 }
 
+/* Frees the caption. */
+static void write_site(FILE *out, long long bytes, long long most, struct stack stack,
+                       char *caption)
+{
+    markup(out, "<tr>");
+    write_bar(out, bytes, most);
+    markup(out, "<td><code>@f</code> <span class=dim>@f</span><td>@f",
+           caption_of_position(stack_top(stack)), caption_of_function(stack_top(stack)), caption);
+}
+
+void html_holders(FILE *out, struct holders holders)
+{
+    markup(out, SITES_HEAD "\n");
+    TRUNCATE(holders, MOST_SITES);
+    FOR_EACH(holder, holders) {
+        write_site(out, holder->bytes, holders.items[0].bytes, holder->site.stack,
+                   caption_of_holder(holder));
+    }
+    markup(out, "</table></div>\n");
+}
+
 /* How many copies were of each size. */
-static void write_histogram(FILE *out, const json_t *site)
+static void write_histogram(FILE *out, const struct traffic *traffic)
 {
     static const char *const classes[] = {"up to 256 B", "up to 4 KiB",  "up to 64 KiB",
                                           "up to 1 MiB", "up to 16 MiB", "up to 256 MiB",
                                           "larger"};
-    markup(out, "<td>@s</td><td class=number>@s</td><td class=sizes>", text_of(site, "manner"),
-           number_of(site, "nanoseconds") ? wording_time(number_of(site, "nanoseconds")).text : "");
-    for (size_t i = 0; i < sizeof classes / sizeof *classes; i++) {
-        json_int_t count = json_integer_value(json_array_get(json_object_get(site, "sizes"), i));
+    markup(out, "<td class=sizes>");
+    for (size_t i = 0; i < LENGTH(classes); i++) {
+        long long count = i < traffic->sizes.count ? traffic->sizes.items[i] : 0;
         markup(out, "<i style='height:@gpx' title='@s: @n'></i>",
-               1 + percent(count, number_of(site, "copies")) / 7, classes[i], count);
+               1 + percent(count, traffic->copies) / 7, classes[i], count);
     }
     markup(out, "</td>");
 }
 
-void html_sites(FILE *out, const json_t *sites)
+static void write_traffic_sites(FILE *out, struct traffic_sites rows)
 {
-    const json_t *largest = json_array_get(sites, 0);
-    markup(out, "<div class=wide><table><tr><th class=number>bytes<th>where<th>what");
-    markup(out, has(largest, "copies") ? "<th>how<th class=number>host time<th>sizes\n" : "\n");
-    for (size_t i = 0; i < json_array_size(sites) && i < MOST_SITES; i++) {
-        const json_t *site = json_array_get(sites, i),
-                     *frame = json_array_get(json_object_get(site, "stack"), 0);
-        markup(out, "<tr>");
-        write_bar(out, number_of(site, "bytes"), number_of(largest, "bytes"));
-        markup(out, "<td><code>@f</code> <span class=dim>@f</span><td>@f",
-               caption_of_position(frame), caption_of_function(frame), caption_of_site(site));
-        if (has(site, "copies"))
-            write_histogram(out, site);
+    markup(out, SITES_HEAD "<th>how<th class=number>host time<th>sizes\n");
+    TRUNCATE(rows, MOST_SITES);
+    FOR_EACH(row, rows) {
+        const struct traffic *traffic = &row->traffic;
+        write_site(out, traffic->bytes, rows.items[0].traffic.bytes, row->site.stack,
+                   caption_of_traffic_site(row));
+        markup(out, "<td>@s</td><td class=number>@s</td>", traffic_manner_name(traffic->manner),
+               traffic->nanoseconds ? wording_time(traffic->nanoseconds).text : "");
+        write_histogram(out, traffic);
     }
     markup(out, "</table></div>\n");
 }
 
-static void write_chart(FILE *out, const json_t *usage)
+static void write_chart(FILE *out, const struct timeline *timeline, long long peak)
 {
-    const json_t *timeline = json_object_get(usage, "timeline"),
-                 *steps = json_object_get(timeline, "bytes");
-    if (!json_array_size(steps))
+    if (!timeline || !timeline->bytes.count)
         return;
     markup(out,
            "<figure><figcaption>@z</figcaption><svg role=img aria-label='memory over time' "
            "preserveAspectRatio=none viewBox='0 0 @n 100'><path d='M0 100",
-           number_of(usage, "peak"), (json_int_t)json_array_size(steps));
-    FOR_EACH(bytes, steps) {
-        markup(out, "V@gh1", 100 - percent(json_integer_value(bytes), number_of(usage, "peak")));
+           peak, (long long)timeline->bytes.count);
+    FOR_EACH(bytes, timeline->bytes) {
+        markup(out, "V@gh1", 100 - percent(*bytes, peak));
     }
     markup(out,
            "V100z'/></svg><figcaption><span>first allocation</span><span>@g s "
            "later</span></figcaption></figure>\n",
-           (double)number_of(timeline, "step_milliseconds") * (double)json_array_size(steps) /
-               1000);
+           (double)timeline->step_milliseconds * (double)timeline->bytes.count / 1000);
 }
 
-void html_memory(FILE *out, const json_t *report)
+void html_memory(FILE *out, const struct report *report)
 {
-    FOR_EACH(usage, json_object_get(report, "memory")) {
+    FOR_EACH(usage, report->memory) {
         markup(out,
                "<section class=memory><h2>Memory: @f@s</h2><p>The peak was @z, and @z was left at "
                "the end.",
-               caption_of_place(usage, "space", "device"),
-               has(report, "job") ? ", in the fullest process" : "", number_of(usage, "peak"),
-               number_of(usage, "at_exit"));
-        FOR_EACH(owner, json_object_get(usage, "owners")) {
-            markup(out, owner_index ? ", @s @z" : " At the peak: @s @z", text_of(owner, "owner"),
-                   number_of(owner, "bytes"));
+               caption_of_place(usage->place), report->job ? ", in the fullest process" : "",
+               usage->peak, usage->at_exit);
+        FOR_EACH(share, usage->owners) {
+            markup(out, share == usage->owners.items ? " At the peak: @s @z" : ", @s @z",
+                   share->owner, share->bytes);
         }
         markup(out, "</p>");
-        write_chart(out, usage);
+        write_chart(out, usage->timeline, usage->peak);
         markup(out, "<h3>Who held the peak</h3>");
-        html_sites(out, json_object_get(usage, "peak_holders"));
+        html_holders(out, usage->peak_holders);
         markup(out, "</section>\n");
     }
 }
 
-/* Rows by source, then by target. Each place is a source, even if nothing comes from it. */
-static json_t *matrix_of(const json_t *rows)
+static bool is_same_place(struct place a, struct place b)
 {
-    json_t *matrix = json_object();
-    FOR_EACH(row, rows) {
-        char *places[] = {caption_of_place(row, "from", "from_device"),
-                          caption_of_place(row, "to", "to_device")};
-        for (int i = 0; i < 2; i++)
-            if (!has(matrix, places[i]))
-                json_object_set_new(matrix, places[i], json_object());
-        json_object_set(json_object_get(matrix, places[0]), places[1], row);
-        free(places[0]);
-        free(places[1]);
-    }
-    return matrix;
+    return a.space == b.space && a.device == b.device;
 }
 
-static void write_matrix(FILE *out, const json_t *rows)
+static void add_place_once(struct storage *storage, struct places *places, struct place place)
 {
-    json_t *matrix = matrix_of(rows), *targets = NULL, *unused = NULL;
-    const char *from = NULL, *to = NULL;
-    markup(out, "<div class=wide><table class=matrix><tr><th>from &darr; to &rarr;");
-    json_object_foreach(matrix, to, unused) {
-        markup(out, "<th class=number>@s", to);
+    FOR_EACH(each, *places) {
+        if (is_same_place(*each, place))
+            return;
     }
-    json_object_foreach(matrix, from, targets) {
-        markup(out, "<tr><th>@s", from);
-        json_object_foreach(matrix, to, unused) {
-            const json_t *cell = json_object_get(targets, to);
+    APPEND(storage, *places, place);
+}
+
+/* The first row is the largest, and gets the strongest colour. */
+static void write_cell(FILE *out, struct traffic_rows rows, struct place from, struct place to)
+{
+    FOR_EACH(row, rows) {
+        if (is_same_place(row->from, from) && is_same_place(row->to, to)) {
             markup(out,
-                   cell ? "<td class=number style='background:rgb(60 130 220/@g%)'>@z <span "
-                          "class=dim>@s</span>"
-                        : "<td>",
-                   8 + 0.4 * percent(number_of(cell, "bytes"),
-                                     number_of(json_array_get(rows, 0), "bytes")),
-                   number_of(cell, "bytes"), wording_count(number_of(cell, "copies"), "time").text);
+                   "<td class=number style='background:rgb(60 130 220/@g%)'>@z <span class=dim>@s"
+                   "</span>",
+                   8 + 0.4 * percent(row->bytes, rows.items[0].bytes), row->bytes,
+                   wording_count(row->copies, "time").text);
+            return;
+        }
+    }
+    markup(out, "<td>");
+}
+
+/* Each place has a row and a column, even if nothing comes from it or goes to it. */
+static void write_matrix(FILE *out, struct traffic_rows rows)
+{
+    struct storage *storage = storage_new();
+    struct places places = {0};
+    FOR_EACH(row, rows) {
+        add_place_once(storage, &places, row->from);
+        add_place_once(storage, &places, row->to);
+    }
+    markup(out, "<div class=wide><table class=matrix><tr><th>from &darr; to &rarr;");
+    FOR_EACH(to, places) {
+        markup(out, "<th class=number>@f", caption_of_place(*to));
+    }
+    FOR_EACH(from, places) {
+        markup(out, "<tr><th>@f", caption_of_place(*from));
+        FOR_EACH(to, places) {
+            write_cell(out, rows, *from, *to);
         }
     }
     markup(out, "</table></div>\n");
-    json_decref(matrix);
+    storage_free(storage);
 }
 
-void html_traffic(FILE *out, const json_t *report)
+void html_traffic(FILE *out, const struct report *report)
 {
-    if (!json_array_size(json_object_get(report, "traffic_sites")))
+    if (!report->traffic_sites.count)
         return;
     markup(out, "<section class=traffic><h2>Copies</h2>");
-    write_matrix(out, json_object_get(report, "traffic_by_device"));
+    write_matrix(out, report->traffic[TRAFFIC_BY_DEVICE]);
     markup(out, "<h3>Who copied most</h3>");
-    html_sites(out, json_object_get(report, "traffic_sites"));
+    write_traffic_sites(out, report->traffic_sites);
     markup(out, "</section>\n");
 }
 
-static json_int_t highest(const json_t *rows, const char *key)
+static void write_members(FILE *out, struct job_members members)
 {
-    json_int_t most = 0;
-    FOR_EACH(row, rows) {
-        most = number_of(row, key) > most ? number_of(row, key) : most;
+    long long highest_peak = 0, most_copied = 0;
+    FOR_EACH(member, members) {
+        highest_peak = member->device_peak > highest_peak ? member->device_peak : highest_peak;
+        most_copied = member->copied > most_copied ? member->copied : most_copied;
     }
-    return most;
+    markup(out, "</table><table><tr><th><th class=number>peak of device<th class=number>copied");
+    FOR_EACH(member, members) {
+        markup(out, "<tr><th>@s</th>", member->name);
+        write_bar(out, member->device_peak, highest_peak);
+        write_bar(out, member->copied, most_copied);
+    }
 }
 
-void html_job(FILE *out, const json_t *job)
+void html_job(FILE *out, const struct job *job)
 {
-    const json_t *members = json_object_get(job, "members");
-    if (!number_of(job, "processes"))
+    if (!job || !job->processes)
         return;
     markup(out,
            "<section class=job><h2>Over @s</h2><div class=wide><table><tr><th><th "
            "class=number>minimum<th class=number>median<th class=number>maximum<th>outlier",
-           wording_count(number_of(job, "processes"), "process").text);
-    FOR_EACH(row, json_object_get(job, "spread")) {
+           wording_count(job->processes, "process").text);
+    FOR_EACH(row, job->spread) {
         markup(out, "<tr><th>@s<td class=number>@z<td class=number>@z<td class=number>@z<td>@s",
-               text_of(row, "name"), number_of(row, "minimum"), number_of(row, "median"),
-               number_of(row, "maximum"), text_of(row, "outlier"));
+               row->name, row->minimum, row->median, row->maximum, row->outlier);
     }
-    markup(out,
-           members ? "</table><table><tr><th><th class=number>peak of device<th class=number>copied"
-                   : "");
-    FOR_EACH(member, members) {
-        markup(out, "<tr><th>@s</th>", text_of(member, "name"));
-        write_bar(out, number_of(member, "device_peak"), highest(members, "device_peak"));
-        write_bar(out, number_of(member, "copied"), highest(members, "copied"));
-    }
+    if (job->members.count)
+        write_members(out, job->members);
     markup(out, "</table></div></section>\n");
 }

@@ -1,10 +1,10 @@
 /* The page's charts and tables. */
 #pragma once
 
-#include <jansson.h>
-#include <stdio.h>
+#include "reports/model/report.h"
 
-void html_sites(FILE *out, const json_t *sites);
-void html_memory(FILE *out, const json_t *report);
-void html_traffic(FILE *out, const json_t *report);
-void html_job(FILE *out, const json_t *job);
+void html_holders(FILE *out, struct holders holders);
+void html_memory(FILE *out, const struct report *report);
+void html_traffic(FILE *out, const struct report *report);
+/* The job may be NULL. */
+void html_job(FILE *out, const struct job *job);

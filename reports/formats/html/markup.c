@@ -4,6 +4,7 @@
 #include "reports/wording/wording.h"
 
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void escape(FILE *out, const char *text)
@@ -28,9 +29,9 @@ void markup(FILE *out, const char *pattern, ...)
             escape(out, text);
             free(*pattern == 'f' ? text : NULL);
         } else if (*pattern == 'n') {
-            fprintf(out, "%lld", va_arg(arguments, json_int_t));
+            fprintf(out, "%lld", va_arg(arguments, long long));
         } else if (*pattern == 'z') {
-            fputs(wording_size(va_arg(arguments, json_int_t)).text, out);
+            fputs(wording_size(va_arg(arguments, long long)).text, out);
         } else {
             fprintf(out, "%.1f", va_arg(arguments, double));
         }

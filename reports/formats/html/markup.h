@@ -1,11 +1,10 @@
 /* Writes HTML in which no text can become markup. */
 #pragma once
 
-#include <jansson.h>
 #include <stdio.h>
 
 /*
  * The pattern is HTML. In it, @s takes a text and escapes it, @f does so and frees it, @n takes a
- * json_int_t, @z one that counts bytes, and @g a double.
+ * long long, @z one that counts bytes, and @g a double.
  */
 void markup(FILE *out, const char *pattern, ...);

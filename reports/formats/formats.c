@@ -1,0 +1,28 @@
+/* A new format is a row in core/base/options.h, a row here, and the file of its renderer. */
+#include "reports/formats/formats.h"
+
+#include "core/base/compiler.h"
+#include "reports/analysis/suppressions.h"
+#include "reports/formats/html/html.h"
+#include "reports/formats/json.h"
+#include "reports/support/fail.h"
+
+#define OPTION(name) offsetof(struct options, name)
+
+static const struct {
+    size_t option;
+    renderer *render;
+} formats[] = {
+    {OPTION(json), json_render},
+    {OPTION(html), html_render},
+    {OPTION(gen_suppressions), suppressions_generate},
+};
+_Static_assert(LENGTH(formats) == OUTPUT_COUNT, "each output among the options needs a renderer");
+
+renderer *format_renderer(const struct option *output)
+{
+    for (size_t i = 0; i < LENGTH(formats); i++)
+        if (formats[i].option == output->offset)
+            return formats[i].render;
+    fail("there is no format for the option %s", output->name);
+}

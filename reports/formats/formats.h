@@ -1,0 +1,10 @@
+/* The one table of output formats. */
+#pragma once
+
+#include "core/base/options.h"
+#include "reports/model/report.h"
+
+typedef void renderer(const struct report *report, const struct options *settings, FILE *out);
+
+/* The option must be an output. */
+renderer *format_renderer(const struct option *output);

@@ -1,0 +1,76 @@
+/* A raw record, as core/record/record.c writes it: a report that has addresses in place of names.
+ */
+#pragma once
+
+#include "reports/model/report.h"
+
+struct raw_module {
+    long long index;
+    struct path path;
+    const char *build_id;
+    struct optional stamp; /* see file_stamp */
+    struct path copy;      /* that the process made, in case the file goes */
+    const char *image_hex; /* the contents of a file that was gone already */
+};
+DECLARE_LIST(raw_modules, struct raw_module);
+
+/*
+ * Here and below, an address is a module's index and an offset within that module, or only the
+ * address if no module holds it. A frame of Python or of a pragma has a source instead.
+ */
+struct raw_frame {
+    struct numbers address;
+    struct frame source;
+};
+DECLARE_LIST(raw_frames, struct raw_frame);
+
+struct raw_stack {
+    const char *api, *range;
+    struct optional cut_at;
+    struct raw_frames frames; /* present if the record has this stack */
+};
+
+struct raw_holder {
+    long long bytes, at_exit; /* the first is at the peak */
+    const char *label;
+    struct raw_stack stack;
+};
+DECLARE_LIST(raw_holders, struct raw_holder);
+
+struct raw_usage {
+    struct usage usage;
+    struct raw_holders sites;
+};
+DECLARE_LIST(raw_usages, struct raw_usage);
+
+struct raw_traffic {
+    struct traffic traffic;
+    struct raw_stack stack;
+};
+DECLARE_LIST(raw_traffic_sites, struct raw_traffic);
+
+struct raw_candidate {
+    const char *kernel;
+    struct raw_stack stack;
+};
+DECLARE_LIST(raw_candidates, struct raw_candidate);
+
+struct raw_finding {
+    struct finding finding;  /* all that needs no names */
+    long long proof;         /* bits of enum proof */
+    struct numbers global;   /* the address of the variable that holds the block */
+    struct numbers variable; /* the address of a mapped variable that has no label */
+    struct raw_holders holders;
+    struct raw_candidates candidates;
+    struct raw_stack stacks[ROLE_COUNT];
+};
+DECLARE_LIST(raw_findings, struct raw_finding);
+
+struct record {
+    struct report head;  /* the process, the totals and the rest that needs no names */
+    long long run_start; /* in nanoseconds: output files newer than this are a sibling's */
+    struct raw_modules modules;
+    struct raw_findings findings;
+    struct raw_usages memory;
+    struct raw_traffic_sites traffic_sites;
+};

@@ -1,0 +1,76 @@
+/* The rows of a report's tables of memory and of traffic. */
+#pragma once
+
+#include "core/interface/spaces.h"
+#include "reports/model/stacks.h"
+
+/* A call site that holds memory. */
+struct holder {
+    long long bytes;
+    const char *label;
+    const char *owner; /* a framework, a vendor library, or THE_PROGRAM */
+    bool grew_pool;    /* it made a segment of the owner's pool, and is not to blame for it */
+    struct call_site site;
+};
+DECLARE_LIST(holders, struct holder);
+
+#define THE_PROGRAM "the program"
+
+struct owner_share {
+    const char *owner;
+    long long bytes, at_exit; /* the first is at the peak */
+};
+DECLARE_LIST(owner_shares, struct owner_share);
+
+struct timeline {
+    long long step_milliseconds;
+    struct numbers bytes; /* the highest use within each step */
+};
+
+/* The use of one memory space, on one GPU. */
+struct usage {
+    struct place place;
+    long long peak, at_exit;
+    struct timeline *timeline; /* may be NULL */
+    struct owner_shares owners;
+    struct holders peak_holders, live_sites;
+};
+DECLARE_LIST(usages, struct usage);
+
+enum traffic_manner { TRAFFIC_SYNC, TRAFFIC_ASYNC, TRAFFIC_PREFETCH, TRAFFIC_ANY_MANNER };
+
+/* A sum of copies. What its table does not tell apart is NO_DEVICE, NULL or TRAFFIC_ANY_MANNER. */
+struct traffic {
+    struct place from, to;
+    const char *from_label, *to_label;
+    enum traffic_manner manner;
+    long long copies, bytes;
+    long long nanoseconds; /* 0 unless all of the copies were timed */
+    struct numbers sizes;  /* how many copies were of each class of size */
+};
+DECLARE_LIST(traffic_rows, struct traffic);
+
+enum traffic_table {
+    TRAFFIC_BY_SPACE,
+    TRAFFIC_BY_DEVICE,
+    TRAFFIC_BY_LABEL,
+    TRAFFIC_OF_PREFETCHES,
+    TRAFFIC_TABLES
+};
+
+struct traffic_site {
+    struct traffic traffic;
+    struct call_site site;
+};
+DECLARE_LIST(traffic_sites, struct traffic_site);
+
+/* NULL for TRAFFIC_ANY_MANNER. */
+const char *traffic_manner_name(enum traffic_manner manner);
+
+/* Texts that are the same for rows that speak of the same thing. To be freed. */
+char *traffic_key(const struct traffic *traffic);
+char *traffic_site_key(const struct traffic_site *row);
+void traffic_add(struct storage *storage, struct traffic *sum, const struct traffic *part);
+
+/* All but the last put the largest first. */
+comparison holders_by_bytes, traffic_by_bytes, traffic_sites_by_bytes, usages_by_place;

@@ -1,0 +1,246 @@
+/* Jansson parses the text, and the tables of fields say where each value goes. */
+#include "reports/support/json_reading.h"
+
+#include "core/interface/spaces.h"
+#include "reports/support/fail.h"
+
+#include <errno.h>
+#include <jansson.h>
+#include <limits.h>
+#include <string.h>
+
+json_t *json_of_text(const char *text, size_t length, const char *path, char **problem)
+{
+    size_t mark = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    json_error_t error;
+    json_t *document = json_loadb(text + mark, length - mark, 0, &error);
+    if (document)
+        return document;
+    if (json_error_code(&error) == json_error_premature_end_of_input ||
+        (error.position + mark >= length && text[mark] == '{'))
+        *problem = format("%s is cut short: it ends at line %d", path, error.line);
+    else
+        *problem = format("%s is not JSON: line %d, column %d", path, error.line, error.column);
+    return NULL;
+}
+
+json_t *json_of_file(const char *path, char **problem)
+{
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "r");
+    char *text = NULL;
+    size_t size = 0;
+    ssize_t length = file ? getdelim(&text, &size, '\0', file) : -1;
+    json_t *document = NULL;
+    if (!file || ferror(file) || (length < 0 && !feof(file)))
+        *problem = format("cannot read %s: %s", path, strerror(errno));
+    else if (length <= 0)
+        *problem = format("%s is cut short: it is empty", path);
+    else
+        document = json_of_text(text, length, path, problem);
+    if (file)
+        fclose(file);
+    free(text);
+    return document;
+}
+
+void json_close(json_t *document)
+{
+    json_decref(document);
+}
+
+bool json_has(const json_t *document, const char *key, enum shape shape)
+{
+    const json_t *member = json_object_get(document, key);
+    return shape == SHAPE_LIST     ? json_is_array(member)
+           : shape == SHAPE_STRUCT ? json_is_object(member)
+                                   : json_is_integer(member);
+}
+
+/*
+ * Each function below returns NULL or a problem. A problem begins as " is not a list", and each
+ * level on the way out puts its own key or index in front.
+ */
+static char *read_value(struct storage *storage, json_t *json, const struct type *type,
+                        void *value);
+
+static char *inside(const char *key, char *problem)
+{
+    char *longer = problem ? format(".%s%s", key, problem) : NULL;
+    free(problem);
+    return longer;
+}
+
+static char *read_number(const json_t *json, long long most, long long *number)
+{
+    *number = json_integer_value(json);
+    if (!json_is_integer(json))
+        return format(" is not a whole number");
+    return *number < 0 || *number > most ? format(" is out of range") : NULL;
+}
+
+static char *read_device(const json_t *json, int *device)
+{
+    long long number = NO_DEVICE;
+    char *problem = json ? read_number(json, INT_MAX, &number) : NULL;
+    *device = (int)number;
+    return problem;
+}
+
+static char *read_choice(const json_t *json, const struct type *type, void *value)
+{
+    for (int choice = 0; choice < type->choices; choice++) {
+        const char *name = type->name_of(choice);
+        if (name ? same_text(name, json_string_value(json)) : !json) {
+            memcpy(value, &choice, sizeof choice);
+            return NULL;
+        }
+    }
+    return format(json ? " has an unknown value" : " is missing");
+}
+
+static char *read_list(struct storage *storage, json_t *array, const struct type *element,
+                       void *value)
+{
+    if (!json_is_array(array))
+        return format(" is not a list");
+    size_t count = json_array_size(array);
+    struct any_list list = {.items = storage_allocate(storage, count, element->size),
+                            .count = count,
+                            .capacity = count,
+                            .is_present = true};
+    memcpy(value, &list, sizeof list);
+    for (size_t i = 0; i < count; i++) {
+        char *problem =
+            read_value(storage, json_array_get(array, i), element, list.items + i * element->size);
+        if (problem)
+            return format("[%zu]%s", i, (char *)storage_adopt(storage, problem));
+    }
+    return NULL;
+}
+
+static char *read_named(struct storage *storage, json_t *object, struct named_values *values)
+{
+    if (!json_is_object(object))
+        return format(" is not an object");
+    const char *key = NULL;
+    json_t *member = NULL;
+    values->is_present = true;
+    json_object_foreach(object, key, member) {
+        struct named_value named = {storage_text(storage, key),
+                                    storage_text(storage, json_string_value(member))};
+        if (!named.text && !json_is_integer(member))
+            return format(" holds what is neither a whole number nor a text");
+        named.number = json_integer_value(member);
+        APPEND(storage, *values, named);
+    }
+    return NULL;
+}
+
+static void read_path_bytes(struct storage *storage, json_t *object, const char *key,
+                            struct path *path)
+{
+    char *hex_key = format("%s_hex", key);
+    const char *digits = json_string_value(json_object_get(object, hex_key));
+    size_t size = 0;
+    if (digits && *digits && path->text)
+        path->bytes = storage_adopt(storage, bytes_of_hex(digits, &size));
+    json_object_del(object, hex_key);
+    free(hex_key);
+}
+
+static char *read_field(struct storage *storage, json_t *object, const struct field *field,
+                        void *value)
+{
+    enum shape shape = field->type->shape;
+    json_t *member = json_object_get(object, field->key);
+    char *problem = NULL;
+    if (!member && field->presence == REQUIRED)
+        problem = format(" is missing");
+    else if (member || shape == SHAPE_DEVICE || shape == SHAPE_CHOICE) /* their 0 is not absence */
+        problem = read_value(storage, member, field->type, value);
+    if (shape == SHAPE_PATH)
+        read_path_bytes(storage, object, field->key, value);
+    json_object_del(object, field->key);
+    return inside(field->key, problem);
+}
+
+static bool has_field(const struct type *type, const char *key)
+{
+    for (const struct field *field = type ? type->fields : NULL; field && field->type; field++)
+        if (field->key && strcmp(field->key, key) == 0)
+            return true;
+    return false;
+}
+
+/* The outer type, if there is one, shares the object, and has the say on the keys that both have.
+ */
+static char *read_struct(struct storage *storage, json_t *object, const struct type *type,
+                         const struct type *outer, char *value)
+{
+    char *problem = json_is_object(object) ? NULL : format(" is not an object");
+    for (const struct field *field = type->fields; field->type && !problem; field++) {
+        void *member = value + field->offset;
+        if (field->type->shape == SHAPE_UNKNOWN && json_object_size(object))
+            *(const char **)member = storage_adopt(storage, json_dumps(object, JSON_COMPACT));
+        else if (field->type->shape == SHAPE_STRUCT && !field->key)
+            problem = read_struct(storage, object, field->type, type, member);
+        else if (field->key && field->presence != INTERNAL && !has_field(outer, field->key))
+            problem = read_field(storage, object, field, member);
+    }
+    if (!problem && type->after_reading)
+        type->after_reading(value);
+    return problem;
+}
+
+static char *read_pointer(struct storage *storage, json_t *json, const struct type *element,
+                          void *value)
+{
+    void *target = storage_allocate(storage, 1, element->size);
+    memcpy(value, &target, sizeof target);
+    return read_value(storage, json, element, target);
+}
+
+static char *read_value(struct storage *storage, json_t *json, const struct type *type, void *value)
+{
+    switch (type->shape) {
+    case SHAPE_NUMBER:
+        return read_number(json, LLONG_MAX, value);
+    case SHAPE_OPTIONAL:
+        ((struct optional *)value)->is_set = true;
+        return read_number(json, LLONG_MAX, &((struct optional *)value)->value);
+    case SHAPE_FLAG:
+        *(bool *)value = json_is_true(json);
+        return json_is_boolean(json) ? NULL : format(" is neither true nor false");
+    case SHAPE_TEXT:
+    case SHAPE_UNKNOWN:
+        *(const char **)value = storage_text(storage, json_string_value(json));
+        return json_is_string(json) ? NULL : format(" is not a text");
+    case SHAPE_PATH:
+        *(struct path *)value = path_of(storage, json_string_value(json));
+        return json_is_string(json) ? NULL : format(" is not a text");
+    case SHAPE_DEVICE:
+        return read_device(json, value);
+    case SHAPE_CHOICE:
+        return read_choice(json, type, value);
+    case SHAPE_STRUCT:
+        return read_struct(storage, json, type, NULL, value);
+    case SHAPE_POINTER:
+        return read_pointer(storage, json, type->element, value);
+    case SHAPE_LIST:
+        return read_list(storage, json, type->element, value);
+    case SHAPE_NAMED:
+        return read_named(storage, json, value);
+    case SHAPE_EITHER:
+        break;
+    }
+    const struct field *chosen = &type->fields[json_is_array(json) ? 0 : 1];
+    return read_value(storage, json, chosen->type, (char *)value + chosen->offset);
+}
+
+char *json_read(struct storage *storage, json_t *document, const struct type *type, void *value)
+{
+    char *problem = read_value(storage, document, type, value);
+    if (problem) /* without the dot in front of the first key */
+        memmove(problem, problem + 1, strlen(problem));
+    return problem;
+}

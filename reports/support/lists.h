@@ -1,0 +1,42 @@
+/* Growing arrays of any type, whose items live in a storage. A zeroed list is empty. */
+#pragma once
+
+#include "reports/support/storage.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Declares `struct name`. An empty list is present if JSON has it as [], and absent if it lacks it.
+ */
+#define DECLARE_LIST(name, type) \
+    struct name {                \
+        type *items;             \
+        size_t count, capacity;  \
+        bool is_present;         \
+    }
+
+/* `each` points to one item after another. The list must not grow meanwhile. */
+#define FOR_EACH(each, list)                             \
+    for (__typeof__(*(list).items) *each = (list).items; \
+         each && each < (list).items + (list).count; each++)
+
+/* Adds the value at the end. Pointers to the items before it may no longer be the list's. */
+#define APPEND(storage, list, ...)                                                           \
+    do {                                                                                     \
+        (list).items = list_with_room(storage, (list).items, (list).count, &(list).capacity, \
+                                      sizeof *(list).items);                                 \
+        (list).items[(list).count] = __VA_ARGS__;                                            \
+        (list).count++;                                                                      \
+    } while (0)
+
+#define REMOVE(list, index) list_remove((list).items, &(list).count, index, sizeof *(list).items)
+#define TRUNCATE(list, most) ((list).count = (list).count < (most) ? (list).count : (most))
+/* Items that compare as equal keep their order. */
+#define SORT(list, compare) list_sort((list).items, (list).count, sizeof *(list).items, compare)
+
+typedef int comparison(const void *first, const void *second);
+
+void *list_with_room(struct storage *storage, void *items, size_t count, size_t *capacity,
+                     size_t size);
+void list_remove(void *items, size_t *count, size_t index, size_t size);
+void list_sort(void *items, size_t count, size_t size, comparison *compare);
