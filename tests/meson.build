@@ -63,6 +63,7 @@ units = {
   'core/unit/test_ranges.c': [],
   'core/unit/test_spaces.c': [],
   'core/unit/test_strict.c': [],
+  'reports/unit/test_report_types.c': [],
   'reports/unit/test_words.c': [],
 }
 unit_targets = []

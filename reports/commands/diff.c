@@ -37,7 +37,7 @@ static void finish_aloud(struct report *report, const struct options *settings)
         line(stderr, "spacesan: %s", report->notices.items[i]);
 }
 
-int command_diff(int count, char **arguments)
+int subcommand_diff(int count, char **arguments)
 {
     const char *percent = "5";
     const struct syntax syntax = {

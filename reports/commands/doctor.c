@@ -131,7 +131,7 @@ static bool examine_program(const char *path, const char *our_library)
     return !obstacle;
 }
 
-int command_doctor(int count, char **arguments)
+int subcommand_doctor(int count, char **arguments)
 {
     const struct command_line command =
         flags_read(count, arguments, (struct syntax){.usage = usage});

@@ -23,17 +23,17 @@ int main(int count, char **arguments)
     const char *command = count > 1 ? arguments[1] : "";
     json_fail_without_memory();
     if (strcmp(command, "run") == 0)
-        return command_run(count - 1, arguments + 1);
+        return subcommand_run(count - 1, arguments + 1);
     fill_standard_streams();
     signal(SIGXFSZ, SIG_IGN); /* a write that fails is named, and its draft removed */
     if (strcmp(command, "report") == 0)
-        return command_report(count - 1, arguments + 1);
+        return subcommand_report(count - 1, arguments + 1);
     if (strcmp(command, "merge") == 0)
-        return command_merge(count - 1, arguments + 1);
+        return subcommand_merge(count - 1, arguments + 1);
     if (strcmp(command, "diff") == 0)
-        return command_diff(count - 1, arguments + 1);
+        return subcommand_diff(count - 1, arguments + 1);
     if (strcmp(command, "doctor") == 0)
-        return command_doctor(count - 1, arguments + 1);
+        return subcommand_doctor(count - 1, arguments + 1);
     if (strcmp(command, "--version") == 0)
         return puts("spacesan " VERSION) < 0;
     if (strcmp(command, "--help") == 0 || strcmp(command, "-h") == 0)

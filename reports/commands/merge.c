@@ -119,7 +119,7 @@ static bool is_report_of_process(const char *path)
     return is_of_process;
 }
 
-int command_merge(int count, char **arguments)
+int subcommand_merge(int count, char **arguments)
 {
     const struct syntax syntax = {
         .usage = usage, .options = WORDS(VERDICT_FLAGS), .takes_outputs = true};

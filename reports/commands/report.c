@@ -27,7 +27,7 @@ static int print_count(const struct report *report)
     return 0;
 }
 
-int command_report(int count, char **arguments)
+int subcommand_report(int count, char **arguments)
 {
     const char *is_quiet = NULL, *only_counts = NULL, *from_library = NULL;
     const struct own_flag own[] = {

@@ -102,7 +102,7 @@ static void preload_library(void)
     free(folder);
 }
 
-int command_run(int count, char **arguments)
+int subcommand_run(int count, char **arguments)
 {
     const struct syntax syntax = {
         .usage = usage, .runs_program = true, .on_option = pass_option_on};

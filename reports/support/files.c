@@ -1,6 +1,13 @@
 /*
  * A report is written to a private draft beside its file, and then takes the file's name in one
  * step. Processes that want the same file take turns by a lock on it.
+ *
+ * Whoever holds the lock reads the top of the file, which names its author, and then decides:
+ * - A file from before this run is replaced.
+ * - A snapshot of this process is replaced, and kept as PATH.1. The report of the whole run does
+ * the same to any snapshot of that run.
+ * - Any other file of this run stays, and the caller writes beside it. Only the report of the whole
+ *   run takes the name, after it has given that file a second one.
  */
 #include "reports/support/files.h"
 

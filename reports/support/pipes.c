@@ -1,4 +1,7 @@
-/* Never blocks in the kernel: signals are blocked here, and only seen while they are pending. */
+/*
+ * The supervisor keeps all signals blocked, so a write that waited in the kernel could not be
+ * interrupted. Writes therefore poll, and look between polls for a pending signal that asks to end.
+ */
 #include "reports/support/pipes.h"
 
 #include <errno.h>

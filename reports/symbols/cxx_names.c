@@ -90,6 +90,13 @@ static char *function_of_region(const char *name)
     return plain;
 }
 
+/*
+ * Copies the name from left to right, and leaves out what a rebuild or another compiler may change:
+ * pieces that the compiler made up, spaces, a suffix such as .cold or $_omp_fn$0, and lists of
+ * parameters. The function's own list stays if `keeps_parameters` asks for it. One that is followed
+ * by :: belongs to an enclosing function, and always goes. The brackets in the name of an operator,
+ * such as operator() or operator<, open no list.
+ */
 char *stable_name(const char *name, bool keeps_parameters)
 {
     char *whole = function_of_region(name), *result = must(strdup(whole)), *end = result;
@@ -100,8 +107,7 @@ char *stable_name(const char *name, bool keeps_parameters)
         const char *closing = *at == '(' && !is_name ? closing_bracket(whole, at) : NULL;
         if (made_up_length(at)) {
             at += made_up_length(at);
-        } else if (!depth && has_begun &&
-                   strchr(".$@", *at)) { /* as in step.cold, main$_omp_fn$0 */
+        } else if (!depth && has_begun && strchr(".$@", *at)) {
             break;
         } else if (closing && (depth ? prefix_length(closing, ")::") != 0
                                      : !keeps_parameters || strstr(closing, "::"))) {

@@ -1,4 +1,10 @@
-/* Reads a region as tokens of C or C++. Any use that is not plainly a comparison may be an access.
+/*
+ * Reads the statement under a pragma as tokens of C or C++, without parsing it. A window slides
+ * over the tokens, and each use of the pointer is judged by its neighbours: beside ==, ! or the
+ * like, or as a whole condition, it is a comparison. Any other use may be an access. Where the
+ * compiler gave the pointer no name, the region must have no indexing, dereference or call that
+ * could be of it. Every doubt counts as an access, so that a finding is dropped only when the
+ * source is plain.
  */
 #include "reports/symbols/region_text.h"
 
