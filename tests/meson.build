@@ -74,6 +74,7 @@ endif
 foreach source, more : units
   unit_targets += executable(fs.stem(source), source, more,
     c_args: ['-Wno-unused-parameter', '-DMODULES="@0@"'.format(meson.project_build_root() / 'tests/scenarios')],
+    link_args: '-fno-lto',  # or each test would optimise the archives again
     dependencies: [dependency('cmocka'), reports, core_dependencies],
   )
   test(fs.stem(source), unit_targets[-1], suite: 'unit', timeout: 300)
