@@ -36,6 +36,8 @@ void wait_begin(struct wait *wait)
 static bool finish_work(struct call *call, const struct wait *wait)
 {
     SCOPED_LOCK;
+    if (wait->kind != WAIT_FOR_EVENT) /* a pool polls events, which is no wait */
+        traffic_note_wait_over();
     pending_copies_drop_unsure();
     if (wait->kind == WAIT_FOR_EVENT)
         order_finish_event(state_of(wait->event));

@@ -60,7 +60,7 @@ struct finding {
     struct work rivals[MOST_RIVALS]; /* launches that may be guilty instead */
     uintptr_t global;                /* the variable that holds a block at exit */
     unsigned long global_modules_version;
-    struct holder holders[MOST_HOLDERS]; /* the sites that held most when memory ran out */
+    struct holders_of_place holders; /* the sites that held memory when it ran out */
 };
 
 struct finding_row {

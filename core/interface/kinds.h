@@ -37,6 +37,8 @@ enum finding_class {
     X(ALLOCATION_CHURN, "allocation-churn", CLASS_ADVICE)         \
     X(SMALL_COPIES, "small-copies", CLASS_ADVICE)                 \
     X(PAGEABLE_ASYNC_COPY, "pageable-async-copy", CLASS_ADVICE)   \
+    X(SYNC_IN_LOOP, "sync-in-loop", CLASS_ADVICE)                 \
+    X(GROWTH, "growth", CLASS_ADVICE)                             \
     X(UNMET_EXPECTATION, "unmet-expectation", CLASS_DEFECT)
 
 /*
@@ -65,6 +67,7 @@ enum finding_class {
     X(RESOURCE_LEAK, EXIT, "exit", NOTE)                          \
     X(RESOURCE_LEAK, RESET, "reset", NOTE)                        \
     X(OUT_OF_MEMORY, REQUEST, "request", WARNING)                 \
+    X(OUT_OF_MEMORY, POOL, "pool", WARNING)                       \
     X(DOUBLE_FREE, AGAIN, "again", ERROR)                         \
     X(INVALID_FREE, INTERIOR, "interior", ERROR)                  \
     X(INVALID_FREE, UNKNOWN, "unknown", ERROR)                    \
@@ -132,6 +135,8 @@ enum finding_class {
     X(ALLOCATION_CHURN, SITE, "site", ADVICE)                     \
     X(SMALL_COPIES, SITE, "site", ADVICE)                         \
     X(PAGEABLE_ASYNC_COPY, SITE, "site", ADVICE)                  \
+    X(SYNC_IN_LOOP, SITE, "site", ADVICE)                         \
+    X(GROWTH, SITE, "site", ADVICE)                               \
     X(UNMET_EXPECTATION, NONE, "none", ERROR)
 
 enum finding_kind {

@@ -29,3 +29,6 @@ static inline uint64_t file_stamp(const struct stat *status)
     return memo_mix(memo_mix(status->st_size, status->st_mtim.tv_sec), status->st_mtim.tv_nsec) >>
            1;
 }
+
+/* The command calls no shorter rise growth, so the library need not pass one on. */
+enum { GROWTH_FEWEST_STEPS = 8 };

@@ -63,12 +63,21 @@ static void end_pools_in(const struct block *block)
     pools_remove_inside(&block->range);
 }
 
+bool block_is_reused(const struct block *block)
+{
+    const struct trend *trend = &block->site->trend;
+    return trend->floors && block->activity &&
+           block->activity->launches[0].moment > trend->last_made;
+}
+
 static void leave_live(struct block *block)
 {
     struct index *index = index_of(block->site);
     ranges_remove(&index->live, &block->range);
     index->version++;
     site_lose(block->site, block->range.size);
+    if (block_is_reused(block))
+        block->site->trend.bytes_reused += block->range.size;
     end_pools_in(block);
     if (block_kind(block) == BLOCK_MAPPED && block->backing) {
         resource_unmapped(block->backing);
@@ -161,6 +170,7 @@ struct block *blocks_add(struct site *site, uintptr_t start, size_t size)
     if (start + size > index->highest && !address_is_synthetic(start))
         index->highest = start + size;
     site_gain(site, size);
+    site->trend.last_made = order_now();
     return block;
 }
 

@@ -68,6 +68,9 @@ static inline struct place block_place(const struct block *block)
     return block->site->key.place;
 }
 
+/* Whether a kernel was given it after its site's latest allocation, if that site holds for long. */
+bool block_is_reused(const struct block *block);
+
 /* Creates the block's activity if it has none yet. NULL when memory ran out. */
 struct activity *activity_of(struct block *block);
 

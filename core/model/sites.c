@@ -1,6 +1,7 @@
 /* Accounts for memory by place and by site, in constant time a call. */
 #include "core/model/sites.h"
 
+#include "core/base/arena.h"
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/base/table.h"
@@ -8,52 +9,111 @@
 #include "core/interface/call.h"
 #include "core/interface/spaces.h"
 #include "core/model/totals.h"
+#include "core/model/trends.h"
 #include "core/model/usage_history.h"
-
-#include <string.h>
 
 enum { GROWTH_STEPS = 4 };
 
 static PER_PROCESS struct table sites, usages;
 
-struct site *sites_obtain(const struct call *call, enum allocation_kind kind, struct place place)
+static struct usage *usage_obtain(struct place place, const char *pool)
+{
+    struct usage_key key = {.place = place, .pool = pool};
+    return table_obtain(&usages, &key, sizeof key, sizeof(struct usage));
+}
+
+const struct usage *usage_of(struct place place, const char *pool)
+{
+    ASSERT_LOCKED();
+    struct usage_key key = {.place = place, .pool = pool};
+    return table_find(&usages, &key, sizeof key);
+}
+
+struct site *sites_obtain_in_pool(const struct call *call, enum allocation_kind kind,
+                                  struct place place, const char *pool)
 {
     ASSERT_LOCKED();
     struct site_key key = {.stack = call->stack,
                            .api = call->api,
                            .variable = call->variable,
+                           .pool = pool,
                            .place = place,
                            .kind = kind};
     struct site *site = table_obtain(&sites, &key, sizeof key, sizeof *site);
-    if (site)
-        site->backend = call->backend;
-    if (site && !site->usage && allocation_kind_has(kind, TRAIT_TAKES_MEMORY))
-        site->usage = table_obtain(&usages, &place, sizeof place, sizeof *site->usage);
+    if (!site)
+        return NULL;
+    site->backend = call->backend;
+    if (!site->pool && pool)
+        site->pool = usage_obtain(place, pool);
+    if (!site->usage && allocation_kind_has(kind, TRAIT_TAKES_MEMORY))
+        site->usage = usage_obtain(place, NULL);
     return site;
+}
+
+struct site *sites_obtain(const struct call *call, enum allocation_kind kind, struct place place)
+{
+    return sites_obtain_in_pool(call, kind, place, NULL);
+}
+
+static void change_reserve(struct usage *pool, int64_t difference)
+{
+    pool->reserved += difference;
+    if (pool->reserved > pool->peak_reserved)
+        pool->peak_reserved = pool->reserved;
+}
+
+/* The same stack makes blocks for the same pool, so one mark serves for all that it ever makes. */
+void site_supplies_pool(struct site *supplier, const struct site *site)
+{
+    ASSERT_LOCKED();
+    if (supplier->supplies || !site->pool)
+        return;
+    supplier->supplies = site->pool;
+    change_reserve(site->pool, (int64_t)supplier->bytes);
 }
 
 /* A site that has not changed since the last peak still holds what it held then. */
 uint64_t site_bytes_at_peak(const struct site *site)
 {
     ASSERT_LOCKED();
-    return site->peaks_seen == site->usage->peaks ? site->bytes_at_peak : site->bytes;
+    return site->peaks_seen == site_account(site)->peaks ? site->bytes_at_peak : site->bytes;
+}
+
+static void change_account(struct site *site, struct usage *usage, int64_t difference)
+{
+    trend_advance(&site->trend, site->bytes, site->count);
+    site->bytes_at_peak = site_bytes_at_peak(site);
+    site->peaks_seen = usage->peaks;
+    usage_history_note(&usage->history, usage_history_now(), usage->live, usage->live + difference);
+    usage->allocations += difference > 0;
+    usage->frees += difference < 0;
+    usage->live += difference;
+    if (usage->live > usage->peak) {
+        usage->peak = usage->live;
+        usage->peaks++;
+    }
 }
 
 static void change_bytes(struct site *site, int64_t difference)
 {
-    struct usage *usage = site->usage;
-    if (usage) {
-        site->bytes_at_peak = site_bytes_at_peak(site);
-        site->peaks_seen = usage->peaks;
-        usage_history_note(&usage->history, usage_history_now(), usage->live,
-                           usage->live + difference);
-        usage->live += difference;
-        if (usage->live > usage->peak) {
-            usage->peak = usage->live;
-            usage->peaks++;
-        }
-    }
+    if (site_account(site))
+        change_account(site, site_account(site), difference);
+    if (site->supplies)
+        change_reserve(site->supplies, difference);
     site->bytes += difference;
+}
+
+static void note_made(struct site *site)
+{
+    struct trend *trend = &site->trend;
+    trend->last_made_at = trend_now();
+    trend->bytes_reused = 0;
+    if (site->made == 1)
+        trend->first_made_at = trend->last_made_at;
+    if (site->grew_last) {
+        trend->rises += site->made == 1 || trend->rose_at != trend->last_made_at;
+        trend->rose_at = trend->last_made_at;
+    }
 }
 
 void site_gain(struct site *site, size_t bytes)
@@ -63,6 +123,7 @@ void site_gain(struct site *site, size_t bytes)
     site->made++;
     site->made_bytes += bytes;
     site->grew_last = ++site->count > site->most_count;
+    note_made(site);
     if (!site->grew_last)
         return;
     uint64_t work = totals.copies + totals.memsets + totals.launches;
@@ -84,22 +145,39 @@ bool site_keeps_growing(const struct site *site)
     return site->grew_last && site->growth_steps >= GROWTH_STEPS;
 }
 
-void sites_largest(struct place place, struct holder holders[MOST_HOLDERS])
+static bool holds_some_of(const struct site *site, struct place place)
+{
+    return site->bytes && site_account(site) && !site->supplies &&
+           site->key.place.space == place.space && site->key.place.device == place.device;
+}
+
+/* All of them are kept, since only the command can tell which sites are one line. */
+struct holders_of_place sites_holding(struct place place)
 {
     ASSERT_LOCKED();
-    memset(holders, 0, MOST_HOLDERS * sizeof *holders);
-    const struct usage *usage = table_find(&usages, &place, sizeof place);
+    enum { MOST_EVER = 1 << 20 };
+    static PER_PROCESS size_t ever;
+    size_t count = 0;
     TABLE_FOR_EACH(struct site, site, &sites) {
-        if (!usage || site->usage != usage)
-            continue;
-        struct holder next = {site, site->bytes};
-        for (int i = 0; i < MOST_HOLDERS; i++) {
-            if (next.bytes > holders[i].bytes) {
-                struct holder displaced = holders[i];
-                holders[i] = next;
-                next = displaced;
-            }
-        }
+        count += holds_some_of(site, place);
+    }
+    struct holders_of_place holders = {0};
+    if (count && ever + count <= MOST_EVER)
+        holders.items = arena_allocate(count * sizeof *holders.items);
+    TABLE_FOR_EACH(struct site, site, &sites) {
+        if (holders.items && holds_some_of(site, place))
+            holders.items[holders.count++] = (struct holder){site, site->bytes};
+    }
+    ever += holders.count;
+    return holders;
+}
+
+void sites_advance_trends(void)
+{
+    ASSERT_LOCKED();
+    TABLE_FOR_EACH(struct site, site, &sites) {
+        if (site_account(site))
+            trend_advance(&site->trend, site->bytes, site->count);
     }
 }
 

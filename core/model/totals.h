@@ -7,6 +7,7 @@
 
 extern struct totals {
     uint64_t allocations, frees, copies, memsets, launches, resources;
+    uint64_t uploads; /* those of the copies that come from the host */
 } totals;
 
 /* For a block or a resource that is being made. */

@@ -33,12 +33,19 @@ struct traffic {
     struct tally small;    /* small copies with no such work since the one before */
     struct tally pageable; /* asynchronous copies that block, since one side is pageable */
     uint64_t waited_for;   /* how many of those the program waited for at once */
+
+    /* For the advice on waits in a loop: downloads of a few bytes that the host waited for. */
+    uint64_t launches_at_wait; /* 1 more than the launches before the last such download */
+    struct tally waits;        /* those that followed the one before with next to no work between */
+    uint64_t waited_nanoseconds;
 };
 
 /* The call's stack must have been taken, for this and for traffic_count. */
 void traffic_prefetched(struct call *call, uintptr_t address, size_t bytes, struct place to);
 void traffic_count(struct call *call, const struct copy *copy, uintptr_t to, uintptr_t from,
                    size_t bytes);
-/* The calling thread has waited for a stream. */
+/* The calling thread begins to wait for a stream. */
 void traffic_note_wait(void);
+/* That wait is over, or a copy has blocked the thread. */
+void traffic_note_wait_over(void);
 const struct table *traffic_table(void);

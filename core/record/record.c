@@ -31,6 +31,7 @@
 #include "core/model/sites.h"
 #include "core/model/totals.h"
 #include "core/model/traffic.h"
+#include "core/model/trends.h"
 #include "core/model/usage_history.h"
 #include "core/stacks/stacks.h"
 #include "core/strict/policy.h"
@@ -93,16 +94,35 @@ static void emit_place(struct emitter *out, const char *space_key, const char *d
         emit_number(out, device_key, place.device);
 }
 
-static void emit_holders(struct emitter *out, const char *key, const struct holder *holders)
+static void emit_holders(struct emitter *out, struct holders_of_place holders)
 {
-    emit_open(out, key, '[');
-    for (int i = 0; i < MOST_HOLDERS && holders[i].site; i++) {
+    emit_open(out, "holders", '[');
+    for (size_t i = 0; i < holders.count; i++) {
+        const struct site_key *site = &holders.items[i].site->key;
         emit_open(out, NULL, '{');
-        emit_number(out, "bytes", holders[i].bytes);
-        emit_stack(out, "stack", holders[i].site->key.stack, holders[i].site->key.api);
+        emit_number(out, "bytes", holders.items[i].bytes);
+        emit_string(out, "pool", site->pool);
+        emit_stack(out, "stack", site->stack, site->api);
         emit_close(out, '}');
     }
     emit_close(out, ']');
+}
+
+static void emit_trend(struct emitter *out, const struct trend *trend)
+{
+    emit_open(out, "trend", '{');
+    emit_number(out, "ticks", trend_now());
+    emit_number(out, "first_made_at", trend->first_made_at);
+    emit_number(out, "rises", trend->rises);
+    emit_number(out, "rose_at", trend->rose_at);
+    if (trend->floors) {
+        emit_number(out, "window", 1UL << trend->floors->shift);
+        emit_open(out, "floors", '[');
+        for (unsigned i = 0; i <= trend->floors->last; i++)
+            emit_number(out, NULL, trend->floors->bytes[i]);
+        emit_close(out, ']');
+    }
+    emit_close(out, '}');
 }
 
 static void emit_subject(struct emitter *out, const struct site *site, const struct block *block)
@@ -110,7 +130,8 @@ static void emit_subject(struct emitter *out, const struct site *site, const str
     emit_open(out, "subject", '{');
     emit_string(out, "type", allocation_kind_name(site->key.kind));
     emit_string(out, "space_alias", site->space_alias);
-    if (block->site || site->usage)
+    emit_string(out, "pool", site->key.pool);
+    if (block->site || site_account(site))
         emit_place(out, "space", "device", site->key.place);
     if (block->site) {
         emit_address(out, "address", block->range.start);
@@ -181,8 +202,10 @@ static void emit_finding(struct emitter *out, const struct finding_row *row)
     if (site && site->key.kind == BLOCK_VARIABLE && site->key.stack && !key->label)
         emit_code_address(out, "variable", finding->block.original,
                           stack_modules_version(site->key.stack));
-    if (finding->holders[0].site)
-        emit_holders(out, "holders", finding->holders);
+    if (finding->holders.count)
+        emit_holders(out, finding->holders);
+    if (key->kind == FINDING_GROWTH && key->site)
+        emit_trend(out, &key->site->trend);
     emit_open(out, "stacks", '{');
     emit_stack(out, "at", key->at, key->api);
     if (finding->earlier.api)
@@ -247,15 +270,26 @@ static void emit_strict(struct emitter *out)
     emit_close(out, '}');
 }
 
-static void emit_sites(struct emitter *out, const struct usage *usage)
+/* Python frees its tensors on the way out, so those count that the GPU's last work saw. */
+static uint64_t bytes_at_end(const struct site *site, bool is_running)
+{
+    uint64_t at_work = site->pool && !is_running ? site->trend.bytes_at_work : 0;
+    return at_work > site->bytes ? at_work : site->bytes;
+}
+
+static void emit_sites(struct emitter *out, const struct usage *usage, bool is_running)
 {
     emit_open(out, "sites", '[');
     TABLE_FOR_EACH(struct site, site, sites_all()) {
-        if (site->usage != usage || !(site->bytes || site_bytes_at_peak(site)))
+        if (site_account(site) != usage ||
+            !(bytes_at_end(site, is_running) || site_bytes_at_peak(site)))
             continue;
         emit_open(out, NULL, '{');
         emit_number(out, "bytes", site_bytes_at_peak(site));
-        emit_number(out, "at_exit", site->bytes);
+        emit_number(out, "at_exit", bytes_at_end(site, is_running));
+        emit_string(out, "pool", site->key.pool);
+        if (site->supplies)
+            emit_boolean(out, "supplies_pool", true);
         emit_string(out, "label", site->last_label);
         emit_stack(out, "stack", site->key.stack, site->key.api);
         emit_close(out, '}');
@@ -275,15 +309,39 @@ static void emit_timeline(struct emitter *out, struct usage *usage)
     emit_close(out, '}');
 }
 
-static void emit_memory(struct emitter *out)
+static void emit_memory(struct emitter *out, bool is_running)
 {
     emit_open(out, "memory", '[');
     TABLE_FOR_EACH(struct usage, usage, sites_usages()) {
+        if (usage->key.pool)
+            continue;
         emit_open(out, NULL, '{');
-        emit_place(out, "space", "device", usage->place);
+        emit_place(out, "space", "device", usage->key.place);
         emit_number(out, "peak", usage->peak);
         emit_number(out, "at_exit", usage->live);
-        emit_sites(out, usage);
+        emit_sites(out, usage, is_running);
+        emit_timeline(out, usage);
+        emit_close(out, '}');
+    }
+    emit_close(out, ']');
+}
+
+static void emit_pools(struct emitter *out, bool is_running)
+{
+    emit_open(out, "pools", '[');
+    TABLE_FOR_EACH(struct usage, usage, sites_usages()) {
+        if (!usage->key.pool)
+            continue;
+        emit_open(out, NULL, '{');
+        emit_place(out, "space", "device", usage->key.place);
+        emit_string(out, "name", usage->key.pool);
+        emit_number(out, "allocations", usage->allocations);
+        emit_number(out, "frees", usage->frees);
+        emit_number(out, "peak", usage->peak);
+        emit_number(out, "at_exit", usage->live);
+        emit_number(out, "peak_reserved", usage->peak_reserved);
+        emit_number(out, "reserved", usage->reserved);
+        emit_sites(out, usage, is_running);
         emit_timeline(out, usage);
         emit_close(out, '}');
     }
@@ -397,7 +455,8 @@ bool record_write(int file, const struct record_context *context)
     if (options.mode == MODE_STRICT || has_paddings)
         emit_strict(&out);
     if (!context->only) {
-        emit_memory(&out);
+        emit_memory(&out, context->ending.is_yet_to_come);
+        emit_pools(&out, context->ending.is_yet_to_come);
         emit_traffic(&out);
     }
     emit_open(&out, "findings", '[');

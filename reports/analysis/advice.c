@@ -23,7 +23,10 @@ bool advice_is_worthwhile(const struct finding *finding)
     switch (finding->kind) {
     case FINDING_ALLOCATION_CHURN:
         return finding->count >= 100;
+    case FINDING_GROWTH:
+        return false;
     case FINDING_SMALL_COPIES:
+    case FINDING_SYNC_IN_LOOP:
         return finding->count >= 256;
     case FINDING_PAGEABLE_ASYNC_COPY:
         return finding->bytes >= 4 * MIB;

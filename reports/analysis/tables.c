@@ -62,6 +62,7 @@ struct holders tables_of_holders(struct resolver resolver, struct raw_holders ra
     FOR_EACH(site, sites) {
         APPEND(resolver.report->storage, holders, site->holder);
     }
+    TRUNCATE(holders, MOST_PEAK_HOLDERS);
     return holders;
 }
 

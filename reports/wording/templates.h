@@ -52,6 +52,10 @@
 #define WORDING_OUT_OF_MEMORY_REQUEST "{call} could not get {bytes:size} of {space} memory\n" \
     "the request was for GPU {device}\n" \
     "this process held {held:size} there"
+#define WORDING_OUT_OF_MEMORY_POOL "the pool of {pool} could not get {bytes:size} of {space} memory\n" \
+    "the request was for GPU {device}\n" \
+    "it had {in_use:size} in use\n" \
+    "it had {cached:size} cached, in pieces that could not serve the request"
 
 #define WORDING_DOUBLE_FREE_AGAIN "{call} was given memory that is already freed\nit is {block}"
 #define WORDING_INVALID_FREE_INTERIOR "{call} was given a pointer into the middle of a block\n" \
@@ -152,4 +156,10 @@
     "they carry {bytes:size} in all, and waste about {nanoseconds:time}\nremedy: gather them into one copy"
 #define WORDING_PAGEABLE_ASYNC_COPY_SITE "{call} moves {what} through pageable memory, so the host waits for it\n" \
     "it stages {bytes:size}, and wastes about {nanoseconds:time}\nremedy: pin the host buffer"
+#define WORDING_SYNC_IN_LOOP_SITE "the host waits for a few bytes of {what} again and again\n" \
+    "it waited {nanoseconds:time} for {bytes:size} in all, with next to no work on the GPU between the waits\n" \
+    "remedy: compute on the GPU, or download all the values at once"
+#define WORDING_GROWTH_SITE "this line keeps {step:size} more at each step: {amount} by the end\n" \
+    "it rose steadily over {steps} steps, and did not level off\n" \
+    "remedy: find what still refers to these blocks, such as a list, or a kept result's autograd graph"
 /* clang-format on */

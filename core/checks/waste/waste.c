@@ -1,8 +1,9 @@
-/* Estimates what waste costs, and finds small-copies, pageable-async-copy and allocation-churn. */
+/* Estimates what waste costs, and finds the advice that follows from counts. */
 #include "core/checks/waste/waste.h"
 
 #include "core/base/lock.h"
 #include "core/base/table.h"
+#include "core/checks/waste/growth.h"
 #include "core/findings/findings.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/kinds.h"
@@ -50,10 +51,22 @@ static struct finding advice_on_traffic(enum finding_reason reason, const struct
     return finding;
 }
 
+/* Blocking copies with no kernel between them are small-copies, whose remedy is the same. */
+static bool is_sync_in_loop(const struct traffic *row)
+{
+    if (row->key.manner == MANNER_ASYNC)
+        return row->waits.count > row->small.count / 2;
+    return row->waits.count / 2 > row->small.count;
+}
+
 static void judge_traffic(const struct traffic *row)
 {
     enum { FEWEST = 4 };
-    if (row->small.count >= FEWEST) {
+    if (row->waits.count >= FEWEST && is_sync_in_loop(row)) {
+        struct finding finding = advice_on_traffic(REASON_SYNC_IN_LOOP_SITE, row, row->waits);
+        finding.nanoseconds = row->waited_nanoseconds;
+        findings_add(&finding);
+    } else if (row->small.count >= FEWEST) {
         struct finding finding = advice_on_traffic(REASON_SMALL_COPIES_SITE, row, row->small);
         finding.nanoseconds = row->small.count * CALL_NANOSECONDS;
         findings_add(&finding);
@@ -95,4 +108,5 @@ void waste_judge(void)
     TABLE_FOR_EACH(struct site, site, sites_all()) {
         judge_site(site);
     }
+    growth_judge();
 }

@@ -70,14 +70,14 @@ static void peak_names_those_who_held_it_then(void **state)
     site_gain(early, 500);
     site_lose(early, 500);
     site_gain(late, 400);
-    struct holder holders[MOST_HOLDERS];
 
     assert_int_equal(early->usage->peak, 800);
     assert_int_equal(site_bytes_at_peak(early), 500);
     assert_int_equal(site_bytes_at_peak(steady), 300);
     assert_int_equal(site_bytes_at_peak(late), 0);
-    sites_largest(place_of(SPACE_DEVICE, 2), holders);
-    assert_true(holders[0].site == late && holders[1].site == steady && !holders[2].site);
+    struct holders_of_place holders = sites_holding(place_of(SPACE_DEVICE, 2));
+    assert_int_equal(holders.count, 2);
+    assert_true(holders.items[0].site == steady && holders.items[1].site == late);
 }
 
 RUN(cmocka_unit_test(a_pool_ends_with_the_block_that_it_lies_in),
