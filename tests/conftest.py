@@ -13,7 +13,7 @@ EXPECTED_SKIPS = [
     (r"\[large-bar\]", bool(EMULATOR)),  # hipcc does not cross-compile
     (r"was_hidden\[conditional", True),  # it needs CUDA 12.3, and the scripts install 12.1
 ]
-NEEDS_NO_CUDA = r"test_(backends|coverage|harness|hooks|layers|openmp|scenarios)\.py"
+NEEDS_NO_CUDA = r"test_(backends|coverage|gpu|harness|hooks|layers|openmp|scenarios)\.py"
 
 
 def pytest_collection_modifyitems(items):
