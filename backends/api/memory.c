@@ -33,8 +33,8 @@ static void *allocate_on_host(const char *label, size_t size)
     void *address = malloc(size);
     IN_ANNOTATION("spacesan_allocate")
     {
-        suballocation_made(&call, SUBALLOCATION_OF_HEAP, (struct range){(uintptr_t)address, size},
-                           label);
+        host_memory_made(&call, SUBALLOCATION_OF_HEAP, (struct range){(uintptr_t)address, size},
+                         label);
     }
     return address;
 }
@@ -60,7 +60,7 @@ int spacesan_deallocate(void *address)
     }
     IN_ANNOTATION(__func__)
     {
-        if (address && suballocation_freed(&call, (uintptr_t)address)) {
+        if (address && host_memory_freed(&call, (uintptr_t)address)) {
             free(address);
             return 1;
         }

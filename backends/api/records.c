@@ -66,7 +66,8 @@ int spacesan_verify_access(int from, const void *address)
 
 int spacesan_pool_create(const void *base, size_t size, const char *name, size_t red_zone)
 {
-    pool_declare((struct pool){{(uintptr_t)base, size}, name, red_zone});
+    pool_declare(
+        (struct pool){.range = {(uintptr_t)base, size}, .name = name, .red_zone = red_zone});
     return spacesan_is_active();
 }
 
@@ -74,8 +75,8 @@ int spacesan_pool_allocate(const void *address, size_t size, const char *label)
 {
     IN_ANNOTATION(__func__)
     {
-        suballocation_made(&call, SUBALLOCATION_OF_POOL, (struct range){(uintptr_t)address, size},
-                           label);
+        suballocation_made(&call, &(struct suballocation){
+                                      .address = (uintptr_t)address, .size = size, .label = label});
     }
     return spacesan_is_active();
 }
@@ -84,7 +85,7 @@ int spacesan_pool_free(const void *address)
 {
     IN_ANNOTATION(__func__)
     {
-        return address && pool_suballocation_freed(&call, (uintptr_t)address);
+        return address && suballocation_freed(&call, NULL, (uintptr_t)address);
     }
     return 0;
 }

@@ -23,6 +23,8 @@ enum { MOST_STACK_DEPTH = 128 };
     X(rules, CHOICE, "hardware", CHOICES("hardware", "portable"),                                  \
       "`portable` also reports what works only thanks to HMM, a large BAR or unified memory.")     \
     X(fence, SWITCH, "0", , "Synchronise and check after every launch.")                           \
+    X(tensors, SWITCH, "1", ,                                                                      \
+      "Follow each tensor in a framework's pool. With 0, see only blocks.")                        \
     X(halt_on_error, SWITCH, "0", , "Report and exit at the first error.")                         \
     X(json, REPORT, "", , "Also write the report as JSON to this file.")                           \
     X(html, REPORT, "", , "Also write the report as one HTML page to this file.")                  \

@@ -14,9 +14,9 @@
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
 #include "core/model/activity.h"
-#include "core/model/blocks.h"
+#include "core/model/block.h"
 #include "core/model/devices.h"
-#include "core/model/launch_targets.h"
+#include "core/model/innermost.h"
 #include "core/stacks/scopes.h"
 
 static struct work work_of(const struct call *call)
@@ -27,7 +27,7 @@ static struct work work_of(const struct call *call)
 /* The live block that holds all of this side's bytes, or NULL. */
 static struct block *block_of(const struct side *side, struct copied_bytes bytes)
 {
-    struct block *block = side->stated == STATED_ARRAY ? NULL : cached_block_at(bytes.start);
+    struct block *block = side->stated == STATED_ARRAY ? NULL : allocation_at(bytes.start);
     if (!block || !activity_of(block) || bytes.size > range_end(&block->range) - bytes.start)
         return NULL;
     return block;

@@ -154,7 +154,7 @@ void managed_variable_registered(void);
 void shared_pool_created(void);
 void device_set_peer(struct call *call, int peer, bool accessible);
 
-/* ---- Labels and regions (labels.c), and the program's own pools (pools.c) -------------------- */
+/* ---- Labels and regions (labels.c) ----------------------------------------------------------- */
 
 /* Names the innermost allocation that holds the address, and says whether there is one. */
 bool label_set(uintptr_t address, const char *label);
@@ -171,14 +171,26 @@ void framework_dispatching(const char *label, const char *prefix);
 void region_entered(const void *domain, const char *name);
 void region_left(const void *domain);
 
+/* ---- Pools, and what they hand out (pools.c) ------------------------------------------------- */
+
+/* Inside a live suballocation it is a pool on a pool. It replaces the pools that it overlaps. */
 void pool_declare(struct pool pool);
+/* Ends the innermost declared pool at the address. A pool also ends with the memory under it. */
 void pool_end(struct call *call, uintptr_t address);
-void suballocation_made(struct call *call, enum allocation_kind kind, struct range range,
-                        const char *label);
+/* After the pool has answered. It replaces whatever the same pool had handed out there. */
+void suballocation_made(struct call *call, const struct suballocation *made);
+/*
+ * Before the pool can hand the memory out again; it may hold a lock of its own. The pool is as in
+ * struct suballocation. Says whether the free was valid. For tensors, an unknown address is
+ * ignored.
+ */
+bool suballocation_freed(struct call *call, const struct pool *pool, uintptr_t address);
+void pool_ran_out(struct call *call, const struct shortage *shortage);
+/* Host memory that lies in no pool: SUBALLOCATION_OF_HEAP or SUBALLOCATION_OF_FRAMEWORK. */
+void host_memory_made(struct call *call, enum allocation_kind kind, struct range range,
+                      const char *label);
 /* Says whether the free was valid. */
-bool suballocation_freed(struct call *call, uintptr_t address);
-/* The same for a pool, which may return its block before it frees what it had handed out. */
-bool pool_suballocation_freed(struct call *call, uintptr_t address);
+bool host_memory_freed(struct call *call, uintptr_t address);
 
 /* ---- Questions about memory (queries.c) ------------------------------------------------------ */
 

@@ -6,7 +6,8 @@
 #include "core/events/events.h"
 #include "core/interface/call.h"
 #include "core/interface/operations.h"
-#include "core/model/blocks.h"
+#include "core/model/block.h"
+#include "core/model/innermost.h"
 #include "core/model/sites.h"
 #include "core/model/suballocations.h"
 #include "core/stacks/scopes.h"
@@ -25,7 +26,7 @@ static void name(struct block *block, const char *label)
 bool label_set(uintptr_t address, const char *label)
 {
     SCOPED_LOCK;
-    struct block *block = innermost_block_at(address);
+    struct block *block = innermost_live_at(address);
     if (block)
         name(block, label);
     return block;
@@ -33,15 +34,15 @@ bool label_set(uintptr_t address, const char *label)
 
 static struct block *block_starting_at(uintptr_t address)
 {
-    struct block *block = innermost_block_at(address);
+    struct block *block = innermost_live_at(address);
     return block && block->range.start == address ? block : NULL;
 }
 
 void view_made(struct call *call, const struct view *view)
 {
     if (view->is_on_host && !view->is_internal)
-        suballocation_made(call, SUBALLOCATION_OF_FRAMEWORK,
-                           (struct range){view->address, view->size}, NULL);
+        host_memory_made(call, SUBALLOCATION_OF_FRAMEWORK,
+                         (struct range){view->address, view->size}, NULL);
     SCOPED_LOCK;
     struct block *block = block_starting_at(view->address);
     if (!block)
@@ -60,7 +61,7 @@ void view_ended(uintptr_t address)
         return;
     block->is_view = false;
     if (block_kind(block) == SUBALLOCATION_OF_FRAMEWORK)
-        blocks_forget(block);
+        suballocations_forget(block);
 }
 
 void framework_finalized(void)

@@ -12,7 +12,7 @@
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
 #include "core/model/activity.h"
-#include "core/model/blocks.h"
+#include "core/model/block.h"
 #include "core/model/candidates.h"
 #include "core/model/launch_targets.h"
 #include "core/model/order.h"
@@ -37,10 +37,14 @@ void launch_checks_run(struct call *call, const struct work *launch,
     static struct launch_targets targets; /* too large for a small stack, and under the lock */
     ASSERT_LOCKED();
     launch_targets_find(&targets, words);
-    arguments_check(call, launch, words, &targets, unresolved);
-    for (uint32_t i = 0; i < targets.count; i++)
-        if (targets.items[i].block)
-            note_use(call, launch, targets.items[i].word, targets.items[i].block);
+    arguments_check(call, launch, &targets, unresolved);
+    for (const struct launch_target *each = targets.items; each < targets.items + targets.count;
+         each++) {
+        if (each->block)
+            note_use(call, launch, each->word, each->block);
+        if (each->block && each->part && !each->part->freed)
+            note_use(call, launch, each->word, each->part);
+    }
     unused_note_launch(&targets);
     initialisation_note_launch(&targets, order_device(launch->moment));
 }

@@ -2,9 +2,9 @@
 #include "core/base/lock.h"
 #include "core/events/events.h"
 #include "core/interface/operations.h"
+#include "core/model/block.h"
 #include "core/model/blocks.h"
-#include "core/model/paddings.h"
-#include "core/model/suballocations.h"
+#include "core/model/innermost.h"
 #include "core/queries/padding_lookups.h"
 #include "core/strict/guard_pages.h"
 

@@ -23,6 +23,7 @@
 #include "core/interface/counters.h"
 #include "core/interface/graph_step.h"
 #include "core/interface/operations.h"
+#include "core/model/block.h"
 #include "core/model/blocks.h"
 #include "core/model/candidates.h"
 #include "core/model/graphs.h"
@@ -78,6 +79,7 @@ static bool enqueue(struct call *call, uintptr_t handle)
     if (is_due)
         graph->checked = blocks_retired_count() + 1;
     call->muted = graphs_lost_track();
+    call->is_replay = true;
     order_enqueue(call);
     /* A replay with signals may wait for any work so far, and anyone may wait for it. */
     if (graph && graph->signals)

@@ -4,8 +4,10 @@
 #include "core/checks/waste/unused.h"
 #include "core/events/events.h"
 #include "core/interface/call.h"
+#include "core/model/block.h"
 #include "core/model/blocks.h"
 #include "core/model/devices.h"
+#include "core/model/suballocations.h"
 #include "core/strict/guard_pages.h"
 #include "core/strict/policy.h"
 
@@ -21,6 +23,9 @@ void memory_written_unseen(uintptr_t address)
     struct block *block = blocks_live_at(address);
     if (block)
         block->exported = true;
+    for (struct block *each = block && block->is_carved ? suballocations_after(NULL) : NULL; each;
+         each = suballocations_after(each))
+        each->exported |= each->range.start - block->range.start < block->range.size;
     if (!address) {
         initialisation_lose_track();
         unused_lose_track();

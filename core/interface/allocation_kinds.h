@@ -27,9 +27,12 @@ enum allocation_trait {
     TRAIT_JOINS = 1 << 8,
     /* The runtime made it for the device, so its pages may be closed to the host. */
     TRAIT_PROTECTABLE = 1 << 9,
+    /* A framework's pool made it. That costs nothing, and the framework sees to its free. */
+    TRAIT_CACHED = 1 << 10,
 
     TRAITS_OF_BLOCK = TRAIT_MEMORY | TRAIT_TAKES_MEMORY | TRAIT_PADDED,
     TRAITS_OF_SUBALLOCATION = TRAIT_MEMORY | TRAIT_SUBALLOCATION,
+    TRAITS_OF_TENSOR = TRAITS_OF_SUBALLOCATION | TRAIT_CACHED | TRAIT_FOLLOWED | TRAIT_NEVER_LEAKS,
 };
 
 /* enumerator, its name in records and reports, traits */
@@ -45,6 +48,7 @@ enum allocation_trait {
     X(SUBALLOCATION_OF_POOL, "pool memory", TRAITS_OF_SUBALLOCATION)                               \
     X(SUBALLOCATION_OF_HEAP, "memory", TRAITS_OF_SUBALLOCATION)                                    \
     X(SUBALLOCATION_OF_FRAMEWORK, "memory", TRAITS_OF_SUBALLOCATION | TRAIT_NEVER_LEAKS)           \
+    X(SUBALLOCATION_TENSOR, "tensor", TRAITS_OF_TENSOR)                                            \
     X(RESOURCE_PHYSICAL, "physical memory", TRAIT_MEMORY | TRAIT_TAKES_MEMORY)                     \
     X(RESOURCE_ADDRESSES, "address range", 0)                                                      \
     X(RESOURCE_ARRAY, "array", TRAIT_TAKES_MEMORY)                                                 \

@@ -66,6 +66,7 @@ struct call {
     /* Set by the core's events. */
     moment_t moment; /* of the call's work in its stream */
     uint64_t began;  /* in nanoseconds, for the calls that are timed */
+    bool is_replay;  /* the work is a step of a graph */
     uintptr_t hint;  /* tells its stack from others of the same API, as a launch's kernel does */
 
     /* Kept by stack_of, which unwinds at most once a call. */

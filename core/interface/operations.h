@@ -228,8 +228,41 @@ struct view {
     bool is_on_host, is_internal;
 };
 
+/*
+ * An allocator that hands out parts of blocks. A pool is either declared over a range, with
+ * pool_declare, or is a constant of its back end, and owns whichever blocks its tensors lie in.
+ */
 struct pool {
-    struct range range;
+    struct range range; /* empty unless it is declared */
     const char *name;
     size_t red_zone; /* bytes behind each suballocation that the pool leaves unused */
+    /*
+     * It is a framework's, so what it hands out is a tensor: that begins unwritten, never leaks,
+     * and a free of it is never wrong. Otherwise the program answers for all of that.
+     */
+    bool holds_tensors;
+    bool lends_slack; /* the program is told the rounded size, so its copies may use all of it */
+};
+
+/* Memory that no GPU runtime made: what a pool hands out, or named host memory. */
+struct suballocation {
+    const struct pool *pool; /* NULL for the innermost declared pool at the address */
+    uintptr_t address;
+    size_t size;    /* as the program asked for it */
+    size_t rounded; /* the bytes from the address on that the pool has set aside; 0 if unknown */
+    size_t padding; /* bytes behind `size` that are sure to stay unused */
+    const char *label;
+    uintptr_t stream; /* on which the pool may hand it out again at once; 0 if there is none */
+    /*
+     * It is of a graph's private pool. Replays use such memory, and frameworks make tensors in it,
+     * without the pool's knowledge. So its blocks are from then on checked only as wholes.
+     */
+    bool is_private;
+};
+
+/* A request that a pool could not meet, even after it had given back what it could. */
+struct shortage {
+    const struct pool *pool;
+    struct place place;
+    size_t size;
 };

@@ -1,4 +1,4 @@
-/* Resolves a launch's pointer candidates to the live blocks that they lie in. Needs the lock. */
+/* Resolves a launch's pointer candidates to the allocations that they lie in. Needs the lock. */
 #pragma once
 
 #include "core/model/blocks.h"
@@ -6,7 +6,8 @@
 
 struct launch_target {
     struct pointer_candidate word;
-    struct block *block; /* NULL if the word lies in no live block */
+    struct block *block; /* the owner, as in struct nesting; NULL if it lies in no live block */
+    struct block *part;  /* as there, but a freed one only for a whole argument */
 };
 
 struct launch_targets {
@@ -25,5 +26,3 @@ void launch_targets_find(struct launch_targets *targets,
                          const struct pointer_candidates *candidates);
 /* Whether the value lies within LARGEST_SHIFT of the bounds of all blocks. */
 bool is_near_blocks(uintptr_t value);
-/* As blocks_live_at, and faster for addresses that keep coming. */
-struct block *cached_block_at(uintptr_t address);

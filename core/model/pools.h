@@ -1,16 +1,22 @@
-/* The pools that the program has declared, by address. Needs the lock. */
+/* Which memory belongs to which pool. Needs the lock. */
 #pragma once
 
 #include "core/base/ranges.h"
 #include "core/interface/operations.h"
+#include "core/model/block.h"
 
-/* These return NULL if there is none. */
-struct pool *pool_at(uintptr_t address);
-struct pool *pool_overlapping(const struct range *range);
-/* Whether the bytes are the whole of a pool. */
-bool pool_is_covered_by(uintptr_t start, size_t size);
+/* A declared pool, and the suballocation that it lies in. Either may be NULL. */
+struct pool_place {
+    struct pool *pool;
+    struct block *parent;
+};
 
-/* These leave a pool's suballocations alone; pool_add and pool_forget deal with both. */
-struct pool *pools_insert(struct pool declared);
-void pools_remove(struct pool *pool);
-void pools_remove_inside(const struct range *range);
+/* The innermost declared pool at the address. */
+struct pool_place pool_at(uintptr_t address);
+/* Replaces the pools beside it that it overlaps. NULL if it is empty, or memory ran out. */
+struct pool *pool_add(struct pool declared);
+/* Forgets the pool and all that it has handed out. */
+void pool_forget(struct pool_place place);
+
+/* Marks what lies under a new tensor as its pool's, and passes on to it what holds for that. */
+void pool_claim_memory_of(struct block *tensor);

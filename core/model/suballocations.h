@@ -1,22 +1,44 @@
 /*
- * Relates suballocations to the pools and blocks around them. A suballocation is memory that no GPU
- * runtime made: what a declared pool hands out, and named host memory. Needs the lock.
+ * Memory that no GPU runtime made: what pools hand out, and named host memory. One suballocation
+ * may lie inside another, to any depth. Freed ones stay until their memory is handed out again.
+ * Needs the lock.
  */
 #pragma once
 
-#include "core/interface/operations.h"
-#include "core/model/blocks.h"
-#include "core/model/pools.h"
+#include "core/model/block.h"
 
-/* The live suballocation at the address, or else the live block, or NULL. */
-struct block *innermost_block_at(uintptr_t address);
-struct block *innermost_live_or_freed_at(uintptr_t address);
-/* The freed suballocation at the address, if its pool still exists. */
-const struct block *suballocation_stale_at(uintptr_t address);
-/* The live suballocation that the bytes begin in and leave. A pool may work on all of itself. */
-const struct block *suballocation_overrun_by(uintptr_t start, size_t size);
+/* Is shown a freed suballocation, just before `successor` takes some of its memory. */
+typedef void reuse_visitor(const struct block *freed, const struct block *successor, void *data);
 
-/* Replaces the pools that it overlaps. NULL if it is empty, or memory ran out. */
-struct pool *pool_add(struct pool declared);
-/* Forgets the pool and all that it has handed out. */
-void pool_forget(struct pool *pool);
+/*
+ * Adds a copy of the draft, whose range, rounded size, site, pool and parent must be set. It
+ * replaces the siblings that it overlaps. The visitor may be NULL. NULL when memory ran out.
+ */
+struct block *suballocations_add(const struct block *draft, reuse_visitor *visit, void *data);
+/* These two end what lies inside it. The first keeps it as freed, and the second leaves no trace.
+ */
+void suballocations_retire(struct block *suballocation);
+void suballocations_forget(struct block *suballocation);
+/* Forgets all in the nest that overlap the range, live or freed. */
+void suballocations_forget_in(struct nest *nest, const struct range *range);
+/* The memory has gone. What overlaps it ends, but for a declared pool that reaches beyond it. */
+void suballocations_end_in(const struct range *range);
+
+/* What lies directly inside the suballocation or, for NULL, inside none. */
+struct nest *suballocations_nest(struct block *parent);
+/* The innermost one, live or freed, that holds the address in its bytes or in its slack. Or NULL.
+ */
+struct block *suballocation_around(uintptr_t address);
+/* The innermost live one whose own bytes hold the address, or NULL. */
+struct block *suballocation_live_at(uintptr_t address);
+/* The parent for what the pool hands out in the range: the innermost live one of another pool. */
+struct block *suballocation_enclosing(const struct range *range, const struct pool *pool);
+/* The next live one, or with NULL the first: by address, and a parent before its children. */
+struct block *suballocations_after(const struct block *suballocation);
+#define SUBALLOCATIONS_FOR_EACH(each) \
+    for (struct block *each = suballocations_after(NULL); each; each = suballocations_after(each))
+
+/* Whether there ever was one that is no tensor. Tensors lie only in blocks that are carved. */
+bool suballocations_may_lie_anywhere(void);
+/* Changes whenever one that is no tensor becomes live. */
+uint64_t suballocations_version(void);

@@ -10,8 +10,8 @@
 #include "core/interface/copy_geometry.h"
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
-#include "core/model/blocks.h"
-#include "core/model/suballocations.h"
+#include "core/model/block.h"
+#include "core/model/innermost.h"
 #include "core/model/totals.h"
 #include "core/stacks/scopes.h"
 
@@ -71,7 +71,7 @@ void traffic_count(struct call *call, const struct copy *copy, uintptr_t to, uin
                    size_t bytes)
 {
     ASSERT_LOCKED();
-    const struct block *target = innermost_block_at(to), *source = innermost_block_at(from);
+    const struct block *target = innermost_live_at(to), *source = innermost_live_at(from);
     struct traffic_key key = {.stack = call->stack,
                               .api = call->api,
                               .from = copy->from.place,
@@ -136,7 +136,7 @@ void traffic_prefetched(struct call *call, uintptr_t address, size_t bytes, stru
                               .api = call->api,
                               .from = place_of(SPACE_MANAGED, NO_DEVICE),
                               .to = to,
-                              .from_label = label_of(blocks_live_at(address)),
+                              .from_label = label_of(innermost_live_at(address)),
                               .manner = MANNER_PREFETCH};
     add(call, key, bytes);
 }

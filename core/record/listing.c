@@ -7,7 +7,9 @@
 #include "core/base/writer.h"
 #include "core/interface/backend.h"
 #include "core/interface/spaces.h"
+#include "core/model/block.h"
 #include "core/model/blocks.h"
+#include "core/model/suballocations.h"
 
 #include <sys/utsname.h>
 

@@ -29,15 +29,20 @@
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
 #include "core/model/activity.h"
+#include "core/model/block.h"
 #include "core/model/blocks.h"
 #include "core/model/candidates.h"
 #include "core/model/devices.h"
+#include "core/model/innermost.h"
 #include "core/model/launch_targets.h"
 #include "core/model/order.h"
 #include "core/model/paddings.h"
 #include "core/model/suballocations.h"
 #include "core/queries/device_traits.h"
 #include "core/queries/locate.h"
+
+/* How far in front of an array the address for its index 0 may lie. */
+enum { ONE_ELEMENT = 16, ONE_ROW = 1 << 16 };
 
 enum verdict { VERDICT_NONE, VERDICT_HARMLESS, VERDICT_FREED, VERDICT_HOST };
 
@@ -99,8 +104,10 @@ bool arguments_is_whole(struct pointer_candidate candidate, const struct block *
     if (candidate.origin != ORIGIN_ARGUMENT)
         return false;
     /* The end of a range comes after its start, so it is never the first argument. */
-    return candidate.argument == 0 || candidate.value != block->range.start ||
-           !arguments_is_end_of_block(candidate.value);
+    if (candidate.argument == 0 || candidate.value != block->range.start)
+        return true;
+    return block_has(block, TRAIT_SUBALLOCATION) ? !suballocation_live_at(candidate.value - 1)
+                                                 : !arguments_is_end_of_block(candidate.value);
 }
 
 COLD static struct finding_row *report(const struct call *call, const struct work *launch,
@@ -178,19 +185,21 @@ static bool repeat_last_finding(const struct call *call, const struct work *laun
 }
 
 static void check_in_live_block(const struct call *call, const struct work *launch,
-                                struct pointer_candidate candidate, const struct block *block)
+                                struct pointer_candidate candidate, const struct block *owner)
 {
-    if (candidate.origin == ORIGIN_ARGUMENT &&
-        !device_reaches(call->backend, order_device(launch->moment), block) &&
-        arguments_is_whole(candidate, block))
-        report(call, launch, REASON_WRONG_DEVICE_ARGUMENT, candidate, block,
+    if (candidate.origin != ORIGIN_ARGUMENT)
+        return;
+    const struct block *block =
+        block_has(owner, TRAIT_SUBALLOCATION) ? cached_block_at(candidate.value) : owner;
+    if (block && !device_reaches(call->backend, order_device(launch->moment), block) &&
+        arguments_is_whole(candidate, owner))
+        report(call, launch, REASON_WRONG_DEVICE_ARGUMENT, candidate, owner,
                pointer_proof(candidate) | PROOF_VOID_IN_VENDOR_CALL);
 }
 
 /* An array that is indexed from 1, or from more, is passed as an address in front of its block. */
 static bool may_be_shifted(uintptr_t value, const struct block *freed)
 {
-    enum { ONE_ELEMENT = 16, ONE_ROW = 1 << 16 };
     const struct block *next = blocks_live_from(value);
     if (!next || allocation_kind_has(block_kind(next), TRAIT_BORROWED) ||
         next->site->backend->runtime.may_use_heap)
@@ -220,7 +229,7 @@ NOINLINE static void check_outside_live_blocks(struct call *call, const struct w
     bool is_among_blocks = blocks_bounds_include(candidate.value);
     struct block *freed = is_among_blocks ? blocks_freed_at(candidate.value) : NULL;
     /* A graph's own allocations are freed by the replay that uses them. */
-    if ((freed && freed->freed_stack == launch->stack) ||
+    if ((freed && call->is_replay && freed->freed_stack == launch->stack) ||
         (is_among_blocks && arguments_is_end_of_block(candidate.value)))
         return;
 
@@ -244,33 +253,59 @@ NOINLINE static void check_outside_live_blocks(struct call *call, const struct w
         unresolved->items[unresolved->count++] = candidate;
 }
 
-NOINLINE static void check_in_suballocations(const struct call *call, const struct work *launch,
-                                             struct pointer_candidate candidate)
+static bool is_among(const struct launch_targets *targets, const struct block *allocation)
 {
-    struct block *live = suballocation_live_at(candidate.value);
-    if (live) {
-        if (live->has_zone && activity_of(live))
-            activity_note_launch(live->activity, launch, false);
-        return;
-    }
-    const struct block *stale = suballocation_stale_at(candidate.value);
-    if (!stale || candidate.origin != ORIGIN_ARGUMENT)
-        return;
-    bool may_end_range = candidate.argument != 0 && suballocation_live_at(candidate.value - 1);
-    if (!may_end_range)
-        report(call, launch, REASON_USE_AFTER_FREE_ARGUMENT, candidate, stale,
-               candidate.kind == PARAMETER_OPAQUE ? PROOF_GIVEN : pointer_proof(candidate));
+    for (uint32_t i = 0; i < targets->count; i++)
+        if (targets->items[i].block == allocation || targets->items[i].part == allocation)
+            return true;
+    return false;
+}
+
+/*
+ * Nearly all of a pool's free memory was some tensor's once, so a harmless address just outside a
+ * live tensor is likely to lie in a freed one. Returns what would prove that this one is stale.
+ */
+static unsigned stale_tensor_proof(struct pointer_candidate candidate, const struct block *stale,
+                                   const struct launch_targets *targets)
+{
+    uintptr_t value = candidate.value;
+    /* The end of a range comes after its start, so it is never the first argument. */
+    const struct block *before = candidate.argument ? suballocation_live_at(value - 1) : NULL;
+    if (before && before != stale->parent)
+        return is_among(targets, before) ? 0 : PROOF_GIVEN | PROOF_VOID_IN_VENDOR_CALL;
+    /* No number is just the start of a tensor, so a kernel needs no signature, as Triton's lack. */
+    if (value == stale->range.start)
+        return PROOF_GIVEN | PROOF_VOID_IN_VENDOR_CALL;
+    const struct block *after = suballocation_live_at(value + ONE_ELEMENT);
+    if (after && after != stale->parent)
+        return 0;
+    return freed_pointer_proof(candidate) | PROOF_VOID_IN_VENDOR_CALL;
+}
+
+NOINLINE static void check_in_freed_part(const struct call *call, const struct work *launch,
+                                         const struct launch_target *target,
+                                         const struct launch_targets *targets)
+{
+    struct pointer_candidate candidate = target->word;
+    unsigned proof = 0;
+    /* A graph was built with the tensors of its time, which need not be those of today. */
+    if (block_has(target->part, TRAIT_CACHED))
+        proof = call->is_replay ? 0 : stale_tensor_proof(candidate, target->part, targets);
+    else if (!candidate.argument ||
+             suballocation_live_at(candidate.value - 1) == target->part->parent)
+        proof = freed_pointer_proof(candidate);
+    if (proof & ~PROOF_VOID_IN_VENDOR_CALL)
+        report(call, launch, REASON_USE_AFTER_FREE_ARGUMENT, candidate, target->part, proof);
 }
 
 void arguments_check(struct call *call, const struct work *launch,
-                     const struct pointer_candidates *candidates,
                      const struct launch_targets *targets, struct unresolved *unresolved)
 {
     ASSERT_LOCKED();
-    for (uint32_t i = 0; suballocations_ever_made() && i < candidates->count; i++)
-        check_in_suballocations(call, launch, candidates->items[i]);
     for (uint32_t i = 0; i < targets->count; i++) {
         const struct launch_target *target = &targets->items[i];
+        if (target->part && target->part->freed)
+            check_in_freed_part(call, launch, target, targets);
         if (target->block)
             check_in_live_block(call, launch, target->word, target->block);
         else if (target->word.origin != ORIGIN_ARGUMENT ||

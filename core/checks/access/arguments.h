@@ -19,9 +19,8 @@ struct unresolved {
     size_t count;
 };
 
-/* The targets are those of the candidates. What it cannot decide is added to `unresolved`. */
+/* What it cannot decide is added to `unresolved`. */
 void arguments_check(struct call *call, const struct work *launch,
-                     const struct pointer_candidates *candidates,
                      const struct launch_targets *targets, struct unresolved *unresolved);
 void arguments_resolve_unlocked(struct call *call, const struct work *launch,
                                 const struct unresolved *unresolved);

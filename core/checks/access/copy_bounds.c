@@ -19,14 +19,13 @@
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
+#include "core/model/block.h"
 #include "core/model/blocks.h"
 #include "core/model/devices.h"
-#include "core/model/launch_targets.h"
+#include "core/model/innermost.h"
 #include "core/model/paddings.h"
-#include "core/model/pools.h"
 #include "core/model/readable.h"
 #include "core/model/resources.h"
-#include "core/model/suballocations.h"
 #include "core/queries/device_traits.h"
 #include "core/queries/locate.h"
 #include "core/queries/padding_lookups.h"
@@ -110,7 +109,42 @@ static size_t room_from(const struct block *block, uintptr_t start, size_t wante
     return room;
 }
 
-static void check_in_block(const struct access *access, const struct block *block)
+/* A pool may work on all of its range, or all of one of its blocks. */
+static bool covers_pool(const struct access *access, const struct block *suballocation,
+                        const struct block *block)
+{
+    const struct pool *pool = suballocation->pool;
+    if (!pool)
+        return false;
+    if (pool->range.size)
+        return access->start == pool->range.start && access->size >= pool->range.size;
+    return block && access->start == block->range.start && access->size == block->range.size;
+}
+
+/* Says whether the access, which begins in the suballocation or in its slack, was reported. */
+NOINLINE static bool check_suballocation(const struct access *access,
+                                         const struct block *suballocation,
+                                         const struct block *block)
+{
+    /* A graph was built with the tensors of its time, which need not be those of today. */
+    if ((access->call->is_replay && block_has(suballocation, TRAIT_CACHED)) ||
+        block_kind(suballocation) == SUBALLOCATION_OF_FRAMEWORK ||
+        covers_pool(access, suballocation, block))
+        return false;
+    const struct pool *pool = suballocation->pool;
+    size_t offset = access->start - suballocation->range.start;
+    size_t size = pool && pool->lends_slack ? suballocation->rounded : suballocation->range.size;
+    if (suballocation->freed && pool)
+        report(access, REASON_USE_AFTER_FREE_COPY, suballocation, 0);
+    else if (!suballocation->freed && excess_behind(access, offset) > size)
+        report(access, REASON_OUT_OF_BOUNDS_OVERRUN, suballocation,
+               excess_behind(access, offset) - size);
+    else
+        return false;
+    return true;
+}
+
+static void check_in_block(const struct access *access, const struct block *block, bool is_reported)
 {
     size_t room = room_from(block, access->start, access->size);
     access->side->place = block_place(block);
@@ -118,6 +152,8 @@ static void check_in_block(const struct access *access, const struct block *bloc
     /* The memory behind a registered range is the program's too, and a runtime may copy it. */
     if (allocation_kind_has(block_kind(block), TRAIT_BORROWED))
         access->side->foreign = (struct location){.start = access->start, .size = room};
+    else if (access->size > room && is_reported)
+        padding_spoil(block->range.start);
     else if (access->size > room)
         report(access, REASON_OUT_OF_BOUNDS_OVERRUN, block, access->size - room);
     check_direction(access, block);
@@ -158,32 +194,21 @@ static bool offset_leaves_block(const struct access *access)
     return true;
 }
 
-NOINLINE static void check_in_suballocation(const struct access *access)
-{
-    const struct block *stale = suballocation_stale_at(access->start);
-    const struct block *overrun = suballocation_overrun_by(access->start, access->size);
-    if (stale && !pool_is_covered_by(access->start, access->size))
-        report(access, REASON_USE_AFTER_FREE_COPY, stale, 0);
-    else if (overrun && block_kind(overrun) != SUBALLOCATION_OF_FRAMEWORK)
-        report(access, REASON_OUT_OF_BOUNDS_OVERRUN, overrun,
-               access->size - (range_end(&overrun->range) - access->start));
-}
-
 /* Returns false if the side is no array and lies in no live block. */
 static bool check_known(const struct access *access)
 {
-    const struct block *block = NULL;
-    if (suballocations_ever_made() && access->side->stated != STATED_ARRAY)
-        check_in_suballocation(access);
-    if (access->side->stated == STATED_ARRAY)
+    if (access->side->stated == STATED_ARRAY) {
         check_array(access);
-    else if (offset_leaves_block(access))
         return true;
-    else if ((block = cached_block_at(access->start)))
-        check_in_block(access, block);
-    else
-        return false;
-    return true;
+    }
+    if (offset_leaves_block(access))
+        return true;
+    const struct block *block = cached_block_at(access->start);
+    const struct block *inner = innermost_around(block, access->start);
+    bool is_reported = inner && check_suballocation(access, inner, block);
+    if (block)
+        check_in_block(access, block, is_reported);
+    return block;
 }
 
 /* Blames the nearest block, if the access begins just behind it or runs into it. */
@@ -217,7 +242,8 @@ static struct surroundings surroundings_of(const struct access *access)
         .was_freed = was_freed,
         /* A graph's steps are played in the order in which they were added, so a free may come
            early. */
-        .freed_by_this_call = was_freed && freed->freed_stack == access->call->stack,
+        .freed_by_this_call =
+            was_freed && access->call->is_replay && freed->freed_stack == access->call->stack,
         .is_behind_device_block = before && access->start - range_end(&before->range) < NEAR &&
                                   !space_allows(SPACE_HOST, MAY_ACCESS, block_place(before).space)};
 }

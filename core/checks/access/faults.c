@@ -29,6 +29,7 @@
 #include "core/interface/counters.h"
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
+#include "core/model/block.h"
 #include "core/model/blocks.h"
 #include "core/model/candidates.h"
 #include "core/model/devices.h"
@@ -36,6 +37,7 @@
 #include "core/model/order.h"
 #include "core/model/paddings.h"
 #include "core/model/recent_launches.h"
+#include "core/model/suballocations.h"
 #include "core/queries/breadcrumbs.h"
 #include "core/stacks/stacks.h"
 

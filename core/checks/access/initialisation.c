@@ -17,10 +17,9 @@
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
 #include "core/model/activity.h"
-#include "core/model/blocks.h"
+#include "core/model/block.h"
 #include "core/model/devices.h"
 #include "core/model/launch_targets.h"
-#include "core/model/paddings.h"
 #include "core/model/totals.h"
 #include "core/queries/host_bytes.h"
 
@@ -111,7 +110,7 @@ COLD static void report_unwritten(const struct call *call, const struct block *b
 
 static bool may_be_written(const struct block *block, size_t offset, size_t size)
 {
-    if (!allocation_kind_has(block_kind(block), TRAIT_FOLLOWED) ||
+    if (!allocation_kind_has(block_kind(block), TRAIT_FOLLOWED) || block->is_carved ||
         space_allows(SPACE_HOST, MAY_ACCESS, block_place(block).space) ||
         block->serial <= last_unknown || block->exported || modules_include_communicator())
         return true;

@@ -19,7 +19,9 @@
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
 #include "core/model/activity.h"
+#include "core/model/block.h"
 #include "core/model/blocks.h"
+#include "core/model/innermost.h"
 #include "core/model/order.h"
 #include "core/model/readable.h"
 #include "core/queries/host_bytes.h"
@@ -131,7 +133,7 @@ static void check(struct pending_copy *pending)
         report_if_changed(pending);
         return;
     }
-    const struct block *source = blocks_live_at(pending->device_source);
+    const struct block *source = allocation_at(pending->device_source);
     if (!source || !is_readable(pending))
         return;
     if (FEATURE_IS_ON(poison))

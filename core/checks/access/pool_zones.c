@@ -8,9 +8,9 @@
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
 #include "core/interface/operations.h"
+#include "core/model/block.h"
 #include "core/model/blocks.h"
-#include "core/model/paddings.h"
-#include "core/model/pools.h"
+#include "core/model/suballocations.h"
 #include "core/queries/host_bytes.h"
 
 enum { SHORTEST_ZONE = 4, LONGEST_ZONE = 512 };
@@ -22,7 +22,7 @@ struct device_span pool_zones_find(struct call *call, uintptr_t address, bool mu
     if (!FEATURE_IS_ON(red_zones) || !suballocation ||
         (must_be_poisoned && !suballocation->has_zone))
         return (struct device_span){0};
-    const struct pool *pool = pool_at(suballocation->range.start);
+    const struct pool *pool = suballocation->pool;
     const struct block *block = blocks_live_at(suballocation->range.start);
     uintptr_t end = range_end(&suballocation->range);
     if (!pool || !block || !block->site->backend->device_ops || pool->red_zone < SHORTEST_ZONE ||

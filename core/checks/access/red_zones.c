@@ -18,9 +18,11 @@
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
 #include "core/model/activity.h"
+#include "core/model/block.h"
 #include "core/model/blocks.h"
 #include "core/model/order.h"
 #include "core/model/paddings.h"
+#include "core/model/suballocations.h"
 #include "core/queries/host_bytes.h"
 #include "core/stacks/stacks.h"
 

@@ -17,8 +17,10 @@
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/operations.h"
 #include "core/model/activity.h"
+#include "core/model/block.h"
 #include "core/model/blocks.h"
 #include "core/model/candidates.h"
+#include "core/model/innermost.h"
 #include "core/model/pointer_scan.h"
 #include "core/model/readable.h"
 
@@ -107,7 +109,7 @@ void staging_add_candidates(struct pointer_candidates *candidates, const struct 
     if (takes_one && candidates->items[0].value == last_upload.target)
         add_last_upload(candidates);
     for (uint32_t i = 0; FEATURE_IS_ON(pointer_tables) && i < own; i++)
-        add_contents(candidates, blocks_live_at(candidates->items[i].value),
+        add_contents(candidates, allocation_at(candidates->items[i].value),
                      candidates->items[i].argument, ORIGIN_TABLE);
     if (last_variable && (variable_is_fresh || (kernel && !kernel->count)))
         add_contents(candidates, blocks_live_at(last_variable), 0, ORIGIN_STAGED);

@@ -8,8 +8,8 @@
 #include "core/interface/call.h"
 #include "core/interface/kinds.h"
 #include "core/interface/spaces.h"
-#include "core/model/blocks.h"
-#include "core/model/suballocations.h"
+#include "core/model/block.h"
+#include "core/model/innermost.h"
 #include "core/queries/locate.h"
 #include "core/stacks/stacks.h"
 
@@ -40,7 +40,7 @@ static bool copy_block_at(uintptr_t address, struct block *copy)
 /* A freed block's address may have been handed out again by malloc or mmap. */
 static bool is_reused(const struct block *block, uintptr_t address)
 {
-    return block->freed && block_kind(block) != SUBALLOCATION_OF_POOL &&
+    return block->freed && !block->pool && block_kind(block) != SUBALLOCATION_OF_POOL &&
            host_is_ordinary_memory(address);
 }
 

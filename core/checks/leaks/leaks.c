@@ -18,10 +18,12 @@
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
 #include "core/interface/process.h"
+#include "core/model/block.h"
 #include "core/model/blocks.h"
 #include "core/model/devices.h"
 #include "core/model/resources.h"
 #include "core/model/sites.h"
+#include "core/model/suballocations.h"
 #include "core/model/totals.h"
 #include "core/stacks/stacks.h"
 
@@ -236,7 +238,8 @@ void leaks_report(enum process_end end)
 static void judge_since(struct block *block, uint64_t checkpoint)
 {
     enum allocation_kind kind = block_kind(block);
-    if (block->serial <= checkpoint || block->blamed || block->is_internal || kind == BLOCK_GLOBAL)
+    if (block->serial <= checkpoint || block->blamed || block->is_internal ||
+        kind == BLOCK_GLOBAL || block_has(block, TRAIT_CACHED))
         return;
     struct finding finding = finding_of_leftover(block, REASON_LEAK_CHECKPOINT);
     findings_add(&finding);

@@ -2,21 +2,22 @@
 #include "core/checks/leaks/leftovers.h"
 
 #include "core/base/lock.h"
-#include "core/base/ranges.h"
 #include "core/findings/findings.h"
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
+#include "core/model/block.h"
 #include "core/model/blocks.h"
 #include "core/model/devices.h"
+#include "core/model/suballocations.h"
 
 void leftovers_report_pool(const struct pool *pool)
 {
     ASSERT_LOCKED();
-    for (const struct block *each = suballocation_live_from(pool->range.start);
-         each && each->range.start < range_end(&pool->range); each = blocks_after(each)) {
+    SUBALLOCATIONS_FOR_EACH(each) {
+        if (each->pool != pool || each->blamed)
+            continue;
         struct finding finding = finding_of_leftover(each, REASON_LEAK_POOL);
-        if (!each->blamed)
-            findings_add(&finding);
+        findings_add(&finding);
     }
 }
 

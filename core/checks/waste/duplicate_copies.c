@@ -20,7 +20,8 @@
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
 #include "core/model/activity.h"
-#include "core/model/blocks.h"
+#include "core/model/block.h"
+#include "core/model/innermost.h"
 #include "core/model/order.h"
 #include "core/stacks/scopes.h"
 
@@ -84,7 +85,7 @@ static struct target_state target_state_of(uintptr_t to, size_t size)
 {
     SCOPED_LOCK;
     const struct transfer *last = slot_of(by_device, to);
-    const struct block *block = blocks_live_at(to);
+    const struct block *block = allocation_at(to);
     if (!block || !block->activity || !last->is_upload || last->serial != block->serial ||
         last->device != to || last->size != size)
         return (struct target_state){.is_repeat = false};
@@ -141,8 +142,7 @@ static struct transfer predecessor(const struct transfer *now)
     if (at_host->host == now->host && is_alike(at_host, now) &&
         at_host->is_upload != now->is_upload) {
         /* Data that the host passes on to another GPU is no round trip. */
-        const struct block *old = blocks_live_at(at_host->device),
-                           *new = blocks_live_at(now->device);
+        const struct block *old = allocation_at(at_host->device), *new = allocation_at(now->device);
         if (now->is_upload ? !old || !new || block_place(old).device == block_place(new).device
                            : at_host->device == now->device)
             return *at_host;
@@ -151,7 +151,7 @@ static struct transfer predecessor(const struct transfer *now)
         (now->is_upload || at_device->host == now->host))
         return *at_device;
     /* The same bytes may be uploaded to a fresh block, after the last one was freed. */
-    const struct block *old = blocks_live_at(at_host->device);
+    const struct block *old = allocation_at(at_host->device);
     if (at_host->host == now->host && is_alike(at_host, now) && at_host->is_upload &&
         now->is_upload && (!old || old->serial != at_host->serial))
         return *at_host;
@@ -170,7 +170,7 @@ static uint64_t whole_hash(const struct transfer *now)
 
 static void judge(const struct transfer *now, const struct transfer *before)
 {
-    const struct block *block = blocks_live_at(now->device);
+    const struct block *block = allocation_at(now->device);
     struct wasted wasted = {
         .work = now->work, .count = 1, .bytes = now->size, .is_pinned = now->is_pinned};
     if (now->is_upload != before->is_upload)
@@ -190,7 +190,7 @@ static void judge(const struct transfer *now, const struct transfer *before)
 static bool compare_sample(struct transfer *now, struct transfer *before)
 {
     SCOPED_LOCK;
-    const struct block *block = blocks_live_at(now->device);
+    const struct block *block = allocation_at(now->device);
     if (!block)
         return false;
     now->serial = block->serial;
@@ -209,7 +209,7 @@ NOINLINE static void note(struct transfer now)
         return;
     now.whole = now.size <= HASH_SAMPLE_BYTES ? now.sample : whole_hash(&now);
     SCOPED_LOCK;
-    if (now.whole && now.whole == before.whole && blocks_live_at(now.device))
+    if (now.whole && now.whole == before.whole && allocation_at(now.device))
         judge(&now, &before);
     else if (!now.whole)
         now.whole = before.whole;

@@ -12,8 +12,10 @@
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
 #include "core/interface/record_format.h"
+#include "core/model/block.h"
 #include "core/model/blocks.h"
 #include "core/model/sites.h"
+#include "core/model/suballocations.h"
 #include "core/model/trends.h"
 
 /* A site that has allocated this often is taken to be in a loop. */

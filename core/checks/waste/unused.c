@@ -15,6 +15,7 @@
 #include "core/interface/kinds.h"
 #include "core/interface/spaces.h"
 #include "core/model/activity.h"
+#include "core/model/block.h"
 #include "core/model/blocks.h"
 #include "core/model/candidates.h"
 #include "core/model/devices.h"
@@ -105,9 +106,9 @@ void unused_note_unknown_source(struct block *target)
 /* Whether all uses of the block can be seen. */
 static bool is_watched(const struct block *block)
 {
-    return allocation_kind_has(block_kind(block), TRAIT_FOLLOWED) &&
-           !space_allows(SPACE_HOST, MAY_ACCESS, block_place(block).space) && !block->exported &&
-           !modules_include_communicator() && !device_faulted;
+    return allocation_kind_has(block_kind(block), TRAIT_FOLLOWED) && !block->is_carved &&
+           !block->is_private && !space_allows(SPACE_HOST, MAY_ACCESS, block_place(block).space) &&
+           !block->exported && !modules_include_communicator() && !device_faulted;
 }
 
 static void check_upload(const struct block *block, enum finding_reason reason)
@@ -150,8 +151,9 @@ void unused_check_end(const struct block *block)
     const struct site_key *site = &block->site->key;
     if (notes && notes->upload.count)
         check_upload(block, REASON_UNUSED_COPY_ENDED);
-    else if (!(notes && notes->was_used) && block->range.size >= SMALLEST_ALLOCATION &&
-             block->serial > blind_serial && launches && is_watched(block))
+    else if (!block_has(block, TRAIT_CACHED) && !(notes && notes->was_used) &&
+             block->range.size >= SMALLEST_ALLOCATION && block->serial > blind_serial && launches &&
+             is_watched(block))
         waste_report(REASON_UNUSED_ALLOCATION_BLOCK,
                      (struct wasted){
                          .work = {site->stack, site->api}, .count = 1, .bytes = block->range.size},

@@ -1,4 +1,4 @@
-/* Blocks, the pools in them, and the accounts of who holds what. */
+/* Blocks, and the accounts of who holds what. */
 #include "core/base/lock.h"
 #include "core/base/options.h"
 #include "core/interface/allocation_kinds.h"
@@ -6,7 +6,6 @@
 #include "core/interface/spaces.h"
 #include "core/model/blocks.h"
 #include "core/model/sites.h"
-#include "core/model/suballocations.h"
 #include "tests/unit.h"
 
 static struct site *site_named(const char *api, int device)
@@ -39,28 +38,6 @@ static void reuse_of_an_address_ends_its_history(void **state)
     assert_ptr_equal(blocks_live_at(0x1010f), block);
 }
 
-static void a_pool_ends_with_the_block_that_it_lies_in(void **state)
-{
-    SCOPED_LOCK;
-    options.history = 100;
-    struct site *of_pool = sites_obtain(&(struct call){.api = "pool"}, SUBALLOCATION_OF_POOL,
-                                        place_of(SPACE_DEVICE, 3));
-    struct block *first = blocks_add(site_named("a", 3), 0x20000, 0x1000);
-    struct block *second = blocks_add(site_named("a", 3), 0x21000, 0x1000);
-    pool_add((struct pool){.range = {0x20000, 0x100}, .name = "inside"});
-    struct pool *spanning = pool_add((struct pool){.range = {0x20800, 0x1000}, .name = "spanning"});
-    struct block *ending = blocks_add(of_pool, 0x20000, 8),
-                 *lasting = blocks_add(of_pool, 0x21000, 8);
-    assert_ptr_equal(innermost_block_at(0x20000), ending);
-    assert_ptr_equal(blocks_after(first), second);
-
-    blocks_retire(first);
-    assert_null(pool_at(0x20000));
-    assert_null(innermost_block_at(0x20000));
-    assert_ptr_equal(pool_at(0x21000), spanning);
-    assert_ptr_equal(innermost_block_at(0x21000), lasting);
-}
-
 static void peak_names_those_who_held_it_then(void **state)
 {
     SCOPED_LOCK;
@@ -80,7 +57,6 @@ static void peak_names_those_who_held_it_then(void **state)
     assert_true(holders.items[0].site == steady && holders.items[1].site == late);
 }
 
-RUN(cmocka_unit_test(a_pool_ends_with_the_block_that_it_lies_in),
-    cmocka_unit_test(history_keeps_only_the_newest),
+RUN(cmocka_unit_test(history_keeps_only_the_newest),
     cmocka_unit_test(reuse_of_an_address_ends_its_history),
     cmocka_unit_test(peak_names_those_who_held_it_then))
