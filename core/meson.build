@@ -36,6 +36,7 @@ core_sources = files(
   'checks/access/bad_frees.c',
   'checks/access/copy_bounds.c',
   'checks/access/crashes.c',
+  'checks/access/early_reads.c',
   'checks/access/faults.c',
   'checks/access/host_access.c',
   'checks/access/initialisation.c',

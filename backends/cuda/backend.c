@@ -110,6 +110,7 @@ const struct backend cuda_backend = {
         {
             .modules =
                 (const char *const[]){"libcuda.so", "libcudart", "libnvidia-", "libcupti", NULL},
+            .copies_ignore_protection = true,
             .ipc_export = "IpcGetMemHandle",
         },
     .queries =

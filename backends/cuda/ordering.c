@@ -45,16 +45,24 @@ CUDA_HOOK(cuEventElapsedTime, (float *, milliseconds), (CUevent, start), (CUeven
 CUDA_ALIAS(cuEventElapsedTime_v2, cuEventElapsedTime, (float *, milliseconds), (CUevent, start),
            (CUevent, end));
 
+/* As ORDERING_HOOK, for a signal that may reach the host even before the call returns. */
+#define SIGNALLING_HOOK(name, effect, ...)                                 \
+    API_STREAM_HOOK(name, __VA_ARGS__)                                     \
+    {                                                                      \
+        stream_will_signal_host();                                         \
+        return AROUND(USE_STREAM(stream), effect, ARGUMENTS(__VA_ARGS__)); \
+    }
+
 /* clang-format off */
 ORDERING_HOOK(cuEventRecord, RECORDS(event), (CUevent, event), (CUstream, stream))
 ORDERING_HOOK(cuEventRecordWithFlags, RECORDS(event), (CUevent, event), (CUstream, stream), (unsigned, flags))
 ORDERING_HOOK(cuStreamWaitEvent, AWAITS(event), (CUstream, stream), (CUevent, event), (unsigned, flags))
 
-ORDERING_HOOK(cuLaunchHostFunc, SIGNALS, (CUstream, stream), (CUhostFn, function), (void *, data))
-ORDERING_HOOK(cuLaunchHostFunc_v2, SIGNALS, (CUstream, stream), (CUhostFn, function), (void *, data), (unsigned, mode))
-ORDERING_HOOK(cuStreamAddCallback, SIGNALS, (CUstream, stream), (CUstreamCallback, function), (void *, data), (unsigned, flags))
-ORDERING_HOOK(cuSignalExternalSemaphoresAsync, SIGNALS, (const CUexternalSemaphore *, semaphores),
-              (const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS *, how), (unsigned, count), (CUstream, stream))
+SIGNALLING_HOOK(cuLaunchHostFunc, SIGNALS, (CUstream, stream), (CUhostFn, function), (void *, data))
+SIGNALLING_HOOK(cuLaunchHostFunc_v2, SIGNALS, (CUstream, stream), (CUhostFn, function), (void *, data), (unsigned, mode))
+SIGNALLING_HOOK(cuStreamAddCallback, SIGNALS, (CUstream, stream), (CUstreamCallback, function), (void *, data), (unsigned, flags))
+SIGNALLING_HOOK(cuSignalExternalSemaphoresAsync, SIGNALS, (const CUexternalSemaphore *, semaphores),
+                (const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS *, how), (unsigned, count), (CUstream, stream))
 ORDERING_HOOK(cuWaitExternalSemaphoresAsync, AWAITS(0), (const CUexternalSemaphore *, semaphores),
               (const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS *, how), (unsigned, count), (CUstream, stream))
 
@@ -62,10 +70,10 @@ ORDERING_HOOK(cuWaitExternalSemaphoresAsync, AWAITS(0), (const CUexternalSemapho
 #define MEMORY_OPERATIONS(version) \
     ORDERING_HOOK(cuStreamWaitValue32##version, AWAITS(0), VALUE(cuuint32_t)) \
     ORDERING_HOOK(cuStreamWaitValue64##version, AWAITS(0), VALUE(cuuint64_t)) \
-    ORDERING_HOOK(cuStreamWriteValue32##version, WRITES(address), VALUE(cuuint32_t)) \
-    ORDERING_HOOK(cuStreamWriteValue64##version, WRITES(address), VALUE(cuuint64_t)) \
-    ORDERING_HOOK(cuStreamBatchMemOp##version, (AWAITS(0), WRITES(0)), (CUstream, stream), (unsigned, count), \
-                  (CUstreamBatchMemOpParams *, operations), (unsigned, flags))
+    SIGNALLING_HOOK(cuStreamWriteValue32##version, WRITES(address), VALUE(cuuint32_t)) \
+    SIGNALLING_HOOK(cuStreamWriteValue64##version, WRITES(address), VALUE(cuuint64_t)) \
+    SIGNALLING_HOOK(cuStreamBatchMemOp##version, (AWAITS(0), WRITES(0)), (CUstream, stream), (unsigned, count), \
+                    (CUstreamBatchMemOpParams *, operations), (unsigned, flags))
 MEMORY_OPERATIONS()
 MEMORY_OPERATIONS(_v2)
 /* clang-format on */

@@ -66,6 +66,8 @@ enum { MOST_STACK_DEPTH = 128 };
     X(pointer_tables, FEATURE, "auto", , "Look for addresses in uploads of up to 64 KiB.")         \
     X(pending_copies, FEATURE, "auto", ,                                                           \
       "Notice a pinned buffer that changes before its copy is done.")                              \
+    X(early_reads, FEATURE, "auto", ,                                                              \
+      "Notice a host access to a pinned buffer whose download is not known to be over.")           \
     X(content_hashes, FEATURE, "auto", ,                                                           \
       "Compare what is copied, to find duplicates and round trips.")                               \
     X(libc_free, FEATURE, "auto", , "Notice pinned or managed memory that is given to free().")    \

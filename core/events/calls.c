@@ -1,4 +1,5 @@
 /* What concerns any intercepted call, whatever it does. */
+#include "core/checks/access/early_reads.h"
 #include "core/checks/access/faults.h"
 #include "core/events/events.h"
 #include "core/interface/call.h"
@@ -14,6 +15,11 @@ void call_unwind(struct call *call)
 void call_met_device_fault(struct call *call)
 {
     faults_explain(call);
+}
+
+void call_passes_unseen(void)
+{
+    early_reads_end_all();
 }
 
 const struct source *call_source_of(struct source source)

@@ -1,6 +1,7 @@
 /* The beginning of a context, and its end, which takes its blocks and resources along. */
 #include "core/base/lock.h"
 #include "core/base/tracking_state.h"
+#include "core/checks/access/early_reads.h"
 #include "core/checks/access/faults.h"
 #include "core/checks/leaks/leaks.h"
 #include "core/events/events.h"
@@ -21,6 +22,7 @@ void context_created(uintptr_t context)
 
 void context_ending(struct call *call, uintptr_t context)
 {
+    early_reads_end_all();
     sweep_all(call, context);
 }
 

@@ -4,6 +4,7 @@
 #include "core/base/lock.h"
 #include "core/base/tracking_state.h"
 #include "core/checks/access/copy_bounds.h"
+#include "core/checks/access/early_reads.h"
 #include "core/checks/waste/duplicate_copies.h"
 #include "core/events/copy_checks.h"
 #include "core/events/events.h"
@@ -28,6 +29,7 @@ HOT void copy_begin(struct call *call, struct copy *copy)
         return;
     stack_of(call);
     copy_bounds_check(call, copy);
+    early_reads_before_copy(copy);
     duplicates_before_copy(call, copy, copy_side_bytes(copy, &copy->to).start);
     call->began = copy->is_memset ? 0 : clock_nanoseconds();
 }
@@ -118,6 +120,8 @@ HOT void copy_end(struct call *call, struct copy *copy, enum outcome outcome)
     tracking_note_use();
     note_accepted(call, copy, to, from, progress);
     duplicates_after_copy(call, copy, to.start, from.start);
+    if (progress == COPY_QUEUED)
+        early_reads_after_copy(call, copy);
     if (progress == COPY_OVER)
         wait_end(call, &(struct wait){WAIT_FOR_STREAM, .until = call->moment}, outcome);
 }

@@ -22,6 +22,8 @@
 void call_unwind(struct call *call);
 /* The hook is returning, and the runtime has reported call->fault to it. */
 void call_met_device_fault(struct call *call);
+/* A call goes to the runtime without any event. */
+void call_passes_unseen(void);
 /* A lasting copy for call->source, or NULL. */
 const struct source *call_source_of(struct source source);
 /* Whether the core may work on a GPU itself, for which each call must state its device. */
@@ -119,7 +121,9 @@ void event_recorded(struct call *call, uintptr_t event, enum outcome outcome);
 void event_awaited(struct call *call, uintptr_t event, enum outcome outcome);
 /* Others can record the event, so from now on it may stand for any work. */
 void event_escaped(uintptr_t event);
-/* The stream will call the host, or write a flag that the host can see. */
+/* Before and after a call that has a stream call the host, or write a flag that the host can see.
+ */
+void stream_will_signal_host(void);
 void stream_signals_host(struct call *call, enum outcome outcome);
 /* The call may have waited for any work. */
 void streams_assume_finished(void);
@@ -233,6 +237,9 @@ long expectation_end(struct call *call, const char *kind, finding_counter *count
 void thread_started(uintptr_t routine);
 /* The shim has given the calling thread this signal stack or, with zeros, has taken it back. */
 void thread_signal_stack_set(uintptr_t start, size_t size);
+
+/* Before a fork, which hands the protection of all pages on to the child. */
+void process_forking(void);
 
 /* At exit, while the runtimes still work: if a back end has memory to read, open a call for it. */
 bool backend_has_last_work(const struct backend *backend);

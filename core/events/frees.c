@@ -2,6 +2,7 @@
 #include "core/base/lock.h"
 #include "core/base/tracking_state.h"
 #include "core/checks/access/bad_frees.h"
+#include "core/checks/access/early_reads.h"
 #include "core/checks/access/host_access.h"
 #include "core/checks/access/pending_copies.h"
 #include "core/checks/access/races.h"
@@ -75,6 +76,7 @@ void release_begin(struct call *call, struct release *release)
     release->for_runtime = release->address;
     if (!release->address || call->captured)
         return;
+    early_reads_end_all(); /* a free may wait for the device */
     stack_of(call);
     /* Once tracking has stopped the model is stale, and only strict mode still needs the event. */
     call->muted |= tracking.stopped;

@@ -6,6 +6,7 @@
 #include "core/base/options.h"
 #include "core/base/tracking_state.h"
 #include "core/checks/access/arguments.h"
+#include "core/checks/access/early_reads.h"
 #include "core/checks/access/launch_limits.h"
 #include "core/checks/access/staging.h"
 #include "core/events/events.h"
@@ -51,6 +52,7 @@ HOT NOINLINE void launch_begin(struct call *call, const struct launch *launch)
     ASSERT_UNLOCKED();
     if (call->captured)
         return;
+    early_reads_end_all();
     breadcrumb_prepare(call);
     call->hint = launch->function;
     struct work work = {.stack = stack_of(call),

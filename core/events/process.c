@@ -1,6 +1,7 @@
 /* The start of threads, the exit, and signals. */
 #include "core/interface/process.h"
 #include "core/base/compiler.h"
+#include "core/checks/access/early_reads.h"
 #include "core/checks/access/faults.h"
 #include "core/checks/access/host_access.h"
 #include "core/checks/leaks/leaks.h"
@@ -22,6 +23,11 @@ void thread_signal_stack_set(uintptr_t start, size_t size)
     thread_signal_stack = (struct span){start, start + size};
 }
 
+void process_forking(void)
+{
+    early_reads_end_all();
+}
+
 bool backend_has_last_work(const struct backend *backend)
 {
     return sweep_has_work(backend);
@@ -34,6 +40,7 @@ void backend_do_last_work(struct call *call)
 
 void process_exiting(bool main_has_returned)
 {
+    early_reads_end_all();
     leaks_search_before_exit(main_has_returned);
 }
 
@@ -44,12 +51,12 @@ void process_aborting(void)
 
 bool host_fault_concerns_core(uintptr_t address)
 {
-    return host_access_is_forbidden(address);
+    return early_reads_may_explain(address) || host_access_is_forbidden(address);
 }
 
 bool host_faulted(struct host_fault fault)
 {
-    return host_access_faulted(fault);
+    return early_reads_faulted(fault) || host_access_faulted(fault);
 }
 
 bool thread_stack_passes(uintptr_t first, uintptr_t last)

@@ -11,6 +11,7 @@
  */
 #include "core/base/lock.h"
 #include "core/checks/access/arguments.h"
+#include "core/checks/access/early_reads.h"
 #include "core/checks/access/initialisation.h"
 #include "core/checks/access/pending_copies.h"
 #include "core/checks/waste/unused.h"
@@ -97,6 +98,7 @@ void graph_replay_begin(struct call *call, uintptr_t graph)
     ASSERT_UNLOCKED();
     if (call->captured)
         return;
+    early_reads_end_all();
     breadcrumb_prepare(call);
     stack_of(call);
     if (!enqueue(call, graph))

@@ -3,6 +3,7 @@
 
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
+#include "core/checks/access/early_reads.h"
 #include "core/checks/access/pending_copies.h"
 #include "core/events/events.h"
 #include "core/events/graphs.h"
@@ -45,11 +46,14 @@ static bool finish_work(struct call *call, const struct wait *wait)
         order_finish_stream(call, wait->until);
     else
         order_finish_device(call, wait->until);
+    early_reads_end_finished_locked();
     return pending_copies_check_finished();
 }
 
 NOINLINE void wait_end(struct call *call, const struct wait *wait, enum outcome outcome)
 {
+    if (outcome == OUTCOME_DEVICE_FAULT)
+        early_reads_end_all();
     if (outcome != OUTCOME_DONE || call->captured)
         return;
     if (finish_work(call, wait))
@@ -91,6 +95,8 @@ void event_recorded(struct call *call, uintptr_t event, enum outcome outcome)
     struct event_state *state = state_of(event);
     if (state && state->everything_until != FOREVER)
         order_record(call, state);
+    else
+        early_reads_end_all_locked(); /* another process may wait for the event */
 }
 
 void event_awaited(struct call *call, uintptr_t event, enum outcome outcome)
@@ -103,10 +109,16 @@ void event_awaited(struct call *call, uintptr_t event, enum outcome outcome)
 
 void event_escaped(uintptr_t event)
 {
+    early_reads_end_all();
     SCOPED_LOCK;
     struct event_state *state = state_of(event);
     if (state)
         *state = (struct event_state){.everything_until = FOREVER};
+}
+
+void stream_will_signal_host(void)
+{
+    early_reads_end_all();
 }
 
 void stream_signals_host(struct call *call, enum outcome outcome)
@@ -122,6 +134,7 @@ void stream_signals_host(struct call *call, enum outcome outcome)
 
 void streams_assume_finished(void)
 {
+    early_reads_end_all();
     SCOPED_LOCK;
     order_assume_finished(NULL);
 }

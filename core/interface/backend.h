@@ -21,8 +21,9 @@ struct runtime_traits {
     const char *const *modules;
     /* Those of them that answer a kernel's fault with abort(). */
     const char *const *aborts_in;
-    bool accepts_bad_launches; /* so even a launch that succeeds is compared with the limits */
-    bool may_use_heap;         /* its device may be the CPU, whose memory comes from malloc */
+    bool accepts_bad_launches;     /* so even a launch that succeeds is compared with the limits */
+    bool may_use_heap;             /* its device may be the CPU, whose memory comes from malloc */
+    bool copies_ignore_protection; /* its downloads reach pinned pages that the host cannot */
     /*
      * How the names end of the functions that export a block to another process, if there are any.
      * An export hands out the start of the allocation, so no red zone may lie in front of it.

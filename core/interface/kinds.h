@@ -108,6 +108,7 @@ enum finding_class {
     X(STREAM_RACE, POOL_FREE, "pool-free", SUSPECT)               \
     X(STREAM_RACE, CHANGED_PAGEABLE, "changed-pageable", SUSPECT) \
     X(STREAM_RACE, CHANGED, "changed", SUSPECT)                   \
+    X(STREAM_RACE, DOWNLOAD, "download", SUSPECT)                 \
     X(INVALID_LAUNCH, THREADS, "threads", ERROR)                  \
     X(INVALID_LAUNCH, LAUNCH_BOUNDS, "launch-bounds", ERROR)      \
     X(INVALID_LAUNCH, BLOCK, "block", ERROR)                      \

@@ -127,6 +127,7 @@
 #define WORDING_STREAM_RACE_POOL_FREE "{call} does not wait for stream-ordered memory, which {earlier} may still use\nit is {block}"
 #define WORDING_STREAM_RACE_CHANGED_PAGEABLE "the pageable source of {call} changed before the copy was known to be over\n" \
     "a batch in stream order reads its source after the call has returned"
+#define WORDING_STREAM_RACE_DOWNLOAD "the host {access} the target of {earlier} before the copy was known to be over" TOUCHED
 #define WORDING_STREAM_RACE_CHANGED "the source of {call} changed before the copy was known to be over\nit is {block}"
 
 #define WORDING_INVALID_LAUNCH_THREADS KERNEL " asks for {asked} threads in a block; the limit is {limit}"

@@ -4,6 +4,7 @@
 #include "core/base/compiler.h"
 #include "core/base/forks.h"
 #include "core/base/lock.h"
+#include "core/events/events.h"
 #include "shim/process/identity.h"
 #include "shim/process/open_calls.h"
 #include "shim/process/reentry.h"
@@ -17,8 +18,10 @@ static void before_fork(void)
 {
     forks_begin();
     has_locked_for_fork = !core_lock_is_held();
-    if (has_locked_for_fork)
+    if (has_locked_for_fork) {
+        process_forking();
         core_lock();
+    }
 }
 
 static void after_fork_in_parent(void)
