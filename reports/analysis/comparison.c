@@ -76,7 +76,7 @@ static void group_findings(struct comparing *state, enum report_side side)
         if (finding->severity == SEVERITY_NOTE)
             continue;
         size_t at = index_enter(&line_index, key_of(finding, BY_LINES));
-        if (at == by_line.count) {
+        if (at >= by_line.count) {
             APPEND(state->storage, by_line, add_to_group(state, side, finding));
         } else if (finding_adds_up(finding)) {
             finding_add(by_line.items[at], finding);

@@ -45,7 +45,7 @@ static struct memory_sites resolve_sites(struct resolver resolver, struct raw_ho
     FOR_EACH(raw, raws) {
         struct holder holder = resolve_holder(resolver, raw);
         size_t at = index_enter(&index, holder_key(&holder));
-        if (at == sites.count)
+        if (at >= sites.count)
             APPEND(resolver.report->storage, sites, (struct memory_site){holder});
         sites.items[at].holder.bytes = sum_of(sites.items[at].holder.bytes, raw->bytes);
         sites.items[at].at_exit = sum_of(sites.items[at].at_exit, raw->at_exit);
@@ -78,7 +78,7 @@ static struct owner_shares sum_by_owner(struct storage *storage, struct memory_s
     struct index index = {0};
     FOR_EACH(site, sites) {
         size_t at = index_enter(&index, format("%s", site->holder.owner));
-        if (at == shares.count)
+        if (at >= shares.count)
             APPEND(storage, shares, (struct owner_share){site->holder.owner});
         shares.items[at].bytes = sum_of(shares.items[at].bytes, site->holder.bytes);
         shares.items[at].at_exit = sum_of(shares.items[at].at_exit, site->at_exit);

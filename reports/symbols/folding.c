@@ -177,10 +177,11 @@ struct resolved resolver_stack(struct resolver resolver, const struct raw_stack 
     if (first == end && (first = fold(&trace, false, &resolved)) >= end)
         first = 0;
     find_owners(&trace, end, &resolved);
-    for (size_t i = 0; folded && i < first; i++)
-        APPEND(storage, *folded, trace.frames[i]->frame);
-    for (size_t i = first; i < end; i++)
-        APPEND(storage, resolved.site.stack, trace.frames[i]->frame);
+    for (size_t i = 0; i < end; i++) {
+        struct stack *stack = i < first ? folded : &resolved.site.stack;
+        if (stack)
+            APPEND(storage, *stack, trace.frames[i]->frame);
+    }
     if (trace.pragma && resolved.site.stack.count)
         move_to_pragma(resolved.site.stack.items, trace.pragma);
     sources_vouch_for(resolved.site.stack);
