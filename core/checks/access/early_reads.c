@@ -176,7 +176,7 @@ bool early_reads_may_explain(uintptr_t address)
 
 static void report(const struct call *call, struct host_fault fault, const struct work *copy)
 {
-    const struct block *block = innermost_block_at(fault.address);
+    const struct block *block = innermost_live_at(fault.address);
     struct finding finding = finding_in_call(call, REASON_STREAM_RACE_DOWNLOAD, block);
     finding.earlier = *copy;
     finding_add_detail(&finding, DETAIL_TEXT("access", fault.is_write ? "wrote" : "read"));
