@@ -6,6 +6,7 @@
 #include "core/base/lock.h"
 #include "core/base/options.h"
 #include "core/base/ranges.h"
+#include "core/base/tracking.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/spaces.h"
 #include "core/interface/synthetic_addresses.h"
@@ -107,8 +108,9 @@ struct block *blocks_freed_at(uintptr_t address)
 {
     ASSERT_LOCKED();
     struct block *block = block_of_range(ranges_containing(&blocks.freed, address));
-    if (!block)
-        forgotten_check(address);
+    if (!block && forgotten_includes(address) && !blocks_live_at(address))
+        tracking_gap("the program used the address of a freed block that had left the history; "
+                     "history=N keeps more");
     return block;
 }
 

@@ -1,6 +1,8 @@
 /*
  * A long run fills the history of freed blocks. That hides no defect until the address of a
- * forgotten block is used again, so the addresses alone are kept, merged into few ranges.
+ * forgotten block is used again, so the addresses alone are kept, merged into few ranges. Drivers
+ * reuse addresses, so the ranges seldom reach their limit. From there on a new one joins its
+ * nearest neighbour, and the addresses between the two count as forgotten too.
  */
 #include "core/model/forgotten.h"
 
@@ -8,11 +10,11 @@
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/base/ranges.h"
-#include "core/base/tracking.h"
 
 enum { ALIGNMENT = 512 }; /* ranges that lie closer than this are merged */
 
 static PER_PROCESS struct ranges forgotten;
+static PER_PROCESS size_t range_count;
 
 static void insert(uintptr_t start, uintptr_t end)
 {
@@ -20,6 +22,7 @@ static void insert(uintptr_t start, uintptr_t end)
     if (range) {
         *range = (struct range){.start = start, .size = end - start};
         ranges_insert(&forgotten, range);
+        range_count++;
     }
 }
 
@@ -27,6 +30,7 @@ static struct range take(struct range *range)
 {
     struct range taken = *range;
     ranges_remove(&forgotten, range);
+    range_count--;
     arena_free(range, sizeof *range);
     return taken;
 }
@@ -35,15 +39,18 @@ void forgotten_add(uintptr_t start, size_t size)
 {
     ASSERT_LOCKED();
     uintptr_t end = start + size;
+    forgotten_remove(start, size);
     struct range *before = ranges_floor(&forgotten, start);
-    if (before && start - range_end(before) < ALIGNMENT)
-        start = take(before).start;
     struct range *after = ranges_ceiling(&forgotten, end);
-    if (after && after->start - end < ALIGNMENT) {
+    size_t behind = before ? start - range_end(before) : SIZE_MAX;
+    size_t ahead = after ? after->start - end : SIZE_MAX;
+    bool is_full = range_count >= MOST_FORGOTTEN_RANGES;
+    if (before && (behind < ALIGNMENT || (is_full && behind <= ahead)))
+        start = take(before).start;
+    if (after && (ahead < ALIGNMENT || (is_full && ahead < behind))) {
         struct range next = take(after);
         end = range_end(&next);
     }
-    forgotten_remove(start, end - start);
     insert(start, end);
 }
 
@@ -57,10 +64,8 @@ void forgotten_remove(uintptr_t start, size_t size)
     }
 }
 
-void forgotten_check(uintptr_t address)
+bool forgotten_includes(uintptr_t address)
 {
     ASSERT_LOCKED();
-    if (forgotten.root && ranges_containing(&forgotten, address))
-        tracking_gap("the program used the address of a freed block that had left the history; "
-                     "history=N keeps more");
+    return forgotten.root && ranges_containing(&forgotten, address);
 }

@@ -5,6 +5,7 @@
 #include "core/interface/call.h"
 #include "core/interface/spaces.h"
 #include "core/model/blocks.h"
+#include "core/model/forgotten.h"
 #include "core/model/sites.h"
 #include "tests/unit.h"
 
@@ -38,6 +39,19 @@ static void reuse_of_an_address_ends_its_history(void **state)
     assert_ptr_equal(blocks_live_at(0x1010f), block);
 }
 
+static void forgotten_ranges_merge_only_past_their_limit(void **state)
+{
+    SCOPED_LOCK;
+    const uintptr_t first = (uintptr_t)1 << 40, apart = 0x1000, count = MOST_FORGOTTEN_RANGES + 9;
+    for (uintptr_t i = 0; i < count; i++)
+        forgotten_add(first + i * apart, 100);
+    for (uintptr_t i = 0; i < count; i++)
+        assert_true(forgotten_includes(first + i * apart + 99));
+    assert_false(forgotten_includes(first + 100));
+    assert_true(forgotten_includes(first + (count - 1) * apart - 1));
+    assert_false(forgotten_includes(first + count * apart));
+}
+
 static void peak_names_those_who_held_it_then(void **state)
 {
     SCOPED_LOCK;
@@ -59,4 +73,5 @@ static void peak_names_those_who_held_it_then(void **state)
 
 RUN(cmocka_unit_test(history_keeps_only_the_newest),
     cmocka_unit_test(reuse_of_an_address_ends_its_history),
+    cmocka_unit_test(forgotten_ranges_merge_only_past_their_limit),
     cmocka_unit_test(peak_names_those_who_held_it_then))
