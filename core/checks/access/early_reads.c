@@ -21,6 +21,7 @@
 #include "core/host/modules.h"
 #include "core/interface/copy_geometry.h"
 #include "core/model/blocks.h"
+#include "core/model/innermost.h"
 #include "core/model/order.h"
 #include "core/model/suballocations.h"
 #include "core/stacks/stacks.h"

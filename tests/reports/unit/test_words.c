@@ -2,11 +2,12 @@
 #include "core/base/json_writer.h"
 #include "core/base/pattern.h"
 #include "core/base/writer.h"
-#include "reports/support/json.h"
 #include "reports/symbols/cxx_names.h"
 #include "reports/symbols/rules.h"
 #include "reports/wording/wording.h"
 #include "tests/unit.h"
+
+#include <jansson.h>
 
 static void patterns_match_like_leaksanitizers(void **state)
 {
@@ -21,11 +22,13 @@ static void patterns_match_like_leaksanitizers(void **state)
 
 static void rules_take_the_owner_above_them(void **state)
 {
-    json_t *rules = patterns_parse("# owner: Pool\r\n\r\n leak : a::b \r\n# other\nleak:c");
-    assert_int_equal(json_array_size(rules), 2);
-    assert_string_equal(text_of(json_array_get(rules, 0), "pattern"), "a::b");
-    assert_string_equal(text_of(json_array_get(rules, 1), "owner"), "Pool");
-    json_decref(rules);
+    struct storage *storage = storage_new();
+    struct rules rules =
+        rules_parse(storage, "# owner: Pool\r\n\r\n leak : a::b \r\n# other\nleak:c");
+    assert_int_equal(rules.count, 2);
+    assert_string_equal(rules.items[0].pattern, "a::b");
+    assert_string_equal(rules.items[1].owner, "Pool");
+    storage_free(storage);
 }
 
 static void assert_shortened(const char *name, const char *expected)
@@ -72,8 +75,9 @@ static void any_bytes_make_valid_json(void **state)
     emit_number(&out, "huge", UINT64_MAX);
     emit_close(&out, '}');
     json_t *parsed = json_loads(buffer, 0, NULL);
-    assert_string_equal(text_of(parsed, "text"), "\"\\\n\x1b \xc3\xa9 \uFFFD \uFFFD\uFFFD\uFFFD");
-    assert_int_equal(number_of(parsed, "huge"), INT64_MAX);
+    assert_string_equal(json_string_value(json_object_get(parsed, "text")),
+                        "\"\\\n\x1b \xc3\xa9 \uFFFD \uFFFD\uFFFD\uFFFD");
+    assert_int_equal(json_integer_value(json_object_get(parsed, "huge")), INT64_MAX);
     json_decref(parsed);
 }
 
