@@ -7,6 +7,7 @@
  */
 #include "reports/analysis/comparison.h"
 
+#include "reports/analysis/suppressions.h"
 #include "reports/analysis/verdict.h"
 #include "reports/model/report_types.h"
 #include "reports/support/fail.h"
@@ -120,7 +121,7 @@ static struct shortfall find_shortfall(struct comparing *state, const struct opt
 static bool was_looked_for(const struct finding *finding, const struct report *new,
                            struct shortfall shortfall)
 {
-    if (shortfall.of_run)
+    if (shortfall.of_run || suppressions_may_hide(new, finding))
         return false;
     if (finding->kind == FINDING_DUPLICATE_COPY || finding->kind == FINDING_ROUND_TRIP)
         return has_check(new, "content_hashes");

@@ -172,6 +172,7 @@ void merger_add(struct merger *merger, struct report *report)
     }
     ranks_add(merger->storage, &merger->ranks, report);
     verdict_inherit(merger->report, report);
+    optional_add(&merger->report->failures, optional_of(report_failures(report)));
     add_checks(merger->report, report);
     merger->report->complete &= report->complete;
     if (report->process.running)
@@ -228,6 +229,9 @@ static void name_missing_ranks(struct merger *merger)
     FOR_EACH(gap, gaps) {
         merger_add_gap(merger, format("%s", *gap));
     }
+    size_t jobs = merger->ranks.jobs.count;
+    if (jobs > 1 && !gaps.count)
+        merger_add_notice(merger, format("the files are of %zu different jobs; all count", jobs));
 }
 
 struct report *merger_end(struct merger *merger, bool is_whole)

@@ -125,6 +125,17 @@ void suppressions_apply(struct report *report, const char *path)
     index_clear(&index);
 }
 
+bool suppressions_may_hide(const struct report *report, const struct finding *finding)
+{
+    struct rules rules = {0};
+    FOR_EACH(row, report->suppressions) {
+        if (row->count)
+            APPEND(report->storage, rules,
+                   (struct rule){.kind = row->kind, .pattern = row->pattern});
+    }
+    return first_match(rules, finding);
+}
+
 static bool could_fail(const struct finding *finding, const struct options *settings)
 {
     return finding->may_be != FINDING_KIND_COUNT || finding->severity <= SEVERITY_WARNING ||

@@ -118,14 +118,26 @@ static bool has_unexcused_crash(const struct report *report)
     return count_crashes(report) != 0;
 }
 
+/* A program that falls back to the host may still allocate and copy through the runtime. */
 static bool used_gpu(const struct report *report)
 {
-    return report->totals.allocations || report->totals.copies || report->totals.launches;
+    FOR_EACH(usage, report->memory) {
+        if (usage->place.space != SPACE_HOST)
+            return true;
+    }
+    FOR_EACH(row, report->traffic[TRAFFIC_BY_SPACE]) {
+        if (row->from.space != SPACE_HOST || row->to.space != SPACE_HOST)
+            return true;
+    }
+    return report->totals.launches;
 }
 
-static bool ended_well(const struct report *report)
+/* A stored report of a process tree may not say how the members of the tree ended. */
+static bool has_more_failures(const struct report *report, const struct report *baseline)
 {
-    return !report->process.status.value && !report->process.signal.value;
+    if (baseline->job && !baseline->failures.is_set)
+        return process_has_failed(&report->process) && !process_has_failed(&baseline->process);
+    return report_failures(report) > report_failures(baseline);
 }
 
 /* What the run did less of than the baseline, or NULL. */
@@ -139,7 +151,7 @@ static const char *shortfall(const struct report *report, const struct report *b
         return "fewer processes used a GPU";
     if (baseline->mode == REPORT_OF_STRICT && report->mode != REPORT_OF_STRICT)
         return "it was not in strict mode";
-    if (ended_well(baseline) && !ended_well(report))
+    if (has_more_failures(report, baseline))
         return "its program failed or was terminated";
     return NULL;
 }

@@ -2,6 +2,7 @@
 #include "reports/commands/installation.h"
 
 #include "reports/support/fail.h"
+#include "reports/symbols/elf_facts.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -18,6 +19,8 @@ char *find_library_folder(void)
         char *candidate = format("%s/%s/" LIBRARY, folder, places[i]);
         char *library = realpath(candidate, NULL);
         free(candidate);
+        if (library && !elf_exports(library, "dlsym")) /* the loader would only warn, and go on */
+            fail("%s is damaged; install spacesan again", library);
         if (library) {
             free(folder);
             *strrchr(library, '/') = '\0';

@@ -60,11 +60,10 @@ static void expand_path(struct options *settings, const struct option *option)
     options_set(settings, option, path, flags_give_up);
 }
 
-/* The options of the environment, with paths that name the files of the whole run. */
-static struct options settings_of_run(void)
+/* The same options, with paths that name the files of the whole run. */
+static struct options settings_of_run(const struct options *patterns)
 {
-    struct options settings;
-    options_parse(&settings, getenv(OPTIONS_VARIABLE), refuse_variable);
+    struct options settings = *patterns;
     FOR_EACH_OPTION(option) {
         if (option_is_output(option) || option->offset == offsetof(struct options, suppressions))
             expand_path(&settings, option);
@@ -111,10 +110,12 @@ int subcommand_run(int count, char **arguments)
         fail("run needs a program; see spacesan run --help");
     preload_library();
     share_directory();
-    const struct options settings = settings_of_run();
+    struct options patterns;
+    options_parse(&patterns, getenv(OPTIONS_VARIABLE), refuse_variable);
+    const struct options settings = settings_of_run(&patterns);
     protect_arguments(program);
     protection_check(&settings);
     if (launcher_keeps_raw_records(&settings) && !options_ask_for_verdict(&settings))
         return child_become(program);
-    return supervisor_run(program, &settings);
+    return supervisor_run(program, &settings, &patterns);
 }

@@ -86,6 +86,19 @@ void output_file(struct destination to, const struct report *report, const struc
     store(to, &report->process, output, path, text_stream_close(&text));
 }
 
+void output_placeholder(struct destination to, const struct report *report,
+                        const struct option *output, const char *path)
+{
+    struct text_stream text;
+    format_renderer(output)(report, to.settings, text_stream_open(&text));
+    char *placeholder = text_stream_close(&text);
+    if (!protection_of(path, output, to.settings))
+        files_claim(path, (struct writing){.text = placeholder,
+                                           .run_start = to.run_start,
+                                           .is_placeholder = true});
+    free(placeholder);
+}
+
 static bool takes_standard_output(const struct options *settings)
 {
     FOR_EACH_OPTION(option) {

@@ -20,6 +20,9 @@ struct destination {
 /* Writes the format of this option. An empty path writes nothing. */
 void output_file(struct destination to, const struct report *report, const struct option *output,
                  const char *path);
+/* As output_file, but only in place of a report from before the run. Any later one replaces it. */
+void output_placeholder(struct destination to, const struct report *report,
+                        const struct option *output, const char *path);
 /* All that the settings ask for. Returns the status that the verdict gives. */
 int output_report(struct destination to, const struct report *report, bool prints);
 /* As text, and as JSON if the settings ask for that. */

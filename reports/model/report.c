@@ -44,6 +44,16 @@ long long report_processes(const struct report *report)
     return report->job ? report->job->processes : 1;
 }
 
+bool process_has_failed(const struct process *process)
+{
+    return process->status.value || process->signal.value;
+}
+
+long long report_failures(const struct report *report)
+{
+    return report->failures.is_set ? report->failures.value : process_has_failed(&report->process);
+}
+
 const char *report_mode_name(enum report_mode mode)
 {
     static const char *const names[] = {"watch", "strict", NULL};

@@ -81,7 +81,8 @@ struct report {
     struct texts checks; /* not present in the reports of early builds */
     struct texts notices;
     struct process process;
-    struct job *job; /* NULL unless several processes were merged */
+    struct optional failures; /* see report_failures */
+    struct job *job;          /* NULL unless several processes were merged */
     struct totals totals;
     struct strict_counts *strict; /* may be NULL */
     struct summary summary;
@@ -102,6 +103,9 @@ void report_add_gap(struct report *report, const char *text);
 bool report_has_passed(const struct report *report);
 long long report_copied_bytes(const struct report *report);
 long long report_processes(const struct report *report);
+/* How many of its processes, and of the commands that ran them, ended with an error or a signal. */
+long long report_failures(const struct report *report);
+bool process_has_failed(const struct process *process);
 /* NULL for REPORT_WITHOUT_MODE. */
 const char *report_mode_name(enum report_mode mode);
 

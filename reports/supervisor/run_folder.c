@@ -16,6 +16,9 @@
 
 enum { PATIENCE_MILLISECONDS = 5000 };
 
+/* The oldest file in the folder. If a cleaner has deleted it, records may have gone with it. */
+#define SEAL ".seal"
+
 char *run_folder_make(void)
 {
     const char *chosen = getenv("TMPDIR");
@@ -24,6 +27,9 @@ char *run_folder_make(void)
     if (!folder)
         fail("cannot make a folder like %s: %s; set TMPDIR", pattern, strerror(errno));
     free(pattern);
+    char *seal = format("%s/" SEAL, folder);
+    mknod(seal, S_IFREG | 0600, 0);
+    free(seal);
     setenv(RUN_FOLDER_VARIABLE, folder, true);
     return folder;
 }
@@ -80,6 +86,8 @@ struct texts run_folder_read(struct storage *storage, const char *folder, struct
     int count = scandir(folder, &entries, is_for_us, alphasort);
     if (count < 0)
         texts_add(storage, gaps, "the records in %s are lost: %s", folder, strerror(errno));
+    else if (access(storage_format(storage, "%s/" SEAL, folder), F_OK) != 0)
+        texts_add(storage, gaps, "files in %s were deleted, so records may be lost", folder);
     for (int i = 0; i < count; i++) {
         char *path = format("%s/%s", folder, entries[i]->d_name);
         if (strncmp(entries[i]->d_name, GAP_PREFIX, strlen(GAP_PREFIX)) == 0)

@@ -2,7 +2,9 @@
 #include "reports/supervisor/supervisor.h"
 
 #include "core/base/clock.h"
+#include "core/base/launcher.h"
 #include "core/base/paths.h"
+#include "core/base/programs.h"
 #include "core/interface/record_format.h"
 #include "reports/analysis/assemble.h"
 #include "reports/analysis/load.h"
@@ -84,13 +86,19 @@ static void name_stragglers(struct run *run)
     }
 }
 
+static bool command_has_record(const struct run *run)
+{
+    FOR_EACH(path, run->records) {
+        if (pid_of_record(*path) == run->child.pid)
+            return true;
+    }
+    return false;
+}
+
 static void judge_ending(struct run *run)
 {
     struct child child = run->child;
-    bool has_record = false;
-    FOR_EACH(path, run->records) {
-        has_record |= pid_of_record(*path) == child.pid;
-    }
+    bool has_record = command_has_record(run);
     int number = WIFSIGNALED(child.wait_status) ? WTERMSIG(child.wait_status) : 0;
     if (number == SIGKILL || (is_crash_signal(number) && !has_record))
         texts_add(run->storage, &run->gaps, "the program died of signal %d (%s) before its end",
@@ -114,6 +122,7 @@ static struct report *merge_processes(struct run *run)
     }
     struct report *report = merger_end(merger, false);
     report->process.pid = getpid();
+    report->failures = optional_of(report->failures.value);
     if (WIFEXITED(run->child.wait_status))
         report->process.status = optional_of(WEXITSTATUS(run->child.wait_status));
     else
@@ -121,7 +130,48 @@ static struct report *merge_processes(struct run *run)
     return report;
 }
 
-static struct report *gather(struct destination to, const char *folder, struct child child)
+/*
+ * Each process writes the file that a pattern such as %r names. If none has used a GPU, the run
+ * does, so that its rank is not missed and no earlier job's file stands for it.
+ */
+static void write_files_of_idle_run(const struct run *run, const struct report *report,
+                                    const struct options *patterns)
+{
+    struct report *copy = report_copy(report);
+    if (launcher_rank()) {
+        copy->job->ranks = launcher_rank();
+        APPEND(copy->storage, copy->job->launchers,
+               (struct launcher){.id = or_empty(launcher_id()),
+                                 .ranks = launcher_rank(),
+                                 .size = (long long)launcher_size()});
+    }
+    FOR_EACH_OPTION(option) {
+        char path[PATH_MAX];
+        if (option->type == OPTION_REPORT && !*option_path(option, run->to.settings) &&
+            *option_path(option, patterns) && paths_expand(option_path(option, patterns), path))
+            output_file(run->to, copy, option, path);
+    }
+    report_free(copy);
+}
+
+/* If this command is killed, the report of an earlier run must not pass for that of this one. */
+static void void_earlier_reports(struct destination to, const struct options *patterns)
+{
+    struct report *report = report_new(storage_new());
+    report->process.running = true;
+    report_add_gap(report, "the run had not reached its end");
+    report_finish(report, &(struct options){0});
+    FOR_EACH_OPTION(option) {
+        char path[PATH_MAX];
+        if (option->type == OPTION_REPORT && *option_path(option, patterns) &&
+            paths_expand(option_path(option, patterns), path))
+            output_placeholder(to, report, option, path);
+    }
+    report_free(report);
+}
+
+static struct report *gather(struct destination to, const struct options *patterns,
+                             const char *folder, struct child child)
 {
     struct run run = {.to = to, .child = child, .storage = storage_new()};
     run_folder_await(folder);
@@ -129,8 +179,12 @@ static struct report *gather(struct destination to, const char *folder, struct c
     run.records = run_folder_read(run.storage, folder, &run.gaps);
     judge_ending(&run);
     struct report *report = merge_processes(&run);
+    if (child.wait_status && !command_has_record(&run))
+        report->failures = optional_of(report_failures(report) + 1);
     add_gaps(report, run.gaps);
     report_finish(report, to.settings);
+    if (!report_processes(report))
+        write_files_of_idle_run(&run, report, patterns);
     storage_free(run.storage);
     return report;
 }
@@ -171,12 +225,12 @@ static int open_log(const char *pattern)
     return log < 0 ? STDERR_FILENO : log;
 }
 
-static int conclude(struct destination to, const char *folder, struct child child,
-                    const char *path_in_outer_run)
+static int conclude(struct destination to, const struct options *patterns, const char *folder,
+                    struct child child, const char *path_in_outer_run)
 {
     fill_standard_streams();
     to.text_file = open_log(to.settings->log_path);
-    struct report *report = gather(to, folder, child);
+    struct report *report = gather(to, patterns, folder, child);
     run_folder_remove(folder);
     if (path_in_outer_run && access(path_in_outer_run, F_OK) == 0)
         output_file((struct destination){to.settings, to.text_file}, report, output_json_option(),
@@ -188,15 +242,18 @@ static int conclude(struct destination to, const char *folder, struct child chil
     return verdict;
 }
 
-int supervisor_run(char **arguments, const struct options *settings)
+int supervisor_run(char **arguments, const struct options *settings, const struct options *patterns)
 {
     char *path_in_outer_run = announce_to_outer_run(), *folder = run_folder_make();
     struct destination to = {
         .settings = settings, .run_start = agree_on_run_start(), .ends_run = true};
     sources_trust_records();
+    char program[PATH_MAX];
+    if (program_find(arguments[0], true, program))
+        void_earlier_reports(to, patterns);
     struct child child = child_run(arguments, settings);
-    int verdict = child.has_started ? conclude(to, folder, child, path_in_outer_run) : 0;
-    if (!child.has_started) /* there is nothing to report, and no file is touched */
+    int verdict = child.has_started ? conclude(to, patterns, folder, child, path_in_outer_run) : 0;
+    if (!child.has_started) /* there is nothing to report */
         run_folder_remove(folder);
     free(path_in_outer_run);
     free(folder);

@@ -26,6 +26,8 @@
 #include <time.h>
 #include <unistd.h>
 
+enum { TOP_BYTES = 2 * PATH_MAX }; /* the marks of a report's author lie within these */
+
 char *files_numbered(const char *path, long long number)
 {
     const char *dot = strrchr(basename(path), '.');
@@ -105,9 +107,25 @@ static char *write_draft(const char *path, const char *text, const struct stat *
     return NULL;
 }
 
+static bool is_free_for_snapshot(const char *path, long age)
+{
+    char *numbered = format("%s.%ld", path, age), top[TOP_BYTES] = {0};
+    int file = open(numbered, O_RDONLY | O_NONBLOCK);
+    bool is_free = file < 0 ? errno == ENOENT
+                            : read(file, top, sizeof top - 1) > 0 && strstr(top, SNAPSHOT_MARK);
+    if (file >= 0)
+        close(file);
+    free(numbered);
+    return is_free;
+}
+
+/* It stops short of the first number that names some other file of the user's. */
 static void rotate(const char *path, long snapshots)
 {
-    for (long age = snapshots; age > 0; age--) {
+    long kept = 0;
+    while (kept < snapshots && is_free_for_snapshot(path, kept + 1))
+        kept++;
+    for (long age = kept; age > 0; age--) {
         char *older = format("%s.%ld", path, age), *newer = format("%s.%ld", path, age - 1);
         unlink(older);
         if (age > 1)
@@ -154,6 +172,17 @@ static enum claim replace(int file, const char *path, const char *text, long sna
     return is_written ? CLAIM_WRITTEN : CLAIM_FAILED;
 }
 
+/* The file keeps its time, by which other processes tell that they may replace it. */
+static enum claim replace_unnoticed(const char *path, const char *text, const struct stat *old)
+{
+    char *draft = write_draft(path, text, old);
+    const struct timespec times[] = {old->st_atim, old->st_mtim};
+    bool is_written =
+        draft && utimensat(AT_FDCWD, draft, times, 0) == 0 && rename(draft, path) == 0;
+    discard(draft);
+    return is_written ? CLAIM_WRITTEN : CLAIM_FAILED;
+}
+
 static bool has_line(const char *text, const char *line, size_t length)
 {
     for (; *text; text += strspn(text, "\r\n")) {
@@ -190,12 +219,15 @@ static enum claim claim_locked(int file, const char *path, const struct stat *st
 {
     if (writing.adds_lines)
         return add_lines(file, path, status->st_size, writing.text);
-    char top[2 * PATH_MAX] = {0};
+    char top[TOP_BYTES] = {0};
     const char *key = pread(file, top, sizeof top - 1, 0) > 0 ? strstr(top, PID_KEY) : NULL;
     long long author = key ? strtoll(key + strlen(PID_KEY), NULL, 10) : 0;
     bool is_of_this_run =
         writing.run_start && status->st_size &&
         status->st_mtim.tv_sec * 1000000000LL + status->st_mtim.tv_nsec >= writing.run_start;
+    if (writing.is_placeholder)
+        return is_of_this_run || !status->st_size ? CLAIM_TAKEN
+                                                  : replace_unnoticed(path, writing.text, status);
     if (author && strstr(top, SNAPSHOT_MARK) &&
         (author == writing.pid || (writing.ends_run && is_of_this_run)))
         return replace(file, path, writing.text, writing.snapshots);
@@ -247,9 +279,11 @@ enum claim files_claim(const char *path, struct writing writing)
 {
     struct stat status;
     int descriptor = files_descriptor(path); /* its file may hold the program's own output */
+    bool exists = stat(path, &status) == 0;
+    if (writing.is_placeholder && (descriptor >= 0 || !exists || !S_ISREG(status.st_mode)))
+        return CLAIM_TAKEN;
     if (descriptor >= 0)
         return pipes_write(descriptor, writing.text) ? CLAIM_WRITTEN : CLAIM_FAILED;
-    bool exists = stat(path, &status) == 0;
     if (exists && !S_ISREG(status.st_mode))
         return write_to_device(path, writing.text);
     if (!exists && errno != ENOENT)

@@ -12,9 +12,10 @@ struct writing {
     const char *text;
     long long run_start; /* see struct destination */
     long long pid;
-    long snapshots;  /* how many earlier reports of a process that still ran are kept */
-    bool ends_run;   /* it takes the name from the reports of single processes */
-    bool adds_lines; /* the lines that the file has stay, and only new ones follow them */
+    long snapshots;      /* how many earlier reports of a process that still ran are kept */
+    bool ends_run;       /* it takes the name from the reports of single processes */
+    bool adds_lines;     /* the lines that the file has stay, and only new ones follow them */
+    bool is_placeholder; /* it only replaces a file from before the run, and still counts as one */
 };
 
 enum claim { CLAIM_WRITTEN, CLAIM_TAKEN, CLAIM_FAILED };

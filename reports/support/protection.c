@@ -1,6 +1,7 @@
 /* Inputs are known by their identity, and programs and reports by how they begin. */
 #include "reports/support/protection.h"
 
+#include "core/interface/kinds.h"
 #include "reports/support/fail.h"
 #include "reports/support/files.h"
 
@@ -9,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+enum { TOP_BYTES = 4096, FIRST_KEYS_BYTES = 64 };
 
 static struct input {
     struct input *next;
@@ -38,9 +41,41 @@ static bool begins_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+static bool has_key(const char *top, const char *key)
+{
+    const char *found = strstr(top, key);
+    return top[0] == '{' && found && found - top < FIRST_KEYS_BYTES;
+}
+
+static bool is_earlier_output(const char *top)
+{
+    return has_key(top, "\"schema\"") || has_key(top, "\"regressions\"") ||
+           begins_with(top, "<!DOCTYPE html>");
+}
+
+static bool has_suppression(const char *text)
+{
+    for (; *text; text += strspn(text, " \t\r\n")) {
+        char kind[64];
+        snprintf(kind, sizeof kind, "%.*s", (int)strcspn(text, ":\r\n"), text);
+        if (text[strlen(kind)] == ':' &&
+            (strcmp(kind, "*") == 0 || finding_kind_named(kind) != FINDING_KIND_COUNT))
+            return true;
+        text += strcspn(text, "\r\n");
+    }
+    return false;
+}
+
+/* A file that is named like the format, or has no suffix, was meant to be replaced. */
+static bool is_named_like_other_file(const char *path, const struct option *output)
+{
+    const char *dot = strrchr(basename(path), '.');
+    return dot && strcasecmp(dot + 1, output->name) != 0;
+}
+
 static const char *protection_by_content(const char *path, const struct option *output)
 {
-    char top[64] = {0};
+    char top[TOP_BYTES] = {0};
     FILE *file = fopen(path, "r");
     if (!file)
         return NULL;
@@ -48,14 +83,17 @@ static const char *protection_by_content(const char *path, const struct option *
     fclose(file);
     if (begins_with(top, ELFMAG) || begins_with(top, "#!"))
         return "a program";
-    if (strlen(top) < length)
+    if (strlen(top) < length && strlen(top) < FIRST_KEYS_BYTES)
         return "a binary file";
-    if (top[0] == '{' && strstr(top, "\"spacesan_record\""))
+    if (has_key(top, "\"spacesan_record\""))
         return "a raw record";
-    if (top[0] == '{' && strstr(top, "\"schema\"") &&
-        output->offset != offsetof(struct options, json))
+    if (has_key(top, "\"schema\"") && output->offset != offsetof(struct options, json))
         return "a JSON report";
-    return NULL;
+    if (output->type != OPTION_REPORT || !length || is_earlier_output(top))
+        return NULL;
+    if (has_suppression(top))
+        return "a file of suppressions";
+    return is_named_like_other_file(path, output) ? "no report" : NULL;
 }
 
 const char *protection_of(const char *path, const struct option *output,

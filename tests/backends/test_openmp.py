@@ -29,6 +29,12 @@ def test_a_region_on_the_host_is_no_gpu_use(name, environment):
         assert not report["findings"] and not any(report["totals"].values())
 
 
+@pytest.mark.parametrize("which, status", [("copy-to-host", 9), ("copy-to-device", 0)])
+def test_a_copy_on_the_host_is_no_gpu_use(which, status):
+    command = ["run", "--error-exitcode=9", "--require-gpu", built(PROGRAMS / "figures"), which]
+    assert run(COMMAND, *command).status == status
+
+
 def test_a_region_on_a_device_is_counted_but_its_copies_are_not_timed():
     result = figures("figures", "region")
     assert kinds(result.alarms) == ["device-accessed-host"]

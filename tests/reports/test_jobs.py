@@ -187,3 +187,29 @@ def test_a_killed_job_leaves_its_last_report(tmp_path, growing):
     process.kill()
     report = read_report(tmp_path / "now")
     assert report["process"]["running"] and report["summary"]["errors"] == 0
+
+
+@pytest.mark.parametrize("second, status", [("true", 0), ("kill -SEGV $$", 9)])
+def test_a_rank_without_a_gpu_has_its_file(tmp_path, second, status):
+    for rank in (0, 1):
+        stored(tmp_path / "%r.json", "upload=8", **slurm(rank, job=1))
+    stored(tmp_path / "%r.json", "upload=8", **slurm(0, job=2))
+    stored(tmp_path / "%r.json", "-c", second, program="sh", **slurm(1, job=2))
+    result = spacesan("merge", "--error-exitcode=9", tmp_path)
+    assert result.status == status and "different jobs" not in result.stdout
+
+
+def test_whole_jobs_merge_with_a_notice(tmp_path):
+    for job in (1, 2):
+        stored(tmp_path / "%p.json", "upload=8", **slurm(0, job, size=1))
+    result = spacesan("merge", "--error-exitcode=9", tmp_path)
+    assert result.status == 0 and "2 different jobs" in result.stdout
+
+
+def test_snapshots_leave_other_files_alone(tmp_path, growing):
+    (tmp_path / "now.2").write_text("notes")
+    process = growing("report_signal=usr1:snapshots=3")
+    for step in range(1, 5):
+        grow(process, tmp_path / "now", 8 + 1000 * step, signal.SIGUSR1)
+    assert (tmp_path / "now.2").read_text() == "notes"
+    assert read_report(tmp_path / "now.1")["memory"][0]["at_exit"] == 3008

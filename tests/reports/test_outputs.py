@@ -37,6 +37,8 @@ def either(supervised, options, *command, **more):
         "run --html input no-such-program",
         "run --json input ./app input",
         "run --json rules --suppressions rules ./app",
+        "run --html rules ./app",
+        "run --json train.py true",
         "run --json new --html new ./app",
         "report --json 0.json 0.json",
         "report --html 0.json 1.json",
@@ -49,10 +51,19 @@ def test_a_slip_costs_no_file(tmp_path, words):
     shutil.copy(WORKLOAD, tmp_path / "app")
     shutil.copy(stored(tmp_path / "0.json", "upload=8"), tmp_path / "1.json")
     (tmp_path / "input").write_text("1 2 3\n")
-    (tmp_path / "rules").write_text("leak:main\n")
+    (tmp_path / "rules").write_text("# ours\nleak:main\n")
+    (tmp_path / "train.py").write_text("import torch\n")
     before = contents(tmp_path)
     assert spacesan(*words.split(), cwd=tmp_path).status in (2, 127)
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    "name, text", [("r.json", "junk"), ("r.out", '{"schema": 1}'), ("r.py", "")]
+)
+def test_what_was_meant_for_a_report_is_replaced(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert kinds(read_report(stored(tmp_path / name, "leak=8"))["findings"]) == ["leak"]
 
 
 def test_the_library_writes_beside_a_program(tmp_path):

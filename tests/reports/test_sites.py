@@ -53,3 +53,28 @@ def test_advice_is_fixed_only_if_it_was_looked_for(tmp_path, hashes, uploads, fa
     status, changes = diff(tmp_path / "old", tmp_path / "new")
     assert "duplicate-copy" in [finding["kind"] for finding in changes[fate]]
     assert status == (9 if fate == "unchecked" else 0)
+
+
+@pytest.mark.parametrize(
+    "old, new, fate",
+    [
+        ("$W upload=8 leak=8; true", "$W upload=8; true", "fixed"),
+        ("$W upload=8 leak=8; true", "$W upload=8; exit 1", "unchecked"),
+        ("$W upload=8; $W upload=8 leak=8", "$W upload=8; $W upload=8 status=3; true", "unchecked"),
+        ("$W upload=8 status=3; $W leak=8", "$W upload=8 status=3; $W upload=8", "fixed"),
+    ],
+)
+def test_nothing_is_fixed_by_a_process_that_gave_up(tmp_path, old, new, fate):
+    old = stored(tmp_path / "old", "-c", old, program="sh", W=WORKLOAD)
+    _, changes = diff(old, stored(tmp_path / "new", "-c", new, program="sh", W=WORKLOAD))
+    assert [finding["kind"] for finding in changes[fate]] == ["leak"]
+    assert ("checked less" in str(changes["regressions"])) == (fate == "unchecked")
+
+
+def test_nothing_is_fixed_by_a_suppression(tmp_path):
+    (tmp_path / "rules").write_text("leak:leak_halo")
+    old = stored(tmp_path / "old", "leak=8", "halo=9")
+    new = stored(tmp_path / "new", "halo=9", SPACESAN_OPTIONS=f"suppressions={tmp_path}/rules")
+    status, changes = diff(old, new)
+    assert [[f["bytes"] for f in changes[fate]] for fate in ("fixed", "unchecked")] == [[8], [9]]
+    assert status == 0

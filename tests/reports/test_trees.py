@@ -8,7 +8,18 @@ import subprocess
 import sys
 
 import pytest
-from harness import BUILD, COMMAND, CUDA_STANDIN, WORKLOAD, check, kinds, read_report, run, spacesan
+from harness import (
+    BUILD,
+    COMMAND,
+    CUDA_STANDIN,
+    LIBRARY,
+    WORKLOAD,
+    check,
+    kinds,
+    read_report,
+    run,
+    spacesan,
+)
 
 PROGRAMS = BUILD / "tests/reports/programs"
 STARTER = PROGRAMS / "starter"
@@ -167,3 +178,34 @@ def test_a_stalled_reader_does_not_keep_a_terminated_job(job, tmp_path):
     process.terminate()
     assert process.wait(60) == -signal.SIGTERM
     assert kinds(read_report(tmp_path / "r")["findings"]) == ["leak"]
+
+
+@pytest.mark.parametrize("name", ["0.json", "%r.json"])
+def test_a_killed_run_leaves_no_earlier_pass(tmp_path, name):
+    for script, status in [("true", 0), ("kill -KILL $PPID", 9), ("true", 0)]:
+        spacesan(
+            "run",
+            "--json",
+            tmp_path / name,
+            "sh",
+            "-c",
+            f"{WORKLOAD} upload=8; {script}",
+            TMPDIR=tmp_path,
+        )
+        assert spacesan("report", "--error-exitcode=9", tmp_path / "0.json").status == status
+    assert [path.name for path in tmp_path.glob("*.json*")] == ["0.json"]
+
+
+def test_records_that_a_cleaner_deletes_are_missed(tmp_path):
+    result = gate(
+        "sh", "-c", f"{WORKLOAD} leak=8; find {tmp_path} -type f -delete", TMPDIR=tmp_path
+    )
+    assert result.status == 9 and "were deleted" in result.stderr
+
+
+@pytest.mark.parametrize("size", [0, 5000])
+@pytest.mark.parametrize("subcommand", ["run", "doctor"])
+def test_a_damaged_library_is_named(tmp_path, subcommand, size):
+    (tmp_path / LIBRARY.name).write_bytes(LIBRARY.read_bytes()[:size])
+    result = run(shutil.copy(COMMAND, tmp_path), subcommand, WORKLOAD)
+    assert result.status == 2 and "is damaged" in result.stderr

@@ -1,4 +1,5 @@
 /* Constructs of several variables each. Its argument says which. */
+#include <omp.h>
 #include <string.h>
 
 static float grid[1 << 16], weights[4];
@@ -32,6 +33,14 @@ static void run_region(void)
     grid[0] = unmapped[0];
 }
 
+static void copy_to(int device)
+{
+    int host = omp_get_initial_device();
+    void *copy = omp_target_alloc(sizeof weights, device);
+    omp_target_memcpy(copy, weights, sizeof weights, 0, 0, device, host);
+    omp_target_free(copy, device);
+}
+
 int main(int count, char **arguments)
 {
     const char *which = arguments[count - 1];
@@ -43,4 +52,8 @@ int main(int count, char **arguments)
         map_two();
     if (strcmp(which, "region") == 0)
         run_region();
+    if (strcmp(which, "copy-to-device") == 0)
+        copy_to(0);
+    if (strcmp(which, "copy-to-host") == 0)
+        copy_to(omp_get_initial_device());
 }
