@@ -124,7 +124,7 @@ struct object glibc_heap_chunk_at(struct heap *heap, struct region *region, uint
 {
     if (!region->marks)
         list_chunks(heap, region);
-    if (!region->count || address < region->starts[0])
+    if (!region->starts || !region->count || address < region->starts[0])
         return (struct object){0};
     size_t low = 0;
     for (size_t high = region->count; high - low > 1;) {

@@ -84,6 +84,7 @@ static void note_handler(struct finish *finish)
     } else if (finish->moment.end == END_CRASHED) {
         tracking_gap("a sanitizer stopped the process at an error of its own; leaks are unknown");
     } else if (handled) {
+        thread_exits_from_handler(handled);
         finish->moment.end = END_TERMINATED;
     }
 }

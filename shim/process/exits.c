@@ -86,7 +86,10 @@ static void begin_exit(bool main_has_returned)
     if (!tracking.used || tracking.stopped || core_lock_is_held())
         return;
     WITH_TIMER_PAUSED;
-    if (!signals_being_handled()) /* the signal may have interrupted a runtime */
+    const struct delivery *handled = signals_being_handled();
+    if (handled)
+        thread_exits_from_handler(handled);
+    else /* a signal may have interrupted a runtime */
         sweep_runtimes();
     process_exiting(main_has_returned);
 }

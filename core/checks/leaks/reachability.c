@@ -225,9 +225,9 @@ static void follow_from_libc(void *data, const struct scan *in, uintptr_t at, ui
 {
     struct search *search = data;
     struct object object = survey_object_at(search->frontier.heap, word);
-    bool is_libcs_own =
-        object.mark && (object.is_pool || word == object.start + object.size - WORD);
-    if (!is_libcs_own || blocks_live_at(word))
+    bool is_libcs_own = object.mark && (object.is_pool ? !blocks_live_at(word)
+                                                       : word == object.start + object.size - WORD);
+    if (!is_libcs_own)
         follow(search, in, at, word);
 }
 

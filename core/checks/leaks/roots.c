@@ -25,10 +25,12 @@ enum { DESCRIPTOR_START = 0x40, DESCRIPTOR_END = 0x700, VECTOR_AT = WORD, LOCALS
 enum { DESCRIPTOR_START = -0x740, DESCRIPTOR_END = 0, VECTOR_AT = 0, LOCALS_LIE_BELOW = false };
 #endif
 
+enum { RED_ZONE = 128 }; /* a function may keep its locals this far below the stack pointer */
 enum { VECTOR_ENTRY = 2 * WORD, MOST_HOLES = 32, MOST_FILES = 1 << 16 };
 
 PER_THREAD uintptr_t thread_start_routine;
 PER_THREAD struct span thread_signal_stack;
+PER_THREAD uintptr_t thread_interrupted_stack;
 
 /* Copies that thread's value of one of our thread-locals. */
 static void read_local(void *into, const struct thread *thread, const void *ours, size_t size)
@@ -111,6 +113,10 @@ void roots_exclude_thread(struct heap *heap, const struct thread *thread)
     struct span span = top_of(thread);
     if (area && area->guard_size && !thread->is_main)
         span = (struct span){area->range.start, round_up(span.end, SMALLEST_PAGE)};
+    /* The size of the thread-locals is rounded up, so they may seem to begin in a neighbour. */
+    const struct range *before = ranges_floor(&heap->regions, thread->pointer);
+    if (before && range_end(before) > span.start)
+        span.start = range_end(before);
     heap_add_region(heap, span, REGION_EXCLUDED);
     struct span signal_stack = {0};
     read_local(&signal_stack, thread, &thread_signal_stack, sizeof signal_stack);
@@ -151,7 +157,10 @@ void roots_visit_stack(struct heap *heap, const struct thread *thread, root_visi
         home.end = top_of(thread).start;
         home.start = stack_around(heap, home.end - 1).start;
     }
-    uintptr_t pointer = thread->stack_pointer;
+    uintptr_t pointer = thread->stack_pointer, interrupted = 0;
+    read_local(&interrupted, thread, &thread_interrupted_stack, sizeof interrupted);
+    if (span_contains(home, interrupted - RED_ZONE) && !span_contains(home, pointer))
+        home.start = interrupted - RED_ZONE;
     if (span_contains(home, pointer))
         home.start = pointer;
     else if (pointer) /* it runs a coroutine, or a handler on a stack of its own */

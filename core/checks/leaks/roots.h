@@ -17,6 +17,8 @@ enum module_role roots_role(const struct module *module);
 /* For whoever wraps pthread_create to set: what the thread runs, and the stack that we gave it. */
 extern PER_THREAD uintptr_t thread_start_routine;
 extern PER_THREAD struct span thread_signal_stack;
+/* The stack pointer that a signal met, if its handler is ending the process. */
+extern PER_THREAD uintptr_t thread_interrupted_stack;
 
 /* Whether a GPU runtime started the thread, which then runs none of the program's code. */
 bool roots_thread_is_foreign(const struct thread *thread);

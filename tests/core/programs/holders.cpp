@@ -35,7 +35,7 @@ void keep(void **where)
 /* The address stays in an object that nothing points to. */
 void lose(size_t object_size = 48)
 {
-    cudaMalloc(static_cast<void **>(calloc(1, object_size)) + 3, 77);
+    cudaMalloc(&static_cast<void **>(calloc(1, object_size))[3], 77);
 }
 
 /* Later frames would find old addresses in the slots that they leave unwritten. */

@@ -2,8 +2,9 @@
 #include "tests/programs/apart.h"
 
 #include <cuda_runtime_api.h>
-#include <omp.h>
 #include <string>
+
+extern "C" int omp_get_thread_num(); /* the linter has no omp.h */
 
 #define INLINED __attribute__((always_inline)) inline
 
