@@ -40,6 +40,6 @@ void hip_settle_failed_capture(void)
         return;
     hipStreamCaptureStatus status = hipStreamCaptureStatusNone;
     hip_asked(RUNTIME(hipStreamIsCapturing)(stream, &status));
-    if (status == hipStreamCaptureStatusNone)
+    if (status != hipStreamCaptureStatusActive) /* ROCm 6 leaves it marked as invalidated */
         capture_ended(0);
 }

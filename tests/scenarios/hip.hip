@@ -177,20 +177,14 @@ SCENARIO(memset_of_a_volume_skips_the_rest_of_each_slice)
 /* One stream is left out of the capture's end. */
 SCENARIO(capture_fails_before_an_allocation)
 {
-    static hipStream_t origin, other;
-    static hipEvent_t event;
+    static hipStream_t origin;
     static hipGraph_t graph;
     static float *block, *later;
     hipMalloc(&block, 1024);
     hipStreamCreate(&origin);
-    hipStreamCreate(&other);
-    hipEventCreate(&event);
-    hipStreamBeginCapture(origin, hipStreamCaptureModeRelaxed);
+    hipStreamBeginCapture(origin, hipStreamCaptureModeThreadLocal);
     hipMemsetAsync(block, 0, 4, origin);
-    hipEventRecord(event, origin);
-    hipStreamWaitEvent(other, event, 0);
-    hipMemsetAsync(block, 0, 4, other);
-    hipMemsetAsync(block, 0, 4, origin);
+    hipStreamQuery(origin); /* which a capture forbids */
     REQUIRE(hipStreamEndCapture(origin, &graph) != hipSuccess || release() < 6);
     hipGetLastError();
     hipMalloc(&later, 1024);
@@ -200,8 +194,6 @@ SCENARIO(capture_fails_before_an_allocation)
 SCENARIO(capture_goes_on_after_a_failed_end)
 {
     // totals memsets=0
-    if (release() < 6)
-        exit(SKIPPED);
     static hipStream_t origin, other;
     static hipEvent_t event;
     static hipGraph_t graph;
