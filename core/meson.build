@@ -7,9 +7,11 @@ core_dependencies = [dependency('threads'), cc.find_library('dl')]
 # reconfigure when they change, and the digest then rebuilds.
 fs.read('interface/owners.supp')
 fs.read('host/libraries.txt')
+fs.read('model/operands.txt')
 embedding = [
   '-DDATA_FOLDER="@0@"'.format(meson.current_source_dir()),
-  '-DDATA_DIGEST=' + fs.hash('interface/owners.supp', 'md5') + fs.hash('host/libraries.txt', 'md5'),
+  '-DDATA_DIGEST=' + fs.hash('interface/owners.supp', 'md5') + fs.hash('host/libraries.txt', 'md5')
+    + fs.hash('model/operands.txt', 'md5'),
 ]
 
 core_sources = files(
@@ -34,6 +36,7 @@ core_sources = files(
   'base/writer.c',
   'checks/access/arguments.c',
   'checks/access/bad_frees.c',
+  'checks/access/conflicts.c',
   'checks/access/copy_bounds.c',
   'checks/access/crashes.c',
   'checks/access/early_reads.c',
@@ -47,6 +50,8 @@ core_sources = files(
   'checks/access/races.c',
   'checks/access/red_zones.c',
   'checks/access/staging.c',
+  'checks/access/stale_graphs.c',
+  'checks/access/tensor_zones.c',
   'checks/access/verification.c',
   'checks/leaks/frontier.c',
   'checks/leaks/leaks.c',
@@ -107,10 +112,13 @@ core_sources = files(
   'model/captures.c',
   'model/devices.c',
   'model/forgotten.c',
+  'model/graph_tensors.c',
   'model/graphs.c',
   'model/innermost.c',
   'model/kernels.c',
   'model/launch_targets.c',
+  'model/operand_rules.c',
+  'model/operands.c',
   'model/order.c',
   'model/paddings.c',
   'model/pointer_scan.c',
@@ -129,6 +137,7 @@ core_sources = files(
   'queries/host_bytes.c',
   'queries/locate.c',
   'queries/padding_lookups.c',
+  'queries/tensor_streams.c',
   'record/listing.c',
   'record/record.c',
   'stacks/cfi.c',
@@ -138,8 +147,10 @@ core_sources = files(
   'strict/budget.c',
   'strict/guard_pages.c',
   'strict/policy.c',
+  'strict/pool_quarantine.c',
   'strict/quarantine.c',
   'strict/sweeps.c',
+  'strict/tensor_poison.c',
 )
 
 core = static_library('core', core_sources,

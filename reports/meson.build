@@ -14,6 +14,7 @@ reports_sources = files(
   'analysis/advice.c',
   'analysis/assemble.c',
   'analysis/comparison.c',
+  'analysis/growth.c',
   'analysis/load.c',
   'analysis/merger.c',
   'analysis/ranks.c',

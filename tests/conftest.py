@@ -12,6 +12,7 @@ EXPECTED_SKIPS = [
     (r"changes_its_user|runs_as_its_owner", os.geteuid() != 0),  # only root can do that
     (r"\[large-bar\]", bool(EMULATOR)),  # hipcc does not cross-compile
     (r"was_hidden\[conditional", True),  # it needs CUDA 12.3, and the scripts install 12.1
+    (r"test_scenario\[nvtx\]", True),  # likewise: NVTX's memory extension came with CUDA 12.8
 ]
 NEEDS_NO_CUDA = r"test_(backends|coverage|gpu|harness|hooks|layers|openmp|scenarios)\.py"
 

@@ -26,6 +26,7 @@ THREADS = BUILD / "tests/programs/threads"
 CUDA_STANDIN = {"LD_LIBRARY_PATH": str(BUILD / "tests/standins/cuda")}
 HSA_STANDIN = {"LD_LIBRARY_PATH": str(BUILD / "tests/standins/hsa")}
 GOMP_STANDIN = {"LD_LIBRARY_PATH": str(BUILD / "tests/standins/gomp")}
+REAL_C10 = os.environ.get("SPACESAN_C10", "")
 NO_OTHER_PYTHON = pytest.param(None, marks=pytest.mark.skip("no other Python is installed"))
 PYTHONS = [sys.executable, *(os.environ.get("SPACESAN_PYTHONS", "").split() or [NO_OTHER_PYTHON])]
 MPIRUN = ["mpirun", "--oversubscribe", *(["--allow-run-as-root"] if os.geteuid() == 0 else [])]
@@ -103,9 +104,10 @@ def stored(path, *actions, program=WORKLOAD, **environment):
     return path
 
 
-def unharmed(*command, **more):
+def unharmed(*command, options="", **more):
     """Checks a command over the stand-in for CUDA. It has to behave as it does natively."""
-    native, checked = run(*command, **CUDA_STANDIN, **more), check(*command, **CUDA_STANDIN, **more)
+    native = run(*command, **CUDA_STANDIN, **more)
+    checked = check(*command, options=options, **CUDA_STANDIN, **more)
     assert (checked.status, checked.stdout) == (native.status, native.stdout), checked.stderr
     return checked
 

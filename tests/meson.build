@@ -33,6 +33,7 @@ endif
 
 if have_cuda
   subdir('standins/cuda')
+  subdir('standins/torch')
 endif
 if have_hip and is_native
   subdir('standins/hsa')
@@ -86,6 +87,7 @@ test_environment = {
   'SPACESAN_BUILD': meson.project_build_root(),
   'SPACESAN_CUDA_INCLUDE': have_cuda ? cuda_include : '',
   'SPACESAN_HIP6': get_option('other_rocm'),
+  'SPACESAN_C10': get_option('libc10'),
   'SPACESAN_PYTHONS': ' '.join(get_option('other_pythons')),
   'PYTHONDONTWRITEBYTECODE': '1',
 }

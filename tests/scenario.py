@@ -139,6 +139,8 @@ def judge(flavour, name):
         assert (fixed.status, fixed.stdout) == (0, native.stdout), options + fixed.stderr
         assert fixed.reports and all(report["complete"] for report in fixed.reports), fixed.stderr
         assert not fixed.alarms, options + fixed.stderr
+        advised = {kind for _, severity, kind, _ in expected.findings if severity == "advice"}
+        assert not [f for f in fixed.findings if f["kind"] in advised], options + fixed.stderr
         if expected.file == "waste.c":
             assert not fixed.findings, options + fixed.stderr
         if expected.tables:

@@ -61,6 +61,8 @@ MAY_USE = {
     "backends/openmp": FOR_BACKENDS,
     "backends/frameworks/kokkos": FOR_BACKENDS,
     "backends/frameworks/nvtx": FOR_BACKENDS,
+    "backends/frameworks/pytorch": FOR_BACKENDS,
+    "backends/frameworks/cupy": [*FOR_BACKENDS, "backends/frameworks/python/c_api"],
     # The interpreter's frames and pools are read by the unwinder and the leak search.
     "backends/frameworks/python": [*FOR_BACKENDS, "core/stacks", "core/heap"],
     "backends/api": [*FOR_BACKENDS, "shim/delivery"],

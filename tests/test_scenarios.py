@@ -1,8 +1,10 @@
 """Every scenario on every back end that needs no GPU, by every route to it."""
 
+import re
+
 import pytest
-from harness import BUILD, CUDA_STANDIN, GOMP_STANDIN, HSA_STANDIN, hip_6
-from scenario import Flavour, judge
+from harness import BUILD, CUDA_STANDIN, GOMP_STANDIN, HSA_STANDIN, REAL_C10, SOURCE, hip_6
+from scenario import EXPECTATIONS, Flavour, judge
 
 PROGRAMS = BUILD / "tests/scenarios"
 ROUTES = ["resolver", "old-resolver", "dlsym", "default-scope"]
@@ -12,8 +14,8 @@ NEEDS_TWO_GPUS = "two_gpus|the_other_gpu|between_gpus"
 
 HIP_5 = HSA_STANDIN | {"MODULE": PROGRAMS / "module.hipfb"}
 # Its stream-ordered allocator crashes on the null stream, and hangs when a stream is destroyed.
-# It has no virtual memory.
-BROKEN_IN_HIP_5 = "stream_ordered|graph_alloc|guard_page|virtual_memory_stays|rocm7_"
+# It has no virtual memory, and ends a capture whose streams have not joined.
+BROKEN_IN_HIP_5 = "stream_ordered|graph_alloc|guard_page|virtual_memory_stays|failed_end|rocm7_"
 
 FLAVOURS = [
     *(
@@ -37,6 +39,14 @@ FLAVOURS = [
         "cuda-one-gpu", PROGRAMS / "standin-shared", CUDA_STANDIN | ONE_GPU, without=NEEDS_TWO_GPUS
     ),
     Flavour("cuda-linked", PROGRAMS / "standin-linked", CUDA_STANDIN),
+    Flavour("torch", PROGRAMS / "tensors", CUDA_STANDIN),
+    Flavour(
+        "torch-real-c10",
+        PROGRAMS / "tensors",
+        CUDA_STANDIN | {"LD_PRELOAD": REAL_C10},
+        lacks="" if REAL_C10 else "PyTorch",
+    ),
+    Flavour("nvtx", PROGRAMS / "nvtx-heaps", CUDA_STANDIN),
     Flavour("hip5", PROGRAMS / "hip", HIP_5, without=BROKEN_IN_HIP_5),
     Flavour("hip5-per-thread", PROGRAMS / "hip-per-thread", HIP_5, only="traffic_|overruns"),
     Flavour("openmp-clang", PROGRAMS / "openmp-clang", aborts_on_defects=True),
@@ -54,3 +64,16 @@ else:
 @pytest.mark.parametrize("flavour, name", [case for f in FLAVOURS for case in f.cases()])
 def test_scenario(flavour, name):
     judge(flavour, name)
+
+
+def test_each_file_of_scenarios_is_built():
+    listed = (SOURCE / "tests/scenarios/meson.build").read_text()
+    files = {expectation.file for expectation in EXPECTATIONS.values()} - {"defects.cu"}
+    assert [file for file in files if f"'{file}'" not in listed] == []
+
+
+def test_each_kind_of_finding_has_a_scenario():
+    table = (SOURCE / "core/interface/kinds.h").read_text()
+    kinds = set(re.findall(r'X\(\w+, "([a-z-]+)", CLASS_', table))
+    shown = {kind for each in EXPECTATIONS.values() for _, _, kind, _ in each.findings}
+    assert kinds - shown == {"crash"}  # which tests/shim/test_signals.py has

@@ -95,6 +95,18 @@ static bool read_back(struct call *call, struct device_span span, void *into)
            done(call, DRIVER(cuStreamSynchronize)(stream));
 }
 
+static bool fetch(struct call *call, struct device_span span, void *into)
+{
+    return done(call,
+                DRIVER(cuMemcpyDtoHAsync_v2)(into, span.start, span.size, (CUstream)call->stream));
+}
+
+static bool pin(struct call *call, void *pages, size_t size)
+{
+    WORK_IN(0);
+    return done(call, DRIVER(cuMemHostRegister_v2)(pages, size, CU_MEMHOSTREGISTER_PORTABLE));
+}
+
 static void release(struct call *call, struct device_span span, bool is_pooled)
 {
     WORK_IN(span.context);
@@ -166,6 +178,8 @@ static void unreserve(struct call *call, struct device_span span)
 const struct device_ops cuda_device_ops = {
     .poison = poison,
     .read = read_back,
+    .fetch = fetch,
+    .pin = pin,
     .release = release,
     .mark = mark,
     .reserve = reserve,

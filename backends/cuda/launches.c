@@ -26,7 +26,7 @@ COLD static const struct kernel *describe(CUfunction function)
            (result = get_layout(function, count, &offset, &size)) == CUDA_SUCCESS)
         parameters[count++] = (struct parameter){offset, size, PARAMETER_UNKNOWN};
     /* CUDA_ERROR_INVALID_VALUE marks the end of the parameters. Any other error hides some. */
-    return kernel_described((struct kernel){.name = name},
+    return kernel_described((struct kernel){.name = name, .takes_rules = true},
                             result == CUDA_ERROR_INVALID_VALUE ? parameters : NULL, count);
 }
 

@@ -104,6 +104,18 @@ static bool read_back(struct call *call, struct device_span span, void *into)
            DO(hipStreamSynchronize, stream);
 }
 
+static bool fetch(struct call *call, struct device_span span, void *into)
+{
+    return DO(hipMemcpyAsync, into, (void *)span.start, span.size, hipMemcpyDefault,
+              stream_of(call));
+}
+
+static bool pin(struct call *call, void *pages, size_t size)
+{
+    WORK_IN(0);
+    return DO(hipHostRegister, pages, size, hipHostRegisterPortable);
+}
+
 static void release(struct call *call, struct device_span span, bool is_pooled)
 {
     WORK_IN(span.context);
@@ -170,6 +182,8 @@ static void unreserve(struct call *call, struct device_span span)
 const struct device_ops hip_device_ops = {
     .poison = poison,
     .read = read_back,
+    .fetch = fetch,
+    .pin = pin,
     .release = release,
     .mark = mark,
     .reserve = reserve,

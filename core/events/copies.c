@@ -3,6 +3,7 @@
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/base/tracking_state.h"
+#include "core/checks/access/conflicts.h"
 #include "core/checks/access/copy_bounds.h"
 #include "core/checks/access/early_reads.h"
 #include "core/checks/waste/duplicate_copies.h"
@@ -21,6 +22,7 @@
 #include "core/model/traffic.h"
 #include "core/queries/host_bytes.h"
 #include "core/stacks/stacks.h"
+#include "core/strict/tensor_poison.h"
 
 HOT void copy_begin(struct call *call, struct copy *copy)
 {
@@ -30,6 +32,8 @@ HOT void copy_begin(struct call *call, struct copy *copy)
     stack_of(call);
     copy_bounds_check(call, copy);
     early_reads_before_copy(copy);
+    tensor_poison_note_copy(call, copy);
+    tensor_poison_await(call);
     duplicates_before_copy(call, copy, copy_side_bytes(copy, &copy->to).start);
     call->began = copy->is_memset ? 0 : clock_nanoseconds();
 }
@@ -95,6 +99,7 @@ static void note_accepted(struct call *call, struct copy *copy, struct copied_by
     if (!copy->is_replayed)
         order_enqueue(call);
     copy_checks_run(call, copy, to, from);
+    conflicts_check_copy(call, copy, to, from);
     if (progress != COPY_OVER && (fences || progress == COPY_MAY_BE_OVER))
         order_assume_finished(call);
 }

@@ -190,6 +190,15 @@ void suballocation_made(struct call *call, const struct suballocation *made);
  */
 bool suballocation_freed(struct call *call, const struct pool *pool, uintptr_t address);
 void pool_ran_out(struct call *call, const struct shortage *shortage);
+
+/* Strict mode's part in a pool's requests. Call these outside the pool's own lock. */
+/* Before a request: the bytes to ask for beyond its size. */
+size_t pool_padding(pool_give_back *give_back);
+/* After it: whether the block is to be kept from the program, and the pool to be asked again. */
+bool pool_must_withhold(const struct call *call, struct range block, pool_give_back *give_back);
+/* The program is about to trim the pool, limit it, or look at its figures. */
+void pool_withholding_ends(pool_give_back *give_back);
+
 /* Host memory that lies in no pool: SUBALLOCATION_OF_HEAP or SUBALLOCATION_OF_FRAMEWORK. */
 void host_memory_made(struct call *call, enum allocation_kind kind, struct range range,
                       const char *label);
@@ -235,8 +244,16 @@ long expectation_end(struct call *call, const char *kind, finding_counter *count
 
 /* On the new thread, so that the leak search can tell a runtime's threads from the program's. */
 void thread_started(uintptr_t routine);
+/* The calling thread runs no script itself, and only works for threads that wait for it. */
+void thread_serves_others(void);
+/* The thread waits in this call for those that serve it, so their stacks continue with its own. */
+void thread_awaits_service(struct call *call);
+void thread_service_ended(void);
 /* The shim has given the calling thread this signal stack or, with zeros, has taken it back. */
 void thread_signal_stack_set(uintptr_t start, size_t size);
+
+/* The calling thread is ending the process from the handler of this signal. */
+void thread_exits_from_handler(const struct delivery *handled);
 
 /* Before a fork, which hands the protection of all pages on to the child. */
 void process_forking(void);

@@ -7,6 +7,7 @@
 #include "core/checks/access/pending_copies.h"
 #include "core/checks/access/races.h"
 #include "core/checks/access/red_zones.h"
+#include "core/checks/access/tensor_zones.h"
 #include "core/checks/waste/unused.h"
 #include "core/interface/call.h"
 #include "core/interface/operations.h"
@@ -16,14 +17,17 @@
 #include "core/model/candidates.h"
 #include "core/model/launch_targets.h"
 #include "core/model/order.h"
+#include "core/strict/tensor_poison.h"
 
-static void note_use(const struct call *call, const struct work *launch,
-                     struct pointer_candidate word, struct block *block)
+static void note_use(struct call *call, const struct work *launch, struct pointer_candidate word,
+                     struct block *block)
 {
     if (block_place(block).space == SPACE_PINNED)
         pending_copies_forget(block->range.start, block->range.size);
     if (!activity_of(block))
         return;
+    if (block->born)
+        tensor_poison_note_use_locked(call, block);
     bool is_whole = arguments_is_whole(word, block);
     if (is_whole)
         races_check_launch(call, launch, block);
@@ -31,7 +35,7 @@ static void note_use(const struct call *call, const struct work *launch,
     red_zones_note_launch_locked(block, site_is_new);
 }
 
-void launch_checks_run(struct call *call, const struct work *launch,
+void launch_checks_run(struct call *call, const struct work *launch, const struct kernel *kernel,
                        const struct pointer_candidates *words, struct unresolved *unresolved)
 {
     static struct launch_targets targets; /* too large for a small stack, and under the lock */
@@ -45,6 +49,7 @@ void launch_checks_run(struct call *call, const struct work *launch,
         if (each->block && each->part && !each->part->freed)
             note_use(call, launch, each->word, each->part);
     }
+    tensor_zones_note_launch_locked(call, launch, kernel, &targets);
     unused_note_launch(&targets);
     initialisation_note_launch(&targets, order_device(launch->moment));
 }

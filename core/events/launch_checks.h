@@ -7,5 +7,5 @@
 #include "core/model/pointer_scan.h"
 
 /* What it adds to `unresolved` is for arguments_resolve_unlocked. */
-void launch_checks_run(struct call *call, const struct work *launch,
+void launch_checks_run(struct call *call, const struct work *launch, const struct kernel *kernel,
                        const struct pointer_candidates *words, struct unresolved *unresolved);

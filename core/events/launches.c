@@ -6,9 +6,11 @@
 #include "core/base/options.h"
 #include "core/base/tracking_state.h"
 #include "core/checks/access/arguments.h"
+#include "core/checks/access/conflicts.h"
 #include "core/checks/access/early_reads.h"
 #include "core/checks/access/launch_limits.h"
 #include "core/checks/access/staging.h"
+#include "core/checks/access/tensor_zones.h"
 #include "core/events/events.h"
 #include "core/events/graphs.h"
 #include "core/events/launch_checks.h"
@@ -24,6 +26,7 @@
 #include "core/queries/breadcrumbs.h"
 #include "core/stacks/scopes.h"
 #include "core/stacks/stacks.h"
+#include "core/strict/tensor_poison.h"
 
 /* The launch is counted now as one kernel that ran, so that it usually takes the lock only once. */
 void launches_open_locked(const struct call *call, const struct work *work,
@@ -43,7 +46,8 @@ static void check_arguments(struct call *call, const struct launch *launch, stru
     struct pointer_candidates words = recent_launches_room();
     candidates_of_arguments(&words, launch);
     staging_add_candidates(&words, launch->kernel);
-    launch_checks_run(call, work, &words, unresolved);
+    launch_checks_run(call, work, launch->kernel, &words, unresolved);
+    conflicts_check_launch(call, work, launch->kernel, &words);
     launches_open_locked(call, work, &words, 0);
 }
 
@@ -63,6 +67,7 @@ HOT NOINLINE void launch_begin(struct call *call, const struct launch *launch)
     check_arguments(call, launch, &work, &unresolved);
     if (unresolved.count)
         arguments_resolve_unlocked(call, &work, &unresolved);
+    tensor_poison_await(call);
 }
 
 /* Replaces what launches_open_locked has assumed. */
@@ -86,6 +91,7 @@ void launches_conclude(struct call *call, uint64_t count, enum outcome outcome)
     tracking_note_use();
     if (!ran || has_breadcrumb || count != 1)
         correct(call, ran, count, has_breadcrumb);
+    tensor_zones_after_launch(call);
     if (ran && options.fence && call->backend->queries.synchronize)
         wait_now(call, WAIT_FOR_STREAM);
 }

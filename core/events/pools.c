@@ -7,8 +7,10 @@
 #include "core/base/ranges.h"
 #include "core/base/tracking_state.h"
 #include "core/checks/access/bad_frees.h"
+#include "core/checks/access/conflicts.h"
 #include "core/checks/access/out_of_memory.h"
 #include "core/checks/access/pool_zones.h"
+#include "core/checks/access/tensor_zones.h"
 #include "core/checks/leaks/leftovers.h"
 #include "core/checks/waste/unused.h"
 #include "core/events/events.h"
@@ -21,10 +23,15 @@
 #include "core/model/block.h"
 #include "core/model/blocks.h"
 #include "core/model/captures.h"
+#include "core/model/graph_tensors.h"
 #include "core/model/innermost.h"
 #include "core/model/sites.h"
 #include "core/model/suballocations.h"
 #include "core/stacks/stacks.h"
+#include "core/strict/budget.h"
+#include "core/strict/policy.h"
+#include "core/strict/pool_quarantine.h"
+#include "core/strict/tensor_poison.h"
 
 void pool_declare(struct pool pool)
 {
@@ -83,6 +90,7 @@ static struct block *add(const struct call *call, enum allocation_kind kind,
                                    : pool && !is_tensor ? pool->name
                                                         : NULL,
                           .stream = made->stream,
+                          .padding = made->padding < UINT16_MAX ? made->padding : UINT16_MAX,
                           .is_private = made->is_private,
                           .is_of_capture = is_tensor && captures_are_open()};
     if (!draft.site)
@@ -91,7 +99,7 @@ static struct block *add(const struct call *call, enum allocation_kind kind,
         pool_claim_memory_of(&draft);
     else if (block)
         site_supplies_pool(block->site, draft.site);
-    return suballocations_add(&draft, NULL, NULL);
+    return suballocations_add(&draft, conflicts_note_reuse, &draft);
 }
 
 /* Says whether the program's own pool has made it. */
@@ -100,7 +108,10 @@ static bool add_to_pool(const struct call *call, const struct suballocation *mad
     SCOPED_LOCK;
     struct pool_place place = place_for(made);
     bool is_tensor = place.pool && place.pool->holds_tensors;
-    add(call, is_tensor ? SUBALLOCATION_TENSOR : SUBALLOCATION_OF_POOL, made, place);
+    const struct block *added =
+        add(call, is_tensor ? SUBALLOCATION_TENSOR : SUBALLOCATION_OF_POOL, made, place);
+    if (added && added->padding)
+        budget_charge(added->padding);
     return !is_tensor;
 }
 
@@ -110,8 +121,11 @@ HOT void suballocation_made(struct call *call, const struct suballocation *made)
     if (!made->address || !made->size || (made->pool && !options.tensors))
         return;
     stack_of(call);
-    if (!add_to_pool(call, made))
+    if (!add_to_pool(call, made)) {
+        if (strict_changes_blocks())
+            tensor_poison_fresh(call, made->address);
         return;
+    }
     tracking_note_use();
     /* Work on an earlier suballocation may still be using the bytes of the red zone. */
     struct device_span zone = pool_zones_find(call, made->address, false);
@@ -123,6 +137,10 @@ static void retire(const struct call *call, struct block *suballocation)
 {
     suballocation->freed_stack = call->stack;
     suballocation->freed_api = call->api;
+    if (suballocation->padding)
+        budget_refund(suballocation->padding);
+    if (suballocation->is_in_graph)
+        graph_tensors_note_free(suballocation);
     if (block_has(suballocation, TRAIT_FOLLOWED))
         unused_check_end(suballocation);
     /* A graph goes on using what was made for it, so a later use of the address proves nothing. */
@@ -193,7 +211,9 @@ HOT bool suballocation_freed(struct call *call, const struct pool *pool, uintptr
     if (pool && !options.tensors)
         return false;
     stack_of(call);
-    if (!pool)
+    if (pool)
+        tensor_zones_before_free(call, address);
+    else
         check_zone(call, address);
     return free_in_pool(call, pool, address);
 }
@@ -201,6 +221,22 @@ HOT bool suballocation_freed(struct call *call, const struct pool *pool, uintptr
 void pool_ran_out(struct call *call, const struct shortage *shortage)
 {
     out_of_memory_report_pool(call, shortage->place, shortage->size, shortage->pool->name);
+}
+
+size_t pool_padding(pool_give_back *give_back)
+{
+    pool_quarantine_advance(give_back);
+    return tensor_poison_padding();
+}
+
+bool pool_must_withhold(const struct call *call, struct range block, pool_give_back *give_back)
+{
+    return FEATURE_IS_ON(quarantine) && pool_quarantine_admit(block, call->stream, give_back);
+}
+
+void pool_withholding_ends(pool_give_back *give_back)
+{
+    pool_quarantine_empty(give_back);
 }
 
 void host_memory_made(struct call *call, enum allocation_kind kind, struct range range,

@@ -4,12 +4,14 @@
 #include "core/checks/access/early_reads.h"
 #include "core/checks/access/faults.h"
 #include "core/checks/access/host_access.h"
+#include "core/checks/access/tensor_zones.h"
 #include "core/checks/leaks/leaks.h"
 #include "core/checks/leaks/roots.h"
 #include "core/events/events.h"
 #include "core/host/address_space.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
+#include "core/stacks/stacks.h"
 #include "core/stacks/unwinder.h"
 #include "core/strict/sweeps.h"
 
@@ -18,9 +20,29 @@ void thread_started(uintptr_t routine)
     thread_start_routine = routine;
 }
 
+void thread_serves_others(void)
+{
+    stacks_continue_in_client();
+}
+
+void thread_awaits_service(struct call *call)
+{
+    stacks_begin_client(call);
+}
+
+void thread_service_ended(void)
+{
+    stacks_end_client();
+}
+
 void thread_signal_stack_set(uintptr_t start, size_t size)
 {
     thread_signal_stack = (struct span){start, start + size};
+}
+
+void thread_exits_from_handler(const struct delivery *handled)
+{
+    thread_interrupted_stack = handled->stack_pointer;
 }
 
 void process_forking(void)
@@ -30,12 +52,13 @@ void process_forking(void)
 
 bool backend_has_last_work(const struct backend *backend)
 {
-    return sweep_has_work(backend);
+    return sweep_has_work(backend) || tensor_zones_have_work(backend);
 }
 
 void backend_do_last_work(struct call *call)
 {
     sweep_all(call, 0);
+    tensor_zones_read_remaining(call);
 }
 
 void process_exiting(bool main_has_returned)

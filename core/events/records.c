@@ -5,6 +5,7 @@
 #include "core/base/tracking.h"
 #include "core/base/tracking_state.h"
 #include "core/checks/access/crashes.h"
+#include "core/checks/access/tensor_zones.h"
 #include "core/checks/leaks/leaks.h"
 #include "core/checks/waste/waste.h"
 #include "core/events/events.h"
@@ -26,6 +27,7 @@ static bool run_last_checks(const struct last_moment *moment)
     leaks_search_at_end(moment->end, moment->context);
     if (!core_lock_patiently())
         return false;
+    tensor_zones_judge_locked();
     waste_judge();
     leaks_report(moment->end);
     return true;

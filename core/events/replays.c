@@ -7,13 +7,14 @@
  * frees are played with findings muted, so that they count and the model stays true.
  *
  * A graph that allocates uses memory that does not exist before the replay. It is checked while it
- * is played instead, at every replay.
+ * is played instead, at every replay. Tensors are left to stale_graphs.c.
  */
 #include "core/base/lock.h"
 #include "core/checks/access/arguments.h"
 #include "core/checks/access/early_reads.h"
 #include "core/checks/access/initialisation.h"
 #include "core/checks/access/pending_copies.h"
+#include "core/checks/access/stale_graphs.h"
 #include "core/checks/waste/unused.h"
 #include "core/events/events.h"
 #include "core/events/graphs.h"
@@ -52,7 +53,7 @@ static bool advance(struct call *call, struct cursor *cursor, struct work *work,
             continue;
         if (step->kind == STEP_LAUNCH && cursor->checks_kernels) {
             work->kernel = step->kernel;
-            launch_checks_run(call, work, &step->words, unresolved);
+            launch_checks_run(call, work, NULL, &step->words, unresolved);
         }
         if (step->kind != STEP_LAUNCH || unresolved->count) {
             cursor->step = *step;
@@ -82,6 +83,8 @@ static bool enqueue(struct call *call, uintptr_t handle)
     call->muted = graphs_lost_track();
     call->is_replay = true;
     order_enqueue(call);
+    if (graph)
+        stale_graphs_check(call, graph);
     /* A replay with signals may wait for any work so far, and anyone may wait for it. */
     if (graph && graph->signals)
         order_assume_finished(NULL);

@@ -5,6 +5,7 @@
 #include "core/base/lock.h"
 #include "core/checks/access/early_reads.h"
 #include "core/checks/access/pending_copies.h"
+#include "core/checks/access/tensor_zones.h"
 #include "core/events/events.h"
 #include "core/events/graphs.h"
 #include "core/interface/backend.h"
@@ -47,6 +48,7 @@ static bool finish_work(struct call *call, const struct wait *wait)
     else
         order_finish_device(call, wait->until);
     early_reads_end_finished_locked();
+    tensor_zones_judge_locked();
     return pending_copies_check_finished();
 }
 

@@ -45,7 +45,7 @@ struct finding_key {
 /* Of several occurrences, the first supplies all but the sums. */
 struct finding {
     struct finding_key key;
-    uint64_t bytes;
+    uint64_t bytes; /* at first the block's size; advice sums it, so see waste_report for that */
     struct block block; /* a copy, whose site is NULL if no block is involved */
     struct detail details[MOST_DETAILS];
     unsigned detail_count;

@@ -4,6 +4,10 @@
  * ARCH_ROUTED_FUNCTION defines a function of two arguments that asks route(first, second, caller)
  * for a function and jumps to it, so that this function sees the original return address.
  * ARCH_STACK_SWITCH defines name(data, function, top), which calls function(data) on another stack.
+ * ARCH_CALL_INTO defines name(result, function, first, second), which calls a function that returns
+ * a large struct, and has it written straight to `result`.
+ * ARCH_PREFACED_FUNCTION defines a function of two arguments and any result. It calls preface(),
+ * and jumps to the function that this returns.
  * ARCH_WIPING_FUNCTION defines a function that zeroes the next KiB of stack, and jumps to another.
  * arch_branch_target says where these bytes would lead if they were a direct call or jump, or 0.
  * ARCH_WIDE_VECTORS lets a function use wider vectors than every such processor has.
@@ -53,6 +57,29 @@
                         "add $8, %r11\n"             \
                         "jnz 1b\n"                   \
                         "jmp " #next "\n")
+
+#define ARCH_PREFACED_FUNCTION(name, preface)          \
+    ARCH_FUNCTION(name, ".hidden " #name "\n"          \
+                        "endbr64\n"                    \
+                        "sub $24, %rsp\n"              \
+                        ".cfi_adjust_cfa_offset 24\n"  \
+                        "mov %rdi, (%rsp)\n"           \
+                        "mov %rsi, 8(%rsp)\n"          \
+                        "mov %rdx, 16(%rsp)\n"         \
+                        "call " #preface "\n"          \
+                        "mov (%rsp), %rdi\n"           \
+                        "mov 8(%rsp), %rsi\n"          \
+                        "mov 16(%rsp), %rdx\n"         \
+                        "add $24, %rsp\n"              \
+                        ".cfi_adjust_cfa_offset -24\n" \
+                        "jmp *%rax\n")
+
+#define ARCH_CALL_INTO(name)                  \
+    ARCH_FUNCTION(name, ".hidden " #name "\n" \
+                        "mov %rsi, %rax\n"    \
+                        "mov %rdx, %rsi\n"    \
+                        "mov %rcx, %rdx\n"    \
+                        "jmp *%rax\n")
 
 #define ARCH_STACK_SWITCH(name)                        \
     ARCH_FUNCTION(name, ".hidden " #name "\n"          \
@@ -119,6 +146,28 @@ static inline uintptr_t arch_branch_target(const char *bytes, uintptr_t address)
                         "adds x16, x16, 8\n"      \
                         "b.ne 1b\n"               \
                         "b " #next "\n")
+
+#define ARCH_PREFACED_FUNCTION(name, preface)          \
+    ARCH_FUNCTION(name, ".hidden " #name "\n"          \
+                        "stp x0, x1, [sp, -32]!\n"     \
+                        ".cfi_adjust_cfa_offset 32\n"  \
+                        "stp x8, x30, [sp, 16]\n"      \
+                        ".cfi_rel_offset x30, 24\n"    \
+                        "bl " #preface "\n"            \
+                        "mov x16, x0\n"                \
+                        "ldp x8, x30, [sp, 16]\n"      \
+                        "ldp x0, x1, [sp], 32\n"       \
+                        ".cfi_adjust_cfa_offset -32\n" \
+                        ".cfi_restore x30\n"           \
+                        "br x16\n")
+
+#define ARCH_CALL_INTO(name)                  \
+    ARCH_FUNCTION(name, ".hidden " #name "\n" \
+                        "mov x8, x0\n"        \
+                        "mov x16, x1\n"       \
+                        "mov x0, x2\n"        \
+                        "mov x1, x3\n"        \
+                        "br x16\n")
 
 #define ARCH_STACK_SWITCH(name)                       \
     ARCH_FUNCTION(name, ".hidden " #name "\n"         \

@@ -113,6 +113,9 @@ struct device_ops {
     /* Fills the span with POISON: at once, or in the order of the call's stream. */
     bool (*poison)(struct call *call, struct device_span span, bool in_stream);
     bool (*read)(struct call *call, struct device_span span, void *into);
+    /* Optional. Reads in the order of the call's stream, without a wait if the target is pinned. */
+    bool (*fetch)(struct call *call, struct device_span span, void *into);
+    bool (*pin)(struct call *call, void *pages, size_t size);
     /* Gives back memory whose free the quarantine had delayed. */
     void (*release)(struct call *call, struct device_span span, bool is_pooled);
 

@@ -79,6 +79,8 @@ enum finding_class {
     X(USE_AFTER_FREE, HOST, "host", ERROR)                        \
     X(USE_AFTER_FREE, VERIFIED, "verified", ERROR)                \
     X(USE_AFTER_FREE, ARGUMENT, "argument", SUSPECT)              \
+    X(USE_AFTER_FREE, GRAPH, "graph", ERROR)                      \
+    X(USE_AFTER_FREE, GRAPH_ARGUMENT, "graph-argument", SUSPECT)  \
     X(USE_AFTER_FREE, FAULT, "fault", ERROR)                      \
     X(USE_AFTER_FREE, CHANGED, "changed", ERROR)                  \
     X(USE_AFTER_FREE, CHANGED_UNSEEN, "changed-unseen", ERROR)    \
@@ -105,6 +107,10 @@ enum finding_class {
     X(STREAM_RACE, FREE, "free", SUSPECT)                         \
     X(STREAM_RACE, LAUNCH, "launch", SUSPECT)                     \
     X(STREAM_RACE, COPY, "copy", SUSPECT)                         \
+    X(STREAM_RACE, AFTER_WRITE, "after-write", SUSPECT)           \
+    X(STREAM_RACE, AFTER_READ, "after-read", SUSPECT)             \
+    X(STREAM_RACE, REUSE, "reuse", SUSPECT)                       \
+    X(STREAM_RACE, REUSE_BY_HOST, "reuse-by-host", SUSPECT)       \
     X(STREAM_RACE, POOL_FREE, "pool-free", SUSPECT)               \
     X(STREAM_RACE, CHANGED_PAGEABLE, "changed-pageable", SUSPECT) \
     X(STREAM_RACE, CHANGED, "changed", SUSPECT)                   \

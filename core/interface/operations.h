@@ -11,6 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+struct operand_rules;
 struct stack;
 
 struct allocation {
@@ -181,8 +182,10 @@ struct kernel {
     const char *name;                    /* mangled */
     uint32_t most_threads, shared_bytes; /* 0 where the back end asks the runtime instead */
     uint64_t architecture;               /* a hash of the one for which those two hold */
-    uint32_t count;                      /* of parameters */
-    uint32_t has_layout; /* without one, a launch's arguments cannot be told apart */
+    const struct operand_rules *rules; /* set by the core; NULL if its pointers' uses are unknown */
+    uint32_t count;                    /* of parameters */
+    uint16_t takes_rules; /* it is built for the GPUs whose layouts core/model/operands.txt has */
+    uint16_t has_layout;  /* without one, a launch's arguments cannot be told apart */
     struct parameter parameters[];
 };
 
@@ -259,6 +262,9 @@ struct suballocation {
      */
     bool is_private;
 };
+
+/* Frees a block that the pool had handed out, and that was withheld from the program. */
+typedef void pool_give_back(uintptr_t address);
 
 /* A request that a pool could not meet, even after it had given back what it could. */
 struct shortage {

@@ -19,6 +19,8 @@ void activity_free(struct activity *activity)
     if (!activity)
         return;
     candidates_free(&activity->staging.addresses);
+    if (activity->conflicts.predecessor)
+        arena_free(activity->conflicts.predecessor, activity->conflicts.predecessor_size);
     arena_free(activity, sizeof *activity);
 }
 

@@ -7,6 +7,7 @@
 #include "core/interface/counters.h"
 #include "core/interface/operations.h"
 #include "core/model/candidates.h"
+#include "core/model/operand_rules.h"
 
 /* Copies that could have been left out. */
 struct wasted {
@@ -37,6 +38,31 @@ struct race_notes {
     struct work last_copy; /* in either direction */
 };
 
+enum { RECENT_USES = 4 };
+
+/* An operand of a launch, or one side of a copy. */
+struct use {
+    struct work work;
+    uintptr_t start;
+    size_t size;      /* 1 for a kernel, whose extent is unknown */
+    uintptr_t source; /* of a copy that writes here */
+    enum access access;
+};
+
+/* The notes of core/checks/access/conflicts.c. */
+struct conflict_notes {
+    struct predecessor *predecessor; /* until the first use */
+    size_t predecessor_size;         /* for its release, as only the check knows the type */
+    bool is_used_in_parts;           /* some use did not begin at the start */
+    struct use uses[RECENT_USES];    /* the empty places come last */
+};
+
+/* The notes of core/checks/access/tensor_zones.c. */
+struct zone_notes {
+    struct work suspect; /* the last launch that may have overrun the tensor */
+    uint64_t suspects;   /* how many there have been since its red zone was last read */
+};
+
 /* The notes of core/checks/access/staging.c. */
 struct staging_notes {
     struct pointer_candidates addresses; /* those that were uploaded to the block */
@@ -53,6 +79,8 @@ struct activity {
     struct staging_notes staging;
     moment_t written_at; /* of the last copy or memset into the block */
     uint64_t write_count;
+    struct conflict_notes conflicts;
+    struct zone_notes zone;
 };
 
 /* NULL when memory ran out. See also activity_of. */

@@ -43,7 +43,7 @@ struct block {
     struct ownership ownership;
     const char *label;
     uintptr_t stream;
-    moment_t born; /* 0 unless it was allocated in the order of a stream */
+    moment_t born; /* 0 unless it was allocated, or poisoned, in the order of a stream */
     union {
         struct resource *backing; /* BLOCK_MAPPED: the physical memory */
         uintptr_t module;         /* BLOCK_GLOBAL */
@@ -59,13 +59,15 @@ struct block {
     uint64_t last_search; /* of launch_targets.c, in which a word pointed past its start */
 
     /* Kept by its index too, and placed here so that they share a word with the flags. */
-    int thread; /* that made it */
+    int thread;       /* that made it */
+    uint16_t padding; /* of a tensor: the bytes behind it that are sure to stay unused */
     bool freed : 1;
 
     /* Set by events. */
     bool is_carved : 1;     /* a pool has put tensors in it, so its uses are noted in those */
     bool is_private : 1;    /* it is, or has held, a tensor of a graph's private pool */
     bool is_of_capture : 1; /* it is a tensor that was made while a capture was open */
+    bool is_in_graph : 1;   /* it is a tensor that a graph was given */
     bool exported : 1;      /* another process or a device may use it at any time */
     bool lost_in_reset : 1; /* the end of its context freed it */
     bool is_view : 1;       /* a framework has named it */

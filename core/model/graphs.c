@@ -7,6 +7,7 @@
 #include "core/base/table.h"
 #include "core/base/tracking.h"
 #include "core/interface/operations.h"
+#include "core/model/graph_tensors.h"
 #include "core/model/pointer_scan.h"
 
 #include <string.h>
@@ -42,16 +43,18 @@ static void tally(struct graph *graph, const struct stored_step *step, int sign)
         graph->allocations += sign;
     if (step->kind == STEP_SIGNAL)
         graph->signals += sign;
-    graph->checked = 0;
+    graph->checked = graph->tensors_checked = 0;
 }
 
-/* Keeps the graph's summary right. The step gets its own copy of the candidates. */
+/* Keeps the graph's summary right. The step gets its own copy of its lists. */
 static void replace(struct graph *graph, struct stored_step *step, struct stored_step replacement)
 {
     if (replacement.kind == STEP_LAUNCH)
         replacement.words = candidates_keep(&replacement.words);
     if (step->kind == STEP_LAUNCH)
         candidates_free(&step->words);
+    replacement.tensors = tensor_uses_copy(replacement.tensors);
+    tensor_uses_free(step->tensors);
     tally(graph, step, -1);
     *step = replacement;
     tally(graph, step, 1);
@@ -88,6 +91,7 @@ void graph_append(uintptr_t handle, const struct step *step)
             (struct pointer_candidates){.items = room, .capacity = MOST_POINTER_CANDIDATES};
         candidates_of_arguments(&stored.words, step->launch);
     }
+    stored.tensors = tensor_uses_of(step, &stored.words);
     struct graph *graph = table_obtain(&graphs, &handle, sizeof handle, sizeof *graph);
     if (graph && reserve_step(graph))
         replace(graph, &graph->steps[graph->count++], stored);

@@ -5,12 +5,14 @@
 #include "core/interface/graph_step.h"
 #include "core/interface/operations.h"
 #include "core/model/candidates.h"
+#include "core/model/graph_tensors.h"
 
 struct stored_step {
     enum step_kind kind;
     uintptr_t node; /* for the steps of a child graph, the node that holds it */
     bool disabled;
     bool borrowed; /* from another graph, to which the node belongs */
+    struct tensor_uses tensors;
     union {
         struct { /* STEP_LAUNCH */
             const char *kernel;
@@ -29,8 +31,9 @@ struct graph {
     /* A summary, so that a replay need not visit every kernel. */
     size_t launches, memory_steps, allocations, signals;
     uint64_t checked; /* 1 more than blocks_retired_count() at the last check; 0 after a change */
+    uint64_t tensors_checked; /* likewise, by graph_tensors_freed_count() */
     size_t cursor; /* where the last search for a node ended; programs go through them in order */
-    bool frees_on_launch;
+    bool frees_on_launch, was_replayed;
 };
 
 struct graph *graph_find(uintptr_t handle);

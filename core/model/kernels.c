@@ -6,6 +6,7 @@
 #include "core/base/memo.h"
 #include "core/base/table.h"
 #include "core/interface/operations.h"
+#include "core/model/operand_rules.h"
 
 #include <string.h>
 
@@ -42,6 +43,7 @@ const struct kernel *kernel_describe(struct kernel kernel, const struct paramete
     bytes += sizeof key.kernel;
 
     key.kernel.name = intern_name(kernel.name);
+    key.kernel.rules = operand_rules_for(&key.kernel);
     struct entry *row = table_obtain(&descriptions, &key, bytes, sizeof *row + bytes);
     return row ? (const struct kernel *)(row + 1) : NULL;
 }

@@ -195,6 +195,12 @@ int order_device(moment_t moment)
     return state.timelines[moment_timeline(moment)].device;
 }
 
+bool order_is_of_stream(moment_t moment, uintptr_t stream)
+{
+    ASSERT_LOCKED();
+    return stream && state.timelines[moment_timeline(moment)].identity.stream == stream;
+}
+
 bool order_is_finished(moment_t moment)
 {
     ASSERT_LOCKED();
@@ -222,6 +228,13 @@ bool order_precedes(moment_t earlier, moment_t later)
     if (is_unknown)
         tracking_gap("more than 256 streams were busy at once, and a race could not be ruled out");
     return is_unknown;
+}
+
+bool order_will_follow(const struct call *call, moment_t earlier)
+{
+    ASSERT_LOCKED();
+    return is_finished_or_assumed(earlier) ||
+           (call->stream && covers(timeline_of(call)->after, earlier));
 }
 
 void order_record(struct call *call, struct event_state *event)

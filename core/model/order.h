@@ -36,6 +36,8 @@ void order_forget_stream(uintptr_t stream);
 moment_t order_now(void);
 /* The device whose stream the moment belongs to. */
 int order_device(moment_t moment);
+/* Whether the moment is of the stream with this handle. False for a thread's own default stream. */
+bool order_is_of_stream(moment_t moment, uintptr_t stream);
 
 /* These three put the call's work at the end of its stream, and set call->moment. */
 void order_enqueue(struct call *call);
@@ -56,6 +58,8 @@ void order_assume_device_finished(const struct call *call, int device);
 
 /* Whether the earlier work is surely or possibly over when the later begins. */
 bool order_precedes(moment_t earlier, moment_t later);
+/* The same for work that the call has yet to enqueue. */
+bool order_will_follow(const struct call *call, moment_t earlier);
 /* Whether the host has proof that the work is over. */
 bool order_is_finished(moment_t moment);
 /* Whether the host has that proof, or may have learnt it in a way that we cannot see. */

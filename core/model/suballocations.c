@@ -86,6 +86,12 @@ struct block *suballocation_live_at(uintptr_t address)
     return each;
 }
 
+struct block *suballocation_from(uintptr_t address)
+{
+    ASSERT_LOCKED();
+    return block_of_range(ranges_ceiling(&all.outermost.suballocations, address));
+}
+
 struct block *suballocation_enclosing(const struct range *range, const struct pool *pool)
 {
     struct block *found = NULL;
@@ -244,6 +250,12 @@ struct block *suballocations_after(const struct block *suballocation)
     for (; !next && at; at = at->parent)
         next = first_live_from(suballocations_nest(at->parent), at->range.start + 1);
     return next;
+}
+
+bool suballocations_exist(void)
+{
+    ASSERT_LOCKED();
+    return all.outermost.suballocations.root;
 }
 
 bool suballocations_may_lie_anywhere(void)

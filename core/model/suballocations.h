@@ -31,6 +31,8 @@ struct nest *suballocations_nest(struct block *parent);
 struct block *suballocation_around(uintptr_t address);
 /* The innermost live one whose own bytes hold the address, or NULL. */
 struct block *suballocation_live_at(uintptr_t address);
+/* The first of the outermost ones, live or freed, that begins at the address or later. Or NULL. */
+struct block *suballocation_from(uintptr_t address);
 /* The parent for what the pool hands out in the range: the innermost live one of another pool. */
 struct block *suballocation_enclosing(const struct range *range, const struct pool *pool);
 /* The next live one, or with NULL the first: by address, and a parent before its children. */
@@ -38,6 +40,8 @@ struct block *suballocations_after(const struct block *suballocation);
 #define SUBALLOCATIONS_FOR_EACH(each) \
     for (struct block *each = suballocations_after(NULL); each; each = suballocations_after(each))
 
+/* Whether there is any, live or freed. */
+bool suballocations_exist(void);
 /* Whether there ever was one that is no tensor. Tensors lie only in blocks that are carved. */
 bool suballocations_may_lie_anywhere(void);
 /* Changes whenever one that is no tensor becomes live. */

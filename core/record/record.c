@@ -309,6 +309,28 @@ static void emit_timeline(struct emitter *out, struct usage *usage)
     emit_close(out, '}');
 }
 
+static void emit_pools(struct emitter *out, struct place place, bool is_running)
+{
+    emit_open(out, "pools", '[');
+    TABLE_FOR_EACH(struct usage, usage, sites_usages()) {
+        if (!usage->key.pool || usage->key.place.space != place.space ||
+            usage->key.place.device != place.device)
+            continue;
+        emit_open(out, NULL, '{');
+        emit_string(out, "name", usage->key.pool);
+        emit_number(out, "allocations", usage->allocations);
+        emit_number(out, "frees", usage->frees);
+        emit_number(out, "peak", usage->peak);
+        emit_number(out, "at_exit", usage->live);
+        emit_number(out, "peak_reserved", usage->peak_reserved);
+        emit_number(out, "reserved", usage->reserved);
+        emit_sites(out, usage, is_running);
+        emit_timeline(out, usage);
+        emit_close(out, '}');
+    }
+    emit_close(out, ']');
+}
+
 static void emit_memory(struct emitter *out, bool is_running)
 {
     emit_open(out, "memory", '[');
@@ -320,28 +342,7 @@ static void emit_memory(struct emitter *out, bool is_running)
         emit_number(out, "peak", usage->peak);
         emit_number(out, "at_exit", usage->live);
         emit_sites(out, usage, is_running);
-        emit_timeline(out, usage);
-        emit_close(out, '}');
-    }
-    emit_close(out, ']');
-}
-
-static void emit_pools(struct emitter *out, bool is_running)
-{
-    emit_open(out, "pools", '[');
-    TABLE_FOR_EACH(struct usage, usage, sites_usages()) {
-        if (!usage->key.pool)
-            continue;
-        emit_open(out, NULL, '{');
-        emit_place(out, "space", "device", usage->key.place);
-        emit_string(out, "name", usage->key.pool);
-        emit_number(out, "allocations", usage->allocations);
-        emit_number(out, "frees", usage->frees);
-        emit_number(out, "peak", usage->peak);
-        emit_number(out, "at_exit", usage->live);
-        emit_number(out, "peak_reserved", usage->peak_reserved);
-        emit_number(out, "reserved", usage->reserved);
-        emit_sites(out, usage, is_running);
+        emit_pools(out, usage->key.place, is_running);
         emit_timeline(out, usage);
         emit_close(out, '}');
     }
@@ -456,7 +457,6 @@ bool record_write(int file, const struct record_context *context)
         emit_strict(&out);
     if (!context->only) {
         emit_memory(&out, context->ending.is_yet_to_come);
-        emit_pools(&out, context->ending.is_yet_to_come);
         emit_traffic(&out);
     }
     emit_open(&out, "findings", '[');

@@ -20,6 +20,10 @@ static struct table stacks, sources;
 static _Atomic(const struct interpreter *) interpreter;
 static const uintptr_t source_tag = (uintptr_t)1 << 63;
 
+static PER_THREAD bool is_server, is_client;
+static PER_PROCESS unsigned client_count; /* under the lock */
+static PER_PROCESS _Atomic(const struct stack *) sole_client;
+
 /* A stack's key, in the making. */
 struct draft {
     uint64_t scope, files;
@@ -151,7 +155,8 @@ HOT NOINLINE static const struct stack *native_stack(const struct call *call)
 }
 
 COLD static const struct stack *join(const struct stack *native, const struct source *pragma,
-                                     uint64_t scope, bool is_interpreted)
+                                     uint64_t scope, bool is_interpreted,
+                                     const struct stack *client)
 {
     const struct source *interpreted[MOST_INTERPRETED];
     size_t depth = 0,
@@ -165,6 +170,9 @@ COLD static const struct stack *join(const struct stack *native, const struct so
         draft.frames[depth++] = native->frames[i];
     for (size_t i = 0; i < count && interpreted[i]; i++)
         draft.frames[depth++] = (uintptr_t)interpreted[i] | source_tag;
+    for (size_t i = 0; client && i < stack_depth(client) && depth < LENGTH(draft.frames); i++)
+        if (frame_source(client->frames[i]))
+            draft.frames[depth++] = client->frames[i];
     const struct stack *joined = intern(depth, native);
     draft.scope = 0;
     return joined ? joined : intern(depth, native);
@@ -179,17 +187,45 @@ HOT NOINLINE const struct stack *stack_of(struct call *call)
     const struct stack *native = call->stack = native_stack(call);
     uint64_t scope = scopes_fingerprint(),
              interpreted = interpreter ? interpreter->fingerprint() : 0;
-    if (!native || !(scope || interpreted || call->source))
+    const struct stack *client = is_server ? sole_client : NULL;
+    if (!native || !(scope || interpreted || call->source || client))
         return native;
     uint64_t key = memo_mix(memo_mix(memo_mix(interpreted, scope), (uintptr_t)native),
-                            (uintptr_t)call->source);
+                            (uintptr_t)call->source ^ (uintptr_t)client << 16);
     call->stack = memo_find(key);
     if (!call->stack) {
-        call->stack = join(native, call->source, scope, interpreted);
+        call->stack = join(native, call->source, scope, interpreted, client);
         SCOPED_LOCK;
         memo_add(key, call->stack);
     }
     return call->stack;
+}
+
+void stacks_continue_in_client(void)
+{
+    is_server = true;
+}
+
+/* With several clients nothing tells whom a server works for, so it gets no line of theirs. */
+void stacks_begin_client(struct call *call)
+{
+    if (is_server)
+        return;
+    const struct stack *stack = stack_of(call);
+    SCOPED_LOCK;
+    client_count += !is_client; /* an exception may have ended its last wait unseen */
+    is_client = true;
+    sole_client = client_count == 1 ? stack : NULL;
+}
+
+void stacks_end_client(void)
+{
+    SCOPED_LOCK;
+    if (is_client && client_count) {
+        client_count--;
+        sole_client = NULL;
+    }
+    is_client = false;
 }
 
 static const struct stack *native_stack_of_fault(uintptr_t instruction)
@@ -212,5 +248,6 @@ const struct stack *stack_of_fault(struct call *call, uintptr_t instruction)
     const struct stack *native = native_stack_of_fault(instruction);
     call->unwound = true;
     bool is_interpreted = interpreter && interpreter->fingerprint();
-    return call->stack = native ? join(native, NULL, scopes_fingerprint(), is_interpreted) : NULL;
+    return call->stack =
+               native ? join(native, NULL, scopes_fingerprint(), is_interpreted, NULL) : NULL;
 }

@@ -19,6 +19,14 @@ struct interpreter {
 enum { MOST_INTERPRETED = 48 };
 void stacks_add_interpreter(const struct interpreter *interpreter);
 
+/*
+ * A framework may work on threads of its own, the servers, while a client thread waits in a script.
+ * A server's stacks then continue with the interpreted frames of that client.
+ */
+void stacks_continue_in_client(void);
+void stacks_begin_client(struct call *call);
+void stacks_end_client(void);
+
 /* Where the call was made, or NULL past the limit. Call it without the lock. */
 const struct stack *stack_of(struct call *call);
 /* The same from a signal handler, beginning with the instruction that faulted. */

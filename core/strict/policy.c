@@ -25,8 +25,6 @@
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/base/options.h"
-#include "core/base/ranges.h"
-#include "core/base/tracking.h"
 #include "core/base/tracking_state.h"
 #include "core/checks/access/red_zones.h"
 #include "core/host/address_space.h"
@@ -41,6 +39,7 @@
 #include "core/queries/device_traits.h"
 #include "core/strict/budget.h"
 #include "core/strict/guard_pages.h"
+#include "core/strict/pool_quarantine.h"
 #include "core/strict/quarantine.h"
 
 #include <stdatomic.h>
@@ -154,15 +153,13 @@ size_t strict_spare_rows(const struct call *call)
 void strict_give_way(struct call *call, struct allocation *allocation, bool device_is_idle)
 {
     ASSERT_UNLOCKED();
+    pool_quarantine_empty(NULL);
     quarantine_settle(call, device_is_idle);
     quarantine_trim(call, 0, true);
     allocation->total = allocation->front = 0;
     /* A request that could never have fitted says nothing of how full the memory is. */
-    if (allocation->size <= device_traits(call, call->device).free_bytes) {
+    if (allocation->size <= device_traits(call, call->device).free_bytes)
         budget_withdraw();
-        tracking_notice(
-            "memory ran short, so strict mode gave back what it held and padded no further blocks");
-    }
 }
 
 static struct padding padding_of(const struct call *call, const struct allocation *allocation)

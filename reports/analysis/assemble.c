@@ -17,8 +17,8 @@ struct report *report_build(struct storage *storage, struct record *record)
     report->totals = record->head.totals;
     report->strict = record->head.strict;
     struct resolver resolver = {report, record->modules};
-    report->findings = triage_findings(resolver, record->findings);
     tables_add_memory(resolver, record->memory);
+    report->findings = triage_findings(resolver, record->findings);
     tables_add_traffic(resolver, record->traffic_sites);
     return report;
 }

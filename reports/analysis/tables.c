@@ -19,7 +19,8 @@ static struct holder resolve_holder(struct resolver resolver, const struct raw_h
     const char *owner = origin.library ? origin.library : origin.memory_owner;
     return (struct holder){.label = raw->label,
                            .owner = owner ? owner : THE_PROGRAM,
-                           .grew_pool = origin.memory_owner && !origin.library,
+                           .pool = raw->pool,
+                           .grew_pool = origin.memory_owner && !origin.library && !raw->pool,
                            .site = origin.site};
 }
 
@@ -28,7 +29,10 @@ static char *holder_key(const struct holder *holder)
     struct text_stream key;
     fprintf(text_stream_open(&key), "%s;%s;%s;", holder->owner, holder->site.call,
             or_empty(holder->label));
-    stack_write_key(key.out, holder->site.stack);
+    struct stack stack = holder->site.stack;
+    if (holder->pool) /* one line of a model makes tensors by hundreds of ways */
+        TRUNCATE(stack, 1);
+    stack_write_key(key.out, stack);
     return text_stream_close(&key);
 }
 
@@ -38,8 +42,16 @@ static int sites_by_bytes(const void *first, const void *second)
     return descending(a->holder.bytes, b->holder.bytes);
 }
 
+static int raw_holders_by_bytes(const void *first, const void *second)
+{
+    const struct raw_holder *a = first, *b = second;
+    return descending(a->bytes, b->bytes);
+}
+
+/* Of the raw sites that are joined, the largest gives the stack. */
 static struct memory_sites resolve_sites(struct resolver resolver, struct raw_holders raws)
 {
+    SORT(raws, raw_holders_by_bytes);
     struct memory_sites sites = {0};
     struct index index = {0};
     FOR_EACH(raw, raws) {
@@ -103,6 +115,23 @@ static struct holders largest_holders(struct storage *storage, struct memory_sit
     return holders;
 }
 
+/* A pool's own sites stand for those that supply it, which are not to blame for what it holds. */
+static struct raw_holders innermost_sites(struct storage *storage, const struct raw_usage *usage)
+{
+    struct raw_holders sites = {0};
+    FOR_EACH(site, usage->sites) {
+        if (!site->supplies_pool)
+            APPEND(storage, sites, *site);
+    }
+    FOR_EACH(pool, usage->pools) {
+        FOR_EACH(site, pool->sites) {
+            if (!site->supplies_pool)
+                APPEND(storage, sites, *site);
+        }
+    }
+    return sites;
+}
+
 void tables_add_memory(struct resolver resolver, struct raw_usages raws)
 {
     struct report *report = resolver.report;
@@ -110,6 +139,11 @@ void tables_add_memory(struct resolver resolver, struct raw_usages raws)
         struct memory_sites sites = resolve_sites(resolver, raw->sites);
         struct usage usage = raw->usage;
         usage.owners = sum_by_owner(report->storage, sites);
+        FOR_EACH(pool, raw->pools) {
+            APPEND(report->storage, usage.pools, pool->usage);
+        }
+        if (raw->pools.count)
+            sites = resolve_sites(resolver, innermost_sites(report->storage, raw));
         usage.peak_holders = largest_holders(report->storage, sites, false, MOST_PEAK_HOLDERS);
         usage.live_sites = largest_holders(report->storage, sites, true, MOST_LIVE_SITES);
         APPEND(report->storage, report->memory, usage);

@@ -8,6 +8,7 @@
 #include "reports/analysis/triage.h"
 
 #include "reports/analysis/advice.h"
+#include "reports/analysis/growth.h"
 #include "reports/analysis/suspects.h"
 #include "reports/analysis/tables.h"
 #include "reports/symbols/dwarf.h"
@@ -103,6 +104,19 @@ static struct resolved resolve_role(struct resolver resolver, const struct raw_s
     return resolved;
 }
 
+/* Such a pool survives a refusal by emptying its cache, and reports itself if that does not help.
+ */
+static bool has_pool_of(const struct report *report, const char *owner)
+{
+    FOR_EACH(usage, report->memory) {
+        FOR_EACH(pool, usage->pools) {
+            if (owner && same_text(pool->name, owner))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* Returns false for a suspect that is cleared, and for advice that nobody could follow. */
 static bool resolve(struct resolver resolver, const struct raw_finding *raw,
                     struct finding *finding)
@@ -120,6 +134,9 @@ static bool resolve(struct resolver resolver, const struct raw_finding *raw,
         finding->range = origins[ROLE_AT].site.range;
     if (finding_is_leftover(finding))
         apply_owner(finding, origins[ROLE_AT]);
+    if (finding->reason == REASON_OUT_OF_MEMORY_REQUEST &&
+        has_pool_of(resolver.report, origins[ROLE_AT].memory_owner))
+        return false;
     if (finding->severity == SEVERITY_ADVICE)
         return advice_is_actionable(finding, origins[ROLE_AT]);
     bool is_vendor_call = origins[ROLE_AT].library && (origins[ROLE_EARLIER].library ||
@@ -163,6 +180,21 @@ static void blame_dropped_handles(struct findings findings)
     }
 }
 
+/* A site that leaks in every step says so itself. */
+static void drop_growth_of_leaks(struct findings *findings)
+{
+    for (size_t i = findings->count; i-- > 0;) {
+        const struct finding *growth = &findings->items[i];
+        for (size_t j = 0; growth->kind == FINDING_GROWTH && j < findings->count; j++) {
+            if (findings->items[j].kind == FINDING_LEAK &&
+                stacks_are_equal(findings->items[j].stacks[ROLE_AT], growth->stacks[ROLE_AT])) {
+                REMOVE(*findings, i);
+                break;
+            }
+        }
+    }
+}
+
 static struct findings join_alike(struct storage *storage, struct findings findings)
 {
     struct findings joined = {0};
@@ -197,12 +229,19 @@ struct findings triage_findings(struct resolver resolver, struct raw_findings ra
 {
     struct storage *storage = resolver.report->storage;
     struct findings resolved = {0}, settled = {0};
+    struct growing_sites growing = {0};
     FOR_EACH(raw, raws) {
         struct finding finding;
-        if (resolve(resolver, raw, &finding))
+        if (!resolve(resolver, raw, &finding))
+            continue;
+        if (finding.kind == FINDING_GROWTH)
+            APPEND(storage, growing, (struct growing_site){finding, &raw->trend});
+        else
             APPEND(storage, resolved, finding);
     }
+    growth_judge_lines(storage, growing, &resolved);
     blame_dropped_handles(resolved);
+    drop_growth_of_leaks(&resolved);
     struct findings joined = join_alike(storage, suspects_without_proved(storage, resolved));
     FOR_EACH(finding, joined) {
         if (settle(storage, finding))

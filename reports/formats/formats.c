@@ -1,4 +1,4 @@
-/* A new format is a row in core/base/options.h, a row here, and the file of its renderer. */
+/* docs/architecture.md has the steps to add a format. */
 #include "reports/formats/formats.h"
 
 #include "core/base/compiler.h"

@@ -21,8 +21,9 @@ static void print_owner(FILE *out, const char *prefix, struct findings findings,
             count = sum_of(count, finding->count);
         }
     }
-    line(out, "%s NOTE held-at-exit: %s keeps %s in %lld blocks and resources", prefix, owner,
-         wording_size(bytes).text, count);
+    line(out, "%s NOTE held-at-exit: %s keeps %s in %lld %s", prefix, owner,
+         wording_size(bytes).text, count,
+         count == 1 ? "block or resource" : "blocks and resources");
 }
 
 /* A framework has dozens of sites, none of which the user can act on: one line for each. */
@@ -75,6 +76,11 @@ static void print_usage(FILE *out, const struct usage *usage)
         if (usage->owners.count > 1 || !same_text(share->owner, THE_PROGRAM))
             line(out, "  %-22s %10s %10s", share->owner, wording_size(share->bytes).text,
                  wording_size(share->at_exit).text);
+    }
+    FOR_EACH(pool, usage->pools) {
+        char *caption = caption_of_pool(pool);
+        line(out, "  %s", caption);
+        free(caption);
     }
 }
 

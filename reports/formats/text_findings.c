@@ -115,9 +115,7 @@ static void print_headline(FILE *out, const char *prefix, const struct finding *
     char *severity = format("%s", severity_name(finding->severity));
     for (char *letter = severity; *letter; letter++)
         *letter = (char)toupper((unsigned char)*letter);
-    char *times = finding->count > 1 && !finding_is_leftover(finding)
-                      ? format(" (%lld times)", finding->count)
-                      : NULL;
+    char *times = finding_shows_count(finding) ? format(" (%lld times)", finding->count) : NULL;
     coloured_line(out, colours[finding->severity], "%s %s %s: %s%s%s", prefix, severity,
                   finding->kind_name, or_empty(finding->message), or_empty(times),
                   finding->expected ? " (expected)" : "");

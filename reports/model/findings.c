@@ -21,6 +21,11 @@ bool finding_is_leftover(const struct finding *finding)
     return finding_class_of(finding) == CLASS_LEFTOVER;
 }
 
+bool finding_shows_count(const struct finding *finding)
+{
+    return finding->count > 1 && !finding_is_leftover(finding) && finding->kind != FINDING_GROWTH;
+}
+
 bool finding_adds_up(const struct finding *finding)
 {
     return finding_class_of(finding) != CLASS_DEFECT;
@@ -95,6 +100,10 @@ int findings_worst_first(const void *first, const void *second)
         return a->severity < b->severity ? -1 : 1;
     if (finding_is_leftover(a) != finding_is_leftover(b))
         return finding_is_leftover(a) ? 1 : -1;
-    return finding_is_leftover(a) ? descending(a->bytes, b->bytes)
-                                  : descending(a->nanoseconds.value, b->nanoseconds.value);
+    bool a_grows = a->kind == FINDING_GROWTH, b_grows = b->kind == FINDING_GROWTH;
+    if (a_grows != b_grows) /* it ends a job, where other advice only slows one */
+        return a_grows ? -1 : 1;
+    return finding_is_leftover(a) || a_grows
+               ? descending(a->bytes, b->bytes)
+               : descending(a->nanoseconds.value, b->nanoseconds.value);
 }

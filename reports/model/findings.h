@@ -22,7 +22,7 @@ enum stack_role {
 /* The block or the resource that a finding is about. */
 struct subject {
     const char *type; /* the name of an allocation's kind */
-    const char *space_alias;
+    const char *space_alias, *pool;
     struct place place; /* its space is SPACE_COUNT if it has none */
     const char *address, *stream;
     struct optional size, thread, milliseconds;
@@ -74,6 +74,8 @@ void finding_change_reason(struct finding *finding, enum finding_reason reason);
 enum finding_class finding_class_of(const struct finding *finding);
 /* Whether it is about something that was never given back, and not about a call. */
 bool finding_is_leftover(const struct finding *finding);
+/* Whether it occurred several times. The count of some kinds is one of blocks instead. */
+bool finding_shows_count(const struct finding *finding);
 /* Whether its bytes and time are sums over its occurrences. Otherwise they are the first's. */
 bool finding_adds_up(const struct finding *finding);
 /* Whether it stands for the sites of its kind that came after the library's limit. */

@@ -32,14 +32,23 @@ struct raw_stack {
 
 struct raw_holder {
     long long bytes, at_exit; /* the first is at the peak */
-    const char *label;
+    const char *label, *pool;
+    bool
+        supplies_pool; /* a pool hands out parts of its blocks, and those have sites of their own */
     struct raw_stack stack;
 };
 DECLARE_LIST(raw_holders, struct raw_holder);
 
+struct raw_pool {
+    struct pool_usage usage;
+    struct raw_holders sites;
+};
+DECLARE_LIST(raw_pools, struct raw_pool);
+
 struct raw_usage {
     struct usage usage;
     struct raw_holders sites;
+    struct raw_pools pools;
 };
 DECLARE_LIST(raw_usages, struct raw_usage);
 
@@ -55,6 +64,13 @@ struct raw_candidate {
 };
 DECLARE_LIST(raw_candidates, struct raw_candidate);
 
+/* What a site held as the run went on. core/model/trends.h explains the ticks and the floors. */
+struct raw_trend {
+    long long ticks, first_made_at, rises, rose_at;
+    long long window; /* the ticks for which each floor stands */
+    struct numbers floors;
+};
+
 struct raw_finding {
     struct finding finding;  /* all that needs no names */
     long long proof;         /* bits of enum proof */
@@ -62,6 +78,7 @@ struct raw_finding {
     struct numbers variable; /* the address of a mapped variable that has no label */
     struct raw_holders holders;
     struct raw_candidates candidates;
+    struct raw_trend trend; /* only for growth */
     struct raw_stack stacks[ROLE_COUNT];
 };
 DECLARE_LIST(raw_findings, struct raw_finding);

@@ -30,9 +30,16 @@ static const struct type raw_holder_type = {STRUCT(raw_holder,
     FIELD(raw_holder, bytes),
     FIELD(raw_holder, at_exit),
     FIELD(raw_holder, label),
+    FIELD(raw_holder, pool),
+    FIELD(raw_holder, supplies_pool),
     TYPED("stack", raw_holder, stack, &raw_stack_type))};
 
+static const struct type raw_pool_type = {STRUCT(raw_pool,
+    TYPED("sites", raw_pool, sites, LIST_OF(raw_holder_type)),
+    TYPED(NULL, raw_pool, usage, &pool_usage_type))};
+
 static const struct type raw_usage_type = {STRUCT(raw_usage,
+    TYPED("pools", raw_usage, pools, LIST_OF(raw_pool_type)),
     TYPED("sites", raw_usage, sites, LIST_OF(raw_holder_type)),
     TYPED(NULL, raw_usage, usage, &usage_type))};
 
@@ -48,7 +55,16 @@ static const struct type raw_candidate_type = {STRUCT(raw_candidate,
 static const struct type raw_stacks_type = {SHAPE_STRUCT, .fields = (const struct field[]){STACK_ROLES(ROLE) {0}}};
 #undef ROLE
 
+static const struct type raw_trend_type = {STRUCT(raw_trend,
+    FIELD(raw_trend, ticks),
+    FIELD(raw_trend, first_made_at),
+    FIELD(raw_trend, rises),
+    FIELD(raw_trend, rose_at),
+    FIELD(raw_trend, window),
+    FIELD(raw_trend, floors))};
+
 static const struct type raw_finding_type = {STRUCT(raw_finding,
+    TYPED("trend", raw_finding, trend, &raw_trend_type),
     TYPED("severity", raw_finding, finding.severity, &any_severity_type),
     FIELD(raw_finding, proof),
     FIELD(raw_finding, global),

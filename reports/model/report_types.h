@@ -3,8 +3,8 @@
 
 #include "reports/model/report.h"
 
-extern const struct type report_type, finding_type, usage_type, traffic_type, traffic_site_type,
-    changes_type;
+extern const struct type report_type, finding_type, pool_usage_type, usage_type, traffic_type,
+    traffic_site_type, changes_type;
 
 /* A copy that has a storage of its own. */
 struct report *report_copy(const struct report *report);

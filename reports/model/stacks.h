@@ -13,6 +13,7 @@ struct frame {
     struct optional line, column;
     const char *source_hash; /* see reports/symbols/sources.h */
     enum frame_language language;
+    const char *via;    /* the innermost line of an installed package that this line led to */
     const char *module; /* the last part of the path */
     struct path path;
     const char *offset; /* within the module, in hexadecimal */

@@ -9,6 +9,7 @@ struct holder {
     long long bytes;
     const char *label;
     const char *owner; /* a framework, a vendor library, or THE_PROGRAM */
+    const char *pool;  /* that handed the memory out, or NULL */
     bool grew_pool;    /* it made a segment of the owner's pool, and is not to blame for it */
     struct call_site site;
 };
@@ -27,12 +28,23 @@ struct timeline {
     struct numbers bytes; /* the highest use within each step */
 };
 
+/* What a pool has handed out, and what it has taken from the runtime to do so. */
+struct pool_usage {
+    const char *name;
+    long long allocations, frees;
+    long long peak, at_exit;
+    long long peak_reserved, reserved;
+    struct timeline *timeline; /* may be NULL */
+};
+DECLARE_LIST(pool_usages, struct pool_usage);
+
 /* The use of one memory space, on one GPU. */
 struct usage {
     struct place place;
     long long peak, at_exit;
     struct timeline *timeline; /* may be NULL */
     struct owner_shares owners;
+    struct pool_usages pools;
     struct holders peak_holders, live_sites;
 };
 DECLARE_LIST(usages, struct usage);

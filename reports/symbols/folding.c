@@ -148,6 +148,24 @@ static size_t fold(const struct trace *trace, bool frameworks_too, struct resolv
     return first;
 }
 
+/* The stack of a framework's thread may go on with the Python frames of the thread that waits. */
+static size_t skip_thread_start(const struct trace *trace, size_t first, size_t end)
+{
+    size_t next = first;
+    while (next < end && (trace->frames[next]->is_startup || trace->frames[next]->is_filler))
+        next++;
+    return next < end && trace->frames[next]->frame.language == FRAME_PYTHON ? next : first;
+}
+
+/* A program that is itself an installed package has no other frames, and keeps these. */
+static size_t skip_packages(const struct trace *trace, size_t first, size_t end)
+{
+    for (size_t i = first; i < end && trace->frames[i]->frame.language == FRAME_PYTHON; i++)
+        if (!trace->frames[i]->is_package)
+            return i;
+    return first;
+}
+
 /* The innermost frame that has an owner decides. */
 static void find_owners(const struct trace *trace, size_t end, struct resolved *resolved)
 {
@@ -177,10 +195,18 @@ struct resolved resolver_stack(struct resolver resolver, const struct raw_stack 
     if (first == end && (first = fold(&trace, false, &resolved)) >= end)
         first = 0;
     find_owners(&trace, end, &resolved);
+    first = skip_thread_start(&trace, first, end);
+    size_t in_package = first;
+    first = skip_packages(&trace, first, end);
     for (size_t i = 0; i < end; i++) {
         struct stack *stack = i < first ? folded : &resolved.site.stack;
         if (stack)
             APPEND(storage, *stack, trace.frames[i]->frame);
+    }
+    if (first > in_package && resolved.site.stack.count) {
+        const struct frame *via = &trace.frames[in_package]->frame;
+        resolved.site.stack.items->via =
+            storage_format(storage, "%s:%lld", basename(or_empty(via->file.text)), via->line.value);
     }
     if (trace.pragma && resolved.site.stack.count)
         move_to_pragma(resolved.site.stack.items, trace.pragma);

@@ -78,19 +78,20 @@ static const char *owner_by_rule(enum rule_kind kind, const struct frame *frame)
 static struct known_frame classify(const struct frame *frame)
 {
     const struct rule *api = frame->line.is_set ? NULL : rules_built_in(RULE_API, frame);
-    return (struct known_frame){.frame = *frame,
-                                .is_runtime = rules_built_in(RULE_RUNTIME, frame),
-                                .is_named_like_api =
-                                    api && pattern_matches(api->pattern, or_empty(frame->function)),
-                                .is_framework = rules_built_in(RULE_FRAMEWORK, frame),
-                                .is_plumbing = rules_built_in(RULE_PLUMBING, frame),
-                                .is_filler = !frame->function || rules_built_in(RULE_FILLER, frame),
-                                .is_interpreter = rules_built_in(RULE_INTERPRETER, frame),
-                                .is_startup = rules_built_in(RULE_STARTUP, frame),
-                                .makes_handle = rules_built_in(RULE_HANDLE, frame),
-                                .library = owner_by_rule(RULE_LIBRARY, frame),
-                                .memory_owner = owner_by_rule(RULE_MEMORY_OWNER, frame),
-                                .resource_owner = owner_by_rule(RULE_RESOURCE_OWNER, frame)};
+    return (struct known_frame){
+        .frame = *frame,
+        .is_runtime = rules_built_in(RULE_RUNTIME, frame),
+        .is_named_like_api = api && pattern_matches(api->pattern, or_empty(frame->function)),
+        .is_framework = rules_built_in(RULE_FRAMEWORK, frame),
+        .is_plumbing = rules_built_in(RULE_PLUMBING, frame),
+        .is_package = frame->language == FRAME_PYTHON && rules_built_in(RULE_PACKAGE, frame),
+        .is_filler = !frame->function || rules_built_in(RULE_FILLER, frame),
+        .is_interpreter = rules_built_in(RULE_INTERPRETER, frame),
+        .is_startup = rules_built_in(RULE_STARTUP, frame),
+        .makes_handle = rules_built_in(RULE_HANDLE, frame),
+        .library = owner_by_rule(RULE_LIBRARY, frame),
+        .memory_owner = owner_by_rule(RULE_MEMORY_OWNER, frame),
+        .resource_owner = owner_by_rule(RULE_RESOURCE_OWNER, frame)};
 }
 
 static struct known_frames look_up(const struct object_file *file, long long address)

@@ -5,7 +5,8 @@
 
 struct known_frame {
     struct frame frame;
-    bool is_runtime, is_framework, is_plumbing, is_filler, is_interpreter, is_startup, makes_handle;
+    bool is_runtime, is_framework, is_plumbing, is_package, is_filler, is_interpreter, is_startup,
+        makes_handle;
     bool is_named_like_api;                    /* and has no line to show whose it is */
     const char *library;                       /* the vendor's, or NULL */
     const char *memory_owner, *resource_owner; /* who keeps what is made under it, or NULL */

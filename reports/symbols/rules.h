@@ -17,6 +17,7 @@ DECLARE_LIST(rules, struct rule);
     X(RUNTIME, "runtime")         \
     X(FRAMEWORK, "framework")     \
     X(PLUMBING, "plumbing")       \
+    X(PACKAGE, "package")         \
     X(FILLER, "filler")           \
     X(INTERPRETER, "interpreter") \
     X(STARTUP, "startup")         \

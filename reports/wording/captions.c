@@ -16,7 +16,8 @@ char *caption_of_function(const struct frame *frame)
 char *caption_of_position(const struct frame *frame)
 {
     if (frame->line.is_set)
-        return format("%s:%lld", basename(or_empty(frame->file.text)), frame->line.value);
+        return format("%s:%lld%s%s", basename(or_empty(frame->file.text)), frame->line.value,
+                      frame->via ? " via " : "", or_empty(frame->via));
     return format("%s%s%s", or_empty(frame->module), frame->module ? "+" : "",
                   or_empty(frame->offset));
 }
@@ -34,6 +35,14 @@ char *caption_of_pair(const struct traffic *traffic)
     free(to);
     free(from);
     return pair;
+}
+
+char *caption_of_pool(const struct pool_usage *pool)
+{
+    long long cached = pool->reserved > pool->at_exit ? pool->reserved - pool->at_exit : 0;
+    return format("the pool of %s had up to %s in use, of %s; at the end %s in use and %s cached",
+                  pool->name, wording_size(pool->peak).text, wording_size(pool->peak_reserved).text,
+                  wording_size(pool->at_exit).text, wording_size(cached).text);
 }
 
 static void write_label(FILE *out, const char *label)
@@ -109,8 +118,9 @@ const char *caption_of_role(const struct finding *finding, enum stack_role role)
 {
 #define TITLE(role, key, title) title,
     static const char *const titles[] = {STACK_ROLES(TITLE)};
-    bool is_at_allocation =
-        finding_is_leftover(finding) || finding->kind == FINDING_UNUSED_ALLOCATION;
+    bool is_at_allocation = finding_is_leftover(finding) ||
+                            finding->kind == FINDING_UNUSED_ALLOCATION ||
+                            finding->kind == FINDING_GROWTH;
     if (role == ROLE_AT && is_at_allocation)
         return NULL;
     if (role == ROLE_AT && finding_detail(finding, "access"))

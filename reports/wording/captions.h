@@ -11,6 +11,7 @@ char *caption_of_place(struct place place);
 /* host -> device 0 */
 char *caption_of_pair(const struct traffic *traffic);
 /* What the site did. */
+char *caption_of_pool(const struct pool_usage *pool);
 char *caption_of_holder(const struct holder *holder);
 char *caption_of_traffic_site(const struct traffic_site *row);
 /* Where a merged finding occurred, or NULL. */

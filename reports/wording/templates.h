@@ -21,6 +21,11 @@
     "\nit begins {behind:size} past the end of {block}\nit begins {before:size} before {block}" \
     "\nit begins {offset:size} into {block}"
 #define UNORDERED "\nno event or synchronisation orders the two\nit is {block}"
+#define STALE                                                                                     \
+    "\nthe step is " KERNEL "\nthe graph keeps the address {address}, {offset:size} into {block}" \
+    "\nthat memory now belongs to a tensor of {new_owner_size:size}, which the stack \"earlier "  \
+    "at\" made"                                                                                   \
+    "\nremedy: keep the tensor for as long as the graph, or capture again"
 #define TOUCHED "\nit {access} {address}, {offset:size} into {block}"
 #define SAVES \
     "\nit is {block}\nit wastes {bytes:size} of traffic, and about {nanoseconds:time}\nremedy: "
@@ -91,6 +96,8 @@
 #define WORDING_UNMET_EXPECTATION_NONE "the program expected a finding of the kind {label}, and there was none"
 
 #define WORDING_USE_AFTER_FREE_ARGUMENT KERNEL " was given freed memory" POINTS
+#define WORDING_USE_AFTER_FREE_GRAPH "{call} replays a graph that {access} a freed tensor" STALE
+#define WORDING_USE_AFTER_FREE_GRAPH_ARGUMENT "{call} replays a graph that passes a freed tensor to a kernel" STALE
 #define WORDING_USE_AFTER_FREE_FAULT KERNEL " faulted on freed memory" POINTS FAULT UNSURE
 #define WORDING_USE_AFTER_FREE_CHANGED KERNEL " wrote to freed memory" WHERE UNSURE
 #define WORDING_USE_AFTER_FREE_CHANGED_UNSEEN "the host or a kernel wrote to freed memory, some time before {call}" WHERE
@@ -124,6 +131,15 @@
 #define WORDING_STREAM_RACE_FREE "{call} may free memory that {earlier} on another stream still uses" UNORDERED
 #define WORDING_STREAM_RACE_LAUNCH KERNEL " is given memory that {earlier} on another stream may still be filling" UNORDERED
 #define WORDING_STREAM_RACE_COPY "{call} fills memory that " KERNEL " on another stream may still be using" UNORDERED
+#define WORDING_STREAM_RACE_AFTER_WRITE "{call} uses memory that {earlier} on another stream may still be writing" UNORDERED \
+    "\nremedy: make this stream wait for the other, with an event or wait_stream"
+#define WORDING_STREAM_RACE_AFTER_READ "{call} writes memory that {earlier} on another stream may still be using" UNORDERED \
+    "\nremedy: make this stream wait for the other, with an event or wait_stream"
+#define WORDING_STREAM_RACE_REUSE "{call} uses memory that its pool has handed out again, " \
+    "while {earlier} on another stream may still be using it\nit was {block}" \
+    "\nremedy: wait for that stream before the free, or tell the pool of it with record_stream"
+#define WORDING_STREAM_RACE_REUSE_BY_HOST "the host filled the source of {call} in memory that its pool has handed out again, " \
+    "while {earlier} may still be using it\nit was {block}\nremedy: keep the old buffer until that work is over"
 #define WORDING_STREAM_RACE_POOL_FREE "{call} does not wait for stream-ordered memory, which {earlier} may still use\nit is {block}"
 #define WORDING_STREAM_RACE_CHANGED_PAGEABLE "the pageable source of {call} changed before the copy was known to be over\n" \
     "a batch in stream order reads its source after the call has returned"

@@ -60,7 +60,10 @@ static void write_memory(FILE *out, const struct subject *subject)
     bool has_space = subject->place.space != SPACE_COUNT;
     if (same_text(subject->type, allocation_kind_name(BLOCK_DEVICE))) /* which is just "memory" */
         fprintf(out, "%s ", has_space ? space_name(subject->place.space) : "");
-    fputs(subject->type, out);
+    if (same_text(subject->type, allocation_kind_name(SUBALLOCATION_TENSOR)))
+        fprintf(out, "%s memory", or_empty(subject->pool));
+    else
+        fputs(subject->type, out);
     if (subject->space_alias)
         fprintf(out, " (Kokkos's %s space)", subject->space_alias);
     if (subject->place.device != NO_DEVICE)
@@ -95,7 +98,9 @@ static bool write_amount(FILE *out, const struct finding *finding)
             fprintf(out, " (%s)", exact_size(finding->bytes).text);
     } else {
         write_labelled_memory(out, finding, finding->bytes);
-        fprintf(out, " in %s", wording_count(finding->count, "block").text);
+        bool is_tensor =
+            same_text(finding->subject->type, allocation_kind_name(SUBALLOCATION_TENSOR));
+        fprintf(out, " in %s", wording_count(finding->count, is_tensor ? "tensor" : "block").text);
     }
     return true;
 }

@@ -26,6 +26,10 @@ struct offer *offer_named(const char *name)
 void *offer_look_up(void *handle, const char *name)
 {
     struct offer *offer = offer_named(name);
+    if (!offer->tool) {
+        ((void (*)(void))offer->ours)();
+        return lookup_plainly(handle, name);
+    }
     void *first = NULL, *theirs = lookup_plainly(handle, name);
     if (!atomic_compare_exchange_strong(&offer->tool->handle, &first, handle) && first != handle)
         return theirs;

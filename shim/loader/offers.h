@@ -18,7 +18,7 @@ struct tool {
 
 struct offer {
     const char *name;
-    struct tool *tool;
+    struct tool *tool; /* NULL for ON_LOOK_UP */
     void *ours;
     _Atomic(void *) theirs;
 };
@@ -34,6 +34,13 @@ struct offer {
         __attribute__((used, section("spacesan_offers"), aligned(8))) = {#name, &(which), name}; \
     static result name(__VA_ARGS__)
 #define THEIRS(name) ((__typeof__(&(name)))offer_##name.theirs)
+
+/* Begins the body of a function that runs whenever the program looks this name up in a library. */
+#define ON_LOOK_UP(name)                                                                          \
+    static void on_##name(void);                                                                  \
+    static struct offer offer_##name                                                              \
+        __attribute__((used, section("spacesan_offers"), aligned(8))) = {#name, NULL, on_##name}; \
+    static void on_##name(void)
 
 struct offer *offer_named(const char *name);
 /* Stands in for dlsym on a library's handle. */

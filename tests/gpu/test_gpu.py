@@ -9,7 +9,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import BUILD, COMMAND, MPIRUN, SOURCE, check, has_gpu, line_of, lines, only, run
+from harness import BUILD, COMMAND, MPIRUN, SOURCE, check, has_gpu, kinds, line_of, lines, only, run
 from scenario import Flavour, judge
 
 pytestmark = pytest.mark.skipif(not has_gpu(), reason="there is no NVIDIA GPU")
@@ -59,7 +59,7 @@ def assert_unharmed(command, **environment):
     for checked in (mode.result() for mode in modes):
         assert (checked.status, checked.stdout) == (0, native.stdout), checked.stderr
         assert checked.reports and all(r["complete"] for r in checked.reports), checked.stderr
-        assert not checked.alarms, checked.stderr
+        assert not checked.alarms and "growth" not in kinds(checked.findings), checked.stderr
 
 
 @pytest.mark.parametrize(
@@ -71,6 +71,11 @@ def assert_unharmed(command, **environment):
         ("torch_training", {"PYTORCH_CUDA_ALLOC_CONF": "backend:cudaMallocAsync"}),
         ("torch_graph", {}),
         ("torch_compiled", {}),
+        ("torch_compiled_graphs", {}),
+        ("torch_distributed", {}),
+        ("transformers_training", {}),
+        ("transformers_generate", {}),
+        ("timm_training", {}),
         ("torch_loader", {}),
         ("torch_profiled", {}),
         ("cupy_arrays", {}),
@@ -79,6 +84,26 @@ def assert_unharmed(command, **environment):
 )
 def test_framework_is_unharmed(name, environment):
     assert_unharmed(workload(name), **environment)
+
+
+@pytest.mark.parametrize(
+    "name, pool, keys",
+    [
+        ("torch_figures", "PyTorch", "allocations frees peak at_exit reserved"),
+        ("cupy_figures", "CuPy", "allocations frees at_exit reserved"),
+    ],
+)
+def test_figures_equal_the_frameworks_own(name, pool, keys):
+    result = check(*workload(name))
+    pools = {p["name"]: p for place in result.report["memory"] for p in place.get("pools", [])}
+    print(name, result.stdout)
+    assert [pools[pool][key] for key in keys.split()] == json.loads(result.stdout)
+
+
+def test_the_line_that_keeps_tensors_is_named_first():
+    first = check(*workload("transformers_planted_growth")).findings[0]
+    assert (first["kind"], first["details"]["step"]) == ("growth", 4 << 20)
+    assert first["stacks"]["at"][0]["line"] == line_of("tests/gpu/workloads.py", "history +=")
 
 
 def test_round_trip_names_the_python_line():

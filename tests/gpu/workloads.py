@@ -1,5 +1,6 @@
 """Programs in the Python frameworks: workloads.py NAME. Each prints its result."""
 
+import os
 import sys
 
 
@@ -94,6 +95,136 @@ def torch_planted_growth():
             history.append(torch.empty(8 << 30, dtype=torch.uint8, device="cuda"))
     except torch.OutOfMemoryError:
         return "out of memory"
+
+
+def torch_figures():
+    """Ends without freeing anything, and prints PyTorch's own figures."""
+    import torch
+
+    step = make_training_step()
+    for _ in range(5):
+        step()
+    stats = torch.cuda.memory_stats()
+    names = "allocation.all.allocated allocation.all.freed requested_bytes.all.peak"
+    names += " requested_bytes.all.current reserved_bytes.all.current"
+    end_with([stats[name] for name in names.split()])
+
+
+def end_with(result):
+    print(result, flush=True)
+    os._exit(0)
+
+
+def make_gpt2():
+    import torch
+    import transformers
+
+    torch.manual_seed(0)
+    config = transformers.GPT2Config(n_layer=4, n_embd=256, n_head=4, vocab_size=4096)
+    config.bos_token_id = config.eos_token_id = None
+    return transformers.GPT2LMHeadModel(config).cuda(), torch.randint(4096, (4, 64)).cuda()
+
+
+def transformers_training(leaks=False):
+    import torch
+
+    model, tokens = make_gpt2()
+    optimizer = torch.optim.AdamW(model.parameters())
+    history = []
+    for _ in range(24):
+        optimizer.zero_grad()
+        with torch.autocast("cuda", torch.bfloat16):
+            output = model(tokens, labels=tokens)
+        output.loss.backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
+        optimizer.step()
+        if leaks:
+            history += [output.logits.detach().float()]
+    return round(output.loss.item(), 1)
+
+
+def transformers_planted_growth():
+    return transformers_training(leaks=True)
+
+
+def transformers_generate():
+    model, tokens = make_gpt2()
+    model.eval()
+    greedy = model.generate(tokens, max_new_tokens=48, do_sample=False, pad_token_id=0)
+    beams = model.generate(tokens, max_new_tokens=12, num_beams=3, pad_token_id=0)
+    return greedy[:, -1].tolist(), beams[:, -1].tolist()
+
+
+def timm_training():
+    import timm
+    import torch
+
+    torch.manual_seed(0)
+    torch.backends.cudnn.deterministic = True
+    losses = []
+    for name in ("resnet18", "vit_tiny_patch16_224"):
+        model = timm.create_model(name, num_classes=10).cuda()
+        optimizer = torch.optim.SGD(model.parameters(), 0.001, momentum=0.9)
+        images, labels = torch.randn(8, 3, 224, 224).cuda(), torch.randint(10, (8,)).cuda()
+        for _ in range(10):
+            optimizer.zero_grad()
+            loss = torch.nn.functional.cross_entropy(model(images), labels)
+            loss.backward()
+            optimizer.step()
+        losses.append(round(loss.item(), 1))
+    return losses
+
+
+def train_perceptron(wrap):
+    import torch
+
+    torch.manual_seed(0)
+    layers = [torch.nn.Linear(256, 512), torch.nn.GELU(), torch.nn.Linear(512, 256)]
+    model = wrap(torch.nn.Sequential(*layers).cuda())
+    optimizer = torch.optim.Adam(model.parameters())
+    for _ in range(12):
+        optimizer.zero_grad()
+        loss = model(torch.randn(64, 256, device="cuda")).square().mean()
+        loss.backward()
+        optimizer.step()
+    return round(loss.item(), 3)
+
+
+def torch_compiled_graphs():
+    import torch
+
+    return train_perceptron(lambda model: torch.compile(model, mode="reduce-overhead"))
+
+
+def torch_distributed():
+    import torch
+
+    torch.distributed.init_process_group(
+        "nccl", store=torch.distributed.HashStore(), rank=0, world_size=1
+    )
+    loss = train_perceptron(torch.nn.parallel.DistributedDataParallel)
+    torch.distributed.destroy_process_group()
+    return loss
+
+
+def cupy_figures():
+    """The sizes are multiples of the pool's rounding. Prints CuPy's own figures."""
+    import cupy
+
+    class Counter(cupy.cuda.MemoryHook):
+        made = freed = 0
+
+        def malloc_postprocess(self, **_):
+            self.made += 1
+
+        def free_postprocess(self, **_):
+            self.freed += 1
+
+    with Counter() as counter:
+        kept = [cupy.ones(128 * size) * 2 + 1 for size in range(1, 30)]
+        del kept[::3]
+        pool = cupy.get_default_memory_pool()
+        end_with([counter.made, counter.freed, pool.used_bytes(), pool.total_bytes()])
 
 
 def cupy_arrays():

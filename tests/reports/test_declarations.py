@@ -46,6 +46,7 @@ def test_each_placeholder_is_a_value_or_a_detail_that_a_check_gives():
     values = set(re.findall(r'\{"(\w+)", \.', text_of("reports/wording/wording.c")))
     core = "".join(path.read_text() for path in (SOURCE / "core").rglob("*.c"))
     details = set(re.findall(r'DETAIL_[A-Z]+\(\s*"(\w+)"', core))
+    details |= set(re.findall(r'\.name = "(\w+)"', text_of("reports/analysis/growth.c")))
     assert {name for name, _ in placeholders} - values - details == set()
     assert {style for _, style in placeholders} == {"", "size", "time", "name"}
 

@@ -1,6 +1,7 @@
 """An output never costs the user a file, and is whole or absent."""
 
 import json
+import re
 import shutil
 import stat
 
@@ -9,6 +10,7 @@ from harness import (
     COMMAND,
     CUDA_STANDIN,
     LIBRARY,
+    SOURCE,
     WORKLOAD,
     kinds,
     read_report,
@@ -134,3 +136,14 @@ def test_the_named_file_ends_as_the_report_of_the_whole_run(tmp_path):
 def test_the_folder_of_a_run_is_private_and_goes_away(tmp_path):
     result = spacesan("run", "sh", "-c", "stat -c %a $SPACESAN_RUN_FOLDER", TMPDIR=tmp_path)
     assert result.stdout == "700\n" and not contents(tmp_path)
+
+
+REPORT_OPTIONS = re.findall(r"X\((\w+), REPORT,", (SOURCE / "core/base/options.h").read_text())
+
+
+@pytest.mark.parametrize("option", REPORT_OPTIONS)
+def test_each_format_replaces_its_own_file_and_shows_an_unfinished_run(tmp_path, option):
+    path = tmp_path / "any.name"
+    for script, is_unfinished in [("true", False), ("kill -KILL $PPID", True), ("true", False)]:
+        spacesan("run", f"--{option}={path}", "sh", "-c", script, TMPDIR=tmp_path)
+        assert ("had not reached its end" in path.read_text()) == is_unfinished

@@ -22,7 +22,7 @@ struct view {
 #endif
 
 #ifndef _OPENMP
-#define HAS_STREAMS /* and all else that OpenMP cannot express */
+#define HAS_CUDA_API /* streams, memsets, and all else that OpenMP cannot express */
 #define LAUNCH(kernel, stream, ...) LAUNCH_AS(kernel, 1, 256, 0, stream, __VA_ARGS__)
 #endif
 

@@ -70,7 +70,7 @@ SCENARIO(device_memory_called_host)
     cudaFree(from);
 }
 
-#ifdef HAS_STREAMS
+#ifdef HAS_CUDA_API
 
 SCENARIO(host_memory_called_device)
 {

@@ -48,7 +48,7 @@ SCENARIO(out_of_memory)
     cudaFree(held);
 }
 
-#ifdef HAS_STREAMS
+#ifdef HAS_CUDA_API
 
 SCENARIO(pinned_memory_given_to_the_device_free)
 {

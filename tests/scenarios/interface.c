@@ -34,7 +34,7 @@ SCENARIO(interface_moves_data_between_spaces)
 {
     if (!spacesan_is_active())
         return;
-#ifdef HAS_STREAMS
+#ifdef HAS_CUDA_API
     const int spaces[] = {SPACESAN_HOST, SPACESAN_DEVICE, SPACESAN_PINNED, SPACESAN_DEVICE};
 #else
     const int spaces[] = {SPACESAN_HOST, SPACESAN_DEVICE, SPACESAN_DEVICE, SPACESAN_HOST};

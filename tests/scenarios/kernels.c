@@ -106,7 +106,7 @@ SCENARIO(halt_at_the_first_error)
     }
 }
 
-#ifdef HAS_STREAMS
+#ifdef HAS_CUDA_API
 SCENARIO(red_zone_begins_right_behind_an_odd_size)
 {
     // options mode=strict

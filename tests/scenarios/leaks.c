@@ -62,7 +62,7 @@ SCENARIO(global_holds_a_block_far_inside_an_object)
         solver_state[499] = NULL;
 }
 
-#ifdef HAS_STREAMS
+#ifdef HAS_CUDA_API
 
 SCENARIO(leak_of_pinned_memory)
 {

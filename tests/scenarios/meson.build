@@ -26,6 +26,20 @@ if have_cuda
     link_with: [cudart_linked, cuda_standin],
     override_options: ['optimization=0'],
   )
+  executable('tensors', 'tensors.c', 'main.c',
+    dependencies: cuda_headers,
+    include_directories: root,
+    link_with: [cudart_linked, cuda_standin, torch_standin],
+    override_options: ['optimization=0'],
+  )
+  if cc.has_header('nvtx3/nvToolsExtMem.h', dependencies: cuda_headers)
+    executable('nvtx-heaps', 'nvtx_heaps.c', 'main.c',
+      dependencies: [cuda_headers, cc.find_library('dl')],
+      include_directories: root,
+      link_with: cudart_static,
+      override_options: ['optimization=0'],
+    )
+  endif
   executable('cuda-gaps', 'cuda_gaps.c',
     dependencies: [cuda_headers, cc.find_library('dl')],
     include_directories: root,

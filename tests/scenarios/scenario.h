@@ -8,9 +8,11 @@
  *   // traffic FROM>TO=COPIES/BYTES  all of its traffic
  *   // peak PLACE=BYTES              its peak
  *
+ * A FIELD is a key of the finding in the JSON report, or of its details or its subject.
  * Any other comment of this style is an error.
  * The defective run may have no other error or warning, and the corrected run none in any mode.
  * Scenarios are written against the CUDA runtime, which api.h maps to the other back ends.
+ * One that needs more than allocations, copies and launches stands under #ifdef HAS_CUDA_API.
  */
 #pragma once
 

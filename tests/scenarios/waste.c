@@ -111,6 +111,19 @@ SCENARIO(waste_allocation_in_a_loop)
     }
 }
 
+SCENARIO(waste_blocks_pile_up)
+{
+    float *kept[40];
+    for (int step = 0; step < 40; step++) {
+        if (!fixed || step < 20)
+            cudaMalloc(OUT(kept[step]), 1 << 16); // advice growth step=65536
+        LAUNCH(fill, 0, kept[fixed ? step % 20 : step], 1);
+    }
+    cudaDeviceSynchronize();
+    for (int step = 0; step < (fixed ? 20 : 40); step++)
+        cudaFree(kept[step]);
+}
+
 SCENARIO(waste_one_value_at_a_time)
 {
     float *values;
@@ -122,7 +135,24 @@ SCENARIO(waste_one_value_at_a_time)
     cudaFree(values);
 }
 
-#ifdef HAS_STREAMS
+#ifdef HAS_CUDA_API
+/* One wait for each step of real work is no waste. */
+SCENARIO(waste_wait_for_each_value)
+{
+    float *values, *value;
+    cudaMalloc(OUT(values), 1200);
+    cudaHostAlloc(OUT(value), 4, 0);
+    LAUNCH(fill, 0, values, 300);
+    for (int i = 0; i < 300; i++) {
+        for (int work = 0; fixed && work < 20; work++)
+            LAUNCH(fill, 0, values, 1);
+        cudaMemcpyAsync(value, values + i, 4, cudaMemcpyDeviceToHost, 0); // advice sync-in-loop
+        cudaStreamSynchronize(0);
+    }
+    cudaFreeHost(value);
+    cudaFree(values);
+}
+
 SCENARIO(waste_asynchronous_copy_of_pageable_memory)
 {
     float *input, *pinned;

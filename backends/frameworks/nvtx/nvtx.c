@@ -1,4 +1,6 @@
 /* An NVTX injection that follows pushed ranges. The interface is frozen, so it needs no header. */
+#include "backends/frameworks/nvtx/heaps.h"
+#include "backends/frameworks/nvtx/messages.h"
 #include "core/base/intern.h"
 #include "core/base/lock.h"
 #include "core/base/table.h"
@@ -11,7 +13,6 @@
 #include <wchar.h>
 
 enum { CALLBACKS_TABLE = 1, MODULE_CORE = 1, MODULE_DOMAINS = 5, NOT_TRACKED = -2 };
-enum { MESSAGE_ASCII = 1, MESSAGE_WIDE, MESSAGE_REGISTERED };
 
 struct callbacks {
     size_t size;
@@ -41,70 +42,29 @@ static _Atomic(void *) theirs[FUNCTION_COUNT];
 #define PASS_ON(index, ours, otherwise, ...) \
     (theirs[index] ? ((__typeof__(&(ours)))theirs[index])(__VA_ARGS__) : (otherwise))
 
-static struct table registered;
-struct registered {
-    struct entry entry;
-    const void *handle;
-    const char *text;
-};
-
-static const char *interned(const char *text)
-{
-    SCOPED_LOCK;
-    return intern_label(text);
-}
-
 static const void *register_text(void *domain, const char *text)
 {
-    const char *kept = interned(text);
+    const char *kept = nvtx_interned(MESSAGE_ASCII, text);
     const void *handle = PASS_ON(REGISTER, register_text, kept, domain, text);
-    SCOPED_LOCK;
-    struct registered *row =
-        kept ? table_obtain(&registered, &handle, sizeof handle, sizeof *row) : NULL;
-    if (row)
-        row->text = kept;
+    nvtx_register_message(handle, kept);
     return handle;
-}
-
-static const char *registered_text(const void *handle)
-{
-    SCOPED_LOCK;
-    const struct registered *row = table_find(&registered, &handle, sizeof handle);
-    return row ? row->text : NULL;
-}
-
-struct narrow {
-    char text[128];
-};
-
-static struct narrow narrowed(const wchar_t *text)
-{
-    struct narrow narrow = {{0}};
-    for (size_t i = 0; text && text[i] && i < sizeof narrow.text - 1; i++)
-        narrow.text[i] = (char)(text[i] < 0x80 ? text[i] : '?');
-    return narrow;
 }
 
 /* Without a profiler NVTX gives all domains the same handle, so the name serves as one. */
 static const void *create_domain(const char *name)
 {
-    return PASS_ON(CREATE, create_domain, interned(name), name);
+    return PASS_ON(CREATE, create_domain, nvtx_interned(MESSAGE_ASCII, name), name);
 }
 
 static const void *create_domain_wide(const wchar_t *name)
 {
-    return PASS_ON(CREATE_WIDE, create_domain_wide, interned(narrowed(name).text), name);
+    return PASS_ON(CREATE_WIDE, create_domain_wide, nvtx_interned(MESSAGE_WIDE, name), name);
 }
 
 static void enter(const void *domain, const struct attributes *range)
 {
-    int type = range ? range->message_type : 0;
-    if (type == MESSAGE_WIDE)
-        region_entered(domain, narrowed(range->message).text);
-    else if (type == MESSAGE_REGISTERED)
-        region_entered(domain, registered_text(range->message));
-    else
-        region_entered(domain, type == MESSAGE_ASCII ? range->message : NULL);
+    struct narrow room;
+    region_entered(domain, range ? nvtx_text(range->message_type, range->message, &room) : NULL);
 }
 
 static int push(const struct attributes *range)
@@ -121,7 +81,8 @@ static int push_ascii(const char *text)
 
 static int push_wide(const wchar_t *text)
 {
-    region_entered(NULL, narrowed(text).text);
+    struct narrow room;
+    region_entered(NULL, nvtx_text(MESSAGE_WIDE, text, &room));
     return PASS_ON(PUSH_WIDE, push_wide, NOT_TRACKED, text);
 }
 
@@ -199,4 +160,13 @@ OFFER(nvtx, int, InitializeInjectionNvtx2, const void *(*get_table)(uint32_t))
             *places[i] = functions[i].ours;
     }
     return 1;
+}
+
+/* The same for each of NVTX's extensions. One that the profiler takes is left to it. */
+OFFER(nvtx, int, InitializeInjectionNvtxExtension, struct nvtx_extension *extension)
+{
+    __auto_type profiler = THEIRS(InitializeInjectionNvtxExtension);
+    if (!profiler)
+        profiler = lookup_real(RTLD_DEFAULT, "InitializeInjectionNvtxExtensionPreinject");
+    return (profiler && profiler(extension)) || nvtx_heaps_attach(extension);
 }

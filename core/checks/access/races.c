@@ -2,7 +2,7 @@
  * Asks the model of order whether new work on a block comes after the block's allocation and its
  * last uses. Kernels on two streams often share a block and work on different parts, so two pieces
  * of work conflict only if one of them concerns the whole block: its allocation, its free, or a
- * copy that fills it.
+ * copy that fills it. conflicts.c judges by the bytes instead, where those are known.
  */
 #include "core/checks/access/races.h"
 
@@ -18,6 +18,8 @@
 #include "core/model/order.h"
 #include "core/model/sites.h"
 
+static PER_PROCESS moment_t last_reported;
+
 /* Programs can order work through flags in memory, so a race is only ever a warning. */
 COLD static void report(const struct call *call, const char *kernel, const struct work *earlier,
                         enum finding_reason reason, const struct block *block)
@@ -26,6 +28,15 @@ COLD static void report(const struct call *call, const char *kernel, const struc
     finding.key.kernel = kernel ? kernel : earlier->kernel;
     finding.earlier = *earlier;
     findings_add(&finding);
+    last_reported = call->moment;
+}
+
+void races_report_once(const struct call *call, const struct work *work, const struct work *earlier,
+                       enum finding_reason reason, const struct block *block)
+{
+    ASSERT_LOCKED();
+    if (last_reported != work->moment && !block->exported)
+        report(call, work->kernel, earlier, reason, block);
 }
 
 /* A call with no stream acts at once, so only what the host has waited for comes before it. */
@@ -59,11 +70,17 @@ static void check_launches(const struct call *call, enum finding_reason reason,
             check(call, NULL, &block->activity->launches[i], reason, block);
 }
 
+/* Tensors lie so close that a shifted pointer often lands in one, so conflicts.c alone has them. */
+static bool is_tensor(const struct block *block)
+{
+    return block_has(block, TRAIT_CACHED);
+}
+
 void races_check_launch(const struct call *call, const struct work *launch,
                         const struct block *block)
 {
     ASSERT_LOCKED();
-    if (!call->moment)
+    if (!call->moment || is_tensor(block))
         return;
     check_allocation(call, launch->kernel, block);
     check(call, launch->kernel, &block->activity->races.last_fill, REASON_STREAM_RACE_LAUNCH,
@@ -73,6 +90,8 @@ void races_check_launch(const struct call *call, const struct work *launch,
 void races_check_copy(const struct call *call, struct block *block, bool fills_it)
 {
     ASSERT_LOCKED();
+    if (is_tensor(block))
+        return;
     if (call->moment)
         check_allocation(call, NULL, block);
     if (call->moment && fills_it)

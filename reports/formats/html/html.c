@@ -75,7 +75,7 @@ static void write_finding(FILE *out, const struct finding *finding, bool is_open
     const char *severity = severity_name(finding->severity);
     markup(out, "<details class='finding @s'@s><summary><b>@s @s</b> @s", severity,
            is_open ? " open" : "", severity, finding->kind_name, finding->message);
-    if (finding->count > 1 && !finding_is_leftover(finding))
+    if (finding_shows_count(finding))
         markup(out, " (@n times)", finding->count);
     markup(out, " <em>@f</em></summary>", caption_of_members(finding));
     FOR_EACH(sentence, finding->explanation) {

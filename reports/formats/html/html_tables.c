@@ -104,6 +104,9 @@ void html_memory(FILE *out, const struct report *report)
                    share->owner, share->bytes);
         }
         markup(out, "</p>");
+        FOR_EACH(pool, usage->pools) {
+            markup(out, "<p>@f.</p>", caption_of_pool(pool));
+        }
         write_chart(out, usage->timeline, usage->peak);
         markup(out, "<h3>Who held the peak</h3>");
         html_holders(out, usage->peak_holders);

@@ -1,7 +1,7 @@
 /* What a CUfunction points to in the stand-in. */
 #pragma once
 
-enum { MOST_ARGUMENTS = 2 };
+enum { MOST_ARGUMENTS = 4 };
 
 struct CUfunc_st {
     const char *name;

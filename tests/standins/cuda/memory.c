@@ -65,9 +65,9 @@ void memory_add(enum kind kind, CUdeviceptr start, size_t size)
     lock();
     bool outlives_context = kind == KIND_POOLED || kind == KIND_MAPPED;
     if (!overlapping(start, size) && count < MOST_BLOCKS)
-        blocks[count++] =
-            (struct block){kind, start, size, outlives_context ? NULL : current_context(),
-                           current_context()->device};
+        blocks[count++] = (struct block){kind, .start = start, .size = size,
+                                         .context = outlives_context ? NULL : current_context(),
+                                         .device = current_context()->device};
     unlock();
 }
 

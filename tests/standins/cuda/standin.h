@@ -79,13 +79,13 @@ struct CUarray_st {
 enum kind { KIND_DEVICE = 1, KIND_POOLED, KIND_MANAGED, KIND_PINNED, KIND_REGISTERED, KIND_MAPPED };
 
 struct block {
-    enum kind kind; /* 0 if there is no such block */
+    enum kind kind;   /* 0 if there is no such block */
+    unsigned granted; /* the devices that may use a mapping */
     CUdeviceptr start;
     size_t size;
     CUcontext context;
     CUdevice device;
     bool syncs_copies;
-    unsigned granted;                      /* the devices that may use a mapping */
     CUmemGenericAllocationHandle physical; /* what a mapping maps */
 };
 
