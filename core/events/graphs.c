@@ -3,22 +3,23 @@
 
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
-#include "core/checks/access/conflicts.h"
 #include "core/events/events.h"
 #include "core/interface/call.h"
 #include "core/interface/graph_step.h"
 #include "core/model/captures.h"
 #include "core/model/graphs.h"
+#include "core/model/order.h"
 
 void capture_began(uintptr_t graph)
 {
     SCOPED_LOCK;
     captures_add(graph);
     /*
-     * PyTorch fills its generator's seed on the capture's stream just now, and again on another
-     * before each replay. It relies on the capture taking far longer than that first kernel.
+     * PyTorch makes and fills its generator's seed on the capture's stream just now, and again on
+     * another before each replay. It relies on the capture taking far longer than that first
+     * kernel.
      */
-    conflicts_start_afresh();
+    order_assume_finished(NULL);
 }
 
 bool capture_ended(uintptr_t graph)

@@ -36,23 +36,15 @@ struct predecessor {
     struct work work[RECENT_USES];
 };
 
-static PER_PROCESS moment_t fresh_start;
-
-void conflicts_start_afresh(void)
-{
-    ASSERT_LOCKED();
-    fresh_start = order_now();
-}
-
 static bool is_ordered(const struct work *earlier, const struct work *later)
 {
     return moment_timeline(earlier->moment) == moment_timeline(later->moment) ||
-           earlier->moment <= fresh_start || order_precedes(earlier->moment, later->moment);
+           order_precedes(earlier->moment, later->moment);
 }
 
 static bool may_be_running(const struct work *work)
 {
-    return work->moment > fresh_start && !order_may_be_finished(work->moment);
+    return !order_may_be_finished(work->moment);
 }
 
 static bool is_copy(const struct use *use)

@@ -18,5 +18,3 @@ void conflicts_check_copy(const struct call *call, const struct copy *copy, stru
 bool conflicts_is_pending_elsewhere(const struct block *block, uintptr_t stream);
 /* A reuse_visitor, whose data is the successor's record. */
 void conflicts_note_reuse(const struct block *freed, const struct block *successor, void *record);
-/* No later work conflicts with the work so far. */
-void conflicts_start_afresh(void);
