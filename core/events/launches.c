@@ -19,6 +19,7 @@
 #include "core/interface/graph_step.h"
 #include "core/interface/operations.h"
 #include "core/model/candidates.h"
+#include "core/model/captures.h"
 #include "core/model/order.h"
 #include "core/model/pointer_scan.h"
 #include "core/model/recent_launches.h"
@@ -51,11 +52,21 @@ static void check_arguments(struct call *call, const struct launch *launch, stru
     launches_open_locked(call, work, &words, 0);
 }
 
+COLD static void note_capture(struct call *call, const struct launch *launch)
+{
+    struct work work = {
+        .stack = stack_of(call), .api = call->api, .kernel = kernel_name(launch->kernel)};
+    SCOPED_LOCK;
+    captures_note_kernel(&work);
+}
+
 HOT NOINLINE void launch_begin(struct call *call, const struct launch *launch)
 {
     ASSERT_UNLOCKED();
-    if (call->captured)
+    if (call->captured) {
+        note_capture(call, launch);
         return;
+    }
     early_reads_end_all();
     breadcrumb_prepare(call);
     call->hint = launch->function;

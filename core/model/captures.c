@@ -12,7 +12,13 @@ struct supplied_graph {
     uintptr_t graph;
 };
 
-static PER_PROCESS struct table supplied_graphs;
+struct captured_kernel {
+    struct entry entry;
+    const char *name;
+    struct work launch;
+};
+
+static PER_PROCESS struct table supplied_graphs, captured_kernels;
 static PER_PROCESS atomic_int open_count;
 
 void captures_add(uintptr_t graph)
@@ -38,4 +44,21 @@ bool captures_remove(uintptr_t graph)
 bool captures_are_open(void)
 {
     return open_count > 0;
+}
+
+void captures_note_kernel(const struct work *launch)
+{
+    ASSERT_LOCKED();
+    struct captured_kernel *row = table_obtain(&captured_kernels, (const void *)&launch->kernel,
+                                               sizeof launch->kernel, sizeof *row);
+    if (row)
+        row->launch = *launch;
+}
+
+struct work captures_of_kernel(const char *name)
+{
+    ASSERT_LOCKED();
+    const struct captured_kernel *row =
+        table_find(&captured_kernels, (const void *)&name, sizeof name);
+    return row ? row->launch : (struct work){0};
 }

@@ -113,6 +113,9 @@ static void note_made(struct site *site)
     if (site->grew_last) {
         trend->rises += site->made == 1 || trend->rose_at != trend->last_made_at;
         trend->rose_at = trend->last_made_at;
+        uint64_t frees = site_account(site) ? site_account(site)->frees : 0;
+        trend->rises_after_frees += frees != trend->frees_at_rise;
+        trend->frees_at_rise = frees;
     }
 }
 

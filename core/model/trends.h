@@ -27,6 +27,7 @@ struct trend {
 
     uint64_t first_made_at, last_made_at;
     uint64_t rises, rose_at; /* at how many ticks the count reached a new high, and the last */
+    uint64_t rises_after_frees, frees_at_rise; /* the frees are those of its place, or its pool */
 
     moment_t last_made;    /* the site's latest allocation, on the clock of stream order */
     uint64_t bytes_reused; /* of blocks, since freed, that a kernel was given after that */

@@ -114,6 +114,7 @@ static void emit_trend(struct emitter *out, const struct trend *trend)
     emit_number(out, "ticks", trend_now());
     emit_number(out, "first_made_at", trend->first_made_at);
     emit_number(out, "rises", trend->rises);
+    emit_number(out, "rises_after_frees", trend->rises_after_frees);
     emit_number(out, "rose_at", trend->rose_at);
     if (trend->floors) {
         emit_number(out, "window", 1UL << trend->floors->shift);

@@ -6,6 +6,8 @@
  *    which tells a leak in a training loop from the weights that a constructor makes.
  *  - It was still rising in the last steps of that loop, so it has not levelled off.
  *  - It rose in each quarter of the loop, by a fair share of the whole.
+ *  - If the loop may be a package's, it freed temporaries as it went. An optimiser that sets up its
+ *    state for each weight does not.
  *  - None of its sites first allocated near the end. One pass through a deep model piles up
  *    activations too, but ends in layers that it has not been through before.
  */
@@ -14,13 +16,13 @@
 #include "core/interface/record_format.h"
 #include "reports/support/fail.h"
 
-enum { QUARTERS = 4, MOST_WINDOWS = 1024 };
+enum { QUARTERS = 4, FIRST_STEPS = 3, MOST_WINDOWS = 1024 };
 
 /* The sums of a line's sites. Times are in ticks. */
 struct line {
     const struct growing_site *largest;
     long long bytes, blocks, bytes_reused;
-    long long steady_bytes; /* of the sites that rose often; a first step may take another path */
+    long long steady_bytes, steady_blocks; /* of the sites that rose often */
     long long
         steps; /* the fewest rises of a site that rose often: layers multiply those of others */
     long long began_at, rose_at, loop_ended_at, newest_site_at;
@@ -44,12 +46,19 @@ static void add_floors(struct storage *storage, struct line *line, const struct 
     }
 }
 
+static bool may_only_set_up(const struct growing_site *site)
+{
+    FOR_EACH(frame, site->finding.folded) {
+        if (frame->language == FRAME_PYTHON)
+            return site->trend->rises_after_frees < site->trend->rises / 2;
+    }
+    return false;
+}
+
 static void add_site(struct storage *storage, struct line *line, const struct growing_site *site)
 {
     const struct finding *finding = &site->finding;
     const struct raw_trend *trend = site->trend;
-    if (finding->bytes > line->largest->finding.bytes)
-        line->largest = site;
     line->bytes = sum_of(line->bytes, finding->bytes);
     line->blocks = sum_of(line->blocks, finding->count);
     line->bytes_reused = sum_of(line->bytes_reused, finding_detail_number(finding, "bytes_reused"));
@@ -57,9 +66,12 @@ static void add_site(struct storage *storage, struct line *line, const struct gr
         line->began_at = trend->first_made_at;
     line->newest_site_at = later(line->newest_site_at, trend->first_made_at);
     add_floors(storage, line, trend);
-    if (trend->rises < GROWTH_FEWEST_STEPS || !finding->bytes)
+    if (trend->rises < GROWTH_FEWEST_STEPS || !finding->bytes || may_only_set_up(site))
         return;
+    if (!line->steps || finding->bytes > line->largest->finding.bytes)
+        line->largest = site;
     line->steady_bytes = sum_of(line->steady_bytes, finding->bytes);
+    line->steady_blocks = sum_of(line->steady_blocks, finding->count);
     if (!line->steps || trend->rises < line->steps)
         line->steps = trend->rises;
     line->rose_at = later(line->rose_at, trend->rose_at);
@@ -100,13 +112,15 @@ static struct finding finding_of(struct storage *storage, const struct line *lin
 {
     struct finding finding = line->largest->finding;
     long long step = later(line->steady_bytes / line->steps, 1);
-    finding.bytes = line->bytes;
-    finding.count = later(line->blocks, 1);
+    /* The first steps may take another path. More than that is made once, such as a workspace. */
+    bool is_all_growth = (line->bytes - line->steady_bytes) / FIRST_STEPS <= step;
+    finding.bytes = is_all_growth ? line->bytes : line->steady_bytes;
+    finding.count = later(is_all_growth ? line->blocks : line->steady_blocks, 1);
     finding.nanoseconds = (struct optional){0};
     finding.details = (struct named_values){.is_present = true};
     APPEND(storage, finding.details, (struct named_value){.name = "step", .number = step});
     APPEND(storage, finding.details,
-           (struct named_value){.name = "steps", .number = line->bytes / step});
+           (struct named_value){.name = "steps", .number = finding.bytes / step});
     return finding;
 }
 

@@ -117,6 +117,15 @@ static bool has_pool_of(const struct report *report, const char *owner)
     return false;
 }
 
+/* A race has two parties. A kernel's argument is the doing of whoever launched or captured it. */
+static bool is_vendor_call(const struct finding *finding, const struct resolved *origins)
+{
+    if (!finding->stacks[ROLE_EARLIER].is_present)
+        return origins[ROLE_AT].library;
+    return origins[ROLE_EARLIER].library &&
+           (origins[ROLE_AT].library || finding->kind == FINDING_DEVICE_ACCESSED_HOST);
+}
+
 /* Returns false for a suspect that is cleared, and for advice that nobody could follow. */
 static bool resolve(struct resolver resolver, const struct raw_finding *raw,
                     struct finding *finding)
@@ -139,10 +148,8 @@ static bool resolve(struct resolver resolver, const struct raw_finding *raw,
         return false;
     if (finding->severity == SEVERITY_ADVICE)
         return advice_is_actionable(finding, origins[ROLE_AT]);
-    bool is_vendor_call = origins[ROLE_AT].library && (origins[ROLE_EARLIER].library ||
-                                                       !finding->stacks[ROLE_EARLIER].is_present);
     return finding->severity != SEVERITY_SUSPECT ||
-           suspect_confirm(finding, raw->proof, is_vendor_call);
+           suspect_confirm(finding, raw->proof, is_vendor_call(finding, origins));
 }
 
 static bool have_equal_stacks(const struct finding *a, const struct finding *b)

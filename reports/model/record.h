@@ -66,7 +66,7 @@ DECLARE_LIST(raw_candidates, struct raw_candidate);
 
 /* What a site held as the run went on. core/model/trends.h explains the ticks and the floors. */
 struct raw_trend {
-    long long ticks, first_made_at, rises, rose_at;
+    long long ticks, first_made_at, rises, rises_after_frees, rose_at;
     long long window; /* the ticks for which each floor stands */
     struct numbers floors;
 };

@@ -59,6 +59,7 @@ static const struct type raw_trend_type = {STRUCT(raw_trend,
     FIELD(raw_trend, ticks),
     FIELD(raw_trend, first_made_at),
     FIELD(raw_trend, rises),
+    FIELD(raw_trend, rises_after_frees),
     FIELD(raw_trend, rose_at),
     FIELD(raw_trend, window),
     FIELD(raw_trend, floors))};

@@ -142,7 +142,7 @@ SCENARIO(waste_wait_for_each_value)
     float *values, *value;
     cudaMalloc(OUT(values), 1200);
     cudaHostAlloc(OUT(value), 4, 0);
-    LAUNCH(fill, 0, values, 300);
+    cudaMemset(values, 0, 1200);
     for (int i = 0; i < 300; i++) {
         for (int work = 0; fixed && work < 20; work++)
             LAUNCH(fill, 0, values, 1);

@@ -32,6 +32,7 @@
 #include "core/model/block.h"
 #include "core/model/blocks.h"
 #include "core/model/candidates.h"
+#include "core/model/captures.h"
 #include "core/model/devices.h"
 #include "core/model/innermost.h"
 #include "core/model/launch_targets.h"
@@ -119,6 +120,8 @@ COLD static struct finding_row *report(const struct call *call, const struct wor
     finding.proof = proof;
     finding.muted = call->muted;
     finding.is_in_open_call = true;
+    if (call->is_replay && reason == REASON_DEVICE_ACCESSED_HOST_ARGUMENT)
+        finding.earlier = captures_of_kernel(launch->kernel); /* perhaps by a vendor's library */
     if (call->pointers && candidate.kind == PARAMETER_HOST_POINTER &&
         call->pointers[candidate.argument])
         finding.key.label = call->pointers[candidate.argument];
