@@ -16,6 +16,7 @@ embedding = [
 
 core_sources = files(
   'base/arena.c',
+  'base/command_line.c',
   'base/dlerror.c',
   'base/forks.c',
   'base/hashes.c',
@@ -95,6 +96,7 @@ core_sources = files(
   'host/executable.c',
   'host/helper_process.c',
   'host/host_malloc.c',
+  'host/invocation.c',
   'host/module.c',
   'host/module_files.c',
   'host/modules.c',

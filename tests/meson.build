@@ -64,6 +64,7 @@ units = {
   'core/unit/test_ranges.c': [],
   'core/unit/test_spaces.c': [],
   'core/unit/test_strict.c': [],
+  'core/unit/test_usage_history.c': [],
   'reports/unit/test_report_types.c': [],
   'reports/unit/test_words.c': [],
 }

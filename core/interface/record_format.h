@@ -13,8 +13,10 @@
 /*
  * `spacesan run` names a folder in which the processes under it leave their records. A process
  * makes an empty file TIME.PID there when it first uses a GPU. At its end it writes TIME.PID~, and
- * renames that. Hidden files are copies of binaries, which the records refer to.
+ * renames that. The link .name.PID leads nowhere: its text is the process's command. Other
+ * hidden files are copies of binaries, which the records refer to.
  */
+#define NAME_PREFIX ".name."
 #define RUN_FOLDER_VARIABLE "SPACESAN_RUN_FOLDER"
 #define RUN_START_VARIABLE "SPACESAN_RUN_START"
 

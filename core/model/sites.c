@@ -84,7 +84,8 @@ static void change_account(struct site *site, struct usage *usage, int64_t diffe
     trend_advance(&site->trend, site->bytes, site->count);
     site->bytes_at_peak = site_bytes_at_peak(site);
     site->peaks_seen = usage->peaks;
-    usage_history_note(&usage->history, usage_history_now(), usage->live, usage->live + difference);
+    usage_history_advance(&usage->history, usage_history_now(), usage->live);
+    usage_history_change(&usage->history, &site->share, site->bytes, usage->live + difference);
     usage->allocations += difference > 0;
     usage->frees += difference < 0;
     usage->live += difference;

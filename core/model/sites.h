@@ -52,6 +52,7 @@ struct site {
 
     /* For site_bytes_at_peak: its bytes at the last peak before it changed, and which that was. */
     uint64_t bytes_at_peak, peaks_seen;
+    struct share share; /* of its account's history */
 
     /* For site_keeps_growing. */
     uint64_t most_count;     /* the highest count so far */

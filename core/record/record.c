@@ -4,6 +4,7 @@
  */
 #include "core/record/record.h"
 
+#include "core/base/clock.h"
 #include "core/base/json_writer.h"
 #include "core/base/launcher.h"
 #include "core/base/lock.h"
@@ -16,6 +17,7 @@
 #include "core/base/writer.h"
 #include "core/findings/findings.h"
 #include "core/host/address_space.h"
+#include "core/host/invocation.h"
 #include "core/host/module.h"
 #include "core/host/module_files.h"
 #include "core/host/modules.h"
@@ -247,6 +249,12 @@ static void emit_process(struct emitter *out, const struct record_context *conte
         emit_number(out, "signal", context->ending.signal);
     else
         emit_number(out, "status", context->ending.status & 0xff);
+    emit_string(out, "command", invocation_command());
+    emit_string(out, "test", invocation_test());
+    emit_path(out, "directory", *paths_directory() ? paths_directory() : NULL);
+    if (invocation_time())
+        emit_number(out, "began", invocation_time());
+    emit_number(out, "ended", clock_read(CLOCK_REALTIME) / 1000000);
     emit_close(out, '}');
 }
 
@@ -278,12 +286,29 @@ static uint64_t bytes_at_end(const struct site *site, bool is_running)
     return at_work > site->bytes ? at_work : site->bytes;
 }
 
+/* Pairs of a step and what the site held from that step on. */
+static void emit_history(struct emitter *out, const struct site *site)
+{
+    const struct usage_history *history = &site_account(site)->history;
+    emit_open(out, "history", '[');
+    uint64_t before = 0;
+    for (unsigned step = 0; step <= history->last; step++) {
+        uint64_t bytes = usage_history_share(history, &site->share, site->bytes, step);
+        if (bytes != before) {
+            emit_number(out, NULL, step);
+            emit_number(out, NULL, bytes);
+        }
+        before = bytes;
+    }
+    emit_close(out, ']');
+}
+
 static void emit_sites(struct emitter *out, const struct usage *usage, bool is_running)
 {
     emit_open(out, "sites", '[');
     TABLE_FOR_EACH(struct site, site, sites_all()) {
         if (site_account(site) != usage ||
-            !(bytes_at_end(site, is_running) || site_bytes_at_peak(site)))
+            !(bytes_at_end(site, is_running) || site_bytes_at_peak(site) || site->share.past))
             continue;
         emit_open(out, NULL, '{');
         emit_number(out, "bytes", site_bytes_at_peak(site));
@@ -292,20 +317,20 @@ static void emit_sites(struct emitter *out, const struct usage *usage, bool is_r
         if (site->supplies)
             emit_boolean(out, "supplies_pool", true);
         emit_string(out, "label", site->last_label);
+        emit_history(out, site);
         emit_stack(out, "stack", site->key.stack, site->key.api);
         emit_close(out, '}');
     }
     emit_close(out, ']');
 }
 
-static void emit_timeline(struct emitter *out, struct usage *usage)
+static void emit_timeline(struct emitter *out, const struct usage *usage)
 {
-    usage_history_note(&usage->history, usage_history_now(), usage->live, usage->live);
     emit_open(out, "timeline", '{');
     emit_number(out, "step_milliseconds", 1UL << usage->history.shift);
     emit_open(out, "bytes", '[');
     for (unsigned i = 0; i <= usage->history.last; i++)
-        emit_number(out, NULL, usage->history.highest[i]);
+        emit_number(out, NULL, usage->history.highs[i].bytes);
     emit_close(out, ']');
     emit_close(out, '}');
 }
@@ -334,6 +359,10 @@ static void emit_pools(struct emitter *out, struct place place, bool is_running)
 
 static void emit_memory(struct emitter *out, bool is_running)
 {
+    uint64_t now = usage_history_now(); /* the same for all, so that their steps line up */
+    TABLE_FOR_EACH(struct usage, usage, sites_usages()) {
+        usage_history_advance(&usage->history, now, usage->live);
+    }
     emit_open(out, "memory", '[');
     TABLE_FOR_EACH(struct usage, usage, sites_usages()) {
         if (usage->key.pool)
