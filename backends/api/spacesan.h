@@ -99,6 +99,8 @@ SPACESAN_FUNCTION(long, spacesan_count, (const char *kind), (kind))
 SPACESAN_FUNCTION(long, spacesan_checkpoint, (void), ())
 /* Reports the blocks made since the checkpoint that are still live, and returns how many. */
 SPACESAN_FUNCTION(long, spacesan_leaks_since, (long checkpoint), (checkpoint))
+/* Writes a JSON report of only the errors and warnings so far. It prints nothing. */
+SPACESAN_FUNCTION(int, spacesan_write_findings, (const char *json_path), (json_path))
 /* Prints the report so far, and writes it as JSON to the path or, with NULL, where the options say. */
 SPACESAN_FUNCTION(int, spacesan_report, (const char *json_path), (json_path))
 /* clang-format on */

@@ -45,6 +45,11 @@ long spacesan_expect_end(const char *kind)
     return expectation_end(NULL, kind, interim_count);
 }
 
+int spacesan_write_findings(const char *json_path)
+{
+    return json_path && interim_write_findings(json_path);
+}
+
 int spacesan_report(const char *json_path)
 {
     return interim_report(json_path, true);

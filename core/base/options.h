@@ -28,6 +28,10 @@ enum { MOST_STACK_DEPTH = 128 };
     X(halt_on_error, SWITCH, "0", , "Report and exit at the first error.")                         \
     X(json, REPORT, "", , "Also write the report as JSON to this file.")                           \
     X(html, REPORT, "", , "Also write the report as one HTML page to this file.")                  \
+    X(source_root, PATH, "", ,                                                                     \
+      "Name sources relative to this folder, and not to their git checkout.")                      \
+    X(rows, NUMBER, "3", BETWEEN(1, 200),                                                          \
+      "Lines of the program in each table of the text report.")                                    \
     X(log_path, PATH, "", , "Append the text report to this file instead of stderr.")              \
     X(suppressions, PATH, "", ,                                                                    \
       "Leave out the findings that match this file's kind:pattern lines.")                         \

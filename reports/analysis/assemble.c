@@ -5,6 +5,7 @@
 #include "reports/analysis/tables.h"
 #include "reports/analysis/triage.h"
 #include "reports/analysis/verdict.h"
+#include "reports/wording/remedies.h"
 
 struct report *report_build(struct storage *storage, struct record *record)
 {
@@ -40,6 +41,7 @@ void report_finish(struct report *report, const struct options *settings)
 {
     suppressions_apply(report, settings->suppressions);
     FOR_EACH(finding, report->findings) {
+        remedies_apply(report->storage, finding); /* which the first release did not store */
         if (finding->may_be != FINDING_KIND_COUNT)
             report_add_gap(report,
                            "the program's malloc is not glibc's, so leaks cannot be proved and "

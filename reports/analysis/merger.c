@@ -5,6 +5,7 @@
  */
 #include "reports/analysis/merger.h"
 
+#include "reports/analysis/members.h"
 #include "reports/analysis/ranks.h"
 #include "reports/analysis/spread.h"
 #include "reports/analysis/tables.h"
@@ -104,7 +105,8 @@ static void add_usage(struct merger *merger, const struct usage *usage)
 }
 
 /* Each rank has a GPU of its own, so findings that differ only in that are joined. */
-static void add_finding(struct merger *merger, const struct finding *finding, struct member member)
+static void add_finding(struct merger *merger, const struct finding *finding,
+                        const struct process *process)
 {
     struct storage *storage = merger->storage;
     struct findings *findings = &merger->report->findings;
@@ -120,8 +122,12 @@ static void add_finding(struct merger *merger, const struct finding *finding, st
     struct occurrences *where = &merger->occurrences.items[at];
     number_set_add_text(storage, &where->ranks, finding->ranks);
     number_set_add_text(storage, &where->pids, finding->pids);
-    if (!*or_empty(finding->ranks) && !*or_empty(finding->pids))
-        number_set_add(storage, member.is_rank ? &where->ranks : &where->pids, member.id);
+    if (*or_empty(finding->ranks) || *or_empty(finding->pids))
+        return;
+    if (process->rank.is_set)
+        number_set_add(storage, &where->ranks, process->rank.value);
+    else
+        number_set_add(storage, &where->pids, process->pid);
 }
 
 /* A job has had only the checks that all of its processes had. */
@@ -163,11 +169,24 @@ static void add_tables(struct merger *merger, const struct report *report)
     }
 }
 
+/* A job has the command and the folder of its first process, and lasts as long as all of them. */
+static void add_process(struct storage *storage, struct process *job, const struct process *part)
+{
+    if (!job->command)
+        job->command = storage_text(storage, part->command);
+    if (!job->directory.bytes)
+        job->directory = path_of(storage, part->directory.bytes);
+    if (part->began.is_set && (!job->began.is_set || part->began.value < job->began.value))
+        job->began = part->began;
+    if (part->ended.value > job->ended.value)
+        job->ended = part->ended;
+}
+
 void merger_add(struct merger *merger, struct report *report)
 {
-    struct member member = member_of(report);
+    add_process(merger->storage, &merger->report->process, &report->process);
     if (report_processes(report) > 0 && report_processes(report) <= INT_MAX) {
-        APPEND(merger->storage, merger->members, member);
+        members_add(merger->storage, &merger->members, report);
         merger->report->job->processes += report_processes(report);
     }
     ranks_add(merger->storage, &merger->ranks, report);
@@ -177,12 +196,12 @@ void merger_add(struct merger *merger, struct report *report)
     merger->report->complete &= report->complete;
     if (report->process.running)
         merger_add_gap(merger, format("%s was still running when it wrote its report",
-                                      member_name(report->storage, &member)));
+                                      member_name(report->storage, &report->process)));
     FOR_EACH(notice, report->notices) {
         add_notice(merger, *notice);
     }
     FOR_EACH(finding, report->findings) {
-        add_finding(merger, finding, member);
+        add_finding(merger, finding, &report->process);
     }
     add_tables(merger, report);
     report_free(report);
@@ -196,6 +215,8 @@ static void conclude_findings(struct merger *merger)
         struct occurrences where = merger->occurrences.items[i];
         finding->ranks = where.ranks.count ? number_set_text(merger->storage, where.ranks) : NULL;
         finding->pids = where.pids.count ? number_set_text(merger->storage, where.pids) : NULL;
+        finding->processes =
+            members_names(merger->storage, merger->report->job->members, where.pids);
         if (finding_adds_up(finding))
             wording_apply(merger->storage, finding); /* again, with the sums */
     }
@@ -240,7 +261,8 @@ struct report *merger_end(struct merger *merger, bool is_whole)
     ranks_describe(report->storage, &merger->ranks, report->job);
     if (is_whole)
         name_missing_ranks(merger);
-    spread_describe(report->storage, report->job, merger->members);
+    report->job->members = members_end(report->storage, &merger->members);
+    report->job->spread = spread_of(report->storage, report->job->members);
     conclude_findings(merger);
     conclude_tables(merger);
     free(merger);

@@ -1,79 +1,58 @@
-/* The minimum, median and maximum of each figure, and who lies farthest out. */
+/* The minimum, median and maximum of each figure, and who lies far out. */
 #include "reports/analysis/spread.h"
 
-#include <stdlib.h>
-
-enum { MOST_LISTED = 256 };
+#include "core/base/compiler.h"
 
 static const struct {
     const char *name;
-    enum space space; /* whose peak it is */
-} figures[FIGURES] = {
-    [FIGURE_DEVICE_PEAK] = {"peak of device", SPACE_DEVICE},
-    [FIGURE_MANAGED_PEAK] = {"peak of managed", SPACE_MANAGED},
-    [FIGURE_PINNED_PEAK] = {"peak of pinned", SPACE_PINNED},
-    [FIGURE_COPIED] = {"copied", SPACE_COUNT},
+    size_t offset;
+} figures[] = {
+    {"peak of device", offsetof(struct job_member, device_peak)},
+    {"peak of managed", offsetof(struct job_member, managed_peak)},
+    {"peak of pinned", offsetof(struct job_member, pinned_peak)},
+    {"copied", offsetof(struct job_member, copied)},
 };
 
-struct member member_of(const struct report *report)
+struct sample {
+    long long value;
+    const char *member;
+};
+DECLARE_LIST(samples, struct sample);
+
+static int by_value(const void *first, const void *second)
 {
-    const struct process *process = &report->process;
-    struct member member = {.id = process->rank.is_set ? process->rank.value : process->pid,
-                            .is_rank = process->rank.is_set,
-                            .figures[FIGURE_COPIED] = report_copied_bytes(report)};
-    FOR_EACH(usage, report->memory) {
-        for (enum figure figure = 0; figure < FIGURES; figure++)
-            if (usage->place.space == figures[figure].space && usage->peak > member.figures[figure])
-                member.figures[figure] = usage->peak;
-    }
-    return member;
+    const struct sample *a = first, *b = second;
+    return -descending(a->value, b->value);
 }
 
-const char *member_name(struct storage *storage, const struct member *member)
+/* The member that is farthest from the median is an outlier if that is by over a tenth. */
+static struct spread spread_of_samples(const char *name, struct samples samples)
 {
-    return storage_format(storage, "%s %lld", member->is_rank ? "rank" : "process", member->id);
-}
-
-static int by_figure(const void *first, const void *second, void *figure)
-{
-    const struct member *a = first, *b = second;
-    return -descending(a->figures[*(enum figure *)figure], b->figures[*(enum figure *)figure]);
-}
-
-static int by_id(const void *first, const void *second)
-{
-    const struct member *a = first, *b = second;
-    return -descending(a->id, b->id);
-}
-
-static struct spread spread_of(struct storage *storage, struct members members, enum figure figure)
-{
-    qsort_r(members.items, members.count, sizeof *members.items, by_figure, &figure);
-    const struct member *least = members.items, *most = &members.items[members.count - 1];
-    struct spread spread = {.name = figures[figure].name,
-                            .minimum = least->figures[figure],
-                            .median = members.items[(members.count - 1) / 2].figures[figure],
-                            .maximum = most->figures[figure]};
-    bool is_most_farther = spread.maximum - spread.median >= spread.median - spread.minimum;
-    if (spread.minimum != spread.maximum)
-        spread.outlier = member_name(storage, is_most_farther ? most : least);
+    SORT(samples, by_value);
+    const struct sample *least = samples.items, *most = &samples.items[samples.count - 1];
+    struct spread spread = {.name = name,
+                            .minimum = least->value,
+                            .median = samples.items[(samples.count - 1) / 2].value,
+                            .maximum = most->value};
+    long long above = spread.maximum - spread.median, below = spread.median - spread.minimum;
+    if ((above >= below ? above : below) > spread.median / 10)
+        spread.outlier = above >= below ? most->member : least->member;
     return spread;
 }
 
-void spread_describe(struct storage *storage, struct job *job, struct members members)
+struct spreads spread_of(struct storage *storage, struct job_members members)
 {
-    for (enum figure figure = 0; members.count && figure < FIGURES; figure++) {
-        struct spread spread = spread_of(storage, members, figure);
+    struct spreads spreads = {0};
+    struct samples samples = {0};
+    for (size_t i = 0; members.count && i < LENGTH(figures); i++) {
+        samples.count = 0;
+        FOR_EACH(member, members) {
+            const long long *value = (const void *)((const char *)member + figures[i].offset);
+            APPEND(storage, samples, (struct sample){.value = *value, .member = member->name});
+        }
+        struct spread spread = spread_of_samples(figures[i].name, samples);
         if (spread.maximum)
-            APPEND(storage, job->spread, spread);
+            APPEND(storage, spreads, spread);
     }
-    if (members.count > MOST_LISTED)
-        return;
-    SORT(members, by_id);
-    FOR_EACH(member, members) {
-        APPEND(storage, job->members,
-               (struct job_member){member_name(storage, member),
-                                   member->figures[FIGURE_DEVICE_PEAK],
-                                   member->figures[FIGURE_COPIED]});
-    }
+    return spreads;
 }

@@ -1,10 +1,11 @@
 /* Sums sites by owner, by pair of spaces and by label. */
 #include "reports/analysis/tables.h"
 
+#include "reports/analysis/timelines.h"
 #include "reports/model/report_types.h"
 #include "reports/support/fail.h"
 
-enum { MOST_PEAK_HOLDERS = 10, MOST_LIVE_SITES = 200, MOST_RAW_SITES = 400, MOST_LABELS = 200 };
+enum { MOST_OF_FINDING = 10, MOST_SITES = 200, MOST_RAW_SITES = 400, MOST_LABELS = 200 };
 
 /* The holder's own bytes are those at the peak. */
 struct memory_site {
@@ -24,13 +25,18 @@ static struct holder resolve_holder(struct resolver resolver, const struct raw_h
                            .site = origin.site};
 }
 
-static char *holder_key(const struct holder *holder)
+/* One line of a model makes tensors by hundreds of ways. */
+enum pool_sites { BY_LINE, BY_STACK };
+
+static char *holder_key(const struct holder *holder, enum pool_sites pool_sites)
 {
     struct text_stream key;
     fprintf(text_stream_open(&key), "%s;%s;%s;", holder->owner, holder->site.call,
             or_empty(holder->label));
     struct stack stack = holder->site.stack;
-    if (holder->pool) /* one line of a model makes tensors by hundreds of ways */
+    if (pool_sites == BY_STACK)
+        fprintf(key.out, "%s;", or_empty(stack_top(stack)->via));
+    else if (holder->pool)
         TRUNCATE(stack, 1);
     stack_write_key(key.out, stack);
     return text_stream_close(&key);
@@ -49,14 +55,17 @@ static int raw_holders_by_bytes(const void *first, const void *second)
 }
 
 /* Of the raw sites that are joined, the largest gives the stack. */
-static struct memory_sites resolve_sites(struct resolver resolver, struct raw_holders raws)
+static struct memory_sites resolve_sites(struct resolver resolver, struct raw_holders raws,
+                                         enum pool_sites pool_sites)
 {
     SORT(raws, raw_holders_by_bytes);
     struct memory_sites sites = {0};
     struct index index = {0};
     FOR_EACH(raw, raws) {
+        if (!raw->bytes && !raw->at_exit) /* it has only a history */
+            continue;
         struct holder holder = resolve_holder(resolver, raw);
-        size_t at = index_enter(&index, holder_key(&holder));
+        size_t at = index_enter(&index, holder_key(&holder, pool_sites));
         if (at >= sites.count)
             APPEND(resolver.report->storage, sites, (struct memory_site){holder});
         sites.items[at].holder.bytes = sum_of(sites.items[at].holder.bytes, raw->bytes);
@@ -69,12 +78,12 @@ static struct memory_sites resolve_sites(struct resolver resolver, struct raw_ho
 
 struct holders tables_of_holders(struct resolver resolver, struct raw_holders raws)
 {
-    struct memory_sites sites = resolve_sites(resolver, raws);
+    struct memory_sites sites = resolve_sites(resolver, raws, BY_LINE);
     struct holders holders = {0};
     FOR_EACH(site, sites) {
         APPEND(resolver.report->storage, holders, site->holder);
     }
-    TRUNCATE(holders, MOST_PEAK_HOLDERS);
+    TRUNCATE(holders, MOST_OF_FINDING);
     return holders;
 }
 
@@ -101,7 +110,7 @@ static struct owner_shares sum_by_owner(struct storage *storage, struct memory_s
 }
 
 static struct holders largest_holders(struct storage *storage, struct memory_sites sites,
-                                      bool at_exit, size_t most)
+                                      bool at_exit)
 {
     struct holders holders = {.is_present = true};
     FOR_EACH(site, sites) {
@@ -111,7 +120,7 @@ static struct holders largest_holders(struct storage *storage, struct memory_sit
             APPEND(storage, holders, holder);
     }
     SORT(holders, holders_by_bytes);
-    TRUNCATE(holders, most);
+    TRUNCATE(holders, MOST_SITES);
     return holders;
 }
 
@@ -132,20 +141,38 @@ static struct raw_holders innermost_sites(struct storage *storage, const struct 
     return sites;
 }
 
+static void add_lines(struct resolver resolver, struct timeline *timeline, struct raw_holders raws)
+{
+    struct site_histories sites = {0};
+    FOR_EACH(raw, raws) {
+        if (raw->history.count)
+            APPEND(resolver.report->storage, sites,
+                   (struct site_history){.holder = resolve_holder(resolver, raw),
+                                         .changes = raw->history});
+    }
+    timeline->lines = timeline_lines_of(resolver.report->storage, sites, timeline->bytes.count);
+}
+
 void tables_add_memory(struct resolver resolver, struct raw_usages raws)
 {
     struct report *report = resolver.report;
     FOR_EACH(raw, raws) {
-        struct memory_sites sites = resolve_sites(resolver, raw->sites);
+        struct memory_sites sites = resolve_sites(resolver, raw->sites, BY_LINE);
         struct usage usage = raw->usage;
         usage.owners = sum_by_owner(report->storage, sites);
         FOR_EACH(pool, raw->pools) {
             APPEND(report->storage, usage.pools, pool->usage);
         }
-        if (raw->pools.count)
-            sites = resolve_sites(resolver, innermost_sites(report->storage, raw));
-        usage.peak_holders = largest_holders(report->storage, sites, false, MOST_PEAK_HOLDERS);
-        usage.live_sites = largest_holders(report->storage, sites, true, MOST_LIVE_SITES);
+        struct raw_holders innermost = innermost_sites(report->storage, raw);
+        if (raw->pools.count) {
+            usage.peak_stacks = largest_holders(
+                report->storage, resolve_sites(resolver, innermost, BY_STACK), false);
+            sites = resolve_sites(resolver, innermost, BY_LINE);
+        }
+        usage.peak_holders = largest_holders(report->storage, sites, false);
+        usage.live_sites = largest_holders(report->storage, sites, true);
+        if (usage.timeline)
+            add_lines(resolver, usage.timeline, innermost);
         APPEND(report->storage, report->memory, usage);
     }
     SORT(report->memory, usages_by_place);

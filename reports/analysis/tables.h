@@ -3,7 +3,7 @@
 
 #include "reports/symbols/folding.h"
 
-enum { MOST_TRAFFIC_SITES = 50 };
+enum { MOST_TRAFFIC_SITES = 200 };
 
 /* Resolves the stacks, joins the rows of one line, and puts the largest first. */
 struct holders tables_of_holders(struct resolver resolver, struct raw_holders raws);

@@ -8,6 +8,8 @@
 /* The options that decide a verdict. */
 #define VERDICT_FLAGS \
     "suppressions", "error_exitcode", "fail_on", "max_peak", "max_copied", "require_gpu"
+/* Those that shape the outputs. */
+#define LAYOUT_FLAGS "source_root", "rows"
 
 /* A flag of one subcommand, which is no option. */
 struct own_flag {

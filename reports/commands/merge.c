@@ -122,7 +122,7 @@ static bool is_report_of_process(const char *path)
 int subcommand_merge(int count, char **arguments)
 {
     const struct syntax syntax = {
-        .usage = usage, .options = WORDS(VERDICT_FLAGS), .takes_outputs = true};
+        .usage = usage, .options = WORDS(VERDICT_FLAGS, LAYOUT_FLAGS), .takes_outputs = true};
     const struct command_line command = flags_read(count, arguments, syntax);
     const struct options *settings = &command.settings;
     flags_protect_operands(&command);

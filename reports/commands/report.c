@@ -36,8 +36,10 @@ int subcommand_report(int count, char **arguments)
         {"options", &from_library, .takes_value = true, .holds_options = true},
         {0},
     };
-    const struct syntax syntax = {
-        .usage = usage, .options = WORDS(VERDICT_FLAGS), .takes_outputs = true, .own = own};
+    const struct syntax syntax = {.usage = usage,
+                                  .options = WORDS(VERDICT_FLAGS, LAYOUT_FLAGS),
+                                  .takes_outputs = true,
+                                  .own = own};
     const struct command_line command = flags_read(count, arguments, syntax);
     flags_protect_operands(&command);
     if (from_library) /* its report has no second chance, and goes beside a protected file */

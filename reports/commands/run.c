@@ -65,7 +65,7 @@ static struct options settings_of_run(const struct options *patterns)
 {
     struct options settings = *patterns;
     FOR_EACH_OPTION(option) {
-        if (option_is_output(option) || option->offset == offsetof(struct options, suppressions))
+        if (option_is_path(option) && option->offset != offsetof(struct options, log_path))
             expand_path(&settings, option);
     }
     return settings;

@@ -5,12 +5,13 @@
 #include "reports/support/fail.h"
 #include "reports/support/terminal.h"
 #include "reports/wording/captions.h"
+#include "reports/wording/coverage.h"
 #include "reports/wording/wording.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FINDINGS = 40, MOST_NOTES = 8, MOST_SITES = 3 };
+enum { MOST_FINDINGS = 40, MOST_NOTES = 8 };
 
 static void print_owner(FILE *out, const char *prefix, struct findings findings, const char *owner)
 {
@@ -84,7 +85,14 @@ static void print_usage(FILE *out, const struct usage *usage)
     }
 }
 
-static void print_memory(FILE *out, const struct report *report)
+static void end_table(FILE *out, size_t left_out)
+{
+    if (left_out)
+        line(out, "  %-14s ... %zu more; rows=N shows them", "", left_out);
+    fputc('\n', out);
+}
+
+static void print_memory(FILE *out, const struct report *report, size_t rows)
 {
     if (!report->memory.count)
         return;
@@ -98,8 +106,7 @@ static void print_memory(FILE *out, const struct report *report)
     }
     char *place = caption_of_place(fullest->place);
     line(out, "The peak of %s was held by", place);
-    text_holders(out, fullest->peak_holders, MOST_SITES);
-    fputc('\n', out);
+    end_table(out, text_holders(out, fullest->peak_holders, rows));
     free(place);
 }
 
@@ -115,15 +122,14 @@ static void print_pairs(FILE *out, const char *title, struct traffic_rows rows)
     }
 }
 
-static void print_traffic(FILE *out, const struct report *report)
+static void print_traffic(FILE *out, const struct report *report, size_t rows)
 {
     print_pairs(out, "Copies", report->traffic[TRAFFIC_BY_DEVICE]);
     print_pairs(out, "Prefetches", report->traffic[TRAFFIC_OF_PREFETCHES]);
     if (!report->traffic_sites.count)
         return;
     line(out, "Most was copied by");
-    text_traffic_sites(out, report->traffic_sites, MOST_SITES);
-    fputc('\n', out);
+    end_table(out, text_traffic_sites(out, report->traffic_sites, rows));
 }
 
 static void print_job(FILE *out, const struct job *job)
@@ -155,13 +161,16 @@ static void print_suppressions(FILE *out, const char *prefix, struct suppression
         line(out, "%s %s matched nothing", prefix, wording_count(unused, "suppression").text);
 }
 
-static void print_strict_counts(FILE *out, const char *prefix, const struct strict_counts *strict)
+static void print_coverage(FILE *out, const char *prefix, const struct report *report)
 {
-    double guarded = (double)strict->guarded, zoned = (double)strict->zoned;
-    double blocks = guarded + zoned + (double)strict->plain;
-    if (blocks > 0)
-        line(out, "%s Of %.0f block%s, %.0f%% had guard pages and %.0f%% more had red zones",
-             prefix, blocks, blocks > 1 ? "s" : "", 100 * guarded / blocks, 100 * zoned / blocks);
+    char *padding = report->strict ? coverage_of_padding(report->strict) : NULL;
+    if (padding)
+        line(out, "%s %s", prefix, padding);
+    free(padding);
+    struct texts hints = coverage_hints(report->storage, report);
+    FOR_EACH(hint, hints) {
+        line(out, "%s HINT %s", prefix, *hint);
+    }
 }
 
 static void print_process(FILE *out, const char *prefix, const struct process *process)
@@ -194,15 +203,14 @@ void text_render(const struct report *report, const struct options *settings, FI
                        ? format("==spacesan==")
                        : format("==spacesan %lld==", report->process.pid);
     print_findings(out, prefix, report->findings);
-    print_memory(out, report);
-    print_traffic(out, report);
+    print_memory(out, report, settings->rows);
+    print_traffic(out, report, settings->rows);
     print_job(out, report->job);
     print_suppressions(out, prefix, report->suppressions);
     FOR_EACH(notice, report->notices) {
         line(out, "%s NOTICE %s", prefix, *notice);
     }
-    if (report->strict)
-        print_strict_counts(out, prefix, report->strict);
+    print_coverage(out, prefix, report);
     print_process(out, prefix, &report->process);
     print_summary(out, prefix, report, options_ask_for_verdict(settings));
     free(prefix);

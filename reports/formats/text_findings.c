@@ -1,9 +1,11 @@
 /* Lays stacks out in columns. */
 #include "reports/formats/text_findings.h"
 
+#include "reports/analysis/lines.h"
 #include "reports/support/fail.h"
 #include "reports/support/terminal.h"
 #include "reports/symbols/cxx_names.h"
+#include "reports/symbols/locations.h"
 #include "reports/wording/captions.h"
 #include "reports/wording/wording.h"
 
@@ -53,37 +55,74 @@ static void print_stack(FILE *out, const char *title, struct stack stack, const 
         line(out, "  %-14s ... %zu more", "", stack.count - most);
 }
 
-/* Frees the caption. */
-static void print_site(FILE *out, long long bytes, struct stack stack, char *caption, int width)
+/* A row of a table of lines. */
+struct row {
+    long long bytes;
+    struct frame location;
+    char *caption; /* which print_rows frees */
+};
+DECLARE_LIST(rows, struct row);
+
+static struct stack stack_of(struct row *row)
 {
-    char *size = format("%10s", wording_size(bytes).text);
-    print_stack(out, size, stack, caption, width, 1);
-    free(size);
-    free(caption);
+    const struct frame *frame = &row->location;
+    return (struct stack){.items = &row->location, .count = frame->line.is_set || frame->offset};
 }
 
-void text_holders(FILE *out, struct holders holders, size_t most)
+static void print_rows(FILE *out, struct rows rows, size_t most)
 {
     int width = 0;
-    TRUNCATE(holders, most);
-    FOR_EACH(holder, holders) {
-        width = widen(width, holder->site.stack, 1);
-    }
-    FOR_EACH(holder, holders) {
-        print_site(out, holder->bytes, holder->site.stack, caption_of_holder(holder), width);
+    for (size_t i = 0; i < rows.count && i < most; i++)
+        width = widen(width, stack_of(&rows.items[i]), 1);
+    FOR_EACH(row, rows) {
+        char *size = format("%10s", wording_size(row->bytes).text);
+        if ((size_t)(row - rows.items) < most)
+            print_stack(out, size, stack_of(row), row->caption, width, 1);
+        free(size);
+        free(row->caption);
     }
 }
 
-void text_traffic_sites(FILE *out, struct traffic_sites rows, size_t most)
+size_t text_holders(FILE *out, struct holders holders, size_t most)
 {
-    int width = 0;
-    TRUNCATE(rows, most);
-    FOR_EACH(row, rows) {
-        width = widen(width, row->site.stack, 1);
+    struct storage *storage = storage_new();
+    struct memory_lines lines = lines_of_memory(storage, holders, (struct holders){0});
+    struct rows rows = {0};
+    FOR_EACH(line, lines) {
+        APPEND(storage, rows,
+               (struct row){.bytes = line->at_peak,
+                            .location = *location_of_stack(line->parts.items->site.stack),
+                            .caption = caption_of_holders(line->parts)});
     }
-    FOR_EACH(row, rows) {
-        print_site(out, row->traffic.bytes, row->site.stack, caption_of_traffic_site(row), width);
+    print_rows(out, rows, most);
+    storage_free(storage);
+    return rows.count > most ? rows.count - most : 0;
+}
+
+static char *caption_of_traffic_line(const struct traffic_line *line)
+{
+    char *pair = caption_of_pair(&line->sum), *copiers = caption_of_copiers(line->parts);
+    char *caption =
+        format("%s, %s: %s", pair, wording_count(line->sum.copies, "time").text, copiers);
+    free(copiers);
+    free(pair);
+    return caption;
+}
+
+size_t text_traffic_sites(FILE *out, struct traffic_sites sites, size_t most)
+{
+    struct storage *storage = storage_new();
+    struct traffic_lines lines = lines_of_traffic(storage, sites);
+    struct rows rows = {0};
+    FOR_EACH(line, lines) {
+        APPEND(storage, rows,
+               (struct row){.bytes = line->sum.bytes,
+                            .location = *location_of_stack(line->parts.items->site.stack),
+                            .caption = caption_of_traffic_line(line)});
     }
+    print_rows(out, rows, most);
+    storage_free(storage);
+    return rows.count > most ? rows.count - most : 0;
 }
 
 static void print_candidates(FILE *out, struct candidates candidates)

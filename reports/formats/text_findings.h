@@ -4,6 +4,6 @@
 #include "reports/model/findings.h"
 
 void text_finding(FILE *out, const char *prefix, const struct finding *finding);
-/* One line for each site: how much, and the innermost frame. */
-void text_holders(FILE *out, struct holders holders, size_t most);
-void text_traffic_sites(FILE *out, struct traffic_sites rows, size_t most);
+/* A row for each line of the program, the largest first. Both return how many they left out. */
+size_t text_holders(FILE *out, struct holders holders, size_t most);
+size_t text_traffic_sites(FILE *out, struct traffic_sites sites, size_t most);

@@ -65,6 +65,7 @@ struct finding {
     const char *message;
     struct texts explanation;
     const char *ranks, *pids; /* where a merged finding occurred, such as 0-3,7 */
+    struct texts processes;   /* the names of the first few of those pids */
     const char *unknown_fields;
 };
 DECLARE_LIST(findings, struct finding);

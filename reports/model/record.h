@@ -35,6 +35,7 @@ struct raw_holder {
     const char *label, *pool;
     bool
         supplies_pool; /* a pool hands out parts of its blocks, and those have sites of their own */
+    struct numbers history; /* pairs of a step of the timeline, and the bytes from that step on */
     struct raw_stack stack;
 };
 DECLARE_LIST(raw_holders, struct raw_holder);

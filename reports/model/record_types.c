@@ -32,6 +32,7 @@ static const struct type raw_holder_type = {STRUCT(raw_holder,
     FIELD(raw_holder, label),
     FIELD(raw_holder, pool),
     FIELD(raw_holder, supplies_pool),
+    FIELD(raw_holder, history),
     TYPED("stack", raw_holder, stack, &raw_stack_type))};
 
 static const struct type raw_pool_type = {STRUCT(raw_pool,

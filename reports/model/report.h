@@ -14,6 +14,9 @@ struct process {
     struct optional rank, job_size;
     bool running;
     struct optional status, signal;
+    const char *command, *test;
+    struct path directory;        /* where the run began */
+    struct optional began, ended; /* in milliseconds since 1970 */
 };
 
 struct totals {
@@ -57,9 +60,12 @@ struct spread {
 };
 DECLARE_LIST(spreads, struct spread);
 
+/* A rank, with all of its processes, or a process that is no rank. */
 struct job_member {
-    const char *name;
-    long long device_peak, copied;
+    const char *name, *host;
+    struct optional rank, pid; /* it has one of them, except in the reports of the first release */
+    struct optional status, signal; /* only if it failed */
+    long long device_peak, managed_peak, pinned_peak, copied;
 };
 DECLARE_LIST(job_members, struct job_member);
 

@@ -83,9 +83,14 @@ static const struct type owner_share_type = {STRUCT(owner_share,
     FIELD(owner_share, bytes),
     FIELD(owner_share, at_exit))};
 
+static const struct type timeline_line_type = {STRUCT(timeline_line,
+    TYPED(NULL, timeline_line, holder, &holder_type),
+    FIELD(timeline_line, held))};
+
 static const struct type timeline_type = {STRUCT(timeline,
     FIELD(timeline, step_milliseconds),
-    FIELD(timeline, bytes))};
+    FIELD(timeline, bytes),
+    TYPED("lines", timeline, lines, LIST_OF(timeline_line_type)))};
 
 const struct type pool_usage_type = {STRUCT(pool_usage,
     FIELD(pool_usage, name, REQUIRED),
@@ -106,6 +111,7 @@ const struct type usage_type = {STRUCT(usage,
     TYPED("owners", usage, owners, LIST_OF(owner_share_type)),
     TYPED("pools", usage, pools, LIST_OF(pool_usage_type)),
     TYPED("peak_holders", usage, peak_holders, LIST_OF(holder_type), ALWAYS),
+    TYPED("peak_stacks", usage, peak_stacks, LIST_OF(holder_type)),
     TYPED("live_sites", usage, live_sites, LIST_OF(holder_type)))};
 
 const struct type traffic_type = {STRUCT(traffic,
@@ -176,6 +182,7 @@ const struct type finding_type = {.after_reading = look_up_names, STRUCT(finding
     FIELD(finding, explanation),
     FIELD(finding, ranks),
     FIELD(finding, pids),
+    FIELD(finding, processes),
     TYPED("folded", finding, folded, LIST_OF(frame_type), INTERNAL),
     TYPED(NULL, finding, unknown_fields, &unknown_type))};
 
@@ -188,7 +195,12 @@ static const struct type process_type = {STRUCT(process,
     FIELD(process, job_size),
     FIELD(process, running),
     FIELD(process, signal),
-    FIELD(process, status))};
+    FIELD(process, status),
+    FIELD(process, command),
+    FIELD(process, test),
+    FIELD(process, directory),
+    FIELD(process, began),
+    FIELD(process, ended))};
 
 static const struct type totals_type = {STRUCT(totals,
     FIELD(totals, allocations),
@@ -235,7 +247,14 @@ static const struct type spread_type = {STRUCT(spread,
 
 static const struct type job_member_type = {STRUCT(job_member,
     FIELD(job_member, name, REQUIRED),
+    FIELD(job_member, rank),
+    FIELD(job_member, pid),
+    FIELD(job_member, host),
+    FIELD(job_member, status),
+    FIELD(job_member, signal),
     FIELD(job_member, device_peak),
+    FIELD(job_member, managed_peak),
+    FIELD(job_member, pinned_peak),
     FIELD(job_member, copied))};
 
 static const struct type job_type = {STRUCT(job,

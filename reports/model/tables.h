@@ -23,9 +23,17 @@ struct owner_share {
 };
 DECLARE_LIST(owner_shares, struct owner_share);
 
+/* What one line of the program held at the high of each step. The holder has the most of that. */
+struct timeline_line {
+    struct holder holder;
+    struct numbers held;
+};
+DECLARE_LIST(timeline_lines, struct timeline_line);
+
 struct timeline {
     long long step_milliseconds;
-    struct numbers bytes; /* the highest use within each step */
+    struct numbers bytes;        /* the highest use within each step */
+    struct timeline_lines lines; /* the largest */
 };
 
 /* What a pool has handed out, and what it has taken from the runtime to do so. */
@@ -46,6 +54,7 @@ struct usage {
     struct owner_shares owners;
     struct pool_usages pools;
     struct holders peak_holders, live_sites;
+    struct holders peak_stacks; /* with pools, whose peak_holders are summed by line */
 };
 DECLARE_LIST(usages, struct usage);
 

@@ -118,7 +118,8 @@ struct child child_run(char **arguments, const struct options *settings)
     bool *has_failed =
         mmap(NULL, sizeof(bool), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     char path[PATH_MAX];
-    struct child child = {.has_changed_user = program_find(arguments[0], true, path) &&
+    struct child child = {.arguments = arguments,
+                          .has_changed_user = program_find(arguments[0], true, path) &&
                                               program_escapes_checks(path)};
     child.pid = has_failed == MAP_FAILED ? -1 : fork();
     if (child.pid < 0)

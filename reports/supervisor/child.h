@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 struct child {
+    char **arguments;
     pid_t pid;
     int wait_status;
     bool has_started;

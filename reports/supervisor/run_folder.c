@@ -79,6 +79,17 @@ void run_folder_await(const char *folder)
     free(entries);
 }
 
+static void name_lost_process(struct storage *storage, const char *folder, int pid,
+                              struct texts *gaps)
+{
+    char name[LONGEST_GAP] = "";
+    bool has_name = readlink(storage_format(storage, "%s/" NAME_PREFIX "%d", folder, pid), name,
+                             sizeof name - 1) > 0;
+    texts_add(storage, gaps, "process %d%s%s%s used a GPU and left no report: it %s", pid,
+              has_name ? " (" : "", name, has_name ? ")" : "",
+              kill(pid, 0) == 0 ? "is still running" : "was killed, or could not write one");
+}
+
 struct texts run_folder_read(struct storage *storage, const char *folder, struct texts *gaps)
 {
     struct dirent **entries = NULL;
@@ -95,10 +106,7 @@ struct texts run_folder_read(struct storage *storage, const char *folder, struct
         else if (!is_empty(path))
             APPEND(storage, records, storage_adopt(storage, strdup(path)));
         else
-            texts_add(storage, gaps, "process %d used a GPU and left no report: it %s",
-                      pid_of_record(path),
-                      kill(pid_of_record(path), 0) == 0 ? "is still running"
-                                                        : "was killed, or could not write one");
+            name_lost_process(storage, folder, pid_of_record(path), gaps);
         free(path);
         free(entries[i]);
     }

@@ -2,6 +2,7 @@
 #include "reports/supervisor/supervisor.h"
 
 #include "core/base/clock.h"
+#include "core/base/command_line.h"
 #include "core/base/launcher.h"
 #include "core/base/paths.h"
 #include "core/base/programs.h"
@@ -19,10 +20,12 @@
 #include "reports/support/pipes.h"
 #include "reports/support/terminal.h"
 #include "reports/symbols/sources.h"
+#include "reports/wording/coverage.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -108,6 +111,25 @@ static void judge_ending(struct run *run)
                   child.pid);
 }
 
+/* The report of a tree is that of the command that the user gave. */
+static void describe_command(const struct run *run, struct report *report)
+{
+    char command[LONGEST_COMMAND];
+    struct utsname machine;
+    struct process *process = &report->process;
+    command_line_write(run->child.arguments, command);
+    process->pid = getpid();
+    process->command = storage_text(report->storage, command);
+    process->host = storage_text(report->storage, uname(&machine) == 0 ? machine.nodename : NULL);
+    process->directory = path_of(report->storage, paths_directory());
+    process->began = optional_of(run->to.run_start / 1000000);
+    process->ended = optional_of((long long)(clock_read(CLOCK_REALTIME) / 1000000));
+    if (WIFEXITED(run->child.wait_status))
+        process->status = optional_of(WEXITSTATUS(run->child.wait_status));
+    else
+        process->signal = optional_of(WTERMSIG(run->child.wait_status));
+}
+
 static struct report *merge_processes(struct run *run)
 {
     struct merger *merger = merger_begin();
@@ -121,12 +143,8 @@ static struct report *merge_processes(struct run *run)
             merger_add(merger, report);
     }
     struct report *report = merger_end(merger, false);
-    report->process.pid = getpid();
     report->failures = optional_of(report->failures.value);
-    if (WIFEXITED(run->child.wait_status))
-        report->process.status = optional_of(WEXITSTATUS(run->child.wait_status));
-    else
-        report->process.signal = optional_of(WTERMSIG(run->child.wait_status));
+    describe_command(run, report);
     return report;
 }
 
@@ -235,8 +253,13 @@ static int conclude(struct destination to, const struct options *patterns, const
     if (path_in_outer_run && access(path_in_outer_run, F_OK) == 0)
         output_file((struct destination){to.settings, to.text_file}, report, output_json_option(),
                     path_in_outer_run);
-    bool is_silent = !report_processes(report) &&
-                     (report_has_passed(report) || !options_ask_for_verdict(to.settings));
+    bool is_idle = !report_processes(report) && report->complete;
+    bool is_silent =
+        is_idle && (report_has_passed(report) || !options_ask_for_verdict(to.settings));
+    if (is_idle)
+        pipes_write(to.text_file,
+                    "==spacesan== " NO_GPU_CALL
+                    ", so nothing was checked; `spacesan doctor PROGRAM` may say why\n");
     int verdict = output_report(to, report, !is_silent);
     report_free(report);
     return verdict;

@@ -61,6 +61,15 @@ const char *number_set_text(struct storage *storage, struct number_set set)
     return storage_adopt(storage, text_stream_close(&stream));
 }
 
+long long number_set_count(struct number_set set)
+{
+    long long count = 0;
+    FOR_EACH(run, set) {
+        count = sum_of(count, sum_of(run->last - run->first, 1));
+    }
+    return count;
+}
+
 bool number_set_has_several(struct number_set set)
 {
     return set.count > 1 || (set.count && set.items->last > set.items->first);

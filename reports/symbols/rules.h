@@ -18,6 +18,7 @@ DECLARE_LIST(rules, struct rule);
     X(FRAMEWORK, "framework")     \
     X(PLUMBING, "plumbing")       \
     X(PACKAGE, "package")         \
+    X(INSTALLED, "installed")     \
     X(FILLER, "filler")           \
     X(INTERPRETER, "interpreter") \
     X(STARTUP, "startup")         \

@@ -2,6 +2,7 @@
 #include "reports/wording/captions.h"
 
 #include "reports/support/fail.h"
+#include "reports/support/number_sets.h"
 #include "reports/symbols/cxx_names.h"
 #include "reports/wording/wording.h"
 
@@ -45,41 +46,92 @@ char *caption_of_pool(const struct pool_usage *pool)
                   wording_size(pool->at_exit).text, wording_size(cached).text);
 }
 
-static void write_label(FILE *out, const char *label)
+/* Up to this many different texts are named, of each field. */
+enum { MOST_NAMED = 4 };
+
+/* The different texts of one field among the parts of a line. */
+struct distinct {
+    const char *named[MOST_NAMED];
+    size_t count;
+    bool has_more;
+};
+
+static void distinct_add(struct distinct *distinct, const char *text)
 {
-    if (label)
-        fprintf(out, " \"%s\"", label);
+    for (size_t i = 0; i < distinct->count; i++)
+        if (same_text(distinct->named[i], text))
+            return;
+    if (*or_empty(text) && distinct->count < MOST_NAMED)
+        distinct->named[distinct->count++] = text;
+    else if (*or_empty(text))
+        distinct->has_more = true;
 }
 
-static void write_range(FILE *out, const struct call_site *site)
+static void write_distinct(FILE *out, const char *before, const char *quote,
+                           struct distinct distinct)
 {
-    if (site->range)
-        fprintf(out, ", in %s", site->range);
+    for (size_t i = 0; i < distinct.count; i++)
+        fprintf(out, "%s%s%s%s", i ? ", " : before, quote, distinct.named[i], quote);
+    if (distinct.has_more)
+        fputs(" and more", out);
+}
+
+char *caption_of_holders(struct holders parts)
+{
+    struct distinct calls = {0}, labels = {0}, ranges = {0};
+    FOR_EACH(holder, parts) {
+        distinct_add(&calls, holder->site.call);
+        distinct_add(&labels, holder->label);
+        distinct_add(&ranges, holder->site.range);
+    }
+    struct text_stream caption;
+    FILE *out = text_stream_open(&caption);
+    if (parts.count && parts.items->grew_pool)
+        fprintf(out, "grew the pool of %s", or_empty(parts.items->owner));
+    else
+        write_distinct(out, "", "", calls);
+    write_distinct(out, " ", "\"", labels);
+    write_distinct(out, ", in ", "", ranges);
+    return text_stream_close(&caption);
 }
 
 char *caption_of_holder(const struct holder *holder)
 {
+    struct holder only = *holder;
+    return caption_of_holders((struct holders){.items = &only, .count = 1});
+}
+
+char *caption_of_copiers(struct traffic_sites parts)
+{
+    struct distinct calls = {0}, labels = {0}, ranges = {0};
+    FOR_EACH(part, parts) {
+        distinct_add(&calls, part->site.call);
+        distinct_add(&labels, part->traffic.from_label);
+        distinct_add(&labels, part->traffic.to_label);
+        distinct_add(&ranges, part->site.range);
+    }
     struct text_stream caption;
     FILE *out = text_stream_open(&caption);
-    if (holder->grew_pool)
-        fprintf(out, "grew the pool of %s", or_empty(holder->owner));
-    else
-        fputs(or_empty(holder->site.call), out);
-    write_label(out, holder->label);
-    write_range(out, &holder->site);
+    write_distinct(out, "", "", calls);
+    write_distinct(out, " ", "\"", labels);
+    write_distinct(out, ", in ", "", ranges);
     return text_stream_close(&caption);
 }
 
-char *caption_of_traffic_site(const struct traffic_site *row)
+static char *caption_of_processes(const struct finding *finding)
 {
+    struct storage *storage = storage_new();
+    struct number_set pids = {0};
+    number_set_add_text(storage, &pids, finding->pids);
+    long long more = number_set_count(pids) - (long long)finding->processes.count;
+    storage_free(storage);
     struct text_stream caption;
     FILE *out = text_stream_open(&caption);
-    fprintf(out, "%s, %s", or_empty(row->site.call), space_name(row->traffic.from.space));
-    write_label(out, row->traffic.from_label);
-    fprintf(out, " -> %s", space_name(row->traffic.to.space));
-    write_label(out, row->traffic.to_label);
-    fprintf(out, ", %s", wording_count(row->traffic.copies, "time").text);
-    write_range(out, &row->site);
+    FOR_EACH(name, finding->processes) {
+        fprintf(out, "%s`%s`", name == finding->processes.items ? "in " : ", ", *name);
+    }
+    if (more > 0)
+        fprintf(out, " and %lld more", more);
     return text_stream_close(&caption);
 }
 
@@ -91,7 +143,16 @@ char *caption_of_members(const struct finding *finding)
         return NULL;
     if (finding->ranks)
         return format("on %s %s", are_several ? "ranks" : "rank", list);
+    if (finding->processes.count)
+        return caption_of_processes(finding);
     return format("in %s %s", are_several ? "processes" : "process", list);
+}
+
+char *caption_of_ending(struct optional status, struct optional signal)
+{
+    if (signal.value)
+        return format("died of signal %lld (%s)", signal.value, strsignal((int)signal.value));
+    return status.is_set ? format("exited with status %lld", status.value) : NULL;
 }
 
 char *caption_of_summary(const struct report *report)

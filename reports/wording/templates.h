@@ -5,12 +5,15 @@
  * {name} stands for one of the values in wording.c, or else for the check's detail of that name.
  * {name:size} shows bytes, {name:time} nanoseconds, and {name:name} shortens a C++ name. An
  * explanation's line that lacks a value is left out. A headline shows ?? in its place.
+ * Without a line that begins "remedy: ", a finding gets the usual one from remedies.c.
  */
 #pragma once
 
 #define GROWING "\nthis site keeps growing: it added to its blocks in {growth_steps} separate steps"
 #define HANDLE "\n{library} made it for a handle that the program never destroyed"
-#define COPIED "\nit covers {length:size} from {address}"
+#define COPIED "\nit {reads} {length:size}, starting at {address}"
+#define COPIED_IN "\nit {reads} {length:size}, starting at byte {offset} of {block}"
+#define READ_IN "\nit reads {length:size}, starting at byte {offset} of {block}"
 #define KERNEL "kernel `{kernel:name}`"
 #define POINTS "\n{word} points {offset:size} into {block}"
 #define FAULT "\nthe GPU reported {fault}"
@@ -37,7 +40,7 @@
 #define WORDING_LEAK_FAILED_FREE "{amount}, never freed\n" \
     "the program did try to free it, but that call failed" GROWING
 #define WORDING_LEAK_MAPPING "{amount}, never removed from the device\n" \
-    "it entered more often than it left: a target exit data is missing" GROWING
+    "it was mapped more often than it was unmapped" GROWING
 #define WORDING_LEAK_POOL "{amount}, not freed before its pool was destroyed"
 #define WORDING_LEAK_FINALIZE "{amount}, still alive at Kokkos::finalize\n" \
     "the View has leaked, or outlives Kokkos and can then no longer be freed"
@@ -63,7 +66,7 @@
     "it had {cached:size} cached, in pieces that could not serve the request"
 
 #define WORDING_DOUBLE_FREE_AGAIN "{call} was given memory that is already freed\nit is {block}"
-#define WORDING_INVALID_FREE_INTERIOR "{call} was given a pointer into the middle of a block\n" \
+#define WORDING_INVALID_FREE_INTERIOR "{call} was given a pointer into the middle of {buffer}\n" \
     "it points {offset:size} into {block}"
 #define WORDING_INVALID_FREE_UNKNOWN "{call} was given {address}, which the runtime did not allocate"
 #define WORDING_INVALID_FREE_RESET "{call} was given memory that a reset has already taken\nit was {block}"
@@ -71,15 +74,13 @@
 #define WORDING_MISMATCHED_FREE_CALL "{call} cannot release what {maker} made\nit is {block}"
 
 #define WORDING_MISMATCHED_FREE_DEVICE "{call} names another device than the memory's\nit is {block}"
-#define WORDING_USE_AFTER_FREE_COPY "the {side} of {call} is freed memory\n" \
-    "it covers {length:size} from {offset:size} into {block}"
-#define WORDING_OUT_OF_BOUNDS_OVERRUN "the {side} of {call} ends {excess:size} past its block\n" \
-    "it covers {length:size} from {offset:size} into {block}"
-#define WORDING_OUT_OF_BOUNDS_UNDERRUN "the {side} of {call} begins {excess:size} before its block\n" \
-    "it covers {length:size}, and the block is {block}"
-#define WORDING_OUT_OF_BOUNDS_UNRECORDED "the {side} of {call} ends {excess:size} past its block" COPIED
-#define WORDING_OUT_OF_BOUNDS_WILD "the {side} of {call} lies in no allocation" COPIED
-#define WORDING_OUT_OF_BOUNDS_ARRAY "the {side} of {call} leaves its array\n" \
+#define WORDING_USE_AFTER_FREE_COPY "{call} {reads} memory that has been freed" COPIED_IN
+#define WORDING_OUT_OF_BOUNDS_OVERRUN "{call} {reads} {excess:size} past the end of {buffer}" COPIED_IN
+#define WORDING_OUT_OF_BOUNDS_UNDERRUN "{call} {reads} {excess:size} before the start of {buffer}\n" \
+    "it {reads} {length:size} in all, and the allocation is {block}"
+#define WORDING_OUT_OF_BOUNDS_UNRECORDED "{call} {reads} {excess:size} past the end of {buffer}" COPIED
+#define WORDING_OUT_OF_BOUNDS_WILD "{call} {reads} memory that nothing has allocated" COPIED
+#define WORDING_OUT_OF_BOUNDS_ARRAY "{call} {reads} outside an array\n" \
     "the array is {width:size} wide, {height} high and {depth} deep"
 #define WORDING_COPY_DIRECTION_NOT_HOST "{call} takes its {side} for host memory, but it is device memory\n" \
     "it lies {offset:size} into {block}"
@@ -101,8 +102,8 @@
 #define WORDING_USE_AFTER_FREE_FAULT KERNEL " faulted on freed memory" POINTS FAULT UNSURE
 #define WORDING_USE_AFTER_FREE_CHANGED KERNEL " wrote to freed memory" WHERE UNSURE
 #define WORDING_USE_AFTER_FREE_CHANGED_UNSEEN "the host or a kernel wrote to freed memory, some time before {call}" WHERE
-#define WORDING_OUT_OF_BOUNDS_CHANGED KERNEL " wrote outside its block" WHERE UNSURE
-#define WORDING_OUT_OF_BOUNDS_CHANGED_UNSEEN "the host or a kernel wrote outside a block, some time before {call}" WHERE
+#define WORDING_OUT_OF_BOUNDS_CHANGED KERNEL " wrote outside {buffer}" WHERE UNSURE
+#define WORDING_OUT_OF_BOUNDS_CHANGED_UNSEEN "the host or a kernel wrote outside {buffer}, some time before {call}" WHERE
 #define WORDING_DEVICE_ACCESSED_HOST_ARGUMENT KERNEL " was given pageable host memory\n{word} is {address}" POINTS
 #define WORDING_DEVICE_ACCESSED_HOST_FAULT KERNEL " faulted on pageable host memory\n{word} is {address}" POINTS FAULT UNSURE
 #define WORDING_WRONG_DEVICE_ARGUMENT KERNEL " was given another GPU's memory, without peer access\n" \
@@ -122,10 +123,8 @@
 #define WORDING_CRASH_STACK_OVERFLOW "the process crashed with {signal}: its stack overflowed"
 #define WORDING_CRASH_ABORT "the process aborted"
 
-#define WORDING_UNINITIALIZED_READ_UNWRITTEN "{call} reads device memory that nothing has written\n" \
-    "it covers {length:size} from {offset:size} into {block}"
-#define WORDING_UNINITIALIZED_READ_POISON "{call} read nothing but the poison of fresh memory\n" \
-    "it covers {length:size} from {offset:size} into {block}"
+#define WORDING_UNINITIALIZED_READ_UNWRITTEN "{call} reads device memory that nothing has written" READ_IN
+#define WORDING_UNINITIALIZED_READ_POISON "{call} read memory that no kernel had written: it held only spacesan's poison" READ_IN
 
 #define WORDING_STREAM_RACE_ALLOCATION "{call} may use memory before {earlier} on another stream has made it" UNORDERED
 #define WORDING_STREAM_RACE_FREE "{call} may free memory that {earlier} on another stream still uses" UNORDERED

@@ -4,6 +4,7 @@
 #include "core/base/compiler.h"
 #include "reports/support/fail.h"
 #include "reports/symbols/cxx_names.h"
+#include "reports/wording/remedies.h"
 #include "reports/wording/templates.h"
 
 #include <stdlib.h>
@@ -115,6 +116,29 @@ static bool write_what(FILE *out, const struct finding *finding)
     return true;
 }
 
+/* {reads}: what a copy does to the side that is wrong. */
+static bool write_reads(FILE *out, const struct finding *finding)
+{
+    const struct named_value *side = finding_detail(finding, "side");
+    fputs(!side ? "uses" : same_text(side->text, "source") ? "reads" : "writes", out);
+    return true;
+}
+
+/* {buffer}: the block, in a word or two. */
+static bool write_buffer(FILE *out, const struct finding *finding)
+{
+    const char *type = finding->subject ? finding->subject->type : "";
+    if (finding->label)
+        fprintf(out, "\"%s\"", finding->label);
+    else if (same_text(type, allocation_kind_name(SUBALLOCATION_TENSOR)))
+        fputs("a tensor", out);
+    else if (same_text(type, allocation_kind_name(BLOCK_VARIABLE)))
+        fputs("a mapped variable", out);
+    else
+        fputs("an allocation", out);
+    return true;
+}
+
 /* {word}: where a kernel got an address from. */
 static bool write_word(FILE *out, const struct finding *finding)
 {
@@ -181,10 +205,9 @@ static bool write_placeholder(FILE *out, const struct finding *finding, char *pl
         const char *name;
         bool (*write)(FILE *out, const struct finding *finding);
     } phrases[] = {
-        {"amount", .write = write_amount},
-        {"block", .write = write_block},
-        {"what", .write = write_what},
-        {"word", .write = write_word},
+        {"amount", .write = write_amount}, {"block", .write = write_block},
+        {"buffer", .write = write_buffer}, {"reads", .write = write_reads},
+        {"what", .write = write_what},     {"word", .write = write_word},
     };
     const char *name = strsep(&placeholder, ":");
     for (size_t i = 0; i < LENGTH(phrases); i++)
@@ -240,5 +263,6 @@ void wording_apply(struct storage *storage, struct finding *finding)
         texts_add(storage, &finding->explanation,
                   "a stack was cut at %lld frames; stack_depth=N keeps more",
                   finding->stack_cut_at.value);
+    remedies_apply(storage, finding);
     free(copy);
 }

@@ -190,19 +190,19 @@ static void name_outputs(struct request request, const char **words, int *copy)
         if (!option_is_output(option))
             continue;
         const char *pattern = option_path(option, &options);
-        if (pattern == options.json && request.json)
-            pattern = request.json;
+        bool is_asked_for = pattern == options.json && request.json;
         struct writer out = writer_open(outputs[count].flag, sizeof outputs->flag, WRITER_NO_FILE);
         writer_format(&out, "--%s", option->name);
         *words++ = outputs[count].flag;
-        *words++ = expanded(pattern, request.writes_files, outputs[count++].path, copy);
+        *words++ = expanded(is_asked_for ? request.json : pattern,
+                            is_asked_for || request.writes_files, outputs[count++].path, copy);
     }
 }
 
 int command_report(struct request request)
 {
-    enum { FIRST_OUTPUT = 9, LAST_FLAG = FIRST_OUTPUT + 2 * OUTPUT_COUNT };
-    static char suppressions[PATH_MAX];
+    enum { FIRST_OUTPUT = 11, LAST_FLAG = FIRST_OUTPUT + 2 * OUTPUT_COUNT };
+    static char suppressions[PATH_MAX], source_root[PATH_MAX];
     int copy = -1;
     const char *arguments[] = {find_command(),
                                "report",
@@ -213,6 +213,8 @@ int command_report(struct request request)
                                options.error_exitcode ? "1" : "0",
                                "--suppressions",
                                expanded(options.suppressions, true, suppressions, &copy),
+                               "--source-root",
+                               expanded(options.source_root, true, source_root, &copy),
                                [LAST_FLAG] = request.flag,
                                NULL};
     name_outputs(request, arguments + FIRST_OUTPUT, &copy);

@@ -63,6 +63,21 @@ long interim_count(enum finding_kind kind)
     return answers[kind].count;
 }
 
+bool interim_write_findings(const char *json_path)
+{
+    const enum finding_kind alarms = ANY_ALARM;
+    struct record_context context = {.ending.is_yet_to_come = true, .only = &alarms};
+    WITHOUT_CANCELLATION;
+    SCOPED_COMMAND;
+    int output = command_open_scratch();
+    int status = command_report((struct request){.record = command_stage_record(&context),
+                                                 .output = output,
+                                                 .json = json_path,
+                                                 .flag = "--quiet"});
+    close(output);
+    return status == COMMAND_PASSED || status == COMMAND_FAILED_VERDICT;
+}
+
 bool interim_report(const char *json_path, bool prints)
 {
     struct record_context context = {.ending.is_yet_to_come = true};

@@ -5,5 +5,7 @@
 
 /* How many occurrences a report would show now, or -1. */
 long interim_count(enum finding_kind kind);
+/* Writes the errors and warnings as a JSON report, and nothing else. Says whether it could. */
+bool interim_write_findings(const char *json_path);
 /* The path may be NULL. Says whether the report was made. */
 bool interim_report(const char *json_path, bool prints);

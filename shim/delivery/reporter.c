@@ -10,6 +10,7 @@
 #include "core/base/paths.h"
 #include "core/base/writer.h"
 #include "core/events/events.h"
+#include "core/host/invocation.h"
 #include "core/interface/process.h"
 #include "core/interface/record_format.h"
 #include "shim/delivery/command.h"
@@ -63,6 +64,18 @@ void reporter_withdraw_gap(const char *subject)
     errno = program_errno;
 }
 
+/* If the process is killed, this is all that says what it was. */
+static void leave_name(void)
+{
+    static char path[PATH_MAX];
+    struct writer out = writer_open(path, sizeof path, WRITER_NO_FILE);
+    writer_format(&out, "%s/" NAME_PREFIX "%d", run_folder, getpid());
+    int program_errno = errno;
+    unlink(path); /* that of the program before an exec */
+    (void)!symlink(invocation_command(), path);
+    errno = program_errno;
+}
+
 /* The file's name has the time, since an exec keeps the pid. On another machine this fails, as the
  * folder is not there. */
 void reporter_announce(void)
@@ -75,6 +88,7 @@ void reporter_announce(void)
     struct writer out = writer_open(run_file, sizeof run_file, WRITER_NO_FILE);
     writer_format(&out, "%s/%lx.%d", run_folder, clock_read(CLOCK_REALTIME), getpid());
     mknod(run_file, S_IFREG | 0600, 0); /* which works even with no descriptor to spare */
+    leave_name();
 }
 
 /* Whoever reads the path finds a whole record, or what was there before. */

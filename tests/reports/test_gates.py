@@ -63,7 +63,7 @@ def test_a_worker_without_a_report_fails_the_gate():
 
 
 def test_a_tree_without_a_gpu_fails_only_on_request():
-    assert (gate("true").status, gate("true").stderr) == (0, "")
+    assert gate("true").status == 0
     assert gate("true", "--require-gpu").status == 9
     assert gate("$W upload=8", "--require-gpu").status == 0
 

@@ -66,7 +66,7 @@ static void write_traffic_sites(FILE *out, struct traffic_sites rows)
     FOR_EACH(row, rows) {
         const struct traffic *traffic = &row->traffic;
         write_site(out, traffic->bytes, rows.items[0].traffic.bytes, row->site.stack,
-                   caption_of_traffic_site(row));
+                   caption_of_copiers((struct traffic_sites){.items = row, .count = 1}));
         markup(out, "<td>@s</td><td class=number>@s</td>", traffic_manner_name(traffic->manner),
                traffic->nanoseconds ? wording_time(traffic->nanoseconds).text : "");
         write_histogram(out, traffic);

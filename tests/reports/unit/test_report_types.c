@@ -4,6 +4,7 @@
 #include "reports/support/fail.h"
 #include "reports/support/json_writing.h"
 #include "reports/support/number_sets.h"
+#include "reports/wording/remedies.h"
 #include "reports/wording/wording.h"
 #include "tests/unit.h"
 
@@ -23,6 +24,8 @@ static void a_headline_outlasts_a_missing_value(void **state)
         finding_change_reason(&finding, reason);
         wording_apply(storage, &finding);
         assert_true(*finding.message && !strpbrk(finding.message, "{}\n"));
+        if (!remedy_of(&finding))
+            fail_msg("%s has no remedy; see reports/wording/remedies.c", finding.kind_name);
         FOR_EACH(sentence, finding.explanation) {
             assert_null(strstr(*sentence, "??"));
         }

@@ -1,0 +1,11 @@
+/* Which line of a stack, or of a finding, is the one for the user to look at. */
+#pragma once
+
+#include "reports/model/findings.h"
+
+/* The innermost frame in the user's own sources, or else the top, which an empty stack has too. */
+const struct frame *location_of_stack(struct stack stack);
+/* That of the first of its stacks that has one in those sources. */
+const struct frame *location_of_finding(const struct finding *finding);
+/* Writes a text that is the same for stacks whose location is the same line. */
+void location_write_key(FILE *out, struct stack stack);
