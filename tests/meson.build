@@ -32,6 +32,7 @@ if have_clang
 endif
 
 if have_cuda
+  subdir('standins/ptx')
   subdir('standins/cuda')
   subdir('standins/torch')
 endif

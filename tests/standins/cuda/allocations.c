@@ -1,4 +1,4 @@
-/* The stand-in's allocations and frees, and the variables of its modules. */
+/* The stand-in's allocations and frees. */
 #include "tests/standins/cuda/standin.h"
 
 FUNCTION(cuMemAlloc_v2, (CUdeviceptr *, address), (size_t, size))
@@ -76,32 +76,4 @@ FUNCTION(cuMemFreeHost, (void *, address))
 FUNCTION(cuMemHostUnregister, (void *, address))
 {
     return memory_release((CUdeviceptr)address, KIND_REGISTERED, KIND_REGISTERED);
-}
-
-/* All modules share one variable of 400 bytes in device memory, and one in managed memory. */
-#define VARIABLE_GETTER(name, module_type, kind)                                      \
-    FUNCTION(name, (CUdeviceptr *, address), (size_t *, size), (module_type, module), \
-             (const char *, symbol))                                                  \
-    {                                                                                 \
-        *address = memory_of_variable(kind);                                          \
-        memory_add(kind, *address, 400);                                              \
-        if (size)                                                                     \
-            *size = 400;                                                              \
-        return CUDA_SUCCESS;                                                          \
-    }
-
-VARIABLE_GETTER(cuModuleGetGlobal_v2, CUmodule, KIND_DEVICE)
-VARIABLE_GETTER(cuLibraryGetGlobal, CUlibrary, KIND_DEVICE)
-VARIABLE_GETTER(cuLibraryGetManaged, CUlibrary, KIND_MANAGED)
-
-FUNCTION(cuModuleUnload, (CUmodule, module))
-{
-    memory_release(memory_of_variable(KIND_DEVICE), KIND_DEVICE, KIND_DEVICE);
-    memory_release(memory_of_variable(KIND_MANAGED), KIND_MANAGED, KIND_MANAGED);
-    return CUDA_SUCCESS;
-}
-
-FUNCTION(cuLibraryUnload, (CUlibrary, library))
-{
-    return cuModuleUnload((CUmodule)library);
 }

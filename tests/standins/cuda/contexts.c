@@ -26,6 +26,12 @@ FUNCTION(cuDriverGetVersion, (int *, version))
     return CUDA_SUCCESS;
 }
 
+FUNCTION(cuDeviceGet, (CUdevice *, device), (int, ordinal))
+{
+    *device = ordinal;
+    return ordinal < DEVICES ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+}
+
 FUNCTION(cuDeviceGetName, (char *, name), (int, size), (CUdevice, device))
 {
     strncpy(name, "Stand-in", size);
@@ -43,6 +49,7 @@ TWO_NAMES(cuDevicePrimaryCtxReset_v2, cuDevicePrimaryCtxReset, (CUdevice, device
 {
     primaries[device].references = 0;
     fault = CUDA_SUCCESS;
+    modules_unload(&primaries[device]);
     memory_drop_context(&primaries[device]);
     return CUDA_SUCCESS;
 }
@@ -83,6 +90,7 @@ FUNCTION(cuCtxCreate_v4, (CUcontext *, context), (CUctxCreateParams *, parameter
 
 TWO_NAMES(cuCtxDestroy_v2, cuCtxDestroy, (CUcontext, context))
 {
+    modules_unload(context);
     memory_drop_context(context);
     current = NULL;
     free(context);

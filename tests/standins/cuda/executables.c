@@ -35,28 +35,44 @@ static void take_work(CUgraphNode node, const struct CUgraphNode_st *donor)
     memcpy(node->edges, old.edges, sizeof old.edges);
     node->edge_count = old.edge_count;
     node->disabled = old.disabled;
+    if (old.type == CU_GRAPH_NODE_TYPE_KERNEL)
+        node->kernel.launch.is_cooperative = old.kernel.launch.is_cooperative;
 }
 
-static void pair(CUgraphNode node, const struct CUgraphNode_st *donor)
+static void pair(CUgraphNode node, const struct CUgraphNode_st *donor, uint64_t *paired,
+                 CUgraphNode first)
 {
+    if (*paired >> (node - first) & 1)
+        return;
+    *paired |= 1ULL << (node - first);
     take_work(node, donor);
     for (size_t i = 0; i < node->edge_count; i++)
-        pair(node + node->edges[i], donor + donor->edges[i]);
+        pair(node + node->edges[i], donor + donor->edges[i], paired, first);
 }
 
-/* The last node of each graph must be its only exit. */
+/* Nodes are paired by their edges. The exits of the two graphs must have the same places. */
 FUNCTION(cuGraphExecUpdate_v2, (CUgraphExec, executable), (CUgraph, graph),
          (CUgraphExecUpdateResultInfo *, verdict))
 {
-    pair(&((CUgraph)executable)->nodes[graph->count - 1], &graph->nodes[graph->count - 1]);
+    CUgraph own = (CUgraph)executable;
+    *verdict = (CUgraphExecUpdateResultInfo){CU_GRAPH_EXEC_UPDATE_SUCCESS};
+    if (own->count != graph->count) {
+        verdict->result = CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED;
+        return CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE;
+    }
+    uint64_t paired = 0;
+    for (size_t i = graph->count; i-- > 0;)
+        pair(&own->nodes[i], &graph->nodes[i], &paired, own->nodes);
     return CUDA_SUCCESS;
 }
 
 FUNCTION(cuGraphExecUpdate, (CUgraphExec, executable), (CUgraph, graph), (CUgraphNode *, culprit),
          (CUgraphExecUpdateResult *, verdict))
 {
-    *verdict = CU_GRAPH_EXEC_UPDATE_SUCCESS;
-    return cuGraphExecUpdate_v2(executable, graph, &(CUgraphExecUpdateResultInfo){0});
+    CUgraphExecUpdateResultInfo info;
+    CUresult result = cuGraphExecUpdate_v2(executable, graph, &info);
+    *verdict = info.result;
+    return result;
 }
 
 static CUgraphNode counterpart(CUgraphExec executable, CUgraphNode original)
@@ -87,11 +103,11 @@ FUNCTION(cuGraphNodeSetEnabled, (CUgraphExec, executable), (CUgraphNode, node), 
     {                                     \
         CU_GRAPH_NODE_TYPE_##type, member \
     }
-#define KERNEL_WORK WORK(KERNEL, .kernel = kernel_work_of(what->func, what->kernelParams))
+#define KERNEL_WORK(handle) WORK(KERNEL, .kernel = KERNEL_WORK_OF(what, handle))
 
 /* clang-format off */
-SETTER(cuGraphExecKernelNodeSetParams, KERNEL_WORK, (const CUDA_KERNEL_NODE_PARAMS_v1 *, what))
-SETTER(cuGraphExecKernelNodeSetParams_v2, KERNEL_WORK, (const CUDA_KERNEL_NODE_PARAMS_v2 *, what))
+SETTER(cuGraphExecKernelNodeSetParams, KERNEL_WORK(NULL), (const CUDA_KERNEL_NODE_PARAMS_v1 *, what))
+SETTER(cuGraphExecKernelNodeSetParams_v2, KERNEL_WORK(what->kern), (const CUDA_KERNEL_NODE_PARAMS_v2 *, what))
 SETTER(cuGraphExecMemcpyNodeSetParams, WORK(MEMCPY, .copy = *what),
        (const CUDA_MEMCPY3D *, what), (CUcontext, context))
 SETTER(cuGraphExecMemsetNodeSetParams, WORK(MEMSET, .fill = *what),

@@ -38,6 +38,10 @@ static CUresult run(const struct CUgraphNode_st *work)
 static CUgraphNode add(CUgraph graph, struct CUgraphNode_st work, const CUgraphNode *after,
                        size_t count)
 {
+    if (graph->count == MOST_NODES || count > MOST_EDGES) {
+        fputs("The graph is too large for the stand-in.\n", stderr);
+        abort();
+    }
     CUgraphNode node = &graph->nodes[graph->count++];
     *node = work;
     for (; node->edge_count < count; node->edge_count++)
@@ -126,6 +130,8 @@ FUNCTION(cuStreamIsCapturing, (CUstream, stream), (CUstreamCaptureStatus *, stat
 
 CUresult node_check(const struct CUgraphNode_st *node)
 {
+    if (node->type == CU_GRAPH_NODE_TYPE_KERNEL)
+        return node->kernel.function ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
     if (node->type == CU_GRAPH_NODE_TYPE_MEMCPY)
         return run_copy(&node->copy, true);
     return node->type == CU_GRAPH_NODE_TYPE_MEMSET ? run_fill(&node->fill, true) : CUDA_SUCCESS;
@@ -152,6 +158,24 @@ FUNCTION(cuGraphAddMemsetNode, NEW_NODE, (const CUDA_MEMSET_NODE_PARAMS *, fill)
     return ADD(CU_GRAPH_NODE_TYPE_MEMSET, .fill = *fill);
 }
 
+#define KERNEL_NODE_CALLS(suffix, version, handle)                                             \
+    FUNCTION(cuGraphAddKernelNode##suffix, NEW_NODE, (const version *, what))                  \
+    {                                                                                          \
+        return ADD(CU_GRAPH_NODE_TYPE_KERNEL, .kernel = KERNEL_WORK_OF(what, handle));         \
+    }                                                                                          \
+    FUNCTION(cuGraphKernelNodeSetParams##suffix, (CUgraphNode, node), (const version *, what)) \
+    {                                                                                          \
+        struct kernel_work work = KERNEL_WORK_OF(what, handle);                                \
+        if (node->type != CU_GRAPH_NODE_TYPE_KERNEL || !work.function)                         \
+            return CUDA_ERROR_INVALID_VALUE;                                                   \
+        work.launch.is_cooperative = node->kernel.launch.is_cooperative;                       \
+        node->kernel = work;                                                                   \
+        return CUDA_SUCCESS;                                                                   \
+    }
+
+KERNEL_NODE_CALLS(, CUDA_KERNEL_NODE_PARAMS_v1, NULL)
+KERNEL_NODE_CALLS(_v2, CUDA_KERNEL_NODE_PARAMS_v2, what->kern)
+
 /* The child must outlive its parent here. */
 FUNCTION(cuGraphAddChildGraphNode, NEW_NODE, (CUgraph, child))
 {
@@ -169,7 +193,7 @@ struct CUgraphNode_st node_of(const CUgraphNodeParams *parameters)
 {
     struct CUgraphNode_st node = {parameters->type};
     if (node.type == CU_GRAPH_NODE_TYPE_KERNEL)
-        node.kernel = kernel_work_of(parameters->kernel.func, parameters->kernel.kernelParams);
+        node.kernel = KERNEL_WORK_OF(&parameters->kernel, parameters->kernel.kern);
     else if (node.type == CU_GRAPH_NODE_TYPE_MEMCPY)
         node.copy = parameters->memcpy.copyParams;
     else if (node.type == CU_GRAPH_NODE_TYPE_MEMSET) /* it begins like the older struct */
@@ -225,11 +249,33 @@ GETTER(cuGraphChildGraphNodeGetGraph, CUgraph, child)
 
 FUNCTION(cuGraphKernelNodeGetParams_v2, (CUgraphNode, node), (CUDA_KERNEL_NODE_PARAMS_v2 *, value))
 {
-    static _Thread_local void *arguments[MOST_ARGUMENTS];
+    static _Thread_local void *made_up[MOST_ARGUMENTS];
+    if (node->type != CU_GRAPH_NODE_TYPE_KERNEL)
+        return CUDA_ERROR_INVALID_VALUE;
+    struct kernel_work *work = &node->kernel;
+    const unsigned *grid = work->launch.grid, *block = work->launch.block;
     for (int i = 0; i < MOST_ARGUMENTS; i++)
-        arguments[i] = &node->kernel.arguments[i];
-    *value = (CUDA_KERNEL_NODE_PARAMS_v2){.func = node->kernel.function, .kernelParams = arguments};
+        made_up[i] = &work->arguments[i];
+    *value = (CUDA_KERNEL_NODE_PARAMS_v2){work->function,
+                                          grid[0],
+                                          grid[1],
+                                          grid[2],
+                                          block[0],
+                                          block[1],
+                                          block[2],
+                                          work->launch.shared_bytes,
+                                          .kernelParams =
+                                              work->function->code ? work->pointers : made_up,
+                                          .kern = work->kernel};
     return CUDA_SUCCESS;
+}
+
+FUNCTION(cuGraphKernelNodeGetParams, (CUgraphNode, node), (CUDA_KERNEL_NODE_PARAMS_v1 *, value))
+{
+    CUDA_KERNEL_NODE_PARAMS_v2 longer = {0};
+    CUresult result = cuGraphKernelNodeGetParams_v2(node, &longer);
+    memcpy(value, &longer, sizeof *value);
+    return result;
 }
 
 /* A replay succeeds whatever its nodes touch. */

@@ -1,25 +1,29 @@
 standin_args = ['-Wno-unused-parameter']
 
 cuda_standin = shared_library('cuda',
-  'allocations.c', 'call_log.c', 'contexts.c', 'copies.c', 'executables.c', 'graphs.c', 'handles.c',
-  'launches.c', 'managed.c', 'memory.c', 'ordering.c', 'resolver.c', 'sharing.c', 'virtual_memory.c',
-  '../kernels.c',
+  'allocations.c', 'call_log.c', 'contexts.c', 'copies.c', 'executables.c', 'functions.c', 'graphs.c',
+  'handles.c', 'images.c', 'launches.c', 'managed.c', 'memory.c', 'modules.c', 'ordering.c', 'resolver.c',
+  'sharing.c', 'virtual_memory.c', '../kernels.c',
   soversion: '1',
   c_args: standin_args,
-  dependencies: [cuda_headers, dependency('threads')],
+  dependencies: [cuda_headers, dependency('threads'), cc.find_library('dl')],
   include_directories: root,
   gnu_symbol_visibility: 'hidden',
-  link_args: '-Wl,-Bsymbolic',
+  link_with: ptx_interpreter,
+  # Like NVIDIA's, it brings no C++ library into a program.
+  link_args: ['-Wl,-Bsymbolic', '-static-libstdc++', '-static-libgcc', '-Wl,--exclude-libs,ALL'],
 )
 
 # Like NVIDIA's, the runtime has names but no lines, and keeps its frames.
 runtime = {
   'c_args': standin_args + ['-g0', '-fno-optimize-sibling-calls'],
-  'dependencies': [cuda_headers, cc.find_library('dl')],
+  'dependencies': [cuda_headers, dependency('threads'), cc.find_library('dl')],
+  'include_directories': root,
 }
-cudart_static = static_library('cudart_static', 'runtime.c', kwargs: runtime)
-cudart_shared = shared_library('cudart', 'runtime.c', kwargs: runtime)
-cudart_linked = static_library('cudart_linked', 'runtime.c',
+runtime_sources = ['runtime.c', 'runtime_kernels.c', 'runtime_registry.c']
+cudart_static = static_library('cudart_static', runtime_sources, kwargs: runtime)
+cudart_shared = shared_library('cudart', runtime_sources, kwargs: runtime)
+cudart_linked = static_library('cudart_linked', runtime_sources,
   link_with: cuda_standin,
   kwargs: runtime + {'c_args': runtime['c_args'] + ['-DLINKED']},
 )

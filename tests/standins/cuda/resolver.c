@@ -22,15 +22,12 @@ static bool gets_first_version(const char *name, int version)
         const char *name;
         int since;
     } second_versions[] = {
-        {"cuGetProcAddress", 12000},
-        {"cuGraphExecUpdate", 12000},
-        {"cuGraphExecKernelNodeSetParams", 12000},
-        {"cuMemPrefetchAsync", 12020},
-        {"cuGraphAddNode", 12030},
-        {"cuCtxSynchronize", 13000},
-        {"cuMemcpyBatchAsync", 13000},
-        {"cuMemcpy3DBatchAsync", 13000},
-        {"cuLaunchHostFunc", 13020},
+        {"cuGetProcAddress", 12000},           {"cuGraphExecUpdate", 12000},
+        {"cuGraphAddKernelNode", 12000},       {"cuGraphKernelNodeGetParams", 12000},
+        {"cuGraphKernelNodeSetParams", 12000}, {"cuGraphExecKernelNodeSetParams", 12000},
+        {"cuMemPrefetchAsync", 12020},         {"cuGraphAddNode", 12030},
+        {"cuCtxSynchronize", 13000},           {"cuMemcpyBatchAsync", 13000},
+        {"cuMemcpy3DBatchAsync", 13000},       {"cuLaunchHostFunc", 13020},
     };
     for (size_t i = 0; i < sizeof second_versions / sizeof *second_versions; i++)
         if (strcmp(name, second_versions[i].name) == 0)

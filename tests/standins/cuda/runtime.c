@@ -2,22 +2,12 @@
  * The part of the CUDA runtime that the scenarios use, over the stand-in driver. NVIDIA's own
  * needs the driver's private tables. ROUTE in the environment chooses how it reaches the driver.
  */
-#define __CUDA_API_VERSION_INTERNAL
-#include <cuda.h>
-#include <cuda_runtime_api.h>
+#include "tests/standins/cuda/runtime.h"
 
 #include <dlfcn.h>
-#include <stdbool.h>
-#include <stdlib.h>
-#include <string.h>
 
-#ifdef LINKED
-#define CALL(name, version, ...) (cudaError_t) name##version(__VA_ARGS__)
-#else
-#define CALL(name, version, ...) \
-    (cudaError_t)((__typeof__(&name##version))cudart_resolve(#name, #name #version))(__VA_ARGS__)
-
-static void *cudart_resolve(const char *name, const char *symbol)
+#ifndef LINKED
+void *cudart_resolve(const char *name, const char *symbol)
 {
     const char *route = getenv("ROUTE") ? getenv("ROUTE") : "resolver";
     bool global = strcmp(route, "default-scope") == 0;
@@ -44,29 +34,72 @@ static void *cudart_resolve(const char *name, const char *symbol)
 }
 #endif
 
-static _Thread_local int current_device;
-static bool unloading;
+_Thread_local int cudart_device;
+bool cudart_is_unloading;
+static _Thread_local cudaError_t last_error;
+static _Atomic bool has_context;
+
+cudaError_t cudart_noted(cudaError_t error)
+{
+    last_error = error ? error : last_error;
+    return error;
+}
+
+cudaError_t cudaPeekAtLastError(void)
+{
+    return last_error;
+}
+
+cudaError_t cudaGetLastError(void)
+{
+    cudaError_t error = last_error;
+    last_error = cudaSuccess;
+    return error;
+}
 
 static void unload(void)
 {
-    unloading = true;
+    cudart_is_unloading = true;
 }
 
-cudaError_t cudaSetDevice(int device)
+static CUcontext __cudart_retain(int device)
 {
     static bool started;
     if (!started) /* later than a static object's constructor, so it runs before the destructor */
         atexit(unload);
     started = true;
     CUcontext context = NULL;
-    current_device = device;
-    (void)CALL(cuDevicePrimaryCtxRetain, , &context, device);
+    DRIVER(cuDevicePrimaryCtxRetain, )(&context, device);
+    has_context = true;
+    return context;
+}
+
+void __cudart_start(void)
+{
+    if (cudart_has_binaries && !has_context) {
+        DRIVER(cuInit, )(0);
+        __cudart_retain(cudart_device);
+    }
+}
+
+cudaError_t cudaSetDevice(int device)
+{
+    cudart_device = device;
+    CUcontext context = __cudart_retain(device);
     return CALL(cuCtxSetCurrent, , context);
+}
+
+cudaError_t cudaDeviceReset(void)
+{
+    cudaError_t error = CALL(cuDevicePrimaryCtxReset, _v2, cudart_device);
+    has_context = false;
+    return error;
 }
 
 cudaError_t cudaFree(void *address)
 {
-    return unloading ? cudaErrorCudartUnloading : CALL(cuMemFree, _v2, (CUdeviceptr)address);
+    return cudart_is_unloading ? cudaErrorCudartUnloading
+                               : CALL(cuMemFree, _v2, (CUdeviceptr)address);
 }
 
 #ifndef LINKED /* or each program that links this would import the driver's function */
@@ -140,7 +173,7 @@ cudaError_t cudaMallocArray(cudaArray_t *array, const struct cudaChannelFormatDe
 
 cudaError_t cudaGetSymbolAddress(void **address, const void *symbol)
 {
-    return CALL(cuModuleGetGlobal, _v2, (CUdeviceptr *)address, NULL, NULL, "table");
+    return __cudart_variable(symbol, RESULT(address), NULL);
 }
 
 /* It only uploads. */
@@ -148,8 +181,8 @@ cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size
                                enum cudaMemcpyKind kind)
 {
     CUdeviceptr address = 0;
-    (void)CALL(cuModuleGetGlobal, _v2, &address, NULL, NULL, "table");
-    return CALL(cuMemcpyHtoD, _v2, address + offset, from, size);
+    cudaError_t error = __cudart_variable(symbol, &address, NULL);
+    return error ? error : CALL(cuMemcpyHtoD, _v2, address + offset, from, size);
 }
 
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags)
@@ -169,17 +202,8 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *texture,
     return CALL(cuTexObjectCreate, , texture, &array, NULL, NULL);
 }
 
-#define PLAIN(name, parameters, ...) \
-    cudaError_t name parameters      \
-    {                                \
-        return CALL(__VA_ARGS__);    \
-    }
-#define POINTER(address) (CUdeviceptr)(address)
-#define RESULT(address) (CUdeviceptr *)(address)
-
 /* clang-format off */
 PLAIN(cudaGetDeviceCount, (int *count), cuDeviceGetCount, , count)
-PLAIN(cudaDeviceReset, (void), cuDevicePrimaryCtxReset, _v2, current_device)
 PLAIN(cudaDeviceSynchronize, (void), cuCtxSynchronize, , )
 PLAIN(cudaMalloc, (void **at, size_t size), cuMemAlloc, _v2, RESULT(at), size)
 PLAIN(cudaMallocPitch, (void **at, size_t *pitch, size_t width, size_t height),
@@ -216,8 +240,7 @@ PLAIN(cudaLaunchHostFunc, (cudaStream_t stream, cudaHostFn_t function, void *dat
       cuLaunchHostFunc, , stream, function, data)
 PLAIN(cudaLaunchKernel, (const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared,
                          cudaStream_t stream),
-      cuLaunchKernel, , (CUfunction)kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared,
-      stream, arguments, NULL)
+      cuLaunchKernel, , __cudart_kernel(kernel), SHAPE(grid, block), shared, stream, arguments, NULL)
 PLAIN(cudaStreamBeginCapture, (cudaStream_t stream, enum cudaStreamCaptureMode mode),
       cuStreamBeginCapture, _v2, stream, (CUstreamCaptureMode)mode)
 PLAIN(cudaStreamEndCapture, (cudaStream_t stream, cudaGraph_t *graph), cuStreamEndCapture, , stream, graph)

@@ -1,7 +1,7 @@
 /*
  * A stand-in for libcuda.so.1 with two GPUs. Work runs at once, on the calling thread. It accepts
  * and refuses what NVIDIA's driver 580 was seen to, and otherwise what cuda.h says. It has every
- * function that spacesan hooks.
+ * function that spacesan hooks. Kernels that a program loads are run from their PTX, by ../ptx.
  */
 #pragma once
 
@@ -11,10 +11,12 @@
 
 #include "shim/hooks/pairs.h"
 #include "tests/standins/cuda/kernel.h"
+#include "tests/standins/ptx/ptx.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -107,21 +109,50 @@ char *memory_reach_in_kernel(uintptr_t address);
 /* Where a module's variable lies, in device or in managed memory. */
 CUdeviceptr memory_of_variable(enum kind kind);
 
+/* Appends the PTX that lies in a fat binary, its wrapper, a cubin or a text. */
+void image_write_ptx(FILE *text, const void *image);
+/* A file's bytes and a NUL, to be freed. NULL if it cannot be read. */
+char *image_read(const char *path);
+/* Unloads the modules of a module, a library or a context. Returns false if there are none. */
+bool modules_unload(const void *owner);
+CUresult module_run(CUfunction function, const struct ptx_launch *launch);
+
+enum { PROCESSORS = 4, BLOCKS_ON_EACH = 2, DEFAULT_SHARED_BYTES = 48 << 10, MOST_BLOCK_DEPTH = 64 };
+
+/* A CUfunction as it is, a CUkernel's function in the current context, or else NULL. */
+CUfunction function_of(CUfunction handle);
+int most_shared_bytes(CUfunction function);
+int resident_blocks(CUfunction function, size_t shared_bytes);
+
+/* The arguments in a graph never change and are never freed, so copies of a node can share them. */
 struct kernel_work {
-    CUfunction function;
-    uint64_t arguments[MOST_ARGUMENTS];
+    CUfunction function; /* NULL if the launch is to be refused */
+    CUkernel kernel;
+    struct ptx_launch launch;
+    void **pointers; /* to each of the launch's arguments, which lie in the same allocation */
+    uint64_t arguments[MOST_ARGUMENTS]; /* of a made-up kernel */
 };
-struct kernel_work kernel_work_of(CUfunction function, void **arguments);
+struct kernel_work kernel_work_of(CUfunction handle, struct ptx_launch shape, void **arguments,
+                                  void **extra);
+/* The driver's descriptions of a kernel node have fields of the same names. */
+#define KERNEL_WORK_OF(d, kernel)                                                        \
+    kernel_work_of((d)->func ? (d)->func : (CUfunction)(kernel),                         \
+                   (struct ptx_launch){{(d)->gridDimX, (d)->gridDimY, (d)->gridDimZ},    \
+                                       {(d)->blockDimX, (d)->blockDimY, (d)->blockDimZ}, \
+                                       (d)->sharedMemBytes},                             \
+                   (d)->kernelParams, (d)->extra)
 void run_kernel(const struct kernel_work *work);
 /* Once a kernel has faulted, no more work runs, and every wait fails. */
 extern CUresult fault;
+
+enum { MOST_NODES = 64, MOST_EDGES = 8 };
 
 struct CUgraphNode_st {
     CUgraphNodeType type;
     bool disabled;
     CUgraphNode original;
     size_t edge_count;
-    ptrdiff_t edges[2]; /* from this node to those that it depends on */
+    ptrdiff_t edges[MOST_EDGES]; /* from this node to those that it depends on */
     union {
         CUDA_MEMCPY3D copy;
         CUDA_MEMSET_NODE_PARAMS fill;
@@ -131,15 +162,14 @@ struct CUgraphNode_st {
     };
 };
 
-enum { MOST_NODES = 32 };
-
 /* An executable graph is a copy of one of these. */
 struct CUgraph_st {
     size_t count;
     struct CUgraphNode_st nodes[MOST_NODES];
 };
 
-/* A copy or a memset that is out of bounds is refused before it becomes a node's work. */
+/* A bad launch, or a copy or memset that is out of bounds, is refused before it becomes a node's
+ * work. */
 CUresult node_check(const struct CUgraphNode_st *node);
 #if CUDA_VERSION >= 12020
 struct CUgraphNode_st node_of(const CUgraphNodeParams *parameters);
