@@ -4,7 +4,7 @@
 #include <dlfcn.h>
 #include <elf.h>
 
-static const uint32_t wrapper_magic = 0x466243b1, fat_binary_magic = 0xba55ed50;
+static const char wrapper_magic[] = "\xb1\x43\x62\x46", fat_binary_magic[] = "\x50\xed\x55\xba";
 enum { PTX = 1, LZ4 = 0x2000, ZSTD = 0x8000, ARCHITECTURE = 90 };
 
 struct wrapper {
@@ -27,13 +27,18 @@ struct entry {
     uint64_t flags, reserved, unpacked_size;
 };
 
+static bool begins_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 static void write_cubin(FILE *text, const char *image)
 {
     const Elf64_Ehdr *header = (const void *)image;
     const Elf64_Shdr *sections = (const void *)(image + header->e_shoff);
     const char *names = image + sections[header->e_shstrndx].sh_offset;
     for (const Elf64_Shdr *each = sections; each < sections + header->e_shnum; each++)
-        if (strstr(names + each->sh_name, ".nv_debug_ptx_txt") == names + each->sh_name)
+        if (begins_with(names + each->sh_name, ".nv_debug_ptx_txt"))
             for (size_t i = each->sh_offset; i < each->sh_offset + each->sh_size; i++)
                 fputc(image[i] ? image[i] : '\n', text);
 }
@@ -91,11 +96,11 @@ static void write_fat_binary(FILE *text, const struct fat_binary *header)
 void image_write_ptx(FILE *text, const void *image)
 {
     const struct wrapper *wrapper = image;
-    if (strncmp(image, ELFMAG, SELFMAG) == 0)
+    if (begins_with(image, ELFMAG))
         write_cubin(text, image);
-    else if (strncmp(image, (const char *)&fat_binary_magic, 4) == 0)
+    else if (begins_with(image, fat_binary_magic))
         write_fat_binary(text, image);
-    else if (strncmp(image, (const char *)&wrapper_magic, 4) != 0)
+    else if (!begins_with(image, wrapper_magic))
         fprintf(text, "%s\n", (const char *)image);
     else if (wrapper->version == 1)
         image_write_ptx(text, wrapper->image);

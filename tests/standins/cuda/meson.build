@@ -27,3 +27,23 @@ cudart_linked = static_library('cudart_linked', runtime_sources,
   link_with: cuda_standin,
   kwargs: runtime + {'c_args': runtime['c_args'] + ['-DLINKED']},
 )
+
+# nvcc_for_standin builds a program that runs over the stand-in. Its target depends on standin_libraries.
+standin_nvcc = find_program(cuda_home / 'bin/nvcc', required: false)
+have_nvcc = is_native and standin_nvcc.found()
+if have_nvcc
+  standin_libraries = [cuda_standin, cudart_shared]
+  nvcc_for_standin = [
+    standin_nvcc, '-g', '-w', '-std=c++17', '-arch=sm_90', '-cudart', 'none', '-I', meson.project_source_root(),
+    '@INPUT@', '-o', '@OUTPUT@', '-L', meson.current_build_dir(), '-lcudart', '-l:libcuda.so.1',
+  ]
+  foreach name, flag : {'interpreted': '-O1', 'interpreted-debug': '-G'}
+    custom_target(name,
+      input: '../ptx/kernels.cu',
+      output: name,
+      command: [nvcc_for_standin, flag],
+      depends: standin_libraries,
+      build_by_default: true,
+    )
+  endforeach
+endif

@@ -191,6 +191,17 @@ static u64 multiply(const Instruction &in, u64 a, u64 b)
     return u64(in.mode != "hi"_w ? product : product >> (is_short ? 16 : type.bits));
 }
 
+/* Counts set bits up or down from a base. */
+static int find_set_bit(uint32_t mask, int base, int count)
+{
+    if (!count)
+        return mask >> base % 32 & 1 ? base : -1;
+    for (int left = std::abs(count); base >= 0 && base<32; base += count> 0 ? 1 : -1)
+        if (mask >> base & 1 && --left == 0)
+            return base;
+    return -1;
+}
+
 /* Builds a value from its bits. */
 template <class Bit> static u64 each_bit(unsigned count, Bit bit)
 {
@@ -232,6 +243,7 @@ static u64 integer_result(Thread &thread, const Instruction &in, const u64 *valu
     case "shf"_w: return in.mode == "l"_w ? pair << limited(c) >> 32 : pair >> limited(c);
     case "popc"_w: return __builtin_popcountll(a);
     case "clz"_w: return bits - width(a);
+    case "fns"_w: return find_set_bit(a, int(b), int(c));
     case "bmsk"_w: return ones(limited(b)) << limited(a);
     case "szext"_w: return limited(b) ? fit(a, {in.type.kind, limited(b)}) : 0;
     case "brev"_w: return each_bit(bits, [&](unsigned i) { return a >> (bits - 1 - i); });
