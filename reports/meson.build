@@ -3,22 +3,34 @@ reports_dependencies = [
   cc.find_library('iberty'), core_dependencies,
 ]
 
+# The page has to be one file, so its modules are joined without their imports. An import must
+# fit on one line, and each module comes after those that it imports.
+page_modules = []
+foreach name : ['data', 'dom', 'units', 'ranges', 'pager', 'table', 'stacks', 'filters', 'findings',
+  'head', 'chart', 'flame', 'memory', 'copies', 'job', 'changes', 'main']
+  page_modules += 'formats/html/page/@0@.js'.format(name)
+endforeach
+configure_file(input: page_modules, output: 'page.js', capture: true,
+  command: ['sed', '/^import .*;$/d', '@INPUT@'])
+
 # Embedded in the same way as core/interface/owners.supp.
 data_digest = ''
-foreach name : ['symbols/frames.supp', 'formats/html/page.css']
+foreach name : ['symbols/frames.supp', 'formats/html/page/page.html', 'formats/html/page/page.css'] + page_modules
   fs.read(name)
-  data_digest += fs.hash(name, 'md5')
+  data_digest += fs.hash(name, 'md5').substring(0, 8)
 endforeach
 
 reports_sources = files(
   'analysis/advice.c',
   'analysis/assemble.c',
   'analysis/comparison.c',
+  'analysis/fingerprints.c',
   'analysis/growth.c',
   'analysis/lines.c',
   'analysis/load.c',
   'analysis/members.c',
   'analysis/merger.c',
+  'analysis/overview.c',
   'analysis/ranks.c',
   'analysis/spread.c',
   'analysis/suppressions.c',
@@ -36,10 +48,13 @@ reports_sources = files(
   'commands/run.c',
   'formats/formats.c',
   'formats/html/html.c',
-  'formats/html/html_tables.c',
-  'formats/html/markup.c',
+  'formats/html/page_data.c',
+  'formats/html/page_frames.c',
   'formats/json.c',
+  'formats/junit.c',
+  'formats/markdown.c',
   'formats/output.c',
+  'formats/sarif.c',
   'formats/text.c',
   'formats/text_changes.c',
   'formats/text_findings.c',
@@ -55,12 +70,15 @@ reports_sources = files(
   'supervisor/run_folder.c',
   'supervisor/supervisor.c',
   'supervisor/witness.c',
+  'support/checkouts.c',
   'support/fail.c',
   'support/files.c',
   'support/index.c',
+  'support/json_building.c',
   'support/json_reading.c',
   'support/json_writing.c',
   'support/lists.c',
+  'support/markup.c',
   'support/number_sets.c',
   'support/pipes.c',
   'support/protection.c',
@@ -89,6 +107,7 @@ reports = declare_dependency(
     static_library('reports', reports_sources,
       c_args: [
         '-DDATA_FOLDER="@0@"'.format(meson.current_source_dir()),
+        '-DPAGE_SCRIPT="@0@"'.format(meson.current_build_dir() / 'page.js'),
         '-DDATA_DIGEST=' + data_digest,
       ],
       dependencies: reports_dependencies,

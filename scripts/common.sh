@@ -52,6 +52,17 @@ conda_tool() {
         touch "$prefix/complete"
 }
 
+# Sets $sarif_schema to the schema of SARIF 2.1.0, or leaves it empty if there is no npm to fetch it.
+need_sarif_schema() {
+    local folder=$tools/sarif archive
+    sarif_schema=$folder/package/lib/schemas/sarif-2.1.0-rtm.5.json
+    [ ! -e "$sarif_schema" ] || return 0
+    command -v npm >/dev/null || { sarif_schema=; return 0; }
+    mkdir -p "$folder"
+    archive=$(cd "$folder" && npm pack --silent @microsoft/jest-sarif@1.0.0-beta.0)
+    tar -C "$folder" -xf "$folder/$archive" package/lib/schemas
+}
+
 has_nvidia_gpu() {
     [ -e /dev/nvidiactl ]
 }

@@ -90,6 +90,7 @@ test_environment = {
   'SPACESAN_CUDA_INCLUDE': have_cuda ? cuda_include : '',
   'SPACESAN_HIP6': get_option('other_rocm'),
   'SPACESAN_C10': get_option('libc10'),
+  'SPACESAN_SARIF_SCHEMA': get_option('sarif_schema'),
   'SPACESAN_PYTHONS': ' '.join(get_option('other_pythons')),
   'PYTHONDONTWRITEBYTECODE': '1',
 }

@@ -28,6 +28,9 @@ enum { MOST_STACK_DEPTH = 128 };
     X(halt_on_error, SWITCH, "0", , "Report and exit at the first error.")                         \
     X(json, REPORT, "", , "Also write the report as JSON to this file.")                           \
     X(html, REPORT, "", , "Also write the report as one HTML page to this file.")                  \
+    X(sarif, REPORT, "", , "Also write the findings as SARIF 2.1.0 to this file.")                 \
+    X(junit, REPORT, "", , "Also write the verdict and the findings as JUnit XML to this file.")   \
+    X(markdown, REPORT, "", , "Also write a summary in Markdown to this file.")                    \
     X(source_root, PATH, "", ,                                                                     \
       "Name sources relative to this folder, and not to their git checkout.")                      \
     X(rows, NUMBER, "3", BETWEEN(1, 200),                                                          \

@@ -13,7 +13,6 @@
 #include "reports/analysis/tables.h"
 #include "reports/symbols/dwarf.h"
 #include "reports/symbols/rules.h"
-#include "reports/symbols/sources.h"
 #include "reports/wording/wording.h"
 
 #include <string.h>
@@ -88,7 +87,6 @@ static void fold_libc(struct storage *storage, struct stack *stack, struct stack
         APPEND(storage, *folded, stack->items[0]);
         REMOVE(*stack, 0);
     }
-    sources_vouch_for(*stack);
 }
 
 static struct resolved resolve_role(struct resolver resolver, const struct raw_stack *raw,

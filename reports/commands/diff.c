@@ -42,7 +42,8 @@ int subcommand_diff(int count, char **arguments)
     const char *percent = "5";
     const struct syntax syntax = {
         .usage = usage,
-        .options = WORDS("json", "suppressions", "error_exitcode", "fail_on"),
+        .options = WORDS("suppressions", "error_exitcode", "fail_on", "source_root"),
+        .takes_reports = true,
         .own = (const struct own_flag[]){{"tolerance", &percent, .takes_value = true}, {0}},
     };
     const struct command_line command = flags_read(count, arguments, syntax);
@@ -57,7 +58,7 @@ int subcommand_diff(int count, char **arguments)
     report_finish(old, settings);
     finish_aloud(new, settings);
     struct changes changes = compare(old, new, tolerance, settings);
-    output_changes((struct destination){settings, STDOUT_FILENO}, &changes);
+    output_changes((struct destination){settings, STDOUT_FILENO}, new, &changes);
     report_free(old);
     report_free(new);
     return changes.regressions.count ? (int)settings->error_exitcode : 0;

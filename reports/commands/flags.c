@@ -19,7 +19,7 @@ static bool takes_option(struct syntax syntax, const struct option *option)
     for (const char *const *name = syntax.options; name && *name; name++)
         if (strcmp(*name, option->name) == 0)
             return true;
-    return syntax.runs_program || (syntax.takes_outputs && option_is_output(option));
+    return syntax.runs_program || (syntax.takes_reports && option->type == OPTION_REPORT);
 }
 
 static _Noreturn void print_usage(struct syntax syntax)

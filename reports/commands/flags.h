@@ -23,7 +23,7 @@ struct own_flag {
 struct syntax {
     const char *usage;
     const char *const *options; /* those that it takes, up to a NULL */
-    bool takes_outputs;         /* it also takes the option of each format */
+    bool takes_reports;         /* it also takes the option of each format */
     bool runs_program;          /* it takes all options, and the first operand ends its flags */
     const struct own_flag *own; /* up to one without a name */
     void (*on_option)(const struct option *option, const char *value);

@@ -121,8 +121,9 @@ static bool is_report_of_process(const char *path)
 
 int subcommand_merge(int count, char **arguments)
 {
-    const struct syntax syntax = {
-        .usage = usage, .options = WORDS(VERDICT_FLAGS, LAYOUT_FLAGS), .takes_outputs = true};
+    const struct syntax syntax = {.usage = usage,
+                                  .options = WORDS(VERDICT_FLAGS, LAYOUT_FLAGS, "gen_suppressions"),
+                                  .takes_reports = true};
     const struct command_line command = flags_read(count, arguments, syntax);
     const struct options *settings = &command.settings;
     flags_protect_operands(&command);

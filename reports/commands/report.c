@@ -37,8 +37,8 @@ int subcommand_report(int count, char **arguments)
         {0},
     };
     const struct syntax syntax = {.usage = usage,
-                                  .options = WORDS(VERDICT_FLAGS, LAYOUT_FLAGS),
-                                  .takes_outputs = true,
+                                  .options = WORDS(VERDICT_FLAGS, LAYOUT_FLAGS, "gen_suppressions"),
+                                  .takes_reports = true,
                                   .own = own};
     const struct command_line command = flags_read(count, arguments, syntax);
     flags_protect_operands(&command);

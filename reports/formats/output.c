@@ -2,7 +2,6 @@
 #include "reports/formats/output.h"
 
 #include "reports/formats/formats.h"
-#include "reports/formats/json.h"
 #include "reports/formats/text.h"
 #include "reports/formats/text_changes.h"
 #include "reports/support/fail.h"
@@ -76,22 +75,27 @@ static void store(struct destination to, const struct process *author, const str
     free(text);
 }
 
+/* To be freed. */
+static char *render(const struct option *output, struct showing showing)
+{
+    struct text_stream text;
+    terminal_choose_colour(-1); /* some formats quote the text report */
+    format_renderer(output)(showing, text_stream_open(&text));
+    return text_stream_close(&text);
+}
+
 void output_file(struct destination to, const struct report *report, const struct option *output,
                  const char *path)
 {
-    if (!*path)
-        return;
-    struct text_stream text;
-    format_renderer(output)(report, to.settings, text_stream_open(&text));
-    store(to, &report->process, output, path, text_stream_close(&text));
+    if (*path)
+        store(to, &report->process, output, path,
+              render(output, (struct showing){.report = report, .settings = to.settings}));
 }
 
 void output_placeholder(struct destination to, const struct report *report,
                         const struct option *output, const char *path)
 {
-    struct text_stream text;
-    format_renderer(output)(report, to.settings, text_stream_open(&text));
-    char *placeholder = text_stream_close(&text);
+    char *placeholder = render(output, (struct showing){.report = report, .settings = to.settings});
     if (!protection_of(path, output, to.settings))
         files_claim(path, (struct writing){.text = placeholder,
                                            .run_start = to.run_start,
@@ -99,20 +103,20 @@ void output_placeholder(struct destination to, const struct report *report,
     free(placeholder);
 }
 
-static bool takes_standard_output(const struct options *settings)
+/* What reads an output from standard output must get nothing else. */
+static int file_for_text(struct destination to)
 {
     FOR_EACH_OPTION(option) {
-        const char *path = option_is_output(option) ? option_path(option, settings) : "";
-        if (*path && files_descriptor(path) == STDOUT_FILENO)
-            return true;
+        const char *path = option_is_output(option) ? option_path(option, to.settings) : "";
+        if (to.text_file == STDOUT_FILENO && *path && files_descriptor(path) == STDOUT_FILENO)
+            return STDERR_FILENO;
     }
-    return false;
+    return to.text_file;
 }
 
 int output_report(struct destination to, const struct report *report, bool prints)
 {
-    if (to.text_file == STDOUT_FILENO && takes_standard_output(to.settings))
-        to.text_file = STDERR_FILENO; /* so that what reads the output gets nothing else */
+    to.text_file = file_for_text(to);
     /* Lines are never taken back, so a process adds its own only when it has ended. */
     bool adds_lines = !report->process.running || !to.run_start;
     FOR_EACH_OPTION(option) {
@@ -128,14 +132,16 @@ int output_report(struct destination to, const struct report *report, bool print
     return report_has_passed(report) ? 0 : (int)to.settings->error_exitcode;
 }
 
-void output_changes(struct destination to, const struct changes *changes)
+void output_changes(struct destination to, const struct report *new, const struct changes *changes)
 {
-    struct text_stream text;
-    if (to.settings->json[0]) {
-        json_render_changes(changes, text_stream_open(&text));
-        store(to, &(struct process){0}, output_json_option(), to.settings->json,
-              text_stream_close(&text));
+    struct showing showing = {.report = new, .changes = changes, .settings = to.settings};
+    to.text_file = file_for_text(to);
+    FOR_EACH_OPTION(option) {
+        const char *path = option->type == OPTION_REPORT ? option_path(option, to.settings) : "";
+        if (*path)
+            store(to, &(struct process){0}, option, path, render(option, showing));
     }
+    struct text_stream text;
     terminal_choose_colour(to.text_file);
     text_render_changes(changes, text_stream_open(&text));
     print(to.text_file, text_stream_close(&text));

@@ -25,7 +25,7 @@ void output_placeholder(struct destination to, const struct report *report,
                         const struct option *output, const char *path);
 /* All that the settings ask for. Returns the status that the verdict gives. */
 int output_report(struct destination to, const struct report *report, bool prints);
-/* As text, and as JSON if the settings ask for that. */
-void output_changes(struct destination to, const struct changes *changes);
+/* As text, and in the formats that the settings ask for. */
+void output_changes(struct destination to, const struct report *new, const struct changes *changes);
 /* The row of the option json. */
 const struct option *output_json_option(void);

@@ -135,17 +135,34 @@ static void print_candidates(FILE *out, struct candidates candidates)
     }
 }
 
+/* Between the user's lines of Python lie those of packages, which would crowd them out. */
+static struct stack without_packages(struct storage *storage, struct stack stack)
+{
+    struct stack kept = {0};
+    bool has_own = frame_is_own(location_of_stack(stack));
+    FOR_EACH(frame, stack) {
+        if (!has_own || !kept.count || frame->language != FRAME_PYTHON || frame_is_own(frame))
+            APPEND(storage, kept, *frame);
+    }
+    return kept;
+}
+
 static void print_stacks(FILE *out, const struct finding *finding)
 {
     static const size_t most_by_severity[] = {MOST_FRAMES, MOST_FRAMES, 3, 2};
+    struct storage *storage = storage_new();
+    struct stack stacks[ROLE_COUNT];
     int width = 0;
+    for (enum stack_role role = 0; role < ROLE_COUNT; role++) {
+        stacks[role] = without_packages(storage, finding->stacks[role]);
+        if (caption_of_role(finding, role))
+            width = widen(width, stacks[role], MOST_FRAMES);
+    }
     for (enum stack_role role = 0; role < ROLE_COUNT; role++)
         if (caption_of_role(finding, role))
-            width = widen(width, finding->stacks[role], MOST_FRAMES);
-    for (enum stack_role role = 0; role < ROLE_COUNT; role++)
-        if (caption_of_role(finding, role))
-            print_stack(out, caption_of_role(finding, role), finding->stacks[role],
+            print_stack(out, caption_of_role(finding, role), stacks[role],
                         or_empty(finding->calls[role]), width, most_by_severity[finding->severity]);
+    storage_free(storage);
 }
 
 static void print_headline(FILE *out, const char *prefix, const struct finding *finding)

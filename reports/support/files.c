@@ -28,6 +28,11 @@
 
 enum { TOP_BYTES = 2 * PATH_MAX }; /* the marks of a report's author lie within these */
 
+void files_write_marks(FILE *out, long long pid, bool is_running)
+{
+    fprintf(out, MARKS_COMMENT PID_KEY "%lld %s -->\n", pid, is_running ? SNAPSHOT_MARK : "");
+}
+
 char *files_numbered(const char *path, long long number)
 {
     const char *dot = strrchr(basename(path), '.');

@@ -2,11 +2,16 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdio.h>
 
 /* A report has the first text near its top, and that of a process that still runs has both. */
 #define PID_KEY "\"pid\": "
-#define PID_MARK PID_KEY "%lld,"
 #define SNAPSHOT_MARK "\"running\": true"
+/* How the formats begin, besides JSON. HTML, XML and Markdown have the marks in this comment. */
+#define MARKS_COMMENT "<!-- spacesan "
+#define SARIF_SCHEMA "https://json.schemastore.org/sarif-2.1.0.json"
+
+void files_write_marks(FILE *out, long long pid, bool is_running);
 
 struct writing {
     const char *text;

@@ -3,6 +3,7 @@
 
 #include "core/interface/spaces.h"
 #include "reports/support/fail.h"
+#include "reports/support/json_building.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -121,11 +122,7 @@ static json_t *json_of(const struct type *type, const void *value, enum presence
 
 void json_write(FILE *out, const struct type *type, const void *value)
 {
-    json_t *json = json_of(type, value, ALWAYS);
-    if (json_dumpf(json, out, JSON_INDENT(1)) != 0)
-        fail("cannot write the report as JSON");
-    fputc('\n', out);
-    json_decref(json);
+    json_print(out, json_of(type, value, ALWAYS));
 }
 
 static void *allocate(size_t size)

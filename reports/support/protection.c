@@ -50,7 +50,9 @@ static bool has_key(const char *top, const char *key)
 static bool is_earlier_output(const char *top)
 {
     return has_key(top, "\"schema\"") || has_key(top, "\"regressions\"") ||
-           begins_with(top, "<!DOCTYPE html>");
+           has_key(top, SARIF_SCHEMA) || begins_with(top, "<!DOCTYPE html>") ||
+           begins_with(top, MARKS_COMMENT) ||
+           (begins_with(top, "<?xml") && strstr(top, "<testsuite"));
 }
 
 static bool has_suppression(const char *text)

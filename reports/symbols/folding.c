@@ -210,7 +210,7 @@ struct resolved resolver_stack(struct resolver resolver, const struct raw_stack 
     }
     if (trace.pragma && resolved.site.stack.count)
         move_to_pragma(resolved.site.stack.items, trace.pragma);
-    sources_vouch_for(resolved.site.stack);
+    sources_vouch_for(resolved.site.stack, resolver.report->process.began.value);
     resolved.site.call = call_name(storage, resolved.site.call);
     return resolved;
 }

@@ -3,7 +3,7 @@
 
 #include "reports/symbols/rules.h"
 
-static bool is_own(const struct frame *frame)
+bool frame_is_own(const struct frame *frame)
 {
     struct frame source = *frame;
     source.path = (struct path){0}; /* the user's binary may be installed anywhere */
@@ -18,7 +18,7 @@ static bool is_own(const struct frame *frame)
 static const struct frame *own_frame(struct stack stack)
 {
     FOR_EACH(frame, stack) {
-        if (is_own(frame))
+        if (frame_is_own(frame))
             return frame;
     }
     return NULL;

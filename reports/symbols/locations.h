@@ -3,6 +3,8 @@
 
 #include "reports/model/findings.h"
 
+/* Whether it has a line, in a source that the user has written. */
+bool frame_is_own(const struct frame *frame);
 /* The innermost frame in the user's own sources, or else the top, which an empty stack has too. */
 const struct frame *location_of_stack(struct stack stack);
 /* That of the first of its stacks that has one in those sources. */

@@ -6,6 +6,7 @@
 #include "reports/support/fail.h"
 #include "reports/support/index.h"
 #include "reports/symbols/frames.h"
+#include "reports/symbols/locations.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -58,10 +59,30 @@ static const char *hash_of(const struct frame *frame)
     return hashes.items[at];
 }
 
-void sources_vouch_for(struct stack stack)
+static long long modified_at(const char *path)
 {
-    if (stack.count)
-        stack.items[0].source_hash = are_records_trusted ? hash_of(&stack.items[0]) : NULL;
+    struct stat status;
+    return stat(path, &status) == 0
+               ? status.st_mtim.tv_sec * 1000LL + status.st_mtim.tv_nsec / 1000000
+               : 0;
+}
+
+/* A compiler has read the file before it wrote the binary, and Python when the process began. */
+static bool was_edited(const struct frame *frame, long long began)
+{
+    long long read_at = frame->language == FRAME_PYTHON ? began
+                        : frame->path.bytes             ? modified_at(frame->path.bytes)
+                                                        : 0;
+    return read_at && modified_at(frame->file.bytes) > read_at;
+}
+
+void sources_vouch_for(struct stack stack, long long began)
+{
+    if (!stack.count)
+        return;
+    struct frame *frame = &stack.items[location_of_stack(stack) - stack.items];
+    bool is_known = are_records_trusted && has_source(frame) && !was_edited(frame, began);
+    frame->source_hash = is_known ? hash_of(frame) : NULL;
 }
 
 static bool is_named_by_binary(const struct frame *frame)
@@ -83,20 +104,14 @@ FILE *sources_open(const struct frame *frame)
     if (!has_source(frame))
         return NULL;
     if (!frame->source_hash)
-        return is_named_by_binary(frame) ? open_file(frame->file.bytes, S_IROTH) : NULL;
+        return is_named_by_binary(frame) && !was_edited(frame, 0)
+                   ? open_file(frame->file.bytes, S_IROTH)
+                   : NULL;
     const char *hash = hash_of(frame);
     return hash && same_text(frame->source_hash, hash) ? open_file(frame->file.bytes, 0) : NULL;
 }
 
-bool sources_are_misnamed(const struct finding *finding)
+bool sources_are_here(const struct frame *frame)
 {
-    for (enum stack_role role = 0; role < ROLE_COUNT; role++) {
-        const struct frame *frame = stack_top(finding->stacks[role]);
-        FILE *proved = sources_open(frame);
-        if (proved)
-            fclose(proved);
-        else if (frame->language == FRAME_NATIVE && hash_of(frame))
-            return true;
-    }
-    return false;
+    return hash_of(frame);
 }

@@ -5,9 +5,12 @@
 
 /* Says that the records to come are those of the run that this command serves. */
 void sources_trust_records(void);
-/* For such a record, notes in the innermost frame a hash of what its source file holds now. */
-void sources_vouch_for(struct stack stack);
+/*
+ * For such a record, notes in the stack's location a hash of its source file, unless that has been
+ * edited. The process began at this time, in milliseconds since 1970.
+ */
+void sources_vouch_for(struct stack stack, long long began);
 /* The frame's file, if it can be shown to be its source. Else NULL. */
 FILE *sources_open(const struct frame *frame);
-/* Whether one of its stacks begins in a file that is here, but is not shown to be its source. */
-bool sources_are_misnamed(const struct finding *finding);
+/* Whether a file of the frame's name can be read. */
+bool sources_are_here(const struct frame *frame);

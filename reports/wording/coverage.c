@@ -9,14 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What is found only if an option was on, and the flag that turns it on. */
+/* What is found only if an option was on, and the setting that turns it on. */
 static const struct {
-    const char *option, *subject, *flag;
+    const char *option, *subject, *setting;
 } optional_checks[] = {
-    {"red_zones", "Kernels that write past the end of a block", "--mode=strict"},
-    {"poison", "Downloads of memory that kernels left unwritten", "--mode=strict"},
-    {"early_reads", "Host reads of a download that is not over", "--mode=strict"},
-    {"content_hashes", "Copies of data that is already there", "--content-hashes"},
+    {"red_zones", "Kernels that write past the end of a block", "mode=strict"},
+    {"poison", "Downloads of memory that kernels left unwritten", "mode=strict"},
+    {"early_reads", "Host reads of a download that is not over", "mode=strict"},
+    {"content_hashes", "Copies of data that is already there", "content_hashes=1"},
 };
 
 char *coverage_of_padding(const struct strict_counts *strict)
@@ -84,8 +84,8 @@ struct coverage coverage_of(struct storage *storage, const struct report *report
         if (has_check(report, optional_checks[i].option))
             texts_add(storage, &coverage.checked, "%s", optional_checks[i].subject);
         else
-            texts_add(storage, &coverage.unchecked, "%s (%s)", optional_checks[i].subject,
-                      optional_checks[i].flag);
+            texts_add(storage, &coverage.unchecked, "%s (needs %s)", optional_checks[i].subject,
+                      optional_checks[i].setting);
     }
     char *padding = report->strict ? coverage_of_padding(report->strict) : NULL;
     if (padding)
@@ -133,6 +133,6 @@ struct texts coverage_hints(struct storage *storage, const struct report *report
     if (report->mode == REPORT_OF_WATCH && report->totals.launches &&
         !has_check(report, "red_zones"))
         texts_add(storage, &hints,
-                  "--mode=strict also finds overruns in kernels, and repeated copies");
+                  "--mode=strict finds more, such as kernels that overrun a block");
     return hints;
 }

@@ -34,12 +34,14 @@ static void finish_and_render(struct report *report, FILE *out)
     static const struct options settings;
     report_finish(report, &settings);
     text_render(report, &settings, out);
-    FOR_EACH_OPTION(option) {
-        if (option_is_output(option))
-            format_renderer(option)(report, &settings, out);
-    }
     struct changes changes = compare(report, report, 0, &settings);
     text_render_changes(&changes, out);
+    FOR_EACH_OPTION(option) {
+        if (option_is_output(option))
+            format_renderer(option)((struct showing){report, NULL, &settings}, out);
+        if (option->type == OPTION_REPORT)
+            format_renderer(option)((struct showing){report, &changes, &settings}, out);
+    }
 }
 
 /* Whatever a file says goes through all that the subcommands do with it. */

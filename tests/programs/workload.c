@@ -141,6 +141,7 @@ int main(int argc, char **argv)
         ACTION("heap") launch_with_heap(number, false);
         ACTION("half-pinned-heap") launch_with_heap(number, true);
         ACTION("grow") grow();
+        ACTION("pause") usleep(1000 * number);
         ACTION("list") list();
         ACTION("report") spacesan_report(value);
         ACTION("only-rank") argc = rank && strtoul(rank, NULL, 10) == number ? argc : i;

@@ -1,7 +1,6 @@
-/* The report as one page, with no script and nothing to fetch. */
+/* The report as one page, with nothing to fetch. */
 #pragma once
 
-#include "core/base/options.h"
-#include "reports/model/report.h"
+#include "reports/analysis/overview.h"
 
-void html_render(const struct report *report, const struct options *settings, FILE *out);
+void html_render(struct showing showing, FILE *out);

@@ -1,0 +1,67 @@
+/* Jansson's calls, but one that fails ends the command: a report must not only seem whole. */
+#include "reports/support/json_building.h"
+
+#include "reports/support/fail.h"
+#include "reports/support/storage.h"
+
+#include <jansson.h>
+
+json_t *json_build(const char *pattern, ...)
+{
+    json_error_t error;
+    va_list arguments;
+    va_start(arguments, pattern);
+    json_t *value = json_vpack_ex(&error, 0, pattern, arguments);
+    va_end(arguments);
+    if (!value)
+        fail("cannot build the JSON %s: %s", pattern, error.text);
+    return value;
+}
+
+json_t *json_take_text(char *text)
+{
+    if (!text)
+        return NULL;
+    struct storage *storage = storage_new();
+    json_t *value = json_build("s", storage_take_text(storage, text));
+    storage_free(storage);
+    return value;
+}
+
+void json_put(json_t *object, const char *key, json_t *value)
+{
+    if (value && json_object_set_new(object, key, value) != 0)
+        fail("cannot add %s to the JSON", key);
+}
+
+void json_add(json_t *array, json_t *value)
+{
+    if (json_array_append_new(array, value) != 0)
+        fail("cannot add an item to the JSON");
+}
+
+void json_print(FILE *out, json_t *value)
+{
+    if (json_dumpf(value, out, JSON_INDENT(1)) != 0)
+        fail("cannot write the report as JSON");
+    fputc('\n', out);
+    json_decref(value);
+}
+
+static int write_for_html(const char *bytes, size_t size, void *out)
+{
+    for (size_t i = 0; i < size; i++) {
+        if (bytes[i] == '<')
+            fputs("\\u003c", out);
+        else
+            fputc_unlocked(bytes[i], out);
+    }
+    return 0;
+}
+
+void json_print_for_html(FILE *out, json_t *value)
+{
+    if (json_dump_callback(value, write_for_html, out, JSON_COMPACT) != 0)
+        fail("cannot write the report as JSON");
+    json_decref(value);
+}
