@@ -4,6 +4,7 @@ shim_sources = files(
   'delivery/reporter.c',
   'delivery/snapshots.c',
   'delivery/spawn.c',
+  'loader/imports.c',
   'loader/real_signals.c',
   'loader/symbol_tables.c',
   'loader/unknown_calls.c',

@@ -57,6 +57,7 @@ CUDA_HOOK(cuMemAllocPitch_v2, (CUdeviceptr *, address), (size_t *, pitch), (size
 
 CUDA_HOOK(cuMemHostRegister_v2, (void *, address), (size_t, size), (unsigned, flags))
 {
+    host_pages_open();
     CUresult result = FORWARD(address, size, flags);
     struct allocation allocation = describe(call, BLOCK_REGISTERED, SPACE_PINNED, size);
     allocation.address = (uintptr_t)address;

@@ -77,6 +77,7 @@ HIP_HOOK(hipMalloc3D, (hipPitchedPtr *, pitched), (hipExtent, extent))
 
 HIP_HOOK(hipHostRegister, (void *, address), (size_t, size), (unsigned, flags))
 {
+    host_pages_open();
     return allocated(call, FORWARD(address, size, flags),
                      describe(call, BLOCK_REGISTERED, SPACE_PINNED, size), (uintptr_t)address);
 }

@@ -9,65 +9,29 @@
  *
  * The runtime is asked whether each item is present, before we take the table's lock, and its
  * answer corrects our count. After a deferred construct it is not believed, since it may lag
- * behind.
+ * behind. Of a mapping that strict mode has padded, our count is the only one, and the copies and
+ * the free that follow from it are made here.
  */
 #include "backends/openmp/constructs.h"
 
+#include "backends/openmp/declared.h"
+#include "backends/openmp/libc_calls.h"
+#include "backends/openmp/padded_mappings.h"
 #include "backends/openmp/presence.h"
+#include "backends/openmp/regions.h"
 #include "backends/openmp/runtime.h"
 #include "core/base/compiler.h"
-#include "core/base/intern.h"
-#include "core/base/lock.h"
 #include "core/base/ranges.h"
 #include "core/base/tracking.h"
-#include "core/base/writer.h"
 #include "core/events/events.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
 
-/* We do not follow dependences, so a thread's regions all stand in one stream and never race. */
-enum { ALL_REGIONS = STREAM_PER_THREAD };
-
-static atomic_bool has_attached;
 static PER_PROCESS _Atomic uint64_t last_serial;
 
-static struct presence *find(const struct construct *construct, const struct item *item)
+bool constructs_must_not_be_deferred(const struct call *call)
 {
-    return item->flags & MAP_LITERAL
-               ? NULL
-               : presence_find_locked(presence_key(item->host, construct->device), item->size);
-}
-
-void construct_add(struct construct *construct, struct item item)
-{
-    if (construct->device == NO_DEVICE)
-        return;
-    if (construct->count == construct->capacity) {
-        construct->capacity = 2 * construct->capacity + 8;
-        struct item *items = reallocarray(construct->items, construct->capacity, sizeof item);
-        if (!items) {
-            tracking_fail(OUT_OF_OWN_MEMORY);
-            construct->device = NO_DEVICE;
-            return;
-        }
-        construct->items = items;
-    }
-    construct->items[construct->count++] = item;
-}
-
-void construct_free(struct construct *construct)
-{
-    free(construct->items);
-}
-
-#define ITEMS_FOR_EACH(item, construct)                                                          \
-    for (struct item *item = (construct)->items; item < (construct)->items + (construct)->count; \
-         item++)
-
-static bool has_storage(const struct item *item)
-{
-    return item->size && item->host && !(item->flags & (MAP_POINTER | MAP_LITERAL));
+    return variables_are_compared() || variables_are_padded(call) || calls_need_translation();
 }
 
 /*
@@ -104,18 +68,62 @@ static struct copy copy_of(const struct construct *construct, const struct item 
         extent = strided_extent(item, mapping, key, &device, &host);
     struct copy copy = {.to = direction == MAP_TO ? device : host,
                         .from = direction == MAP_TO ? host : device,
-                        .extent = extent};
+                        .extent = extent,
+                        .is_of_construct = true};
     copy.is_async = copy.is_deferred = construct->deferred;
     return copy;
+}
+
+static struct loan *lend(struct call *call, const struct item *item)
+{
+    return variables_are_compared()
+               ? host_memory_lend(call, item->host, item->size, HOST_USE_UNKNOWN)
+               : NULL;
+}
+
+static void end_loans(const struct construct *construct)
+{
+    ITEMS_FOR_EACH(item, construct) {
+        host_memory_return(item->loan);
+        item->loan = NULL;
+    }
+}
+
+static void note_transfer(struct call *call, const struct item *item, unsigned direction)
+{
+    if (variables_are_compared())
+        variable_transferred(call, (struct section){item->host, item->size}, direction == MAP_TO);
+}
+
+/* The runtime takes a padded mapping for one that was always there, so it copies only `always`. */
+static void copy_padded(const struct construct *construct, const struct item *item,
+                        const struct copy *copy, unsigned direction)
+{
+    if (item->flags & MAP_ALWAYS && direction == MAP_FROM)
+        return;
+    if (direction == MAP_FROM)
+        construct->download(construct->device, (void *)item->host, item->size);
+    else if (!openmp_copy((void *)copy->to.address, (const void *)item->host, item->size,
+                          construct->device, NO_DEVICE))
+        tracking_gap("strict mode could not upload a mapped variable");
 }
 
 static void transfer(struct call *call, const struct construct *construct, const struct item *item,
                      const struct presence *mapping, unsigned direction)
 {
     struct copy copy = copy_of(construct, item, mapping, direction);
+    if (!copy.extent.width)
+        return;
+    bool is_ours = mapping && mapping->is_padded &&
+                   (direction == MAP_FROM || mapping->created_by == construct->serial);
+    struct loan *loan = lend(call, item);
     copy_begin(call, &copy);
+    if (is_ours)
+        copy_padded(construct, item, &copy, direction);
     call->began = 0; /* the runtime makes the copy at another time, among other work */
     copy_end(call, &copy, OUTCOME_DONE);
+    note_transfer(call, item, direction);
+    host_memory_return(loan);
 }
 
 /* A section that sticks out of what is mapped ends the program, or is silently not updated. */
@@ -123,68 +131,115 @@ static bool sticks_out(const struct construct *construct, const struct item *ite
                        const struct presence *mapping)
 {
     uintptr_t key = presence_key(item->host, construct->device);
-    return mapping && has_storage(item) && !(item->flags & MAP_IMPLICIT) && !item->elements &&
+    return mapping && item_has_storage(item) && !(item->flags & MAP_IMPLICIT) && !item->elements &&
            (key < mapping->range.start || key + item->size > range_end(&mapping->range));
 }
 
-/* NULL where the compiler gave no name. */
-static const char *label_of(const struct item *item)
+static struct allocation allocation_for(struct call *call, const struct construct *construct,
+                                        const struct item *item)
 {
-    if (!item->name)
-        return NULL;
-    char text[256];
-    struct writer out = writer_open(text, sizeof text, WRITER_NO_FILE);
-    writer_bytes(&out, item->name, item->name_length);
-    SCOPED_LOCK;
-    return intern_label(text);
+    const char *label = item_label(item);
+    call->began = 0;
+    call->variable = label ? (uintptr_t)label : (uintptr_t)(item - construct->items);
+    return (struct allocation){.kind = BLOCK_VARIABLE,
+                               .place = place_of(SPACE_DEVICE, construct->device),
+                               .size = item->size,
+                               .label = label,
+                               .owner = item->descriptor ? item->descriptor : item->host};
 }
 
-static struct presence *allocate(struct call *call, const struct construct *construct,
-                                 const struct item *item)
+/* The allocation's address is 0 if the runtime has not told it. */
+static struct presence *add_mapping(struct call *call, const struct construct *construct,
+                                    const struct item *item, struct allocation *allocation)
 {
     struct presence *mapping =
-        presence_add_locked(presence_key(item->host, construct->device), item->size, item->address);
+        presence_add_locked(presence_key(item->host, construct->device), item->size,
+                            allocation->address + allocation->front);
     if (!mapping)
         return NULL;
     mapping->created_by = construct->serial;
     mapping->base = item->base ? presence_key(item->base, construct->device) : 0;
-    const char *label = label_of(item);
-    struct allocation allocation = {.kind = BLOCK_VARIABLE,
-                                    .place = place_of(SPACE_DEVICE, construct->device),
-                                    .address = mapping->address,
-                                    .size = item->size,
-                                    .label = label,
-                                    .owner = item->host};
-    call->began = 0;
-    call->variable = label ? (uintptr_t)label : (uintptr_t)(item - construct->items);
-    allocation_made(call, &allocation, OUTCOME_DONE);
+    mapping->label = allocation->label;
+    mapping->is_padded = allocation->total;
+    allocation->address = mapping->address - allocation->front;
+    allocation_made(call, allocation, OUTCOME_DONE);
+    /* What the runtime allocates is unknown, unless an upload fills it. */
+    bool is_known = mapping->is_padded || (item->address && item->flags & MAP_TO);
+    if (is_known && variables_are_compared())
+        variable_mapped(call, item_section(item), mapping->address, item->flags & MAP_TO);
     return mapping;
 }
 
-/* All items are allocated before any is copied, so that a construct is one step of memory growth.
- */
-static void enter(struct call *call, const struct construct *construct)
+static void pad_new_items(struct call *call, const struct construct *construct)
 {
     ITEMS_FOR_EACH(item, construct) {
-        struct presence *mapping = find(construct, item);
-        if (!has_storage(item) || sticks_out(construct, item, mapping))
+        if (!item_has_storage(item) || item->is_permanent || item_mapping_locked(construct, item) ||
+            !padded_mapping_suits(construct, item))
             continue;
-        if (!mapping && !item->is_permanent && item->is_present)
-            mapping = allocate(call, construct, item);
-        if (mapping && mapping->counted_by != construct->serial) {
-            mapping->references++;
-            mapping->counted_by = construct->serial;
-            mapping->may_lag |= construct->deferred;
-        }
+        struct allocation allocation = allocation_for(call, construct, item);
+        struct loan *loan = lend(call, item);
+        if (padded_mapping_make(call, item, &allocation))
+            add_mapping(call, construct, item, &allocation);
+        host_memory_return(loan);
+    }
+}
+
+/* A pointer has other bytes on each side, so what holds it cannot be compared. */
+static void note_attachments(const struct construct *construct)
+{
+    ITEMS_FOR_EACH(item, construct) {
+        if (!(item->flags & MAP_ATTACH) || !variables_are_compared())
+            continue;
+        host_memory_escaped(item->host, sizeof(void *));
+        presence_attach_locked(presence_key(item->host, construct->device),
+                               presence_key(item->base, construct->device));
+    }
+}
+
+static void count_up(struct call *call, const struct construct *construct, const struct item *item)
+{
+    struct presence *mapping = item_mapping_locked(construct, item);
+    if ((!item_has_storage(item) && !item->is_padded) || sticks_out(construct, item, mapping))
+        return;
+    if (!mapping && !item->is_permanent && item->is_present) {
+        struct allocation allocation = allocation_for(call, construct, item);
+        allocation.address = item->address;
+        mapping = add_mapping(call, construct, item, &allocation);
+    }
+    if (mapping && mapping->counted_by != construct->serial) {
+        mapping->references++;
+        mapping->counted_by = construct->serial;
+        mapping->may_lag |= construct->deferred;
+    }
+}
+
+static void upload(struct call *call, const struct construct *construct, const struct item *item)
+{
+    const struct presence *mapping = item_mapping_locked(construct, item);
+    if (!item_has_storage(item) || !(item->flags & MAP_TO) || sticks_out(construct, item, mapping))
+        return;
+    bool is_new = mapping && mapping->created_by == construct->serial;
+    if (is_new || (item->flags & MAP_ALWAYS && item->is_present))
+        transfer(call, construct, item, mapping, MAP_TO);
+    else if (mapping && variables_are_compared())
+        variable_found_present(item->host);
+}
+
+enum choice { PADDED_ITEMS = 1, OTHER_ITEMS = 2, ALL_ITEMS = 3 };
+
+/* All items are allocated before any is copied, so that a construct is one step of memory growth.
+ */
+static void enter(struct call *call, const struct construct *construct, enum choice choice)
+{
+    ITEMS_FOR_EACH(item, construct) {
+        if (choice & (item->is_padded ? PADDED_ITEMS : OTHER_ITEMS))
+            count_up(call, construct, item);
     }
     ITEMS_FOR_EACH(item, construct) {
-        const struct presence *mapping = find(construct, item);
-        if (!has_storage(item) || sticks_out(construct, item, mapping))
-            continue;
-        bool is_new = mapping && mapping->created_by == construct->serial;
-        if (item->flags & MAP_TO && (is_new || (item->flags & MAP_ALWAYS && item->is_present)))
-            transfer(call, construct, item, mapping, MAP_TO);
+        if (choice & (item->is_padded ? PADDED_ITEMS : OTHER_ITEMS))
+            upload(call, construct, item);
     }
+    note_attachments(construct);
 }
 
 static void count_down(const struct construct *construct, const struct item *item,
@@ -196,8 +251,8 @@ static void count_down(const struct construct *construct, const struct item *ite
     mapping->counted_by = construct->serial;
     if (item->flags & MAP_DELETE)
         mapping->references = 0;
-    if (construct->kind == CONSTRUCT_EXIT && !mapping->may_lag) { /* the runtime's answer wins */
-        if (!item->is_present)
+    if (construct->kind == CONSTRUCT_EXIT && !mapping->may_lag && !mapping->is_padded) {
+        if (!item->is_present) /* the runtime's answer wins */
             mapping->references = 0;
         else if (!mapping->references)
             mapping->references = 1;
@@ -206,71 +261,94 @@ static void count_down(const struct construct *construct, const struct item *ite
         mapping->references = 1;
 }
 
+static void remove_mapping(struct call *call, struct presence *mapping)
+{
+    uintptr_t host = presence_host_span(mapping).start;
+    if (variables_are_compared())
+        variable_unmapped(call, host);
+    if (mapping->is_padded)
+        openmp_disassociate(host, call->device);
+    struct release release = {.address = mapping->address, .accepts = ACCEPTS(BLOCK_VARIABLE)};
+    release_begin(call, &release);
+    release_end(call, &release, OUTCOME_DONE);
+    presence_drop_locked(mapping);
+}
+
 static void leave(struct call *call, const struct construct *construct)
 {
     ITEMS_FOR_EACH(item, construct) {
-        struct presence *mapping = find(construct, item);
+        struct presence *mapping = item_mapping_locked(construct, item);
         /* An exit data may name a mapping by a section of no length. */
-        if (mapping && (has_storage(item) || construct->kind == CONSTRUCT_EXIT))
+        if (mapping &&
+            (item_has_storage(item) || item->is_padded || construct->kind == CONSTRUCT_EXIT))
             count_down(construct, item, mapping);
     }
     ITEMS_FOR_EACH(item, construct) {
-        const struct presence *mapping = find(construct, item);
+        const struct presence *mapping = item_mapping_locked(construct, item);
         bool always = item->flags & MAP_ALWAYS && (mapping || item->is_permanent);
         if (item->flags & MAP_FROM && !sticks_out(construct, item, mapping) &&
             (always || (mapping && !mapping->references)))
             transfer(call, construct, item, mapping, MAP_FROM);
     }
+    end_loans(construct);
     ITEMS_FOR_EACH(item, construct) {
-        struct presence *mapping = find(construct, item);
-        if (!mapping || mapping->references)
-            continue;
-        struct release release = {.address = mapping->address, .accepts = ACCEPTS(BLOCK_VARIABLE)};
-        release_begin(call, &release);
-        release_end(call, &release, OUTCOME_DONE);
-        presence_drop_locked(mapping);
+        struct presence *mapping = item_mapping_locked(construct, item);
+        if (mapping && !mapping->references)
+            remove_mapping(call, mapping);
     }
 }
 
-/* The region's arguments are the device addresses of its items. */
-static void launch_region(struct call *call, const struct construct *construct)
+/* Checks what the runtime may not survive, and begins the copy of an update. */
+static void inspect(struct call *call, const struct construct *construct, struct item *item)
 {
-    uintptr_t words[MOST_PARAMETERS + 1];
-    struct parameter parameters[MOST_PARAMETERS + 1];
-    const char *pointers[MOST_PARAMETERS + 1];
-    size_t count = 0;
-    /* A region can follow attached pointers and declared ones, which are not among its items. */
-    if (has_attached)
-        memory_written_unseen(0);
+    const struct presence *mapping = item_mapping_locked(construct, item);
+    item->is_permanent = item_may_be_mapped(item) && !mapping &&
+                         (item->is_permanent || declared_holds_locked(item->host));
+    if (item->is_permanent)
+        regions_note_attachment();
+    bool has_direction = item->flags & (MAP_TO | MAP_FROM);
+    bool updates =
+        construct->kind == CONSTRUCT_UPDATE && has_direction && (mapping || item->is_permanent);
+    bool enters = construct->kind == CONSTRUCT_ENTER || construct->kind == CONSTRUCT_REGION;
+    if (item_has_storage(item) && has_direction && !item->elements && !openmp_shares_memory &&
+        (enters ? !mapping : mapping != NULL) && variables_are_padded(call))
+        section_check_bounds(call, item_section(item), item->base);
+    struct copy copy =
+        copy_of(construct, item, mapping, item->flags & MAP_FROM ? MAP_FROM : MAP_TO);
+    if (updates)
+        item->loan = lend(call, item);
+    if (updates || sticks_out(construct, item, mapping))
+        copy_begin(call, &copy);
+    item->update = updates && !sticks_out(construct, item, mapping) ? copy : (struct copy){0};
+}
+
+/* Sets is_padded, and opens the host's pages of whatever the runtime itself may copy. */
+static void divide_items(struct call *call, struct construct *construct)
+{
+    construct->may_change_table = false;
     ITEMS_FOR_EACH(item, construct) {
-        const struct presence *mapping = find(construct, item);
-        uintptr_t key = presence_key(item->host, construct->device);
-        if (!mapping && item->flags & MAP_POINTER)
-            mapping = presence_find_extended_locked(key);
-        bool is_unmapped = item->flags & MAP_POINTER && item->flags & MAP_IMPLICIT &&
-                           !item->is_permanent && !openmp_shares_memory;
-        if (count > MOST_PARAMETERS || !(mapping || is_unmapped || item->flags & MAP_LITERAL))
-            continue;
-        bool is_inside = mapping && key > mapping->range.start && key < range_end(&mapping->range);
-        size_t offset = is_inside ? key - mapping->range.start : 0;
-        words[count] = mapping ? mapping->address + offset : item->host;
-        parameters[count] = (struct parameter){count * sizeof *words, sizeof *words,
-                                               item->flags & MAP_LITERAL ? PARAMETER_OPAQUE
-                                               : mapping                 ? PARAMETER_POINTER
-                                                                         : PARAMETER_HOST_POINTER};
-        pointers[count++] = is_unmapped && !mapping ? label_of(item) : NULL;
+        const struct presence *mapping = item_mapping_locked(construct, item);
+        item->is_padded = mapping && mapping->is_padded;
+        bool is_runtimes = item_has_storage(item) && !item->is_padded;
+        construct->may_change_table |= is_runtimes && !item->is_permanent;
+        if (item->flags & (MAP_ALWAYS | MAP_PRIVATE) ||
+            (is_runtimes && item->flags & (MAP_TO | MAP_FROM)))
+            item->loan = lend(call, item);
     }
-    struct launch launch = {
-        .kernel = kernel_described((struct kernel){.name = "target region"}, parameters, count),
-        .packed = words,
-        .packed_size = count * sizeof *words};
-    call->stream = ALL_REGIONS;
-    call->pointers = pointers;
-    launch_begin(call, &launch);
-    call->pointers = NULL;
-    launch_end(call, &launch, OUTCOME_DONE);
-    stream_signals_host(call, OUTCOME_DONE);
-    call->stream = call->moment = 0;
+    if (construct->may_change_table)
+        padded_mappings_pause();
+}
+
+static void begin_region(struct call *call, struct construct *construct)
+{
+    enter(call, construct, ALL_ITEMS);
+    if (construct->private_bytes)
+        private_bytes_copied(call, construct->device, construct->private_bytes);
+    region_launch_locked(call, construct);
+    if (variables_are_compared() && !construct->deferred) {
+        region_list_uses_locked(construct);
+        region_begin(call, construct->uses, construct->use_count);
+    }
 }
 
 void construct_begin(struct call *call, struct construct *construct)
@@ -280,65 +358,86 @@ void construct_begin(struct call *call, struct construct *construct)
     call->device = construct->device;
     construct->serial = ++last_serial;
     call_unwind(call);
+    if (variables_are_compared())
+        libc_calls_redirect();
+    if (declared_await_comparison()) /* an empty update makes the runtime load its images */
+        construct->download(construct->device, NULL, 0);
     ITEMS_FOR_EACH(item, construct) {
-        item->is_permanent = item->host && !(item->flags & MAP_LITERAL) &&
+        item->is_permanent = item->host && item_may_be_mapped(item) &&
                              openmp_is_present(item->host, construct->device);
         item->is_present = !openmp_shares_memory;
     }
     SCOPED_PRESENCE_LOCK;
+    declared_compare_locked(call);
+    ITEMS_FOR_EACH(item, construct)
+        inspect(call, construct, item);
+    if (construct->kind == CONSTRUCT_UPDATE)
+        return;
+    if (construct->kind != CONSTRUCT_EXIT && variables_are_padded(call))
+        pad_new_items(call, construct);
+    divide_items(call, construct);
+    if (construct->kind == CONSTRUCT_ENTER)
+        enter(call, construct, PADDED_ITEMS);
+    else if (construct->kind == CONSTRUCT_REGION)
+        begin_region(call, construct);
+}
+
+static void end_update(struct call *call, const struct construct *construct)
+{
+    if (construct->count > 1)
+        call->began = 0; /* nothing says how the call's time divides among its copies */
     ITEMS_FOR_EACH(item, construct) {
-        const struct presence *mapping = find(construct, item);
-        item->is_permanent =
-            !mapping && (item->is_permanent || presence_is_declared_locked(item->host));
-        if (item->is_permanent)
-            constructs_note_attachment();
-        bool updates = construct->kind == CONSTRUCT_UPDATE && item->flags & (MAP_TO | MAP_FROM) &&
-                       (mapping || item->is_permanent);
-        struct copy copy =
-            copy_of(construct, item, mapping, item->flags & MAP_FROM ? MAP_FROM : MAP_TO);
-        if (updates || sticks_out(construct, item, mapping))
-            copy_begin(call, &copy);
-        item->update = updates && !sticks_out(construct, item, mapping) ? copy : (struct copy){0};
+        copy_end(call, &item->update, OUTCOME_DONE);
+        if (item->update.extent.width)
+            note_transfer(call, item, item->flags & MAP_FROM ? MAP_FROM : MAP_TO);
     }
-    if (construct->kind == CONSTRUCT_REGION) {
-        enter(call, construct);
-        if (construct->private_bytes)
-            private_bytes_copied(call, construct->device, construct->private_bytes);
-        launch_region(call, construct);
+    end_loans(construct);
+}
+
+static void ask_runtime(const struct construct *construct)
+{
+    ITEMS_FOR_EACH(item, construct) {
+        if (!item_may_be_mapped(item))
+            continue;
+        item->is_present = openmp_is_present(item->host, construct->device);
+        if (construct->kind == CONSTRUCT_ENTER && item_has_storage(item))
+            item->address = openmp_mapped_address(item->host, construct->device);
     }
+}
+
+static void wait_for_region(struct call *call)
+{
+    call->stream = ALL_REGIONS;
+    struct wait wait = {WAIT_FOR_STREAM};
+    wait_begin(&wait);
+    wait_end(call, &wait, OUTCOME_DONE);
+    call->stream = 0;
 }
 
 void construct_end(struct call *call, struct construct *construct)
 {
     if (construct->device == NO_DEVICE)
         return;
-    bool changes_table = construct->kind == CONSTRUCT_ENTER || construct->kind == CONSTRUCT_EXIT;
-    if (construct->count > 1)
-        call->began = 0; /* nothing says how the call's time divides among its copies */
-    ITEMS_FOR_EACH(item, construct) {
-        copy_end(call, &item->update, OUTCOME_DONE);
-        if (changes_table && !construct->deferred && !(item->flags & MAP_LITERAL)) {
-            item->is_present = openmp_is_present(item->host, construct->device);
-            if (construct->kind == CONSTRUCT_ENTER && has_storage(item))
-                item->address = openmp_mapped_address(item->host, construct->device);
-        }
+    if (construct->kind == CONSTRUCT_UPDATE) {
+        end_update(call, construct);
+        return;
     }
-    if (construct->kind == CONSTRUCT_REGION && !construct->deferred) {
-        call->stream = ALL_REGIONS;
-        struct wait wait = {WAIT_FOR_STREAM};
-        wait_begin(&wait);
-        wait_end(call, &wait, OUTCOME_DONE);
-        call->stream = 0;
-    }
+    if (construct->kind == CONSTRUCT_REGION && !construct->deferred)
+        wait_for_region(call);
+    else if (!construct->deferred)
+        ask_runtime(construct);
     construct->serial = ++last_serial;
     SCOPED_PRESENCE_LOCK;
-    if (construct->kind == CONSTRUCT_ENTER)
-        enter(call, construct);
-    else if (construct->kind != CONSTRUCT_UPDATE)
+    if (construct->use_count)
+        region_end(call, construct->uses, construct->use_count);
+    if (construct->kind == CONSTRUCT_ENTER) {
+        enter(call, construct, OTHER_ITEMS);
+        end_loans(construct);
+    } else {
         leave(call, construct);
-}
-
-void constructs_note_attachment(void)
-{
-    has_attached = true;
+    }
+    if (construct->use_count)
+        region_left_variables(construct->uses, construct->use_count);
+    if (construct->may_change_table)
+        padded_mappings_resume();
 }

@@ -1,32 +1,44 @@
 /* Hooks on the calls that GCC makes of target constructs. */
 #include "backends/openmp/constructs.h"
 #include "backends/openmp/hooks.h"
+#include "backends/openmp/regions.h"
 #include "core/base/compiler.h"
 #include "core/base/tracking.h"
+#include "core/host/address_space.h"
+#include "shim/loader/hook_table.h"
 
 #include <stdlib.h>
 
 enum { FLAG_NOWAIT = 1, FLAG_EXIT_DATA = 2 };
-enum { FIRSTPRIVATE = 0x0c, EMPTY_SECTION = 0x0f, NOT_A_MAP = 1 << 30 };
+enum { DESCRIPTOR = 0x05, FIRSTPRIVATE = 0x0c, EMPTY_SECTION = 0x0f, NOT_A_MAP = 1 << 30 };
 
-/* The kinds of gomp-constants.h. Their two lowest bits are to and from, as in constructs.h. */
+/* The kinds of gomp-constants.h. Their two lowest bits are to and from, as in items.h. */
 static unsigned flags_of(unsigned short kind)
 {
     unsigned directions = kind & 3;
     switch (kind & 0xff) {
     case 0x00 ... 0x03: /* alloc, to, from, tofrom */
-    case 0x80 ... 0x83: /* the same, forced or present */
         return directions;
+    case 0x80 ... 0x83: /* the same, forced or present */
+        return directions | MAP_SPECIAL;
     case 0x60 ... 0x63:
         return directions | MAP_IMPLICIT;
     case 0x11 ... 0x13:
-    case 0x95 ... 0x97: /* always and present */
         return directions | MAP_ALWAYS;
-    case 0x05: /* a Fortran array's descriptor */
-        return MAP_TO;
+    case 0x95 ... 0x97: /* always and present */
+        return directions | MAP_ALWAYS | MAP_SPECIAL;
+    case DESCRIPTOR: /* of a Fortran array */
+        return MAP_TO | MAP_SPECIAL;
     case 0x06: /* present */
+        return MAP_SPECIAL;
     case 0x17: /* release */
         return 0;
+    case FIRSTPRIVATE:
+        return MAP_PRIVATE;
+    case 0x04: /* a pointer to set, always or by attachment */
+    case 0x1d:
+    case 0x50:
+        return MAP_ATTACH;
     case 0x07:
         return MAP_DELETE;
     case 0x0d: /* firstprivate, in the address itself */
@@ -44,7 +56,8 @@ static unsigned flags_of(unsigned short kind)
 
 static bool is_listed_storage(unsigned short kind)
 {
-    return !(flags_of(kind) & (NOT_A_MAP | MAP_IMPLICIT | MAP_LITERAL | MAP_POINTER));
+    return !(flags_of(kind) &
+             (NOT_A_MAP | MAP_IMPLICIT | MAP_LITERAL | MAP_POINTER | MAP_PRIVATE | MAP_ATTACH));
 }
 
 /*
@@ -66,23 +79,51 @@ static bool is_unlisted_pointer(size_t index, PARAMETERS(MAPS))
     return labs((intptr_t)kinds - (intptr_t)addresses) > SAME_FRAME;
 }
 
+static struct item item_at(size_t index, PARAMETERS(MAPS))
+{
+    enum { LARGEST_ALIGNMENT_BITS = 8 }; /* that a GPU's allocator is sure to meet */
+    struct item item = {.host = (uintptr_t)addresses[index], .flags = flags_of(kinds[index])};
+    if (is_unlisted_pointer(index, ARGUMENTS(MAPS)))
+        item.flags |= MAP_IMPLICIT;
+    if (kinds[index] >> 8 > LARGEST_ALIGNMENT_BITS)
+        item.flags |= MAP_SPECIAL;
+    if (!(item.flags & (MAP_LITERAL | MAP_POINTER | MAP_ATTACH)))
+        item.size = sizes[index];
+    if (item.flags & MAP_ATTACH && variables_are_compared() &&
+        host_read(&item.base, item.host, WORD))
+        item.base += sizes[index]; /* from the pointer to the section */
+    if (index + 1 < count && (kinds[index + 1] & 0xff) == DESCRIPTOR)
+        item.descriptor = (uintptr_t)addresses[index + 1];
+    return item;
+}
+
+static void download(int device, void *host, size_t size)
+{
+    static struct hook update = {"GOMP_target_update_ext"};
+    unsigned short kind = MAP_FROM;
+    ((void (*)(int, PARAMETERS(MAPS), unsigned, void **))hook_next(&update))(device, 1, &host,
+                                                                             &size, &kind, 0, NULL);
+}
+
 static void begin(struct call *call, struct construct *construct, const char *api, int device,
                   PARAMETERS(MAPS))
 {
+    enum { STRUCT = 0x1c, UNORDERED_STRUCT = 0x5c }; /* its size counts the members that follow */
     call->api = api;
     construct->device = device;
-    for (size_t i = 0; i < count; i++) {
-        unsigned flags =
-            flags_of(kinds[i]) | (is_unlisted_pointer(i, ARGUMENTS(MAPS)) ? MAP_IMPLICIT : 0);
-        if ((kinds[i] & 0xff) == FIRSTPRIVATE)
-            construct->private_bytes += sizes[i];
-        if (flags == NOT_A_MAP) /* pointers to set, mostly, and structs that may hold some */
-            constructs_note_attachment();
-        else
-            construct_add(construct,
-                          (struct item){.host = (uintptr_t)addresses[i],
-                                        .size = flags & (MAP_LITERAL | MAP_POINTER) ? 0 : sizes[i],
-                                        .flags = flags});
+    construct->download = download;
+    for (size_t i = 0, members_end = 0; i < count; i++) {
+        struct item item = item_at(i, ARGUMENTS(MAPS));
+        if ((kinds[i] & 0xff) == STRUCT || (kinds[i] & 0xff) == UNORDERED_STRUCT)
+            members_end = i + 1 + sizes[i];
+        if (i < members_end)
+            item.flags |= MAP_SPECIAL;
+        if (item.flags & MAP_PRIVATE)
+            construct->private_bytes += item.size;
+        if (item.flags & (NOT_A_MAP | MAP_PRIVATE | MAP_ATTACH)) /* structs may hold pointers */
+            regions_note_attachment();
+        if (!(item.flags & NOT_A_MAP))
+            construct_add(construct, item);
     }
     construct_begin(call, construct);
     /* While it waits for dependences, or runs a region on the host, the program's code runs. */
@@ -97,14 +138,24 @@ static int device_of_region(int number, const void *function)
                                                                                  : NO_DEVICE;
 }
 
-#define CONSTRUCT_HOOK(name, api, kind, where, ...)                           \
-    OPENMP_HOOK(void, 0, name, __VA_ARGS__)                                   \
-    {                                                                         \
-        struct construct construct = {kind, .deferred = flags & FLAG_NOWAIT}; \
-        begin(call, &construct, api, where, ARGUMENTS(MAPS));                 \
-        FORWARD_VOID(ARGUMENTS(__VA_ARGS__));                                 \
-        construct_end(call, &construct);                                      \
-        construct_free(&construct);                                           \
+/* Returns whether the runtime may do the construct's work at another time than we take it to. */
+static bool is_deferred(struct call *call, unsigned *flags, void **dependences)
+{
+    if (!constructs_must_not_be_deferred(call))
+        return *flags & FLAG_NOWAIT;
+    *flags &= ~FLAG_NOWAIT;
+    reentry_open(call);
+    return dependences && !openmp_await_dependences(dependences);
+}
+
+#define CONSTRUCT_HOOK(name, api, kind, where, ...)                                              \
+    OPENMP_HOOK(void, 0, name, __VA_ARGS__)                                                      \
+    {                                                                                            \
+        struct construct construct = {kind, .deferred = is_deferred(call, &flags, dependences)}; \
+        begin(call, &construct, api, where, ARGUMENTS(MAPS));                                    \
+        FORWARD_VOID(ARGUMENTS(__VA_ARGS__));                                                    \
+        construct_end(call, &construct);                                                         \
+        construct_free(&construct);                                                              \
     }
 #define WHEN (unsigned, flags), (void **, dependences)
 

@@ -6,6 +6,9 @@
 #include "backends/openmp/runtime.h"
 #include "shim/hooks/hook.h"
 
-/* `absent` is the result when no library defines the function. */
+/*
+ * `absent` is the result when no library defines the function. Only spacesan can end what strict
+ * mode has padded, so the hooks go on after it has given up.
+ */
 #define OPENMP_HOOK(result, absent, name, ...) \
-    HOOK(openmp_backend, result, absent, 0, name, __VA_ARGS__)
+    HOOK(openmp_backend, result, absent, HOOK_OUTLASTS, name, __VA_ARGS__)

@@ -1,6 +1,8 @@
 /* Hooks on the calls that clang makes of target constructs. */
 #include "backends/openmp/constructs.h"
 #include "backends/openmp/hooks.h"
+#include "backends/openmp/llvm_images.h"
+#include "backends/openmp/regions.h"
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/base/table.h"
@@ -35,14 +37,16 @@ struct region {
 };
 
 enum {
-    TYPE_DIRECTIONS = 0xf, /* to, from, always and delete, as in constructs.h */
+    TYPE_DIRECTIONS = 0xf, /* to, from, always and delete, as in items.h */
     TYPE_POINTER_AND_OBJECT = 0x10,
     TYPE_PRIVATE = 0x80,
     TYPE_LITERAL = 0x100,
     TYPE_IMPLICIT = 0x200,
+    TYPE_PRESENT = 0x1000,
+    TYPE_HOLD = 0x2000,
     TYPE_ATTACH = 0x4000,
 };
-static const int64_t type_strided = 0x100000000000;
+static const uint64_t type_strided = 0x100000000000, type_member_of = 0xffff000000000000;
 
 /* The field of a location's or a name's text that follows this many semicolons. */
 static const char *field(const char *text, int index, int *length)
@@ -70,9 +74,11 @@ static const struct source *source_of(const struct location_text *location)
     long line = strtol(field(text, 3, &length), NULL, 10);
     if (line <= 0)
         return NULL;
+    if (strcmp(copy_field(file, sizeof file, text, 1), "FIRModule") == 0) /* flang 19 names none */
+        *file = '\0';
     return call_source_of(
         (struct source){.function = copy_field(function, sizeof function, text, 2),
-                        .file = copy_field(file, sizeof file, text, 1),
+                        .file = file,
                         .line = line,
                         .language = SOURCE_PRAGMA});
 }
@@ -97,24 +103,50 @@ static void read_strides(struct item *item, const void *base, const struct dimen
     item->size = item->elements ? reach : 0;
 }
 
+/* clang's text is ";name;file;...", and flang's is ";file;name;...". No name is like a file's. */
+static void read_name(struct item *item, const char *text)
+{
+    int length = 0;
+    const char *second = field(text, 2, &length);
+    bool is_file = memchr(second, '.', length) || memchr(second, '/', length);
+    item->name = field(text, is_file || !length ? 1 : 2, &item->name_length);
+    if (strncmp(item->name, "unknown;", 8) == 0 || strncmp(text, ";unknown;", 9) == 0)
+        item->name = NULL;
+}
+
+static unsigned flags_of(int64_t type, int64_t size)
+{
+    unsigned flags = type & TYPE_DIRECTIONS;
+    bool is_member = type & type_member_of && !(type & TYPE_POINTER_AND_OBJECT);
+    flags &= is_member ? ~MAP_DELETE : ~0; /* only the entry of the whole struct counts */
+    flags |= is_member || type & (TYPE_PRESENT | TYPE_HOLD) ? MAP_SPECIAL : 0;
+    flags |= type & TYPE_IMPLICIT ? MAP_IMPLICIT : 0;
+    return flags | (type & TYPE_LITERAL ? MAP_LITERAL : size == 0 ? MAP_POINTER : 0);
+}
+
 static void add_map(struct construct *construct, const void *base, const void *begin, int64_t size,
                     int64_t type, const char *name)
 {
-    struct item item = {.host = (uintptr_t)begin, .size = size, .flags = type & TYPE_DIRECTIONS};
+    struct item item = {.host = (uintptr_t)begin, .size = size, .flags = flags_of(type, size)};
     if (type & (TYPE_POINTER_AND_OBJECT | TYPE_PRIVATE | TYPE_ATTACH))
-        constructs_note_attachment();
-    if (type & TYPE_PRIVATE && type & MAP_TO)
+        regions_note_attachment();
+    if (type & TYPE_PRIVATE && type & MAP_TO) {
         construct->private_bytes += size;
+        construct_add(construct,
+                      (struct item){.host = item.host, .size = size, .flags = MAP_PRIVATE});
+    }
+    if (type & (TYPE_POINTER_AND_OBJECT | TYPE_ATTACH) && construct->kind != CONSTRUCT_UPDATE)
+        construct_add(
+            construct,
+            (struct item){.host = (uintptr_t)base, .base = item.host, .flags = MAP_ATTACH});
     if (type & (TYPE_PRIVATE | TYPE_ATTACH))
         return;
     /* For what a member points to, the base is the address of that pointer. */
     item.base = type & TYPE_POINTER_AND_OBJECT ? *(const uintptr_t *)base : (uintptr_t)base;
     if (type & type_strided && size > 0)
         read_strides(&item, base, begin, size);
-    item.flags |= type & TYPE_IMPLICIT ? MAP_IMPLICIT : 0;
-    item.flags |= type & TYPE_LITERAL ? MAP_LITERAL : size == 0 ? MAP_POINTER : 0;
-    if (name && strncmp(name, ";unknown;", 9) != 0)
-        item.name = field(name, 1, &item.name_length);
+    if (name)
+        read_name(&item, name);
     construct_add(construct, item);
 }
 
@@ -136,6 +168,18 @@ HOOK(openmp_backend, int64_t, 0, HOOK_PASSIVE, __tgt_mapper_num_components, (voi
     return list == being_listed ? 0 : FORWARD(list);
 }
 
+typedef void data_call(const struct location_text *, int64_t, int32_t, void **, void **, int64_t *,
+                       int64_t *, void **, void **);
+static const struct location_text nowhere = {.text = ";unknown;unknown;0;0;;"};
+
+static void download(int device, void *host, size_t size)
+{
+    static struct hook update = {"__tgt_target_data_update_mapper"};
+    int64_t length = (int64_t)size, type = MAP_FROM;
+    ((data_call *)hook_next(&update))(&nowhere, device, 1, &host, &host, &length, &type, NULL,
+                                      NULL);
+}
+
 /*
  * On an APU the runtime may choose zero-copy by itself, and no routine tells. A trial mapping does,
  * but a tool would see it, so it is made only under the setting that zero-copy needs.
@@ -147,11 +191,8 @@ static void detect_zero_copy(int device)
         return;
     const char *retries_faults = getenv("HSA_XNACK");
     if (retries_faults && *retries_faults == '1') {
-        typedef void data_call(void *, int64_t, int32_t, void **, void **, int64_t *, int64_t *,
-                               void **, void **);
         data_call *map = hook_next(hook_named("__tgt_target_data_begin_mapper")),
                   *unmap = hook_next(hook_named("__tgt_target_data_end_mapper"));
-        struct location_text nowhere = {.text = ";unknown;unknown;0;0;;"};
         int64_t size = sizeof size, type = 0;
         void *trial = &size;
         map(&nowhere, device, 1, &trial, &trial, &size, &type, NULL, NULL);
@@ -195,20 +236,28 @@ static const char *name_of(enum construct_kind kind, const struct source *source
 static void begin(struct call *call, struct construct *construct,
                   const struct location_text *location, int64_t device, struct maps maps)
 {
-    call->source = source_of(location);
+    call->source = call->source ? call->source : source_of(location);
     call->api = name_of(construct->kind, call->source, maps);
     construct->device = openmp_device_of_construct(device);
     detect_zero_copy(construct->device);
+    construct->download = download;
+    construct->has_extended_ranges = true;
+    bool is_special = false;
     being_listed = construct;
     for (uint32_t i = 0; i < maps.count; i++) {
         void *name = maps.names ? maps.names[i] : NULL;
-        if (maps.mappers && maps.mappers[i])
-            ((mapper *)maps.mappers[i])(construct, maps.bases[i], maps.begins[i], maps.sizes[i],
-                                        maps.types[i], name);
+        mapper *list_parts = maps.mappers ? (mapper *)maps.mappers[i] : NULL;
+        if (list_parts)
+            list_parts(construct, maps.bases[i], maps.begins[i], maps.sizes[i], maps.types[i],
+                       name);
         else
             add_map(construct, maps.bases[i], maps.begins[i], maps.sizes[i], maps.types[i], name);
+        /* With entries of this type, the runtime attaches only to what it has just allocated. */
+        is_special |= maps.types[i] & TYPE_ATTACH;
     }
     being_listed = NULL;
+    ITEMS_FOR_EACH(item, construct)
+        item->flags |= is_special ? MAP_SPECIAL : 0;
     construct_begin(call, construct);
 }
 
@@ -234,27 +283,37 @@ static void end(struct call *call, struct construct *construct)
                    .names = names,   \
                    .mappers = mappers})
 
-#define DATA_HOOK(name, kind, is_deferred, ...)                       \
-    OPENMP_HOOK(void, 0, name, __VA_ARGS__)                           \
-    {                                                                 \
-        struct construct construct = {kind, .deferred = is_deferred}; \
-        begin(call, &construct, location, device, LISTED);            \
-        FORWARD_VOID(ARGUMENTS(__VA_ARGS__));                         \
-        end(call, &construct);                                        \
-    }
+/* A nowait construct runs in a task of its own, which stays so even if the call waits. */
 #define DATA_HOOKS(verb, kind)                                                                     \
-    DATA_HOOK(__tgt_target_data_##verb##_mapper, kind, false, WHERE, MAPS)                         \
-    DATA_HOOK(__tgt_target_data_##verb##_nowait_mapper, kind, kind == CONSTRUCT_EXIT, WHERE, MAPS, \
-              DEPENDENCES)
+    OPENMP_HOOK(void, 0, __tgt_target_data_##verb##_mapper, WHERE, MAPS)                           \
+    {                                                                                              \
+        struct construct construct = {kind};                                                       \
+        begin(call, &construct, location, device, LISTED);                                         \
+        FORWARD_VOID(ARGUMENTS(WHERE, MAPS));                                                      \
+        end(call, &construct);                                                                     \
+    }                                                                                              \
+    OPENMP_HOOK(void, 0, __tgt_target_data_##verb##_nowait_mapper, WHERE, MAPS, DEPENDENCES)       \
+    {                                                                                              \
+        if (constructs_must_not_be_deferred(call)) {                                               \
+            on___tgt_target_data_##verb##_mapper(                                                  \
+                call, hook_next(&hook___tgt_target_data_##verb##_mapper), ARGUMENTS(WHERE, MAPS)); \
+            return;                                                                                \
+        }                                                                                          \
+        struct construct construct = {kind, .deferred = (kind) == CONSTRUCT_EXIT};                 \
+        begin(call, &construct, location, device, LISTED);                                         \
+        FORWARD_VOID(ARGUMENTS(WHERE, MAPS, DEPENDENCES));                                         \
+        end(call, &construct);                                                                     \
+    }
 
 DATA_HOOKS(begin, CONSTRUCT_ENTER)
 DATA_HOOKS(end, CONSTRUCT_EXIT)
 DATA_HOOKS(update, CONSTRUCT_UPDATE)
 
-#define REGION_HOOK(name, is_deferred, maps, ...)                                             \
+#define REGION_HOOK(name, defers, maps, ...)                                                  \
     OPENMP_HOOK(int, -1, name, __VA_ARGS__)                                                   \
     {                                                                                         \
-        struct construct construct = {CONSTRUCT_REGION, .deferred = is_deferred};             \
+        struct construct construct = {CONSTRUCT_REGION, .deferred = defers};                  \
+        call->source = llvm_images_source_of(entry);                                          \
         return AROUND(begin(call, &construct, location, device, maps), end(call, &construct), \
                       ARGUMENTS(__VA_ARGS__));                                                \
     }
@@ -267,13 +326,23 @@ DATA_HOOKS(update, CONSTRUCT_UPDATE)
                    .names = region->names,   \
                    .mappers = region->mappers})
 
-REGION_HOOK(__tgt_target_kernel, region->version >= 2 && region->flags & 1, OF_REGION, WHERE, TEAMS,
+static bool is_deferred(const struct call *call, struct region *region)
+{
+    enum { NOWAIT = 1 };
+    if (region->version >= 2 && region->flags & NOWAIT && constructs_must_not_be_deferred(call))
+        region->flags &= ~NOWAIT;
+    return region->version >= 2 && region->flags & NOWAIT;
+}
+
+REGION_HOOK(__tgt_target_kernel, is_deferred(call, region), OF_REGION, WHERE, TEAMS,
             (void *, entry), (struct region *, region))
-/* The calls of clang 15 and older. */
-REGION_HOOK(__tgt_target_kernel_nowait, true, OF_REGION, WHERE, TEAMS, (void *, entry),
+/* The calls of clang 15 and older, which return when the region is over. */
+#define OLD_NOWAIT !constructs_must_not_be_deferred(call)
+REGION_HOOK(__tgt_target_kernel_nowait, OLD_NOWAIT, OF_REGION, WHERE, TEAMS, (void *, entry),
             (struct region *, region), DEPENDENCES)
 REGION_HOOK(__tgt_target_mapper, false, LISTED, WHERE, (void *, entry), MAPS)
 REGION_HOOK(__tgt_target_teams_mapper, false, LISTED, WHERE, (void *, entry), MAPS, TEAMS)
-REGION_HOOK(__tgt_target_nowait_mapper, true, LISTED, WHERE, (void *, entry), MAPS, DEPENDENCES)
-REGION_HOOK(__tgt_target_teams_nowait_mapper, true, LISTED, WHERE, (void *, entry), MAPS, TEAMS,
+REGION_HOOK(__tgt_target_nowait_mapper, OLD_NOWAIT, LISTED, WHERE, (void *, entry), MAPS,
             DEPENDENCES)
+REGION_HOOK(__tgt_target_teams_nowait_mapper, OLD_NOWAIT, LISTED, WHERE, (void *, entry), MAPS,
+            TEAMS, DEPENDENCES)

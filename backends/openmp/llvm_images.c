@@ -1,6 +1,13 @@
 /* Hooks on the registration of clang's device images, which tells of variables and requirements. */
+#include "backends/openmp/llvm_images.h"
+
+#include "backends/openmp/declared.h"
 #include "backends/openmp/hooks.h"
-#include "backends/openmp/presence.h"
+#include "core/base/lock.h"
+#include "core/base/table.h"
+#include "core/base/writer.h"
+
+#include <stdlib.h>
 
 enum { REQUIRES_SHARED_MEMORY = 8, REQUIRES_ZERO_COPY = 0x20 };
 enum { ENTRY_LINKED = 1, ENTRY_OF_REQUIRES = 0x10 };
@@ -27,6 +34,40 @@ struct images {
     const char *entries, *entries_end;
 };
 
+struct region_source {
+    struct entry entry;
+    uintptr_t address;
+    const struct source *source;
+};
+static struct table region_sources;
+
+/* flang tells a region's line only in its name: __omp_offloading_DEVICE_FILE_FUNCTION_lLINE. */
+static void note_region(uintptr_t address, const char *name)
+{
+    const char *start = name ? strstr(name, "__Q") : NULL, *end = name ? strrchr(name, '_') : NULL;
+    if (!start || end <= start + 1 || end[1] != 'l')
+        return;
+    char function[512];
+    struct writer out = writer_open(function, sizeof function, WRITER_NO_FILE);
+    writer_bytes(&out, start + 1, end - start - 1);
+    const struct source *source = call_source_of((struct source){.function = function,
+                                                                 .file = "",
+                                                                 .line = strtol(end + 2, NULL, 10),
+                                                                 .language = SOURCE_PRAGMA});
+    SCOPED_LOCK;
+    struct region_source *row =
+        table_obtain(&region_sources, &address, sizeof address, sizeof *row);
+    if (row)
+        row->source = source;
+}
+
+const struct source *llvm_images_source_of(const void *entry)
+{
+    SCOPED_LOCK;
+    const struct region_source *row = table_find(&region_sources, &entry, sizeof entry);
+    return row ? row->source : NULL;
+}
+
 static void require(uint64_t flags)
 {
     if (flags & (REQUIRES_SHARED_MEMORY | REQUIRES_ZERO_COPY))
@@ -39,14 +80,17 @@ static size_t read_entry(const void *at)
     const struct new_entry *newer = at;
     bool is_new = !newer->zero && newer->version == 1 && newer->kind < 16 && newer->flags < 0x1000;
     struct old_entry entry = is_new ? (struct old_entry){.address = newer->address,
+                                                         .name = newer->name,
                                                          .size = newer->size,
                                                          .flags = newer->flags,
                                                          .data = newer->data}
                                     : *(const struct old_entry *)at;
     if (entry.flags == ENTRY_OF_REQUIRES)
         require(entry.data);
-    else if (entry.size && !(entry.flags & ENTRY_LINKED))
-        presence_declare(entry.address, entry.size);
+    else if (!entry.size)
+        note_region(entry.address, (const char *)entry.name);
+    else if (!(entry.flags & ENTRY_LINKED))
+        declared_add(entry.address, entry.size, (const char *)entry.name);
     return is_new ? sizeof *newer : sizeof entry;
 }
 

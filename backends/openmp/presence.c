@@ -10,8 +10,7 @@
 #include <stdlib.h>
 
 static PER_PROCESS pthread_mutex_t mutex;
-static PER_PROCESS struct ranges mappings;
-static struct ranges declared;
+static PER_PROCESS struct ranges mappings, pointers;
 static PER_PROCESS _Atomic uint64_t unplaced; /* mappings whose device address is unknown */
 
 bool presence_lock(void)
@@ -55,8 +54,16 @@ struct presence *presence_add_locked(uintptr_t key, size_t size, uintptr_t addre
     return mapping;
 }
 
+static void detach(struct presence *mapping)
+{
+    if (mapping->pointer.size)
+        ranges_remove(&pointers, &mapping->pointer);
+    mapping->pointer.size = 0;
+}
+
 void presence_drop_locked(struct presence *mapping)
 {
+    detach(mapping);
     unplaced -= mapping->address == mapping->range.start;
     ranges_remove(&mappings, &mapping->range);
     free(mapping);
@@ -67,19 +74,28 @@ bool presence_knows_all_addresses(void)
     return !unplaced;
 }
 
-bool presence_is_declared_locked(uintptr_t host)
+static struct presence *owner_of(struct range *pointer)
 {
-    return ranges_containing(&declared, host);
+    return (struct presence *)((char *)pointer - offsetof(struct presence, pointer));
 }
 
-void presence_declare(uintptr_t host, size_t size)
+void presence_attach_locked(uintptr_t pointer, uintptr_t target)
 {
-    SCOPED_PRESENCE_LOCK;
-    struct range *range = ranges_overlapping(&declared, host, size) ? NULL : malloc(sizeof *range);
-    if (range) {
-        *range = (struct range){host, size};
-        ranges_insert(&declared, range);
-    }
+    struct range *earlier = ranges_overlapping(&pointers, pointer, 1);
+    struct presence *mapping = (struct presence *)ranges_containing(&mappings, target);
+    if (earlier)
+        detach(owner_of(earlier));
+    if (!mapping)
+        return;
+    detach(mapping);
+    mapping->pointer = (struct range){pointer, 1};
+    ranges_insert(&pointers, &mapping->pointer);
+}
+
+const struct presence *presence_next_attached_locked(uintptr_t key, uintptr_t end)
+{
+    struct range *pointer = ranges_ceiling(&pointers, key);
+    return pointer && pointer->start < end ? owner_of(pointer) : NULL;
 }
 
 void presence_associate(uintptr_t host, size_t size, int device, uintptr_t address)

@@ -3,24 +3,34 @@
 #pragma once
 
 #include "core/base/ranges.h"
+#include "core/host/address_space.h"
 #include "core/interface/synthetic_addresses.h"
 
 #include <stdbool.h>
 
 struct presence {
-    struct range range; /* of keys; see presence_key */
-    uintptr_t address;  /* on the device; the key stands in where that is unknown */
-    uintptr_t base;     /* the key of the array that it is a section of, or 0 */
+    struct range range;   /* of keys; see presence_key */
+    uintptr_t address;    /* on the device; the key stands in where that is unknown */
+    uintptr_t base;       /* the key of the array that it is a section of, or 0 */
+    struct range pointer; /* the key of a pointer that is attached to it; else empty */
+    const char *label;
     uint64_t references;
     uint64_t created_by, counted_by; /* serials of constructs: the first, and the last to count */
-    bool is_associated;
-    bool may_lag; /* a deferred construct has touched it */
+    bool is_associated;              /* by the program */
+    bool is_padded;                  /* see padded_mappings.c */
+    bool may_lag;                    /* a deferred construct has touched it */
 };
 
 /* Stands for a host address on one device. No real memory lies at a key. */
 static inline uintptr_t presence_key(uintptr_t host, int device)
 {
     return SYNTHETIC_ADDRESS_BIT | (uintptr_t)device << 56 | host;
+}
+
+static inline struct span presence_host_span(const struct presence *mapping)
+{
+    uintptr_t host = mapping->range.start & (((uintptr_t)1 << 56) - 1);
+    return (struct span){host, host + mapping->range.size};
 }
 
 /*
@@ -41,11 +51,11 @@ struct presence *presence_find_locked(uintptr_t key, size_t size);
 struct presence *presence_find_extended_locked(uintptr_t key);
 struct presence *presence_add_locked(uintptr_t key, size_t size, uintptr_t address);
 void presence_drop_locked(struct presence *mapping);
-bool presence_is_declared_locked(uintptr_t host);
+/* The pointer at the first key leads to the mapping that holds the second, if there is one. */
+void presence_attach_locked(uintptr_t pointer, uintptr_t target);
+/* The mapping that the first attached pointer between the two keys leads to, or NULL. */
+const struct presence *presence_next_attached_locked(uintptr_t key, uintptr_t end);
 
-/* Notes a declare target variable, of which the runtime knows nothing before its first construct.
- */
-void presence_declare(uintptr_t host, size_t size);
 void presence_associate(uintptr_t host, size_t size, int device, uintptr_t address);
 void presence_disassociate(uintptr_t host, int device);
 /* False while something is mapped whose device address the runtime has not told. */

@@ -12,14 +12,18 @@
 
 atomic_bool openmp_shares_memory;
 
-#define ROUTINES(X)           \
-    X(omp_get_num_devices)    \
-    X(omp_get_default_device) \
-    X(omp_get_initial_device) \
-    X(omp_target_is_present)  \
-    X(omp_get_mapped_ptr)     \
-    X(omp_target_memcpy)      \
-    X(omp_target_free)        \
+#define ROUTINES(X)                \
+    X(omp_get_num_devices)         \
+    X(omp_get_default_device)      \
+    X(omp_get_initial_device)      \
+    X(omp_target_is_present)       \
+    X(omp_get_mapped_ptr)          \
+    X(omp_target_memcpy)           \
+    X(omp_target_alloc)            \
+    X(omp_target_associate_ptr)    \
+    X(omp_target_disassociate_ptr) \
+    X(GOMP_taskwait_depend)        \
+    X(omp_target_free)             \
     X(__kmpc_get_target_offload)
 
 #define SLOT(name) _Atomic(void *) name;
@@ -116,4 +120,26 @@ bool openmp_copy(void *to, const void *from, size_t size, int to_device, int fro
 void openmp_free(uintptr_t address, int device)
 {
     ROUTINE(void, omp_target_free, uintptr_t, int)(address, device);
+}
+
+uintptr_t openmp_allocate(size_t size, int device)
+{
+    return ROUTINE(uintptr_t, omp_target_alloc, size_t, int)(size, device);
+}
+
+bool openmp_associate(uintptr_t host, uintptr_t address, size_t size, int device)
+{
+    return ROUTINE(int, omp_target_associate_ptr, uintptr_t, uintptr_t, size_t, size_t,
+                   int)(host, address, size, 0, device) == 0;
+}
+
+void openmp_disassociate(uintptr_t host, int device)
+{
+    ROUTINE(int, omp_target_disassociate_ptr, uintptr_t, int)(host, device);
+}
+
+bool openmp_await_dependences(void **dependences)
+{
+    ROUTINE(void, GOMP_taskwait_depend, void **)(dependences);
+    return routines.GOMP_taskwait_depend;
 }

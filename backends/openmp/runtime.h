@@ -21,7 +21,13 @@ bool openmp_is_present(uintptr_t host, int device);
 uintptr_t openmp_mapped_address(uintptr_t host, int device);
 /* NO_DEVICE stands for the host. */
 bool openmp_copy(void *to, const void *from, size_t size, int to_device, int from_device);
+/* 0 if it fails. */
+uintptr_t openmp_allocate(size_t size, int device);
 void openmp_free(uintptr_t address, int device);
+bool openmp_associate(uintptr_t host, uintptr_t address, size_t size, int device);
+void openmp_disassociate(uintptr_t host, int device);
+/* For GCC's list of them. It may run the program's tasks. False if the runtime is too old. */
+bool openmp_await_dependences(void **dependences);
 /* What the runtime does through CUDA or HIP is counted under its OpenMP name alone. */
 void openmp_hide_plugins(void);
 

@@ -75,6 +75,8 @@ enum { MOST_STACK_DEPTH = 128 };
       "Notice a pinned buffer that changes before its copy is done.")                              \
     X(early_reads, FEATURE, "auto", ,                                                              \
       "Notice a host access to a pinned buffer whose download is not known to be over.")           \
+    X(stale_data, FEATURE, "auto", ,                                                               \
+      "Compare the host's and the device's copy of OpenMP's mapped variables.")                    \
     X(content_hashes, FEATURE, "auto", ,                                                           \
       "Compare what is copied, to find duplicates and round trips.")                               \
     X(libc_free, FEATURE, "auto", , "Notice pinned or managed memory that is given to free().")    \

@@ -56,6 +56,7 @@ void context_destroyed(struct call *call, uintptr_t context, bool is_reset)
     if (context)
         quarantine_drop_context(call, context);
     call->fault = NULL; /* it has ended with the context */
+    host_pages_open();  /* the search for holders reads them */
     if (context && leaks_judge_context(call, context, is_reset))
         retire_contents(call, context);
 }

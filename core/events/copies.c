@@ -10,6 +10,7 @@
 #include "core/events/copy_checks.h"
 #include "core/events/events.h"
 #include "core/events/graphs.h"
+#include "core/events/host_memory.h"
 #include "core/events/streams.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
@@ -30,6 +31,7 @@ HOT void copy_begin(struct call *call, struct copy *copy)
     if (copy_bytes(copy) == 0)
         return;
     stack_of(call);
+    host_memory_note_copy(copy);
     copy_bounds_check(call, copy);
     early_reads_before_copy(copy);
     tensor_poison_note_copy(call, copy);

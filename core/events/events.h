@@ -15,6 +15,7 @@
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
 #include "core/interface/process.h"
+#include "core/interface/variables.h"
 
 /* ---- Any call (calls.c) ---------------------------------------------------------------------- */
 
@@ -204,6 +205,44 @@ void host_memory_made(struct call *call, enum allocation_kind kind, struct range
                       const char *label);
 /* Says whether the free was valid. */
 bool host_memory_freed(struct call *call, uintptr_t address);
+
+/* ---- Mapped variables (variables.c) ---------------------------------------------------------- */
+
+/* Whether the events below are wanted. The call's stack must have been taken for them. */
+bool variables_are_compared(void);
+/* Whether strict mode would pad a variable, if the back end allocated it. */
+bool variables_are_padded(const struct call *call);
+/* Before a transfer. `base` is where the array begins that it is a section of, or 0. */
+void section_check_bounds(struct call *call, struct section section, uintptr_t base);
+/* After its block is made and, if it is filled, after its upload. */
+void variable_mapped(struct call *call, struct section section, uintptr_t address, bool is_filled);
+/* The same for one that is always mapped, and that began with these bytes on both sides. */
+void variable_declared(struct call *call, struct section section, uintptr_t address,
+                       const void *initial);
+/* A clause has asked for an upload, and there was none, since a mapping was there already. */
+void variable_found_present(uintptr_t host);
+void variable_transferred(struct call *call, struct section section, bool is_upload);
+void variable_unmapped(struct call *call, uintptr_t host);
+/* Around a region's code, and then after its downloads. No variable may be listed twice. */
+void region_begin(struct call *call, struct variable_use *uses, size_t count);
+void region_end(struct call *call, struct variable_use *uses, size_t count);
+void region_left_variables(const struct variable_use *uses, size_t count);
+
+/* ---- Host memory, whose pages the checks of mapped variables may close (host_memory.c) ------- */
+
+/* Around a call in which the kernel or a library uses the memory. The loan may be NULL. */
+struct loan *host_memory_lend(struct call *call, uintptr_t start, size_t size, enum host_use use);
+void host_memory_return(struct loan *loan);
+/* The memory is used in a way that cannot be followed, so its variables are checked no more. */
+void host_memory_escaped(uintptr_t start, size_t size);
+void host_memory_unmapping(struct call *call, uintptr_t start, size_t size);
+/* Before free or realloc. The first takes no lock, and rules out nearly all objects. */
+bool host_object_may_be_mapped(uintptr_t address);
+void host_object_freeing(struct call *call, uintptr_t address);
+/* Before code that must not meet a closed page. The second is for good, and says why in a notice.
+ */
+void host_pages_open(void);
+void host_pages_stay_open(const char *notice);
 
 /* ---- Questions about memory (queries.c) ------------------------------------------------------ */
 

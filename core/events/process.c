@@ -4,11 +4,13 @@
 #include "core/checks/access/early_reads.h"
 #include "core/checks/access/faults.h"
 #include "core/checks/access/host_access.h"
+#include "core/checks/access/stale_on_host.h"
 #include "core/checks/access/tensor_zones.h"
 #include "core/checks/leaks/leaks.h"
 #include "core/checks/leaks/roots.h"
 #include "core/events/events.h"
 #include "core/host/address_space.h"
+#include "core/host/signal_masks.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
 #include "core/stacks/stacks.h"
@@ -18,6 +20,8 @@
 void thread_started(uintptr_t routine)
 {
     thread_start_routine = routine;
+    if (variables_are_compared())
+        signal_masks_add_thread(routine);
 }
 
 void thread_serves_others(void)
@@ -48,6 +52,7 @@ void thread_exits_from_handler(const struct delivery *handled)
 void process_forking(void)
 {
     early_reads_end_all();
+    host_pages_open();
 }
 
 bool backend_has_last_work(const struct backend *backend)
@@ -64,6 +69,7 @@ void backend_do_last_work(struct call *call)
 void process_exiting(bool main_has_returned)
 {
     early_reads_end_all();
+    host_pages_open();
     leaks_search_before_exit(main_has_returned);
 }
 
@@ -74,12 +80,14 @@ void process_aborting(void)
 
 bool host_fault_concerns_core(uintptr_t address)
 {
-    return early_reads_may_explain(address) || host_access_is_forbidden(address);
+    return early_reads_may_explain(address) || stale_on_host_may_explain_unlocked(address) ||
+           host_access_is_forbidden(address);
 }
 
 bool host_faulted(struct host_fault fault)
 {
-    return early_reads_faulted(fault) || host_access_faulted(fault);
+    return early_reads_faulted(fault) || stale_on_host_faulted_unlocked(fault) ||
+           host_access_faulted(fault);
 }
 
 bool thread_stack_passes(uintptr_t first, uintptr_t last)

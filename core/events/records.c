@@ -9,6 +9,7 @@
 #include "core/checks/leaks/leaks.h"
 #include "core/checks/waste/waste.h"
 #include "core/events/events.h"
+#include "core/events/host_memory.h"
 #include "core/findings/findings.h"
 #include "core/interface/kinds.h"
 #include "core/interface/process.h"
@@ -21,6 +22,7 @@ static bool run_last_checks(const struct last_moment *moment)
 {
     if (!core_lock_patiently())
         return false;
+    host_memory_conclude_locked(moment->end);
     core_unlock();
     if (moment->crash)
         crashes_report(moment->crash, moment->open_call);

@@ -96,7 +96,8 @@ static struct mapping parse_mapping(const char *line)
     struct mapping mapping = {.start = strtoul(line, &rest, 16)};
     mapping.end = strtoul(rest + 1, &rest, 16);
     const char *access = rest + 1, *name = rest + strcspn(rest, "/[");
-    bool shared = access[3] == 's';
+    bool shared = mapping.shared = access[3] == 's';
+    mapping.executable = access[2] == 'x';
     mapping.readable = access[0] == 'r';
     mapping.writable = access[1] == 'w';
     mapping.main_heap = !strcmp(name, "[heap]");
@@ -162,4 +163,17 @@ __attribute__((constructor)) static void note_first_break(void)
 bool host_is_in_main_heap(uintptr_t address)
 {
     return address >= first_break && address < (uintptr_t)__curbrk;
+}
+
+uintptr_t host_main_heap_start(void)
+{
+    enum { FIELDS_AFTER_NAME = 45 };
+    char text[1024] = "";
+    long file = host_open_own("stat");
+    syscall(SYS_read, file, text, sizeof text - 1);
+    syscall(SYS_close, file);
+    const char *field = strrchr(text, ')');
+    for (int i = 0; field && i < FIELDS_AFTER_NAME; i++)
+        field = strchr(field + 1, ' ');
+    return field ? strtoul(field, NULL, 10) : 0;
 }

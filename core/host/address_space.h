@@ -41,7 +41,7 @@ struct span host_first_written(struct span span);
 
 struct mapping {
     uintptr_t start, end;
-    bool readable, writable;
+    bool readable, writable, executable, shared;
     bool heap;        /* private memory with no file behind it, and not the main stack */
     bool main_heap;   /* the one that sbrk grows */
     bool device_file; /* shared through a file in /dev, the way drivers map their memory */
@@ -55,3 +55,5 @@ struct mapping host_mapping_at(uintptr_t address);
 bool host_is_ordinary_memory(uintptr_t address);
 /* A cheap test for some such memory: what the main heap has gained since spacesan was loaded. */
 bool host_is_in_main_heap(uintptr_t address);
+/* Where the main heap began, or 0 if /proc does not say. */
+uintptr_t host_main_heap_start(void);

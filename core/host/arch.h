@@ -10,6 +10,7 @@
  * and jumps to the function that this returns.
  * ARCH_WIPING_FUNCTION defines a function that zeroes the next KiB of stack, and jumps to another.
  * arch_branch_target says where these bytes would lead if they were a direct call or jump, or 0.
+ * arch_least_load says how many bytes an instruction that reads memory is sure to read, up to 8.
  * ARCH_WIDE_VECTORS lets a function use wider vectors than every such processor has.
  */
 #pragma once
@@ -120,6 +121,57 @@ static inline uintptr_t arch_branch_target(const char *bytes, uintptr_t address)
     return opcode == CALL || opcode == JUMP ? address + ARCH_BRANCH_SIZE + distance : 0;
 }
 
+enum { ARCH_LONGEST_INSTRUCTION = 20 }; /* with room for the decoder to look ahead */
+
+static inline bool arch_is_among(uint8_t byte, const char *bytes)
+{
+    return byte && strchr(bytes, byte);
+}
+
+/* `prefix` is 0x66, 0xf2, 0xf3 or 0, and `table` counts the escapes 0f, 0f 38 and 0f 3a from 1. */
+static inline size_t arch_least_load_of(uint8_t prefix, unsigned table, uint8_t opcode,
+                                        bool is_wide)
+{
+    size_t integer = is_wide ? 8 : prefix == 0x66 ? 2 : 4, element = is_wide ? 8 : 4;
+    if (table == 0 && opcode >= 0xd8 && opcode <= 0xdf) /* x87 */
+        return opcode < 0xdc ? 4 : opcode < 0xde ? 8 : 2;
+    if (table == 0 && opcode == 0xa4) /* a repeated movsb is a large memcpy */
+        return prefix == 0xf3 ? 8 : 1;
+    if (table == 0)
+        return opcode == 0x63 ? 4 : opcode % 2 ? integer : 1;
+    if (table == 1 && arch_is_among(opcode, "\xb6\xb7\xbe\xbf\xc4")) /* these widen */
+        return opcode % 2 + 1;
+    if (table == 1 && (opcode >> 4 == 4 || (opcode >= 0xa0 && opcode < 0xc2)))
+        return integer;
+    if (table == 1 && arch_is_among(opcode, "\x2a\x6e")) /* from an integer */
+        return element;
+    if (table == 1 && prefix == 0xf3) /* a float, but for two moves */
+        return arch_is_among(opcode, "\x6f\x7e") ? 8 : 4;
+    if (table == 1)
+        return !prefix && arch_is_among(opcode, "\x2e\x2f") ? 4 : 8;
+    if (arch_is_among(opcode, "\x20\x22\x32\x78\x79\xf0\xf1")) /* these may take single bytes */
+        return 1;
+    return arch_is_among(opcode, "\x0b\x19\x59") ? 8 : element;
+}
+
+static inline size_t arch_least_load(const uint8_t *code)
+{
+    static const uint8_t implied[] = {0, 0x66, 0xf3, 0xf2};
+    uint8_t prefix = 0;
+    for (int i = 0; i < 14 && arch_is_among(*code, "\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3");
+         i++, code++)
+        prefix = arch_is_among(*code, "\x66\xf2\xf3") ? *code : prefix;
+    if (*code == 0xc5) /* VEX */
+        return arch_least_load_of(implied[code[1] & 3], 1, code[2], false);
+    if (*code == 0xc4 || *code == 0x62) /* VEX in three bytes, and EVEX */
+        return arch_least_load_of(implied[code[2] & 3], code[1] & 7, code[*code == 0xc4 ? 3 : 4],
+                                  code[2] >> 7);
+    bool has_rex = *code >> 4 == 4, is_wide = has_rex && *code & 8;
+    code += has_rex;
+    unsigned table = *code != 0x0f ? 0 : code[1] == 0x38 ? 2 : code[1] == 0x3a ? 3 : 1;
+    return arch_least_load_of(prefix, table, code[table < 2 ? table : 2], is_wide);
+}
+
 #elif defined(__aarch64__)
 
 #define ARCH_OLDEST_GLIBC "GLIBC_2.17"
@@ -218,6 +270,18 @@ static inline uintptr_t arch_branch_target(const char *bytes, uintptr_t address)
     memcpy(&code, bytes, sizeof code);
     bool is_branch = address % ARCH_BRANCH_SIZE == 0 && (code & OPCODE_BITS) == B_OR_BL;
     return is_branch ? address + (int32_t)(code << 6) / 16 : 0; /* 26 signed bits, in words */
+}
+
+enum { ARCH_LONGEST_INSTRUCTION = 4 };
+
+static inline size_t arch_least_load(const uint8_t *bytes)
+{
+    enum { ONE_REGISTER = 7, PAIR = 5, VECTORS = 0x0c, IS_VECTOR = 1 << 26, IS_QUAD = 1 << 23 };
+    uint32_t code = 0;
+    memcpy(&code, bytes, sizeof code);
+    if ((code >> 27 & 7) == ONE_REGISTER)
+        return code & IS_VECTOR && code & IS_QUAD ? 8 : 1U << (code >> 30);
+    return (code >> 27 & 7) == PAIR || (code >> 24 & 0xbf) == VECTORS ? 8 : 1;
 }
 
 #else

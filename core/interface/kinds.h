@@ -27,6 +27,7 @@ enum finding_class {
     X(WRONG_DEVICE, "wrong-device", CLASS_DEFECT)                 \
     X(UNINITIALIZED_READ, "uninitialized-read", CLASS_DEFECT)     \
     X(STREAM_RACE, "stream-race", CLASS_DEFECT)                   \
+    X(STALE_DATA, "stale-data", CLASS_DEFECT)                     \
     X(INVALID_LAUNCH, "invalid-launch", CLASS_DEFECT)             \
     X(KERNEL_FAULT, "kernel-fault", CLASS_DEFECT)                 \
     X(CRASH, "crash", CLASS_DEFECT)                               \
@@ -89,6 +90,7 @@ enum finding_class {
     X(OUT_OF_BOUNDS, UNRECORDED, "unrecorded", ERROR)             \
     X(OUT_OF_BOUNDS, WILD, "wild", ERROR)                         \
     X(OUT_OF_BOUNDS, ARRAY, "array", ERROR)                       \
+    X(OUT_OF_BOUNDS, SECTION, "section", ERROR)                   \
     X(OUT_OF_BOUNDS, CHANGED, "changed", ERROR)                   \
     X(OUT_OF_BOUNDS, CHANGED_UNSEEN, "changed-unseen", ERROR)     \
     X(COPY_DIRECTION, NOT_HOST, "not-host", ERROR)                \
@@ -103,6 +105,7 @@ enum finding_class {
     X(WRONG_DEVICE, FAULT, "fault", ERROR)                        \
     X(UNINITIALIZED_READ, UNWRITTEN, "unwritten", SUSPECT)        \
     X(UNINITIALIZED_READ, POISON, "poison", SUSPECT)              \
+    X(UNINITIALIZED_READ, COMPUTED, "computed", SUSPECT)          \
     X(STREAM_RACE, ALLOCATION, "allocation", SUSPECT)             \
     X(STREAM_RACE, FREE, "free", SUSPECT)                         \
     X(STREAM_RACE, LAUNCH, "launch", SUSPECT)                     \
@@ -115,6 +118,11 @@ enum finding_class {
     X(STREAM_RACE, CHANGED_PAGEABLE, "changed-pageable", SUSPECT) \
     X(STREAM_RACE, CHANGED, "changed", SUSPECT)                   \
     X(STREAM_RACE, DOWNLOAD, "download", SUSPECT)                 \
+    X(STALE_DATA, DEVICE, "device", SUSPECT)                      \
+    X(STALE_DATA, PRESENT, "present", SUSPECT)                    \
+    X(STALE_DATA, REUSED, "reused", SUSPECT)                      \
+    X(STALE_DATA, HOST, "host", SUSPECT)                          \
+    X(STALE_DATA, UNMAPPED, "unmapped", SUSPECT)                  \
     X(INVALID_LAUNCH, THREADS, "threads", ERROR)                  \
     X(INVALID_LAUNCH, LAUNCH_BOUNDS, "launch-bounds", ERROR)      \
     X(INVALID_LAUNCH, BLOCK, "block", ERROR)                      \
@@ -168,6 +176,7 @@ enum proof {
     PROOF_POINTER_IN_SIGNATURE = 2, /* the kernel's signature says that the argument is a pointer */
     PROOF_VENDOR_CALL = 4,          /* a vendor's library made the call */
     PROOF_VOID_IN_VENDOR_CALL = 8,  /* no proof counts if a vendor's library made the call */
+    PROOF_READ_IN_SOURCE = 16, /* the region's source reads the variable; it may also disprove */
 };
 
 /* For example REASON_LEAK_EXIT. */
@@ -177,6 +186,9 @@ enum finding_reason {
 #undef ENUMERATOR
         REASON_COUNT
 };
+
+/* What findings call the kernel of an OpenMP region. */
+#define REGION_KERNEL "target region"
 
 /* The reason of findings of any kind that were made after the limit of sites was reached. */
 #define REASON_NAME_PAST_LIMIT "other"

@@ -111,8 +111,9 @@ struct copy {
     bool is_deferred; /* not even a pageable side is used before the call returns */
     bool reads_later; /* a deferred copy whose source must stay as it is until the copy is over */
     bool is_replayed;
-    bool names_peers; /* the call takes a device or a context for each side */
-    bool wraps;       /* in an array, it may run on from one row into the next */
+    bool is_of_construct; /* a map clause or an update stands for it */
+    bool names_peers;     /* the call takes a device or a context for each side */
+    bool wraps;           /* in an array, it may run on from one row into the next */
     enum { TARGET_UNKNOWN, TARGET_INTACT, TARGET_CHANGED } target; /* since the last upload to it */
 };
 

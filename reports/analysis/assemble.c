@@ -1,6 +1,7 @@
 /* Calls the steps of the analysis in their order. */
 #include "reports/analysis/assemble.h"
 
+#include "reports/analysis/pragmas.h"
 #include "reports/analysis/suppressions.h"
 #include "reports/analysis/tables.h"
 #include "reports/analysis/triage.h"
@@ -40,6 +41,7 @@ static struct summary summarise(struct findings findings)
 void report_finish(struct report *report, const struct options *settings)
 {
     suppressions_apply(report, settings->suppressions);
+    pragmas_join_findings(report);
     FOR_EACH(finding, report->findings) {
         remedies_apply(report->storage, finding); /* which the first release did not store */
         if (finding->may_be != FINDING_KIND_COUNT)

@@ -7,6 +7,7 @@
  */
 #include "reports/analysis/comparison.h"
 
+#include "reports/analysis/pragmas.h"
 #include "reports/analysis/suppressions.h"
 #include "reports/analysis/verdict.h"
 #include "reports/model/report_types.h"
@@ -46,7 +47,10 @@ struct comparing {
 
 static char *key_of(const struct finding *finding, enum precision precision)
 {
-    char *site = site_name_of_finding(finding, precision);
+    struct finding named = *finding;
+    if (finding_names_variables(finding)) /* to mend one of several makes no new finding */
+        named.label = NULL;
+    char *site = site_name_of_finding(&named, precision);
     char *key = format("%d;%s;%s", finding->severity, finding->kind_name, site);
     free(site);
     return key;

@@ -2,6 +2,7 @@
 #include "reports/analysis/suppressions.h"
 
 #include "core/base/pattern.h"
+#include "reports/analysis/pragmas.h"
 #include "reports/support/fail.h"
 #include "reports/symbols/rules.h"
 #include "reports/symbols/site_names.h"
@@ -81,8 +82,7 @@ static bool matches(const struct rule *rule, const struct finding *finding, cons
            matches_stack(pattern, finding->folded);
 }
 
-/* NULL if there is none. */
-static const struct rule *first_match(struct rules rules, const struct finding *finding)
+static const struct rule *first_match_of_part(struct rules rules, const struct finding *finding)
 {
     char *site_name = site_name_of_finding(finding, BY_SCOPES);
     const struct rule *found = NULL;
@@ -90,6 +90,20 @@ static const struct rule *first_match(struct rules rules, const struct finding *
         found = matches(&rules.items[i], finding, site_name) ? &rules.items[i] : NULL;
     free(site_name);
     return found;
+}
+
+/* NULL if there is none. A finding of several variables needs a rule for each. */
+static const struct rule *first_match(struct storage *storage, struct rules rules,
+                                      const struct finding *finding)
+{
+    const struct rule *rule = NULL;
+    struct findings parts = pragmas_split_finding(storage, finding);
+    FOR_EACH(part, parts) {
+        rule = first_match_of_part(rules, part);
+        if (!rule)
+            break;
+    }
+    return rule;
 }
 
 void suppressions_apply(struct report *report, const char *path)
@@ -111,7 +125,7 @@ void suppressions_apply(struct report *report, const char *path)
     }
     struct findings rest = {0};
     FOR_EACH(finding, report->findings) {
-        const struct rule *rule = first_match(rules, finding);
+        const struct rule *rule = first_match(report->storage, rules, finding);
         if (rule)
             report_add_suppression(report, &index,
                                    (struct suppression){.kind = rule->kind,
@@ -133,7 +147,7 @@ bool suppressions_may_hide(const struct report *report, const struct finding *fi
             APPEND(report->storage, rules,
                    (struct rule){.kind = row->kind, .pattern = row->pattern});
     }
-    return first_match(rules, finding);
+    return first_match(report->storage, rules, finding);
 }
 
 static bool could_fail(const struct finding *finding, const struct options *settings)
@@ -150,12 +164,15 @@ void suppressions_generate(const struct report *report, const struct options *se
     FOR_EACH(finding, report->findings) {
         if (!could_fail(finding, settings))
             continue;
-        char *site = site_name_of_finding(finding, BY_SCOPES);
-        if (index_enter(&written, format("%s:%s", kind_for(finding), site)) == count) {
-            fprintf(out, "%s:" SITE_MARK "%s\n", kind_for(finding), site);
-            count++;
+        struct findings parts = pragmas_split_finding(report->storage, finding);
+        FOR_EACH(part, parts) {
+            char *site = site_name_of_finding(part, BY_SCOPES);
+            if (index_enter(&written, format("%s:%s", kind_for(finding), site)) == count) {
+                fprintf(out, "%s:" SITE_MARK "%s\n", kind_for(finding), site);
+                count++;
+            }
+            free(site);
         }
-        free(site);
     }
     index_clear(&written);
 }

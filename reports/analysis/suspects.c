@@ -2,6 +2,7 @@
 #include "reports/analysis/suspects.h"
 
 #include "reports/symbols/cxx_names.h"
+#include "reports/symbols/first_use.h"
 #include "reports/symbols/region_text.h"
 
 /* An OpenMP region may be given a pointer that is not mapped, as long as it does not follow it. */
@@ -9,9 +10,24 @@ static bool only_compares(const struct finding *finding)
 {
     const struct frame *pragma = stack_top(finding->stacks[ROLE_AT]);
     return finding->kind == FINDING_DEVICE_ACCESSED_HOST &&
-           same_text(finding->kernel, "target region") &&
+           same_text(finding->kernel, REGION_KERNEL) &&
            region_only_compares(or_empty(pragma->file.bytes), pragma->line.value,
                                 or_empty(finding->label));
+}
+
+/* Which of a variable's bytes a region reads, and whether it reads any, only its source tells. */
+static bool source_confirms(const struct finding *finding, bool is_given)
+{
+    enum { LARGEST_SCALAR = 8 };
+    enum stack_role role = finding->kind == FINDING_STALE_DATA ? ROLE_AT : ROLE_EARLIER;
+    const struct frame *pragma = stack_top(finding->stacks[role]);
+    const struct named_value *name = finding_detail(finding, "used_as");
+    enum first_use use = region_first_use(or_empty(pragma->file.bytes), pragma->line.value,
+                                          or_empty(name ? name->text : finding->label),
+                                          finding->bytes <= LARGEST_SCALAR);
+    if (use == FIRST_USE_TAKES_MEMBER)
+        return is_given && !finding_detail(finding, "in_part");
+    return use == FIRST_USE_READS || (is_given && use != FIRST_USE_ASSIGNS);
 }
 
 bool suspect_confirm(struct finding *finding, long long proof, bool is_vendor_call)
@@ -19,6 +35,8 @@ bool suspect_confirm(struct finding *finding, long long proof, bool is_vendor_ca
     finding->severity = SEVERITY_WARNING;
     if (only_compares(finding))
         return false;
+    if (proof & PROOF_READ_IN_SOURCE)
+        return source_confirms(finding, proof & PROOF_GIVEN);
     if (is_vendor_call && proof & (PROOF_VENDOR_CALL | PROOF_VOID_IN_VENDOR_CALL))
         return proof & PROOF_VENDOR_CALL;
     return proof & PROOF_GIVEN ||

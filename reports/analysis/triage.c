@@ -12,6 +12,7 @@
 #include "reports/analysis/suspects.h"
 #include "reports/analysis/tables.h"
 #include "reports/symbols/dwarf.h"
+#include "reports/symbols/fortran_names.h"
 #include "reports/symbols/rules.h"
 #include "reports/wording/wording.h"
 
@@ -57,14 +58,17 @@ static void name_variables(struct resolver resolver, const struct raw_finding *r
                            struct finding *finding)
 {
     if (raw->global.is_present) {
-        finding->global = resolver_variable(resolver, raw->global);
+        finding->global = fortran_source_name(resolver_variable(resolver, raw->global));
         if (finding->kind == FINDING_HELD_AT_EXIT && resolver_is_in_library(resolver, raw->global))
             finding_change_reason(finding, REASON_HELD_AT_EXIT_LIBRARY);
     }
     char *name = resolver_symbol(resolver, raw->variable); /* GCC hands the runtime no names */
     if (name) {
         name[strcspn(name, ".")] = '\0'; /* a function's static is called values.0 */
-        finding->label = storage_take_text(resolver.report->storage, name);
+        finding->label = fortran_source_name(storage_take_text(resolver.report->storage, name));
+    } else if (finding->kind == FINDING_STALE_DATA && finding->label && !finding->subject) {
+        finding->label = /* a declare target variable is known by its symbol */
+            fortran_source_name(demangled(resolver.report->storage, finding->label));
     }
 }
 

@@ -68,7 +68,8 @@ static bool names_a_call(const char *function)
 static void move_to_pragma(struct frame *frame, const struct frame *pragma)
 {
     frame->function = or_empty(pragma->function);
-    if (!same_text(basename(or_empty(frame->file.text)), basename(or_empty(pragma->file.text))))
+    if (*or_empty(pragma->file.text) &&
+        !same_text(basename(or_empty(frame->file.text)), basename(pragma->file.text)))
         frame->file = pragma->file;
     frame->line = optional_of(pragma->line.value);
     frame->column = (struct optional){0};

@@ -32,6 +32,12 @@
 #define TOUCHED "\nit {access} {address}, {offset:size} into {block}"
 #define SAVES \
     "\nit is {block}\nit wastes {bytes:size} of traffic, and about {nanoseconds:time}\nremedy: "
+#define HOST_CHANGES                                                                    \
+    "\nthe host has changed {changed:size} of it, from byte {offset} on\nit is {block}" \
+    "\nits last transfer was by {earlier}, which the stack \"earlier at\" shows"
+#define DEVICE_CHANGES                                                                         \
+    "\na region has changed byte {offset}, and no transfer has brought it back\nit is {block}" \
+    "\nits last transfer was by {earlier}, which the stack \"earlier at\" shows"
 #define VERIFIED "\nthe address is {address}\nit lies {offset:size} into {block}"
 
 /* clang-format off */
@@ -80,6 +86,9 @@
     "it {reads} {length:size} in all, and the allocation is {block}"
 #define WORDING_OUT_OF_BOUNDS_UNRECORDED "{call} {reads} {excess:size} past the end of {buffer}" COPIED
 #define WORDING_OUT_OF_BOUNDS_WILD "{call} {reads} memory that nothing has allocated" COPIED
+#define WORDING_OUT_OF_BOUNDS_SECTION "{call} copies {variable} to {excess:size} past the end of its host object\n" \
+    "the section has {bytes:size}, and malloc has set {object_size:size} aside for the object\n" \
+    "remedy: shorten the section; in C its second number is a count of elements, not of bytes or an end"
 #define WORDING_OUT_OF_BOUNDS_ARRAY "{call} {reads} outside an array\n" \
     "the array is {width:size} wide, {height} high and {depth} deep"
 #define WORDING_COPY_DIRECTION_NOT_HOST "{call} takes its {side} for host memory, but it is device memory\n" \
@@ -125,6 +134,22 @@
 
 #define WORDING_UNINITIALIZED_READ_UNWRITTEN "{call} reads device memory that nothing has written" READ_IN
 #define WORDING_UNINITIALIZED_READ_POISON "{call} read memory that no kernel had written: it held only spacesan's poison" READ_IN
+#define WORDING_UNINITIALIZED_READ_COMPUTED "{call} downloads results that a region computed from {variable}, " \
+    "which nothing had written on the device\nthe results are in \"{result}\"\nthe input is {block}\n" \
+    "remedy: map it with to or tofrom, in place of alloc or from; or add target update to({clause}) before the region"
+
+#define WORDING_STALE_DATA_DEVICE "a region uses the device's old copy of {variable}" HOST_CHANGES \
+    "\nremedy: add target update to({clause}) before the region"
+#define WORDING_STALE_DATA_PRESENT "a region uses the device's old copy of {variable}: " \
+    "it is present already, so its map clause copies nothing" HOST_CHANGES \
+    "\nremedy: write map(always, to: {clause}), or add target update to({clause}) before the region"
+#define WORDING_STALE_DATA_REUSED "a region is given the device's copy of {variable}, whose host array was freed while it was mapped\n" \
+    "a new array has its address, so that one counts as present and was not uploaded\nthe old one is {block}" \
+    "\nremedy: add target exit data map(delete: {clause}) before the free"
+#define WORDING_STALE_DATA_HOST "the host reads its old copy of {variable}" DEVICE_CHANGES \
+    "\nremedy: add target update from({clause}) before the read"
+#define WORDING_STALE_DATA_UNMAPPED "the host reads its old copy of {variable}, whose mapping has ended without a download" DEVICE_CHANGES \
+    "\nremedy: write map(tofrom: {clause}), or map(from: {clause}) in its target exit data"
 
 #define WORDING_STREAM_RACE_ALLOCATION "{call} may use memory before {earlier} on another stream has made it" UNORDERED
 #define WORDING_STREAM_RACE_FREE "{call} may free memory that {earlier} on another stream still uses" UNORDERED

@@ -139,6 +139,23 @@ static bool write_buffer(FILE *out, const struct finding *finding)
     return true;
 }
 
+/* {variable}: a mapped variable, in a sentence. */
+static bool write_variable(FILE *out, const struct finding *finding)
+{
+    if (finding->label)
+        fprintf(out, "\"%s\"", finding->label);
+    else
+        fputs("a mapped variable", out);
+    return true;
+}
+
+/* {clause}: the same, as a directive would list it. */
+static bool write_clause(FILE *out, const struct finding *finding)
+{
+    fputs(finding->label ? finding->label : "...", out);
+    return true;
+}
+
 /* {word}: where a kernel got an address from. */
 static bool write_word(FILE *out, const struct finding *finding)
 {
@@ -146,6 +163,14 @@ static bool write_word(FILE *out, const struct finding *finding)
     const struct named_value *table = finding_detail(finding, "table_offset");
     const struct named_value *member = finding_detail(finding, "member_offset");
     const struct named_value *argument = finding_detail(finding, "argument");
+    if (argument && same_text(finding->kernel, REGION_KERNEL)) { /* it has no list of arguments */
+        const struct named_value *pointer = finding_detail(finding, "pointer");
+        if (pointer && pointer->text)
+            fprintf(out, "the pointer \"%s\"", pointer->text);
+        else
+            fputs("a pointer that it uses", out);
+        return true;
+    }
     if (functor)
         fprintf(out, "byte %lld of the functor that was uploaded for it", functor->number);
     else if (table)
@@ -208,6 +233,7 @@ static bool write_placeholder(FILE *out, const struct finding *finding, char *pl
         {"amount", .write = write_amount}, {"block", .write = write_block},
         {"buffer", .write = write_buffer}, {"reads", .write = write_reads},
         {"what", .write = write_what},     {"word", .write = write_word},
+        {"clause", .write = write_clause}, {"variable", .write = write_variable},
     };
     const char *name = strsep(&placeholder, ":");
     for (size_t i = 0; i < LENGTH(phrases); i++)

@@ -4,6 +4,7 @@
 #include "core/base/compiler.h"
 #include "core/base/forks.h"
 #include "core/base/lock.h"
+#include "core/base/options.h"
 #include "core/base/tracking.h"
 #include "core/events/events.h"
 #include "core/interface/call.h"
@@ -52,13 +53,29 @@ static bool is_stray(uintptr_t address)
     return is_wrong;
 }
 
+/* A fork has opened all pages, so nothing is lost if this gives way to one. */
+static void note_free_of_variable(uintptr_t address)
+{
+    if (!forks_try_to_hold_off())
+        return;
+    int program_errno = errno;
+    host_object_freeing(&(struct call){.api = "free"}, address);
+    forks_allow();
+    errno = program_errno;
+}
+
 static void watched_free(void *memory)
 {
-    if (memory && (uintptr_t)memory % SMALLEST_ALIGNMENT == 0 && !tracking.stopped &&
-        !core_lock_is_held() && !open_calls_outermost() && is_stray((uintptr_t)memory))
+    uintptr_t address = (uintptr_t)memory;
+    bool may_look = memory && !core_lock_is_held();
+    if (may_look && address % SMALLEST_ALIGNMENT == 0 && FEATURE_IS_ON(libc_free) &&
+        !tracking.stopped && !open_calls_outermost() && is_stray(address)) {
         process_halt_if_due();
-    else
-        next_free(memory);
+        return;
+    }
+    if (may_look && host_object_may_be_mapped(address))
+        note_free_of_variable(address);
+    next_free(memory);
 }
 
 void libc_free_watch(void)

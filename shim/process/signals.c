@@ -157,6 +157,8 @@ static void deliver(int number, siginfo_t *info, void *context)
     int program_errno = errno;
     struct event event = {delivery_of(number, info, context), info, context};
     signal_handler *handler = dispatch(&event);
+    if (handler)
+        host_pages_open(); /* the handler may run with faults blocked */
     errno = program_errno;
     if (!handler)
         return;

@@ -74,7 +74,7 @@ static void start(void)
 {
     static struct options again; /* now that the process concerns us, its mistakes do too */
     options_parse(&again, options_text, complain);
-    if (FEATURE_IS_ON(libc_free))
+    if (FEATURE_IS_ON(libc_free) || FEATURE_IS_ON(stale_data))
         libc_free_watch();
     host_malloc_identify();
     signals_install();

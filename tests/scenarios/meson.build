@@ -1,7 +1,7 @@
 portable_sources = files('copies.c', 'frees.c', 'interface.c', 'kernels.c', 'leaks.c', 'main.c', 'waste.c')
 scenario_sources = portable_sources + files('graphs.c', 'races.c')
 driver_scenarios = files('cuda_copies.c', 'cuda_downloads.c', 'cuda_driver.c', 'cuda_waits.c')
-openmp_scenarios = files('openmp.c')
+openmp_scenarios = files('openmp.c', 'openmp_stale.c', 'openmp_strict.c', 'openmp_syscalls.c')
 scenario_headers = files('api.h', 'api_hip.h', 'api_openmp.h', 'cuda_streams.h', 'kernels.h', 'scenario.h')
 
 if have_cuda

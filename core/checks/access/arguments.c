@@ -122,9 +122,11 @@ COLD static struct finding_row *report(const struct call *call, const struct wor
     finding.is_in_open_call = true;
     if (call->is_replay && reason == REASON_DEVICE_ACCESSED_HOST_ARGUMENT)
         finding.earlier = captures_of_kernel(launch->kernel); /* perhaps by a vendor's library */
-    if (call->pointers && candidate.kind == PARAMETER_HOST_POINTER &&
-        call->pointers[candidate.argument])
-        finding.key.label = call->pointers[candidate.argument];
+    const char *pointer = call->pointers ? call->pointers[candidate.argument] : NULL;
+    if (pointer)
+        finding_add_detail(&finding, DETAIL_TEXT("pointer", pointer));
+    if (pointer && candidate.kind == PARAMETER_HOST_POINTER)
+        finding.key.label = pointer;
     arguments_describe(&finding, candidate, block);
     if (reason == REASON_WRONG_DEVICE_ARGUMENT)
         finding_add_detail(&finding, DETAIL_NUMBER("running_on", order_device(launch->moment)));

@@ -1,0 +1,23 @@
+/*
+ * The declare target variables of clang's images, of which the runtime knows nothing before its
+ * first construct. Functions named _locked need the presence lock.
+ */
+#pragma once
+
+#include "core/base/ranges.h"
+#include "core/interface/call.h"
+
+struct declared {
+    struct range range; /* on the host */
+    const char *label;
+    uint64_t initial_hash; /* of its bytes before any code of the program ran, or 0 */
+    bool is_compared;      /* the core has been told of it */
+};
+
+void declared_add(uintptr_t host, size_t size, const char *name);
+bool declared_holds_locked(uintptr_t host);
+/* By address. The first for NULL, and NULL after the last. */
+const struct declared *declared_after_locked(const struct declared *declared);
+/* Whether some are new. The second has the core compare those, on the call's device. */
+bool declared_await_comparison(void);
+void declared_compare_locked(struct call *call);
