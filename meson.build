@@ -13,9 +13,18 @@ root = include_directories('.')
 # The library and the command find each other by these, so an installed tree can be moved.
 bindir = get_option('prefix') / get_option('bindir')
 libdir = get_option('prefix') / get_option('libdir')
+includedir = get_option('prefix') / get_option('includedir')
 relative = ['realpath', '--canonicalize-missing', '--no-symlinks', '--relative-to']
 to_command = run_command(relative, libdir, bindir, check: true).stdout().strip()
 to_library = run_command(relative, bindir, libdir, check: true).stdout().strip()
+
+# A wheel has the same tree, at the root of Python's environment. meson-python puts there what goes
+# into datadir, and would hide what goes into libdir. It also takes binaries from the build, where
+# the search path of the installed tree is not yet written.
+is_wheel = get_option('wheel')
+tree_root = get_option('datadir')
+library_folder = is_wheel ? tree_root / get_option('libdir') : get_option('libdir')
+library_rpath = is_wheel ? '' : '$ORIGIN'
 
 add_project_arguments(
   '-D_GNU_SOURCE',
@@ -49,22 +58,25 @@ library = shared_library('spacesan', shim_sources, backend_sources,
   link_args: [shim_link_args, whole_program],
   link_depends: shim_exports,
   install: true,
-  install_rpath: '$ORIGIN',
+  install_dir: library_folder,
+  install_rpath: library_rpath,
 )
-
-# The header finds the library at run time, so the linker would think it unused.
-import('pkgconfig').generate(
-  name: 'spacesan',
-  description: 'Memory-space sanitizer for CUDA, HIP and OpenMP offload',
-  libraries: '-Wl,--push-state,--no-as-needed -L${libdir} -lspacesan -Wl,--pop-state'.split(),
-)
-install_man('docs/spacesan.1')
 
 command = executable('spacesan', 'reports/commands/main.c',
   dependencies: reports,
   install: true,
-  install_rpath: '$ORIGIN' / to_library,
+  install_rpath: is_wheel ? '' : '$ORIGIN' / to_library,
 )
+
+if is_wheel
+  install_data('backends/api/spacesan.h', install_dir: tree_root / get_option('includedir'))
+  install_data('docs/spacesan.1', install_dir: tree_root / get_option('mandir') / 'man1')
+  subdir('python')
+else
+  install_headers('backends/api/spacesan.h')
+  install_man('docs/spacesan.1')
+endif
+subdir('packaging')
 
 if get_option('tests')
   subdir('tests')

@@ -1,3 +1,2 @@
 backend_sources += files('api.c', 'memory.c', 'records.c', 'testing.c')
 public_headers = include_directories('.')
-install_headers('spacesan.h')

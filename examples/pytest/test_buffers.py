@@ -1,26 +1,24 @@
-"""The last test fails, because it leaks."""
+"""Run with `pytest --spacesan`. The last two tests fail."""
 
-import ctypes
-
-DEVICE = 3
+import spacesan
 
 
-def allocate(spacesan: ctypes.CDLL, label: bytes) -> ctypes.c_void_p:
-    spacesan.spacesan_allocate.restype = ctypes.c_void_p
-    return ctypes.c_void_p(spacesan.spacesan_allocate(DEVICE, label, ctypes.c_size_t(1000)))
+def test_frees_its_buffer() -> None:
+    assert spacesan.deallocate(spacesan.allocate(spacesan.Space.DEVICE, "scratch", 1000))
 
 
-def test_frees_its_buffer(spacesan: ctypes.CDLL) -> None:
-    assert spacesan.spacesan_deallocate(allocate(spacesan, b"scratch"))
+def test_second_free_is_noticed() -> None:
+    buffer = spacesan.allocate(spacesan.Space.DEVICE, "scratch", 1000)
+    spacesan.deallocate(buffer)
+    with spacesan.expect("double-free"):
+        spacesan.deallocate(buffer)
 
 
-def test_second_free_is_noticed(spacesan: ctypes.CDLL) -> None:
-    buffer = allocate(spacesan, b"scratch")
-    spacesan.spacesan_deallocate(buffer)
-    spacesan.spacesan_expect_begin(b"double-free")
-    spacesan.spacesan_deallocate(buffer)
-    assert spacesan.spacesan_expect_end(b"double-free") == 1
+def test_frees_twice() -> None:
+    buffer = spacesan.allocate(spacesan.Space.DEVICE, "twice", 1000)
+    spacesan.deallocate(buffer)
+    spacesan.deallocate(buffer)
 
 
-def test_forgets_its_buffer(spacesan: ctypes.CDLL) -> None:
-    assert allocate(spacesan, b"forgotten")
+def test_forgets_its_buffer() -> None:
+    assert spacesan.allocate(spacesan.Space.DEVICE, "forgotten", 1000)

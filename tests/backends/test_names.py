@@ -6,7 +6,6 @@ import pytest
 from harness import (
     BUILD,
     CUDA_STANDIN,
-    LIBRARY,
     PYTHONS,
     SOURCE,
     WORKLOAD,
@@ -104,12 +103,6 @@ def test_the_header_needs_no_linking_and_raises_no_warning(tmp_path, compiler, l
     compiled = run(compiler, *flags, "-x", language, "user", cwd=tmp_path)
     assert compiled.status == 0, compiled.stderr
     assert (run(tmp_path / "a.out").status, check(tmp_path / "a.out").status) == (0, 1)
-
-
-def test_the_pytest_example():
-    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "test_buffers.py"]
-    result = run(*command, cwd=SOURCE / "examples/pytest", LD_PRELOAD=LIBRARY, **CUDA_STANDIN)
-    assert "3 passed, 1 error" in result.stdout and "test_forgets_its_buffer" in result.stdout
 
 
 def test_the_googletest_example(tmp_path):

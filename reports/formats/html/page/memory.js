@@ -3,15 +3,27 @@ import { chartView } from "./chart.js";
 import { data } from "./data.js";
 import { dim, html, section } from "./dom.js";
 import { flameView } from "./flame.js";
-import { lineColumn, sitesView } from "./stacks.js";
+import { frameOf, lineColumn, sitesView } from "./stacks.js";
 import { table } from "./table.js";
 import { capitalised, largest, size } from "./units.js";
 
 const LEAST_WORTH_A_CHART = 64 << 10;
 const MOST_PLACES_OPEN = 2;
 
+/**
+ * A pool's tensors are one site for each line, whereas the peak has them by their whole stacks.
+ * @param {MemoryLine} line @param {Site[]} peakSites
+ */
+function sitesOf(line, peakSites) {
+  const { file, position } = frameOf(line.sites[0]);
+  const own = peakSites.filter(
+    (site) => frameOf(site).position === position && frameOf(site).file === file,
+  );
+  return own.length ? own : line.sites;
+}
+
 /** @param {Usage} usage */
-function linesTable({ place, lines }) {
+function linesTable({ place, lines, peakSites }) {
   /** @type {import("./table.js").Column<MemoryLine>[]} */
   const columns = [
     lineColumn(
@@ -21,7 +33,9 @@ function linesTable({ place, lines }) {
     { title: "at the peak", number: (line) => line.atPeak, unit: size, hasBars: true },
     { title: "at the end", number: (line) => line.atEnd, unit: size, hasBars: true },
   ];
-  return table(`Lines that hold ${place} memory`, lines, columns, (line) => sitesView(line.sites));
+  return table(`Lines that hold ${place} memory`, lines, columns, (line) =>
+    sitesView(sitesOf(line, peakSites)),
+  );
 }
 
 /** @param {Usage} usage @param {boolean} open */
