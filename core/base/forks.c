@@ -8,6 +8,7 @@
 #include "core/base/lock.h"
 
 #include <stdatomic.h>
+#include <stddef.h>
 
 enum { NAP_NANOSECONDS = 100000, MOST_NAPS = 10000 };
 
