@@ -23,14 +23,19 @@ static void copy_test(void)
         writer_format(&out, "%.*s", (int)(phase - of_pytest), of_pytest);
 }
 
-/* glibc gives a constructor the arguments of main. */
-__attribute__((constructor)) static void remember(int count, char **arguments)
+static void remember(int count, char **arguments)
 {
     (void)count;
     began = clock_read(CLOCK_REALTIME) / 1000000;
     command_line_write(arguments, command);
     copy_test();
 }
+
+/*
+ * glibc gives the functions of this section the arguments of main. The attribute `constructor`
+ * would not do: with LTO, GCC calls all such functions from one, and passes nothing on.
+ */
+__attribute__((section(".init_array"), used)) static void (*at_load)(int, char **) = remember;
 
 const char *invocation_command(void)
 {
