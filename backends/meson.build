@@ -27,4 +27,5 @@ backend_dependencies = []
 subdir('api')
 subdir('cuda')
 subdir('hip')
+subdir('mpi')
 subdir('openmp')

@@ -14,7 +14,7 @@ EXPECTED_SKIPS = [
     (r"was_hidden\[conditional", True),  # it needs CUDA 12.3, and the scripts install 12.1
     (r"test_scenario\[nvtx\]", True),  # likewise: NVTX's memory extension came with CUDA 12.8
 ]
-NEEDS_NO_CUDA = r"test_(backends|coverage|gpu|harness|hooks|layers|openmp|scenarios)\.py"
+NEEDS_NO_CUDA = r"test_(backends|coverage|gpu|harness|hooks|layers|mpi|openmp|scenarios)\.py"
 
 
 def pytest_collection_modifyitems(items):

@@ -30,6 +30,14 @@ REAL_C10 = os.environ.get("SPACESAN_C10", "")
 NO_OTHER_PYTHON = pytest.param(None, marks=pytest.mark.skip("no other Python is installed"))
 PYTHONS = [sys.executable, *(os.environ.get("SPACESAN_PYTHONS", "").split() or [NO_OTHER_PYTHON])]
 MPIRUN = ["mpirun", "--oversubscribe", *(["--allow-run-as-root"] if os.geteuid() == 0 else [])]
+# One process that sends to itself needs no launcher and no network.
+LONE_RANK = {
+    "OMPI_MCA_ess_singleton_isolated": 1,
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self",
+    "UCX_TLS": "self",
+    "HWLOC_COMPONENTS": "-gl,-opencl,-pci",
+}
 SCHEMA = jsonschema.Draft7Validator(json.loads((SOURCE / "docs/report.schema.json").read_text()))
 
 

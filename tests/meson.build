@@ -25,10 +25,11 @@ have_clang = is_native and clang.found()
 bundler = find_program('clang-offload-bundler-19', required: false)
 if have_clang
   llvm_libraries = fs.parent(fs.parent(run_command(clang, '-print-resource-dir', check: true).stdout().strip()))
-  clang_for_cpu_devices = [
-    clang, '-fopenmp', '-fopenmp-targets=@0@-pc-linux-gnu'.format(host_machine.cpu_family()),
+  cpu_devices = [
+    '-fopenmp', '-fopenmp-targets=@0@-pc-linux-gnu'.format(host_machine.cpu_family()),
     '-Wl,-rpath,' + llvm_libraries,
   ]
+  clang_for_cpu_devices = [clang, cpu_devices]
 endif
 
 if have_cuda
@@ -40,6 +41,17 @@ if have_hip and is_native
   subdir('standins/hsa')
 endif
 subdir('standins/gomp')
+
+# Only a GCC that was configured for offloading keeps a table of the target regions.
+uses_table = 'extern void *__offload_func_table[]; int main(void) { return !!__offload_func_table[0]; }'
+gcc_offloads = cc.links(uses_table, args: '-fopenmp', name: 'the table of target regions')
+
+mpi_libraries = {}
+foreach name, package : is_native ? {'openmpi': 'ompi-c', 'mpich': 'mpich'} : {}
+  mpi = dependency(package, required: false, method: 'pkg-config', include_type: 'system')
+  mpi_libraries += mpi.found() ? {name: mpi} : {}
+endforeach
+
 if have_cuda
   subdir('programs')
   subdir('core/programs')

@@ -9,7 +9,7 @@ from harness import SOURCE, check, run
 
 SKIPPED = 77
 SEVERITIES = ("error", "warning", "alarm", "advice", "note")
-TABLES = ("totals", "traffic", "peak")
+TABLES = ("totals", "traffic", "messages", "peak")
 ROLES = ("allocated", "freed", "earlier")
 
 
@@ -121,6 +121,9 @@ def assert_tables(report, tables):
         "totals": {name: str(report["totals"][name]) for name in tables.get("totals", {})},
         "traffic": {
             f"{r['from']}>{r['to']}": f"{r['copies']}/{r['bytes']}" for r in report["traffic"]
+        },
+        "messages": {
+            f"{r['manner']}-{r['from']}": f"{r['copies']}/{r['bytes']}" for r in report["messages"]
         },
         "peak": {f"{r['space']}{r.get('device', '')}": str(r["peak"]) for r in report["memory"]},
     }

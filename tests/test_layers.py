@@ -58,6 +58,7 @@ MAY_USE = {
     "backends/common": FOR_BACKENDS,
     "backends/cuda": FOR_BACKENDS,
     "backends/hip": FOR_BACKENDS,
+    "backends/mpi": FOR_BACKENDS,
     "backends/openmp": FOR_BACKENDS,
     "backends/frameworks/kokkos": FOR_BACKENDS,
     "backends/frameworks/nvtx": FOR_BACKENDS,

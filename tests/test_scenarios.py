@@ -3,7 +3,16 @@
 import re
 
 import pytest
-from harness import BUILD, CUDA_STANDIN, GOMP_STANDIN, HSA_STANDIN, REAL_C10, SOURCE, hip_6
+from harness import (
+    BUILD,
+    CUDA_STANDIN,
+    GOMP_STANDIN,
+    HSA_STANDIN,
+    LONE_RANK,
+    REAL_C10,
+    SOURCE,
+    hip_6,
+)
 from scenario import EXPECTATIONS, Flavour, judge
 
 PROGRAMS = BUILD / "tests/scenarios"
@@ -47,6 +56,8 @@ FLAVOURS = [
         lacks="" if REAL_C10 else "PyTorch",
     ),
     Flavour("nvtx", PROGRAMS / "nvtx-heaps", CUDA_STANDIN),
+    Flavour("openmpi", PROGRAMS / "openmpi", CUDA_STANDIN | LONE_RANK),
+    Flavour("mpich", PROGRAMS / "mpich", CUDA_STANDIN | LONE_RANK),
     Flavour("hip5", PROGRAMS / "hip", HIP_5, without=BROKEN_IN_HIP_5),
     Flavour("hip5-per-thread", PROGRAMS / "hip-per-thread", HIP_5, only="traffic_|overruns"),
     Flavour("openmp-clang", PROGRAMS / "openmp-clang", aborts_on_defects=True),

@@ -6,6 +6,7 @@
 #include "core/checks/access/conflicts.h"
 #include "core/checks/access/copy_bounds.h"
 #include "core/checks/access/early_reads.h"
+#include "core/checks/access/message_races.h"
 #include "core/checks/waste/duplicate_copies.h"
 #include "core/events/copy_checks.h"
 #include "core/events/events.h"
@@ -102,6 +103,7 @@ static void note_accepted(struct call *call, struct copy *copy, struct copied_by
         order_enqueue(call);
     copy_checks_run(call, copy, to, from);
     conflicts_check_copy(call, copy, to, from);
+    message_races_check_copy(call, copy, to, from, progress == COPY_QUEUED);
     if (progress != COPY_OVER && (fences || progress == COPY_MAY_BE_OVER))
         order_assume_finished(call);
 }

@@ -13,6 +13,7 @@
 #include "core/interface/counters.h"
 #include "core/interface/graph_step.h"
 #include "core/interface/kinds.h"
+#include "core/interface/messages.h"
 #include "core/interface/operations.h"
 #include "core/interface/process.h"
 #include "core/interface/variables.h"
@@ -243,6 +244,21 @@ void host_object_freeing(struct call *call, uintptr_t address);
  */
 void host_pages_open(void);
 void host_pages_stay_open(const char *notice);
+
+/* ---- Messages, whose buffers a library such as MPI uses by itself (messages.c) ----------------
+ */
+
+/* Says whether the call is to be followed: it is the outermost, and the process concerns us. */
+bool message_call_begin(void);
+void message_call_end(void);
+/* Before the library is given the buffer. NULL if there is nothing to follow. */
+struct pending_message *message_begin(struct call *call, const struct message *message);
+/* At most so many bytes have moved. It is complete if the program has learnt that it is. */
+void message_end(struct pending_message *pending, size_t bytes, bool is_complete);
+/* A call that is not followed is given this word, which may be a buffer. */
+void message_passes_unseen(uintptr_t buffer);
+/* No call is followed, or not all that move data are. The notice says why. */
+void messages_pass_unseen(const char *notice);
 
 /* ---- Questions about memory (queries.c) ------------------------------------------------------ */
 

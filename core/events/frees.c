@@ -4,6 +4,7 @@
 #include "core/checks/access/bad_frees.h"
 #include "core/checks/access/early_reads.h"
 #include "core/checks/access/host_access.h"
+#include "core/checks/access/message_races.h"
 #include "core/checks/access/pending_copies.h"
 #include "core/checks/access/races.h"
 #include "core/checks/waste/unused.h"
@@ -48,6 +49,7 @@ static struct freed_block check_if_live(struct call *call, struct release *relea
     order_enqueue(call);
     if (call->moment || release->skips_wait)
         races_check_free(call, block);
+    message_races_check_free(call, block);
     pending_copies_forget(block->range.start, block->range.size);
     host_access_unprotect_locked(block);
     return (struct freed_block){.is_live = true,

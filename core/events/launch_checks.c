@@ -4,6 +4,7 @@
 #include "core/base/lock.h"
 #include "core/checks/access/arguments.h"
 #include "core/checks/access/initialisation.h"
+#include "core/checks/access/message_races.h"
 #include "core/checks/access/pending_copies.h"
 #include "core/checks/access/races.h"
 #include "core/checks/access/red_zones.h"
@@ -50,6 +51,7 @@ void launch_checks_run(struct call *call, const struct work *launch, const struc
             note_use(call, launch, each->word, each->part);
     }
     tensor_zones_note_launch_locked(call, launch, kernel, &targets);
+    message_races_check_launch(launch, &targets);
     unused_note_launch(&targets);
     initialisation_note_launch(&targets, order_device(launch->moment));
 }

@@ -13,6 +13,8 @@ enum module_kind module_classify(const struct module *module)
 {
     static const char *const keys[MODULE_KIND_COUNT] = {
         [MODULE_COMMUNICATOR] = "communicator",
+        [MODULE_MPI] = "mpi",
+        [MODULE_TRANSPORT] = "transport",
         [MODULE_INTERPRETER] = "interpreter",
         [MODULE_LIBC] = "libc",
         [MODULE_ALLOCATOR] = "allocator",

@@ -26,7 +26,7 @@ static const struct module *last_listed;
 static unsigned long current_version = 1;
 static atomic_ulong epoch = 1;
 static PER_PROCESS atomic_int unloading_threads;
-static bool has_communicator;
+static bool has_kind[MODULE_KIND_COUNT];
 static uintptr_t lowest_address = UINTPTR_MAX;
 static char loaders_name[PATH_MAX]; /* of the entry that was read last */
 
@@ -158,7 +158,7 @@ static struct module *append(const struct module *seen)
     module->older = newest;
     *(newest ? &newest->newer : &oldest) = module;
     module->kind = module_classify(module);
-    has_communicator |= module->kind == MODULE_COMMUNICATOR;
+    has_kind[module->kind] = true;
     if (module->extent.start < lowest_address)
         lowest_address = module->extent.start;
     return newest = module;
@@ -284,7 +284,18 @@ const struct module *modules_find(uintptr_t address, unsigned long version)
 
 bool modules_include_communicator(void)
 {
-    return has_communicator;
+    return has_kind[MODULE_COMMUNICATOR] || (has_kind[MODULE_TRANSPORT] && !has_kind[MODULE_MPI]);
+}
+
+bool modules_include_mpi(void)
+{
+    return has_kind[MODULE_MPI];
+}
+
+void modules_note_communicator(void)
+{
+    ASSERT_LOCKED();
+    has_kind[MODULE_COMMUNICATOR] = true;
 }
 
 uintptr_t modules_lowest_address(void)

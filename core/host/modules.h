@@ -18,13 +18,16 @@ void modules_end_unloading(bool has_unloaded);
 
 /* What is cached about a code address is valid while this stays the same. With 0, nothing is. */
 unsigned long modules_epoch(void);
-/* Whether a MODULE_COMMUNICATOR has been seen. */
+/* Whether a library has been seen that uses device memory where no hook sees it. */
 bool modules_include_communicator(void);
+bool modules_include_mpi(void);
 /* No host memory lies below this. */
 uintptr_t modules_lowest_address(void);
 
 /* These need the lock. */
 
+/* Some library has turned out to be a communicator, whatever its name. */
+void modules_note_communicator(void);
 /* Adds what has been loaded since the last time, and returns the version. */
 unsigned long modules_discover(void);
 /* The module that holds the address of a frame now, or NULL. */

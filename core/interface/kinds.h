@@ -77,6 +77,7 @@ enum finding_class {
     X(MISMATCHED_FREE, CALL, "call", ERROR)                       \
     X(MISMATCHED_FREE, DEVICE, "device", ERROR)                   \
     X(USE_AFTER_FREE, COPY, "copy", ERROR)                        \
+    X(USE_AFTER_FREE, MESSAGE, "message", ERROR)                  \
     X(USE_AFTER_FREE, HOST, "host", ERROR)                        \
     X(USE_AFTER_FREE, VERIFIED, "verified", ERROR)                \
     X(USE_AFTER_FREE, ARGUMENT, "argument", SUSPECT)              \
@@ -96,6 +97,7 @@ enum finding_class {
     X(COPY_DIRECTION, NOT_HOST, "not-host", ERROR)                \
     X(COPY_DIRECTION, NOT_DEVICE, "not-device", ERROR)            \
     X(HOST_ACCESSED_DEVICE, HOST, "host", ERROR)                  \
+    X(HOST_ACCESSED_DEVICE, MESSAGE, "message", ERROR)            \
     X(HOST_ACCESSED_DEVICE, PORTABLE, "portable", ERROR)          \
     X(HOST_ACCESSED_DEVICE, VERIFIED, "verified", ERROR)          \
     X(DEVICE_ACCESSED_HOST, VERIFIED, "verified", ERROR)          \
@@ -118,6 +120,10 @@ enum finding_class {
     X(STREAM_RACE, CHANGED_PAGEABLE, "changed-pageable", SUSPECT) \
     X(STREAM_RACE, CHANGED, "changed", SUSPECT)                   \
     X(STREAM_RACE, DOWNLOAD, "download", SUSPECT)                 \
+    X(STREAM_RACE, SEND, "send", SUSPECT)                         \
+    X(STREAM_RACE, RECEIVE, "receive", SUSPECT)                   \
+    X(STREAM_RACE, DURING_SEND, "during-send", SUSPECT)           \
+    X(STREAM_RACE, DURING_RECEIVE, "during-receive", SUSPECT)     \
     X(STALE_DATA, DEVICE, "device", SUSPECT)                      \
     X(STALE_DATA, PRESENT, "present", SUSPECT)                    \
     X(STALE_DATA, REUSED, "reused", SUSPECT)                      \
@@ -177,6 +183,8 @@ enum proof {
     PROOF_VENDOR_CALL = 4,          /* a vendor's library made the call */
     PROOF_VOID_IN_VENDOR_CALL = 8,  /* no proof counts if a vendor's library made the call */
     PROOF_READ_IN_SOURCE = 16, /* the region's source reads the variable; it may also disprove */
+    PROOF_WRITE_IN_SIGNATURE =
+        32, /* the signature has no other pointer to write; it may disprove */
 };
 
 /* For example REASON_LEAK_EXIT. */

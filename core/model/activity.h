@@ -68,6 +68,12 @@ struct staging_notes {
     struct pointer_candidates addresses; /* those that were uploaded to the block */
 };
 
+/* The notes of core/checks/access/message_races.c. */
+struct message_notes {
+    moment_t last_message;
+    bool is_filled; /* by that message, or by a copy since */
+};
+
 /* The members that every launch touches come first, so that they share few cache lines. */
 struct activity {
     struct work launches[RECENT_LAUNCHES];    /* one for each site and stream, the newest first */
@@ -81,6 +87,7 @@ struct activity {
     uint64_t write_count;
     struct conflict_notes conflicts;
     struct zone_notes zone;
+    struct message_notes messages;
 };
 
 /* NULL when memory ran out. See also activity_of. */

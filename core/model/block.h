@@ -75,8 +75,9 @@ struct block {
     bool has_zone : 1;      /* it is a suballocation with a red zone behind it */
 
     /* Set by checks. */
-    bool blamed : 1;         /* a bad free was reported, so it is not reported as a leak too */
-    bool is_unprotected : 1; /* host_access.c has opened its pages to the host again */
+    bool blamed : 1;            /* a bad free was reported, so it is not reported as a leak too */
+    bool is_in_bad_message : 1; /* a finding already says why the host will fault on it */
+    bool is_unprotected : 1;    /* host_access.c has opened its pages to the host again */
 };
 
 static inline enum allocation_kind block_kind(const struct block *block)

@@ -141,6 +141,20 @@ void traffic_prefetched(struct call *call, uintptr_t address, size_t bytes, stru
     add(call, key, bytes);
 }
 
+void traffic_count_message(const struct work *work, struct place place, const char *label,
+                           bool is_received, size_t bytes)
+{
+    ASSERT_LOCKED();
+    struct traffic_key key = {.stack = work->stack,
+                              .api = work->api,
+                              .from = place,
+                              .to = place,
+                              .from_label = is_received ? NULL : label,
+                              .to_label = is_received ? label : NULL,
+                              .manner = is_received ? MANNER_RECEIVED : MANNER_SENT};
+    add(&(struct call){.began = 0}, key, bytes);
+}
+
 const struct table *traffic_table(void)
 {
     ASSERT_LOCKED();

@@ -9,7 +9,7 @@
 
 /* Up to 256 bytes, 4 KiB, 64 KiB, 1 MiB, 16 MiB, 256 MiB, and more. */
 enum { SIZE_CLASSES = 7 };
-enum manner { MANNER_SYNC, MANNER_ASYNC, MANNER_PREFETCH };
+enum manner { MANNER_SYNC, MANNER_ASYNC, MANNER_PREFETCH, MANNER_SENT, MANNER_RECEIVED };
 
 struct tally {
     uint64_t count, bytes;
@@ -44,6 +44,9 @@ struct traffic {
 void traffic_prefetched(struct call *call, uintptr_t address, size_t bytes, struct place to);
 void traffic_count(struct call *call, const struct copy *copy, uintptr_t to, uintptr_t from,
                    size_t bytes);
+/* A message has only one side in this process, which stands for both. */
+void traffic_count_message(const struct work *work, struct place place, const char *label,
+                           bool is_received, size_t bytes);
 /* The calling thread begins to wait for a stream. */
 void traffic_note_wait(void);
 /* That wait is over, or a copy has blocked the thread. */

@@ -381,7 +381,7 @@ static void emit_memory(struct emitter *out, bool is_running)
 
 static void emit_traffic(struct emitter *out)
 {
-    static const char *const manners[] = {"sync", "async", "prefetch"};
+    static const char *const manners[] = {"sync", "async", "prefetch", "sent", "received"};
     emit_open(out, "traffic_sites", '[');
     TABLE_FOR_EACH(struct traffic, traffic, traffic_table()) {
         emit_open(out, NULL, '{');

@@ -29,7 +29,7 @@ static bool has_communicator(void)
 {
     modules_refresh();
     SCOPED_LOCK;
-    return modules_include_communicator();
+    return modules_include_communicator() || modules_include_mpi();
 }
 
 static bool executable_exports(const struct backend *backend)

@@ -65,7 +65,7 @@ struct traffic_lines lines_of_traffic(struct storage *storage, struct traffic_si
         const struct traffic *traffic = &site->traffic;
         struct text_stream key;
         fprintf(text_stream_open(&key), "%d %d %d;", traffic->from.space, traffic->to.space,
-                traffic->manner == TRAFFIC_PREFETCH);
+                traffic->manner == TRAFFIC_ASYNC ? TRAFFIC_SYNC : traffic->manner);
         location_write_key(key.out, site->site.stack);
         size_t at = index_enter(&index, text_stream_close(&key));
         if (at >= lines.count)

@@ -5,6 +5,8 @@
 #include "reports/symbols/first_use.h"
 #include "reports/symbols/region_text.h"
 
+#include <limits.h>
+
 /* An OpenMP region may be given a pointer that is not mapped, as long as it does not follow it. */
 static bool only_compares(const struct finding *finding)
 {
@@ -30,11 +32,28 @@ static bool source_confirms(const struct finding *finding, bool is_given)
     return use == FIRST_USE_READS || (is_given && use != FIRST_USE_ASSIGNS);
 }
 
+/* A kernel writes something, so it writes an argument if all its other pointers are to const. */
+static bool signature_confirms_write(const struct finding *finding, bool is_given)
+{
+    const char *kernel = or_empty(finding->kernel);
+    const struct named_value *argument = finding_detail(finding, "argument");
+    const struct named_value *others = finding_detail(finding, "other_pointers");
+    if (argument && signature_points_to_const(kernel, argument->number))
+        return false;
+    bool is_only_output = others;
+    for (unsigned i = 0; others && i < sizeof others->number * CHAR_BIT; i++)
+        is_only_output &=
+            !((unsigned long long)others->number >> i & 1) || signature_points_to_const(kernel, i);
+    return is_given || is_only_output;
+}
+
 bool suspect_confirm(struct finding *finding, long long proof, bool is_vendor_call)
 {
     finding->severity = SEVERITY_WARNING;
     if (only_compares(finding))
         return false;
+    if (proof & PROOF_WRITE_IN_SIGNATURE)
+        return signature_confirms_write(finding, proof & PROOF_GIVEN);
     if (proof & PROOF_READ_IN_SOURCE)
         return source_confirms(finding, proof & PROOF_GIVEN);
     if (is_vendor_call && proof & (PROOF_VENDOR_CALL | PROOF_VOID_IN_VENDOR_CALL))

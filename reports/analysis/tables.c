@@ -204,6 +204,8 @@ void tables_join_traffic_site(struct storage *storage, struct traffic_sites *row
 
 static bool belongs_in(enum traffic_table table, const struct traffic *traffic)
 {
+    if (traffic_is_message(traffic) || table == TRAFFIC_OF_MESSAGES)
+        return traffic_is_message(traffic) && table == TRAFFIC_OF_MESSAGES;
     if (traffic->manner == TRAFFIC_PREFETCH)
         return table == TRAFFIC_OF_PREFETCHES;
     if (table == TRAFFIC_BY_LABEL)
@@ -214,9 +216,11 @@ static bool belongs_in(enum traffic_table table, const struct traffic *traffic)
 /* Blanks what the table does not tell apart. */
 static struct traffic as_row_of(enum traffic_table table, struct traffic traffic)
 {
-    traffic.manner = TRAFFIC_ANY_MANNER;
     if (table != TRAFFIC_BY_LABEL)
         traffic.from_label = traffic.to_label = NULL;
+    if (table == TRAFFIC_OF_MESSAGES)
+        return traffic;
+    traffic.manner = TRAFFIC_ANY_MANNER;
     if (table != TRAFFIC_BY_DEVICE)
         traffic.from.device = NO_DEVICE;
     if (table != TRAFFIC_BY_DEVICE && table != TRAFFIC_OF_PREFETCHES)

@@ -126,6 +126,7 @@ static void print_traffic(FILE *out, const struct report *report, size_t rows)
 {
     print_pairs(out, "Copies", report->traffic[TRAFFIC_BY_DEVICE]);
     print_pairs(out, "Prefetches", report->traffic[TRAFFIC_OF_PREFETCHES]);
+    print_pairs(out, "Messages", report->traffic[TRAFFIC_OF_MESSAGES]);
     if (!report->traffic_sites.count)
         return;
     line(out, "Most was copied by");

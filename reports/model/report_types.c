@@ -286,6 +286,7 @@ const struct type report_type = {STRUCT(report,
     TYPED("traffic_by_device", report, traffic[TRAFFIC_BY_DEVICE], LIST_OF(traffic_type)),
     TYPED("traffic_by_label", report, traffic[TRAFFIC_BY_LABEL], LIST_OF(traffic_type)),
     TYPED("prefetches", report, traffic[TRAFFIC_OF_PREFETCHES], LIST_OF(traffic_type)),
+    TYPED("messages", report, traffic[TRAFFIC_OF_MESSAGES], LIST_OF(traffic_type)),
     TYPED("traffic_sites", report, traffic_sites, LIST_OF(traffic_site_type)),
     TYPED("suppressions", report, suppressions, LIST_OF(suppression_type)),
     TYPED(NULL, report, unknown_fields, &unknown_type))};

@@ -5,7 +5,7 @@
 
 const char *traffic_manner_name(enum traffic_manner manner)
 {
-    static const char *const names[] = {"sync", "async", "prefetch", NULL};
+    static const char *const names[] = {"sync", "async", "prefetch", "sent", "received", NULL};
     return names[manner];
 }
 

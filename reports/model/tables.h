@@ -58,7 +58,14 @@ struct usage {
 };
 DECLARE_LIST(usages, struct usage);
 
-enum traffic_manner { TRAFFIC_SYNC, TRAFFIC_ASYNC, TRAFFIC_PREFETCH, TRAFFIC_ANY_MANNER };
+enum traffic_manner {
+    TRAFFIC_SYNC,
+    TRAFFIC_ASYNC,
+    TRAFFIC_PREFETCH,
+    TRAFFIC_SENT,
+    TRAFFIC_RECEIVED,
+    TRAFFIC_ANY_MANNER
+};
 
 /* A sum of copies. What its table does not tell apart is NO_DEVICE, NULL or TRAFFIC_ANY_MANNER. */
 struct traffic {
@@ -76,6 +83,7 @@ enum traffic_table {
     TRAFFIC_BY_DEVICE,
     TRAFFIC_BY_LABEL,
     TRAFFIC_OF_PREFETCHES,
+    TRAFFIC_OF_MESSAGES,
     TRAFFIC_TABLES
 };
 
@@ -84,6 +92,12 @@ struct traffic_site {
     struct call_site site;
 };
 DECLARE_LIST(traffic_sites, struct traffic_site);
+
+/* Both of a message's places are that of its buffer. */
+static inline bool traffic_is_message(const struct traffic *traffic)
+{
+    return traffic->manner == TRAFFIC_SENT || traffic->manner == TRAFFIC_RECEIVED;
+}
 
 /* NULL for TRAFFIC_ANY_MANNER. */
 const char *traffic_manner_name(enum traffic_manner manner);

@@ -124,12 +124,15 @@ char *stable_name(const char *name, bool keeps_parameters)
     return result;
 }
 
-/* The parameters are the last list in the name, so it is read from its end. */
-bool signature_has_pointer(const char *name, long long index)
+/*
+ * The last * or & of a parameter, or NULL. The parameters are the last list in the name, so it is
+ * read from its end.
+ */
+static const char *pointer_mark(const char *name, long long index)
 {
     const char *end = name + strlen(name), *opening = end;
     if (end == name || end[-1] != ')')
-        return false;
+        return NULL;
     for (int depth = 0; --opening > name && (depth += (*opening == ')') - (*opening == '('));)
         continue;
     const char *last = NULL; /* the last mark outside brackets in the parameter */
@@ -146,5 +149,17 @@ bool signature_has_pointer(const char *name, long long index)
         else if (*at == ',')
             last = NULL;
     }
-    return false;
+    return NULL;
+}
+
+bool signature_has_pointer(const char *name, long long index)
+{
+    return pointer_mark(name, index);
+}
+
+bool signature_points_to_const(const char *name, long long index)
+{
+    const char *mark = pointer_mark(name, index);
+    size_t length = strlen(" const");
+    return mark && (size_t)(mark - name) > length && prefix_length(mark - length, " const");
 }

@@ -10,3 +10,4 @@ bool signature_has_pointer(const char *name, long long index);
 /* Without what a rebuild may change: marks of clones, numbers of lambdas, and so on. To be freed.
  */
 char *stable_name(const char *name, bool keeps_parameters);
+bool signature_points_to_const(const char *name, long long index);

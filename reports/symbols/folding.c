@@ -212,6 +212,8 @@ struct resolved resolver_stack(struct resolver resolver, const struct raw_stack 
     if (trace.pragma && resolved.site.stack.count)
         move_to_pragma(resolved.site.stack.items, trace.pragma);
     sources_vouch_for(resolved.site.stack, resolver.report->process.began.value);
+    if (strncmp(or_empty(raw->api), "MPI_", 4) == 0) /* Fortran's bindings have many odd names */
+        resolved.site.call = raw->api;
     resolved.site.call = call_name(storage, resolved.site.call);
     return resolved;
 }

@@ -32,7 +32,8 @@ char *caption_of_place(struct place place)
 char *caption_of_pair(const struct traffic *traffic)
 {
     char *from = caption_of_place(traffic->from), *to = caption_of_place(traffic->to);
-    char *pair = format("%s -> %s", from, to);
+    char *pair = format("%s -> %s", traffic->manner == TRAFFIC_RECEIVED ? "MPI" : from,
+                        traffic->manner == TRAFFIC_SENT ? "MPI" : to);
     free(to);
     free(from);
     return pair;

@@ -32,6 +32,7 @@
 #define TOUCHED "\nit {access} {address}, {offset:size} into {block}"
 #define SAVES \
     "\nit is {block}\nit wastes {bytes:size} of traffic, and about {nanoseconds:time}\nremedy: "
+#define IN_MESSAGE "\nthe kernel is `{kernel:name}`\nit is {block}"
 #define HOST_CHANGES                                                                    \
     "\nthe host has changed {changed:size} of it, from byte {offset} on\nit is {block}" \
     "\nits last transfer was by {earlier}, which the stack \"earlier at\" shows"
@@ -98,6 +99,10 @@
 
 #define WORDING_HOST_ACCESSED_DEVICE_HOST "the host {access} device memory" TOUCHED
 #define WORDING_HOST_ACCESSED_DEVICE_PORTABLE "the host {access} device memory, which only some machines allow" TOUCHED
+#define WORDING_HOST_ACCESSED_DEVICE_MESSAGE "{call} is given device memory, and this MPI says that it is not GPU-aware\n" \
+    "it is {block}\nremedy: copy it to a host buffer and pass that, or use a GPU-aware MPI"
+#define WORDING_USE_AFTER_FREE_MESSAGE "{call} frees memory that {earlier} is still using\nit is {block}\n" \
+    "remedy: complete the request first, with MPI_Wait"
 #define WORDING_USE_AFTER_FREE_HOST "the host {access} freed memory" TOUCHED
 
 #define WORDING_HOST_ACCESSED_DEVICE_VERIFIED "{call} found that the host cannot use device memory" VERIFIED
@@ -167,6 +172,14 @@
 #define WORDING_STREAM_RACE_POOL_FREE "{call} does not wait for stream-ordered memory, which {earlier} may still use\nit is {block}"
 #define WORDING_STREAM_RACE_CHANGED_PAGEABLE "the pageable source of {call} changed before the copy was known to be over\n" \
     "a batch in stream order reads its source after the call has returned"
+#define WORDING_STREAM_RACE_SEND "{call} sends memory that {earlier} may still be filling" IN_MESSAGE \
+    "\nremedy: wait for that stream or its event before the send; MPI knows no streams"
+#define WORDING_STREAM_RACE_RECEIVE "{call} receives into memory that {earlier} may still be using" IN_MESSAGE \
+    "\nremedy: wait for that stream or its event before the receive; MPI knows no streams"
+#define WORDING_STREAM_RACE_DURING_SEND "{call} writes memory that {earlier} may still be sending" IN_MESSAGE \
+    "\nremedy: complete the request first, with MPI_Wait"
+#define WORDING_STREAM_RACE_DURING_RECEIVE "{call} uses memory before {earlier} is known to have filled it" IN_MESSAGE \
+    "\nremedy: complete the request first, with MPI_Wait"
 #define WORDING_STREAM_RACE_DOWNLOAD "the host {access} the target of {earlier} before the copy was known to be over" TOUCHED
 #define WORDING_STREAM_RACE_CHANGED "the source of {call} changed before the copy was known to be over\nit is {block}"
 

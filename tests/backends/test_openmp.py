@@ -1,7 +1,9 @@
 """What spacesan makes of OpenMP's constructs, and of OpenACC's."""
 
+import json
+
 import pytest
-from harness import BUILD, COMMAND, GOMP_STANDIN, built, check, kinds, only, run
+from harness import BUILD, COMMAND, GOMP_STANDIN, built, check, kinds, line_of, lines, only, run
 
 PROGRAMS = BUILD / "tests/backends/programs"
 BOTH_COMPILERS = pytest.mark.parametrize("name", ["figures", "figures-gcc"])
@@ -90,3 +92,38 @@ def test_openacc_is_a_gap():
     doctor = run(COMMAND, "doctor", program)
     assert doctor.status == 1 and "cannot be checked: it uses OpenACC" in doctor.stdout
     assert run(COMMAND, "doctor", built(PROGRAMS / "figures-gcc")).status == 0
+
+
+@pytest.mark.parametrize("compiler", ["gfortran", "flang"])
+def test_fortrans_variables_have_the_names_and_lines_of_the_source(compiler):
+    program, source = built(PROGRAMS / f"fields-{compiler}"), "tests/backends/programs/fields.f90"
+    fixed = check(program, "fixed", options="mode=strict", **GOMP_STANDIN)
+    assert (fixed.stdout, fixed.alarms) == ("8192\n", []), fixed.stderr
+    alarms = check(program, options="mode=strict", **GOMP_STANDIN).alarms
+    stale, leak = only(alarms, "stale-data"), only(alarms, "leak")
+    assert stale["label"] == "temperature"
+    assert lines(stale, "fields.f90")[0] == line_of(source, "target map")
+    assert sorted(leak["label"].split(", ")) == ["pressure", "temperature"]
+    assert lines(leak, "fields.f90")[0] == line_of(source, "enter data")
+
+
+def test_one_pragmas_variables_are_suppressed_and_compared_one_by_one(tmp_path):
+    program = built(PROGRAMS / "fields-gfortran")
+    rules, both, one = tmp_path / "rules", tmp_path / "both.json", tmp_path / "one.json"
+
+    def leaks(path, *flags):
+        run(COMMAND, "run", "--json", path, *flags, program, **GOMP_STANDIN)
+        return [finding["label"] for finding in json.loads(path.read_text())["findings"]]
+
+    assert len(leaks(both, "--gen-suppressions", rules)) == 1
+    assert leaks(one, "--suppressions", rules) == []
+    assert run(COMMAND, "report", "--error-exitcode=9", "--suppressions", rules, both).status == 0
+    rules.write_text("leak:^pressure$\n")
+    assert run(COMMAND, "report", "--error-exitcode=9", "--suppressions", rules, both).status == 9
+    assert leaks(one, "--suppressions", rules) == ["temperature"]
+    assert run(COMMAND, "diff", "--error-exitcode=9", both, one).status == 0
+
+
+def test_a_region_has_pointers_and_no_arguments():
+    result = figures("figures", "region")
+    assert 'the pointer "' in result.stderr and "argument" not in result.stderr

@@ -40,6 +40,14 @@ if have_cuda
       override_options: ['optimization=0'],
     )
   endif
+  foreach name, mpi : mpi_libraries
+    executable(name, 'mpi.c', 'main.c',
+      dependencies: [cuda_headers, mpi],
+      include_directories: root,
+      link_with: [cudart_linked, cuda_standin],
+      override_options: ['optimization=0'],
+    )
+  endforeach
   executable('cuda-gaps', 'cuda_gaps.c',
     dependencies: [cuda_headers, cc.find_library('dl')],
     include_directories: root,
@@ -87,11 +95,9 @@ if have_hipcc
   )
 endif
 
-# Only a GCC that was configured for offloading keeps a table of the target regions.
 openmp_builds = {}
-uses_table = 'extern void *__offload_func_table[]; int main(void) { return !!__offload_func_table[0]; }'
-if cc.links(uses_table, args: '-fopenmp', name: 'the table of target regions')
-  openmp_builds += {'gcc': [cc.cmd_array(), '-fopenmp', '-foffload=disable', '-DWITHOUT_IMAGES']}
+if gcc_offloads
+  openmp_builds += {'gcc': [cc.cmd_array(), '-fopenmp', '-foffload=disable', '-DWITHOUT_IMAGES', gomp_image]}
 endif
 if have_clang
   openmp_builds += {'clang': clang_for_cpu_devices}

@@ -4,19 +4,6 @@
 enum { COUNT = 1000 };
 static float values[COUNT];
 
-#ifdef WITHOUT_IMAGES
-extern void *__offload_func_table[], *__offload_funcs_end[];
-void GOMP_offload_register_ver(unsigned version, const void *table, int type, const void *image);
-
-/* For the stand-in plugin, the host's own regions are the image. */
-__attribute__((constructor)) static void register_image(void)
-{
-    enum { VERSION_1 = 1 << 16, NVPTX = 5 };
-    static void *table[4] = {__offload_func_table, __offload_funcs_end};
-    GOMP_offload_register_ver(VERSION_1, table, NVPTX, table);
-}
-#endif
-
 SCENARIO(mapping_enters_twice_and_leaves_once)
 {
     // totals allocations=1 frees=1 launches=1

@@ -6,6 +6,7 @@
  *   // allocated, // freed, // earlier   that finding's other stacks name this line
  *   // totals NAME=VALUE...          exact totals of the corrected run
  *   // traffic FROM>TO=COPIES/BYTES  all of its traffic
+ *   // messages MANNER-SPACE=COUNT/BYTES  all that it has sent and received
  *   // peak PLACE=BYTES              its peak
  *
  * A FIELD is a key of the finding in the JSON report, or of its details or its subject.

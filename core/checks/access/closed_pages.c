@@ -36,7 +36,7 @@ struct loan {
 static PER_PROCESS struct loan *loans;
 static PER_PROCESS size_t closed_variables;
 static PER_PROCESS _Atomic uint64_t openings;
-static bool has_given_up;
+static const char *reason_to_give_up;
 
 static struct span pages_around(struct span bytes)
 {
@@ -93,10 +93,12 @@ static bool is_known_to_a_runtime(struct span pages)
     return last && range_end(&last->range) > pages.start;
 }
 
-bool closed_pages_are_possible(struct variable *variable)
+static bool can_close(struct variable *variable)
 {
     ASSERT_LOCKED();
-    if (has_given_up || variable->host_free.api)
+    if (reason_to_give_up)
+        tracking_notice(reason_to_give_up);
+    if (reason_to_give_up || variable->host_free.api)
         return false;
     if (!variable->on_host.is_surveyed)
         survey(variable);
@@ -117,7 +119,7 @@ void closed_pages_close(struct variable *variable, struct span bytes)
 {
     ASSERT_LOCKED();
     struct outdated_bytes *notes = &variable->on_host;
-    if (!closed_pages_are_possible(variable))
+    if (!can_close(variable))
         return;
     struct span pages = span_common(pages_around(bytes), notes->closable);
     if (!pages.end || is_lent(pages) ||
@@ -166,10 +168,10 @@ void closed_pages_open_all(void)
 
 void closed_pages_give_up(const char *notice)
 {
-    closed_pages_open_all();
-    if (!has_given_up && variable_count)
+    if (closed_variables)
         tracking_notice(notice);
-    has_given_up = true;
+    closed_pages_open_all();
+    reason_to_give_up = reason_to_give_up ? reason_to_give_up : notice;
 }
 
 struct variable *closed_pages_owner(uintptr_t address)

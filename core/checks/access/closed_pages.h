@@ -3,8 +3,6 @@
 
 #include "core/model/variables.h"
 
-/* Whether closed_pages_close could close any page of the variable. */
-bool closed_pages_are_possible(struct variable *variable);
 /* Closes the pages that hold these bytes and nothing but the variable, if nobody has borrowed them.
  */
 void closed_pages_close(struct variable *variable, struct span bytes);

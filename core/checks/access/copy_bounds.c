@@ -315,6 +315,17 @@ void copy_bounds_check(struct call *call, struct copy *copy)
         check_unknown(&from);
 }
 
+void copy_bounds_check_side(struct call *call, const struct copy *copy, struct side *side)
+{
+    struct access access = access_of(call, copy, side);
+    {
+        SCOPED_LOCK;
+        if (check_known(&access))
+            return;
+    }
+    check_unknown(&access);
+}
+
 static void explain_refusal(struct call *call, struct copy *copy, struct side *side)
 {
     struct access access = access_of(call, copy, side);

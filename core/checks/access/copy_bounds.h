@@ -15,3 +15,5 @@
 void copy_bounds_check(struct call *call, struct copy *copy);
 /* The runtime has refused the copy: reports a side that leaves its `foreign` memory. */
 void copy_bounds_explain_refusal(struct call *call, struct copy *copy);
+/* As copy_bounds_check, for one of the two sides alone. */
+void copy_bounds_check_side(struct call *call, const struct copy *copy, struct side *side);

@@ -118,7 +118,7 @@ bool host_access_faulted(struct host_fault fault)
         unconfirmed.key.api = NULL;
         if (block->freed && !padding_at(fault.address))
             unconfirmed = finding;
-        else
+        else if (!block->is_in_bad_message)
             findings_add(&finding);
         explained_instruction = resumes || finding.muted ? 0 : fault.instruction;
     }
@@ -133,4 +133,13 @@ bool host_access_explains_locked(uintptr_t instruction)
     if (unconfirmed.key.api)
         findings_add(&unconfirmed);
     return true;
+}
+
+void host_access_report_message(const struct call *call, struct block *block,
+                                const struct block *allocation)
+{
+    ASSERT_LOCKED();
+    struct finding finding = finding_in_call(call, REASON_HOST_ACCESSED_DEVICE_MESSAGE, allocation);
+    if (block && findings_add(&finding))
+        block->is_in_bad_message = true;
 }

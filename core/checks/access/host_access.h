@@ -25,3 +25,7 @@ bool host_access_explains_locked(uintptr_t instruction);
 void host_access_protect(const struct call *call, const struct allocation *allocation);
 /* Opens the block to the host again. Returns whether it was closed. */
 bool host_access_unprotect_locked(struct block *block);
+/* A library that uses only the CPU is given the allocation, which lies in the block. Needs the
+ * lock. */
+void host_access_report_message(const struct call *call, struct block *block,
+                                const struct block *allocation);

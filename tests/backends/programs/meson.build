@@ -35,6 +35,43 @@ if have_clang
     'zero-copy': ['zero_copy.c', clang_for_cpu_devices],
   }
 endif
+with_standin = ['-fopenmp', '-foffload=disable', gomp_image]
+gfortran = find_program('gfortran', required: false)
+if gcc_offloads and is_native and gfortran.found()
+  openmp_programs += {'fields-gfortran': ['fields.f90', [gfortran, with_standin, '-J', '@OUTDIR@']]}
+  foreach mpi, unused : mpi_libraries
+    mpifort = find_program('mpifort.' + mpi, required: false)
+    foreach binding : mpifort.found() ? ['header', 'module', 'f08'] : []
+      flags = ['-DWITH_' + binding.to_upper(), '-fallow-argument-mismatch', '-w']
+      openmp_programs += {mpi + '-' + binding: ['bindings.F90', [mpifort, with_standin, flags]]}
+    endforeach
+  endforeach
+endif
+flang = find_program('flang-new-19', required: false)
+if have_clang and flang.found()
+  flang_device = shared_library('flang-device', 'flang_device.c', c_args: '-Wno-unused-parameter')
+  custom_target('fields-flang',
+    input: 'fields.f90',
+    output: 'fields-flang',
+    command: [
+      flang, cpu_devices, '-g', '-module-dir', '@OUTDIR@/..', '@INPUT@', '-o', '@OUTPUT@',
+      '-Wl,--device-linker=' + flang_device.full_path(),
+    ],
+    depends: flang_device,
+    build_by_default: true,
+  )
+endif
+if gcc_offloads and 'openmpi' in mpi_libraries
+  shared_library('counting-tool', 'counting_tool.c', dependencies: mpi_libraries['openmpi'])
+  foreach name, tool : {'halos': [], 'halos-with-tool': 'counting_tool.c'}
+    executable(name, 'halos.c', tool, gomp_image,
+      dependencies: mpi_libraries['openmpi'],
+      c_args: ['-fopenmp', '-foffload=disable'],
+      link_args: ['-fopenmp', '-foffload=disable'],
+      override_options: ['optimization=0'],
+    )
+  endforeach
+endif
 foreach name, build : openmp_programs
   custom_target(name,
     input: build[0],
