@@ -18,7 +18,6 @@ def _places_of_command() -> Iterator[Path]:
         for file in distribution.files or []:
             if file.parts[-2:] == ("bin", "spacesan"):
                 yield Path(file.locate())
-                yield Path(__file__).parent.parent / "bin/spacesan"  # with pip's --target
     if on_path := shutil.which("spacesan"):
         yield Path(on_path)
 
