@@ -96,6 +96,7 @@ SPACESAN_FUNCTION(int, spacesan_expect_begin, (const char *kind), (kind))
 SPACESAN_FUNCTION(long, spacesan_expect_end, (const char *kind), (kind))
 /* How often a kind has occurred or, with NULL, any error or warning that was not expected. -1 on failure. */
 SPACESAN_FUNCTION(long, spacesan_count, (const char *kind), (kind))
+/* It changes only when a block is made that could leak. */
 SPACESAN_FUNCTION(long, spacesan_checkpoint, (void), ())
 /* Reports the blocks made since the checkpoint that are still live, and returns how many. */
 SPACESAN_FUNCTION(long, spacesan_leaks_since, (long checkpoint), (checkpoint))

@@ -40,10 +40,11 @@ void request_configuration(const struct allocator *allocator)
     listing_of_configuration(allocator);
 }
 
+/* Tensors cannot leak. They leave it as it is, so that a test suite can skip its search. */
 serial_t request_checkpoint(void)
 {
     SCOPED_LOCK;
-    return serial_last();
+    return totals.newest_uncached;
 }
 
 static bool find_kind(const char *name, enum finding_kind *kind)

@@ -40,6 +40,8 @@ void block_begin(struct block *block)
 {
     ASSERT_LOCKED();
     block->serial = serial_next();
+    if (!block_has(block, TRAIT_CACHED))
+        totals.newest_uncached = block->serial;
     block->thread = thread_id();
     block->milliseconds = usage_history_now();
     site_gain(block->site, block->range.size);

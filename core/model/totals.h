@@ -7,7 +7,8 @@
 
 extern struct totals {
     uint64_t allocations, frees, copies, memsets, launches, resources;
-    uint64_t uploads; /* those of the copies that come from the host */
+    uint64_t uploads;         /* those of the copies that come from the host */
+    serial_t newest_uncached; /* of the blocks that no framework's pool has made */
 } totals;
 
 /* For a block or a resource that is being made. */

@@ -5,7 +5,7 @@ import re
 import runpy
 import sys
 
-from harness import CUDA_STANDIN, SOURCE, check, kinds, run
+from harness import BUILD, CUDA_STANDIN, SOURCE, check, kinds, run
 
 MODULE = {"PYTHONPATH": SOURCE / "python"}
 TOUR = """
@@ -67,3 +67,17 @@ def test_an_unknown_kind_is_refused():
     for line in ("spacesan.count('leek')", "spacesan.expect('leek').__enter__()"):
         result = check(sys.executable, "-c", f"import spacesan; {line}", **MODULE)
         assert result.status == 1 and "kind" in result.stderr.splitlines()[-1]
+
+
+def test_tensors_leave_the_checkpoint_as_it_is():
+    program = f"""
+import ctypes, spacesan
+torch = ctypes.CDLL("{BUILD}/tests/standins/torch/libc10_cuda.so", ctypes.RTLD_GLOBAL)
+marks = [spacesan.checkpoint()]
+for size in (100, 100):
+    torch.torch_empty(ctypes.c_size_t(size))
+    marks.append(spacesan.checkpoint())
+print(marks[0] < marks[1] == marks[2])
+"""
+    result = check(sys.executable, "-c", program, **MODULE, **CUDA_STANDIN)
+    assert result.stdout == "True\n" and result.report["memory"][0]["pools"][0]["allocations"] == 2
