@@ -52,6 +52,7 @@ struct taint {
     struct span bytes;
     struct block source; /* a copy of the block that the poison came from */
     const char *name;
+    bool is_slight; /* most of what the region wrote is sound, so this only passes its source on */
     bool needs_source;
 };
 

@@ -64,7 +64,7 @@ static bool find_source(struct taint *taint, const struct variable *result,
             taint->source = other->block;
             return true;
         }
-        if (other->taint.region.api && !other->taint.needs_source) {
+        if (other->taint.source.site && !other->taint.needs_source) {
             taint->source = other->taint.source;
             return true;
         }
@@ -91,13 +91,30 @@ void poison_spread_note_region(const struct work *region, struct variable *varia
         taint.bytes = span_around(taint.bytes, (struct span){start, start + WORD});
         replaces_poison |= is_poison_at(use->before, offset, size);
     }
-    if (words[TRACE_LIKELY] + words[TRACE_CERTAIN] <= words[TRACE_NONE])
+    taint.is_slight = words[TRACE_LIKELY] + words[TRACE_CERTAIN] <= words[TRACE_NONE];
+    if (taint.is_slight && (!words[TRACE_CERTAIN] || variable->taint.region.api))
         return;
     bool has_source = find_source(&taint, variable, uses, count);
     taint.needs_source = !has_source && words[TRACE_CERTAIN] < words[TRACE_LIKELY];
-    bool stems_from_earlier = !has_source && !replaces_poison && variable->taint.region.api;
-    if (!stems_from_earlier && (replaces_poison || !taint.needs_source))
-        variable->taint = taint;
+    if (!has_source && !replaces_poison) { /* it was here before, or came in a private variable */
+        if (taint.needs_source)
+            return;
+        taint.source = variable->taint.source;
+    }
+    variable->taint = taint;
+}
+
+/* Poison soon reaches every result, so each source is reported once. An unknown one may be any. */
+static bool is_news(const struct site *source)
+{
+    static PER_PROCESS const struct site *reported[64];
+    static PER_PROCESS size_t count;
+    for (size_t i = 0; i < count; i++)
+        if (reported[i] == source || !source)
+            return false;
+    if (count < LENGTH(reported))
+        reported[count++] = source;
+    return true;
 }
 
 void poison_spread_check_download(const struct call *call, struct variable *variable,
@@ -106,7 +123,7 @@ void poison_spread_check_download(const struct call *call, struct variable *vari
     ASSERT_LOCKED();
     const struct taint *taint = &variable->taint;
     struct span common = span_common(bytes, taint->bytes);
-    if (!common.end)
+    if (!common.end || taint->is_slight)
         return;
     size_t size = variable->range.size, traces = 0, words = 0;
     size_t first = round_down(common.start - variable->range.start, WORD);
@@ -117,6 +134,8 @@ void poison_spread_check_download(const struct call *call, struct variable *vari
     if (2 * traces <= words ||
         is_all_poison(variable->agreed, round_down(bytes.start - variable->range.start, WORD),
                       bytes.end - variable->range.start, size))
+        return;
+    if (!taint->needs_source && !is_news(taint->source.site))
         return;
     struct finding finding = finding_in_call(call, REASON_UNINITIALIZED_READ_COMPUTED,
                                              taint->source.site ? &taint->source : NULL);

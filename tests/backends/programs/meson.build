@@ -49,7 +49,7 @@ if gcc_offloads and is_native and gfortran.found()
 endif
 flang = find_program('flang-new-19', required: false)
 if have_clang and flang.found()
-  flang_device = shared_library('flang-device', 'flang_device.c', c_args: '-Wno-unused-parameter')
+  flang_device = static_library('flang-device', 'flang_device.c', pic: true, c_args: '-Wno-unused-parameter')
   custom_target('fields-flang',
     input: 'fields.f90',
     output: 'fields-flang',
