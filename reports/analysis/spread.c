@@ -17,7 +17,6 @@ struct sample {
     long long value;
     const char *member;
 };
-DECLARE_LIST(samples, struct sample);
 
 static int by_value(const void *first, const void *second)
 {
@@ -26,13 +25,13 @@ static int by_value(const void *first, const void *second)
 }
 
 /* The member that is farthest from the median is an outlier if that is by over a tenth. */
-static struct spread spread_of_samples(const char *name, struct samples samples)
+static struct spread spread_of_samples(const char *name, struct sample *samples, size_t count)
 {
-    SORT(samples, by_value);
-    const struct sample *least = samples.items, *most = &samples.items[samples.count - 1];
+    list_sort(samples, count, sizeof *samples, by_value);
+    const struct sample *least = samples, *most = &samples[count - 1];
     struct spread spread = {.name = name,
                             .minimum = least->value,
-                            .median = samples.items[(samples.count - 1) / 2].value,
+                            .median = samples[(count - 1) / 2].value,
                             .maximum = most->value};
     long long above = spread.maximum - spread.median, below = spread.median - spread.minimum;
     if ((above >= below ? above : below) > spread.median / 10)
@@ -43,14 +42,14 @@ static struct spread spread_of_samples(const char *name, struct samples samples)
 struct spreads spread_of(struct storage *storage, struct job_members members)
 {
     struct spreads spreads = {0};
-    struct samples samples = {0};
+    struct sample *samples = storage_allocate(storage, members.count, sizeof *samples);
     for (size_t i = 0; members.count && i < LENGTH(figures); i++) {
-        samples.count = 0;
         FOR_EACH(member, members) {
             const long long *value = (const void *)((const char *)member + figures[i].offset);
-            APPEND(storage, samples, (struct sample){.value = *value, .member = member->name});
+            samples[member - members.items] =
+                (struct sample){.value = *value, .member = member->name};
         }
-        struct spread spread = spread_of_samples(figures[i].name, samples);
+        struct spread spread = spread_of_samples(figures[i].name, samples, members.count);
         if (spread.maximum)
             APPEND(storage, spreads, spread);
     }
