@@ -45,6 +45,7 @@ whole_program += ['-fdata-sections', '-fno-plt']
 in_archive = whole_program + ('-flto' in whole_program ? ['-ffat-lto-objects'] : [])
 
 subdir('core')
+subdir('rewriter')
 subdir('shim')
 subdir('backends')
 subdir('reports')
@@ -57,6 +58,15 @@ library = shared_library('spacesan', shim_sources, backend_sources,
   c_args: whole_program,
   link_args: [shim_link_args, whole_program],
   link_depends: shim_exports,
+  install: true,
+  install_dir: library_folder,
+  install_rpath: library_rpath,
+)
+
+# Only deep mode loads it, from beside the library.
+shared_library('spacesan-rewriter',
+  link_whole: rewriter,
+  dependencies: rewriter_dependencies,
   install: true,
   install_dir: library_folder,
   install_rpath: library_rpath,

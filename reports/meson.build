@@ -26,6 +26,7 @@ reports_sources = files(
   'analysis/comparison.c',
   'analysis/fingerprints.c',
   'analysis/growth.c',
+  'analysis/inside.c',
   'analysis/lines.c',
   'analysis/load.c',
   'analysis/members.c',
@@ -102,6 +103,7 @@ reports_sources = files(
   'symbols/tokens.c',
   'wording/captions.c',
   'wording/coverage.c',
+  'wording/kernel_coverage.c',
   'wording/remedies.c',
   'wording/wording.c',
 )

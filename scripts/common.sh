@@ -4,7 +4,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/spacesan
 
 build_packages=(build-essential meson ninja-build pkg-config uthash-dev libdw-dev
-    libelf-dev libiberty-dev libjansson-dev libxxhash-dev)
+    libelf-dev libiberty-dev libjansson-dev libxxhash-dev libzstd-dev liblz4-dev)
 openmp_packages=(clang-19 clang-tools-19 libomp-19-dev)
 hip_header_packages=(libamdhip64-dev libamd-comgr-dev)
 hip_packages=("${hip_header_packages[@]}" hipcc libhsa-runtime-dev rocm-device-libs)

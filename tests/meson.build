@@ -59,6 +59,7 @@ if have_cuda
   subdir('reports/programs')
 endif
 subdir('backends/programs')
+subdir('rewriter')
 subdir('scenarios')
 subdir('fuzz')
 if gpu_programs

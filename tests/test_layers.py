@@ -22,6 +22,7 @@ CORE = [
     "core/findings",
     "core/checks/waste",
     "core/checks/access",
+    "core/checks/inside",
     "core/checks/leaks",
     "core/strict",
     "core/record",
@@ -56,7 +57,16 @@ MAY_USE = {
     **stacked(SHIM, FOR_HOOKS),
     **stacked(REPORTS, SHARED),
     "backends/common": FOR_BACKENDS,
-    "backends/cuda": FOR_BACKENDS,
+    "rewriter": SHARED,
+    "backends/cuda": [*FOR_BACKENDS, "backends/cuda/deep"],
+    "backends/cuda/deep": [
+        *FOR_BACKENDS,
+        "rewriter/rewriter",
+        *(
+            f"backends/cuda/{name}"
+            for name in ("backend", "context_table", "device_ops", "driver", "hooks", "topology")
+        ),
+    ],
     "backends/hip": FOR_BACKENDS,
     "backends/mpi": FOR_BACKENDS,
     "backends/openmp": FOR_BACKENDS,
@@ -68,7 +78,7 @@ MAY_USE = {
     "backends/frameworks/python": [*FOR_BACKENDS, "core/stacks", "core/heap"],
     "backends/api": [*FOR_BACKENDS, "shim/delivery"],
 }
-PRODUCT = ("core", "shim", "backends", "reports")
+PRODUCT = ("core", "rewriter", "shim", "backends", "reports")
 
 
 def module_of(path):

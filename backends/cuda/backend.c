@@ -55,24 +55,6 @@ static void describe_device(struct call *call, int device, struct device_traits 
                                                     CU_MEM_ALLOC_GRANULARITY_MINIMUM);
 }
 
-/* 0 if the driver does not say. */
-static int function_attribute(CUfunction function, CUfunction_attribute name)
-{
-    int value = 0;
-    DRIVER(cuFuncGetAttribute)(&value, name, function);
-    return value;
-}
-
-/* A launch's handle is a CUfunction or a CUkernel. NULL if it is neither. */
-static CUfunction function_of(uintptr_t handle)
-{
-    CUfunction function = (CUfunction)handle;
-    if (function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK))
-        return function;
-    return DRIVER(cuKernelGetFunction)(&function, (CUkernel)handle) == CUDA_SUCCESS ? function
-                                                                                    : NULL;
-}
-
 static void launch_limits(struct call *call, const struct launch *launch,
                           struct launch_limits *limits)
 {
@@ -82,12 +64,13 @@ static void launch_limits(struct call *call, const struct launch *launch,
     }
     limits->threads = cuda_attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, call->device);
 
-    CUfunction function = function_of(launch->function);
+    CUfunction function = cuda_function_of(launch->function);
     if (!function)
         return;
-    limits->kernel_threads = function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+    limits->kernel_threads =
+        cuda_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     limits->shared_bytes =
-        function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+        cuda_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
     int resident = 0, threads = (int)(launch->block[0] * launch->block[1] * launch->block[2]);
     if (launch->cooperative &&
         DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor)(&resident, function, threads,

@@ -1,5 +1,6 @@
 /* Hooks on contexts. The end of a context frees all that was created in it. */
 #include "backends/cuda/context_table.h"
+#include "backends/cuda/deep/substitutes.h"
 #include "backends/cuda/device_ops.h"
 #include "backends/cuda/hooks.h"
 #include "core/base/compiler.h"
@@ -47,6 +48,7 @@ static void destroyed(struct call *call, CUcontext context, bool is_reset)
 {
     cuda_forget_device_ops((uintptr_t)context);
     context_destroyed(call, (uintptr_t)context, is_reset);
+    substitutes_forget_context((uintptr_t)context);
 }
 
 CUDA_LASTING_HOOK(cuCtxDestroy_v2, (CUcontext, context))
@@ -130,6 +132,7 @@ CUDA_LASTING_HOOK(cuGreenCtxDestroy, (CUgreenCtx, green))
     cuda_remove_context(context);
     cuda_forget_device_ops((uintptr_t)context);
     kernel_handles_expired();
+    substitutes_forget_context((uintptr_t)context);
     return released(call, result, device, false);
 }
 #endif

@@ -19,13 +19,7 @@ static bool done(struct call *call, CUresult result)
     return cuda_outcome(call, result) == OUTCOME_DONE;
 }
 
-/* Our work needs the relaxed capture mode and the right context. This is what to restore. */
-struct thread_state {
-    CUstreamCaptureMode mode;
-    bool has_pushed;
-};
-
-static struct thread_state switch_thread(uintptr_t context)
+struct thread_state cuda_switch_thread(uintptr_t context)
 {
     struct thread_state saved = {CU_STREAM_CAPTURE_MODE_RELAXED};
     DRIVER(cuThreadExchangeStreamCaptureMode)(&saved.mode);
@@ -34,20 +28,14 @@ static struct thread_state switch_thread(uintptr_t context)
     return saved;
 }
 
-static void restore_thread(struct thread_state *saved)
+void cuda_restore_thread(struct thread_state *saved)
 {
     if (saved->has_pushed)
         DRIVER(cuCtxPopCurrent_v2)(&(CUcontext){NULL});
     DRIVER(cuThreadExchangeStreamCaptureMode)(&saved->mode);
 }
 
-/* Lasts until the end of the enclosing block. A context of 0 leaves the current one. */
-#define WORK_IN(context)                                                         \
-    struct thread_state saved __attribute__((cleanup(restore_thread), unused)) = \
-        switch_thread(context)
-
-/* NULL if none can be created. */
-static CUstream own_stream(struct call *call)
+CUstream cuda_own_stream(struct call *call)
 {
     CUstream stream = (CUstream)own_stream_of(cuda_current_context());
     if (!stream && done(call, DRIVER(cuStreamCreate)(&stream, CU_STREAM_NON_BLOCKING)))
@@ -70,15 +58,15 @@ void cuda_forget_device_ops(uintptr_t context)
 
 bool cuda_synchronize(struct call *call, bool whole_device)
 {
-    WORK_IN(0);
+    CUDA_WORK_IN(0);
     return done(call, whole_device ? DRIVER(cuCtxSynchronize)()
                                    : DRIVER(cuStreamSynchronize)((CUstream)call->stream));
 }
 
 static bool poison(struct call *call, struct device_span span, bool in_stream)
 {
-    WORK_IN(in_stream ? 0 : span.context);
-    CUstream stream = in_stream ? (CUstream)call->stream : own_stream(call);
+    CUDA_WORK_IN(in_stream ? 0 : span.context);
+    CUstream stream = in_stream ? (CUstream)call->stream : cuda_own_stream(call);
     size_t odd = span.start % 2;
     return stream &&
            (!odd || done(call, DRIVER(cuMemsetD8Async)(span.start, POISON >> 8, 1, stream))) &&
@@ -88,8 +76,8 @@ static bool poison(struct call *call, struct device_span span, bool in_stream)
 
 static bool read_back(struct call *call, struct device_span span, void *into)
 {
-    WORK_IN(span.context);
-    CUstream stream = own_stream(call);
+    CUDA_WORK_IN(span.context);
+    CUstream stream = cuda_own_stream(call);
     return stream &&
            done(call, DRIVER(cuMemcpyDtoHAsync_v2)(into, span.start, span.size, stream)) &&
            done(call, DRIVER(cuStreamSynchronize)(stream));
@@ -103,14 +91,14 @@ static bool fetch(struct call *call, struct device_span span, void *into)
 
 static bool pin(struct call *call, void *pages, size_t size)
 {
-    WORK_IN(0);
+    CUDA_WORK_IN(0);
     return done(call, DRIVER(cuMemHostRegister_v2)(pages, size, CU_MEMHOSTREGISTER_PORTABLE));
 }
 
 static void release(struct call *call, struct device_span span, bool is_pooled)
 {
-    WORK_IN(span.context);
-    CUstream stream = is_pooled ? own_stream(call) : NULL;
+    CUDA_WORK_IN(span.context);
+    CUstream stream = is_pooled ? cuda_own_stream(call) : NULL;
     if (stream && done(call, DRIVER(cuMemFreeAsync)(span.start, stream)))
         done(call, DRIVER(cuStreamSynchronize)(stream)); /* so that any stream can reuse it */
     else if (span.place.space == SPACE_PINNED && !is_pooled)
@@ -124,7 +112,7 @@ static bool mark(struct call *call, volatile uint32_t *where, uint32_t value)
     uintptr_t offset = (uintptr_t)where % getpagesize(), nobody = 0;
     if (!marks_context &&
         atomic_compare_exchange_strong(&marks_context, &nobody, cuda_current_context())) {
-        WORK_IN(0);
+        CUDA_WORK_IN(0);
         void *page = (char *)where - offset;
         CUdeviceptr address = 0;
         if (done(call, DRIVER(cuMemHostRegister_v2)(page, getpagesize(),

@@ -100,3 +100,19 @@ int cuda_attribute(CUdevice_attribute name, int device)
     DRIVER(cuDeviceGetAttribute)(&value, name, device);
     return value;
 }
+
+int cuda_function_attribute(CUfunction function, CUfunction_attribute name)
+{
+    int value = 0;
+    DRIVER(cuFuncGetAttribute)(&value, name, function);
+    return value;
+}
+
+CUfunction cuda_function_of(uintptr_t handle)
+{
+    CUfunction function = (CUfunction)handle;
+    if (cuda_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK))
+        return function;
+    return DRIVER(cuKernelGetFunction)(&function, (CUkernel)handle) == CUDA_SUCCESS ? function
+                                                                                    : NULL;
+}

@@ -28,3 +28,7 @@ int cuda_device_of(CUcontext context);
 /* 0 if the driver does not say. */
 int cuda_attribute(CUdevice_attribute name, int device);
 struct place cuda_place_of_location(CUmemLocation location);
+/* 0 if the driver does not say. */
+int cuda_function_attribute(CUfunction function, CUfunction_attribute name);
+/* A launch's handle is a CUfunction or a CUkernel. NULL if it is neither. */
+CUfunction cuda_function_of(uintptr_t handle);

@@ -3,6 +3,7 @@
  * capture, explicit nodes, edits and clones alike. Only later updates need hooks of their own.
  */
 #include "backends/cuda/copies.h"
+#include "backends/cuda/deep/graph_substitutes.h"
 #include "backends/cuda/hooks.h"
 #include "backends/cuda/launches.h"
 #include "backends/cuda/streams.h"
@@ -10,6 +11,7 @@
 #include "core/base/tracking.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* `holder` is the node that holds a child graph, and NULL for the outermost graph. */
 static void append_graph(uintptr_t to, CUgraph graph, CUgraphNode holder);
@@ -34,6 +36,7 @@ static struct step kernel_step(const CUDA_KERNEL_NODE_PARAMS_v1 *node, CUkernel 
     void *function = node->func ? (void *)node->func : kernel;
     *launch = CUDA_SHAPE(node, function, node->kernelParams);
     cuda_describe_launch(launch, node->extra);
+    launch->checked = substitute_last_used(launch->function);
     return (struct step){.kind = STEP_LAUNCH, .launch = launch};
 }
 
@@ -102,13 +105,31 @@ CREATE_HOOK(cuGraphCreate, RESOURCE_GRAPH, (CUgraph *, handle), (unsigned, flags
 CREATE_HOOK(cuGraphClone, RESOURCE_GRAPH, (CUgraph *, handle), (CUgraph, original))
 DESTROY_HOOK(cuGraphDestroy, CUgraph)
 
-static CUresult instantiated(struct call *call, CUresult result, const CUgraphExec *executable,
-                             CUgraph graph, unsigned long long flags)
+/*
+ * Forwards a call that copies the graph, with checked kernels in it if it can have any. Afterwards
+ * graph_change_end must be given `change`.
+ */
+#define FORWARD_GRAPH(change, executable, graph, holder, ...)                         \
+    __extension__({                                                                   \
+        bool has_substitutes = graph_change_begin(change, executable, graph, holder); \
+        CUresult answer = FORWARD(__VA_ARGS__);                                       \
+        graph_change_restore(change, answer != CUDA_SUCCESS);                         \
+        has_substitutes &&answer != CUDA_SUCCESS ? FORWARD(__VA_ARGS__) : answer;     \
+    })
+#define NEW_CHANGE                                     \
+    {                                                  \
+        .call = call, .describe = cuda_describe_launch \
+    }
+
+static CUresult instantiated(struct graph_change *change, CUresult result,
+                             const CUgraphExec *executable, CUgraph graph, unsigned long long flags)
 {
+    struct call *call = change->call;
+    uintptr_t handle = IF_DONE(*executable);
+    graph_ended(handle);
+    graph_change_end(change, (CUgraphExec)handle, NULL);
     if (result != CUDA_SUCCESS)
         return result;
-    uintptr_t handle = (uintptr_t)*executable;
-    graph_ended(handle);
     append_graph(handle, graph, NULL);
     if (flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH)
         graph_frees_on_replay(handle);
@@ -120,22 +141,27 @@ static CUresult instantiated(struct call *call, CUresult result, const CUgraphEx
         (size_t, log_size)
 CUDA_HOOK(cuGraphInstantiate_v2, OLD_INSTANTIATE_PARAMETERS)
 {
-    return instantiated(call, FORWARD(executable, graph, culprit, log, log_size), executable, graph,
-                        0);
+    struct graph_change change = NEW_CHANGE;
+    CUresult result =
+        FORWARD_GRAPH(&change, NULL, graph, NULL, executable, graph, culprit, log, log_size);
+    return instantiated(&change, result, executable, graph, 0);
 }
 CUDA_ALIAS(cuGraphInstantiate, cuGraphInstantiate_v2, OLD_INSTANTIATE_PARAMETERS);
 
 CUDA_HOOK(cuGraphInstantiateWithFlags, (CUgraphExec *, executable), (CUgraph, graph),
           (unsigned long long, flags))
 {
-    return instantiated(call, FORWARD(executable, graph, flags), executable, graph, flags);
+    struct graph_change change = NEW_CHANGE;
+    CUresult result = FORWARD_GRAPH(&change, NULL, graph, NULL, executable, graph, flags);
+    return instantiated(&change, result, executable, graph, flags);
 }
 
 CUDA_TWINS(cuGraphInstantiateWithParams, _ptsz, (CUgraphExec *, executable), (CUgraph, graph),
            (CUDA_GRAPH_INSTANTIATE_PARAMS *, parameters))
 {
-    CUresult result = FORWARD(executable, graph, parameters);
-    return instantiated(call, result, executable, graph, IF_DONE(parameters->flags));
+    struct graph_change change = NEW_CHANGE;
+    CUresult result = FORWARD_GRAPH(&change, NULL, graph, NULL, executable, graph, parameters);
+    return instantiated(&change, result, executable, graph, IF_DONE(parameters->flags));
 }
 
 DESTROY_GRAPH_HOOK(cuGraphExecDestroy, CUgraphExec)
@@ -143,7 +169,11 @@ DESTROY_GRAPH_HOOK(cuGraphExecDestroy, CUgraphExec)
 CUDA_TWINS(cuGraphLaunch, _ptsz, (CUgraphExec, executable), (CUstream, stream))
 {
     cuda_use_stream(call, stream);
-    return FORWARD_REPLAY((uintptr_t)executable, executable, stream);
+    graph_replay_begin(call, (uintptr_t)executable);
+    graph_substitutes_replaying(call, executable);
+    CUresult result = FORWARD(executable, stream);
+    graph_replay_end(call, (uintptr_t)executable, OUTCOME(result));
+    return result;
 }
 
 /*
@@ -159,6 +189,30 @@ static CUresult updated_from_graph(struct call *call, CUresult result, CUgraphEx
     }
     return result;
 }
+
+#define FORWARD_UPDATE(executable, node, graph, ...)                                     \
+    __extension__({                                                                      \
+        struct graph_change change = NEW_CHANGE;                                         \
+        CUresult outcome = FORWARD_GRAPH(&change, executable, graph, node, __VA_ARGS__); \
+        graph_change_end(&change, outcome == CUDA_SUCCESS ? (executable) : NULL, node);  \
+        updated_from_graph(call, outcome, executable, node, graph);                      \
+    })
+
+/* As that, for one kernel node. `attempt` forwards the call with the parameters `ours`. */
+#define FORWARD_KERNEL_UPDATE(executable, node, given, size, attempt, ...)               \
+    __extension__({                                                                      \
+        struct graph_change change = NEW_CHANGE;                                         \
+        struct substitute substitute;                                                    \
+        CUDA_KERNEL_NODE_PARAMS_v2 ours = {0};                                           \
+        bool has_substitute =                                                            \
+            (given) && graph_change_begin_node(&change, executable, node,                \
+                                               memcpy(&ours, given, size), &substitute); \
+        CUresult outcome = has_substitute ? (attempt) : CUDA_ERROR_NOT_FOUND;            \
+        graph_change_restore(&change, outcome != CUDA_SUCCESS);                          \
+        outcome = outcome == CUDA_SUCCESS ? outcome : FORWARD(__VA_ARGS__);              \
+        graph_change_end(&change, outcome == CUDA_SUCCESS ? (executable) : NULL, node);  \
+        outcome;                                                                         \
+    })
 
 static void update_step(struct call *call, CUgraphExec executable, CUgraphNode node,
                         struct step step)
@@ -181,29 +235,30 @@ static CUresult check_refused(struct call *call, CUresult result, struct step st
 CUDA_HOOK(cuGraphExecUpdate, (CUgraphExec, executable), (CUgraph, graph), (CUgraphNode *, culprit),
           (CUgraphExecUpdateResult *, verdict))
 {
-    return updated_from_graph(call, FORWARD(executable, graph, culprit, verdict), executable, NULL,
-                              graph);
+    return FORWARD_UPDATE(executable, NULL, graph, executable, graph, culprit, verdict);
 }
 
 CUDA_HOOK(cuGraphExecUpdate_v2, (CUgraphExec, executable), (CUgraph, graph),
           (CUgraphExecUpdateResultInfo *, verdict))
 {
-    return updated_from_graph(call, FORWARD(executable, graph, verdict), executable, NULL, graph);
+    return FORWARD_UPDATE(executable, NULL, graph, executable, graph, verdict);
 }
 
 CUDA_HOOK(cuGraphExecChildGraphNodeSetParams, (CUgraphExec, executable), (CUgraphNode, node),
           (CUgraph, child))
 {
-    return updated_from_graph(call, FORWARD(executable, node, child), executable, node, child);
+    return FORWARD_UPDATE(executable, node, child, executable, node, child);
 }
 
-#define KERNEL_UPDATE_HOOK(name, type, step)                                              \
-    CUDA_HOOK(name, (CUgraphExec, executable), (CUgraphNode, node), (const type *, what)) \
-    {                                                                                     \
-        CUresult result = FORWARD(executable, node, what);                                \
-        if (result == CUDA_SUCCESS)                                                       \
-            update_step(call, executable, node, step);                                    \
-        return result;                                                                    \
+#define KERNEL_UPDATE_HOOK(name, type, step)                                                    \
+    CUDA_HOOK(name, (CUgraphExec, executable), (CUgraphNode, node), (const type *, what))       \
+    {                                                                                           \
+        CUresult result = FORWARD_KERNEL_UPDATE(executable, node, what, sizeof *what,           \
+                                                FORWARD(executable, node, (const type *)&ours), \
+                                                executable, node, what);                        \
+        if (result == CUDA_SUCCESS)                                                             \
+            update_step(call, executable, node, step);                                          \
+        return result;                                                                          \
     }
 
 KERNEL_UPDATE_HOOK(cuGraphExecKernelNodeSetParams, CUDA_KERNEL_NODE_PARAMS_v1,
@@ -266,20 +321,36 @@ static struct step copy_or_memset_step(const CUgraphNodeParams *parameters)
     return (struct step){.kind = STEP_NOTHING};
 }
 
+/* The newer description of a kernel node has the same members. */
+static CUgraphNodeParams *with_kernel(CUgraphNodeParams *copy,
+                                      const CUDA_KERNEL_NODE_PARAMS_v2 *kernel)
+{
+    memcpy(&copy->kernel, kernel, sizeof *kernel);
+    return copy;
+}
+
 CUDA_HOOK(cuGraphExecNodeSetParams, (CUgraphExec, executable), (CUgraphNode, node),
           (CUgraphNodeParams *, parameters))
 {
+    if (parameters && parameters->type == CU_GRAPH_NODE_TYPE_GRAPH)
+        return FORWARD_UPDATE(executable, node, parameters->graph.graph, executable, node,
+                              parameters);
+    if (parameters && parameters->type == CU_GRAPH_NODE_TYPE_KERNEL) {
+        CUgraphNodeParams copy = *parameters;
+        const void *kernel = &parameters->kernel;
+        CUresult result = FORWARD_KERNEL_UPDATE(
+            executable, node, kernel, sizeof ours,
+            FORWARD(executable, node, with_kernel(&copy, &ours)), executable, node, parameters);
+        if (result == CUDA_SUCCESS)
+            update_step(call, executable, node,
+                        KERNEL_STEP(&parameters->kernel, &(struct launch){0}));
+        return result;
+    }
     CUresult result = FORWARD(executable, node, parameters);
     struct step step = copy_or_memset_step(parameters);
-    if (result != CUDA_SUCCESS)
-        return check_refused(call, result, step);
-    if (step.kind == STEP_COPY)
+    if (result == CUDA_SUCCESS && step.kind == STEP_COPY)
         update_step(call, executable, node, step);
-    else if (parameters->type == CU_GRAPH_NODE_TYPE_KERNEL)
-        update_step(call, executable, node, KERNEL_STEP(&parameters->kernel, &(struct launch){0}));
-    else if (parameters->type == CU_GRAPH_NODE_TYPE_GRAPH)
-        updated_from_graph(call, result, executable, node, parameters->graph.graph);
-    return result;
+    return check_refused(call, result, step);
 }
 #endif
 

@@ -1,5 +1,6 @@
 /* Hooks that allocate and free memory with an address. */
 #include "backends/cuda/context_table.h"
+#include "backends/cuda/deep/substitutes.h"
 #include "backends/cuda/hooks.h"
 #include "backends/cuda/streams.h"
 
@@ -160,6 +161,7 @@ GLOBAL_HOOK(cuLibraryGetManaged, CUlibrary)
     CUDA_HOOK(name, (module_type, module))  \
     {                                       \
         module_unloaded((uintptr_t)module); \
+        substitutes_unload(module);         \
         return FORWARD(module);             \
     }
 

@@ -96,8 +96,8 @@ void options_describe_values(const struct option *option, struct writer *out)
         writer_format(out, "%lu..%lu", option->least, option->most);
     else if (option->type == OPTION_SIZE)
         writer_format(out, "BYTES[K|M|G|T]");
-    else if (option_is_path(option))
-        writer_format(out, "PATH");
+    else if (option->type >= OPTION_TEXT)
+        writer_format(out, option_is_path(option) ? "PATH" : "TEXT");
     else
         for (const char *const *choice = option->choices; *choice; choice++)
             writer_format(out, "%s%s", *choice, choice[1] ? "|" : "");
@@ -145,7 +145,7 @@ static bool parse_value(const struct option *option, struct token value, long *n
         *number %= 2;
         return known;
     }
-    if (option_is_path(option))
+    if (option->type >= OPTION_TEXT)
         return value.length < PATH_MAX;
     char *end = NULL;
     *number = strtol(value.text, &end, 10);
@@ -167,7 +167,7 @@ static void set(struct options *into, const struct option *option, struct token 
         if (option->type == OPTION_CHOICE)
             writer_format(&out, "; the nearest is '%s'", option->choices[number]);
         complain(message);
-    } else if (option_is_path(option)) {
+    } else if (option->type >= OPTION_TEXT) {
         memcpy(field, value.text, value.length);
         field[value.length] = '\0';
     } else {

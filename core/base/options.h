@@ -7,7 +7,8 @@
 
 #define OPTIONS_VARIABLE "SPACESAN_OPTIONS"
 
-enum { MODE_WATCH, MODE_STRICT };
+enum { MODE_WATCH, MODE_STRICT, MODE_DEEP };
+#define MODE_NAMES "watch", "strict", "deep"
 enum { RULES_HARDWARE, RULES_PORTABLE };
 enum {
     FEATURE_OFF,
@@ -18,8 +19,9 @@ enum { MOST_STACK_DEPTH = 128 };
 
 /* name, type, default, what it takes, help */
 #define OPTIONS(X)                                                                                 \
-    X(mode, CHOICE, "watch", CHOICES("watch", "strict"),                                           \
-      "`watch` only observes. `strict` switches on every part that is at `auto`.")                 \
+    X(mode, CHOICE, "watch", CHOICES(MODE_NAMES),                                                  \
+      "`watch` only observes. `strict` switches on the parts that are at `auto`, and `deep` also " \
+      "those inside kernels.")                                                                     \
     X(rules, CHOICE, "hardware", CHOICES("hardware", "portable"),                                  \
       "`portable` also reports what works only thanks to HMM, a large BAR or unified memory.")     \
     X(fence, SWITCH, "0", , "Synchronise and check after every launch.")                           \
@@ -80,6 +82,14 @@ enum { MOST_STACK_DEPTH = 128 };
     X(content_hashes, FEATURE, "auto", ,                                                           \
       "Compare what is copied, to find duplicates and round trips.")                               \
     X(libc_free, FEATURE, "auto", , "Notice pinned or managed memory that is given to free().")    \
+    X(kernel_bounds, FEATURE, "auto", ,                                                            \
+      "Hold each access inside a kernel to the allocation that it derives from.")                  \
+    X(kernel_init, FEATURE, "auto", ,                                                              \
+      "Notice a kernel's reads of global or shared memory that nothing wrote.")                    \
+    X(kernel_races, FEATURE, "auto", ,                                                             \
+      "Notice races between the threads of a block on shared memory.")                             \
+    X(kernels, TEXT, "", ,                                                                         \
+      "Check inside only the kernels whose names match one of these patterns, joined by |.")       \
     X(budget, NUMBER, "2048", BETWEEN(0, 1 << 20),                                                 \
       "MiB for guard pages, red zones and the quarantine; at most 1/16 of a GPU's free memory.")   \
     X(help, SWITCH, "0", , "List the options when the library loads.")
@@ -90,13 +100,15 @@ enum option_type {
     OPTION_CHOICE,
     OPTION_NUMBER,
     OPTION_SIZE,
+    OPTION_TEXT,
     OPTION_PATH,
     /* The paths of outputs. Each has a row in the table of reports/formats/formats.c. */
     OPTION_REPORT, /* a whole report, so processes that share the path need a file each */
     OPTION_LINES,  /* lines, which all processes add to one file */
 };
 typedef long option_SWITCH, option_FEATURE, option_CHOICE, option_NUMBER, option_SIZE;
-typedef char option_PATH[PATH_MAX], option_REPORT[PATH_MAX], option_LINES[PATH_MAX];
+typedef char option_TEXT[PATH_MAX], option_PATH[PATH_MAX], option_REPORT[PATH_MAX],
+    option_LINES[PATH_MAX];
 
 #define COUNT_OUTPUT(name, type, ...) +(OPTION_##type >= OPTION_REPORT)
 enum { OUTPUT_COUNT = 0 OPTIONS(COUNT_OUTPUT) };
@@ -110,7 +122,20 @@ struct options {
 extern struct options options;
 
 #define FEATURE_IS_ON(name) \
-    (options.name == FEATURE_AUTO ? options.mode == MODE_STRICT : options.name == FEATURE_ON)
+    (options.name == FEATURE_AUTO ? options.mode >= MODE_STRICT : options.name == FEATURE_ON)
+#define KERNEL_FEATURE_IS_ON(name) \
+    (options.name == FEATURE_AUTO ? options.mode == MODE_DEEP : options.name == FEATURE_ON)
+
+static inline bool options_look_inside_kernels(void)
+{
+    return KERNEL_FEATURE_IS_ON(kernel_bounds) || KERNEL_FEATURE_IS_ON(kernel_init) ||
+           KERNEL_FEATURE_IS_ON(kernel_races);
+}
+
+static inline const char *options_mode_name(void)
+{
+    return (const char *const[]){MODE_NAMES}[options.mode];
+}
 
 static inline bool options_ask_for_verdict(const struct options *settings)
 {

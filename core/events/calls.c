@@ -1,6 +1,7 @@
 /* What concerns any intercepted call, whatever it does. */
 #include "core/checks/access/early_reads.h"
 #include "core/checks/access/faults.h"
+#include "core/checks/inside/violations.h"
 #include "core/events/events.h"
 #include "core/interface/call.h"
 #include "core/model/paddings.h"
@@ -14,7 +15,7 @@ void call_unwind(struct call *call)
 
 void call_met_device_fault(struct call *call)
 {
-    faults_explain(call);
+    faults_explain(call, violations_explain_fault);
 }
 
 void call_passes_unseen(void)

@@ -3,6 +3,7 @@
 #include "core/base/tracking_state.h"
 #include "core/checks/access/early_reads.h"
 #include "core/checks/access/faults.h"
+#include "core/checks/inside/violations.h"
 #include "core/checks/leaks/leaks.h"
 #include "core/events/events.h"
 #include "core/interface/call.h"
@@ -24,6 +25,8 @@ void context_ending(struct call *call, uintptr_t context)
 {
     early_reads_end_all();
     sweep_all(call, context);
+    SCOPED_LOCK;
+    violations_collect();
 }
 
 static void retire_contents(const struct call *call, uintptr_t context)
@@ -52,7 +55,7 @@ void context_destroyed(struct call *call, uintptr_t context, bool is_reset)
     kernel_handles_expired();
     /* The last sweep may have met a fault, which only the context's blocks can explain. */
     if (call->fault)
-        faults_explain(call);
+        faults_explain(call, violations_explain_fault);
     if (context)
         quarantine_drop_context(call, context);
     call->fault = NULL; /* it has ended with the context */

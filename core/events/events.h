@@ -113,6 +113,37 @@ uintptr_t graph_holding(uintptr_t node);
 void graph_replay_begin(struct call *call, uintptr_t graph);
 void graph_replay_end(struct call *call, uintptr_t graph, enum outcome outcome);
 
+/* ---- Kernels that check themselves (checked_launches.c) -------------------------------------- */
+
+/* The back end must map the memory, which begins with a violation_log, for the context's kernels.
+ */
+struct channel *channel_opened(const struct call *call, struct range *memory);
+void channel_mapped(struct channel *channel, uintptr_t on_device);
+/* The context has ended, or the memory could not be mapped. */
+void channel_closed(struct channel *channel);
+
+/* Before an executable graph is changed or, with 0, made. NULL if its kernels are not followed. */
+struct checked_graph *graph_checks_begin(uintptr_t executable);
+/*
+ * For each kernel node that it is to get. Says whether the launch's header has been filled in. The
+ * state is the address of the context's check_state.
+ */
+bool graph_checks_add(struct call *call, struct checked_graph *graph, uintptr_t node,
+                      const struct launch *launch, uintptr_t state);
+/* The last kernel that was added, or all of them, will run as built after all. */
+void graph_checks_undo(struct checked_graph *graph, bool only_last);
+/* The executable is 0 if the runtime has refused. The node is the only one that changed, or 0. */
+void graph_checks_end(struct checked_graph *graph, uintptr_t executable, uintptr_t node);
+
+/* The stream must copy the word, if there is one, into this slot of the state's graph_tables. */
+struct table_change {
+    const struct channel *channel;
+    unsigned slot;
+    const uint64_t *word;
+};
+/* After graph_replay_begin. */
+struct table_change graph_checks_replaying(const struct call *call, uintptr_t executable);
+
 /* ---- Streams, their events, and waits (streams.c) -------------------------------------------- */
 
 /* A synchronisation, or a query. */

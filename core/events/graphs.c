@@ -3,6 +3,7 @@
 
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
+#include "core/checks/inside/launch_records.h"
 #include "core/events/events.h"
 #include "core/interface/call.h"
 #include "core/interface/graph_step.h"
@@ -80,6 +81,9 @@ void graph_ended(uintptr_t graph)
 {
     SCOPED_LOCK;
     graph_forget(graph);
+    struct checked_graph *checked = graph ? checked_graph_of(graph) : NULL;
+    if (checked)
+        checked_graph_free(checked);
 }
 
 uintptr_t graph_holding(uintptr_t node)

@@ -11,6 +11,7 @@
 #include "core/checks/access/tensor_zones.h"
 #include "core/checks/waste/unused.h"
 #include "core/interface/call.h"
+#include "core/interface/checked_kernels.h"
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
 #include "core/model/activity.h"
@@ -37,7 +38,8 @@ static void note_use(struct call *call, const struct work *launch, struct pointe
 }
 
 void launch_checks_run(struct call *call, const struct work *launch, const struct kernel *kernel,
-                       const struct pointer_candidates *words, struct unresolved *unresolved)
+                       const struct checked_kernel *checked, const struct pointer_candidates *words,
+                       struct unresolved *unresolved)
 {
     static struct launch_targets targets; /* too large for a small stack, and under the lock */
     ASSERT_LOCKED();
@@ -52,6 +54,6 @@ void launch_checks_run(struct call *call, const struct work *launch, const struc
     }
     tensor_zones_note_launch_locked(call, launch, kernel, &targets);
     message_races_check_launch(launch, &targets);
-    unused_note_launch(&targets);
-    initialisation_note_launch(&targets, order_device(launch->moment));
+    unused_note_launch(&targets, checked);
+    initialisation_note_launch(&targets, checked, order_device(launch->moment));
 }

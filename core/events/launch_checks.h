@@ -8,4 +8,5 @@
 
 /* What it adds to `unresolved` is for arguments_resolve_unlocked. */
 void launch_checks_run(struct call *call, const struct work *launch, const struct kernel *kernel,
-                       const struct pointer_candidates *words, struct unresolved *unresolved);
+                       const struct checked_kernel *checked, const struct pointer_candidates *words,
+                       struct unresolved *unresolved);

@@ -11,6 +11,8 @@
 #include "core/checks/access/launch_limits.h"
 #include "core/checks/access/staging.h"
 #include "core/checks/access/tensor_zones.h"
+#include "core/checks/inside/launch_records.h"
+#include "core/events/checked_launches.h"
 #include "core/events/events.h"
 #include "core/events/graphs.h"
 #include "core/events/launch_checks.h"
@@ -47,8 +49,8 @@ static void check_arguments(struct call *call, const struct launch *launch, stru
     struct pointer_candidates words = recent_launches_room();
     candidates_of_arguments(&words, launch);
     staging_add_candidates(&words, launch->kernel);
-    launch_checks_run(call, work, launch->kernel, &words, unresolved);
-    conflicts_check_launch(call, work, launch->kernel, &words);
+    launch_checks_run(call, work, launch->kernel, launch->checked, &words, unresolved);
+    conflicts_check_launch(call, work, launch, &words);
     launches_open_locked(call, work, &words, 0);
 }
 
@@ -75,7 +77,10 @@ HOT NOINLINE void launch_begin(struct call *call, const struct launch *launch)
                         .kernel = scope_name_kernel(kernel_name(launch->kernel))};
     struct unresolved unresolved; /* an initialiser would clear kilobytes at each launch */
     unresolved.count = 0;
+    struct launch_record *record = launch->checked ? checked_launch_begin(call, launch) : NULL;
     check_arguments(call, launch, &work, &unresolved);
+    if (record)
+        checked_launch_enqueued(record, launch, &work);
     if (unresolved.count)
         arguments_resolve_unlocked(call, &work, &unresolved);
     tensor_poison_await(call);
@@ -114,6 +119,8 @@ HOT void launch_end(struct call *call, const struct launch *launch, enum outcome
     if (outcome == OUTCOME_REFUSED || outcome == OUTCOME_FAILED ||
         call->backend->runtime.accepts_bad_launches)
         launch_limits_check(call, launch);
+    if (!call->captured && outcome == OUTCOME_DONE && options_look_inside_kernels())
+        checked_launch_count(launch);
     if (!call->captured)
         launches_conclude(call, 1, outcome);
 }

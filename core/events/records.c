@@ -6,6 +6,7 @@
 #include "core/base/tracking_state.h"
 #include "core/checks/access/crashes.h"
 #include "core/checks/access/tensor_zones.h"
+#include "core/checks/inside/violations.h"
 #include "core/checks/leaks/leaks.h"
 #include "core/checks/waste/waste.h"
 #include "core/events/events.h"
@@ -22,6 +23,7 @@ static bool run_last_checks(const struct last_moment *moment)
 {
     if (!core_lock_patiently())
         return false;
+    violations_collect();
     host_memory_conclude_locked(moment->end);
     core_unlock();
     if (moment->crash)
@@ -52,6 +54,7 @@ void final_report_end(void)
 /* Advice follows from the counts so far, so in mid-run it is added only for the moment. */
 static void begin_interim(void)
 {
+    violations_collect();
     findings_begin_provisional();
     waste_judge();
 }

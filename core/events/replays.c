@@ -16,6 +16,7 @@
 #include "core/checks/access/pending_copies.h"
 #include "core/checks/access/stale_graphs.h"
 #include "core/checks/waste/unused.h"
+#include "core/events/checked_launches.h"
 #include "core/events/events.h"
 #include "core/events/graphs.h"
 #include "core/events/launch_checks.h"
@@ -53,7 +54,7 @@ static bool advance(struct call *call, struct cursor *cursor, struct work *work,
             continue;
         if (step->kind == STEP_LAUNCH && cursor->checks_kernels) {
             work->kernel = step->kernel;
-            launch_checks_run(call, work, NULL, &step->words, unresolved);
+            launch_checks_run(call, work, NULL, step->checked, &step->words, unresolved);
         }
         if (step->kind != STEP_LAUNCH || unresolved->count) {
             cursor->step = *step;
@@ -170,5 +171,7 @@ void graph_replay_end(struct call *call, uintptr_t graph, enum outcome outcome)
             play(call, &cursor.step, summary.frees_on_launch);
     }
     call->muted = false;
+    if (outcome == OUTCOME_DONE)
+        checked_replay_count(graph);
     launches_conclude(call, summary.launches, outcome);
 }

@@ -6,6 +6,7 @@
 #include "core/checks/access/early_reads.h"
 #include "core/checks/access/pending_copies.h"
 #include "core/checks/access/tensor_zones.h"
+#include "core/checks/inside/violations.h"
 #include "core/events/events.h"
 #include "core/events/graphs.h"
 #include "core/interface/backend.h"
@@ -40,6 +41,7 @@ static bool finish_work(struct call *call, const struct wait *wait)
     SCOPED_LOCK;
     if (wait->kind != WAIT_FOR_EVENT) /* a pool polls events, which is no wait */
         traffic_note_wait_over();
+    violations_collect();
     pending_copies_drop_unsure();
     if (wait->kind == WAIT_FOR_EVENT)
         order_finish_event(state_of(wait->event));

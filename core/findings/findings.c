@@ -12,7 +12,7 @@
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
 #include "core/interface/process.h"
-#include "core/model/blocks.h"
+#include "core/model/block.h"
 #include "core/model/devices.h"
 #include "core/model/sites.h"
 #include "core/stacks/scopes.h"
@@ -20,7 +20,7 @@
 
 enum { MOST_PER_SEVERITY = 1 << 16, MOST_ANNOUNCED = 100 };
 
-_Static_assert(sizeof(struct finding_key) == 4 * sizeof(int) + 5 * sizeof(void *),
+_Static_assert(sizeof(struct finding_key) == 4 * sizeof(int) + 7 * sizeof(void *),
                "a key has no padding");
 
 static PER_PROCESS struct table findings, provisional;

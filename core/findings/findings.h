@@ -40,6 +40,7 @@ struct finding_key {
     const struct site *site; /* where the block or resource came from */
     const char *label;
     const char *kernel;
+    const struct kernel_frame *inside, *other_inside; /* the second is of a race's other party */
 };
 
 /* Of several occurrences, the first supplies all but the sums. */

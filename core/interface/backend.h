@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "core/interface/poison.h"
 #include "core/interface/spaces.h"
 
 #include <stdbool.h>
@@ -105,8 +106,6 @@ struct device_span {
     struct place place;
     uintptr_t context;
 };
-
-enum { POISON = 0xfff5, POISON_SIZE = 2 }; /* repeated, it is a NaN of every width */
 
 /* Work of our own on the device, mostly strict mode's. Each waits for no work but its own. */
 struct device_ops {

@@ -28,6 +28,7 @@ enum finding_class {
     X(UNINITIALIZED_READ, "uninitialized-read", CLASS_DEFECT)     \
     X(STREAM_RACE, "stream-race", CLASS_DEFECT)                   \
     X(STALE_DATA, "stale-data", CLASS_DEFECT)                     \
+    X(KERNEL_RACE, "kernel-race", CLASS_DEFECT)                   \
     X(INVALID_LAUNCH, "invalid-launch", CLASS_DEFECT)             \
     X(KERNEL_FAULT, "kernel-fault", CLASS_DEFECT)                 \
     X(CRASH, "crash", CLASS_DEFECT)                               \
@@ -86,6 +87,7 @@ enum finding_class {
     X(USE_AFTER_FREE, FAULT, "fault", ERROR)                      \
     X(USE_AFTER_FREE, CHANGED, "changed", ERROR)                  \
     X(USE_AFTER_FREE, CHANGED_UNSEEN, "changed-unseen", ERROR)    \
+    X(USE_AFTER_FREE, INSIDE, "inside", ERROR)                    \
     X(OUT_OF_BOUNDS, OVERRUN, "overrun", ERROR)                   \
     X(OUT_OF_BOUNDS, UNDERRUN, "underrun", ERROR)                 \
     X(OUT_OF_BOUNDS, UNRECORDED, "unrecorded", ERROR)             \
@@ -94,6 +96,9 @@ enum finding_class {
     X(OUT_OF_BOUNDS, SECTION, "section", ERROR)                   \
     X(OUT_OF_BOUNDS, CHANGED, "changed", ERROR)                   \
     X(OUT_OF_BOUNDS, CHANGED_UNSEEN, "changed-unseen", ERROR)     \
+    X(OUT_OF_BOUNDS, INSIDE, "inside", ERROR)                     \
+    X(OUT_OF_BOUNDS, INSIDE_ARRAY, "inside-array", ERROR)         \
+    X(OUT_OF_BOUNDS, INSIDE_WILD, "inside-wild", ERROR)           \
     X(COPY_DIRECTION, NOT_HOST, "not-host", ERROR)                \
     X(COPY_DIRECTION, NOT_DEVICE, "not-device", ERROR)            \
     X(HOST_ACCESSED_DEVICE, HOST, "host", ERROR)                  \
@@ -103,11 +108,15 @@ enum finding_class {
     X(DEVICE_ACCESSED_HOST, VERIFIED, "verified", ERROR)          \
     X(DEVICE_ACCESSED_HOST, ARGUMENT, "argument", SUSPECT)        \
     X(DEVICE_ACCESSED_HOST, FAULT, "fault", ERROR)                \
+    X(DEVICE_ACCESSED_HOST, INSIDE, "inside", ERROR)              \
     X(WRONG_DEVICE, ARGUMENT, "argument", SUSPECT)                \
     X(WRONG_DEVICE, FAULT, "fault", ERROR)                        \
+    X(WRONG_DEVICE, INSIDE, "inside", ERROR)                      \
     X(UNINITIALIZED_READ, UNWRITTEN, "unwritten", SUSPECT)        \
     X(UNINITIALIZED_READ, POISON, "poison", SUSPECT)              \
     X(UNINITIALIZED_READ, COMPUTED, "computed", SUSPECT)          \
+    X(UNINITIALIZED_READ, INSIDE, "inside", SUSPECT)              \
+    X(UNINITIALIZED_READ, SHARED, "shared", SUSPECT)              \
     X(STREAM_RACE, ALLOCATION, "allocation", SUSPECT)             \
     X(STREAM_RACE, FREE, "free", SUSPECT)                         \
     X(STREAM_RACE, LAUNCH, "launch", SUSPECT)                     \
@@ -129,6 +138,7 @@ enum finding_class {
     X(STALE_DATA, REUSED, "reused", SUSPECT)                      \
     X(STALE_DATA, HOST, "host", SUSPECT)                          \
     X(STALE_DATA, UNMAPPED, "unmapped", SUSPECT)                  \
+    X(KERNEL_RACE, SHARED, "shared", ERROR)                       \
     X(INVALID_LAUNCH, THREADS, "threads", ERROR)                  \
     X(INVALID_LAUNCH, LAUNCH_BOUNDS, "launch-bounds", ERROR)      \
     X(INVALID_LAUNCH, BLOCK, "block", ERROR)                      \
@@ -141,6 +151,7 @@ enum finding_class {
     X(KERNEL_FAULT, GUARD_PAGE, "guard-page", ERROR)              \
     X(KERNEL_FAULT, SUSPECT, "suspect", ERROR)                    \
     X(KERNEL_FAULT, UNSEEN, "unseen", ERROR)                      \
+    X(KERNEL_FAULT, MISALIGNED, "misaligned", ERROR)              \
     X(CRASH, FAULT, "fault", ERROR)                               \
     X(CRASH, STACK_OVERFLOW, "stack-overflow", ERROR)             \
     X(CRASH, ABORT, "abort", ERROR)                               \

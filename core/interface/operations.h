@@ -4,6 +4,7 @@
 #include "core/base/ranges.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/backend.h"
+#include "core/interface/checked_kernels.h"
 #include "core/interface/counters.h"
 #include "core/interface/spaces.h"
 
@@ -11,6 +12,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+struct channel;
 struct operand_rules;
 struct stack;
 
@@ -206,6 +208,13 @@ struct launch {
     const void *packed;
     size_t packed_size;
     uint64_t resident_blocks; /* for a back end that has to ask before the launch */
+
+    /* Set by a back end that will run a checked kernel in its place, or that says why it cannot. */
+    const struct checked_kernel *checked;
+    enum obstacle obstacle;
+    struct channel *channel;
+    struct launch_header
+        *header; /* with room for its bounds; launch 0 if the core could not fill it */
 };
 
 /* A launch or a copy, as a finding or a later check refers to it. */

@@ -21,12 +21,15 @@ enum { RECENT_LAUNCHES = 4 };
 /* The notes of core/checks/access/initialisation.c. */
 struct initialisation_notes {
     size_t written_start, written_end; /* the smallest range that holds all writes so far */
-    bool is_host_supplied;             /* so it may hold addresses that nobody has seen */
+    size_t unseen_start, unseen_end;   /* the same without the writes of checked kernels */
+    bool was_updated;      /* by a checked kernel's atomic operations, whose results nobody sees */
+    bool is_host_supplied; /* so it may hold addresses that nobody has seen */
 };
 
 /* The notes of core/checks/waste/unused.c. */
 struct unused_notes {
     bool was_used, holds_addresses;
+    bool knows_launches;  /* the last kernel that was given it has not kept its address */
     struct wasted upload; /* the one that nothing has used yet, if it has a count */
     size_t upload_offset;
     uint64_t launches_at_upload;

@@ -7,7 +7,7 @@
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/backend.h"
 #include "core/interface/spaces.h"
-#include "core/model/blocks.h"
+#include "core/model/block.h"
 
 #include <stdatomic.h>
 
@@ -17,6 +17,7 @@ static PER_PROCESS struct device {
     struct device_traits traits;
     uint64_t peers; /* a bit for each device whose memory it may access */
 } devices[MOST_GPUS];
+static PER_PROCESS uint64_t peers_version;
 
 const struct device_traits *device_noted_traits(const struct backend *backend, int device)
 {
@@ -65,7 +66,13 @@ bool device_note_peer(int device, int peer, bool accessible)
     ASSERT_LOCKED();
     if (!device_is_tracked(device) || !device_is_tracked(peer))
         return false;
+    peers_version++;
     devices[device].peers &= ~(1UL << peer);
     devices[device].peers |= (uint64_t)accessible << peer;
     return true;
+}
+
+uint64_t device_peers_version(void)
+{
+    return peers_version;
 }

@@ -19,6 +19,8 @@ void device_note_traits(const struct backend *backend, int device, struct device
 
 /* False if either device is not tracked. */
 bool device_note_peer(int device, int peer, bool accessible);
+/* Changes whenever peer access does. */
+uint64_t device_peers_version(void);
 /* True if either device is not tracked. */
 bool device_has_peer(int device, int peer);
 /* Never under the portable rules, and only once the device's traits have been noted. */

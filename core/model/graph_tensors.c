@@ -55,7 +55,7 @@ struct tensor_uses tensor_uses_of(const struct step *step, const struct pointer_
     ASSERT_LOCKED();
     struct tensor_uses uses = {.items = room};
     if (step->kind == STEP_LAUNCH) {
-        operands_find(&operands, step->launch->kernel, words);
+        operands_find(&operands, step->launch, words);
         for (const struct operand *each = operands.items; each < operands.items + operands.count;
              each++)
             add(&uses, each->block, each->word.value, each->access);

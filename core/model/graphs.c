@@ -6,7 +6,9 @@
 #include "core/base/lock.h"
 #include "core/base/table.h"
 #include "core/base/tracking.h"
+#include "core/interface/graph_step.h"
 #include "core/interface/operations.h"
+#include "core/model/candidates.h"
 #include "core/model/graph_tensors.h"
 #include "core/model/pointer_scan.h"
 
@@ -87,6 +89,7 @@ void graph_append(uintptr_t handle, const struct step *step)
         stored.allocation = step->allocation;
     } else if (step->kind == STEP_LAUNCH) {
         stored.kernel = kernel_name(step->launch->kernel);
+        stored.checked = step->launch->checked;
         stored.words =
             (struct pointer_candidates){.items = room, .capacity = MOST_POINTER_CANDIDATES};
         candidates_of_arguments(&stored.words, step->launch);

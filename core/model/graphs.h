@@ -16,6 +16,7 @@ struct stored_step {
     union {
         struct { /* STEP_LAUNCH */
             const char *kernel;
+            const struct checked_kernel *checked; /* NULL if it runs as built */
             struct pointer_candidates words;
         };
         struct copy copy;

@@ -2,9 +2,9 @@
 #include "core/model/operands.h"
 
 #include "core/base/lock.h"
-#include "core/base/ranges.h"
-#include "core/interface/allocation_kinds.h"
+#include "core/interface/checked_kernels.h"
 #include "core/interface/operations.h"
+#include "core/model/argument_uses.h"
 #include "core/model/block.h"
 #include "core/model/candidates.h"
 #include "core/model/innermost.h"
@@ -60,12 +60,36 @@ static void take_arguments(struct operands *operands, const struct pointer_candi
     }
 }
 
-void operands_find(struct operands *operands, const struct kernel *kernel,
+static enum access access_of(const struct kernel_origin *origin)
+{
+    return origin->writes_first ? ACCESS_WRITES : origin->reads_first ? ACCESS_READS : ACCESS_USES;
+}
+
+static void take_origins(struct operands *operands, const struct checked_kernel *checked,
+                         const struct pointer_candidates *words, enum access access)
+{
+    for (uint32_t i = 0; i < words->count; i++) {
+        struct pointer_candidate word = words->items[i];
+        const struct kernel_origin *origin = origin_of_word(checked, word);
+        struct block *block =
+            origin && access_of(origin) == access ? operand_block_at(word.value) : NULL;
+        if (block && (access != ACCESS_USES || (block->pool && block->range.start == word.value &&
+                                                !may_end_a_range(words, i))))
+            add(operands, (struct operand){word, block, access});
+    }
+}
+
+void operands_find(struct operands *operands, const struct launch *launch,
                    const struct pointer_candidates *words)
 {
     ASSERT_LOCKED();
     operands->count = 0;
-    const struct operand_rules *rules = kernel ? kernel->rules : NULL;
+    if (launch->checked && !launch->checked->has_other_addresses) {
+        for (enum access access = ACCESS_USES; access <= ACCESS_WRITES; access++)
+            take_origins(operands, launch->checked, words, access);
+        return;
+    }
+    const struct operand_rules *rules = launch->kernel ? launch->kernel->rules : NULL;
     for (uint32_t i = 0; rules && i < rules->count; i++)
         follow_rule(operands, rules->items[i], words);
     if (!rules && suballocations_exist())

@@ -24,9 +24,10 @@ struct operands {
 
 /*
  * Takes the pointers that the kernel's rules name, with those that it writes last. Of a kernel
- * without rules, it takes the whole arguments that point to the start of a suballocation.
+ * without rules, it takes the whole arguments that point to the start of a suballocation. Of a
+ * checked kernel, it takes what that is seen to use.
  */
-void operands_find(struct operands *operands, const struct kernel *kernel,
+void operands_find(struct operands *operands, const struct launch *launch,
                    const struct pointer_candidates *words);
 /* The allocation that a use of the address belongs to. NULL in what a pool has not handed out. */
 struct block *operand_block_at(uintptr_t address);

@@ -24,7 +24,6 @@
 #include "core/interface/operations.h"
 #include "core/model/activity.h"
 #include "core/model/block.h"
-#include "core/model/sites.h"
 
 enum { HINT_BITS = 12, GRANULE_BITS = 8 };
 
@@ -32,7 +31,7 @@ static PER_PROCESS struct {
     struct nest outermost;
     struct history history;
     struct block *spare; /* a list, through `newer` */
-    uint64_t version;
+    uint64_t version, changes;
     struct block *hints[1 << HINT_BITS];
 } all;
 
@@ -122,6 +121,7 @@ static void make_spare(struct block *record)
 /* Takes a record that has no children out of the accounts, and leaves it in its tree. */
 static void settle(struct block *record)
 {
+    all.changes++;
     while (record->inside.pools.root)
         drop_pool(&record->inside, record->inside.pools.root);
     if (record->freed)
@@ -227,6 +227,7 @@ static struct block *insert(const struct block *draft, reuse_visitor *visit, voi
 struct block *suballocations_add(const struct block *draft, reuse_visitor *visit, void *data)
 {
     ASSERT_LOCKED();
+    all.changes++;
     all.version += !block_has(draft, TRAIT_CACHED);
     struct block *old = *hint_for(draft->range.start);
     bool fits = old && old->freed && old->range.start == draft->range.start &&
@@ -268,4 +269,9 @@ uint64_t suballocations_version(void)
 {
     ASSERT_LOCKED();
     return all.version;
+}
+
+uint64_t suballocations_changes(void)
+{
+    return all.changes;
 }

@@ -46,3 +46,5 @@ bool suballocations_exist(void);
 bool suballocations_may_lie_anywhere(void);
 /* Changes whenever one that is no tensor becomes live. */
 uint64_t suballocations_version(void);
+/* Changes whenever any one becomes live or stops being so. */
+uint64_t suballocations_changes(void);

@@ -45,8 +45,7 @@ void listing_of_configuration(const struct allocator *allocator)
     ASSERT_UNLOCKED();
     struct utsname machine;
     log_line("spacesan " VERSION " on %s, mode=%s, rules=%s",
-             uname(&machine) == 0 ? machine.machine : "?",
-             options.mode == MODE_STRICT ? "strict" : "watch",
+             uname(&machine) == 0 ? machine.machine : "?", options_mode_name(),
              options.rules == RULES_PORTABLE ? "portable" : "hardware");
     for (int device = 0; allocator; device++) {
         char text[512];

@@ -23,12 +23,14 @@
 #include "core/host/modules.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/call.h"
+#include "core/interface/checked_kernels.h"
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
 #include "core/interface/process.h"
 #include "core/interface/record_format.h"
 #include "core/interface/spaces.h"
-#include "core/model/blocks.h"
+#include "core/model/block.h"
+#include "core/model/kernel_coverage.h"
 #include "core/model/paddings.h"
 #include "core/model/sites.h"
 #include "core/model/totals.h"
@@ -83,6 +85,24 @@ static void emit_stack(struct emitter *out, const char *key, const struct stack 
             emit_source(out, frame_source(stack->frames[i]));
         else
             emit_code_address(out, NULL, stack->frames[i], stack_modules_version(stack));
+    }
+    emit_close(out, ']');
+    emit_close(out, '}');
+}
+
+static void emit_inside(struct emitter *out, const char *key, const struct kernel_frame *frame)
+{
+    if (!frame)
+        return;
+    emit_open(out, key, '{');
+    emit_open(out, "frames", '[');
+    for (; frame; frame = frame->caller) {
+        emit_open(out, NULL, '{');
+        emit_string(out, "function", frame->function);
+        emit_path(out, "file", frame->file);
+        if (frame->line)
+            emit_number(out, "line", frame->line);
+        emit_close(out, '}');
     }
     emit_close(out, ']');
     emit_close(out, '}');
@@ -210,6 +230,8 @@ static void emit_finding(struct emitter *out, const struct finding_row *row)
     if (key->kind == FINDING_GROWTH && key->site)
         emit_trend(out, &key->site->trend);
     emit_open(out, "stacks", '{');
+    emit_inside(out, "inside", key->inside);
+    emit_inside(out, "other_inside", key->other_inside);
     emit_stack(out, "at", key->at, key->api);
     if (finding->earlier.api)
         emit_stack(out, "earlier", finding->earlier.stack, finding->earlier.api);
@@ -267,7 +289,22 @@ static void emit_totals(struct emitter *out)
     emit_number(out, "memsets", totals.memsets);
     emit_number(out, "launches", totals.launches);
     emit_number(out, "resources", totals.resources);
+    if (options_look_inside_kernels())
+        emit_number(out, "launches_checked", kernel_coverage_checked());
     emit_close(out, '}');
+}
+
+static void emit_unchecked_kernels(struct emitter *out)
+{
+    emit_open(out, "unchecked_kernels", '[');
+    TABLE_FOR_EACH(struct unchecked_kernel, row, kernel_coverage_gaps()) {
+        emit_open(out, NULL, '{');
+        emit_string(out, "kernel", row->key.kernel);
+        emit_string(out, "reason", obstacle_name(row->key.obstacle));
+        emit_number(out, "launches", row->launches);
+        emit_close(out, '}');
+    }
+    emit_close(out, ']');
 }
 
 static void emit_strict(struct emitter *out)
@@ -425,7 +462,9 @@ static void emit_checks(struct emitter *out)
         bool is_check = option->type == OPTION_FEATURE && strcmp(option->name, "symbolize") != 0;
         long value =
             is_check ? *(const long *)((const char *)&options + option->offset) : FEATURE_OFF;
-        if (value == FEATURE_AUTO ? options.mode == MODE_STRICT : value == FEATURE_ON)
+        long first_mode =
+            strncmp(option->name, "kernel_", strlen("kernel_")) ? MODE_STRICT : MODE_DEEP;
+        if (value == FEATURE_AUTO ? options.mode >= first_mode : value == FEATURE_ON)
             emit_string(out, NULL, option->name);
     }
     emit_string(out, NULL, options.fence ? "fence" : NULL);
@@ -475,7 +514,7 @@ bool record_write(int file, const struct record_context *context)
     if (context->names_outputs)
         emit_outputs(&out);
     emit_boolean(&out, "complete", !tracking.incomplete);
-    emit_string(&out, "mode", options.mode == MODE_STRICT ? "strict" : "watch");
+    emit_string(&out, "mode", options_mode_name());
     emit_checks(&out);
     emit_open(&out, "notices", '[');
     for (size_t i = 0; tracking_nth_notice(i); i++)
@@ -483,7 +522,9 @@ bool record_write(int file, const struct record_context *context)
     emit_close(&out, ']');
     emit_process(&out, context);
     emit_totals(&out);
-    if (options.mode == MODE_STRICT || has_paddings)
+    if (options_look_inside_kernels())
+        emit_unchecked_kernels(&out);
+    if (options.mode >= MODE_STRICT || has_paddings)
         emit_strict(&out);
     if (!context->only) {
         emit_memory(&out, context->ending.is_yet_to_come);

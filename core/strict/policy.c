@@ -29,9 +29,9 @@
 #include "core/checks/access/red_zones.h"
 #include "core/host/address_space.h"
 #include "core/interface/allocation_kinds.h"
-#include "core/interface/backend.h"
 #include "core/interface/call.h"
 #include "core/interface/operations.h"
+#include "core/interface/poison.h"
 #include "core/interface/spaces.h"
 #include "core/model/devices.h"
 #include "core/model/order.h"
@@ -210,7 +210,7 @@ void strict_apply_padding(struct call *call, struct allocation *allocation)
 {
     ASSERT_UNLOCKED();
     if (!allocation->total) {
-        if (options.mode == MODE_STRICT && allocation_kind_has(allocation->kind, TRAIT_PADDED)) {
+        if (options.mode >= MODE_STRICT && allocation_kind_has(allocation->kind, TRAIT_PADDED)) {
             SCOPED_LOCK;
             counts.plain++;
         }

@@ -6,7 +6,22 @@
 #include "reports/analysis/tables.h"
 #include "reports/analysis/triage.h"
 #include "reports/analysis/verdict.h"
+#include "reports/symbols/dwarf.h"
 #include "reports/wording/remedies.h"
+
+#include <stdlib.h>
+
+static void add_unchecked_kernels(struct report *report, struct unchecked_kernels raws)
+{
+    struct index index = {0};
+    FOR_EACH(raw, raws) {
+        char *name = demangle(raw->kernel);
+        report_add_unchecked(report, &index,
+                             (struct unchecked_kernel){name, raw->reason, raw->launches});
+        free(name);
+    }
+    index_clear(&index);
+}
 
 struct report *report_build(struct storage *storage, struct record *record)
 {
@@ -18,6 +33,7 @@ struct report *report_build(struct storage *storage, struct record *record)
     report->notices = record->head.notices;
     report->totals = record->head.totals;
     report->strict = record->head.strict;
+    add_unchecked_kernels(report, record->head.unchecked_kernels);
     struct resolver resolver = {report, record->modules};
     tables_add_memory(resolver, record->memory);
     report->findings = triage_findings(resolver, record->findings);

@@ -33,7 +33,7 @@ struct fullest_usage {
 struct merger {
     struct report *report;
     struct storage *storage; /* the report's */
-    struct index findings, memory, traffic[TRAFFIC_TABLES], traffic_sites, suppressions;
+    struct index findings, memory, traffic[TRAFFIC_TABLES], traffic_sites, suppressions, unchecked;
     DECLARE_LIST(all_occurrences, struct occurrences) occurrences; /* one for each finding */
     DECLARE_LIST(fullest_usages, struct fullest_usage) usages;
     struct members members;
@@ -76,6 +76,7 @@ static void add_totals(struct totals *sum, const struct totals *part)
     sum->launches = sum_of(sum->launches, part->launches);
     optional_add(&sum->memsets, part->memsets);
     optional_add(&sum->resources, part->resources);
+    optional_add(&sum->launches_checked, part->launches_checked);
 }
 
 static void add_strict_counts(struct report *report, const struct strict_counts *part)
@@ -133,7 +134,7 @@ static void add_finding(struct merger *merger, const struct finding *finding,
 /* A job has had only the checks that all of its processes had. */
 static void add_checks(struct report *job_report, const struct report *report)
 {
-    if (report->mode != REPORT_WITHOUT_MODE && job_report->mode != REPORT_OF_WATCH)
+    if (report->mode < job_report->mode)
         job_report->mode = report->mode;
     if (!report->checks.is_present)
         return;
@@ -153,6 +154,9 @@ static void add_tables(struct merger *merger, const struct report *report)
     add_totals(&sum->totals, &report->totals);
     if (report->strict)
         add_strict_counts(sum, report->strict);
+    FOR_EACH(row, report->unchecked_kernels) {
+        report_add_unchecked(sum, &merger->unchecked, *row);
+    }
     FOR_EACH(usage, report->memory) {
         add_usage(merger, usage);
     }
@@ -242,6 +246,7 @@ static void conclude_tables(struct merger *merger)
     index_clear(&merger->memory);
     index_clear(&merger->traffic_sites);
     index_clear(&merger->suppressions);
+    index_clear(&merger->unchecked);
 }
 
 static void name_missing_ranks(struct merger *merger)

@@ -9,6 +9,7 @@
 
 #include "reports/analysis/advice.h"
 #include "reports/analysis/growth.h"
+#include "reports/analysis/inside.h"
 #include "reports/analysis/suspects.h"
 #include "reports/analysis/tables.h"
 #include "reports/symbols/dwarf.h"
@@ -138,7 +139,8 @@ static bool resolve(struct resolver resolver, const struct raw_finding *raw,
     finding->kernel = demangled(resolver.report->storage, finding->kernel);
     finding->candidates = resolve_candidates(resolver, raw->candidates);
     struct resolved origins[ROLE_COUNT] = {0};
-    for (enum stack_role role = 0; role < ROLE_COUNT; role++)
+    inside_resolve(resolver.report, raw, finding);
+    for (enum stack_role role = ROLE_AT; role < ROLE_COUNT; role++)
         if (raw->stacks[role].frames.is_present)
             origins[role] = resolve_role(resolver, &raw->stacks[role], finding, role);
     if (!finding->range)
@@ -212,6 +214,10 @@ static struct findings join_alike(struct storage *storage, struct findings findi
         size_t at = index_enter(&index, finding_key(finding, true));
         if (at == joined.count)
             APPEND(storage, joined, *finding);
+        else if (finding->stacks[ROLE_INSIDE]
+                     .is_present) /* each instruction of a line counts the same launches */
+            joined.items[at].count =
+                finding->count > joined.items[at].count ? finding->count : joined.items[at].count;
         else
             finding_add(&joined.items[at], finding);
     }
@@ -251,6 +257,7 @@ struct findings triage_findings(struct resolver resolver, struct raw_findings ra
     growth_judge_lines(storage, growing, &resolved);
     blame_dropped_handles(resolved);
     drop_growth_of_leaks(&resolved);
+    inside_drop_mere_effects(&resolved);
     struct findings joined = join_alike(storage, suspects_without_proved(storage, resolved));
     FOR_EACH(finding, joined) {
         if (settle(storage, finding))

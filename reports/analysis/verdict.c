@@ -149,8 +149,13 @@ static const char *shortfall(const struct report *report, const struct report *b
         return "it launched no kernel";
     if (report_processes(report) < report_processes(baseline))
         return "fewer processes used a GPU";
-    if (baseline->mode == REPORT_OF_STRICT && report->mode != REPORT_OF_STRICT)
+    if (baseline->mode == REPORT_OF_STRICT && report->mode != REPORT_OF_STRICT &&
+        report->mode != REPORT_OF_DEEP)
         return "it was not in strict mode";
+    if (baseline->mode == REPORT_OF_DEEP && report->mode != REPORT_OF_DEEP)
+        return "it was not in deep mode";
+    if (baseline->totals.launches_checked.value && !report->totals.launches_checked.value)
+        return "no kernel was checked inside";
     if (has_more_failures(report, baseline))
         return "its program failed or was terminated";
     return NULL;

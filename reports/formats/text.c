@@ -6,6 +6,7 @@
 #include "reports/support/terminal.h"
 #include "reports/wording/captions.h"
 #include "reports/wording/coverage.h"
+#include "reports/wording/kernel_coverage.h"
 #include "reports/wording/wording.h"
 
 #include <stdlib.h>
@@ -168,6 +169,14 @@ static void print_coverage(FILE *out, const char *prefix, const struct report *r
     if (padding)
         line(out, "%s %s", prefix, padding);
     free(padding);
+    char *share = kernel_coverage_share(report);
+    if (share)
+        line(out, "%s %s", prefix, share);
+    free(share);
+    struct texts gaps = kernel_coverage_gaps(report->storage, report);
+    FOR_EACH(gap, gaps) {
+        line(out, "  %s", *gap);
+    }
     struct texts hints = coverage_hints(report->storage, report);
     FOR_EACH(hint, hints) {
         line(out, "%s HINT %s", prefix, *hint);

@@ -6,10 +6,12 @@
 #include "reports/support/types.h"
 
 /* What a stack of a finding shows, in the order of display: enumerator, key in JSON, title. */
-#define STACK_ROLES(X)                  \
-    X(AT, "at", "called at")            \
-    X(EARLIER, "earlier", "earlier at") \
-    X(FREED, "freed", "freed at")       \
+#define STACK_ROLES(X)                        \
+    X(INSIDE, "inside", "inside at")          \
+    X(OTHER_INSIDE, "other_inside", "and at") \
+    X(AT, "at", "called at")                  \
+    X(EARLIER, "earlier", "earlier at")       \
+    X(FREED, "freed", "freed at")             \
     X(ALLOCATED, "allocated", "allocated at")
 
 enum stack_role {

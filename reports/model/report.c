@@ -56,7 +56,7 @@ long long report_failures(const struct report *report)
 
 const char *report_mode_name(enum report_mode mode)
 {
-    static const char *const names[] = {"watch", "strict", NULL};
+    static const char *const names[] = {"watch", "strict", "deep", NULL};
     return names[mode];
 }
 
@@ -70,4 +70,15 @@ void report_add_suppression(struct report *report, struct index *index, struct s
     struct suppression *sum = &report->suppressions.items[at];
     sum->count = sum_of(sum->count, row.count);
     sum->bytes = sum_of(sum->bytes, row.bytes);
+}
+
+void report_add_unchecked(struct report *report, struct index *index, struct unchecked_kernel row)
+{
+    struct unchecked_kernels *rows = &report->unchecked_kernels;
+    size_t at = index_enter(index, format("%s %s", row.reason, row.kernel));
+    if (at == rows->count)
+        APPEND(report->storage, *rows,
+               (struct unchecked_kernel){storage_text(report->storage, row.kernel),
+                                         storage_text(report->storage, row.reason)});
+    rows->items[at].launches = sum_of(rows->items[at].launches, row.launches);
 }

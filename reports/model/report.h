@@ -6,7 +6,7 @@
 
 #define REPORT_SCHEMA 1
 
-enum report_mode { REPORT_OF_WATCH, REPORT_OF_STRICT, REPORT_WITHOUT_MODE };
+enum report_mode { REPORT_OF_WATCH, REPORT_OF_STRICT, REPORT_OF_DEEP, REPORT_WITHOUT_MODE };
 
 struct process {
     long long pid; /* 0 in the result of a merge */
@@ -22,7 +22,15 @@ struct process {
 struct totals {
     long long allocations, frees, copies, launches;
     struct optional memsets, resources;
+    struct optional launches_checked; /* only if kernels were to be checked inside */
 };
+
+/* Launches of a kernel that ran without its checks inside, or without some of them. */
+struct unchecked_kernel {
+    const char *kernel, *reason;
+    long long launches;
+};
+DECLARE_LIST(unchecked_kernels, struct unchecked_kernel);
 
 /* How many blocks had guard pages, only red zones, or neither. */
 struct strict_counts {
@@ -91,6 +99,7 @@ struct report {
     struct job *job;          /* NULL unless several processes were merged */
     struct totals totals;
     struct strict_counts *strict; /* may be NULL */
+    struct unchecked_kernels unchecked_kernels;
     struct summary summary;
     struct verdict *verdict; /* NULL until it is judged */
     struct findings findings;
@@ -117,3 +126,5 @@ const char *report_mode_name(enum report_mode mode);
 
 /* Adds the row to that of the same line, which the index finds, or appends a copy. */
 void report_add_suppression(struct report *report, struct index *index, struct suppression row);
+/* Likewise, for the row of the same kernel and reason. */
+void report_add_unchecked(struct report *report, struct index *index, struct unchecked_kernel row);

@@ -208,12 +208,18 @@ static const struct type totals_type = {STRUCT(totals,
     FIELD(totals, copies),
     FIELD(totals, memsets),
     FIELD(totals, launches),
+    FIELD(totals, launches_checked),
     FIELD(totals, resources))};
 
 static const struct type strict_counts_type = {STRUCT(strict_counts,
     FIELD(strict_counts, guarded),
     FIELD(strict_counts, zoned),
     FIELD(strict_counts, plain))};
+
+static const struct type unchecked_kernel_type = {STRUCT(unchecked_kernel,
+    FIELD(unchecked_kernel, kernel, REQUIRED),
+    FIELD(unchecked_kernel, reason, REQUIRED),
+    FIELD(unchecked_kernel, launches))};
 
 static const struct type summary_type = {STRUCT(summary,
     KEYED("errors", summary, counts[SEVERITY_ERROR]),
@@ -283,6 +289,7 @@ const struct type report_type = {STRUCT(report,
     TYPED("mode", report, mode, &mode_type),
     FIELD(report, checks),
     TYPED("strict", report, strict, POINTER_TO(strict_counts_type)),
+    TYPED("unchecked_kernels", report, unchecked_kernels, LIST_OF(unchecked_kernel_type)),
     TYPED("traffic_by_device", report, traffic[TRAFFIC_BY_DEVICE], LIST_OF(traffic_type)),
     TYPED("traffic_by_label", report, traffic[TRAFFIC_BY_LABEL], LIST_OF(traffic_type)),
     TYPED("prefetches", report, traffic[TRAFFIC_OF_PREFETCHES], LIST_OF(traffic_type)),

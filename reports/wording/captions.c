@@ -183,6 +183,14 @@ const char *caption_of_role(const struct finding *finding, enum stack_role role)
     bool is_at_allocation = finding_is_leftover(finding) ||
                             finding->kind == FINDING_UNUSED_ALLOCATION ||
                             finding->kind == FINDING_GROWTH;
+    const struct named_value *did =
+        role < ROLE_AT ? finding_detail(finding, role == ROLE_INSIDE ? "did" : "other_did") : NULL;
+    if (did)
+        return same_text(did->text, "read")    ? "read at"
+               : same_text(did->text, "wrote") ? "written at"
+                                               : "updated at";
+    if (role == ROLE_EARLIER && finding_detail(finding, "neighbour_size"))
+        return "neighbour from";
     if (role == ROLE_AT && is_at_allocation)
         return NULL;
     if (role == ROLE_AT && finding_detail(finding, "access"))

@@ -4,6 +4,7 @@
 #include "core/base/compiler.h"
 #include "reports/support/fail.h"
 #include "reports/symbols/rules.h"
+#include "reports/wording/kernel_coverage.h"
 #include "reports/wording/wording.h"
 
 #include <stdlib.h>
@@ -16,6 +17,9 @@ static const struct {
     {"red_zones", "Kernels that write past the end of a block", "mode=strict"},
     {"poison", "Downloads of memory that kernels left unwritten", "mode=strict"},
     {"early_reads", "Host reads of a download that is not over", "mode=strict"},
+    {"kernel_bounds", "The bounds of each access inside a kernel", "mode=deep"},
+    {"kernel_init", "Kernels' reads of memory that nothing wrote", "mode=deep"},
+    {"kernel_races", "Races on shared memory", "mode=deep"},
     {"content_hashes", "Copies of data that is already there", "content_hashes=1"},
 };
 
@@ -32,8 +36,9 @@ char *coverage_of_padding(const struct strict_counts *strict)
 /* The reports of early builds list no checks, and then the mode decides. */
 static bool has_check(const struct report *report, const char *option)
 {
-    return report->checks.is_present ? texts_contain(report->checks, option)
-                                     : report->mode == REPORT_OF_STRICT;
+    return report->checks.is_present
+               ? texts_contain(report->checks, option)
+               : report->mode == REPORT_OF_STRICT && !strstr(option, "kernel_");
 }
 
 static bool leaks_were_judged(const struct report *report)
@@ -90,7 +95,13 @@ struct coverage coverage_of(struct storage *storage, const struct report *report
     char *padding = report->strict ? coverage_of_padding(report->strict) : NULL;
     if (padding)
         APPEND(storage, coverage.checked, storage_take_text(storage, padding));
-    texts_add(storage, &coverage.unchecked, "Each access inside a kernel");
+    char *share = kernel_coverage_share(report);
+    if (share)
+        APPEND(storage, coverage.checked, storage_take_text(storage, share));
+    struct texts gaps = kernel_coverage_gaps(storage, report);
+    FOR_EACH(gap, gaps) {
+        APPEND(storage, coverage.unchecked, *gap);
+    }
     return coverage;
 }
 
@@ -116,6 +127,26 @@ static bool lacks_lines(const struct report *report, const struct frame *frame)
     return !is_missing(report, frame->path.text);
 }
 
+static bool has_kernel_fault(const struct report *report)
+{
+    FOR_EACH(finding, report->findings) {
+        if (finding->kernel && finding->severity == SEVERITY_ERROR &&
+            !same_text(finding->kernel, REGION_KERNEL) &&
+            (finding->kind == FINDING_KERNEL_FAULT || finding->kind == FINDING_OUT_OF_BOUNDS))
+            return true;
+    }
+    return false;
+}
+
+static bool lacks_lines_inside(const struct report *report)
+{
+    FOR_EACH(finding, report->findings) {
+        if (finding->stacks[ROLE_INSIDE].count && !finding->stacks[ROLE_INSIDE].items->line.is_set)
+            return true;
+    }
+    return false;
+}
+
 struct texts coverage_hints(struct storage *storage, const struct report *report)
 {
     enum { MOST_MODULES = 3 };
@@ -134,5 +165,12 @@ struct texts coverage_hints(struct storage *storage, const struct report *report
         !has_check(report, "red_zones"))
         texts_add(storage, &hints,
                   "--mode=strict finds more, such as kernels that overrun a block");
+    if (report->mode == REPORT_OF_STRICT && !has_check(report, "kernel_bounds") &&
+        has_kernel_fault(report))
+        texts_add(storage, &hints, "--mode=deep names the line inside the kernel");
+    if (lacks_lines_inside(report))
+        texts_add(
+            storage, &hints,
+            "build the kernels with -lineinfo (clang: -gline-tables-only), to get the line inside");
     return hints;
 }

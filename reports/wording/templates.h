@@ -40,8 +40,33 @@
     "\na region has changed byte {offset}, and no transfer has brought it back\nit is {block}" \
     "\nits last transfer was by {earlier}, which the stack \"earlier at\" shows"
 #define VERIFIED "\nthe address is {address}\nit lies {offset:size} into {block}"
+#define DID KERNEL " {did} {length:size}"
+#define THREAD "\nthe first to do so was {thread}"
+#define DERIVES "\nthe address {address} derives from {word}"
+#define LIES "\nit lies {offset:size} into {block}"
 
 /* clang-format off */
+#define WORDING_OUT_OF_BOUNDS_INSIDE DID " {outside} {buffer}" DERIVES "\nthe allocation is {block}" \
+    "\nthe address lies in a neighbour of {neighbour_size:size}" THREAD
+#define WORDING_OUT_OF_BOUNDS_INSIDE_ARRAY DID " {outside} {array}\nthat has {array_size:size}" THREAD \
+    "\nremedy: check the index against the array's size, or the shared memory that the launch asks for"
+#define WORDING_OUT_OF_BOUNDS_INSIDE_WILD DID " at {address}, where nothing is allocated" DERIVES THREAD \
+    "\nremedy: check that the pointer is set, and the index that is added to it"
+#define WORDING_USE_AFTER_FREE_INSIDE DID " of freed memory" DERIVES LIES THREAD
+#define WORDING_DEVICE_ACCESSED_HOST_INSIDE DID " of pageable host memory, at {address}" DERIVES LIES THREAD
+#define WORDING_WRONG_DEVICE_INSIDE DID " of another GPU's memory, without peer access" DERIVES LIES THREAD
+#define WORDING_KERNEL_FAULT_MISALIGNED DID " at a misaligned address" DERIVES LIES \
+    "\nit lies {offset:size} into {array}" THREAD \
+    "\nremedy: cast a pointer to a wider type only where it is a multiple of that type's size"
+#define WORDING_UNINITIALIZED_READ_INSIDE DID " of {buffer} that nothing has written" LIES THREAD
+#define WORDING_UNINITIALIZED_READ_SHARED DID " of shared memory that nothing has written" \
+    "\nit lies at {address} in the block's shared memory" THREAD \
+    "\nremedy: have the threads that load nothing write a neutral value, or do not read their places"
+#define WORDING_KERNEL_RACE_SHARED "two threads of " KERNEL " race on shared memory" \
+    "\n{thread} {did} {length:size} at {address} in the block's shared memory" \
+    "\nno barrier lies between that and the access of the block's thread number {other_thread}" \
+    "\nremedy: put __syncthreads() between the two, or __syncwarp() if the threads are of one warp"
+
 #define WORDING_LEAK_EXIT "{amount}, never freed" GROWING HANDLE
 #define WORDING_LEAK_RESET "{amount}, not freed before the context was reset or destroyed" GROWING HANDLE
 #define WORDING_LEAK_FAILED_FREE "{amount}, never freed\n" \

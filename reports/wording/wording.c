@@ -156,6 +156,31 @@ static bool write_clause(FILE *out, const struct finding *finding)
     return true;
 }
 
+/* {outside}: where an access lies, in front of what it is outside of. */
+static bool write_outside(FILE *out, const struct finding *finding)
+{
+    const struct named_value *before = finding_detail(finding, "before"),
+                             *behind = finding_detail(finding, "behind");
+    if (before)
+        fprintf(out, "at %s before the start of", exact_size(before->number).text);
+    else if (behind && behind->number)
+        fprintf(out, "at %s past the end of", exact_size(behind->number).text);
+    else
+        fputs(behind ? "just past the end of" : "across the end of", out);
+    return true;
+}
+
+/* {array}: a kernel's variable, or all of its shared or local memory. */
+static bool write_array(FILE *out, const struct finding *finding)
+{
+    const struct named_value *memory = finding_detail(finding, "memory");
+    if (memory && finding->label)
+        fprintf(out, "the %s array \"%s\"", or_empty(memory->text), finding->label);
+    else if (memory)
+        fprintf(out, "its %s memory", or_empty(memory->text));
+    return memory;
+}
+
 /* {word}: where a kernel got an address from. */
 static bool write_word(FILE *out, const struct finding *finding)
 {
@@ -230,10 +255,11 @@ static bool write_placeholder(FILE *out, const struct finding *finding, char *pl
         const char *name;
         bool (*write)(FILE *out, const struct finding *finding);
     } phrases[] = {
-        {"amount", .write = write_amount}, {"block", .write = write_block},
-        {"buffer", .write = write_buffer}, {"reads", .write = write_reads},
-        {"what", .write = write_what},     {"word", .write = write_word},
-        {"clause", .write = write_clause}, {"variable", .write = write_variable},
+        {"amount", .write = write_amount},   {"block", .write = write_block},
+        {"buffer", .write = write_buffer},   {"reads", .write = write_reads},
+        {"what", .write = write_what},       {"word", .write = write_word},
+        {"outside", .write = write_outside}, {"array", .write = write_array},
+        {"clause", .write = write_clause},   {"variable", .write = write_variable},
     };
     const char *name = strsep(&placeholder, ":");
     for (size_t i = 0; i < LENGTH(phrases); i++)

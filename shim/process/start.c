@@ -59,7 +59,7 @@ static void set_up(void)
     forking_set_up();
 }
 
-static void set_up_once(void)
+void process_set_up(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, set_up);
@@ -86,7 +86,7 @@ COLD static void start_once(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     WITHOUT_CANCELLATION;
     KEEPING_DLERROR;
-    set_up_once();
+    process_set_up();
     /* Not under the once: a thread that waits there may hold the loader's lock. */
     BACKENDS_FOR_EACH(backend) {
         if ((*backend)->start)
@@ -104,7 +104,7 @@ void process_start(void)
 __attribute__((constructor)) static void on_load(void)
 {
     int program_errno = errno;
-    set_up_once();
+    process_set_up();
     if (syscall(SYS_gettid) == getpid())
         exits_watch_main_thread();
     if (options.help) {

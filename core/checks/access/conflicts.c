@@ -15,7 +15,6 @@
 #include "core/base/arena.h"
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
-#include "core/base/ranges.h"
 #include "core/checks/access/races.h"
 #include "core/interface/call.h"
 #include "core/interface/copy_geometry.h"
@@ -143,11 +142,11 @@ static void check_and_note(const struct call *call, const struct use *use, struc
 }
 
 void conflicts_check_launch(const struct call *call, const struct work *work,
-                            const struct kernel *kernel, const struct pointer_candidates *words)
+                            const struct launch *launch, const struct pointer_candidates *words)
 {
     static struct operands operands; /* under the lock */
     ASSERT_LOCKED();
-    operands_find(&operands, kernel, words);
+    operands_find(&operands, launch, words);
     for (uint32_t i = 0; work->moment && i < operands.count; i++) {
         const struct operand *operand = &operands.items[i];
         struct use use = {

@@ -10,7 +10,7 @@
 
 /* These two also remember the work, for the checks of later work. */
 void conflicts_check_launch(const struct call *call, const struct work *work,
-                            const struct kernel *kernel, const struct pointer_candidates *words);
+                            const struct launch *launch, const struct pointer_candidates *words);
 void conflicts_check_copy(const struct call *call, const struct copy *copy, struct copied_bytes to,
                           struct copied_bytes from);
 /* Whether another stream than this one may still be using the allocation, or what was there before.

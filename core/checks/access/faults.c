@@ -287,14 +287,14 @@ static void report(const struct call *call)
     findings_add(&finding);
 }
 
-COLD void faults_explain(struct call *call)
+COLD void faults_explain(struct call *call, fault_witness *witness)
 {
     if (device_faulted || tracking.stopped)
         return;
     stack_of(call);
     if (!core_lock_patiently())
         return;
-    if (!device_faulted) /* another thread may have come first */
+    if (!device_faulted && !(witness && witness(call))) /* another thread may have come first */
         report(call);
     device_faulted = true;
     core_unlock();
@@ -332,5 +332,5 @@ void faults_explain_abort(void)
     bool is_fault = has_unfinished_launch() && is_in_fault_handler(stack);
     core_unlock();
     if (is_fault)
-        faults_explain(&call);
+        faults_explain(&call, NULL);
 }

@@ -3,7 +3,10 @@
 
 #include "core/interface/call.h"
 
+/* May know more than the arguments show. Runs under the lock, and says whether it has reported. */
+typedef bool fault_witness(const struct call *call);
+
 /* The runtime has reported call->fault. Only the first report counts. */
-void faults_explain(struct call *call);
+void faults_explain(struct call *call, fault_witness *witness);
 /* The process is aborting. HIP's runtime does that on a fault, from a thread of its own. */
 void faults_explain_abort(void);

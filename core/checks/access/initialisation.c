@@ -12,11 +12,13 @@
 #include "core/host/modules.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/call.h"
+#include "core/interface/checked_kernels.h"
 #include "core/interface/counters.h"
 #include "core/interface/kinds.h"
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
 #include "core/model/activity.h"
+#include "core/model/argument_uses.h"
 #include "core/model/block.h"
 #include "core/model/devices.h"
 #include "core/model/launch_targets.h"
@@ -43,13 +45,19 @@ bool initialisation_is_host_supplied(const struct block *block)
     return block->activity->initialisation.is_host_supplied;
 }
 
+static void widen(size_t *start, size_t *end, size_t offset, size_t size)
+{
+    if (!*end || offset < *start)
+        *start = offset;
+    if (offset + size > *end)
+        *end = offset + size;
+}
+
 static void note_write(struct block *block, size_t offset, size_t size, bool is_host_supplied)
 {
     struct initialisation_notes *notes = &block->activity->initialisation;
-    if (!notes->written_end || offset < notes->written_start)
-        notes->written_start = offset;
-    if (offset + size > notes->written_end)
-        notes->written_end = offset + size;
+    widen(&notes->written_start, &notes->written_end, offset, size);
+    widen(&notes->unseen_start, &notes->unseen_end, offset, size);
     notes->is_host_supplied |= is_host_supplied;
 }
 
@@ -64,19 +72,50 @@ static bool may_lead_anywhere(uintptr_t value, const struct block *block, int de
            initialisation_is_host_supplied(block);
 }
 
-void initialisation_note_launch(const struct launch_targets *targets, int device)
+/* A checked kernel marks the poison that it stores, unless it has accesses that we do not know. */
+static void note_checked_write(const struct launch_target *target,
+                               const struct checked_kernel *checked, bool is_unbounded)
+{
+    struct initialisation_notes *notes = &target->block->activity->initialisation;
+    const struct kernel_origin *origin = origin_of_word(checked, target->word);
+    widen(&notes->written_start, &notes->written_end, 0, target->block->range.size);
+    notes->is_host_supplied |= is_unbounded;
+    notes->was_updated |= !origin || origin->updates;
+}
+
+/* A checked kernel that follows no pointer from memory stays in the blocks that it is given. */
+static bool stays_in_block(const struct launch_target *target, const struct checked_kernel *checked)
+{
+    unsigned uses = uses_of_target(checked, target);
+    const struct kernel_origin *origin = origin_of_word(checked, target->word);
+    if (!(uses & WORD_IS_WRITTEN))
+        return true;
+    return origin && !origin->escapes && !checked->has_other_addresses && target->block &&
+           target->word.value == target->block->range.start &&
+           !block_has(target->block, TRAIT_ALIASED);
+}
+
+void initialisation_note_launch(const struct launch_targets *targets,
+                                const struct checked_kernel *checked, int device)
 {
     ASSERT_LOCKED();
     const struct launch_target *end = targets->items + targets->count;
     bool is_unbounded = targets->is_partial || distrusts_variables || targets->has_others_near ||
                         (targets->has_others && device_reads_pageable(device));
     for (const struct launch_target *each = targets->items; each < end && !is_unbounded; each++)
-        is_unbounded = may_lead_anywhere(each->word.value, each->block, device);
+        is_unbounded = !(checked && stays_in_block(each, checked)) &&
+                       may_lead_anywhere(each->word.value, each->block, device);
     if (is_unbounded)
         initialisation_lose_track();
-    for (const struct launch_target *each = targets->items; each < end; each++)
-        if (each->block && each->block->activity)
+    bool sees_stores = checked && !(checked->partial_obstacles >> OBSTACLE_SOME_ACCESSES & 1);
+    for (const struct launch_target *each = targets->items; each < end; each++) {
+        if (!each->block || !each->block->activity)
+            continue;
+        if (!sees_stores)
             note_write(each->block, 0, each->block->range.size, is_unbounded);
+        else if (uses_of_target(checked, each) & WORD_IS_WRITTEN)
+            note_checked_write(each, checked, is_unbounded);
+    }
 }
 
 void initialisation_note_memset(struct block *target, size_t offset, size_t size)
@@ -108,11 +147,29 @@ COLD static void report_unwritten(const struct call *call, const struct block *b
     report(&finding, offset, size);
 }
 
+static bool has_other_writers(const struct block *block)
+{
+    return !allocation_kind_has(block_kind(block), TRAIT_FOLLOWED) || block->is_carved ||
+           space_allows(SPACE_HOST, MAY_ACCESS, block_place(block).space) || block->exported;
+}
+
+struct unseen_writes initialisation_unseen_writes(const struct block *block)
+{
+    ASSERT_LOCKED();
+    if (!block || has_other_writers(block))
+        return (struct unseen_writes){.end = UINTPTR_MAX};
+    const struct initialisation_notes *notes =
+        block->activity ? &block->activity->initialisation : &(struct initialisation_notes){0};
+    return (struct unseen_writes){
+        .start = block->range.start + notes->unseen_start,
+        .end = notes->unseen_end ? block->range.start + notes->unseen_end : 0,
+        .may_be_anywhere =
+            notes->was_updated || block->serial <= last_unknown || modules_include_communicator()};
+}
+
 static bool may_be_written(const struct block *block, size_t offset, size_t size)
 {
-    if (!allocation_kind_has(block_kind(block), TRAIT_FOLLOWED) || block->is_carved ||
-        space_allows(SPACE_HOST, MAY_ACCESS, block_place(block).space) ||
-        block->serial <= last_unknown || block->exported || modules_include_communicator())
+    if (has_other_writers(block) || block->serial <= last_unknown || modules_include_communicator())
         return true;
     const struct initialisation_notes *notes =
         block->activity ? &block->activity->initialisation : NULL;

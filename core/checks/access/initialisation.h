@@ -10,7 +10,9 @@
 void initialisation_lose_track(void);
 /* A module's variable may hold an address, so any kernel may write any block. */
 void initialisation_distrust_variables(void);
-void initialisation_note_launch(const struct launch_targets *targets, int device);
+/* The description is NULL unless the kernel runs with checks. */
+void initialisation_note_launch(const struct launch_targets *targets,
+                                const struct checked_kernel *checked, int device);
 void initialisation_note_memset(struct block *target, size_t offset, size_t size);
 /* The source is NULL if no block covers it. */
 void initialisation_note_copy(struct block *target, size_t offset, size_t size,
@@ -23,3 +25,12 @@ bool initialisation_check_read(const struct call *call, const struct block *bloc
 /* The bytes are what a finished download brought from this offset of the block. */
 void initialisation_check_poison(const struct work *copy, const struct block *block, size_t offset,
                                  const void *bytes, size_t size);
+
+/* Where the program's own data may happen to look like poison, since we did not see it written. */
+struct unseen_writes {
+    uintptr_t start, end;
+    bool may_be_anywhere; /* but nothing points to it, so only two such words in a row are ruled out
+                           */
+};
+/* The block may be NULL. */
+struct unseen_writes initialisation_unseen_writes(const struct block *block);

@@ -11,10 +11,12 @@
 #include "core/checks/waste/waste.h"
 #include "core/host/modules.h"
 #include "core/interface/allocation_kinds.h"
+#include "core/interface/checked_kernels.h"
 #include "core/interface/counters.h"
 #include "core/interface/kinds.h"
 #include "core/interface/spaces.h"
 #include "core/model/activity.h"
+#include "core/model/argument_uses.h"
 #include "core/model/block.h"
 #include "core/model/blocks.h"
 #include "core/model/candidates.h"
@@ -65,7 +67,7 @@ static void mark_used(struct block *block)
     }
 }
 
-void unused_note_launch(const struct launch_targets *targets)
+void unused_note_launch(const struct launch_targets *targets, const struct checked_kernel *checked)
 {
     ASSERT_LOCKED();
     bool is_blind = targets->is_partial || is_always_blind;
@@ -79,9 +81,15 @@ void unused_note_launch(const struct launch_targets *targets)
             block = blocks_live_from(value);
             block = block && block->range.start - value <= LARGEST_OFFSET ? block : NULL;
         }
-        if (!block)
+        unsigned uses = uses_of_target(checked, each);
+        if (block && block->activity)
+            block->activity->unused.knows_launches = uses != WORD_IS_ANYTHING;
+        if (!block || !uses)
             continue;
-        mark_used(block);
+        if (uses == WORD_IS_WRITTEN && activity_of(block)) /* so an upload to it is not used yet */
+            block->activity->unused.was_used = true;
+        else
+            mark_used(block);
         is_blind |= !block->activity || block->activity->unused.holds_addresses ||
                     space_allows(SPACE_HOST, MAY_ACCESS, block_place(block).space);
     }
@@ -115,9 +123,9 @@ static void check_upload(const struct block *block, enum finding_reason reason)
 {
     const struct unused_notes *notes = &block->activity->unused;
     /* A kernel that was given the block only once may have stored its address for the others. */
-    bool may_be_used =
-        launches != notes->launches_at_upload &&
-        (blind_launch > notes->launches_at_upload || block->activity->launch_count == 1);
+    bool may_be_used = launches != notes->launches_at_upload &&
+                       (blind_launch > notes->launches_at_upload ||
+                        (block->activity->launch_count == 1 && !notes->knows_launches));
     if (notes->upload.count && !may_be_used && is_watched(block))
         waste_report(reason, notes->upload, block, NULL);
 }

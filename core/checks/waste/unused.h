@@ -9,7 +9,8 @@
 void unused_lose_track(void);
 /* From now on any kernel may read any block, through a texture. */
 void unused_note_texture(void);
-void unused_note_launch(const struct launch_targets *targets);
+/* The description is NULL unless the kernel runs with checks. */
+void unused_note_launch(const struct launch_targets *targets, const struct checked_kernel *checked);
 /* The target is NULL for a download. */
 void unused_note_read(struct block *source, struct block *target);
 /* A copy into the block comes from GPU memory that no block covers. */

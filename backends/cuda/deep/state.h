@@ -1,0 +1,15 @@
+/* What the parts of deep mode's back end share: one lock, lists, and the rewriter. */
+#pragma once
+
+#include "rewriter/rewriter.h"
+
+/* It guards all state in this folder, and is held while a kernel is compiled. Take it before the
+ * core's. */
+void deep_lock(void);
+void deep_unlock_at_scope_end(const bool *unused);
+#define DEEP_LOCK                                                                  \
+    __attribute__((cleanup(deep_unlock_at_scope_end), unused)) bool deep_locked_ = \
+        (deep_lock(), true)
+
+/* Loads it at the first call. NULL if that fails, which the report then says. Needs the lock. */
+const struct rewriter *deep_rewriter(void);

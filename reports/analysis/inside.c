@@ -1,0 +1,65 @@
+/* A kernel's PTX has the mangled names of its functions and arrays. */
+#include "reports/analysis/inside.h"
+
+#include "reports/symbols/dwarf.h"
+#include "reports/symbols/sources.h"
+
+#include <string.h>
+
+static struct stack stack_of(struct report *report, struct raw_frames raws)
+{
+    struct storage *storage = report->storage;
+    struct stack stack = {.is_present = true};
+    FOR_EACH(raw, raws) {
+        const struct frame *source = &raw->source;
+        APPEND(
+            storage, stack,
+            (struct frame){.function = source->function
+                                           ? storage_take_text(storage, demangle(source->function))
+                                           : NULL,
+                           .inlined = raw != &raws.items[raws.count - 1],
+                           .file = source->file.bytes ? path_of(storage, source->file.bytes)
+                                                      : (struct path){0},
+                           .line = source->line});
+    }
+    sources_vouch_for(stack, report->process.began.value);
+    return stack;
+}
+
+/* A function's own array is called as in sum(float*)::tile. */
+static const char *array_name(struct storage *storage, const char *symbol)
+{
+    const char *name = storage_take_text(storage, demangle(symbol));
+    for (const char *scope; (scope = strstr(name, ")::"));)
+        name = scope + strlen(")::");
+    return name;
+}
+
+void inside_resolve(struct report *report, const struct raw_finding *raw, struct finding *finding)
+{
+    for (enum stack_role role = ROLE_INSIDE; role < ROLE_AT; role++)
+        if (raw->stacks[role].frames.is_present)
+            finding->stacks[role] = stack_of(report, raw->stacks[role].frames);
+    if (finding->stacks[ROLE_INSIDE].is_present && finding->label && !finding->subject)
+        finding->label = array_name(report->storage, finding->label);
+}
+
+static bool has_cause(const struct finding *read, struct findings findings)
+{
+    FOR_EACH(cause, findings) {
+        if ((cause->kind == FINDING_KERNEL_RACE ||
+             cause->reason == REASON_OUT_OF_BOUNDS_INSIDE_ARRAY) &&
+            same_text(cause->kernel, read->kernel) &&
+            stacks_are_equal(cause->stacks[ROLE_AT], read->stacks[ROLE_AT]))
+            return true;
+    }
+    return false;
+}
+
+void inside_drop_mere_effects(struct findings *findings)
+{
+    for (size_t i = findings->count; i-- > 0;)
+        if (findings->items[i].reason == REASON_UNINITIALIZED_READ_SHARED &&
+            has_cause(&findings->items[i], *findings))
+            REMOVE(*findings, i);
+}

@@ -1,0 +1,150 @@
+/* Decodes the families of instructions, by the PTX ISA. */
+#include "rewriter/accesses.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static bool is_of_cluster(const struct token *opcode)
+{
+    return token_has(opcode, "shared::cluster");
+}
+
+static struct access access_at(struct tokens operand, enum ptx_space space, enum site_access kind,
+                               unsigned width)
+{
+    return (struct access){.address = operand_address(operand),
+                           .space = space == IN_CONSTANT ? IN_GLOBAL : space,
+                           .kind = kind,
+                           .width = width,
+                           .alignment = width};
+}
+
+static struct access plain_access(const struct statement *statement)
+{
+    const struct token *opcode = statement->opcode;
+    bool address_is_first = token_begins_any(opcode, "st red");
+    enum site_access kind = token_begins(opcode, "st")             ? SITE_WRITES
+                            : token_begins_any(opcode, "atom red") ? SITE_UPDATES
+                                                                   : SITE_READS;
+    unsigned bits = token_type_bits(opcode);
+    struct access access = access_at(statement->operands[!address_is_first], space_named_by(opcode),
+                                     kind, bits / 8 * token_vector_length(opcode));
+    access.element_bits = bits;
+    if (kind != SITE_UPDATES)
+        access.value = statement->operands[address_is_first];
+    return access;
+}
+
+static size_t copy_accesses(const struct statement *statement, struct access *accesses)
+{
+    int64_t size = 0;
+    if (!operand_number(statement->operands[2], &size) || size < 4 || size > 16)
+        return 0;
+    accesses[0] = access_at(statement->operands[0], IN_SHARED, SITE_WRITES, (unsigned)size);
+    accesses[1] = access_at(statement->operands[1], IN_GLOBAL, SITE_READS, (unsigned)size);
+    if (!token_has(statement->opcode, "L2::cache_hint") || statement->operands[4].count)
+        accesses[1].source_size = statement->operands[3];
+    return 2;
+}
+
+/* Each of 8, 16 or 32 lanes gives the address of one row. */
+static size_t matrix_rows(const struct statement *statement, struct access *access)
+{
+    const struct token *opcode = statement->opcode;
+    bool stores = token_begins(opcode, "stmatrix");
+    *access = access_at(statement->operands[!stores], space_named_by(opcode),
+                        stores ? SITE_WRITES : SITE_READS, 16);
+    access->lanes = token_has(opcode, "x4") ? 32 : token_has(opcode, "x2") ? 16 : 8;
+    return token_has(opcode, "m8n8") && access->space == IN_SHARED;
+}
+
+/* a is m by k, b is k by n, and c and d are m by n. */
+static size_t matrix_tile(const struct statement *statement, struct access *access)
+{
+    const struct token *opcode = statement->opcode;
+    char text[96] = "";
+    unsigned m = 0, n = 0, k = 0, bits = token_type_bits(opcode);
+    memcpy(text, opcode->text, opcode->length < sizeof text ? opcode->length : sizeof text - 1);
+    const char *shape = strstr(text, ".m");
+    if (!shape || sscanf(shape, ".m%2un%2uk%2u", &m, &n, &k) != 3 || !m || !n || !k || bits < 8)
+        return 0;
+    unsigned rows = token_has(opcode, "b") ? k : m, columns = token_has(opcode, "a") ? k : n;
+    bool stores = token_begins(opcode, "wmma.store"), by_columns = token_has(opcode, "col");
+    *access =
+        access_at(statement->operands[!stores], space_named_by(opcode),
+                  stores ? SITE_WRITES : SITE_READS, (by_columns ? rows : columns) * bits / 8);
+    access->alignment = bits / 8;
+    access->element_bits = bits;
+    access->more_rows = (by_columns ? columns : rows) - 1;
+    access->stride = statement->operands[2];
+    return 1;
+}
+
+static size_t decode(const struct statement *statement, struct access *accesses)
+{
+    const struct token *opcode = statement->opcode;
+    if (token_begins_any(opcode, "cp.async.ca cp.async.cg"))
+        return copy_accesses(statement, accesses);
+    if (token_begins_any(opcode, "ldmatrix stmatrix"))
+        return matrix_rows(statement, accesses);
+    if (token_begins_any(opcode, "wmma.load wmma.store"))
+        return matrix_tile(statement, accesses);
+    if (!token_begins_any(opcode, "ld ldu st atom red") || token_has(opcode, "async") ||
+        token_has(opcode, "bulk") || is_of_cluster(opcode) ||
+        space_named_by(opcode) == IN_PARAMETER)
+        return 0;
+    accesses[0] = plain_access(statement);
+    return 1;
+}
+
+static bool is_sound(const struct access *access)
+{
+    const struct symbol *base = access->address.base;
+    if (!base || !access->width || access->alignment & (access->alignment - 1))
+        return false;
+    if (!is_register(base))
+        return base->kind == SYMBOL_VARIABLE && base->space != IN_PARAMETER;
+    return base->bits == 64 || (base->bits == 32 && access->space >= IN_SHARED);
+}
+
+size_t accesses_of(const struct statement *statement, struct access accesses[MOST_ACCESSES])
+{
+    size_t count = decode(statement, accesses);
+    for (size_t i = 0; i < count; i++) {
+        if (!is_sound(&accesses[i]))
+            return 0;
+        const struct symbol *base = accesses[i].address.base;
+        if (!is_register(base) && accesses[i].space == IN_GENERIC)
+            accesses[i].space = base->space == IN_CONSTANT ? IN_GLOBAL : base->space;
+    }
+    return count;
+}
+
+bool has_unknown_access(const struct statement *statement)
+{
+    const struct token *opcode = statement->opcode;
+    bool has_address = false;
+    for (size_t i = 0; i < MOST_OPERANDS; i++)
+        has_address |= statement->operands[i].count && token_is(statement->operands[i].items, "[");
+    return has_address && space_named_by(opcode) != IN_PARAMETER &&
+           !token_begins_any(opcode,
+                             "tex tld4 txq suld sust sured suq prefetch prefetchu "
+                             "applypriority createpolicy mbarrier fence cp.async.mbarrier") &&
+           !accesses_of(statement, (struct access[MOST_ACCESSES]){0});
+}
+
+bool may_write_shared_unseen(const struct statement *statement)
+{
+    const struct token *opcode = statement->opcode;
+    return has_unknown_access(statement) ||
+           token_begins_any(opcode, "mapa barrier.cluster tcgen05") ||
+           (token_begins(opcode, "wmma.store") && space_named_by(opcode) != IN_GLOBAL);
+}
+
+bool may_be_shared(const struct access *access)
+{
+    const struct symbol *base = access->address.base;
+    if (access->space != IN_GENERIC)
+        return access->space == IN_SHARED;
+    return base->holds.kind != HOLDS_ROOTED || base->holds.root->origin.kind == FROM_SHARED;
+}

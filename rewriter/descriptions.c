@@ -1,0 +1,144 @@
+/* The description outlives the program's text, so it has copies of all names. */
+#include "rewriter/descriptions.h"
+
+#include "rewriter/accesses.h"
+#include "rewriter/effects.h"
+#include "rewriter/runtime.h"
+#include "rewriter/synchronisation.h"
+
+#include <string.h>
+
+struct copier {
+    struct workspace *scratch, *lasting;
+    struct dictionary copies; /* by the address of the original */
+};
+
+static const char *copy_text(struct copier *copier, const char *text)
+{
+    struct name key = {"", 0, (uintptr_t)text};
+    char *copy = text ? dictionary_find(&copier->copies, key) : NULL;
+    if (text && !copy)
+        dictionary_set(copier->scratch, &copier->copies, key,
+                       copy = workspace_text(copier->lasting, text, strlen(text)));
+    return copy;
+}
+
+/* `function` is that of the outermost frame. */
+static const struct kernel_frame *
+copy_frames(struct copier *copier, const struct kernel_frame *frame, const char *function)
+{
+    const struct kernel_frame *first = NULL, **link = &first;
+    for (; frame; frame = frame->caller) {
+        struct name key = {"frame", strlen("frame"), (uintptr_t)frame};
+        if ((*link = dictionary_find(&copier->copies, key)))
+            break;
+        struct kernel_frame *copy = NEW(copier->lasting, struct kernel_frame);
+        *copy = (struct kernel_frame){
+            .function = copy_text(copier, frame->caller ? frame->function : function),
+            .file = copy_text(copier, frame->file),
+            .line = frame->line};
+        dictionary_set(copier->scratch, &copier->copies, key, copy);
+        *link = copy;
+        link = &copy->caller;
+    }
+    return first;
+}
+
+static void describe_sites(struct output *output, const struct kernel_syntax *syntax,
+                           struct copier *copier, struct checked_kernel *kernel)
+{
+    ARRAY(struct kernel_site) sites = {0};
+    unsigned shadow_numbers = 0;
+    for (const struct function *function = syntax->functions; function; function = function->next) {
+        const struct token *name = &function->item->name;
+        const char *text = workspace_text(output->workspace, name->text, name->length);
+        const struct kernel_frame *no_line = NEW(output->workspace, struct kernel_frame);
+        EACH(statement, function->statements)
+        {
+            struct access accesses[MOST_ACCESSES];
+            statement->site = (unsigned)sites.count;
+            for (size_t i = 0, count = accesses_of(statement, accesses); i < count; i++) {
+                bool is_numbered =
+                    may_be_shared(&accesses[i]) && shadow_numbers < MOST_SHADOW_NUMBERS;
+                *GROW(output->workspace, sites) = (struct kernel_site){
+                    .frame =
+                        copy_frames(copier, statement->frame ? statement->frame : no_line, text),
+                    .access = accesses[i].kind,
+                    .shadow_number = is_numbered ? ++shadow_numbers : 0};
+                accesses[i].address.base->is_updated_through |= accesses[i].kind == SITE_UPDATES;
+            }
+            kernel->partial_obstacles |= (unsigned)has_unknown_access(statement)
+                                         << OBSTACLE_SOME_ACCESSES;
+        }
+    }
+    output->sites = workspace_allocate(copier->lasting, sites.count, sizeof *sites.items);
+    for (size_t i = 0; i < sites.count; i++)
+        output->sites[i] = sites.items[i];
+    kernel->sites = output->sites;
+    kernel->site_count = (unsigned)sites.count;
+}
+
+static void describe_origins(const struct roots *roots, struct copier *copier,
+                             struct checked_kernel *kernel)
+{
+    struct kernel_origin *origins =
+        workspace_allocate(copier->lasting, roots->all.count, sizeof *origins);
+    for (size_t i = 0; i < roots->all.count; i++) {
+        origins[i] = roots->all.items[i]->origin;
+        origins[i].name = copy_text(copier, origins[i].name);
+    }
+    kernel->origins = origins;
+    kernel->origin_count = (unsigned)roots->all.count;
+    kernel->argument_origins = roots->argument_count;
+}
+
+static void describe_globals(const struct kernel_syntax *syntax, struct copier *copier,
+                             struct checked_kernel *kernel)
+{
+    const char **names = workspace_allocate(copier->lasting, syntax->variable_count, sizeof *names);
+    EACH(global, syntax->globals)
+    {
+        const struct token *name = &(*global)->name;
+        if ((*global)->variable >= 0)
+            names[(*global)->variable] = workspace_text(copier->lasting, name->text, name->length);
+        kernel->allocates |= token_is(name, "malloc");
+    }
+    kernel->variables = names;
+    kernel->variable_count = syntax->variable_count;
+}
+
+static void decide_on_shadow(struct output *output, const struct kernel_syntax *syntax,
+                             struct checked_kernel *kernel)
+{
+    bool has_shared = false, has_unseen_writer = false;
+    for (unsigned i = 0; i < kernel->origin_count; i++)
+        has_shared |= kernel->origins[i].kind == FROM_SHARED && kernel->origins[i].name;
+    if (!has_shared || !(output->request.races || output->request.initialisation))
+        return;
+    for (const struct function *function = syntax->functions; function; function = function->next) {
+        EACH(statement, function->statements)
+        {
+            has_unseen_writer |= may_write_shared_unseen(statement);
+        }
+    }
+    output->has_shadow = kernel->has_shadow =
+        output->request.has_room_for_shadow && !has_unseen_writer;
+    if (!kernel->has_shadow)
+        kernel->partial_obstacles |=
+            1U << (has_unseen_writer ? OBSTACLE_SYNCHRONISATION : OBSTACLE_NO_SHADOW);
+    else if (output->request.races && !synchronisation_is_modelled(syntax))
+        kernel->partial_obstacles |= 1U << OBSTACLE_SYNCHRONISATION;
+}
+
+struct checked_kernel *describe_kernel(struct output *output, const struct kernel_syntax *syntax,
+                                       struct workspace *lasting)
+{
+    struct copier copier = {output->workspace, lasting};
+    struct checked_kernel *kernel = NEW(lasting, struct checked_kernel);
+    effects_find(syntax, kernel);
+    describe_sites(output, syntax, &copier, kernel);
+    describe_origins(&output->roots, &copier, kernel);
+    describe_globals(syntax, &copier, kernel);
+    decide_on_shadow(output, syntax, kernel);
+    return kernel;
+}

@@ -1,0 +1,129 @@
+/*
+ * A pointer is read or written if an access is rooted in it. It escapes if it goes anywhere else
+ * but into a comparison. An access reaches the pointer's very address if nothing but the thread's
+ * place in the grid was added to it, for then the first thread adds nothing.
+ */
+#include "rewriter/effects.h"
+
+#include "rewriter/accesses.h"
+
+static struct kernel_origin *argument_in(const struct symbol *symbol)
+{
+    struct provenance value = provenance_of(symbol);
+    bool is_one = value.kind == HOLDS_ROOTED && value.root->origin.kind == FROM_ARGUMENT;
+    return is_one ? &value.root->origin : NULL;
+}
+
+static bool is_offset(struct tokens operand, bool may_be_constant)
+{
+    const struct symbol *symbol = operand_symbol(operand);
+    int64_t number = 0;
+    if (!operand.count || symbol)
+        return symbol && (!is_register(symbol) || symbol->is_offset_by_data);
+    if (operand_number(operand, &number))
+        return number && !may_be_constant;
+    return !token_begins_any(operand.items, "%tid %ctaid %ntid %nctaid");
+}
+
+static bool makes_offset(const struct statement *statement, const struct symbol *target)
+{
+    const struct token *opcode = statement->opcode;
+    if (loads_pointer(statement, target))
+        return !argument_in(target);
+    bool scales = token_begins_any(opcode, "mul mad shl and");
+    if (!scales && !token_begins_any(opcode, "mov cvt cvta add or"))
+        return true;
+    return is_offset(statement->operands[1], scales) || is_offset(statement->operands[2], scales) ||
+           is_offset(statement->operands[3], false);
+}
+
+static void mark_offsets(const struct function *kernel)
+{
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        EACH(statement, kernel->statements)
+        {
+            EACH(token, statement->written)
+            {
+                struct symbol *target = token->symbol;
+                if (is_register(target) && !target->is_offset_by_data &&
+                    makes_offset(statement, target))
+                    has_changed = target->is_offset_by_data = true;
+            }
+        }
+    }
+}
+
+static void note_access(const struct access *access, bool is_unbounded,
+                        struct checked_kernel *description)
+{
+    struct kernel_origin *origin = argument_in(access->address.base);
+    description->has_other_addresses |=
+        access->space <= IN_GLOBAL && provenance_of(access->address.base).kind != HOLDS_ROOTED;
+    if (!origin)
+        return;
+    /* A pointer that all threads use as it is leads to a flag, which they seldom write. */
+    const struct symbol *base = access->address.base;
+    bool is_first = is_unbounded && !access->address.offset && !base->is_offset_by_data &&
+                    token_begins_any(base->definition->opcode, "add mad");
+    origin->reads |= access->kind != SITE_WRITES;
+    origin->writes |= access->kind != SITE_READS;
+    origin->updates |= access->kind == SITE_UPDATES;
+    origin->reads_first |= is_first && access->kind == SITE_READS;
+    origin->writes_first |= is_first && access->kind == SITE_WRITES;
+}
+
+static void note_escapes(const struct statement *statement, bool is_access)
+{
+    if (token_begins(statement->opcode, "setp"))
+        return;
+    const struct kernel_origin *result = argument_in(operand_symbol(statement->written));
+    for (size_t i = statement->written.count ? 1 : 0; i < MOST_OPERANDS; i++) {
+        if (is_access && operand_address(statement->operands[i]).base)
+            continue;
+        EACH(token, statement->operands[i])
+        {
+            struct kernel_origin *origin = argument_in(token->symbol);
+            if (origin && origin != result)
+                origin->escapes = true;
+        }
+    }
+}
+
+/* With two numbers, a kernel may be told where to begin as well as where to end. */
+static bool may_have_lower_bound(const struct function *kernel)
+{
+    unsigned numbers = 0;
+    EACH(statement, kernel->statements)
+    {
+        const struct token *opcode = statement->opcode;
+        if (!token_begins(opcode, "ld.param") || token_has(opcode, "f32") ||
+            token_has(opcode, "f64"))
+            continue;
+        EACH(token, statement->written)
+        {
+            numbers += is_register(token->symbol) && !argument_in(token->symbol);
+        }
+    }
+    return numbers > 1;
+}
+
+void effects_find(const struct kernel_syntax *syntax, struct checked_kernel *description)
+{
+    const struct function *kernel = syntax->functions;
+    mark_offsets(kernel);
+    bool is_unbounded = !may_have_lower_bound(kernel);
+    for (const struct function *function = kernel; function; function = function->next) {
+        EACH(statement, function->statements)
+        {
+            struct access accesses[MOST_ACCESSES];
+            size_t count = accesses_of(statement, accesses);
+            for (size_t i = 0; i < count; i++)
+                note_access(&accesses[i], is_unbounded, description);
+            note_escapes(statement, count);
+            description->has_other_addresses |= has_unknown_access(statement);
+        }
+    }
+    for (size_t i = 0; i < kernel->arguments.count && i < MOST_NAMED_ARGUMENTS; i++)
+        description->untouched_arguments |= (uint64_t)!kernel->arguments.items[i]->is_used << i;
+}

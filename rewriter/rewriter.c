@@ -1,0 +1,149 @@
+/* A checked kernel gets a module of its own, which has only the kernel and what it calls. */
+#include "rewriter/rewriter.h"
+
+#include "rewriter/descriptions.h"
+#include "rewriter/functions.h"
+#include "rewriter/runtime.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct program {
+    struct workspace workspace;
+    struct units units;
+    enum obstacle obstacle; /* for a kernel that none of the units has */
+};
+
+static void read_units(struct program *program, const struct image *images, size_t count,
+                       unsigned architecture)
+{
+    struct ptx_sources sources = {.obstacle = OBSTACLE_NO_PTX};
+    for (size_t i = 0; i < count; i++)
+        image_add_sources(&program->workspace, &sources, images[i], architecture);
+    struct unit *units = workspace_allocate(&program->workspace, sources.count, sizeof *units);
+    for (size_t i = 0; i < sources.count; i++) {
+        units[i].source = sources.items[i];
+        unit_index(&program->workspace, &units[i]);
+    }
+    program->units = (struct units){units, sources.count};
+    program->obstacle = sources.obstacle;
+}
+
+static void try_to_read(struct program *program, const struct image *images, size_t count,
+                        unsigned architecture)
+{
+    jmp_buf way_out;
+    program->workspace.way_out = &way_out;
+    if (setjmp(way_out) == 0)
+        read_units(program, images, count, architecture);
+    else
+        program->obstacle = program->workspace.obstacle;
+    program->workspace.way_out = NULL;
+}
+
+static struct program *open_program(const struct image *images, size_t count, unsigned architecture)
+{
+    struct program *program = calloc(1, sizeof *program);
+    if (program)
+        try_to_read(program, images, count, architecture);
+    return program;
+}
+
+static void close_program(struct program *program)
+{
+    workspace_free(&program->workspace);
+    free(program);
+}
+
+/* Older PTX allows no more than 4 KiB of arguments, and the header adds to them. */
+static unsigned version_for(const struct output *output, const struct kernel_syntax *syntax)
+{
+    enum { OLD_LIMIT = 4096, LARGEST_ALIGNMENT = 16, FIRST_WITHOUT_LIMIT = 81 };
+    size_t bytes = offsetof(struct launch_header, bounds[output->roots.argument_count]);
+    EACH(argument, syntax->functions->arguments)
+    {
+        bytes += (*argument)->size + LARGEST_ALIGNMENT;
+    }
+    return bytes > OLD_LIMIT && syntax->version < FIRST_WITHOUT_LIMIT ? FIRST_WITHOUT_LIMIT
+                                                                      : syntax->version;
+}
+
+static void emit_module(struct output *output, const struct kernel_syntax *syntax,
+                        const struct checked_kernel *kernel)
+{
+    const struct token *target = &syntax->functions->item->unit->target;
+    unsigned version = version_for(output, syntax);
+    emit(output, ".version %u.%u\n.target %.*s\n.address_size 64\n", version / 10, version % 10,
+         (int)target->length, target->text);
+    runtime_emit(output, kernel);
+    EACH(each, syntax->globals)
+    {
+        if ((*each)->kind == SYMBOL_FUNCTION)
+            emit(output, "%s\n", tokens_text(output, (*each)->declaration));
+        else if ((*each)->variable < 0)
+            emit_variable(output, *each);
+    }
+    for (const struct function *callee = syntax->functions->next; callee; callee = callee->next) {
+        emit_signature(output, callee);
+        emit(output, ";\n");
+    }
+    for (const struct function *function = syntax->functions; function; function = function->next)
+        emit_function(output, syntax, function);
+}
+
+struct job {
+    struct workspace scratch, lasting;
+    struct rewritten result;
+};
+
+static void rewrite_item(struct job *job, const struct program *program, const struct item *item,
+                         struct rewrite_request request)
+{
+    struct text module = {0};
+    struct kernel_syntax syntax = parse_kernel(&job->scratch, program->units, item);
+    struct output output = {.workspace = &job->scratch,
+                            .request = request,
+                            .roots = origins_trace(&job->scratch, &syntax),
+                            .to = &module};
+    job->result.kernel = describe_kernel(&output, &syntax, &job->lasting);
+    emit_module(&output, &syntax, job->result.kernel);
+    if (!(job->result.text = strndup(module.letters, module.length)))
+        give_up(&job->scratch, OBSTACLE_UNREADABLE);
+}
+
+static bool try_to_rewrite(struct job *job, const struct program *program, const struct item *item,
+                           struct rewrite_request request)
+{
+    jmp_buf way_out;
+    job->scratch.way_out = job->lasting.way_out = &way_out;
+    bool succeeds = false;
+    if (setjmp(way_out) == 0) {
+        rewrite_item(job, program, item, request);
+        succeeds = true;
+    }
+    job->scratch.way_out = job->lasting.way_out = NULL;
+    return succeeds;
+}
+
+static struct rewritten rewrite(struct program *program, struct rewrite_request request)
+{
+    const struct item *kernel = NULL;
+    EACH(unit, program->units)
+    {
+        const struct item *item = unit_item(unit, request.kernel, strlen(request.kernel));
+        kernel = !kernel && item && item->is_kernel && item->is_defined ? item : kernel;
+    }
+    if (!kernel)
+        return (struct rewritten){program->obstacle};
+    struct job job = {0};
+    if (!try_to_rewrite(&job, program, kernel, request)) {
+        job.result =
+            (struct rewritten){job.scratch.obstacle ? job.scratch.obstacle : OBSTACLE_UNREADABLE};
+        workspace_free(&job.lasting);
+    }
+    workspace_free(&job.scratch);
+    return job.result;
+}
+
+__attribute__((visibility("default"))) const struct rewriter spacesan_rewriter = {
+    .image_size = image_size, .open = open_program, .rewrite = rewrite, .close = close_program};

@@ -1,0 +1,204 @@
+/*
+ * Each thread counts in %time the barriers that it has passed, and $shadow_access compares that
+ * with the cell of each word that it reaches. runtime.ptx has the rules.
+ */
+#include "rewriter/shadow_checks.h"
+
+#include "rewriter/accesses.h"
+#include "rewriter/regions.h"
+#include "rewriter/runtime.h"
+#include "rewriter/synchronisation.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+void shadow_begin(struct output *output, bool finds_races)
+{
+    emit(output, "mov.u32 %%time, %u;\ncall $clear_shadow, (%%shadow, %%thread);\nbar.sync 0;\n",
+         finds_races ? ONE_EPOCH : LAST_EPOCH);
+}
+
+static void emit_tick(struct output *output, enum barrier barrier, const char *condition)
+{
+    const char *next = new_register(output, BITS_32);
+    if (barrier == BARRIER_OF_BLOCK)
+        emit(output, "and.b32 %s, %%time, %u;\nmin.u32 %s, %s, %u;\nadd.u32 %s, %s, %u;\n", next,
+             LAST_EPOCH, next, next, LAST_EPOCH - ONE_EPOCH, next, next, ONE_EPOCH);
+    else
+        emit(output, "or.b32 %s, %%time, %u;\n", next, LAST_TICK);
+    if (barrier == BARRIER_OF_WARP) {
+        const char *later = new_register(output, BITS_32),
+                   *is_last = new_register(output, PREDICATE);
+        emit(output,
+             "setp.eq.u32 %s, %s, %%time;\nadd.u32 %s, %%time, %u;\nselp.b32 %s, %s, %s, %s;\n",
+             is_last, next, later, ONE_TICK, next, next, later, is_last);
+    }
+    emit(output, "%smov.b32 %%time, %s;\n", when(output, condition), next);
+}
+
+/* ---- Whether a loaded value matters ---- */
+
+static bool reads(const struct statement *statement, const struct symbol *symbol)
+{
+    for (size_t i = statement->written.count ? 1 : 0; i < MOST_OPERANDS; i++) {
+        EACH(token, statement->operands[i])
+        {
+            if (token->symbol == symbol)
+                return true;
+        }
+    }
+    return false;
+}
+
+/*
+ * Correct kernels load words that nobody wrote, and then choose not to use them. So a load counts
+ * only if its value is computed with or stored before the next branch, and no choice follows.
+ */
+static bool is_used_for_sure(const struct function *function, const struct statement *load,
+                             const struct symbol *value)
+{
+    enum { FARTHEST = 200 };
+    const struct statement *end = function->statements.items + function->statements.count;
+    bool is_used = false;
+    for (const struct statement *next = load + 1;
+         next < end && next < load + FARTHEST && !ends_region(next); next++) {
+        if (!value || !reads(next, value))
+            continue;
+        if (next->guard || token_begins_any(next->opcode, "selp slct setp"))
+            return false;
+        if (token_begins(next->opcode, "st"))
+            return space_named_by(next->opcode) == IN_GLOBAL;
+        is_used |= token_begins_any(next->opcode, "add sub mul mad fma div min max atom red");
+        value = operand_symbol(next->written);
+    }
+    return is_used;
+}
+
+/* CUB computes with whole tiles, and drops the part past the end much later. */
+static bool is_in_cub(const struct kernel_frame *frame)
+{
+    for (; frame; frame = frame->caller)
+        if ((frame->file && strstr(frame->file, "/cub/")) ||
+            (frame->function && strstr(frame->function, "3cub")))
+            return true;
+    return false;
+}
+
+static bool must_be_written(const struct output *output, const struct function *function,
+                            const struct statement *statement, const struct access *access)
+{
+    struct tokens first = {0};
+    operand_elements(access->value, &first, 1);
+    if (!output->request.initialisation || access->kind == SITE_WRITES ||
+        is_in_cub(output->sites[statement->site].frame))
+        return false;
+    if (access->kind == SITE_UPDATES)
+        return !token_has(statement->opcode, "exch");
+    return is_used_for_sure(function, statement, operand_symbol(first));
+}
+
+/* ---- Accesses ---- */
+
+/* Returns a word that is the same if the stored values are. */
+static const char *emit_digest(struct output *output, const struct access *access)
+{
+    enum { MOST_ELEMENTS = 4 };
+    struct tokens elements[MOST_ELEMENTS];
+    const char *digest = new_register(output, BITS_32), *low = new_register(output, BITS_32);
+    const char *high = new_register(output, BITS_32);
+    emit(output, "mov.u32 %s, 0;\n", digest);
+    size_t count =
+        access->kind == SITE_WRITES ? operand_elements(access->value, elements, MOST_ELEMENTS) : 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct symbol *symbol = operand_symbol(elements[i]);
+        unsigned bits = symbol                      ? symbol->bits
+                        : access->element_bits < 32 ? 32
+                                                    : access->element_bits;
+        if (width_of_bits(bits) == REGISTER_WIDTHS)
+            continue;
+        const char *whole = new_register(output, width_of_bits(bits));
+        emit(output, "mov.b%u %s, %s;\ncvt.u32.u%u %s, %s;\n", bits, whole,
+             tokens_text(output, elements[i]), bits, low, whole);
+        if (access->element_bits == 64)
+            emit(output, "mov.b64 {%s, %s}, %s;\nxor.b32 %s, %s, %s;\n", low, high, whole, low, low,
+                 high);
+        if (access->element_bits < 32)
+            emit(output, "and.b32 %s, %s, %u;\n", low, low, (1U << access->element_bits) - 1);
+        emit(output, "mad.lo.u32 %s, %s, 31, %s;\n", digest, digest, low);
+    }
+    return digest;
+}
+
+/* Returns the address in the space of shared memory, and narrows the condition to such addresses.
+ */
+static const char *emit_address(struct output *output, const struct statement *statement,
+                                const struct access *access, const char **condition)
+{
+    const struct symbol *base = access->address.base;
+    const char *address = new_register(output, BITS_32), *holds = new_register(output, PREDICATE);
+    if (access->space == IN_GENERIC) {
+        const char *wide = new_register(output, BITS_64);
+        emit(output, "isspacep.shared %s, %s;\ncvta.to.shared.u64 %s, %s;\ncvt.u32.u64 %s, %s;\n",
+             holds, base->alias, wide, base->alias, address, wide);
+        *condition = both_conditions(output, *condition, holds);
+    } else if (statement->redirected || !is_register(base) || base->bits == 32) {
+        emit(output, "mov.u32 %s, %s;\n", address,
+             statement->redirected ? statement->redirected : base->alias);
+    } else {
+        emit(output, "cvt.u32.u64 %s, %s;\n", address, base->alias);
+    }
+    emit(output, "add.s32 %s, %s, %" PRId64 ";\n", address, address, access->address.offset);
+    if (access->lanes) {
+        const char *lane = new_register(output, BITS_32);
+        emit(output, "and.b32 %s, %%thread, 31;\nsetp.lt.u32 %s, %s, %u;\n", lane, holds, lane,
+             access->lanes);
+        *condition = both_conditions(output, *condition, holds);
+    }
+    return address;
+}
+
+static void emit_report(struct output *output, const char *found, const char *address,
+                        const struct access *access, unsigned site)
+{
+    const char *cold = new_label(output), *resume = new_label(output);
+    const char *is_some = new_register(output, PREDICATE), *wide = new_register(output, BITS_64);
+    emit(output, "setp.ne.u32 %s, %s, 0;\n@%s bra %s;\n%s:\n", is_some, found, is_some, cold,
+         resume);
+    output->to = &output->cold;
+    emit(output, "%s:\ncvt.u64.u32 %s, %s;\n", cold, wide, address);
+    inquiry_describe(output, wide, FORMAT(output, "%u", access->width), site);
+    emit(output, "call $report_shadow, (%%inquiry, %s);\nbra %s;\n", found, resume);
+    output->to = &output->body;
+}
+
+void shadow_before(struct output *output, const struct function *function,
+                   const struct statement *statement, const char *condition)
+{
+    struct access accesses[MOST_ACCESSES];
+    const struct access *access = accesses; /* a copy's target comes first */
+    if (!accesses_of(statement, accesses) || !may_be_shared(access))
+        return;
+    if (barrier_of(statement))
+        emit_tick(output, barrier_of(statement), condition);
+    if (access->more_rows)
+        return;
+    /* The value for an atomic operation is often found by a plain load of the same address. */
+    bool goes_with_atomic = access->kind == SITE_READS && access->address.base->is_updated_through;
+    unsigned manner = access->width |
+                      (goes_with_atomic ? SITE_UPDATES : access->kind) << MANNER_KIND_SHIFT |
+                      output->sites[statement->site].shadow_number << MANNER_SITE_SHIFT |
+                      (must_be_written(output, function, statement, access) ? MUST_BE_WRITTEN : 0);
+    const char *address = emit_address(output, statement, access, &condition);
+    const char *digest = emit_digest(output, access);
+    const char *found = new_register(output, BITS_32);
+    emit(output,
+         "mov.u32 %s, 0;\n%scall (%s), $shadow_access, (%s, %u, %s, %%time, %%thread, %%shadow);\n",
+         found, when(output, condition), found, address, manner, digest);
+    emit_report(output, found, address, access, statement->site);
+}
+
+void shadow_after(struct output *output, const struct statement *statement, const char *condition)
+{
+    if (barrier_of(statement))
+        emit_tick(output, barrier_of(statement), condition);
+}

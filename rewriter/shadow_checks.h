@@ -1,0 +1,11 @@
+/* The checks of shared memory for races and for reads of what nobody wrote. */
+#pragma once
+
+#include "rewriter/output.h"
+
+/* At the start of the kernel. Without `finds_races`, no two accesses are ever compared. */
+void shadow_begin(struct output *output, bool finds_races);
+/* Before and after an instruction, which runs under the condition. */
+void shadow_before(struct output *output, const struct function *function,
+                   const struct statement *statement, const char *condition);
+void shadow_after(struct output *output, const struct statement *statement, const char *condition);

@@ -1,0 +1,108 @@
+/*
+ * Shuffles, votes and matrix operations promise no order of memory, but libraries rely on one, so
+ * they count as barriers of the warp. Threads can also wait through memory: by mbarrier, or by
+ * acting on what an atomic or a volatile load gives, in a loop or beside a fence. That is not
+ * modelled.
+ */
+#include "rewriter/synchronisation.h"
+
+static bool is_block_barrier(const struct token *opcode)
+{
+    return token_begins_any(opcode, "bar barrier") && !token_has(opcode, "warp");
+}
+
+/* The compiler moves the mask into a register first. */
+static bool is_whole_warp(struct tokens mask)
+{
+    const struct symbol *holder = operand_symbol(mask);
+    if (is_register(holder) && holder->definition_count == 1 && !holder->definition->guard &&
+        token_begins(holder->definition->opcode, "mov"))
+        mask = holder->definition->operands[1];
+    int64_t lanes = 0;
+    return operand_number(mask, &lanes) && (uint32_t)lanes == UINT32_MAX;
+}
+
+enum barrier barrier_of(const struct statement *statement)
+{
+    const struct token *opcode = statement->opcode;
+    if (is_block_barrier(opcode))
+        return BARRIER_OF_BLOCK;
+    if (token_begins_any(opcode, "ldmatrix stmatrix movmatrix mma wmma wgmma"))
+        return BARRIER_OF_WARP;
+    if (!token_begins_any(opcode, "bar.warp shfl vote match redux elect"))
+        return NO_BARRIER;
+    size_t last = MOST_OPERANDS - 1;
+    while (last && !statement->operands[last].count)
+        last--;
+    return token_has(opcode, "sync") && is_whole_warp(statement->operands[last])
+               ? BARRIER_OF_WARP
+               : BARRIER_OF_SOME_LANES;
+}
+
+/* A count of threads follows the barrier's number. */
+static bool leaves_threads_out(const struct statement *statement)
+{
+    const struct token *opcode = statement->opcode;
+    return is_block_barrier(opcode) &&
+           (token_has(opcode, "arrive") || token_has(opcode, "cluster") ||
+            statement->operands[token_has(opcode, "red") ? 3 : 1].count);
+}
+
+static bool is_strong_read(const struct token *opcode)
+{
+    return token_begins(opcode, "atom") ||
+           (token_begins(opcode, "ld") &&
+            (token_has(opcode, "volatile") || token_has(opcode, "relaxed") ||
+             token_has(opcode, "acquire")));
+}
+
+static bool is_fence(const struct token *opcode)
+{
+    return (token_begins_any(opcode, "membar fence") && !token_has(opcode, "proxy")) ||
+           token_has(opcode, "acquire") || token_has(opcode, "acq_rel");
+}
+
+/* Returns the last branch that depends on a strong read, or NULL. Sets `loops` if one goes back. */
+static const struct statement *find_polling(const struct function *function, bool *loops)
+{
+    const struct statement *last = NULL;
+    EACH(statement, function->statements)
+    {
+        bool is_polled = is_strong_read(statement->opcode);
+        if (token_begins_any(statement->opcode,
+                             "mov cvt and or xor not add sub shr setp selp vote shfl")) {
+            EACH(token, statement->tokens)
+            {
+                is_polled |= token->symbol && token->symbol->is_polled;
+            }
+        }
+        EACH(token, statement->written)
+        {
+            if (is_register(token->symbol))
+                token->symbol->is_polled = is_polled;
+        }
+        if (statement->guard && statement->guard->is_polled)
+            last = statement;
+        const struct symbol *label =
+            token_begins(statement->opcode, "bra") ? operand_symbol(statement->operands[0]) : NULL;
+        *loops |= last && label && label->target && label->target <= last;
+    }
+    return last;
+}
+
+bool synchronisation_is_modelled(const struct kernel_syntax *syntax)
+{
+    bool polls = false, loops = false, has_fence = false;
+    for (const struct function *function = syntax->functions; function; function = function->next) {
+        polls |= find_polling(function, &loops) != NULL;
+        EACH(statement, function->statements)
+        {
+            has_fence |= is_fence(statement->opcode);
+            /* A thread keeps its count of barriers in a register, which a callee cannot change. */
+            if (leaves_threads_out(statement) || token_begins(statement->opcode, "mbarrier") ||
+                (function != syntax->functions && barrier_of(statement)))
+                return false;
+        }
+    }
+    return !loops && !(polls && has_fence);
+}

@@ -1,0 +1,1 @@
+executable('rewrite', 'rewrite.c', link_with: rewriter, include_directories: root)
