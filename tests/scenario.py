@@ -10,7 +10,7 @@ from harness import SOURCE, check, run
 SKIPPED = 77
 SEVERITIES = ("error", "warning", "alarm", "advice", "note")
 TABLES = ("totals", "traffic", "messages", "peak")
-ROLES = ("allocated", "freed", "earlier")
+ROLES = ("allocated", "freed", "earlier", "inside", "other_inside")
 
 
 @dataclass
@@ -71,6 +71,7 @@ class Flavour:
     only: str = ""  # regular expressions for names
     without: str = "^$"
     aborts_on_defects: bool = False  # its runtime hands a bad free to libc
+    is_deep: bool = False  # all its runs are in deep mode, where each launch must be checked
     lacks: str = ""  # what it needs and this machine does not have
 
     def cases(self):
@@ -137,7 +138,8 @@ def judge(flavour, name):
         pytest.skip("this machine cannot run the scenario")
     assert native.status == 0, native.stdout + native.stderr
 
-    for options in ("", f"mode=strict:{expected.options}"):
+    own_options = f"mode=deep:{expected.options}" if flavour.is_deep else expected.options
+    for options in ("", f"mode=strict:{own_options}"):
         fixed = check(flavour.program, name, "fixed", options=options, **flavour.environment)
         assert (fixed.status, fixed.stdout) == (0, native.stdout), options + fixed.stderr
         assert fixed.reports and all(report["complete"] for report in fixed.reports), fixed.stderr
@@ -146,8 +148,13 @@ def judge(flavour, name):
         assert not [f for f in fixed.findings if f["kind"] in advised], options + fixed.stderr
         if expected.file == "waste.c":
             assert not fixed.findings, options + fixed.stderr
+        if flavour.is_deep and not options:
+            continue
+        if flavour.is_deep and not expected.tables:
+            totals = fixed.report["totals"]
+            assert totals["launches_checked"] == totals["launches"] > 0, fixed.stderr
         if expected.tables:
             assert_tables(fixed.report, expected.tables)
     if expected.findings:
-        defective = check(flavour.program, name, options=expected.options, **flavour.environment)
+        defective = check(flavour.program, name, options=own_options, **flavour.environment)
         assert_findings(defective, expected, flavour.aborts_on_defects)

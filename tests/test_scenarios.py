@@ -48,6 +48,8 @@ FLAVOURS = [
         "cuda-one-gpu", PROGRAMS / "standin-shared", CUDA_STANDIN | ONE_GPU, without=NEEDS_TWO_GPUS
     ),
     Flavour("cuda-linked", PROGRAMS / "standin-linked", CUDA_STANDIN),
+    Flavour("inside", PROGRAMS / "inside", CUDA_STANDIN, is_deep=True),
+    Flavour("inside-debug", PROGRAMS / "inside-debug", CUDA_STANDIN, is_deep=True),
     Flavour("torch", PROGRAMS / "tensors", CUDA_STANDIN),
     Flavour(
         "torch-real-c10",

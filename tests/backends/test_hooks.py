@@ -8,6 +8,7 @@ from scenario import Flavour, judge
 
 HOOKS = Flavour("cuda-hooks", BUILD / "tests/scenarios/cuda-hooks", CUDA_STANDIN)
 LINKED = BUILD / "tests/scenarios/standin-linked"
+INSIDE = BUILD / "tests/scenarios/inside"
 
 
 def functions_in(text):
@@ -29,7 +30,7 @@ def test_each_prefetch_is_counted_for_its_target():
 def test_every_hooked_function_is_called(tmp_path):
     """The scenarios run without spacesan, whose own calls to the driver must not count."""
     log = tmp_path / "calls"
-    for program in map(built, [HOOKS.program, LINKED]):
+    for program in map(built, [HOOKS.program, LINKED, INSIDE]):
         for name in run(program, **CUDA_STANDIN).stdout.split():
             run(program, name, "fixed", STANDIN_CALL_LOG=log, **CUDA_STANDIN)
     hooked = functions_in(run("nm", "-D", "--defined-only", LIBRARY).stdout)

@@ -17,6 +17,13 @@ custom_target('calls',
   build_by_default: true,
 )
 
+custom_target('kernels',
+  input: 'kernels.cu',
+  output: 'kernels',
+  command: [nvcc, '-O2', '-std=c++17', '-arch=sm_90', '-lineinfo', '@INPUT@', '-o', '@OUTPUT@'],
+  build_by_default: true,
+)
+
 if kokkos != ''
   custom_target('kokkos_step',
     input: 'kokkos_step.cu',

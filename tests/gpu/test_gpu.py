@@ -21,7 +21,16 @@ FLAVOURS = [
     Flavour(name, BUILD / f"tests/scenarios/nvcc-{name}", only="" if name == "static" else SAMPLE)
     for name in ("static", "shared", "per-thread", "other")
 ]
-FLAVOURS += [Flavour("defects", PROGRAMS / "defects")]
+FLAVOURS += [
+    Flavour("defects", PROGRAMS / "defects"),
+    Flavour("inside", BUILD / "tests/scenarios/nvcc-inside-static", is_deep=True),
+    Flavour(
+        "inside-other",
+        BUILD / "tests/scenarios/nvcc-inside-other",
+        only="graph|variable|past_the_end|reset",
+        is_deep=True,
+    ),
+]
 FLAVOURS += [
     Flavour(
         f"openmp-{name}",

@@ -1,5 +1,7 @@
 /* Runs one scenario: PROGRAM NAME [fixed]. Without a name, lists them. */
+#ifndef HAS_OWN_KERNELS
 #include "tests/scenarios/api.h"
+#endif
 
 static struct {
     const char *name;

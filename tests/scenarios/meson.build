@@ -65,6 +65,32 @@ foreach name, command : nvcc_builds
   )
 endforeach
 
+# One file includes them all, because nvcc takes long to start.
+inside_scenarios = {
+  'input': 'inside.cu',
+  'depend_files': [scenario_headers, 'inside.h', 'inside_bounds.cu', 'inside_launches.cu', 'inside_shadows.cu', 'main.c'],
+  'build_by_default': true,
+}
+if have_cuda and have_nvcc
+  foreach name, flag : {'inside': '-lineinfo', 'inside-debug': '-G'}
+    custom_target(name,
+      output: name,
+      command: [nvcc_for_standin, '--extended-lambda', flag],
+      depends: standin_libraries,
+      kwargs: inside_scenarios,
+    )
+  endforeach
+endif
+foreach name, command : nvcc_builds
+  if name in ['static', 'other']
+    custom_target('nvcc-inside-' + name,
+      output: 'nvcc-inside-' + name,
+      command: [command, '-std=c++17', '--extended-lambda', '-arch=sm_90', '-lineinfo', '@INPUT@', '-o', '@OUTPUT@', link_driver],
+      kwargs: inside_scenarios,
+    )
+  endif
+endforeach
+
 scenario_flags = ['-g', '-O0', '-w', '-I', meson.project_source_root()]
 
 hipcc = find_program('hipcc', required: false, dirs: have_hip ? [hip_home / 'bin'] : [])

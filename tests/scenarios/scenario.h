@@ -4,6 +4,7 @@
  *   // error KIND [FIELD=VALUE]...   a finding at this line; also warning, alarm for either, advice and note
  *   // options TEXT                  what the defective run needs
  *   // allocated, // freed, // earlier   that finding's other stacks name this line
+ *   // inside, // other_inside       and its stacks inside the kernel this one
  *   // totals NAME=VALUE...          exact totals of the corrected run
  *   // traffic FROM>TO=COPIES/BYTES  all of its traffic
  *   // messages MANNER-SPACE=COUNT/BYTES  all that it has sent and received

@@ -1,0 +1,251 @@
+/* Kernels that read what nothing wrote, and threads that race on shared memory. */
+#include "tests/scenarios/inside.h"
+
+static int *unwritten(size_t count)
+{
+    int *items = NULL;
+    cudaMalloc(&items, count * sizeof *items);
+    return items;
+}
+
+SCENARIO(kernel_reads_past_what_was_uploaded)
+{
+    int *in = unwritten(32), *out = zeros<int>(32), given[32] = {0};
+    cudaMemcpy(in, given, (fixed ? 32 : 31) * sizeof(int), cudaMemcpyHostToDevice);
+    auto body = BODY
+    {
+        out[i] = in[i] > 0; // inside
+    };
+    run<<<1, 32>>>(body); // warning uninitialized-read offset=124
+    finish(out, 32), cudaFree(in);
+}
+
+SCENARIO(kernel_reads_what_another_left_out)
+{
+    int *middle = unwritten(32), *out = zeros<int>(32), step = fixed ? 1 : 2;
+    auto writer = BODY
+    {
+        middle[i * step % 32] = i;
+    };
+    auto reader = BODY
+    {
+        out[i] = middle[i] > 0; // inside
+    };
+    run<<<1, 32>>>(writer);
+    run<<<1, 32>>>(reader); // warning uninitialized-read reason=inside
+    finish(out, 32), cudaFree(middle);
+}
+
+SCENARIO(atomic_adds_to_unwritten_memory)
+{
+    int *total = fixed ? zeros<int>(1) : unwritten(1);
+    auto body = BODY
+    {
+        atomicAdd(total, i);
+    };
+    run<<<1, 32>>>(body); // warning uninitialized-read did=updated
+    cudaDeviceSynchronize();
+    cudaFree(total);
+}
+
+SCENARIO(data_happens_to_equal_the_poison)
+{
+    int *stored = unwritten(8), *uploaded = unwritten(2), *out = zeros<int>(8);
+    int poison = (int)0xfff5fff5, given[2] = {poison, poison};
+    char *letters = (char *)unwritten(2);
+    cudaMemcpy(uploaded, given, sizeof given, cudaMemcpyHostToDevice);
+    auto writer = BODY
+    {
+        stored[i] = poison;
+        letters[i] = (char)(poison >> i % 2 * 8);
+    };
+    auto reader = BODY
+    {
+        out[i] = stored[i] + uploaded[i % 2] + letters[i];
+    };
+    run<<<1, 8>>>(writer);
+    run<<<1, 8>>>(reader);
+    finish(out, 8), cudaFree(stored), cudaFree(uploaded), cudaFree(letters);
+}
+
+SCENARIO(vector_is_loaded_with_its_padding)
+{
+    int4 *points = (int4 *)unwritten(4);
+    int *out = zeros<int>(1);
+    auto writer = BODY
+    {
+        points[i].z = 1;
+    };
+    auto reader = BODY
+    {
+        int4 whole;
+        asm("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+            : "=r"(whole.x), "=r"(whole.y), "=r"(whole.z), "=r"(whole.w)
+            : "l"(__cvta_generic_to_global(points + i)));
+        out[i] = whole.z;
+    };
+    run<<<1, 1>>>(writer);
+    run<<<1, 1>>>(reader);
+    finish(out, 1), cudaFree(points);
+}
+
+__global__ void only_reads(int *out, const int *in, int *unused)
+{
+    out[threadIdx.x] = in ? in[threadIdx.x] : 0;
+}
+
+SCENARIO(download_of_what_a_kernel_did_not_touch)
+{
+    // options poison=0
+    int *out = unwritten(8), *unused = unwritten(8), seen[8];
+    only_reads<<<1, 8>>>(out, NULL, unused);
+    cudaMemcpy(seen, fixed ? out : unused, 32, cudaMemcpyDeviceToHost); // warning uninitialized-read
+    cudaFree(out), cudaFree(unused);
+}
+
+SCENARIO(shared_tile_is_summed_past_what_was_loaded)
+{
+    int *out = zeros<int>(32), loaded = fixed ? 32 : 20;
+    auto body = BODY
+    {
+        __shared__ int tile[32];
+        if (i < loaded)
+            tile[i] = i;
+        __syncthreads();
+        out[i] += tile[31 - i]; // inside
+    };
+    run<<<1, 32>>>(body); // warning uninitialized-read reason=shared
+    finish(out, 32);
+}
+
+SCENARIO(barrier_is_missing_after_a_write)
+{
+    int *out = zeros<int>(64);
+    auto body = BODY
+    {
+        __shared__ volatile int tile[64];
+        tile[i] = i;
+        if (fixed)
+            __syncthreads();
+        out[i] = tile[63 - i];
+    };
+    run<<<1, 64>>>(body); // error kernel-race
+    finish(out, 64);
+}
+
+SCENARIO(warp_barrier_is_missing_before_a_write)
+{
+    int *out = zeros<int>(32);
+    auto body = BODY
+    {
+        __shared__ volatile int tile[32];
+        tile[i] = i;
+        __syncwarp();
+        int next = tile[(i + 1) % 32]; // other_inside
+        if (fixed)
+            __syncwarp();
+        tile[i] = next; // inside
+        __syncwarp();
+        out[i] = tile[31 - i];
+    };
+    run<<<1, 32>>>(body); // error kernel-race did=wrote other_did=read
+    finish(out, 32);
+}
+
+SCENARIO(warp_barrier_does_not_order_two_warps)
+{
+    int *out = zeros<int>(64), mask = fixed ? 1 : 32;
+    auto body = BODY
+    {
+        __shared__ volatile int tile[64];
+        tile[i] = i;
+        __syncwarp();
+        out[i] = tile[i ^ mask];
+    };
+    run<<<1, 64>>>(body); // error kernel-race
+    finish(out, 64);
+}
+
+SCENARIO(threads_write_different_values_to_one_word)
+{
+    int *out = zeros<int>(64), factor = fixed ? 0 : 1;
+    auto body = BODY
+    {
+        __shared__ volatile int flag;
+        flag = 1 + i * factor; // inside
+        int own = fixed ? flag : 0;
+        __syncthreads();
+        out[i] = flag + own;
+    };
+    run<<<1, 64>>>(body); // error kernel-race other_did=wrote
+    finish(out, 64);
+}
+
+SCENARIO(bins_are_read_while_atomics_go_on)
+{
+    int *out = zeros<int>(64);
+    auto body = BODY
+    {
+        __shared__ int bins[64];
+        bins[i] = 0;
+        __syncthreads();
+        atomicAdd(&bins[i * 7 % 64], i);
+        if (fixed)
+            __syncthreads();
+        out[i] = bins[i];
+    };
+    run<<<1, 64>>>(body); // error kernel-race
+    finish(out, 64);
+}
+
+SCENARIO(threads_share_a_word_by_bytes_and_lanes_meet_in_halves)
+{
+    int *out = zeros<int>(64);
+    auto body = BODY
+    {
+        __shared__ volatile char letters[64];
+        letters[i] = (char)i;
+        __syncwarp(i % 32 < 16 ? 0xffff : 0xffff0000);
+        out[i] = letters[i ^ 5] + __shfl_xor_sync(~0U, i, 1);
+    };
+    run<<<1, 64>>>(body);
+    finish(out, 64);
+}
+
+SCENARIO(named_barriers_are_not_guessed_at)
+{
+    int *out = zeros<int>(64);
+    auto body = BODY
+    {
+        __shared__ volatile int tile[32];
+        if (i < 32) {
+            tile[i] = i;
+            asm volatile("bar.arrive 1, 64;");
+        } else {
+            asm volatile("bar.sync 1, 64;");
+            out[i] = tile[i - 32];
+        }
+    };
+    run<<<1, 64>>>(body);
+    finish(out, 64);
+}
+
+__global__ void fill(int *items, int count)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < count)
+        items[i] = i;
+}
+
+SCENARIO(kernels_on_two_streams_write_and_read_one_block)
+{
+    int *shared = zeros<int>(8), *out = zeros<int>(8);
+    cudaStream_t first, second;
+    cudaStreamCreate(&first), cudaStreamCreate(&second);
+    fill<<<1, 8, 0, first>>>(shared, 8); // earlier
+    if (fixed)
+        cudaStreamSynchronize(first);
+    only_reads<<<1, 8, 0, second>>>(out, shared, NULL); // warning stream-race
+    cudaStreamDestroy(first), cudaStreamDestroy(second);
+    finish(shared, 8), finish(out, 8);
+}
