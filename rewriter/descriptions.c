@@ -10,7 +10,7 @@
 
 struct copier {
     struct workspace *scratch, *lasting;
-    struct dictionary copies; /* by the address of the original */
+    struct dictionary copies; /* of texts by their addresses, and of frames by their bytes */
 };
 
 static const char *copy_text(struct copier *copier, const char *text)
@@ -23,25 +23,29 @@ static const char *copy_text(struct copier *copier, const char *text)
     return copy;
 }
 
-/* `function` is that of the outermost frame. */
+/* `function` is that of the outermost frame. Instructions of one line get the same copy. */
 static const struct kernel_frame *
 copy_frames(struct copier *copier, const struct kernel_frame *frame, const char *function)
 {
-    const struct kernel_frame *first = NULL, **link = &first;
-    for (; frame; frame = frame->caller) {
-        struct name key = {"frame", strlen("frame"), (uintptr_t)frame};
-        if ((*link = dictionary_find(&copier->copies, key)))
-            break;
-        struct kernel_frame *copy = NEW(copier->lasting, struct kernel_frame);
-        *copy = (struct kernel_frame){
-            .function = copy_text(copier, frame->caller ? frame->function : function),
-            .file = copy_text(copier, frame->file),
-            .line = frame->line};
-        dictionary_set(copier->scratch, &copier->copies, key, copy);
-        *link = copy;
-        link = &copy->caller;
+    enum { DEEPEST = 64 };
+    const struct kernel_frame *chain[DEEPEST], *copy = NULL;
+    size_t depth = 0;
+    for (; frame && depth < DEEPEST; frame = frame->caller)
+        chain[depth++] = frame;
+    while (depth--) {
+        const struct kernel_frame *each = chain[depth];
+        struct kernel_frame *draft = NEW(copier->scratch, struct kernel_frame);
+        draft->function = copy_text(copier, each->caller ? each->function : function);
+        draft->file = copy_text(copier, each->file);
+        draft->line = each->line;
+        draft->caller = copy;
+        struct name key = {(const char *)draft, sizeof *draft};
+        if (!(copy = dictionary_find(&copier->copies, key))) {
+            copy = memcpy(NEW(copier->lasting, struct kernel_frame), draft, sizeof *draft);
+            dictionary_set(copier->scratch, &copier->copies, key, (void *)copy);
+        }
     }
-    return first;
+    return copy;
 }
 
 static void describe_sites(struct output *output, const struct kernel_syntax *syntax,
@@ -67,6 +71,7 @@ static void describe_sites(struct output *output, const struct kernel_syntax *sy
                     .shadow_number = is_numbered ? ++shadow_numbers : 0};
                 accesses[i].address.base->is_updated_through |= accesses[i].kind == SITE_UPDATES;
             }
+            kernel->has_atomics |= token_begins_any(statement->opcode, "atom red");
             kernel->partial_obstacles |= (unsigned)has_unknown_access(statement)
                                          << OBSTACLE_SOME_ACCESSES;
         }

@@ -7,7 +7,6 @@
 #include "rewriter/poison_checks.h"
 #include "rewriter/runtime.h"
 #include "rewriter/shadow_checks.h"
-#include "rewriter/synchronisation.h"
 
 #include <string.h>
 
@@ -88,7 +87,7 @@ static void emit_prologue(struct output *output, const struct kernel_syntax *syn
                  offsetof(struct check_constants, variables[(*global)->variable].start));
     }
     if (function->item->is_kernel && output->has_shadow)
-        shadow_begin(output, output->request.races && synchronisation_is_modelled(syntax));
+        shadow_begin(output, syntax);
 }
 
 static void emit_epilogue(struct output *output)

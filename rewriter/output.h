@@ -21,6 +21,7 @@ struct output {
     struct rewrite_request request;
     struct roots roots;
     bool has_shadow;
+    bool keeps_time_in_memory; /* where callees can change it, so %time is only its local address */
     struct kernel_site *sites;
 
     struct text *to;

@@ -12,28 +12,46 @@
 #include <inttypes.h>
 #include <string.h>
 
-void shadow_begin(struct output *output, bool finds_races)
+static const char *time_now(struct output *output)
 {
-    emit(output, "mov.u32 %%time, %u;\ncall $clear_shadow, (%%shadow, %%thread);\nbar.sync 0;\n",
-         finds_races ? ONE_EPOCH : LAST_EPOCH);
+    if (!output->keeps_time_in_memory)
+        return "%time";
+    const char *time = new_register(output, BITS_32);
+    emit(output, "ld.local.u32 %s, [%%time];\n", time);
+    return time;
+}
+
+static void set_time(struct output *output, const char *time, const char *condition)
+{
+    emit(output, "%s%s, %s;\n", when(output, condition),
+         output->keeps_time_in_memory ? "st.local.u32 [%time]" : "mov.b32 %time", time);
+}
+
+void shadow_begin(struct output *output, const struct kernel_syntax *syntax)
+{
+    /* In the last epoch, no two accesses are compared. */
+    bool finds_races = output->request.races && synchronisation_is_modelled(syntax);
+    output->keeps_time_in_memory = callees_have_barriers(syntax);
+    if (output->keeps_time_in_memory)
+        emit(output, ".local .align 4 .b8 $time[4];\nmov.u32 %%time, $time;\n");
+    set_time(output, FORMAT(output, "%u", finds_races ? ONE_EPOCH : LAST_EPOCH), NULL);
+    emit(output, "call $clear_shadow, (%%shadow, %%thread);\nbar.sync 0;\n");
 }
 
 static void emit_tick(struct output *output, enum barrier barrier, const char *condition)
 {
-    const char *next = new_register(output, BITS_32);
+    const char *time = time_now(output), *next = new_register(output, BITS_32);
     if (barrier == BARRIER_OF_BLOCK)
-        emit(output, "and.b32 %s, %%time, %u;\nmin.u32 %s, %s, %u;\nadd.u32 %s, %s, %u;\n", next,
+        emit(output, "and.b32 %s, %s, %u;\nmin.u32 %s, %s, %u;\nadd.u32 %s, %s, %u;\n", next, time,
              LAST_EPOCH, next, next, LAST_EPOCH - ONE_EPOCH, next, next, ONE_EPOCH);
     else
-        emit(output, "or.b32 %s, %%time, %u;\n", next, LAST_TICK);
+        emit(output, "or.b32 %s, %s, %u;\n", next, time, LAST_TICK);
     if (barrier == BARRIER_OF_WARP) {
-        const char *later = new_register(output, BITS_32),
-                   *is_last = new_register(output, PREDICATE);
-        emit(output,
-             "setp.eq.u32 %s, %s, %%time;\nadd.u32 %s, %%time, %u;\nselp.b32 %s, %s, %s, %s;\n",
-             is_last, next, later, ONE_TICK, next, next, later, is_last);
+        const char *later = new_register(output, BITS_32);
+        emit(output, "add.u32 %s, %s, %u;\nmin.u32 %s, %s, %s;\n", later, time, ONE_TICK, next,
+             next, later);
     }
-    emit(output, "%smov.b32 %%time, %s;\n", when(output, condition), next);
+    set_time(output, next, condition);
 }
 
 /* ---- Whether a loaded value matters ---- */
@@ -190,10 +208,10 @@ void shadow_before(struct output *output, const struct function *function,
                       (must_be_written(output, function, statement, access) ? MUST_BE_WRITTEN : 0);
     const char *address = emit_address(output, statement, access, &condition);
     const char *digest = emit_digest(output, access);
-    const char *found = new_register(output, BITS_32);
+    const char *found = new_register(output, BITS_32), *time = time_now(output);
     emit(output,
-         "mov.u32 %s, 0;\n%scall (%s), $shadow_access, (%s, %u, %s, %%time, %%thread, %%shadow);\n",
-         found, when(output, condition), found, address, manner, digest);
+         "mov.u32 %s, 0;\n%scall (%s), $shadow_access, (%s, %u, %s, %s, %%thread, %%shadow);\n",
+         found, when(output, condition), found, address, manner, digest, time);
     emit_report(output, found, address, access, statement->site);
 }
 

@@ -3,8 +3,8 @@
 
 #include "rewriter/output.h"
 
-/* At the start of the kernel. Without `finds_races`, no two accesses are ever compared. */
-void shadow_begin(struct output *output, bool finds_races);
+/* At the start of the kernel. */
+void shadow_begin(struct output *output, const struct kernel_syntax *syntax);
 /* Before and after an instruction, which runs under the condition. */
 void shadow_before(struct output *output, const struct function *function,
                    const struct statement *statement, const char *condition);

@@ -98,11 +98,21 @@ bool synchronisation_is_modelled(const struct kernel_syntax *syntax)
         EACH(statement, function->statements)
         {
             has_fence |= is_fence(statement->opcode);
-            /* A thread keeps its count of barriers in a register, which a callee cannot change. */
-            if (leaves_threads_out(statement) || token_begins(statement->opcode, "mbarrier") ||
-                (function != syntax->functions && barrier_of(statement)))
+            if (leaves_threads_out(statement) || token_begins(statement->opcode, "mbarrier"))
                 return false;
         }
     }
     return !loops && !(polls && has_fence);
+}
+
+bool callees_have_barriers(const struct kernel_syntax *syntax)
+{
+    for (const struct function *callee = syntax->functions->next; callee; callee = callee->next) {
+        EACH(statement, callee->statements)
+        {
+            if (barrier_of(statement))
+                return true;
+        }
+    }
+    return false;
 }

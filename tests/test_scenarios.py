@@ -20,6 +20,8 @@ ROUTES = ["resolver", "old-resolver", "dlsym", "default-scope"]
 SAMPLE = "leak|free|traffic|copy|captured|given"
 ONE_GPU = {"STANDIN_ONE_GPU": 1}
 NEEDS_TWO_GPUS = "two_gpus|the_other_gpu|between_gpus"
+# With -G, pointers and masks reach their uses through calls and memory, where they are not traced.
+NEEDS_INLINING = "reaches_two_blocks|did_not_touch|summed_past|warp_barrier_is_missing"
 
 HIP_5 = HSA_STANDIN | {"MODULE": PROGRAMS / "module.hipfb"}
 # Its stream-ordered allocator crashes on the null stream, and hangs when a stream is destroyed.
@@ -49,7 +51,13 @@ FLAVOURS = [
     ),
     Flavour("cuda-linked", PROGRAMS / "standin-linked", CUDA_STANDIN),
     Flavour("inside", PROGRAMS / "inside", CUDA_STANDIN, is_deep=True),
-    Flavour("inside-debug", PROGRAMS / "inside-debug", CUDA_STANDIN, is_deep=True),
+    Flavour(
+        "inside-debug",
+        PROGRAMS / "inside-debug",
+        CUDA_STANDIN,
+        without=NEEDS_INLINING,
+        is_deep=True,
+    ),
     Flavour("torch", PROGRAMS / "tensors", CUDA_STANDIN),
     Flavour(
         "torch-real-c10",

@@ -68,6 +68,7 @@ struct finding_row {
     struct entry entry;
     struct finding finding;
     uint64_t count;
+    uint32_t last_launch; /* of a checked kernel, so that each counts once */
 };
 
 /* A finding at this call, about a block or NULL. stack_of must have been called. */

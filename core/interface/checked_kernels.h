@@ -82,8 +82,9 @@ struct checked_kernel {
     uint64_t untouched_arguments; /* a bit for each of the first MOST_NAMED_ARGUMENTS */
     bool has_other_addresses;     /* some do not derive from an argument, a variable or an array */
     bool has_shadow;              /* it needs dynamic shared memory for one */
-    bool allocates;               /* from the device's heap, which we cannot see */
-    unsigned partial_obstacles;   /* a bit for each */
+    bool has_atomics;
+    bool allocates;             /* from the device's heap, which we cannot see */
+    unsigned partial_obstacles; /* a bit for each */
 };
 
 /* ---- The last argument of a checked kernel: a launch_header, and bounds for each argument's

@@ -6,21 +6,27 @@
 
 #include <string.h>
 
+/* nvcc puts a file's own functions into a namespace that it makes up. */
+static const char *function_name(struct storage *storage, const char *symbol)
+{
+    const char *name = symbol ? storage_take_text(storage, demangle(symbol)) : NULL;
+    const char *rest =
+        name && strncmp(name, "_INTERNAL_", strlen("_INTERNAL_")) == 0 ? strstr(name, "::") : NULL;
+    return rest ? rest + strlen("::") : name;
+}
+
 static struct stack stack_of(struct report *report, struct raw_frames raws)
 {
     struct storage *storage = report->storage;
     struct stack stack = {.is_present = true};
     FOR_EACH(raw, raws) {
         const struct frame *source = &raw->source;
-        APPEND(
-            storage, stack,
-            (struct frame){.function = source->function
-                                           ? storage_take_text(storage, demangle(source->function))
-                                           : NULL,
-                           .inlined = raw != &raws.items[raws.count - 1],
-                           .file = source->file.bytes ? path_of(storage, source->file.bytes)
-                                                      : (struct path){0},
-                           .line = source->line});
+        APPEND(storage, stack,
+               (struct frame){.function = function_name(storage, source->function),
+                              .inlined = raw != &raws.items[raws.count - 1],
+                              .file = source->file.bytes ? path_of(storage, source->file.bytes)
+                                                         : (struct path){0},
+                              .line = source->line});
     }
     sources_vouch_for(stack, report->process.began.value);
     return stack;
@@ -30,9 +36,7 @@ static struct stack stack_of(struct report *report, struct raw_frames raws)
 static const char *array_name(struct storage *storage, const char *symbol)
 {
     const char *name = storage_take_text(storage, demangle(symbol));
-    for (const char *scope; (scope = strstr(name, ")::"));)
-        name = scope + strlen(")::");
-    return name;
+    return strchr(name, ')') && strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
 }
 
 void inside_resolve(struct report *report, const struct raw_finding *raw, struct finding *finding)

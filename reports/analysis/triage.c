@@ -214,10 +214,6 @@ static struct findings join_alike(struct storage *storage, struct findings findi
         size_t at = index_enter(&index, finding_key(finding, true));
         if (at == joined.count)
             APPEND(storage, joined, *finding);
-        else if (finding->stacks[ROLE_INSIDE]
-                     .is_present) /* each instruction of a line counts the same launches */
-            joined.items[at].count =
-                finding->count > joined.items[at].count ? finding->count : joined.items[at].count;
         else
             finding_add(&joined.items[at], finding);
     }

@@ -7,7 +7,8 @@
 
 enum { COUNT = 1 << 25, THREADS = 256, TILE = 16, ORDER = 2048, BODIES = 1 << 16 };
 
-#define KERNEL(name) __global__ void name(float *out, const float *in, const int *indices, int count)
+#define KERNEL(name) \
+    __global__ void name(float *out, const float *in, const int *indices, int count)
 
 static __device__ int place()
 {
@@ -24,7 +25,8 @@ KERNEL(stencil)
 {
     const int row = 256, plane = row * row;
     if (int i = place(); i >= plane && i + plane < count)
-        out[i] = in[i - plane] + in[i + plane] + in[i - row] + in[i + row] + in[i - 1] + in[i + 1] - 6 * in[i];
+        out[i] = in[i - plane] + in[i + plane] + in[i - row] + in[i + row] + in[i - 1] + in[i + 1] -
+                 6 * in[i];
 }
 
 KERNEL(gather)
@@ -121,7 +123,8 @@ int main(int argc, char **argv)
     cudaEventCreate(&start), cudaEventCreate(&end);
     scatter_noise<<<COUNT / THREADS, THREADS>>>(in, indices);
 #define ROW(name) std::pair(#name, name)
-    for (auto [name, kernel] : {ROW(saxpy), ROW(stencil), ROW(gather), ROW(histogram), ROW(reduce), ROW(tiled_matmul), ROW(n_body)}) {
+    for (auto [name, kernel] : {ROW(saxpy), ROW(stencil), ROW(gather), ROW(histogram), ROW(reduce),
+                                ROW(tiled_matmul), ROW(n_body)}) {
         unsigned bits = 0;
         cudaMemset(out, 0, COUNT * sizeof *out), cudaMemset(digest, 0, sizeof *digest);
         kernel<<<COUNT / THREADS, THREADS>>>(out, in, indices, COUNT);

@@ -1,7 +1,7 @@
 /* Accesses inside kernels that leave what their pointers derive from. */
 #include "tests/scenarios/inside.h"
 
-SCENARIO(kernel_writes_one_past_the_end)
+SCENARIO(thread_writes_one_past_the_end)
 {
     int *items = zeros<int>(100), last = fixed ? 99 : 100;
     auto body = BODY

@@ -159,6 +159,6 @@ void graph_substitutes_replaying(const struct call *call, CUgraphExec executable
     const struct deep_context *context = deep_context_of_channel(change.channel);
     if (context)
         DRIVER(cuMemcpyHtoDAsync_v2)
-        (context->state + offsetof(struct check_state, graph_tables[change.slot]), change.word,
-         sizeof *change.word, (CUstream)call->stream);
+    (context->state + offsetof(struct check_state, graph_tables[change.slot]), change.word,
+     sizeof *change.word, (CUstream)call->stream);
 }

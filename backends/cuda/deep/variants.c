@@ -188,7 +188,7 @@ static void copy_attributes(const struct deep_context *context, const struct ori
         if (cuda_function_attribute(original->function, copied[i]) !=
             cuda_function_attribute(function, copied[i]))
             DRIVER(cuFuncSetAttribute)
-            (function, copied[i], cuda_function_attribute(original->function, copied[i]));
+    (function, copied[i], cuda_function_attribute(original->function, copied[i]));
     DRIVER(cuFuncSetAttribute)
     (function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
      (int)context->most_shared_bytes -

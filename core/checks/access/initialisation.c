@@ -25,13 +25,14 @@
 #include "core/model/totals.h"
 #include "core/queries/host_bytes.h"
 
-static PER_PROCESS serial_t last_unknown; /* blocks up to this one may have been written unseen */
+static PER_PROCESS serial_t last_unknown;   /* blocks up to this one may have been written unseen */
+static PER_PROCESS serial_t last_unchecked; /* and up to this one, by anything but checked stores */
 static bool distrusts_variables;
 
 void initialisation_lose_track(void)
 {
     ASSERT_LOCKED();
-    last_unknown = serial_last();
+    last_unknown = last_unchecked = serial_last();
 }
 
 void initialisation_distrust_variables(void)
@@ -80,7 +81,7 @@ static void note_checked_write(const struct launch_target *target,
     const struct kernel_origin *origin = origin_of_word(checked, target->word);
     widen(&notes->written_start, &notes->written_end, 0, target->block->range.size);
     notes->is_host_supplied |= is_unbounded;
-    notes->was_updated |= !origin || origin->updates;
+    notes->was_updated |= origin ? origin->updates : checked->has_atomics;
 }
 
 /* A checked kernel that follows no pointer from memory stays in the blocks that it is given. */
@@ -105,9 +106,11 @@ void initialisation_note_launch(const struct launch_targets *targets,
     for (const struct launch_target *each = targets->items; each < end && !is_unbounded; each++)
         is_unbounded = !(checked && stays_in_block(each, checked)) &&
                        may_lead_anywhere(each->word.value, each->block, device);
-    if (is_unbounded)
-        initialisation_lose_track();
     bool sees_stores = checked && !(checked->partial_obstacles >> OBSTACLE_SOME_ACCESSES & 1);
+    if (is_unbounded && sees_stores && !checked->has_atomics)
+        last_unknown = serial_last();
+    else if (is_unbounded)
+        initialisation_lose_track();
     for (const struct launch_target *each = targets->items; each < end; each++) {
         if (!each->block || !each->block->activity)
             continue;
@@ -163,8 +166,8 @@ struct unseen_writes initialisation_unseen_writes(const struct block *block)
     return (struct unseen_writes){
         .start = block->range.start + notes->unseen_start,
         .end = notes->unseen_end ? block->range.start + notes->unseen_end : 0,
-        .may_be_anywhere =
-            notes->was_updated || block->serial <= last_unknown || modules_include_communicator()};
+        .may_be_anywhere = notes->was_updated || block->serial <= last_unchecked ||
+                           modules_include_communicator()};
 }
 
 static bool may_be_written(const struct block *block, size_t offset, size_t size)

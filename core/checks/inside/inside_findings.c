@@ -23,6 +23,7 @@
 #include "core/model/devices.h"
 #include "core/model/innermost.h"
 #include "core/model/order.h"
+#include "core/model/paddings.h"
 
 static const char *const verbs[] = {
     [SITE_READS] = "read", [SITE_UPDATES] = "updated", [SITE_WRITES] = "wrote"};
@@ -87,11 +88,16 @@ static struct finding finding_at_site(const struct launch_record *record,
 }
 
 /* Only a finding's first occurrence is shown, so only that one's text is kept. */
-static struct finding_row *add(const struct finding *finding, const struct violation *violation)
+static void add(const struct finding *finding, const struct violation *violation)
 {
     struct finding_row *row = findings_add(finding);
-    if (!row || row->count > 1)
-        return NULL;
+    if (!row)
+        return;
+    bool is_first = !row->last_launch;
+    row->count -= row->last_launch == violation->launch; /* a line can have many instructions */
+    row->last_launch = violation->launch;
+    if (!is_first)
+        return;
     char text[96];
     struct writer out = writer_open(text, sizeof text, WRITER_NO_FILE);
     const uint32_t thread = violation->thread, *block = violation->block;
@@ -99,7 +105,6 @@ static struct finding_row *add(const struct finding *finding, const struct viola
                   thread / 1024 % 1024UL, thread / 1024 / 1024UL, (unsigned long)block[0],
                   (unsigned long)block[1], (unsigned long)block[2]);
     finding_add_detail(&row->finding, DETAIL_TEXT("thread", intern_name(text)));
-    return row;
 }
 
 static void describe_place(struct finding *finding, const struct violation *violation,
@@ -160,6 +165,17 @@ static void report_beside(const struct launch_record *record, const struct viola
     add(&finding, violation);
 }
 
+/* The allocation that holds the address, or whose padding does. */
+static struct pointee pointee_near(const struct launch_record *record, uintptr_t address)
+{
+    const struct block *block = blocks_live_at(address),
+                       *tensor = block ? innermost_around(block, address) : NULL;
+    const struct padding *padding = block ? NULL : padding_at(address);
+    if (tensor && !tensor->freed)
+        return inside_pointee_at(record, tensor->range.start);
+    return inside_pointee_at(record, padding && !padding->is_freed ? padding->user.start : address);
+}
+
 /* REASON_COUNT if there is nothing. */
 static enum finding_reason reason_at(const struct launch_record *record, uintptr_t address,
                                      const struct block **block)
@@ -188,7 +204,7 @@ void inside_report_outside(const struct launch_record *record, const struct viol
     }
     struct pointee pointee = origin            ? *pointee_of(record, origin)
                              : violation->size ? inside_pointee_at(record, violation->start)
-                                               : inside_pointee_at(record, violation->address);
+                                               : pointee_near(record, violation->address);
     const struct block *block = NULL;
     enum finding_reason reason = reason_at(record, violation->address, &block);
     bool is_near =
