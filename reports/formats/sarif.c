@@ -14,6 +14,9 @@
 
 #define ROOT "SRCROOT"
 
+/* Stacks are most of a log, and services limit its size. */
+enum { MOST_WITH_STACKS = 200 };
+
 static const char *const levels[] = {"error", "warning", "note"}; /* by severity */
 
 /* Frees the text. SARIF would read {0} as a placeholder, and [a](b) as a link. */
@@ -138,7 +141,8 @@ static struct json_t *result_of(const struct overview *overview,
         "occurrenceCount", finding->count ? finding->count : 1,
         "properties", "bytes", finding->bytes, "ranks", finding->ranks);
     /* clang-format on */
-    add_stacks(overview, listed, result);
+    if (listed - overview->findings.items < MOST_WITH_STACKS)
+        add_stacks(overview, listed, result);
     return result;
 }
 
