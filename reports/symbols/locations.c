@@ -1,7 +1,11 @@
 /* The user's own frames are those that have a line, and that no rule of frames.supp claims. */
 #include "reports/symbols/locations.h"
 
+#include "reports/symbols/cxx_names.h"
 #include "reports/symbols/rules.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 bool frame_is_own(const struct frame *frame)
 {
@@ -30,16 +34,32 @@ const struct frame *location_of_stack(struct stack stack)
     return own ? own : stack_top(stack);
 }
 
+/* The host and the device have different types for a lambda, so template arguments do not count. */
+static bool are_namesakes(const char *first, const char *second)
+{
+    char *a = stable_name(first, false), *b = stable_name(second, false);
+    size_t length = strcspn(a, "<");
+    bool are_same = length == strcspn(b, "<") && strncmp(a, b, length) == 0;
+    free(b);
+    free(a);
+    return are_same;
+}
+
+/* A launch passes through a function that has the kernel's name and line, but is not to blame. */
+static struct stack without_stub(struct stack stack, const char *kernel)
+{
+    if (kernel && stack.count > 1 && are_namesakes(or_empty(stack.items->function), kernel))
+        return (struct stack){.items = stack.items + 1, .count = stack.count - 1};
+    return stack;
+}
+
 const struct frame *location_of_finding(const struct finding *finding)
 {
-    for (enum stack_role role = 0; role < ROLE_COUNT; role++) {
-        const struct frame *own = own_frame(finding->stacks[role]);
-        if (own)
-            return own;
-        if (role == ROLE_AT && finding->stacks[role].count)
-            break; /* the stacks after it are of other parties, which are not to blame */
-    }
-    return stack_top(finding->stacks[ROLE_AT]);
+    for (enum stack_role role = 0; role < ROLE_AT; role++)
+        if (own_frame(finding->stacks[role]))
+            return own_frame(finding->stacks[role]);
+    struct stack at = without_stub(finding->stacks[ROLE_AT], finding->kernel);
+    return location_of_stack(at.count ? at : finding->stacks[ROLE_ALLOCATED]);
 }
 
 void location_write_key(FILE *out, struct stack stack)

@@ -7,7 +7,7 @@
 bool frame_is_own(const struct frame *frame);
 /* The innermost frame in the user's own sources, or else the top, which an empty stack has too. */
 const struct frame *location_of_stack(struct stack stack);
-/* That of the first of its stacks that has one in those sources. */
+/* The user's line inside the kernel, if it has one, and else that of its call. */
 const struct frame *location_of_finding(const struct finding *finding);
 /* Writes a text that is the same for stacks whose location is the same line. */
 void location_write_key(FILE *out, struct stack stack);

@@ -10,13 +10,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool maps_variables(const struct report *report)
+{
+    FOR_EACH(row, report->traffic_sites) {
+        if (strncmp(or_empty(row->site.call), "target", strlen("target")) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* What is found only if an option was on, and the setting that turns it on. */
 static const struct {
     const char *option, *subject, *setting;
+    bool (*applies)(const struct report *report); /* NULL if it always does */
 } optional_checks[] = {
     {"red_zones", "Kernels that write past the end of a block", "mode=strict"},
     {"poison", "Downloads of memory that kernels left unwritten", "mode=strict"},
     {"early_reads", "Host reads of a download that is not over", "mode=strict"},
+    {"stale_data", "Stale copies of mapped variables", "mode=strict", maps_variables},
     {"kernel_bounds", "The bounds of each access inside a kernel", "mode=deep"},
     {"kernel_init", "Kernels' reads of memory that nothing wrote", "mode=deep"},
     {"kernel_races", "Races on shared memory", "mode=deep"},
@@ -86,6 +97,8 @@ struct coverage coverage_of(struct storage *storage, const struct report *report
         texts_add(storage, &coverage.unchecked,
                   "Leaks, where a process did not reach its end or could not be searched");
     for (size_t i = 0; i < LENGTH(optional_checks); i++) {
+        if (optional_checks[i].applies && !optional_checks[i].applies(report))
+            continue;
         if (has_check(report, optional_checks[i].option))
             texts_add(storage, &coverage.checked, "%s", optional_checks[i].subject);
         else

@@ -8,10 +8,12 @@ from urllib.parse import unquote, urljoin
 import jsonschema
 import pytest
 from harness import (
+    BUILD,
     CUDA_STANDIN,
     ENDINGS,
     SOURCE,
     WORKLOAD,
+    built,
     check,
     compile_workload,
     line_of,
@@ -81,6 +83,14 @@ def test_sarif_has_each_finding_at_its_line(tmp_path):
     titles = [location["message"]["text"] for location in twice["relatedLocations"]]
     assert titles == ["called at", "freed at", "allocated at"]
     assert run["invocations"][0]["executionSuccessful"]
+
+
+@pytest.mark.parametrize("mode, text", [("watch", "// error"), ("deep", "// inside")])
+def test_a_kernels_finding_is_at_its_launch_or_inside_it(tmp_path, mode, text):
+    program = built(BUILD / "tests/scenarios/inside")
+    run = sarif(tmp_path, "run", f"--mode={mode}", program, "null_pointer_is_followed", cwd=SOURCE)
+    file, line = place_of(run["results"][0])
+    assert text in (SOURCE / file).read_text().splitlines()[line - 1]
 
 
 def test_sarif_finds_the_checkout_and_keeps_fingerprints_over_a_rebuild(tmp_path):

@@ -17,9 +17,12 @@ from harness import (
     ENDINGS,
     SOURCE,
     WORKLOAD,
+    built,
     check,
     compile_workload,
     line_of,
+    only,
+    read_report,
     run,
     spacesan,
     stored,
@@ -228,6 +231,23 @@ def test_a_pool_is_shown_by_the_users_lines(browser, tmp_path):
     hidden = f"tensors.py:{line_of(tensors, 'hidden =')}"
     assert browser.texts("#memory td .position")[1] == hidden
     assert "layers.py:2 · 600 B" in browser.texts(".flames button")
+
+
+def test_a_finding_inside_a_kernel_is_at_the_kernels_line(browser, tmp_path):
+    command = [
+        "--mode=deep",
+        built(BUILD / "tests/scenarios/inside"),
+        "barrier_is_missing_after_a_write",
+    ]
+    spacesan("run", "--html", tmp_path / "page.html", "--json", tmp_path / "r.json", *command)
+    race = only(read_report(tmp_path / "r.json")["findings"], "kernel-race")
+    browser.open(tmp_path / "page.html")
+    assert shown(browser) == [
+        ["kernel-race", f"inside_shadows.cu:{race['stacks']['inside'][0]['line']}"]
+    ]
+    titles = sorted(text.split()[0] for text in browser.texts(".finding h4"))
+    assert titles == ["launched", "read", "written"] and len(browser.texts(".finding mark")) == 3
+    assert "(100%) ran with checks inside" in browser.text(".coverage > div")
 
 
 def test_a_job_lists_its_ranks_with_their_errors(browser, tmp_path):

@@ -234,14 +234,27 @@ static struct json_t *of_run(const struct overview *overview)
 }
 /* clang-format on */
 
+/* Copies, by GPU if the report has that, and then MPI's messages. */
+static struct traffic_rows all_pairs(struct storage *storage, const struct report *report)
+{
+    bool has_devices = report->traffic[TRAFFIC_BY_DEVICE].count;
+    struct traffic_rows pairs = {0};
+    FOR_EACH(row, report->traffic[has_devices ? TRAFFIC_BY_DEVICE : TRAFFIC_BY_SPACE]) {
+        APPEND(storage, pairs, *row);
+    }
+    FOR_EACH(row, report->traffic[TRAFFIC_OF_MESSAGES]) {
+        APPEND(storage, pairs, *row);
+    }
+    return pairs;
+}
+
 void page_data_write(FILE *out, const struct overview *overview)
 {
     const struct report *report = overview->report;
     struct storage *storage = overview->storage;
     struct page_frames *frames = page_frames_begin(overview);
     struct traffic_lines copies = lines_of_traffic(storage, report->traffic_sites);
-    struct traffic_rows pairs = report->traffic[TRAFFIC_BY_DEVICE];
-    pairs = pairs.count ? pairs : report->traffic[TRAFFIC_BY_SPACE];
+    struct traffic_rows pairs = all_pairs(storage, report);
     struct json_t *data = json_build("{s:o}", "run", of_run(overview));
     json_put(data, "findings", ARRAY_OF(listed, overview->findings, of_finding(frames, listed)));
     json_put(data, "memory", ARRAY_OF(usage, report->memory, of_usage(storage, frames, usage)));

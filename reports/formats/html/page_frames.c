@@ -61,6 +61,9 @@ static void judge_source(struct page_frames *frames, const struct frame *frame)
     if (index_enter(&frames->proof_index, key) < frames->proof_count)
         return;
     frames->proof_count++;
+    /* Without a hash, a line inside a kernel says nothing either way, since it has no binary. */
+    if (!frame->source_hash && !frame->path.bytes && frame->language == FRAME_NATIVE)
+        return;
     FILE *proved = sources_open(frame);
     if (proved) {
         file_of(frames, frame)->proof = frame;
