@@ -62,6 +62,7 @@ const struct backend openmp_backend = {
     .runtime =
         {
             .modules = (const char *const[]){"libomptarget", "libomp.so", "libgomp", NULL},
+            .images = (const char *const[]){"tmpfile_", NULL},
             .may_use_heap = true,
         },
     .queries =

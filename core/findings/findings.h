@@ -58,6 +58,7 @@ struct finding {
     unsigned proof;              /* a suspect's: bits of enum proof */
     uint64_t times, nanoseconds; /* advice's: how many occurrences it stands for, and their cost */
     struct work earlier;         /* the other party to a race or a round trip */
+    const struct stack *crash;   /* where a kernel that runs on the CPU has crashed */
     struct work rivals[MOST_RIVALS]; /* launches that may be guilty instead */
     uintptr_t global;                /* the variable that holds a block at exit */
     unsigned long global_modules_version;

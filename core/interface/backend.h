@@ -22,6 +22,8 @@ struct runtime_traits {
     const char *const *modules;
     /* Those of them that answer a kernel's fault with abort(). */
     const char *const *aborts_in;
+    /* Prefixes of the files from which a CPU that serves as the device runs its kernels. */
+    const char *const *images;
     bool accepts_bad_launches;     /* so even a launch that succeeds is compared with the limits */
     bool may_use_heap;             /* its device may be the CPU, whose memory comes from malloc */
     bool copies_ignore_protection; /* its downloads reach pinned pages that the host cannot */

@@ -150,6 +150,7 @@ enum finding_class {
     X(KERNEL_FAULT, UNEXPLAINED, "unexplained", ERROR)            \
     X(KERNEL_FAULT, GUARD_PAGE, "guard-page", ERROR)              \
     X(KERNEL_FAULT, SUSPECT, "suspect", ERROR)                    \
+    X(KERNEL_FAULT, ON_CPU, "on-cpu", ERROR)                      \
     X(KERNEL_FAULT, UNSEEN, "unseen", ERROR)                      \
     X(KERNEL_FAULT, MISALIGNED, "misaligned", ERROR)              \
     X(CRASH, FAULT, "fault", ERROR)                               \

@@ -233,6 +233,8 @@ static void emit_finding(struct emitter *out, const struct finding_row *row)
     emit_inside(out, "inside", key->inside);
     emit_inside(out, "other_inside", key->other_inside);
     emit_stack(out, "at", key->at, key->api);
+    if (finding->crash)
+        emit_stack(out, "inside", finding->crash, NULL);
     if (finding->earlier.api)
         emit_stack(out, "earlier", finding->earlier.stack, finding->earlier.api);
     if (finding->block.freed_api)

@@ -156,6 +156,10 @@
     "\nother causes are a wild index, a null pointer, or an address that it read from memory" UNSURE
 #define WORDING_KERNEL_FAULT_SUSPECT KERNEL " probably faulted" FAULT \
     "\n{word} is {address}, pageable host memory, which correct kernels carry too" UNSURE
+#define WORDING_KERNEL_FAULT_ON_CPU "a target region crashed with {signal}, on a device that is the CPU\n" \
+    "the faulting address is {address}\nthat is {behind:size} past the end of {block}\nthat is {before:size} before {block}" \
+    "\n{rivals} more regions were running, and may be guilty instead" \
+    "\nremedy: check the region's indices, and that each pointer which it follows leads to something mapped"
 #define WORDING_KERNEL_FAULT_UNSEEN "{call} met a fault of a kernel that spacesan did not see" FAULT
 
 #define WORDING_CRASH_FAULT "the process crashed with {signal}\nthe faulting address is {address}"

@@ -176,3 +176,17 @@ SCENARIO(threads_share_an_input_and_keep_their_outputs)
     for (int i = 0; i < 64; i++)
         REQUIRE(outputs[i][0] == 5 + i);
 }
+
+/* Only LLVM has devices that are the CPU. */
+#ifdef __clang__
+
+SCENARIO(region_crashes_on_a_worker)
+{
+    double *values = calloc(N, sizeof *values);
+    long last = fixed ? N - 1 : 1L << 27;
+#pragma omp target parallel for map(values [0:N]) num_threads(2) // error kernel-fault reason=on-cpu label=values[0:N]
+    for (int i = 0; i < N; i++)
+        values[i < N - 1 ? i : last] = 1;
+}
+
+#endif

@@ -4,6 +4,7 @@
 #include "core/base/lock.h"
 #include "core/base/table.h"
 #include "core/base/tracking.h"
+#include "core/checks/access/faults.h"
 #include "core/checks/access/host_access.h"
 #include "core/findings/findings.h"
 #include "core/host/deliveries.h"
@@ -42,7 +43,7 @@ void crashes_report(const struct delivery *delivery, const struct call *open_cal
         tracking_gap("the fault was in spacesan's own code, so the program may be innocent");
     SCOPED_LOCK;
     if (!host_access_explains_locked(delivery->instruction) &&
-        !(open_call && is_in_error(open_call))) {
+        !faults_explain_crash_locked(&call, delivery) && !(open_call && is_in_error(open_call))) {
         struct finding finding = finding_in_call(&call, reason, NULL);
         finding_add_detail(&finding, DETAIL_TEXT("signal", call.api));
         if (delivery->is_fault)

@@ -309,13 +309,24 @@ static bool has_unfinished_launch(void)
     return false;
 }
 
-static bool is_in_fault_handler(const struct stack *stack)
+static const char *const *handlers_of(const struct backend *backend)
+{
+    return backend->runtime.aborts_in;
+}
+
+static const char *const *images_of(const struct backend *backend)
+{
+    return backend->runtime.images;
+}
+
+/* Whether the stack has a frame in one of the files that some back end lists. */
+static bool passes_through(const struct stack *stack,
+                           const char *const *(*files_of)(const struct backend *))
 {
     for (size_t i = 0; stack && i < stack_depth(stack); i++) {
         const struct module *module = modules_find(stack->frames[i], stack_modules_version(stack));
         BACKENDS_FOR_EACH(backend) {
-            const char *const *handlers = (*backend)->runtime.aborts_in;
-            if (module && handlers && module_is_among(module, handlers))
+            if (module && module_is_among(module, files_of(*backend)))
                 return true;
         }
     }
@@ -329,8 +340,61 @@ void faults_explain_abort(void)
     const struct stack *stack = stack_of(&call);
     if (!core_lock_patiently())
         return;
-    bool is_fault = has_unfinished_launch() && is_in_fault_handler(stack);
+    bool is_fault = has_unfinished_launch() && passes_through(stack, handlers_of);
     core_unlock();
     if (is_fault)
         faults_explain(&call, NULL);
+}
+
+static size_t distance_to(const struct block *block, uintptr_t address)
+{
+    return address < block->range.start ? block->range.start - address
+                                        : address - range_end(&block->range);
+}
+
+/* The block of the launch that an index has most likely run out of, or NULL. */
+static const struct block *nearest_target(const struct recent_launch *launch, uintptr_t address)
+{
+    size_t least = 1UL << 32;
+    const struct block *nearest = NULL;
+    struct pointer_candidates candidates = recent_launch_candidates(launch);
+    for (uint32_t i = 0; i < candidates.count; i++) {
+        const struct block *block = blocks_live_at(candidates.items[i].value);
+        if (block && distance_to(block, address) < least) {
+            least = distance_to(block, address);
+            nearest = block;
+        }
+    }
+    return nearest;
+}
+
+/* A CPU can read all that a wrong argument points to, so only the faulting address is evidence. */
+bool faults_explain_crash_locked(const struct call *crash, const struct delivery *delivery)
+{
+    ASSERT_LOCKED();
+    const struct recent_launch *launch = NULL, *newest = NULL;
+    size_t rivals = 0;
+    for (size_t i = 0; (launch = recent_launch_nth(i)); i++) {
+        if (is_finished(launch) || !images_of(launch->backend))
+            continue;
+        rivals += newest && newest->work.stack != launch->work.stack;
+        newest = launch;
+    }
+    if (!newest || !passes_through(crash->stack, images_of))
+        return false;
+    uintptr_t address = delivery->address;
+    const struct block *block = delivery->is_fault ? nearest_target(newest, address) : NULL;
+    struct finding finding = finding_in_work(&newest->work, REASON_KERNEL_FAULT_ON_CPU, block);
+    finding.crash = crash->stack;
+    finding_add_detail(&finding, DETAIL_TEXT("signal", crash->api));
+    if (delivery->is_fault)
+        finding_add_detail(&finding, DETAIL_ADDRESS("address", address));
+    if (block && address < block->range.start)
+        finding_add_detail(&finding, DETAIL_NUMBER("before", distance_to(block, address)));
+    else if (block)
+        finding_add_detail(&finding, DETAIL_NUMBER("behind", distance_to(block, address)));
+    if (rivals)
+        finding_add_detail(&finding, DETAIL_NUMBER("rivals", rivals));
+    findings_add(&finding);
+    return true;
 }
