@@ -17,6 +17,7 @@
 #include <errno.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 
 /* Each of these runs before the call, and is given its arguments. It returns a loan, or NULL. */
 typedef struct loan *preparation(struct call *call, const uintptr_t *words);
@@ -36,6 +37,18 @@ LENDER(reads_items, words[0], words[1] * words[2], HOST_USE_READS)
 LENDER(uses_first, words[0], words[1], HOST_USE_UNKNOWN)
 LENDER(uses_second, words[1], words[2] + sizeof(long), HOST_USE_UNKNOWN)
 LENDER(uses_anything, 0, SIZE_MAX, HOST_USE_UNKNOWN)
+
+/* C++'s streams write a large array as the second of two pieces. */
+static struct loan *reads_pieces(struct call *call, const uintptr_t *words)
+{
+    struct iovec pieces[4];
+    size_t count = (unsigned)words[2] < LENGTH(pieces) ? (unsigned)words[2] : LENGTH(pieces);
+    count = host_read(pieces, words[1], count * sizeof *pieces) / sizeof *pieces;
+    for (const struct iovec *each = pieces; each < pieces + count; each++)
+        host_memory_return(
+            host_memory_lend(call, (uintptr_t)each->iov_base, each->iov_len, HOST_USE_READS));
+    return uses_anything(call, words);
+}
 
 static struct loan *works_later(struct call *call, const uintptr_t *words)
 {
@@ -130,7 +143,7 @@ static struct loan *masks_signals(struct call *call, const uintptr_t *words)
     X(ibv_reg_mr, uses_second) X(ibv_reg_mr_iova, uses_second) X(ibv_reg_mr_iova2, uses_second) \
     X(readv, uses_anything) X(preadv, uses_anything) X(preadv64, uses_anything) \
     X(preadv2, uses_anything) X(preadv64v2, uses_anything) \
-    X(writev, uses_anything) X(pwritev, uses_anything) X(pwritev64, uses_anything) \
+    X(writev, reads_pieces) X(pwritev, uses_anything) X(pwritev64, uses_anything) \
     X(pwritev2, uses_anything) X(pwritev64v2, uses_anything) \
     X(recvmsg, uses_anything) X(recvmmsg, uses_anything) \
     X(sendmsg, uses_anything) X(sendmmsg, uses_anything) X(vmsplice, uses_anything) \

@@ -338,3 +338,14 @@ SCENARIO(two_stale_variables_make_one_finding)
 }
 
 #endif
+
+SCENARIO(host_reads_only_the_first_element_of_a_large_array)
+{
+    // options mode=strict
+    enum { LARGE = 5 << 20 }; /* which glibc always gives pages of its own */
+    double *values = calloc(LARGE, sizeof *values);
+#pragma omp target data map(values [0:LARGE]) if (fixed)
+#pragma omp target map(to : values [0:LARGE])
+    values[0] = 1;
+    printf("%g\n", values[0]); // warning stale-data reason=unmapped
+}

@@ -162,3 +162,13 @@ SCENARIO(threads_overwrite_an_outdated_array_at_once)
     }
     unmap(bytes);
 }
+
+SCENARIO(outdated_array_is_one_piece_of_a_write)
+{
+    // options mode=strict
+    char *bytes = outdate(calloc(SIZE, 1));
+    struct iovec pieces[] = {{"header", 6}, {bytes, SIZE}};
+#pragma omp target update from(bytes [0:SIZE]) if (fixed)
+    REQUIRE(writev(fileno(tmpfile()), pieces, 2) == 6 + SIZE); // warning stale-data reason=host
+    unmap(bytes);
+}
