@@ -131,6 +131,7 @@ static void add_attached_uses(struct construct *construct, struct span holder)
 void region_list_uses_locked(struct construct *construct)
 {
     construct->uses = malloc(MOST_USES * sizeof *construct->uses);
+    construct->use_count = 0;
     if (!construct->uses)
         return;
     ITEMS_FOR_EACH(item, construct) {

@@ -80,7 +80,7 @@ void pragmas_join_findings(struct report *report)
     struct index index = {0};
     FOR_EACH(finding, report->findings) {
         size_t at = index_enter(&index, key_of(finding, joined.count));
-        if (at == joined.count)
+        if (at >= joined.count)
             APPEND(report->storage, joined, *finding);
         else
             join(report->storage, &joined.items[at], finding);

@@ -50,10 +50,10 @@ foreach name, command : offload_builds
 endforeach
 
 mpicc = find_program('mpicc', required: false)
-if mpicc.found()
-  custom_target('exchange',
-    input: 'exchange.cu',
-    output: 'exchange',
+foreach name : mpicc.found() ? ['exchange', 'halos'] : []
+  custom_target(name,
+    input: name + '.cu',
+    output: name,
     command: [
       nvcc, '-DOMPI_SKIP_MPICXX', '@INPUT@', '-o', '@OUTPUT@',
       run_command(mpicc, '--showme:compile', check: true).stdout().split(),
@@ -61,7 +61,7 @@ if mpicc.found()
     ],
     build_by_default: true,
   )
-endif
+endforeach
 
 custom_target('defects',
   input: ['defects.cu', '../scenarios/main.c'],

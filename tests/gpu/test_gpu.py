@@ -128,14 +128,26 @@ def test_out_of_memory_names_the_python_line():
     assert line_of("tests/gpu/workloads.py", "history.append") in lines(finding, "workloads.py")
 
 
-def exchange(ranks):
-    if not shutil.which("mpirun") or not (PROGRAMS / "exchange").exists():
+def exchange(ranks, program="exchange"):
+    if not shutil.which("mpirun") or not (PROGRAMS / program).exists():
         pytest.skip("there is no MPI")
-    return [*MPIRUN, "-n", ranks, PROGRAMS / "exchange"]
+    return [*MPIRUN, "-n", ranks, PROGRAMS / program]
 
 
 def test_ranks_exchange_a_buffer_by_ipc():
     assert_unharmed(exchange(2))
+
+
+@pytest.mark.parametrize("memory", ["staged", "managed", "device"])
+def test_a_halo_is_sent_with_and_without_a_wait(memory):
+    command = [*exchange(2, "halos"), memory]
+    waiting = check(*command)
+    if memory == "device" and run(*command).status != 0:  # this MPI is not GPU-aware
+        assert "ERROR host-accessed-device in MPI_Sendrecv" in waiting.stderr
+        return
+    assert (waiting.stdout, waiting.alarms) == ("2000\n", []), waiting.stderr
+    found = {(f["kind"], f["reason"]) for f in check(*command, "unsynchronised").alarms}
+    assert found == {("stream-race", "send")}
 
 
 def test_a_program_with_the_static_runtime_can_export_in_strict_mode():

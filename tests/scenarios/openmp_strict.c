@@ -183,6 +183,15 @@ SCENARIO(threads_share_an_input_and_keep_their_outputs)
 SCENARIO(region_crashes_on_a_worker)
 {
     // options mode=strict
+    bool is_cpu = true;
+#pragma omp target map(is_cpu)
+    {
+#if defined(__NVPTX__) || defined(__AMDGCN__)
+        is_cpu = false;
+#endif
+    }
+    if (!is_cpu)
+        exit(SKIPPED);
     double *values = calloc(N, sizeof *values);
     long last = fixed ? N - 1 : 1L << 27;
 #pragma omp target parallel for map(values [0:N]) num_threads(2) // error kernel-fault reason=on-cpu label=values[0:N]

@@ -31,9 +31,12 @@ static enum trace trace_in_half(uint32_t half)
 static enum trace trace_at(const uint8_t *bytes, size_t offset, size_t size)
 {
     static const uint64_t payload = 0x7ff7ffffffffffff, from_float = 0x7ff6bffea0000000;
+    static const uint64_t widened_nan = 0x7ff7ffffe0000000; /* NVIDIA's float, as a double */
     uint64_t word = word_at(bytes, offset, size);
     if ((word & payload) == (poison_double & payload) || (word & payload) == from_float)
         return TRACE_CERTAIN;
+    if ((word & payload) == widened_nan)
+        return TRACE_LIKELY;
     enum trace low = trace_in_half((uint32_t)word);
     enum trace high = size - offset > sizeof(uint32_t) ? trace_in_half(word >> 32) : low;
     return low < high ? low : high;

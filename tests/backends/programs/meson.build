@@ -61,16 +61,13 @@ if have_clang and flang.found()
     build_by_default: true,
   )
 endif
-if gcc_offloads and 'openmpi' in mpi_libraries
+mpicc = find_program('mpicc.openmpi', required: false)
+if gcc_offloads and 'openmpi' in mpi_libraries and mpicc.found()
   shared_library('counting-tool', 'counting_tool.c', dependencies: mpi_libraries['openmpi'])
-  foreach name, tool : {'halos': [], 'halos-with-tool': 'counting_tool.c'}
-    executable(name, 'halos.c', tool, gomp_image,
-      dependencies: mpi_libraries['openmpi'],
-      c_args: ['-fopenmp', '-foffload=disable'],
-      link_args: ['-fopenmp', '-foffload=disable'],
-      override_options: ['optimization=0'],
-    )
-  endforeach
+  openmp_programs += {
+    'halos': ['halos.c', [mpicc, with_standin]],
+    'halos-with-tool': [['halos.c', 'counting_tool.c'], [mpicc, with_standin]],
+  }
 endif
 foreach name, build : openmp_programs
   custom_target(name,
