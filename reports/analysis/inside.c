@@ -1,6 +1,7 @@
 /* A kernel's PTX has the mangled names of its functions and arrays. */
 #include "reports/analysis/inside.h"
 
+#include "reports/symbols/cxx_names.h"
 #include "reports/symbols/dwarf.h"
 #include "reports/symbols/sources.h"
 
@@ -39,8 +40,31 @@ static const char *array_name(struct storage *storage, const char *symbol)
     return strchr(name, ')') && strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
 }
 
-void inside_resolve(struct report *report, const struct raw_finding *raw, struct finding *finding)
+/* A kernel on the CPU has a native stack, of which the frames in its image are kept. */
+static struct stack stack_on_cpu(struct resolver resolver, const struct raw_stack *raw)
 {
+    struct storage *storage = resolver.report->storage;
+    struct stack whole = resolver_stack(resolver, raw, NULL).site.stack;
+    struct stack kept = {.is_present = true};
+    FOR_EACH(frame, whole) {
+        bool is_region = strstr(or_empty(frame->function), "__omp_offloading_");
+        if (is_region)
+            frame->function = storage_take_text(storage, stable_name(frame->function, false));
+        APPEND(storage, kept, *frame);
+        if (is_region)
+            return kept;
+    }
+    return whole;
+}
+
+void inside_resolve(struct resolver resolver, const struct raw_finding *raw,
+                    struct finding *finding)
+{
+    struct report *report = resolver.report;
+    if (finding->reason == REASON_KERNEL_FAULT_ON_CPU) {
+        finding->stacks[ROLE_INSIDE] = stack_on_cpu(resolver, &raw->stacks[ROLE_INSIDE]);
+        return;
+    }
     for (enum stack_role role = ROLE_INSIDE; role < ROLE_AT; role++)
         if (raw->stacks[role].frames.is_present)
             finding->stacks[role] = stack_of(report, raw->stacks[role].frames);

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "reports/model/record.h"
+#include "reports/symbols/folding.h"
 
 /* Gives the finding its stacks inside the kernel, if it has any, and the source's name for an
  * array. */
-void inside_resolve(struct report *report, const struct raw_finding *raw, struct finding *finding);
+void inside_resolve(struct resolver resolver, const struct raw_finding *raw,
+                    struct finding *finding);
 /* Shared memory is unwritten if a write came too late or went astray, and those say what is wrong.
  */
 void inside_drop_mere_effects(struct findings *findings);

@@ -196,7 +196,7 @@ SCENARIO(region_crashes_on_a_worker)
     long last = fixed ? N - 1 : 1L << 27;
 #pragma omp target parallel for map(values [0:N]) num_threads(2) // error kernel-fault reason=on-cpu label=values[0:N]
     for (int i = 0; i < N; i++)
-        values[i < N - 1 ? i : last] = 1;
+        values[i < N - 1 ? i : last] = 1; // inside
 }
 
 #endif
