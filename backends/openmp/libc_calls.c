@@ -6,6 +6,7 @@
 #include "backends/openmp/libc_calls.h"
 
 #include "core/base/compiler.h"
+#include "core/base/forks.h"
 #include "core/base/lock.h"
 #include "core/events/events.h"
 #include "core/host/arch.h"
@@ -89,6 +90,12 @@ static struct loan *remaps(struct call *call, const uintptr_t *words)
     return NULL;
 }
 
+static struct loan *advises(struct call *call, const uintptr_t *words)
+{
+    host_memory_return(uses_first(call, words));
+    return NULL;
+}
+
 static struct loan *maps(struct call *call, const uintptr_t *words)
 {
     return words[3] & MAP_FIXED ? remaps(call, words) : NULL;
@@ -138,7 +145,7 @@ static struct loan *masks_signals(struct call *call, const uintptr_t *words)
     X(send, reads_second) X(sendto, reads_second) X(mq_send, reads_second) \
     X(mq_timedsend, reads_second) \
     X(fwrite, reads_items) X(fwrite_unlocked, reads_items) \
-    X(mlock, uses_first) X(mlock2, uses_first) X(madvise, uses_first) \
+    X(mlock, uses_first) X(mlock2, uses_first) X(madvise, advises) \
     X(msgsnd, uses_second) X(msgrcv, uses_second) \
     X(ibv_reg_mr, uses_second) X(ibv_reg_mr_iova, uses_second) X(ibv_reg_mr_iova2, uses_second) \
     X(readv, uses_anything) X(preadv, uses_anything) X(preadv64, uses_anything) \
@@ -168,12 +175,28 @@ struct redirection {
     _Atomic(void *) real;
 };
 
-/* The handler of a fault may call libc while its thread holds the lock. */
+/*
+ * A fork holds the core's lock while it waits for an allocator's, under which that may map memory.
+ * Such a call gives way, since the fork has opened all pages.
+ */
+static struct loan *prepare(preparation *how, struct call *call, const uintptr_t *words)
+{
+    if (core_lock_is_held()) /* by the handler of a fault */
+        return NULL;
+    if (how != maps && how != remaps && how != unmaps && how != advises)
+        return how(call, words);
+    if (forks_try_to_hold_off()) {
+        how(call, words);
+        forks_allow();
+    }
+    return NULL;
+}
+
 static uintptr_t pass_on(const struct redirection *redirection, const uintptr_t *words)
 {
     int program_errno = errno;
     struct call call = {.api = redirection->name};
-    struct loan *loan = core_lock_is_held() ? NULL : redirection->prepare(&call, words);
+    struct loan *loan = prepare(redirection->prepare, &call, words);
     errno = program_errno;
     uintptr_t result = ((function *)redirection->real)(words[0], words[1], words[2], words[3],
                                                        words[4], words[5], words[6]);
