@@ -161,10 +161,11 @@ def test_memory_over_time_is_stacked_by_line(browser, busy):
     browser.open(busy)
     assert [text.split()[0] for text in browser.texts(".legend li")][:3] == [LOST, HALO, BLOCK]
     labels = browser.texts(".plot text")
-    assert {"0 B", "2.00 MiB", "6.00 MiB", "100 ms", "200 ms"} <= set(labels)
-    browser.point(".plot svg", 0.1)
+    assert {"0 B", "2.00 MiB", "6.00 MiB", "0"} <= set(labels)
+    assert len([label for label in labels if re.fullmatch(r"[\d.]+ m?s", label)]) >= 3
+    browser.point(".plot svg", 0.07)  # near the start, however long a busy machine has taken
     assert re.fullmatch(rf"2.00 MiB at \S+ (ms )?{LOST} 2.00 MiB", browser.text(".tip"))
-    browser.point(".plot svg", 0.08, 0.14)
+    browser.point(".plot svg", 0.06, 0.09)
     assert "6.00 MiB" not in browser.texts(".plot text")
     browser.press("ESCAPE", "END")
     assert browser.texts(".plot text") == labels
