@@ -157,8 +157,7 @@ static struct run_time_bounds new_bounds(struct output *output, const struct sta
 
 void bounds_follow(struct output *output, const struct statement *statement)
 {
-    EACH(token, statement->written)
-    {
+    EACH(token, statement->written) {
         if (!has_companions(token->symbol))
             continue;
         const char *past = statement->guard ? new_label(output) : NULL;

@@ -1,11 +1,12 @@
 /*
  * The accesses of a region that differ only by a constant offset are a group, and one comparison
- * covers a group. If any comparison fails, cold code asks $judge about each access, and notes in a
- * register of bits which ones are to be skipped.
+ * covers a group. If any comparison fails, cold code has $judge_group look at each access. That
+ * code lies in the way of the rest in the instruction cache, so it is kept to one call for each
+ * group.
  *
- * A load from shared memory is not skipped, since a guard would keep the assembler from joining it
- * with its neighbours. It does no harm within the block's shared memory. If it would fault, its
- * whole group is redirected to the start of that memory.
+ * A bad store or atomic operation is skipped, by a bit in a register. A guard on each load would
+ * cost much more, and keep the assembler from joining neighbours. So if a load is bad, its whole
+ * group is redirected: to zeros, or to the start of the block's shared memory.
  */
 #include "rewriter/bounds_checks.h"
 
@@ -15,8 +16,15 @@
 #include "rewriter/runtime.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
-enum { MOST_GROUPS = 12, MOST_SKIPPED = 32, MOST_MEMBERS = 256, WARP_SIZE = 32 };
+enum {
+    MOST_GROUPS = 12,
+    MOST_SKIPPED = 32,
+    MOST_MEMBERS = 256,
+    WARP_SIZE = 32,
+    LARGEST_ALIGNMENT = 128
+};
 
 struct group {
     struct access model; /* the member with the strictest alignment */
@@ -81,8 +89,8 @@ static struct group group_of_one(struct output *output, struct region region,
         .guard = statement->guard ? region_value(output, region, statement->guard) : NULL,
         .extent = extent ? region_value(output, region, extent) : NULL,
         .guard_is_negated = statement->guard_is_negated,
-        .is_redirected = access->lanes || (access->space == IN_SHARED &&
-                                           access->kind == SITE_READS && !access->more_rows),
+        .is_redirected = access->lanes || (access->kind == SITE_READS && access->value.count &&
+                                           access->space != IN_LOCAL),
         .low = access->address.offset,
         .high = access->address.offset + access->width};
 }
@@ -97,10 +105,12 @@ static bool can_merge(const struct group *a, const struct group *b)
 {
     unsigned looser =
         a->model.alignment < b->model.alignment ? a->model.alignment : b->model.alignment;
-    return a->base == b->base && a->guard == b->guard &&
-           a->guard_is_negated == b->guard_is_negated && a->is_redirected == b->is_redirected &&
-           a->model.space == b->model.space && a->model.lanes == b->model.lanes &&
-           has_fixed_width(&a->model) && has_fixed_width(&b->model) &&
+    int64_t low = a->low < b->low ? a->low : b->low, high = a->high > b->high ? a->high : b->high;
+    return high - low <= ZERO_BYTES - LARGEST_ALIGNMENT && a->base == b->base &&
+           a->guard == b->guard && a->guard_is_negated == b->guard_is_negated &&
+           a->is_redirected == b->is_redirected && a->model.space == b->model.space &&
+           a->model.lanes == b->model.lanes && has_fixed_width(&a->model) &&
+           has_fixed_width(&b->model) &&
            (a->model.address.offset - b->model.address.offset) % looser == 0;
 }
 
@@ -207,9 +217,9 @@ static void prepare(struct output *output, struct region region, struct group *g
 }
 
 /* Returns a predicate that holds if the group would leave the bounds, or is misaligned. */
-static const char *emit_comparison(struct output *output, const struct group *group,
-                                   struct run_time_bounds bounds)
+static const char *emit_comparison(struct output *output, const struct group *group)
 {
+    struct run_time_bounds bounds = group->bounds;
     unsigned bits = bits_of(group);
     const char *room = new_address(output, group), *offset = new_address(output, group);
     const char *fails = new_register(output, PREDICATE);
@@ -217,13 +227,16 @@ static const char *emit_comparison(struct output *output, const struct group *gr
         emit(output, "cvt.u%u.u32 %s, %s;\n", bits, room, group->span);
     else
         emit(output, "mov.s%u %s, %" PRId64 ";\n", bits, room, group->high - group->low);
-    /* The room, which is the same for all threads, is the number of offsets at which the group
-     * fits. */
-    emit(output, "sub.s%u %s, %s, %s;\nadd.s%u %s, %s, 1;\nmax.s%u %s, %s, 0;\n", bits, room,
-         bounds.size, room, bits, room, room, bits, room, room);
-    emit(output, "sub.s%u %s, %s, %" PRId64 ";\nsub.s%u %s, %s, %s;\nsetp.ge.u%u %s, %s, %s;\n",
-         bits, offset, bounds.start, group->low, bits, offset, group->address, offset, bits, fails,
-         offset, room);
+    /* The room, which is the same for all threads, is the last offset at which the group fits. */
+    emit(output, "sub.s%u %s, %s, %s;\n", bits, room, bounds.size, room);
+    emit(output, "add.s%u %s, %s, %" PRId64 ";\nsub.s%u %s, %s, %s;\n", bits, offset,
+         group->address, group->low, bits, offset, offset, bounds.start);
+    if (bounds.size[0] != '%' && !group->span &&
+        strtoll(bounds.size, NULL, 10) >= group->high - group->low)
+        emit(output, "setp.gt.u%u %s, %s, %s;\n", bits, fails, offset, room);
+    else /* the room may be negative */
+        emit(output, "setp.lt.s%u %s, %s, 0;\nsetp.gt.or.s%u %s, %s, %s, %s;\n", bits, fails,
+             offset, bits, fails, offset, room, fails);
     unsigned mask = group->model.alignment - 1;
     if (mask) {
         const char *low = new_register(output, BITS_32);
@@ -243,42 +256,58 @@ static bool may_overhang(const struct access *access)
            access->address.base->is_updated_through;
 }
 
-/* Of an operand of a group, as 64 bits. A shared address that is too low stays below its array. */
-static const char *widened(struct output *output, const struct group *group, const char *operand)
+/* Returns the index of the first row. */
+static unsigned list_members(struct output *output, const struct checks *checks,
+                             const struct group *group)
 {
-    if (bits_of(group) == 64)
-        return operand;
-    const char *narrow = new_register(output, BITS_32), *wide = new_register(output, BITS_64);
-    emit(output, "mov.u32 %s, %s;\ncvt.s64.s32 %s, %s;\n", narrow, operand, wide, narrow);
-    return wide;
+    const struct member *last = checks->members + checks->member_count - 1;
+    while (last->group != group)
+        last--;
+    unsigned first = output->member_count;
+    for (const struct member *member = checks->members; member <= last; member++) {
+        if (member->group == group)
+            runtime_add_member(
+                output,
+                (struct member_row){.offset = (int32_t)member->access.address.offset,
+                                    .width = group->span ? 0 : member->access.width,
+                                    .alignment = member->access.alignment,
+                                    .reach = may_overhang(&member->access),
+                                    .site = member->site,
+                                    .bit = group->is_redirected ? 1 : member->statement->skip_bit,
+                                    .is_last = member == last});
+    }
+    return first;
 }
 
-static void emit_judgement(struct output *output, const struct member *member, const char *skipped)
+static void emit_redirection(struct output *output, const struct group *group, const char *bad)
 {
-    const struct group *group = member->group;
-    const char *address = new_address(output, group), *is_bad = new_register(output, BITS_32);
-    const char *width = group->span ? group->span : FORMAT(output, "%u", member->access.width);
-    emit(output, "add.s%u %s, %s, %" PRId64 ";\n", bits_of(group), address, group->address,
-         member->access.address.offset);
-    inquiry_describe(output, widened(output, group, address), width, member->site);
-    INQUIRE(output, violation.start, widened(output, group, group->bounds.start));
-    INQUIRE(output, violation.size, widened(output, group, group->bounds.size));
-    INQUIRE(output, violation.tag, group->bounds.tag);
-    INQUIRE(output, alignment, FORMAT(output, "%u", member->access.alignment));
-    INQUIRE(output, reach, may_overhang(&member->access) ? "1" : width);
-    emit(output, "mov.u32 %s, 0;\n%scall (%s), $judge, (%%inquiry);\n", is_bad,
-         when(output, group->condition), is_bad);
-    if (!group->is_redirected)
-        emit(output, "and.b32 %s, %s, %u;\nor.b32 %s, %s, %s;\n", is_bad, is_bad,
-             member->statement->skip_bit, skipped, skipped, is_bad);
-}
-
-static void emit_redirection(struct output *output, const struct group *group)
-{
-    const char *would_fault = emit_comparison(output, group, bounds_of(output, NULL, IN_SHARED));
+    const char *is_bad = new_register(output, PREDICATE);
     int64_t anchor = group->model.address.offset, step = group->model.alignment;
-    emit(output, "@%s add.s32 %s, %%window, %" PRId64 ";\n", would_fault, group->address,
-         (anchor - group->low + step - 1) / step * step - anchor);
+    int64_t shift = (anchor - group->low + step - 1) / step * step - anchor;
+    emit(output, "setp.ne.u32 %s, %s, 0;\n", is_bad, bad);
+    if (group->model.space == IN_SHARED)
+        emit(output, "@%s add.s32 %s, %%window, %" PRId64 ";\n", is_bad, group->address, shift);
+    else
+        emit(output, "@%s add.s64 %s, %%state, %" PRId64 ";\n", is_bad, group->address,
+             shift + (int64_t)offsetof(struct check_state, zeros));
+}
+
+static void emit_judgement(struct output *output, const struct checks *checks,
+                           const struct group *group, const char *skipped)
+{
+    const char *bad = new_register(output, BITS_32);
+    bool is_shared = group->model.space == IN_SHARED;
+    emit(output, "mov.u32 %s, 0;\n%scall (%s), %s, (%s, %s, %s, %s, %u, %s, %%launch%s);\n", bad,
+         when(output, group->condition), bad, is_shared ? "$judge_shared_group" : "$judge_group",
+         group->address, group->bounds.start, group->bounds.size, group->bounds.tag,
+         list_members(output, checks, group), group->span ? group->span : "0",
+         is_shared                          ? ""
+         : group->model.space == IN_GENERIC ? ", %table, %shadow"
+                                            : ", %table, 0");
+    if (group->is_redirected)
+        emit_redirection(output, group, bad);
+    else
+        emit(output, "or.b32 %s, %s, %s;\n", skipped, skipped, bad);
 }
 
 static void emit_checks(struct output *output, struct checks *checks)
@@ -289,7 +318,7 @@ static void emit_checks(struct output *output, struct checks *checks)
     struct group *end = checks->groups + checks->group_count;
     for (struct group *group = checks->groups; group < end; group++) {
         prepare(output, checks->region, group);
-        const char *fails = emit_comparison(output, group, group->bounds);
+        const char *fails = emit_comparison(output, group);
         emit(output, "or.pred %s, %s, %s;\n", any_fails,
              group == checks->groups ? fails : any_fails, fails);
     }
@@ -302,21 +331,18 @@ static void emit_checks(struct output *output, struct checks *checks)
 
     output->to = &output->cold;
     emit(output, "%s:\n", cold);
-    INQUIRE(output, table, "%table");
-    INQUIRE(output, window_end, "%shadow");
-    for (const struct member *member = checks->members;
-         member < checks->members + checks->member_count; member++) {
-        emit_judgement(output, member, skipped);
+    for (const struct group *group = checks->groups; group < end; group++)
+        emit_judgement(output, checks, group, skipped);
+    emit(output, "bra %s;\n", resume);
+    output->to = &output->body;
+
+    for (struct member *member = checks->members; member < checks->members + checks->member_count;
+         member++) {
         if (member->group->is_redirected)
             member->statement->redirected = member->group->address;
         else
             member->statement->skipped = skipped;
     }
-    for (const struct group *group = checks->groups; group < end; group++)
-        if (group->is_redirected)
-            emit_redirection(output, group);
-    emit(output, "bra %s;\n", resume);
-    output->to = &output->body;
 }
 
 struct statement *check_region(struct output *output, const struct function *function,

@@ -210,8 +210,7 @@ struct cubin_lines *cubin_lines_read(struct workspace *workspace, struct image c
     read_table(&ptx, cubin_section(cubin, ".nv_debug_line_sass"));
     read_table(&source, cubin_section(cubin, ".debug_line"));
     size_t passed = 0;
-    EACH(row, ptx.rows)
-    {
+    EACH(row, ptx.rows) {
         while (passed < source.rows.count && !is_after(&source.rows.items[passed], row))
             passed++;
         /* An instruction's helpers come first, and may have been given another line. */

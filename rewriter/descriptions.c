@@ -57,8 +57,7 @@ static void describe_sites(struct output *output, const struct kernel_syntax *sy
         const struct token *name = &function->item->name;
         const char *text = workspace_text(output->workspace, name->text, name->length);
         const struct kernel_frame *no_line = NEW(output->workspace, struct kernel_frame);
-        EACH(statement, function->statements)
-        {
+        EACH(statement, function->statements) {
             struct access accesses[MOST_ACCESSES];
             statement->site = (unsigned)sites.count;
             for (size_t i = 0, count = accesses_of(statement, accesses); i < count; i++) {
@@ -101,8 +100,7 @@ static void describe_globals(const struct kernel_syntax *syntax, struct copier *
                              struct checked_kernel *kernel)
 {
     const char **names = workspace_allocate(copier->lasting, syntax->variable_count, sizeof *names);
-    EACH(global, syntax->globals)
-    {
+    EACH(global, syntax->globals) {
         const struct token *name = &(*global)->name;
         if ((*global)->variable >= 0)
             names[(*global)->variable] = workspace_text(copier->lasting, name->text, name->length);
@@ -121,8 +119,7 @@ static void decide_on_shadow(struct output *output, const struct kernel_syntax *
     if (!has_shared || !(output->request.races || output->request.initialisation))
         return;
     for (const struct function *function = syntax->functions; function; function = function->next) {
-        EACH(statement, function->statements)
-        {
+        EACH(statement, function->statements) {
             has_unseen_writer |= may_write_shared_unseen(statement);
         }
     }

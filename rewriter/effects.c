@@ -41,10 +41,8 @@ static void mark_offsets(const struct function *kernel)
 {
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
-        EACH(statement, kernel->statements)
-        {
-            EACH(token, statement->written)
-            {
+        EACH(statement, kernel->statements) {
+            EACH(token, statement->written) {
                 struct symbol *target = token->symbol;
                 if (is_register(target) && !target->is_offset_by_data &&
                     makes_offset(statement, target))
@@ -81,8 +79,7 @@ static void note_escapes(const struct statement *statement, bool is_access)
     for (size_t i = statement->written.count ? 1 : 0; i < MOST_OPERANDS; i++) {
         if (is_access && operand_address(statement->operands[i]).base)
             continue;
-        EACH(token, statement->operands[i])
-        {
+        EACH(token, statement->operands[i]) {
             struct kernel_origin *origin = argument_in(token->symbol);
             if (origin && origin != result)
                 origin->escapes = true;
@@ -94,14 +91,12 @@ static void note_escapes(const struct statement *statement, bool is_access)
 static bool may_have_lower_bound(const struct function *kernel)
 {
     unsigned numbers = 0;
-    EACH(statement, kernel->statements)
-    {
+    EACH(statement, kernel->statements) {
         const struct token *opcode = statement->opcode;
         if (!token_begins(opcode, "ld.param") || token_has(opcode, "f32") ||
             token_has(opcode, "f64"))
             continue;
-        EACH(token, statement->written)
-        {
+        EACH(token, statement->written) {
             numbers += is_register(token->symbol) && !argument_in(token->symbol);
         }
     }
@@ -114,8 +109,7 @@ void effects_find(const struct kernel_syntax *syntax, struct checked_kernel *des
     mark_offsets(kernel);
     bool is_unbounded = !may_have_lower_bound(kernel);
     for (const struct function *function = kernel; function; function = function->next) {
-        EACH(statement, function->statements)
-        {
+        EACH(statement, function->statements) {
             struct access accesses[MOST_ACCESSES];
             size_t count = accesses_of(statement, accesses);
             for (size_t i = 0; i < count; i++)

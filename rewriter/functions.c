@@ -5,7 +5,6 @@
 #include "rewriter/bounds.h"
 #include "rewriter/bounds_checks.h"
 #include "rewriter/poison_checks.h"
-#include "rewriter/runtime.h"
 #include "rewriter/shadow_checks.h"
 
 #include <string.h>
@@ -14,8 +13,7 @@ static const char HANDED_ON[] = "%table, %launch, %shared_bytes, %time";
 
 void emit_variable(struct output *output, const struct symbol *variable)
 {
-    EACH(word, variable->type)
-    {
+    EACH(word, variable->type) {
         if (token_is(word, ".const"))
             emit(output, ".global ");
         else if (!token_begins_any(word, ".visible .weak .common"))
@@ -76,11 +74,8 @@ static void emit_prologue(struct output *output, const struct kernel_syntax *syn
          "mov.u32 %thread, %tid.z;\nmov.u32 %x, %ntid.y;\nmov.u32 %y, %tid.y;\nmad.lo.u32 %thread, "
          "%thread, %x, %y;\n"
          "mov.u32 %x, %ntid.x;\nmov.u32 %y, %tid.x;\nmad.lo.u32 %thread, %thread, %x, %y;\n");
-    emit(output,
-         ".local .align 8 .b8 $inquiry[%zu];\n.reg .b32 %%inquiry;\nmov.u32 %%inquiry, $inquiry;\n",
-         sizeof(struct inquiry));
-    EACH(global, syntax->globals)
-    {
+    emit(output, ".reg .b64 %%state;\nld.const.u64 %%state, [" CHECK_CONSTANTS "];\n");
+    EACH(global, syntax->globals) {
         if ((*global)->variable >= 0)
             emit(output, ".reg .b64 %s;\nld.const.u64 %s, [" CHECK_CONSTANTS "+%zu];\n",
                  (*global)->alias, (*global)->alias,
@@ -97,8 +92,7 @@ static void emit_epilogue(struct output *output)
          "$leave:\nld.param.u32 %s, [$header+%zu];\nand.b32 %s, %s, %%used;\nsetp.eq.u32 %s, %s, "
          "0;\n@%s ret;\n",
          bits, offsetof(struct launch_header, tracked), bits, bits, has_none, bits, has_none);
-    INQUIRE(output, violation.launch, "%launch");
-    emit(output, "call $note_uses, (%%inquiry, %s);\n", bits);
+    emit(output, "call $note_exit, (%s, %%launch);\n", bits);
 }
 
 /* ---- Instructions ---- */
@@ -139,7 +133,6 @@ static void emit_original(struct output *output, const struct function *function
         emit_instruction(output, function, statement, names);
 }
 
-/* A load that is skipped gives zeros, which lead to fewer further faults than garbage would. */
 static const char *obey_checks(struct output *output, const struct statement *statement)
 {
     const char *bit = new_register(output, BITS_32), *runs = new_register(output, PREDICATE);
@@ -148,10 +141,10 @@ static const char *obey_checks(struct output *output, const struct statement *st
     return runs;
 }
 
+/* What is skipped gives zeros, which lead to fewer further faults than garbage would. */
 static void emit_zeros(struct output *output, const struct statement *statement, const char *runs)
 {
-    EACH(token, statement->written)
-    {
+    EACH(token, statement->written) {
         if (is_register(token->symbol) && token->symbol->bits > 8 &&
             width_of_bits(token->symbol->bits) != REGISTER_WIDTHS)
             emit(output, "@!%s mov.b%u %s, 0;\n", runs, token->symbol->bits, token->symbol->alias);
@@ -182,8 +175,7 @@ static void emit_body(struct output *output, const struct function *function)
 {
     struct pending_accesses *pending = NEW(output->workspace, struct pending_accesses);
     const struct statement *checked = function->statements.items, *followed = checked;
-    EACH(statement, function->statements)
-    {
+    EACH(statement, function->statements) {
         /* No other call may come between a call and the loads of its results. */
         for (; output->request.bounds && followed < statement &&
                !token_begins(statement->opcode, "ld.param");
@@ -217,13 +209,11 @@ void emit_function(struct output *output, const struct kernel_syntax *syntax,
     emit_signature(output, function);
     emit(output, "\n{\n");
     emit_new_registers(output);
-    EACH(each, function->registers)
-    {
+    EACH(each, function->registers) {
         emit(output, "%s %s;\n", tokens_text(output, (*each)->type), (*each)->alias);
         bounds_declare_companions(output, *each);
     }
-    EACH(each, function->variables)
-    {
+    EACH(each, function->variables) {
         emit_variable(output, *each);
     }
     emit_text(output, output->body);

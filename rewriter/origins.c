@@ -94,8 +94,7 @@ static void mark_pointers(struct tracer *tracer, const struct statement *stateme
     if (loads_words(statement)) {
         const struct symbol *source = operand_address(statement->operands[1]).base;
         bool is_declared = is_variable(source) && source->is_pointer;
-        EACH(token, statement->written)
-        {
+        EACH(token, statement->written) {
             if (is_register(token->symbol)) {
                 set(tracer, &token->symbol->may_be_pointer, true);
                 set(tracer, &token->symbol->is_pointer, is_declared || token->symbol->is_address);
@@ -168,8 +167,7 @@ static struct address argument_loaded(const struct statement *statement,
                                       const struct symbol *target)
 {
     struct address at = address_in_variable(operand_address(statement->operands[1]));
-    EACH(token, statement->written)
-    {
+    EACH(token, statement->written) {
         if (token->symbol == target)
             break;
         at.offset += token_is(token, ",") ? (int64_t)sizeof(uint64_t) : 0;
@@ -264,8 +262,7 @@ static struct provenance evaluate(struct derivation from)
 
 static void trace_load(struct tracer *tracer, const struct statement *statement)
 {
-    EACH(token, statement->written)
-    {
+    EACH(token, statement->written) {
         bool is_one = loads_pointer(statement, token->symbol);
         struct root *root = is_one ? argument_root(tracer, statement, token->symbol) : NULL;
         if (is_register(token->symbol))
@@ -312,8 +309,7 @@ static void trace(struct tracer *tracer, const struct statement *statement)
         value.kind = HOLDS_UNCLEAR;
     else if (from.how != DERIVES_NOT)
         value = evaluate(from);
-    EACH(token, statement->written)
-    {
+    EACH(token, statement->written) {
         if (is_register(token->symbol))
             assign(tracer, token->symbol,
                    is_too_wide(value, token->symbol) ? (struct provenance){HOLDS_NUMBER} : value);
@@ -335,13 +331,11 @@ struct roots origins_trace(struct workspace *workspace, struct kernel_syntax *sy
 {
     struct tracer tracer = {workspace};
     tracer.roots.all_shared = new_root(&tracer, (struct kernel_origin){.kind = FROM_SHARED});
-    EACH(global, syntax->globals)
-    {
+    EACH(global, syntax->globals) {
         give_root(&tracer, *global);
     }
     for (const struct function *each = syntax->functions; each; each = each->next) {
-        EACH(variable, each->variables)
-        {
+        EACH(variable, each->variables) {
             give_root(&tracer, *variable);
         }
         for (int round = 0; round < 2; round++) {

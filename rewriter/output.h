@@ -12,7 +12,8 @@ struct text {
 enum register_width { PREDICATE, BITS_16, BITS_32, BITS_64, REGISTER_WIDTHS };
 
 /*
- * Besides the program's registers, every function has these: %table, %launch and %shared_bytes from
+ * Besides the program's registers, every function has these: %state from the constants,
+ * %table, %launch and %shared_bytes from
  * the launch_header, %time and %thread for the shadow, %shadow with its address, %window with that
  * of all shared memory and %window_size, and %used with the tags of the bounds that were used.
  */
@@ -26,7 +27,8 @@ struct output {
 
     struct text *to;
     struct text body, cold; /* of the function at hand; what is cold seldom runs, and comes last */
-    unsigned registers[REGISTER_WIDTHS], labels;
+    struct text members;    /* see runtime.h */
+    unsigned registers[REGISTER_WIDTHS], labels, member_count;
 };
 
 void emit(struct output *output, const char *pattern, ...) __attribute__((format(printf, 2, 3)));

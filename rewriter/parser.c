@@ -340,8 +340,7 @@ static const struct item *item_named(const struct parser *parser, const struct t
     if (!own || own->is_defined)
         return own;
     const struct item *first = NULL;
-    EACH(unit, parser->units)
-    {
+    EACH(unit, parser->units) {
         const struct item *other = unit_item(unit, name->text, name->length);
         if (other && other->is_defined)
             return other;
@@ -430,8 +429,7 @@ static void reject_function_pointers(struct parser *parser, const struct stateme
         if (!callee || !callee->symbol || callee->symbol->kind != SYMBOL_FUNCTION)
             give_up(parser->workspace, OBSTACLE_FUNCTION_POINTER);
     }
-    EACH(token, statement->tokens)
-    {
+    EACH(token, statement->tokens) {
         if (token != callee && token->symbol && token->symbol->kind == SYMBOL_FUNCTION)
             give_up(parser->workspace, OBSTACLE_FUNCTION_POINTER);
     }
@@ -451,8 +449,7 @@ static void resolve_statement(struct parser *parser, struct statement *statement
      */
     if (token_begins_any(statement->opcode, "setmaxnreg isspacep.const"))
         give_up(parser->workspace, OBSTACLE_CONSTRUCT);
-    EACH(token, rest)
-    {
+    EACH(token, rest) {
         if (is_name(token))
             resolve(parser, token, scope);
     }
@@ -460,8 +457,7 @@ static void resolve_statement(struct parser *parser, struct statement *statement
         statement->operands[i] = take_piece(&rest);
     if (writes_first_operand(statement))
         statement->written = statement->operands[0];
-    EACH(token, statement->written)
-    {
+    EACH(token, statement->written) {
         if (is_register(token->symbol)) {
             token->symbol->definition = statement;
             token->symbol->definition_count++;

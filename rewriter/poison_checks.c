@@ -62,8 +62,8 @@ static void emit_comparisons(struct output *output, struct pending_accesses *pen
     for (size_t i = 0; i < pending->count; i++) {
         const struct pending *item = &pending->items[i];
         unsigned width = item->access.value.count ? item->access.width : item->bits / 8;
-        inquiry_describe(output, item->address, FORMAT(output, "%u", width), item->site);
-        emit(output, "@%s call $check_poison, (%%inquiry, %d);\n", suspects[i], item->access.kind);
+        emit(output, "@%s call $check_poison, (%s, %u, %u, %%launch);\n", suspects[i],
+             item->address, width | item->access.kind << MANNER_KIND_SHIFT, item->site);
     }
     emit(output, "bra %s;\n", resume);
     output->to = &output->body;
@@ -128,7 +128,8 @@ void poison_before(struct output *output, struct pending_accesses *pending,
                              .address = new_register(output, BITS_64),
                              .condition = condition};
     emit(output, "mov.u64 %s, %s;\nadd.s64 %s, %s, %" PRId64 ";\n", item->address,
-         access->address.base->alias, item->address, item->address, access->address.offset);
+         statement->redirected ? statement->redirected : access->address.base->alias, item->address,
+         item->address, access->address.offset);
     if (access->kind == SITE_WRITES) {
         copy_values(output, item, MOST_ELEMENTS);
         pending->count -= !item->value_count;

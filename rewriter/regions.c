@@ -38,8 +38,7 @@ static bool is_repeatable(const struct statement *statement)
         const struct symbol *source = operand_address(statement->operands[1]).base;
         return source && source->argument >= 0;
     }
-    EACH(token, statement->tokens)
-    { /* of the special registers, only these never change */
+    EACH(token, statement->tokens) { /* of the special registers, only these never change */
         if (!token->symbol && token->text[0] == '%' &&
             !token_begins_any(token, "%tid %ntid %ctaid %nctaid %laneid"))
             return false;
@@ -79,8 +78,7 @@ static struct early_value *defined_value(struct output *output, struct region re
 
 void region_pass(struct output *output, struct region region, const struct statement *statement)
 {
-    EACH(token, statement->written)
-    {
+    EACH(token, statement->written) {
         if (is_register(token->symbol))
             token->symbol->early = defined_value(output, region, statement, token->symbol);
     }

@@ -60,8 +60,7 @@ static unsigned version_for(const struct output *output, const struct kernel_syn
 {
     enum { OLD_LIMIT = 4096, LARGEST_ALIGNMENT = 16, FIRST_WITHOUT_LIMIT = 81 };
     size_t bytes = offsetof(struct launch_header, bounds[output->roots.argument_count]);
-    EACH(argument, syntax->functions->arguments)
-    {
+    EACH(argument, syntax->functions->arguments) {
         bytes += (*argument)->size + LARGEST_ALIGNMENT;
     }
     return bytes > OLD_LIMIT && syntax->version < FIRST_WITHOUT_LIMIT ? FIRST_WITHOUT_LIMIT
@@ -71,13 +70,18 @@ static unsigned version_for(const struct output *output, const struct kernel_syn
 static void emit_module(struct output *output, const struct kernel_syntax *syntax,
                         const struct checked_kernel *kernel)
 {
+    struct text *module = output->to, functions = {0};
+    output->to =
+        &functions; /* these come last, but the runtime's tables are filled as they are written */
+    for (const struct function *function = syntax->functions; function; function = function->next)
+        emit_function(output, syntax, function);
+    output->to = module;
     const struct token *target = &syntax->functions->item->unit->target;
     unsigned version = version_for(output, syntax);
     emit(output, ".version %u.%u\n.target %.*s\n.address_size 64\n", version / 10, version % 10,
          (int)target->length, target->text);
     runtime_emit(output, kernel);
-    EACH(each, syntax->globals)
-    {
+    EACH(each, syntax->globals) {
         if ((*each)->kind == SYMBOL_FUNCTION)
             emit(output, "%s\n", tokens_text(output, (*each)->declaration));
         else if ((*each)->variable < 0)
@@ -87,8 +91,7 @@ static void emit_module(struct output *output, const struct kernel_syntax *synta
         emit_signature(output, callee);
         emit(output, ";\n");
     }
-    for (const struct function *function = syntax->functions; function; function = function->next)
-        emit_function(output, syntax, function);
+    emit_text(output, functions);
 }
 
 struct job {
@@ -128,8 +131,7 @@ static bool try_to_rewrite(struct job *job, const struct program *program, const
 static struct rewritten rewrite(struct program *program, struct rewrite_request request)
 {
     const struct item *kernel = NULL;
-    EACH(unit, program->units)
-    {
+    EACH(unit, program->units) {
         const struct item *item = unit_item(unit, request.kernel, strlen(request.kernel));
         kernel = !kernel && item && item->is_kernel && item->is_defined ? item : kernel;
     }

@@ -46,8 +46,14 @@ static const struct {
     NUMBER(SITE_READS),
     NUMBER(SITE_UPDATES),
     NUMBER(SITE_WRITES),
-    NUMBER(SHADOW_RACE),
-    NUMBER(SHADOW_UNWRITTEN),
+    SIZE(inquiry),
+    SIZE(member_row),
+    FIELD(member_row, width),
+    FIELD(member_row, alignment),
+    FIELD(member_row, reach),
+    FIELD(member_row, site),
+    FIELD(member_row, bit),
+    FIELD(member_row, is_last),
     FIELD(inquiry, table),
     FIELD(inquiry, alignment),
     FIELD(inquiry, reach),
@@ -97,6 +103,9 @@ void runtime_emit(struct output *output, const struct checked_kernel *kernel)
          "[%zu];\n.global .align 4 .b32 $seen[%u];\n",
          offsetof(struct check_constants, variables[kernel->variable_count]),
          (kernel->site_count + 1) * VIOLATION_KINDS);
+    emit(output, ".global .align 4 .s32 $members[] = {\n");
+    emit_text(output, output->members);
+    emit(output, "0};\n");
     const char *rest = runtime_text;
     for (const char *mark; (mark = strstr(rest, "${")); rest = strchr(mark, '}') + 1)
         emit(output, "%.*s%zu", (int)(mark - rest), rest,
@@ -104,15 +113,12 @@ void runtime_emit(struct output *output, const struct checked_kernel *kernel)
     emit(output, "%s", rest);
 }
 
-void inquiry_set(struct output *output, size_t offset, size_t size, const char *operand)
+void runtime_add_member(struct output *output, struct member_row row)
 {
-    emit(output, "st.local.u%zu [$inquiry+%zu], %s;\n", 8 * size, offset, operand);
-}
-
-void inquiry_describe(struct output *output, const char *address, const char *width, unsigned site)
-{
-    INQUIRE(output, violation.address, address);
-    INQUIRE(output, violation.width, width);
-    INQUIRE(output, violation.site, FORMAT(output, "%u", site));
-    INQUIRE(output, violation.launch, "%launch");
+    struct text *before = output->to;
+    output->to = &output->members;
+    emit(output, "%d,%u,%u,%u,%u,%d,%u,\n", row.offset, row.width, row.alignment, row.reach,
+         row.site, (int)row.bit, row.is_last);
+    output->to = before;
+    output->member_count++;
 }

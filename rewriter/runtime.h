@@ -6,7 +6,7 @@
 
 #define POISON_WORD (POISON * 0x10001U)
 
-/* What the functions are told of an access. Each function has one at %inquiry, in local memory. */
+/* What the functions pass on to one another about an access, in local memory. */
 struct inquiry {
     struct violation violation;
     uint64_t table;
@@ -15,23 +15,23 @@ struct inquiry {
     uint32_t window_end; /* of the program's shared memory */
 };
 
-/* Emits a store of the operand into a field of the inquiry. */
-#define INQUIRE(output, field, operand)                                                        \
-    inquiry_set(output, offsetof(struct inquiry, field), sizeof(((struct inquiry *)0)->field), \
-                operand)
-void inquiry_set(struct output *output, size_t offset, size_t size, const char *operand);
-/* Emits the stores of what every violation has. The address has 64 bits. */
-void inquiry_describe(struct output *output, const char *address, const char *width, unsigned site);
+/* A row of $members, which lists the accesses of each group. */
+struct member_row {
+    int32_t offset;
+    uint32_t width; /* 0 if it is known only at run time */
+    uint32_t alignment;
+    uint32_t reach; /* 0 for its width */
+    uint32_t site, bit, is_last;
+};
+void runtime_add_member(struct output *output, struct member_row row);
 
-/* $shadow_access's manner is the width, with these. */
+/* The manner of an access is its width, with these. */
 enum {
     MANNER_KIND_SHIFT = 8,
     MUST_BE_WRITTEN = 1 << 10,
     MANNER_SITE_SHIFT = 21,
     MOST_SHADOW_NUMBERS = (1 << (32 - MANNER_SITE_SHIFT)) - 1,
 };
-
-enum { SHADOW_RACE = 1 << 10, SHADOW_UNWRITTEN = 1 << 11 };
 
 /* %time counts the barriers of the block in epochs, and those of the warp since then in ticks. */
 #define ONE_TICK 0x100U

@@ -59,8 +59,7 @@ static void emit_tick(struct output *output, enum barrier barrier, const char *c
 static bool reads(const struct statement *statement, const struct symbol *symbol)
 {
     for (size_t i = statement->written.count ? 1 : 0; i < MOST_OPERANDS; i++) {
-        EACH(token, statement->operands[i])
-        {
+        EACH(token, statement->operands[i]) {
             if (token->symbol == symbol)
                 return true;
         }
@@ -159,11 +158,15 @@ static const char *emit_address(struct output *output, const struct statement *s
         emit(output, "isspacep.shared %s, %s;\ncvta.to.shared.u64 %s, %s;\ncvt.u32.u64 %s, %s;\n",
              holds, base->alias, wide, base->alias, address, wide);
         *condition = both_conditions(output, *condition, holds);
-    } else if (statement->redirected || !is_register(base) || base->bits == 32) {
-        emit(output, "mov.u32 %s, %s;\n", address,
-             statement->redirected ? statement->redirected : base->alias);
+    } else if (!is_register(base) || base->bits == 32) {
+        emit(output, "mov.u32 %s, %s;\n", address, base->alias);
     } else {
         emit(output, "cvt.u32.u64 %s, %s;\n", address, base->alias);
+    }
+    if (statement->redirected && access->space == IN_SHARED) { /* a bad one is not noted */
+        const char *stays = new_register(output, PREDICATE);
+        emit(output, "setp.eq.u32 %s, %s, %s;\n", stays, address, statement->redirected);
+        *condition = both_conditions(output, *condition, stays);
     }
     emit(output, "add.s32 %s, %s, %" PRId64 ";\n", address, address, access->address.offset);
     if (access->lanes) {
@@ -173,20 +176,6 @@ static const char *emit_address(struct output *output, const struct statement *s
         *condition = both_conditions(output, *condition, holds);
     }
     return address;
-}
-
-static void emit_report(struct output *output, const char *found, const char *address,
-                        const struct access *access, unsigned site)
-{
-    const char *cold = new_label(output), *resume = new_label(output);
-    const char *is_some = new_register(output, PREDICATE), *wide = new_register(output, BITS_64);
-    emit(output, "setp.ne.u32 %s, %s, 0;\n@%s bra %s;\n%s:\n", is_some, found, is_some, cold,
-         resume);
-    output->to = &output->cold;
-    emit(output, "%s:\ncvt.u64.u32 %s, %s;\n", cold, wide, address);
-    inquiry_describe(output, wide, FORMAT(output, "%u", access->width), site);
-    emit(output, "call $report_shadow, (%%inquiry, %s);\nbra %s;\n", found, resume);
-    output->to = &output->body;
 }
 
 void shadow_before(struct output *output, const struct function *function,
@@ -208,11 +197,9 @@ void shadow_before(struct output *output, const struct function *function,
                       (must_be_written(output, function, statement, access) ? MUST_BE_WRITTEN : 0);
     const char *address = emit_address(output, statement, access, &condition);
     const char *digest = emit_digest(output, access);
-    const char *found = new_register(output, BITS_32), *time = time_now(output);
-    emit(output,
-         "mov.u32 %s, 0;\n%scall (%s), $shadow_access, (%s, %u, %s, %s, %%thread, %%shadow);\n",
-         found, when(output, condition), found, address, manner, digest, time);
-    emit_report(output, found, address, access, statement->site);
+    const char *time = time_now(output);
+    emit(output, "%scall $shadow_access, (%s, %u, %s, %s, %%thread, %%shadow, %u, %%launch);\n",
+         when(output, condition), address, manner, digest, time, statement->site);
 }
 
 void shadow_after(struct output *output, const struct statement *statement, const char *condition)

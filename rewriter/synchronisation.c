@@ -66,18 +66,15 @@ static bool is_fence(const struct token *opcode)
 static const struct statement *find_polling(const struct function *function, bool *loops)
 {
     const struct statement *last = NULL;
-    EACH(statement, function->statements)
-    {
+    EACH(statement, function->statements) {
         bool is_polled = is_strong_read(statement->opcode);
         if (token_begins_any(statement->opcode,
                              "mov cvt and or xor not add sub shr setp selp vote shfl")) {
-            EACH(token, statement->tokens)
-            {
+            EACH(token, statement->tokens) {
                 is_polled |= token->symbol && token->symbol->is_polled;
             }
         }
-        EACH(token, statement->written)
-        {
+        EACH(token, statement->written) {
             if (is_register(token->symbol))
                 token->symbol->is_polled = is_polled;
         }
@@ -95,8 +92,7 @@ bool synchronisation_is_modelled(const struct kernel_syntax *syntax)
     bool polls = false, loops = false, has_fence = false;
     for (const struct function *function = syntax->functions; function; function = function->next) {
         polls |= find_polling(function, &loops) != NULL;
-        EACH(statement, function->statements)
-        {
+        EACH(statement, function->statements) {
             has_fence |= is_fence(statement->opcode);
             if (leaves_threads_out(statement) || token_begins(statement->opcode, "mbarrier"))
                 return false;
@@ -108,8 +104,7 @@ bool synchronisation_is_modelled(const struct kernel_syntax *syntax)
 bool callees_have_barriers(const struct kernel_syntax *syntax)
 {
     for (const struct function *callee = syntax->functions->next; callee; callee = callee->next) {
-        EACH(statement, callee->statements)
-        {
+        EACH(statement, callee->statements) {
             if (barrier_of(statement))
                 return true;
         }

@@ -164,11 +164,12 @@ struct violation_log {
     struct violation entries[LOG_ENTRIES];
 };
 
-enum { USE_CELLS = 8192, GRAPH_SLOTS = 4096, POISON_FILTER_WORDS = 1 << 18 };
+enum { USE_CELLS = 8192, GRAPH_SLOTS = 4096, POISON_FILTER_WORDS = 1 << 18, ZERO_BYTES = 1 << 20 };
 
 /* Device memory that the checked kernels of one context share. It begins zeroed. */
 struct check_state {
     uint64_t logged;
+    _Alignas(256) char zeros[ZERO_BYTES]; /* which bad loads read instead */
     uint64_t uses[USE_CELLS]; /* a launch, and the tracked bounds that it used and strayed from */
     uint64_t graph_tables[GRAPH_SLOTS];
     uint32_t stored_poison[POISON_FILTER_WORDS]; /* a bit for each word, by a hash of its address */

@@ -1,4 +1,4 @@
-/* A context gets a megabyte on its device, and pins the memory of its channel. */
+/* A context gets two megabytes on its device, and pins the memory of its channel. */
 #include "backends/cuda/deep/contexts.h"
 
 #include "backends/cuda/context_table.h"

@@ -250,32 +250,23 @@ static unsigned threads_of(const struct launch *launch)
 }
 
 /*
- * The most registers with which a multiprocessor still holds most of the blocks that it held, or
- * for a cooperative launch all. Each quarter of it has registers of its own, for its share of the
- * warps.
+ * Left to itself, the assembler gives the checks' cold code so many registers that far fewer blocks run
+ * at once. So a kernel gets a few more than it had, and then all that cost no further block. A
+ * cooperative launch must lose no block at all. Each quarter of a multiprocessor has registers of its
+ * own, for its share of the warps.
  */
-static unsigned most_registers_for(const struct deep_context *context,
-                                   const struct original *original, const struct launch *launch)
+static unsigned most_registers_for(const struct deep_context *context, const struct original *original,
+                                   const struct launch *launch)
 {
-    enum {
-        WARP_SIZE = 32,
-        QUARTERS = 4,
-        EACH_HAS = 16384 / WARP_SIZE,
-        STEP = 8,
-        FEWEST = 32,
-        MOST = 255,
-        MOST_BLOCKS = 32
-    };
+    enum { WARP_SIZE = 32, QUARTERS = 4, EACH_HAS = 16384 / WARP_SIZE, STEP = 8, MOST = 255, MOST_BLOCKS = 32 };
+    enum { FOR_BOUNDS = 12, FOR_ALL_CHECKS = 20 };
+    unsigned more = KERNEL_FEATURE_IS_ON(kernel_init) || KERNEL_FEATURE_IS_ON(kernel_races) ? FOR_ALL_CHECKS : FOR_BOUNDS;
+    unsigned wanted = round_up(original->registers + (launch->cooperative ? 0 : more), STEP);
     unsigned warps = (threads_of(launch) + WARP_SIZE - 1) / WARP_SIZE;
-    unsigned registers =
-        round_up(original->registers > FEWEST ? original->registers : FEWEST, STEP);
-    unsigned held = EACH_HAS / registers * QUARTERS;
+    unsigned held = EACH_HAS / (wanted ? wanted : STEP) * QUARTERS;
     unsigned blocks = (held < context->most_warps ? held : context->most_warps) / warps;
-    blocks = blocks < MOST_BLOCKS ? blocks : MOST_BLOCKS;
-    if (!launch->cooperative)
-        blocks = (3 * blocks + 4) / 5;
-    unsigned most =
-        EACH_HAS / (((blocks ? blocks : 1) * warps + QUARTERS - 1) / QUARTERS) / STEP * STEP;
+    blocks = blocks > MOST_BLOCKS ? MOST_BLOCKS : blocks ? blocks : 1;
+    unsigned most = EACH_HAS / ((blocks * warps + QUARTERS - 1) / QUARTERS) / STEP * STEP;
     return most < MOST ? most : MOST;
 }
 
