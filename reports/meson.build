@@ -120,6 +120,7 @@ reports = declare_dependency(
       include_directories: root,
     ),
     core,
+    rewriter,
   ],
   dependencies: reports_dependencies,
   include_directories: root,

@@ -48,6 +48,14 @@ copy_frames(struct copier *copier, const struct kernel_frame *frame, const char 
     return copy;
 }
 
+static const char *shared_array_of(const struct access *access)
+{
+    struct provenance value = provenance_of(access->address.base);
+    return value.kind == HOLDS_ROOTED && value.root->origin.kind == FROM_SHARED
+               ? value.root->origin.name
+               : NULL;
+}
+
 static void describe_sites(struct output *output, const struct kernel_syntax *syntax,
                            struct copier *copier, struct checked_kernel *kernel)
 {
@@ -66,6 +74,7 @@ static void describe_sites(struct output *output, const struct kernel_syntax *sy
                 *GROW(output->workspace, sites) = (struct kernel_site){
                     .frame =
                         copy_frames(copier, statement->frame ? statement->frame : no_line, text),
+                    .array = copy_text(copier, shared_array_of(&accesses[i])),
                     .access = accesses[i].kind,
                     .shadow_number = is_numbered ? ++shadow_numbers : 0};
                 accesses[i].address.base->is_updated_through |= accesses[i].kind == SITE_UPDATES;

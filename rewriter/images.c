@@ -66,6 +66,8 @@ static bool add_cubin(struct workspace *workspace, struct ptx_sources *sources, 
             text, cubin, forbids_fusion(cubin_section(cubin, ".note.nv.tkinfo"))};
     else
         sources->obstacle = OBSTACLE_NO_PTX;
+    sources->has_other_code |=
+        !text.size && memmem(cubin.bytes, cubin.size, ".text.", strlen(".text."));
     return text.size;
 }
 

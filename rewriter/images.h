@@ -14,6 +14,7 @@ struct ptx_sources {
     struct ptx_source *items;
     size_t count;
     enum obstacle obstacle; /* of an image that gave none */
+    bool has_other_code;    /* in such an image; the linker's own is empty */
 };
 
 size_t image_size(const void *image);

@@ -14,6 +14,7 @@ rewriter_sources = files(
   'descriptions.c',
   'effects.c',
   'fat_binaries.c',
+  'first_uses.c',
   'functions.c',
   'images.c',
   'origins.c',

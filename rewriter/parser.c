@@ -435,6 +435,19 @@ static void reject_function_pointers(struct parser *parser, const struct stateme
     }
 }
 
+static void count_reads(const struct statement *statement)
+{
+    for (size_t i = statement->written.count ? 1 : 0; i < MOST_OPERANDS; i++) {
+        EACH(token, statement->operands[i]) {
+            if (!token->symbol)
+                continue;
+            token->symbol->read_count++;
+            token->symbol->stored_count += i == 1 && token_begins(statement->opcode, "st");
+            token->symbol->load_count += i == 1 && token_begins(statement->opcode, "ld");
+        }
+    }
+}
+
 static void resolve_statement(struct parser *parser, struct statement *statement,
                               const struct scope *scope)
 {
@@ -463,6 +476,7 @@ static void resolve_statement(struct parser *parser, struct statement *statement
             token->symbol->definition_count++;
         }
     }
+    count_reads(statement);
     reject_function_pointers(parser, statement);
 }
 

@@ -9,6 +9,7 @@
  */
 #include "rewriter/poison_checks.h"
 
+#include "rewriter/first_uses.h"
 #include "rewriter/regions.h"
 #include "rewriter/runtime.h"
 #include "rewriter/synchronisation.h"
@@ -41,6 +42,13 @@ static const char *emit_match(struct output *output, const struct pending *item,
     return matches;
 }
 
+/* A struct is copied member by member, and is unwritten only if all of them are. */
+static bool are_one_copy(const struct pending *a, const struct pending *b)
+{
+    return a->access.address.base == b->access.address.base && is_only_copied(&a->access) &&
+           is_only_copied(&b->access);
+}
+
 static void emit_comparisons(struct output *output, struct pending_accesses *pending)
 {
     const char *cold = new_label(output), *resume = new_label(output),
@@ -54,6 +62,11 @@ static void emit_comparisons(struct output *output, struct pending_accesses *pen
             emit(output, "or.pred %s, %s, %s;\n", suspect, suspect, other);
         }
         suspects[i] = both_conditions(output, suspect, item->condition);
+    }
+    for (size_t i = 0; i < pending->count; i++) {
+        for (size_t j = 0; j < pending->count; j++)
+            if (i != j && are_one_copy(&pending->items[i], &pending->items[j]))
+                suspects[i] = both_conditions(output, suspects[i], suspects[j]);
         emit(output, "or.pred %s, %s, %s;\n", any, i ? any : suspects[i], suspects[i]);
     }
     emit(output, "@%s bra %s;\n%s:\n", any, cold, resume);

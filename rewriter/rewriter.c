@@ -2,6 +2,7 @@
 #include "rewriter/rewriter.h"
 
 #include "rewriter/descriptions.h"
+#include "rewriter/fat_binaries.h"
 #include "rewriter/functions.h"
 #include "rewriter/runtime.h"
 
@@ -12,6 +13,7 @@ struct program {
     struct workspace workspace;
     struct units units;
     enum obstacle obstacle; /* for a kernel that none of the units has */
+    bool has_other_code;
 };
 
 static void read_units(struct program *program, const struct image *images, size_t count,
@@ -27,6 +29,7 @@ static void read_units(struct program *program, const struct image *images, size
     }
     program->units = (struct units){units, sources.count};
     program->obstacle = sources.obstacle;
+    program->has_other_code = sources.has_other_code;
 }
 
 static void try_to_read(struct program *program, const struct image *images, size_t count,
@@ -147,5 +150,34 @@ static struct rewritten rewrite(struct program *program, struct rewrite_request 
     return job.result;
 }
 
-__attribute__((visibility("default"))) const struct rewriter spacesan_rewriter = {
-    .image_size = image_size, .open = open_program, .rewrite = rewrite, .close = close_program};
+static unsigned newest_architecture(struct image image)
+{
+    struct fat_entry entry;
+    unsigned newest = 0;
+    for (size_t at = 0; fat_binary_next(image, &at, &entry);)
+        newest = entry.architecture > newest ? entry.architecture : newest;
+    return newest;
+}
+
+static void survey(struct image section, unsigned architecture, size_t counts[OBSTACLE_COUNT])
+{
+    enum { ALIGNMENT = 8 };
+    for (size_t at = 0, size; at < section.size; at += size ? size : ALIGNMENT) {
+        struct image image = {(const char *)section.bytes + at, section.size - at};
+        if (!(image.size = size = fat_binary_size(image)) || size > section.size - at)
+            continue;
+        struct program *program =
+            open_program(&image, 1, architecture ? architecture : newest_architecture(image));
+        if (program && (program->units.count || program->has_other_code))
+            counts[program->units.count ? OBSTACLE_NONE : program->obstacle]++;
+        if (program)
+            close_program(program);
+    }
+}
+
+__attribute__((visibility("default")))
+const struct rewriter spacesan_rewriter = {.image_size = image_size,
+                                           .open = open_program,
+                                           .rewrite = rewrite,
+                                           .close = close_program,
+                                           .survey = survey};

@@ -41,6 +41,12 @@ struct rewriter {
     struct program *(*open)(const struct image *images, size_t count, unsigned architecture);
     struct rewritten (*rewrite)(struct program *program, struct rewrite_request request);
     void (*close)(struct program *program);
+    /*
+     * Adds 1 for each fat binary in a section that has code: under OBSTACLE_NONE if it has PTX to
+     * go with that. With the architecture 0, each is taken to run on the newest GPU that it is
+     * built for.
+     */
+    void (*survey)(struct image section, unsigned architecture, size_t counts[OBSTACLE_COUNT]);
 };
 
 #define REWRITER_LIBRARY "libspacesan-rewriter.so"

@@ -5,7 +5,7 @@
 #include "rewriter/shadow_checks.h"
 
 #include "rewriter/accesses.h"
-#include "rewriter/regions.h"
+#include "rewriter/first_uses.h"
 #include "rewriter/runtime.h"
 #include "rewriter/synchronisation.h"
 
@@ -54,43 +54,6 @@ static void emit_tick(struct output *output, enum barrier barrier, const char *c
     set_time(output, next, condition);
 }
 
-/* ---- Whether a loaded value matters ---- */
-
-static bool reads(const struct statement *statement, const struct symbol *symbol)
-{
-    for (size_t i = statement->written.count ? 1 : 0; i < MOST_OPERANDS; i++) {
-        EACH(token, statement->operands[i]) {
-            if (token->symbol == symbol)
-                return true;
-        }
-    }
-    return false;
-}
-
-/*
- * Correct kernels load words that nobody wrote, and then choose not to use them. So a load counts
- * only if its value is computed with or stored before the next branch, and no choice follows.
- */
-static bool is_used_for_sure(const struct function *function, const struct statement *load,
-                             const struct symbol *value)
-{
-    enum { FARTHEST = 200 };
-    const struct statement *end = function->statements.items + function->statements.count;
-    bool is_used = false;
-    for (const struct statement *next = load + 1;
-         next < end && next < load + FARTHEST && !ends_region(next); next++) {
-        if (!value || !reads(next, value))
-            continue;
-        if (next->guard || token_begins_any(next->opcode, "selp slct setp"))
-            return false;
-        if (token_begins(next->opcode, "st"))
-            return space_named_by(next->opcode) == IN_GLOBAL;
-        is_used |= token_begins_any(next->opcode, "add sub mul mad fma div min max atom red");
-        value = operand_symbol(next->written);
-    }
-    return is_used;
-}
-
 /* CUB computes with whole tiles, and drops the part past the end much later. */
 static bool is_in_cub(const struct kernel_frame *frame)
 {
@@ -111,10 +74,8 @@ static bool must_be_written(const struct output *output, const struct function *
         return false;
     if (access->kind == SITE_UPDATES)
         return !token_has(statement->opcode, "exch");
-    return is_used_for_sure(function, statement, operand_symbol(first));
+    return value_is_sure_to_count(function, statement, access, operand_symbol(first));
 }
-
-/* ---- Accesses ---- */
 
 /* Returns a word that is the same if the stored values are. */
 static const char *emit_digest(struct output *output, const struct access *access)
@@ -185,6 +146,7 @@ void shadow_before(struct output *output, const struct function *function,
     const struct access *access = accesses; /* a copy's target comes first */
     if (!accesses_of(statement, accesses) || !may_be_shared(access))
         return;
+    accesses[0] = used_part_of(access);
     if (barrier_of(statement))
         emit_tick(output, barrier_of(statement), condition);
     if (access->more_rows)

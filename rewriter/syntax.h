@@ -37,6 +37,9 @@ struct symbol {
     unsigned bits;
     struct statement *definition; /* the last that writes it */
     unsigned definition_count;
+    unsigned read_count, stored_count;  /* how often it is an operand, and the value of a store */
+    unsigned load_count;                /* of loads that it is the address of */
+    const struct statement *taken_from; /* of first_uses.c */
     struct provenance holds;
     bool may_be_pointer, is_pointer, is_address; /* of origins.c */
     bool is_offset_by_data;                      /* of effects.c */

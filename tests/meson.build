@@ -100,6 +100,7 @@ alias_target('unit-tests', unit_targets)
 pytest = find_program('pytest-3', 'pytest')
 test_environment = {
   'SPACESAN_BUILD': meson.project_build_root(),
+  'SPACESAN_CUDA_HOME': cuda_home,
   'SPACESAN_CUDA_INCLUDE': have_cuda ? cuda_include : '',
   'SPACESAN_HIP6': get_option('other_rocm'),
   'SPACESAN_C10': get_option('libc10'),

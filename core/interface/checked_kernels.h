@@ -55,6 +55,7 @@ enum site_access { SITE_READS = 1, SITE_UPDATES, SITE_WRITES };
 /* An instruction that reaches memory. */
 struct kernel_site {
     const struct kernel_frame *frame;
+    const char *array; /* of shared memory, if it is known to be in one */
     enum site_access access;
     unsigned shadow_number; /* by which a cell of the shadow names it, or 0 */
 };

@@ -7,6 +7,9 @@
 #include "reports/support/values.h"
 #include "reports/symbols/dwarf.h"
 #include "reports/symbols/elf_facts.h"
+#include "reports/wording/kernel_coverage.h"
+#include "reports/wording/wording.h"
+#include "rewriter/rewriter.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -106,6 +109,35 @@ static bool uses_openacc(const char *path)
     return false;
 }
 
+/* Of the first GPU, or 0. */
+static unsigned cuda_architecture(void)
+{
+    enum { MAJOR = 75, MINOR = 76 }; /* CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_ */
+    void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
+    int (*get)(int *, int, int) = driver ? dlsym(driver, "cuDeviceGetAttribute") : NULL;
+    int major = 0, minor = 0;
+    return get && !get(&major, MAJOR, 0) && !get(&minor, MINOR, 0) ? 10 * major + minor : 0;
+}
+
+/* Code that was compiled separately has its PTX in a section of its own. */
+static void examine_kernels(const char *path)
+{
+    size_t size = 0, counts[OBSTACLE_COUNT] = {0};
+    void *bytes = elf_section(path, "__nv_relfatbin", &size);
+    bytes = bytes ? bytes : elf_section(path, ".nv_fatbin", &size);
+    if (bytes)
+        spacesan_rewriter.survey((struct image){bytes, size}, cuda_architecture(), counts);
+    if (counts[OBSTACLE_NONE])
+        line(stdout, "  mode=deep can look inside the kernels of %s",
+             wording_count((long long)counts[OBSTACLE_NONE], "source file").text);
+    for (enum obstacle obstacle = OBSTACLE_NONE + 1; obstacle < OBSTACLE_COUNT; obstacle++)
+        if (counts[obstacle])
+            line(stdout, "  mode=deep cannot look inside the code of %s: %s",
+                 wording_count((long long)counts[obstacle], "source file").text,
+                 obstacle_explanation(obstacle));
+    free(bytes);
+}
+
 static bool examine_program(const char *path, const char *our_library)
 {
     struct stat status;
@@ -128,6 +160,8 @@ static bool examine_program(const char *path, const char *our_library)
         line(stdout, "%s can be checked%s", path,
              has_lines(path) ? ", with source lines"
                              : ", but has no debug information: build with -g for source lines");
+    if (!obstacle && !facts.is_script)
+        examine_kernels(path);
     return !obstacle;
 }
 

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <gelf.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -59,4 +60,24 @@ bool elf_exports(const char *path, const char *symbol)
 bool elf_imports(const char *path, const char *prefix)
 {
     return has_symbol(path, prefix, true);
+}
+
+void *elf_section(const char *path, const char *name, size_t *size)
+{
+    int file = open(path, O_RDONLY);
+    Elf *elf = begin(file);
+    void *copy = NULL;
+    size_t names = 0;
+    GElf_Shdr header;
+    elf_getshdrstrndx(elf, &names);
+    for (Elf_Scn *section = NULL;
+         !copy && (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
+        const char *each = elf_strptr(elf, names, header.sh_name);
+        const Elf_Data *data = each && strcmp(each, name) == 0 ? elf_getdata(section, NULL) : NULL;
+        if (data && data->d_buf && (copy = malloc(data->d_size)))
+            memcpy(copy, data->d_buf, *size = data->d_size);
+    }
+    elf_end(elf);
+    close(file);
+    return copy;
 }

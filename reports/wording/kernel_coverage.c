@@ -21,7 +21,7 @@ static const char *const explanations[OBSTACLE_COUNT] = {
     [OBSTACLE_NOT_CHOSEN] = "the option kernels= leaves it out",
     [OBSTACLE_NOT_CUDA] = "it is HIP's or OpenMP's, for which deep mode is strict mode",
     [OBSTACLE_SOME_ACCESSES] = "it has accesses that are left alone, such as a tensor map's copies or a cluster's shared memory",
-    [OBSTACLE_SYNCHRONISATION] = "its races were not checked: it synchronises in a way that is not modelled, such as mbarrier",
+    [OBSTACLE_SYNCHRONISATION] = "its races were not checked: it synchronises in a way that is not modelled, such as mbarrier or a loop on an atomic",
     [OBSTACLE_NO_SHADOW] = "its shared memory was checked only for bounds: the other checks need three times as much",
 };
 /* clang-format on */

@@ -59,12 +59,10 @@
     "\nit lies {offset:size} into {array}" THREAD \
     "\nremedy: cast a pointer to a wider type only where it is a multiple of that type's size"
 #define WORDING_UNINITIALIZED_READ_INSIDE DID " of {buffer} that nothing has written" LIES THREAD
-#define WORDING_UNINITIALIZED_READ_SHARED DID " of shared memory that nothing has written" \
-    "\nit lies at {address} in the block's shared memory" THREAD \
+#define WORDING_UNINITIALIZED_READ_SHARED DID " of {array} that nothing has written" THREAD \
     "\nremedy: have the threads that load nothing write a neutral value, or do not read their places"
-#define WORDING_KERNEL_RACE_SHARED "two threads of " KERNEL " race on shared memory" \
-    "\n{thread} {did} {length:size} at {address} in the block's shared memory" \
-    "\nno barrier lies between that and the access of the block's thread number {other_thread}" \
+#define WORDING_KERNEL_RACE_SHARED "two threads of " KERNEL " race on {array}\n{thread} {did} {length:size}" \
+    "\nno barrier lies between that and the access of thread ({other_x},{other_y},{other_z}) of the same block" \
     "\nremedy: put __syncthreads() between the two, or __syncwarp() if the threads are of one warp"
 
 #define WORDING_LEAK_EXIT "{amount}, never freed" GROWING HANDLE

@@ -11,6 +11,7 @@
 #include "reports/formats/text_changes.h"
 #include "reports/model/report_types.h"
 #include "reports/symbols/rules.h"
+#include "rewriter/rewriter.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,6 +73,23 @@ static void parse_bundle(const char *bytes, size_t size)
     free(object.inflated);
 }
 
+static void parse_image(const char *bytes, size_t size)
+{
+    size_t counts[OBSTACLE_COUNT] = {0};
+    struct image image = {bytes, size};
+    spacesan_rewriter.survey(image, 0, counts);
+    struct program *program = size ? spacesan_rewriter.open(&image, 1, 90) : NULL;
+    struct rewrite_request request = {
+        .bounds = true, .initialisation = true, .races = true, .has_room_for_shadow = true};
+    for (const char *const *name = WORDS("inlines", "stages_rows", "multiplies_tiles");
+         program && *name; name++) {
+        request.kernel = *name;
+        free(spacesan_rewriter.rewrite(program, request).text);
+    }
+    if (program)
+        spacesan_rewriter.close(program);
+}
+
 int LLVMFuzzerTestOneInput(const char *bytes, size_t size)
 {
     static struct options parsed;
@@ -84,6 +102,8 @@ int LLVMFuzzerTestOneInput(const char *bytes, size_t size)
         parse_suppressions(text);
     else if (strcmp(parser, "bundles") == 0)
         parse_bundle(bytes, size);
+    else if (strcmp(parser, "images") == 0)
+        parse_image(bytes, size);
     else
         parse_document(text);
     free(text);

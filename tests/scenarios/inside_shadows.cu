@@ -249,3 +249,61 @@ SCENARIO(kernels_on_two_streams_write_and_read_one_block)
     cudaStreamDestroy(first), cudaStreamDestroy(second);
     finish(shared, 8), finish(out, 8);
 }
+
+SCENARIO(fourth_member_is_loaded_and_not_used)
+{
+    float *out = zeros<float>(64);
+    auto body = BODY
+    {
+        __shared__ float4 bodies[64];
+        bodies[i] = make_float4(i, 1, 2, 0);
+        __syncthreads();
+        float4 other = bodies[63 - i];
+        bodies[i].w = other.x + other.y + other.z;
+        __syncthreads();
+        out[i] = bodies[63 - i].w;
+    };
+    run<<<1, 64>>>(body);
+    finish(out, 64);
+}
+
+struct particle {
+    int place, not_yet_set, mass;
+};
+
+SCENARIO(struct_is_copied_with_a_member_unset)
+{
+    particle *from = (particle *)unwritten(24), *to = zeros<particle>(8);
+    int count = fixed ? 8 : 7;
+    auto writer = BODY
+    {
+        if (i < count)
+            from[i].place = from[i].mass = i;
+    };
+    auto copier = BODY
+    {
+        to[7 - i] = from[i]; // inside
+    };
+    run<<<1, 8>>>(writer);
+    run<<<1, 8>>>(copier); // warning uninitialized-read
+    cudaFree(from), cudaFree(to);
+}
+
+SCENARIO(idle_threads_compute_on_a_ragged_tile)
+{
+    int *out = zeros<int>(32), count = 20, rounds = 3;
+    auto body = BODY
+    {
+        __shared__ volatile int tile[32];
+        if (i < count)
+            tile[i] = i;
+        __syncthreads();
+        int sum = 0;
+        for (int round = 0; round < rounds; round++)
+            sum += tile[i];
+        if (i < count)
+            out[i] = sum;
+    };
+    run<<<1, 32>>>(body);
+    finish(out, 32);
+}

@@ -250,17 +250,26 @@ static unsigned threads_of(const struct launch *launch)
 }
 
 /*
- * Left to itself, the assembler gives the checks' cold code so many registers that far fewer blocks run
- * at once. So a kernel gets a few more than it had, and then all that cost no further block. A
- * cooperative launch must lose no block at all. Each quarter of a multiprocessor has registers of its
- * own, for its share of the warps.
+ * Left to itself, the assembler gives the checks' cold code so many registers that far fewer blocks
+ * run at once. So a kernel gets a few more than it had, and then all that cost no further block. A
+ * cooperative launch must lose no block at all. Each quarter of a multiprocessor has registers of
+ * its own, for its share of the warps.
  */
-static unsigned most_registers_for(const struct deep_context *context, const struct original *original,
-                                   const struct launch *launch)
+static unsigned most_registers_for(const struct deep_context *context,
+                                   const struct original *original, const struct launch *launch)
 {
-    enum { WARP_SIZE = 32, QUARTERS = 4, EACH_HAS = 16384 / WARP_SIZE, STEP = 8, MOST = 255, MOST_BLOCKS = 32 };
+    enum {
+        WARP_SIZE = 32,
+        QUARTERS = 4,
+        EACH_HAS = 16384 / WARP_SIZE,
+        STEP = 8,
+        MOST = 255,
+        MOST_BLOCKS = 32
+    };
     enum { FOR_BOUNDS = 12, FOR_ALL_CHECKS = 20 };
-    unsigned more = KERNEL_FEATURE_IS_ON(kernel_init) || KERNEL_FEATURE_IS_ON(kernel_races) ? FOR_ALL_CHECKS : FOR_BOUNDS;
+    unsigned more = KERNEL_FEATURE_IS_ON(kernel_init) || KERNEL_FEATURE_IS_ON(kernel_races)
+                        ? FOR_ALL_CHECKS
+                        : FOR_BOUNDS;
     unsigned wanted = round_up(original->registers + (launch->cooperative ? 0 : more), STEP);
     unsigned warps = (threads_of(launch) + WARP_SIZE - 1) / WARP_SIZE;
     unsigned held = EACH_HAS / (wanted ? wanted : STEP) * QUARTERS;

@@ -198,6 +198,7 @@ struct launch_record *argument_bounds_fill(struct call *call, const struct launc
     *header = (struct launch_header){.launch = record->number,
                                      .shared_bytes = (uint32_t)launch->shared_bytes};
     record->is_of_graph = is_of_graph;
+    memcpy(record->block, launch->block, sizeof record->block);
     record->need = kernel->has_other_addresses ? NEEDS_TENSORS : NEEDS_NO_TABLE;
     unsigned slot = 0, tracked = 0;
     for (unsigned i = 0; i < kernel->origin_count; i++) {

@@ -237,14 +237,12 @@ void inside_report_poison(const struct launch_record *record, const struct viola
 
 void inside_report_shadow(const struct launch_record *record, const struct violation *violation)
 {
-    enum {
-        WITHOUT_RANK = 0xffffff
-    }; /* the top byte of an address is the block's rank in its cluster */
     bool is_race = violation->kind == VIOLATION_RACE;
     struct finding finding = finding_at_site(
         record, violation, is_race ? REASON_KERNEL_RACE_SHARED : REASON_UNINITIALIZED_READ_SHARED,
         NULL);
-    finding_add_detail(&finding, DETAIL_ADDRESS("address", violation->address & WITHOUT_RANK));
+    finding.key.label = record->kernel->sites[violation->site].array;
+    finding_add_detail(&finding, DETAIL_TEXT("memory", "shared"));
     for (unsigned i = 0; is_race && violation->size && i < record->kernel->site_count; i++) {
         const struct kernel_site *other = &record->kernel->sites[i];
         if (other->shadow_number == violation->size) {
@@ -252,7 +250,11 @@ void inside_report_shadow(const struct launch_record *record, const struct viola
             finding_add_detail(&finding, DETAIL_TEXT("other_did", verbs[other->access]));
         }
     }
-    if (is_race)
-        finding_add_detail(&finding, DETAIL_NUMBER("other_thread", violation->start));
+    if (is_race) {
+        uint64_t thread = violation->start, row = thread / record->block[0];
+        finding_add_detail(&finding, DETAIL_NUMBER("other_x", thread % record->block[0]));
+        finding_add_detail(&finding, DETAIL_NUMBER("other_y", row % record->block[1]));
+        finding_add_detail(&finding, DETAIL_NUMBER("other_z", row / record->block[1]));
+    }
     add(&finding, violation);
 }

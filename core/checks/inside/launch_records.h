@@ -28,6 +28,7 @@ struct launch_record {
     struct checked_graph *graph; /* whose last replay the work is, until the record is retired */
     uintptr_t node;
     bool is_of_graph;
+    unsigned block[2]; /* threads in x and y */
     enum table_need need;
     uint32_t two_blocks;       /* the tracked bounds that it has been both inside and outside of */
     struct pointee pointees[]; /* one for each origin among the arguments */

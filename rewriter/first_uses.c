@@ -1,0 +1,87 @@
+/* Follows a value forwards through the text, and leaves out whatever a branch could pass by. */
+#include "rewriter/first_uses.h"
+
+enum { MOST_ELEMENTS = 8, FARTHEST = 1000 };
+
+static bool has_part_of(struct tokens operand, const struct statement *load)
+{
+    EACH(token, operand) {
+        if (token->symbol && token->symbol->taken_from == load)
+            return true;
+    }
+    return false;
+}
+
+static bool takes_from(const struct statement *statement, const struct statement *load)
+{
+    for (size_t i = statement->written.count ? 1 : 0; i < MOST_OPERANDS; i++)
+        if (has_part_of(statement->operands[i], load))
+            return true;
+    return false;
+}
+
+bool value_is_sure_to_count(const struct function *function, const struct statement *load,
+                            const struct access *access, struct symbol *value)
+{
+    if (!value)
+        return false;
+    const struct statement *end = function->statements.items + function->statements.count;
+    const struct statement *sure_from = load;
+    bool is_computed = false, is_whole_item = access->address.base->load_count == 1;
+    value->taken_from = load;
+    for (const struct statement *next = load + 1; next < end && next - load < FARTHEST; next++) {
+        const struct token *opcode = next->opcode;
+        const struct symbol *label =
+            token_begins(opcode, "bra") ? operand_symbol(next->operands[0]) : NULL;
+        if (label && label->target > sure_from)
+            sure_from = label->target;
+        if (token_begins_any(opcode, "ret exit brx"))
+            return false;
+        if (next < sure_from || next->guard || !takes_from(next, load))
+            continue;
+        /* A mere copy counts only if it is of a whole item, and leaves the block. */
+        if (token_begins_any(opcode, "st atom red") && space_named_by(opcode) < IN_LOCAL &&
+            (is_computed || (is_whole_item && space_named_by(opcode) == IN_GLOBAL)))
+            return true;
+        bool computes = token_begins_any(opcode, "add sub mul mad fma div min max neg abs");
+        struct symbol *result = operand_symbol(next->written);
+        if (result && (computes || token_begins_any(opcode, "mov cvt")))
+            result->taken_from = load;
+        is_computed |= computes;
+    }
+    return false;
+}
+
+bool is_only_copied(const struct access *access)
+{
+    EACH(token, access->value) {
+        if (token->symbol && token->symbol->read_count != token->symbol->stored_count)
+            return false;
+    }
+    return access->kind == SITE_READS && access->value.count;
+}
+
+static bool is_used(struct tokens element)
+{
+    const struct symbol *symbol = element.count ? element.items->symbol : NULL;
+    return symbol && symbol->read_count;
+}
+
+struct access used_part_of(const struct access *access)
+{
+    struct tokens elements[MOST_ELEMENTS];
+    size_t first = 0, end = access->kind == SITE_READS
+                                ? operand_elements(access->value, elements, MOST_ELEMENTS)
+                                : 0;
+    if (end < 2)
+        return *access;
+    while (end > 1 && !is_used(elements[end - 1]))
+        end--;
+    while (first + 1 < end && !is_used(elements[first]))
+        first++;
+    struct access part = *access;
+    part.address.offset += (int64_t)(first * access->element_bits / 8);
+    part.width = (unsigned)(end - first) * access->element_bits / 8;
+    part.value = elements[first];
+    return part;
+}

@@ -1,0 +1,152 @@
+"""The rewriter by itself: what it finds in PTX and in images, and whether ptxas takes its text."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+from harness import BUILD, COMMAND, CUDA_STANDIN, SOURCE, built, check, run
+
+FOLDER = BUILD / "tests/rewriter"
+CORPUS = (SOURCE / "tests/rewriter/corpus.cu").read_text()
+KERNELS = re.findall(r"^KERNEL (?:__\w+\(.*?\)\s+)?(\w+)\(", CORPUS, re.M)
+HEAD = ".version 8.0\n.target sm_90\n.address_size 64\n"
+OPENING = """.visible .entry k(.param .u64 a, .param .u64 b, .param .align 8 .b8 s[16]) {
+    .reg .b64 %d<9>; .reg .b32 %r<9>; .reg .pred %p;
+    ld.param.u64 %d1, [a]; ld.param.u64 %d2, [b]; mov.u32 %r1, %tid.x;
+"""
+
+
+def rewrite(kernel, *images, checks="bir"):
+    return run(built(FOLDER / "rewrite"), checks, kernel, *images)
+
+
+def facts(result, what):
+    return re.findall(rf"^// {what} (.*)$", result.stdout.split(".version")[0], re.M)
+
+
+def assemble(text, folder):
+    ptxas = Path(os.environ["SPACESAN_CUDA_HOME"]) / "bin/ptxas"
+    (folder / "checked.ptx").write_text(text)
+    done = run(ptxas, "-arch=sm_90", folder / "checked.ptx", "-o", folder / "checked.cubin")
+    assert (done.status, done.stderr) == (0, "")
+
+
+def rewrite_body(folder, body, before=""):
+    (folder / "k.ptx").write_text(f"{HEAD}{before}\n{OPENING}{body}\nret;\n}}\n")
+    return rewrite("k", folder / "k.ptx")
+
+
+@pytest.mark.parametrize(
+    "body, origins, has_others",
+    [
+        ("mad.wide.u32 %d3, %r1, 4, %d1; st.u32 [%d3], 1;", ["0+0 writes writes-first"], False),
+        ("ld.param.u64 %d3, [s+8]; ld.u32 %r2, [%d3+4];", ["2+8 reads"], False),
+        ("atom.add.u32 %r2, [%d2], 1;", ["1+0 reads writes updates"], False),
+        # Of two words, the one that is converted is the pointer.
+        ("cvta.to.global.u64 %d3, %d2; add.u64 %d4, %d1, %d3; st.global.u8 [%d4], 1;",
+         ["1+0 writes"], False),
+        ("ld.u64 %d3, [%d1]; st.u32 [%d3], 1;", ["0+0 reads"], True),
+        ("st.u32 [%d1], 1; st.u64 [%d2], %d1;", ["0+0 writes escapes", "1+0 writes"], False),
+        ("setp.eq.u32 %p, %r1, 0; selp.b64 %d3, %d1, %d2, %p; st.u32 [%d3], 1;",
+         ["0+0 escapes", "1+0 escapes"], True),
+        # The distance between two origins may lead to either.
+        ("ld.u32 %r2, [%d1]; ld.u32 %r2, [%d2]; sub.u64 %d3, %d2, %d1; add.u64 %d4, %d1, %d3;"
+         "st.u32 [%d4], 1;", ["0+0 reads escapes", "1+0 reads escapes"], True),
+        # An inner scope has registers of its own.
+        ("{ .reg .b64 %d1; mov.u64 %d1, %d2; st.u32 [%d1], 1; } /* st.u32 [%d1], 1; */",
+         ["1+0 writes"], False),
+    ],
+)  # fmt: skip
+def test_addresses_are_traced_to_their_origins(tmp_path, body, origins, has_others):
+    result = rewrite_body(tmp_path, body)
+    assert facts(result, "origin") == ["all-shared", *origins]
+    assert ("// other-addresses" in result.stdout) == has_others
+    assemble(result.stdout, tmp_path)
+
+
+def test_neighbours_share_a_check_and_a_sure_access_has_none(tmp_path):
+    loads = "".join(f"ld.global.u32 %r2, [%d1+{4 * i}];" for i in range(8))
+    result = rewrite_body(tmp_path, f".shared .b32 own[4]; {loads} st.shared.u32 [own+12], %r2;")
+    kernel = result.stdout.split(".entry")[1]
+    assert len(facts(result, "site")) == 9 and kernel.count("$judge") == 1
+
+
+@pytest.mark.parametrize(
+    "before, body, obstacle",
+    [
+        (".func f() { ret; }", "mov.u64 %d3, f;", "function-pointer"),
+        (".extern .func f();", "call f;", "foreign-symbol"),
+        (".global .texref t;", "mov.u64 %d3, t;", "construct"),
+        ("", "setmaxnreg.inc.sync.aligned.u32 232;", "construct"),
+        ("", "{ st.u32 [%d1], 1;", "unreadable"),
+        ("", "@%nothing ret;", "unreadable"),
+    ],
+)
+def test_what_cannot_be_rewritten_is_named(tmp_path, before, body, obstacle):
+    result = rewrite_body(tmp_path, body, before)
+    assert (result.status, facts(result, "obstacle")) == (3, [obstacle])
+
+
+def test_unknown_accesses_are_left_alone_and_counted(tmp_path):
+    copy = "cp.async.bulk.global.shared::cta.bulk_group"
+    result = rewrite_body(tmp_path, f"{copy} [%d1], [%r1], 16;")
+    assert facts(result, "obstacle") == ["some-accesses"] and copy in result.stdout
+
+
+@pytest.mark.parametrize("checks", ["b", "bir"])
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_the_assembler_accepts_the_corpus(tmp_path, kernel, checks):
+    result = rewrite(kernel, built(FOLDER / "corpus.ptx"), checks=checks)
+    assert result.status == 0 and facts(result, "site")
+    is_unmodelled = checks == "bir" and kernel in ("waits_at_a_barrier", "reads_its_neighbour")
+    assert ("synchronisation" in facts(result, "obstacle")) == is_unmodelled
+    assemble(result.stdout, tmp_path)
+
+
+def line_of(text):
+    return CORPUS[: CORPUS.index(text)].count("\n") + 1
+
+
+@pytest.mark.parametrize("image", ["corpus.ptx", "corpus.cubin", "packed.fatbin", "lz4.fatbin"])
+def test_each_image_gives_the_inlined_lines(image):
+    read, write = facts(rewrite("inlines", built(FOLDER / image)), "site")
+    call = f"inlines:{line_of('doubled(in,')}"
+    assert re.fullmatch(rf"reads \S*doubled\S*:{line_of('items[index]')} {call}", read)
+    assert write == f"writes {call}"
+
+
+@pytest.mark.parametrize(
+    "image, obstacle", [("bare.cubin", "no-ptx"), ("other.fatbin", "other-ptx")]
+)
+def test_ptx_is_taken_only_if_it_is_what_runs(image, obstacle):
+    assert facts(rewrite("inlines", built(FOLDER / image)), "obstacle") == [obstacle]
+
+
+@pytest.mark.parametrize("image", ["corpus.cubin", "packed.fatbin", "lz4.fatbin"])
+def test_damaged_images_give_an_obstacle(tmp_path, image):
+    whole = built(FOLDER / image).read_bytes()
+    for damaged in (whole[: len(whole) // 2], whole[:24] + bytes(len(whole) - 24)):
+        (tmp_path / "image").write_bytes(damaged)
+        assert rewrite("inlines", tmp_path / "image").status == 3
+
+
+INSIDE = BUILD / "tests/scenarios/inside"
+
+
+def test_kernels_are_picked_by_name():
+    def totals(pattern):
+        options = f"mode=deep:kernels={pattern}"
+        result = check(
+            built(INSIDE), "cooperative_launch_overruns", options=options, **CUDA_STANDIN
+        )
+        reasons = [row["reason"] for row in result.report["unchecked_kernels"]]
+        return result.report["totals"]["launches_checked"], reasons, "kernels=" in result.stderr
+
+    assert totals("other|count_*") == (1, [], False)
+    assert totals("other") == (0, ["not-chosen"], True)
+
+
+def test_doctor_says_whether_deep_mode_can_look_inside():
+    said = run(COMMAND, "doctor", built(INSIDE), **CUDA_STANDIN).stdout
+    assert "mode=deep can look inside the kernels of 1 source file" in said and "cannot" not in said
