@@ -19,6 +19,22 @@ static struct access access_at(struct tokens operand, enum ptx_space space, enum
                            .alignment = width};
 }
 
+static bool is_used(struct tokens element)
+{
+    return element.count && element.items->symbol && element.items->symbol->read_count;
+}
+
+/* The compiler loads x, y and z as a vector of four, where the program may have nothing or
+ * another's. */
+static void leave_out_unused_end(struct access *load)
+{
+    enum { MOST_ELEMENTS = 8 };
+    struct tokens elements[MOST_ELEMENTS];
+    for (size_t end = operand_elements(load->value, elements, MOST_ELEMENTS);
+         end > 1 && !is_used(elements[end - 1]) && load->width > load->element_bits / 8; end--)
+        load->width -= load->element_bits / 8;
+}
+
 static struct access plain_access(const struct statement *statement)
 {
     const struct token *opcode = statement->opcode;
@@ -32,6 +48,8 @@ static struct access plain_access(const struct statement *statement)
     access.element_bits = bits;
     if (kind != SITE_UPDATES)
         access.value = statement->operands[address_is_first];
+    if (kind == SITE_READS)
+        leave_out_unused_end(&access);
     return access;
 }
 
@@ -147,4 +165,19 @@ bool may_be_shared(const struct access *access)
     if (access->space != IN_GENERIC)
         return access->space == IN_SHARED;
     return base->holds.kind != HOLDS_ROOTED || base->holds.root->origin.kind == FROM_SHARED;
+}
+
+bool goes_with_atomic(const struct access *access)
+{
+    const struct symbol *variable = address_in_variable(access->address).base;
+    return access->kind != SITE_WRITES &&
+           (access->address.base->is_updated_through || (variable && variable->is_updated_through));
+}
+
+void note_atomic(const struct access *access)
+{
+    struct symbol *variable = address_in_variable(access->address).base;
+    access->address.base->is_updated_through = true;
+    if (variable)
+        variable->is_updated_through = true;
 }

@@ -31,3 +31,6 @@ bool has_unknown_access(const struct statement *statement);
 bool may_write_shared_unseen(const struct statement *statement);
 /* Whether the access is to shared memory, or is generic and of no origin that rules that out. */
 bool may_be_shared(const struct access *access);
+/* Whether it is an atomic operation, or a plain load of an address that one of those noted has. */
+bool goes_with_atomic(const struct access *access);
+void note_atomic(const struct access *access);

@@ -252,8 +252,7 @@ static const char *emit_comparison(struct output *output, const struct group *gr
 /* A word is the least that an atomic operation takes, so one on a last byte reaches past it. */
 static bool may_overhang(const struct access *access)
 {
-    return access->width == 4 && access->kind != SITE_WRITES &&
-           access->address.base->is_updated_through;
+    return access->width == 4 && goes_with_atomic(access);
 }
 
 /* Returns the index of the first row. */

@@ -77,7 +77,8 @@ static void describe_sites(struct output *output, const struct kernel_syntax *sy
                     .array = copy_text(copier, shared_array_of(&accesses[i])),
                     .access = accesses[i].kind,
                     .shadow_number = is_numbered ? ++shadow_numbers : 0};
-                accesses[i].address.base->is_updated_through |= accesses[i].kind == SITE_UPDATES;
+                if (accesses[i].kind == SITE_UPDATES)
+                    note_atomic(&accesses[i]);
             }
             kernel->has_atomics |= token_begins_any(statement->opcode, "atom red");
             kernel->partial_obstacles |= (unsigned)has_unknown_access(statement)

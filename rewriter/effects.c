@@ -52,7 +52,7 @@ static void mark_offsets(const struct function *kernel)
     }
 }
 
-static void note_access(const struct access *access, bool is_unbounded,
+static void note_access(const struct access *access, bool first_runs_it,
                         struct checked_kernel *description)
 {
     struct kernel_origin *origin = argument_in(access->address.base);
@@ -62,7 +62,7 @@ static void note_access(const struct access *access, bool is_unbounded,
         return;
     /* A pointer that all threads use as it is leads to a flag, which they seldom write. */
     const struct symbol *base = access->address.base;
-    bool is_first = is_unbounded && !access->address.offset && !base->is_offset_by_data &&
+    bool is_first = first_runs_it && !access->address.offset && !base->is_offset_by_data &&
                     token_begins_any(base->definition->opcode, "add mad");
     origin->reads |= access->kind != SITE_WRITES;
     origin->writes |= access->kind != SITE_READS;
@@ -87,33 +87,59 @@ static void note_escapes(const struct statement *statement, bool is_access)
     }
 }
 
-/* With two numbers, a kernel may be told where to begin as well as where to end. */
-static bool may_have_lower_bound(const struct function *kernel)
+/* Whether the register holds an argument that is a number. */
+static bool is_count(const struct symbol *symbol)
 {
-    unsigned numbers = 0;
-    EACH(statement, kernel->statements) {
-        const struct token *opcode = statement->opcode;
-        if (!token_begins(opcode, "ld.param") || token_has(opcode, "f32") ||
-            token_has(opcode, "f64"))
-            continue;
-        EACH(token, statement->written) {
-            numbers += is_register(token->symbol) && !argument_in(token->symbol);
-        }
-    }
-    return numbers > 1;
+    if (!is_register(symbol) || symbol->definition_count != 1)
+        return false;
+    if (token_begins(symbol->definition->opcode, "cvt"))
+        symbol = operand_symbol(symbol->definition->operands[1]);
+    return is_register(symbol) && symbol->definition_count == 1 &&
+           token_begins(symbol->definition->opcode, "ld.param");
+}
+
+static bool is_index(const struct symbol *symbol)
+{
+    return is_register(symbol) && !symbol->is_offset_by_data;
+}
+
+enum first_thread { FIRST_RUNS_IT, FIRST_SKIPS_IT, FIRST_MAY_DO_EITHER };
+
+/* Only a comparison of the thread's index with a count is known, and the index 0 is below any. */
+static enum first_thread first_thread_at(const struct statement *statement)
+{
+    if (!statement->guard)
+        return FIRST_RUNS_IT;
+    const struct statement *test = statement->guard->definition;
+    if (statement->guard->definition_count != 1 || test->operands[3].count ||
+        !operand_symbol(test->written))
+        return FIRST_MAY_DO_EITHER;
+    const struct symbol *left = operand_symbol(test->operands[1]),
+                        *right = operand_symbol(test->operands[2]);
+    bool is_less = token_begins_any(test->opcode, "setp.lt setp.le"),
+         index_is_left = is_index(left) && is_count(right);
+    if (!(is_less || token_begins_any(test->opcode, "setp.gt setp.ge")) ||
+        !(index_is_left || (is_count(left) && is_index(right))))
+        return FIRST_MAY_DO_EITHER;
+    return (is_less == index_is_left) != statement->guard_is_negated ? FIRST_RUNS_IT
+                                                                     : FIRST_SKIPS_IT;
 }
 
 void effects_find(const struct kernel_syntax *syntax, struct checked_kernel *description)
 {
     const struct function *kernel = syntax->functions;
     mark_offsets(kernel);
-    bool is_unbounded = !may_have_lower_bound(kernel);
+    bool first_gets_here = true;
     for (const struct function *function = kernel; function; function = function->next) {
         EACH(statement, function->statements) {
             struct access accesses[MOST_ACCESSES];
             size_t count = accesses_of(statement, accesses);
             for (size_t i = 0; i < count; i++)
-                note_access(&accesses[i], is_unbounded, description);
+                note_access(&accesses[i],
+                            first_gets_here && first_thread_at(statement) == FIRST_RUNS_IT,
+                            description);
+            if (token_begins_any(statement->opcode, "bra brx ret exit"))
+                first_gets_here &= first_thread_at(statement) == FIRST_SKIPS_IT;
             note_escapes(statement, count);
             description->has_other_addresses |= has_unknown_access(statement);
         }

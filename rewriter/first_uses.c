@@ -1,7 +1,7 @@
 /* Follows a value forwards through the text, and leaves out whatever a branch could pass by. */
 #include "rewriter/first_uses.h"
 
-enum { MOST_ELEMENTS = 8, FARTHEST = 1000 };
+enum { FARTHEST = 1000 };
 
 static bool has_part_of(struct tokens operand, const struct statement *load)
 {
@@ -61,27 +61,11 @@ bool is_only_copied(const struct access *access)
     return access->kind == SITE_READS && access->value.count;
 }
 
-static bool is_used(struct tokens element)
+bool is_only_chosen_from(const struct access *access)
 {
-    const struct symbol *symbol = element.count ? element.items->symbol : NULL;
-    return symbol && symbol->read_count;
-}
-
-struct access used_part_of(const struct access *access)
-{
-    struct tokens elements[MOST_ELEMENTS];
-    size_t first = 0, end = access->kind == SITE_READS
-                                ? operand_elements(access->value, elements, MOST_ELEMENTS)
-                                : 0;
-    if (end < 2)
-        return *access;
-    while (end > 1 && !is_used(elements[end - 1]))
-        end--;
-    while (first + 1 < end && !is_used(elements[first]))
-        first++;
-    struct access part = *access;
-    part.address.offset += (int64_t)(first * access->element_bits / 8);
-    part.width = (unsigned)(end - first) * access->element_bits / 8;
-    part.value = elements[first];
-    return part;
+    EACH(token, access->value) {
+        if (token->symbol && token->symbol->read_count != token->symbol->chosen_count)
+            return false;
+    }
+    return access->kind == SITE_READS && access->value.count;
 }

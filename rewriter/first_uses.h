@@ -10,6 +10,5 @@ bool value_is_sure_to_count(const struct function *function, const struct statem
 /* Whether nothing is done with what the access loads but to store it, as when a struct is copied.
  */
 bool is_only_copied(const struct access *access);
-/* The access without the elements at its ends that nothing uses. The compiler widens x, y, z to
- * four. */
-struct access used_part_of(const struct access *access);
+/* Whether it is at most one side of a choice, as in `mask ? value : 0`. */
+bool is_only_chosen_from(const struct access *access);

@@ -161,7 +161,7 @@ static void emit_statement(struct output *output, const struct function *functio
     if (output->has_shadow)
         shadow_before(output, function, statement, condition);
     if (output->request.initialisation)
-        poison_before(output, pending, statement, condition);
+        poison_before(output, pending, function, statement, condition);
     emit(output, "%s", when(output, condition));
     emit_original(output, function, statement);
     if (runs)

@@ -443,6 +443,7 @@ static void count_reads(const struct statement *statement)
                 continue;
             token->symbol->read_count++;
             token->symbol->stored_count += i == 1 && token_begins(statement->opcode, "st");
+            token->symbol->chosen_count += i < 3 && token_begins(statement->opcode, "selp");
             token->symbol->load_count += i == 1 && token_begins(statement->opcode, "ld");
         }
     }

@@ -16,8 +16,13 @@
 
 #include <inttypes.h>
 
-static bool may_meet_poison(const struct statement *statement, const struct access *access)
+static bool may_meet_poison(const struct function *function, const struct statement *statement,
+                            const struct access *access)
 {
+    /* Without optimisation, a struct's members are copied one after the other, padding too. */
+    if (is_only_chosen_from(access) ||
+        (function->item->unit->is_unoptimised && is_only_copied(access)))
+        return false;
     struct provenance value = provenance_of(access->address.base);
     return access->space <= IN_GLOBAL && !token_has(statement->opcode, "const") &&
            !token_has(statement->opcode, "exch") &&
@@ -125,12 +130,13 @@ static void copy_values(struct output *output, struct pending *item, size_t most
 }
 
 void poison_before(struct output *output, struct pending_accesses *pending,
-                   const struct statement *statement, const char *condition)
+                   const struct function *function, const struct statement *statement,
+                   const char *condition)
 {
     struct access accesses[MOST_ACCESSES];
     size_t count = accesses_of(statement, accesses);
-    if (!count ||
-        !may_meet_poison(statement, &accesses[count - 1])) /* a copy's source comes last */
+    if (!count || !may_meet_poison(function, statement,
+                                   &accesses[count - 1])) /* a copy's source comes last */
         return;
     const struct access *access = &accesses[count - 1];
     struct pending *item = &pending->items[pending->count++];

@@ -21,5 +21,6 @@ void poison_settle(struct output *output, struct pending_accesses *pending,
                    const struct statement *next);
 /* Before and after an instruction, which runs under the condition. */
 void poison_before(struct output *output, struct pending_accesses *pending,
-                   const struct statement *statement, const char *condition);
+                   const struct function *function, const struct statement *statement,
+                   const char *condition);
 void poison_after(struct output *output, struct pending_accesses *pending);

@@ -146,15 +146,14 @@ void shadow_before(struct output *output, const struct function *function,
     const struct access *access = accesses; /* a copy's target comes first */
     if (!accesses_of(statement, accesses) || !may_be_shared(access))
         return;
-    accesses[0] = used_part_of(access);
     if (barrier_of(statement))
         emit_tick(output, barrier_of(statement), condition);
     if (access->more_rows)
         return;
     /* The value for an atomic operation is often found by a plain load of the same address. */
-    bool goes_with_atomic = access->kind == SITE_READS && access->address.base->is_updated_through;
     unsigned manner = access->width |
-                      (goes_with_atomic ? SITE_UPDATES : access->kind) << MANNER_KIND_SHIFT |
+                      (goes_with_atomic(access) ? SITE_UPDATES : access->kind)
+                          << MANNER_KIND_SHIFT |
                       output->sites[statement->site].shadow_number << MANNER_SITE_SHIFT |
                       (must_be_written(output, function, statement, access) ? MUST_BE_WRITTEN : 0);
     const char *address = emit_address(output, statement, access, &condition);

@@ -94,7 +94,13 @@ bool synchronisation_is_modelled(const struct kernel_syntax *syntax)
         polls |= find_polling(function, &loops) != NULL;
         EACH(statement, function->statements) {
             has_fence |= is_fence(statement->opcode);
-            if (leaves_threads_out(statement) || token_begins(statement->opcode, "mbarrier"))
+            /* Without inlining, the loop around a lock's atomic operation is in another function.
+             */
+            bool may_lock =
+                function != syntax->functions && token_begins(statement->opcode, "atom") &&
+                (token_has(statement->opcode, "cas") || token_has(statement->opcode, "exch"));
+            if (may_lock || leaves_threads_out(statement) ||
+                token_begins(statement->opcode, "mbarrier"))
                 return false;
         }
     }

@@ -38,6 +38,7 @@ struct symbol {
     struct statement *definition; /* the last that writes it */
     unsigned definition_count;
     unsigned read_count, stored_count;  /* how often it is an operand, and the value of a store */
+    unsigned chosen_count;              /* and one side of a choice */
     unsigned load_count;                /* of loads that it is the address of */
     const struct statement *taken_from; /* of first_uses.c */
     struct provenance holds;

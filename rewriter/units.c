@@ -32,7 +32,7 @@ static void read_target(struct workspace *workspace, struct unit *unit, struct l
     line.end = lexer->at;
     for (struct token option; (option = lexer_next(&line)).kind != TOKEN_END;) {
         if (token_is(&option, "debug"))
-            unit->source.forbids_fusion = true;
+            unit->source.forbids_fusion = unit->is_unoptimised = true;
         else if (option.kind == TOKEN_WORD && !token_is(&option, "texmode_independent"))
             give_up(workspace, OBSTACLE_CONSTRUCT);
     }

@@ -21,6 +21,7 @@ struct unit {
     struct cubin_lines *lines; /* NULL unless it came from a cubin */
     unsigned version;          /* 81 for 8.1 */
     struct token target;
+    bool is_unoptimised;
 };
 
 void unit_index(struct workspace *workspace, struct unit *unit);

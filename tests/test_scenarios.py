@@ -22,7 +22,8 @@ ONE_GPU = {"STANDIN_ONE_GPU": 1}
 NEEDS_TWO_GPUS = "two_gpus|the_other_gpu|between_gpus"
 # With -G, pointers and masks reach their uses through calls and memory, where they are not traced.
 NEEDS_INLINING = (
-    "reaches_two_blocks|did_not_touch|summed_past|not_used|member_unset|warp_barrier_is_missing"
+    "reaches_two_blocks|did_not_touch|summed_past|not_used|member_unset|and_masked|"
+    "looked_at_before|warp_barrier_is_missing"
 )
 
 HIP_5 = HSA_STANDIN | {"MODULE": PROGRAMS / "module.hipfb"}

@@ -68,6 +68,11 @@ void inside_resolve(struct resolver resolver, const struct raw_finding *raw,
     for (enum stack_role role = ROLE_INSIDE; role < ROLE_AT; role++)
         if (raw->stacks[role].frames.is_present)
             finding->stacks[role] = stack_of(report, raw->stacks[role].frames);
+    /* The host's stub of a kernel has the kernel's name and line, and would pass for the launch. */
+    struct stack *launch = &finding->stacks[ROLE_AT];
+    if (finding->stacks[ROLE_INSIDE].is_present && launch->count > 1 &&
+        same_text(launch->items->function, finding->kernel))
+        REMOVE(*launch, 0);
     if (finding->stacks[ROLE_INSIDE].is_present && finding->label && !finding->subject)
         finding->label = array_name(report->storage, finding->label);
 }

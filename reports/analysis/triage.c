@@ -139,10 +139,10 @@ static bool resolve(struct resolver resolver, const struct raw_finding *raw,
     finding->kernel = demangled(resolver.report->storage, finding->kernel);
     finding->candidates = resolve_candidates(resolver, raw->candidates);
     struct resolved origins[ROLE_COUNT] = {0};
-    inside_resolve(resolver, raw, finding);
     for (enum stack_role role = ROLE_AT; role < ROLE_COUNT; role++)
         if (raw->stacks[role].frames.is_present)
             origins[role] = resolve_role(resolver, &raw->stacks[role], finding, role);
+    inside_resolve(resolver, raw, finding);
     if (!finding->range)
         finding->range = origins[ROLE_AT].site.range;
     if (finding_is_leftover(finding))

@@ -42,14 +42,14 @@
 #define VERIFIED "\nthe address is {address}\nit lies {offset:size} into {block}"
 #define DID KERNEL " {did} {length:size}"
 #define THREAD "\nthe first to do so was {thread}"
-#define DERIVES "\nthe address {address} derives from {word}"
+#define DERIVES "\nthe address {address} derives from {word}, counted from 0"
 #define LIES "\nit lies {offset:size} into {block}"
 
 /* clang-format off */
 #define WORDING_OUT_OF_BOUNDS_INSIDE DID " {outside} {buffer}" DERIVES "\nthe allocation is {block}" \
     "\nthe address lies in a neighbour of {neighbour_size:size}" THREAD
-#define WORDING_OUT_OF_BOUNDS_INSIDE_ARRAY DID " {outside} {array}\nthat has {array_size:size}" THREAD \
-    "\nremedy: check the index against the array's size, or the shared memory that the launch asks for"
+#define WORDING_OUT_OF_BOUNDS_INSIDE_ARRAY DID " {outside} {array}\nit has {array_size:size}" THREAD \
+    "\nremedy: check the index against the size; that of an extern shared array is set by the launch"
 #define WORDING_OUT_OF_BOUNDS_INSIDE_WILD DID " at {address}, where nothing is allocated" DERIVES THREAD \
     "\nremedy: check that the pointer is set, and the index that is added to it"
 #define WORDING_USE_AFTER_FREE_INSIDE DID " of freed memory" DERIVES LIES THREAD

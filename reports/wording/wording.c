@@ -162,9 +162,9 @@ static bool write_outside(FILE *out, const struct finding *finding)
     const struct named_value *before = finding_detail(finding, "before"),
                              *behind = finding_detail(finding, "behind");
     if (before)
-        fprintf(out, "at %s before the start of", exact_size(before->number).text);
+        fprintf(out, "that begin %s before", exact_size(before->number).text);
     else if (behind && behind->number)
-        fprintf(out, "at %s past the end of", exact_size(behind->number).text);
+        fprintf(out, "that begin %s past the end of", exact_size(behind->number).text);
     else
         fputs(behind ? "just past the end of" : "across the end of", out);
     return true;

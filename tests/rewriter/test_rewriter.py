@@ -140,7 +140,7 @@ def test_kernels_are_picked_by_name():
         result = check(
             built(INSIDE), "cooperative_launch_overruns", options=options, **CUDA_STANDIN
         )
-        reasons = [row["reason"] for row in result.report["unchecked_kernels"]]
+        reasons = [row["reason"] for row in result.report.get("unchecked_kernels", [])]
         return result.report["totals"]["launches_checked"], reasons, "kernels=" in result.stderr
 
     assert totals("other|count_*") == (1, [], False)

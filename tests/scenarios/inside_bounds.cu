@@ -317,3 +317,15 @@ SCENARIO(device_heap_is_unknown_memory)
     run<<<1, 4>>>(body);
     finish(out, 4);
 }
+
+SCENARIO(three_floats_are_loaded_as_four)
+{
+    float *in = zeros<float>(3), *out = zeros<float>(1);
+    auto body = BODY
+    {
+        const float *three = (const float *)__builtin_assume_aligned(in, 16);
+        out[i] = three[0] + three[1] + three[2];
+    };
+    run<<<1, 1>>>(body);
+    finish(in, 3), finish(out, 1);
+}

@@ -237,6 +237,12 @@ __global__ void fill(int *items, int count)
         items[i] = i;
 }
 
+__global__ void add_up(int *out, const int *in, int count)
+{
+    if (threadIdx.x < count)
+        out[threadIdx.x] += in[threadIdx.x];
+}
+
 SCENARIO(kernels_on_two_streams_write_and_read_one_block)
 {
     int *shared = zeros<int>(8), *out = zeros<int>(8);
@@ -245,7 +251,7 @@ SCENARIO(kernels_on_two_streams_write_and_read_one_block)
     fill<<<1, 8, 0, first>>>(shared, 8); // earlier
     if (fixed)
         cudaStreamSynchronize(first);
-    only_reads<<<1, 8, 0, second>>>(out, shared, NULL); // warning stream-race
+    add_up<<<1, 8, 0, second>>>(out, shared, 8); // warning stream-race
     cudaStreamDestroy(first), cudaStreamDestroy(second);
     finish(shared, 8), finish(out, 8);
 }
@@ -306,4 +312,50 @@ SCENARIO(idle_threads_compute_on_a_ragged_tile)
     };
     run<<<1, 32>>>(body);
     finish(out, 32);
+}
+
+__global__ void fill_inner(int *items, int count)
+{
+    if (threadIdx.x > 0 && threadIdx.x < count)
+        items[threadIdx.x] = 1;
+}
+
+SCENARIO(streams_share_an_array_by_its_edge_and_the_rest)
+{
+    int *items = zeros<int>(8);
+    cudaStream_t first, second;
+    cudaStreamCreate(&first), cudaStreamCreate(&second);
+    fill<<<1, 8, 0, first>>>(items, 1);
+    fill_inner<<<1, 8, 0, second>>>(items, 8);
+    cudaStreamDestroy(first), cudaStreamDestroy(second);
+    finish(items, 8);
+}
+
+SCENARIO(maximum_is_looked_at_before_its_atomic)
+{
+    int *out = zeros<int>(64);
+    auto body = BODY
+    {
+        __shared__ int most;
+        most = 0;
+        __syncthreads();
+        if (i > most)
+            atomicMax(&most, i);
+        __syncthreads();
+        out[i] = most;
+    };
+    run<<<1, 64>>>(body);
+    finish(out, 64);
+}
+
+SCENARIO(unwritten_value_is_loaded_and_masked)
+{
+    int *in = unwritten(8), *mask = zeros<int>(8);
+    auto body = BODY
+    {
+        int value = ((volatile int *)in)[i];
+        mask[i] = mask[i] ? value : 7;
+    };
+    run<<<1, 8>>>(body);
+    finish(mask, 8), cudaFree(in);
 }

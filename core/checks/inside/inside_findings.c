@@ -139,7 +139,7 @@ static void report_in_array(const struct launch_record *record, const struct vio
     finding.key.label = origin->kind == FROM_LOCAL ? NULL : origin->name;
     finding_add_detail(&finding, DETAIL_TEXT("memory", origin->kind == FROM_SHARED  ? "shared"
                                                        : origin->kind == FROM_LOCAL ? "local"
-                                                                                    : "global"));
+                                                                                    : "device"));
     finding_add_detail(&finding, DETAIL_NUMBER("array_size", violation->size));
     describe_place(&finding, violation, violation->start, violation->size);
     add(&finding, violation);
