@@ -80,9 +80,14 @@ void sources_vouch_for(struct stack stack, long long began)
 {
     if (!stack.count)
         return;
-    struct frame *frame = &stack.items[location_of_stack(stack) - stack.items];
-    bool is_known = are_records_trusted && has_source(frame) && !was_edited(frame, began);
-    frame->source_hash = is_known ? hash_of(frame) : NULL;
+    /* After a kernel's stub, the next frame is the finding's location. */
+    size_t location = (size_t)(location_of_stack(stack) - stack.items);
+    for (size_t i = location; i < stack.count && i <= location + 1; i++) {
+        struct frame *frame = &stack.items[i];
+        bool is_known = are_records_trusted && (i == location || frame_is_own(frame)) &&
+                        has_source(frame) && !was_edited(frame, began);
+        frame->source_hash = is_known ? hash_of(frame) : NULL;
+    }
 }
 
 static bool is_named_by_binary(const struct frame *frame)
@@ -114,4 +119,11 @@ FILE *sources_open(const struct frame *frame)
 bool sources_are_here(const struct frame *frame)
 {
     return hash_of(frame);
+}
+
+bool sources_are_misnamed(const struct frame *frame)
+{
+    struct stat status;
+    return hash_of(frame) && frame->path.bytes && stat(frame->path.bytes, &status) == 0 &&
+           !is_named_by_binary(frame);
 }

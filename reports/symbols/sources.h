@@ -6,11 +6,13 @@
 /* Says that the records to come are those of the run that this command serves. */
 void sources_trust_records(void);
 /*
- * For such a record, notes in the stack's location a hash of its source file, unless that has been
- * edited. The process began at this time, in milliseconds since 1970.
+ * For such a record, notes in the stack's location and in its caller a hash of the source file,
+ * unless that has been edited. The process began at this time, in milliseconds since 1970.
  */
 void sources_vouch_for(struct stack stack, long long began);
 /* The frame's file, if it can be shown to be its source. Else NULL. */
 FILE *sources_open(const struct frame *frame);
 /* Whether a file of the frame's name can be read. */
 bool sources_are_here(const struct frame *frame);
+/* Whether the file and the frame's binary are both here, and the binary does not name the file. */
+bool sources_are_misnamed(const struct frame *frame);

@@ -345,7 +345,8 @@ def test_a_stored_report_quotes_its_source_and_no_other_file(tmp_path, has_hashe
     for frame in frames:
         frame.update(file=str(tmp_path / "diary.c"), line=1)
     path.write_text(json.dumps(report))
-    assert "dear diary" not in page_of(path).read_text()
+    page = page_of(path).read_text()
+    assert "dear diary" not in page and "lost, size);" not in page
 
 
 def test_a_raw_record_cannot_name_a_file_to_quote(tmp_path):

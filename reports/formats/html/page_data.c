@@ -97,7 +97,7 @@ static struct json_t *of_finding(struct page_frames *frames, const struct listed
         "times", finding_shows_count(finding) ? finding->count : 1,
         "explanation", of_explanation(finding),
         "remedy", listed->is_gone ? NULL : remedy_of(finding),
-        "location", page_frames_number(frames, listed->location, is_quoted),
+        "location", page_frames_location(frames, listed->location, is_quoted),
         "members", json_take_text(caption_of_members(finding)),
         "ranks", finding->ranks,
         "pids", finding->pids,

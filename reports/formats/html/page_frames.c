@@ -1,6 +1,7 @@
 /*
  * A file is quoted only if the location of some stack shows it to be the source that ran, and none
- * shows otherwise. It is read once, at the end, when all the lines that are wanted of it are known.
+ * shows otherwise. A report that misnames one file gets none quoted. A file is read once, at the
+ * end, when all the lines that are wanted of it are known.
  */
 #include "reports/formats/html/page_frames.h"
 
@@ -26,6 +27,7 @@ struct page_frames {
     struct json_t *list;
     struct index frame_index, file_index, proof_index;
     size_t frame_count, proof_count;
+    bool has_misnamed;
     DECLARE_LIST(source_files, struct source_file) files;
 };
 
@@ -70,6 +72,7 @@ static void judge_source(struct page_frames *frames, const struct frame *frame)
         fclose(proved);
     } else if (sources_are_here(frame)) {
         file_of(frames, frame)->is_in_doubt = true;
+        frames->has_misnamed |= sources_are_misnamed(frame);
     }
 }
 
@@ -95,7 +98,7 @@ static struct json_t *json_of_frame(struct page_frames *frames, const struct fra
     return json;
 }
 
-long long page_frames_number(struct page_frames *frames, const struct frame *frame, bool is_quoted)
+static long long number_of(struct page_frames *frames, const struct frame *frame, bool is_quoted)
 {
     const char *where = frame->line.is_set ? frame->file.bytes : frame->path.bytes;
     char *key = format("%d;%lld;%s;%s;%s;%s", is_quoted, frame->line.value,
@@ -109,17 +112,22 @@ long long page_frames_number(struct page_frames *frames, const struct frame *fra
     return (long long)at;
 }
 
+long long page_frames_location(struct page_frames *frames, const struct frame *frame,
+                               bool is_quoted)
+{
+    if (is_quoted && has_source(frame))
+        judge_source(frames, frame);
+    return number_of(frames, frame, is_quoted);
+}
+
 struct json_t *page_frames_stack(struct page_frames *frames, struct stack stack, bool is_quoted)
 {
-    const struct frame *location = location_of_stack(stack);
-    if (is_quoted && has_source(location))
-        judge_source(frames, location);
+    long long location = page_frames_location(frames, location_of_stack(stack), is_quoted);
     struct json_t *numbers = json_build("[]");
     FOR_EACH(frame, stack) {
-        json_add(numbers, json_build("I", page_frames_number(frames, frame, is_quoted)));
+        json_add(numbers, json_build("I", number_of(frames, frame, is_quoted)));
     }
-    return json_build("{s:I, s:o}", "location", page_frames_number(frames, location, is_quoted),
-                      "frames", numbers);
+    return json_build("{s:I, s:o}", "location", location, "frames", numbers);
 }
 
 static struct json_t *read_lines(FILE *source, struct number_set wanted)
@@ -154,6 +162,7 @@ void page_frames_end(struct page_frames *frames, struct json_t *data)
 {
     struct json_t *sources = json_build("[]");
     FOR_EACH(file, frames->files) {
+        file->is_in_doubt |= frames->has_misnamed;
         json_add(sources, json_of_source(file));
     }
     json_put(data, "frames", frames->list);

@@ -10,7 +10,8 @@ struct page_frames *page_frames_begin(const struct overview *overview);
  * page's is not quoted.
  */
 struct json_t *page_frames_stack(struct page_frames *frames, struct stack stack, bool is_quoted);
-/* The number of a frame. */
-long long page_frames_number(struct page_frames *frames, const struct frame *frame, bool is_quoted);
+/* Enters a finding's location, and returns its number. */
+long long page_frames_location(struct page_frames *frames, const struct frame *frame,
+                               bool is_quoted);
 /* Puts "frames" and "sources" into the page's data. */
 void page_frames_end(struct page_frames *frames, struct json_t *data);
