@@ -170,6 +170,7 @@ core_sources = files(
   'strict/policy.c',
   'strict/pool_quarantine.c',
   'strict/quarantine.c',
+  'strict/recycling.c',
   'strict/sweeps.c',
   'strict/tensor_poison.c',
 )

@@ -64,7 +64,7 @@ MAY_USE = {
         "rewriter/rewriter",
         *(
             f"backends/cuda/{name}"
-            for name in ("backend", "context_table", "device_ops", "driver", "hooks", "topology")
+            for name in ("backend", "context_table", "own_work", "driver", "hooks", "topology")
         ),
     ],
     "backends/hip": FOR_BACKENDS,

@@ -18,30 +18,31 @@ static struct allocation describe(const struct call *call, enum allocation_kind 
                                .made_in = context};
 }
 
-#define ALLOCATE_BODY(kind, space, ...)                                   \
+#define ALLOCATE_BODY(kind, space, source_pool, ...)                      \
     {                                                                     \
         struct allocation allocation = describe(call, kind, space, size); \
+        allocation.owner = (uintptr_t)(source_pool);                      \
         return FORWARD_ALLOCATION(&allocation, address, size, address,    \
                                   size AND_ARGUMENTS(__VA_ARGS__));       \
     }
 #define ALLOCATE_HOOK(name, kind, space, type, ...)                              \
     CUDA_HOOK(name, (type *, address), (size_t, size)__VA_OPT__(, ) __VA_ARGS__) \
-    ALLOCATE_BODY(kind, space, __VA_ARGS__)
+    ALLOCATE_BODY(kind, space, NULL, __VA_ARGS__)
 
 ALLOCATE_HOOK(cuMemAlloc_v2, BLOCK_DEVICE, SPACE_DEVICE, CUdeviceptr)
 ALLOCATE_HOOK(cuMemAllocManaged, BLOCK_DEVICE, SPACE_MANAGED, CUdeviceptr, (unsigned, flags))
 ALLOCATE_HOOK(cuMemAllocHost_v2, BLOCK_PINNED, SPACE_PINNED, void *)
 ALLOCATE_HOOK(cuMemHostAlloc, BLOCK_PINNED, SPACE_PINNED, void *, (unsigned, flags))
 
-#define POOL_HOOK(name, ...)                                                       \
+#define POOL_HOOK(name, source_pool, ...)                                          \
     CUDA_TWINS(name, _ptsz, (CUdeviceptr *, address), (size_t, size), __VA_ARGS__) \
     {                                                                              \
         cuda_use_stream(call, stream);                                             \
-        ALLOCATE_BODY(BLOCK_POOLED, SPACE_DEVICE, __VA_ARGS__)                     \
+        ALLOCATE_BODY(BLOCK_POOLED, SPACE_DEVICE, source_pool, __VA_ARGS__)        \
     }
 
-POOL_HOOK(cuMemAllocAsync, (CUstream, stream))
-POOL_HOOK(cuMemAllocFromPoolAsync, (CUmemoryPool, pool), (CUstream, stream))
+POOL_HOOK(cuMemAllocAsync, NULL, (CUstream, stream))
+POOL_HOOK(cuMemAllocFromPoolAsync, pool, (CUmemoryPool, pool), (CUstream, stream))
 
 CUDA_HOOK(cuMemAllocPitch_v2, (CUdeviceptr *, address), (size_t *, pitch), (size_t, width),
           (size_t, height), (unsigned, element_size))

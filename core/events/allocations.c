@@ -16,6 +16,7 @@
 #include "core/interface/graph_step.h"
 #include "core/interface/operations.h"
 #include "core/interface/spaces.h"
+#include "core/model/block.h"
 #include "core/model/blocks.h"
 #include "core/model/order.h"
 #include "core/model/resources.h"
@@ -41,7 +42,7 @@ bool allocation_next_attempt(struct call *call, struct allocation *allocation, e
     if (allocation->attempts == 1) {
         if (size)
             *size = strict_plan(call, allocation);
-        return !allocation->guard;
+        return !allocation->guard && !allocation->is_recycled;
     }
     if (allocation->attempts > 2 || last != OUTCOME_NO_MEMORY || !strict_applies(call))
         return false;

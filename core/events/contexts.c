@@ -12,6 +12,7 @@
 #include "core/model/order.h"
 #include "core/model/resources.h"
 #include "core/strict/quarantine.h"
+#include "core/strict/recycling.h"
 #include "core/strict/sweeps.h"
 
 void context_created(uintptr_t context)
@@ -56,8 +57,10 @@ void context_destroyed(struct call *call, uintptr_t context, bool is_reset)
     /* The last sweep may have met a fault, which only the context's blocks can explain. */
     if (call->fault)
         faults_explain(call, violations_explain_fault);
-    if (context)
+    if (context) {
+        recycling_drop_context(call, context);
         quarantine_drop_context(call, context);
+    }
     call->fault = NULL; /* it has ended with the context */
     host_pages_open();  /* the search for holders reads them */
     if (context && leaks_judge_context(call, context, is_reset))

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "core/base/ranges.h"
 #include "core/interface/poison.h"
 #include "core/interface/spaces.h"
 
@@ -109,6 +110,17 @@ struct device_span {
     uintptr_t context;
 };
 
+/* Two freed blocks, either of which may be empty. Each begins and ends at a multiple of 16 bytes.
+ */
+struct scrub {
+    uintptr_t context;
+    bool in_stream;                 /* in the order of the call's stream, and not of our own */
+    struct device_span zones, body; /* the body is to be poisoned, and the rest must be poison */
+    struct device_span rested;      /* all of it must be poison */
+    uint32_t *flag, *rested_flag;   /* raised if that is not so */
+    struct range flags;             /* the pages of host memory that all flags lie in */
+};
+
 /* Work of our own on the device, mostly strict mode's. Each waits for no work but its own. */
 struct device_ops {
     /* Fills the span with POISON: at once, or in the order of the call's stream. */
@@ -117,6 +129,10 @@ struct device_ops {
     /* Optional. Reads in the order of the call's stream, without a wait if the target is pinned. */
     bool (*fetch)(struct call *call, struct device_span span, void *into);
     bool (*pin)(struct call *call, void *pages, size_t size);
+    /* Optional. Queues the scrub, and does not wait. One in a stream fails unless it was prepared
+     * for. */
+    bool (*scrub)(struct call *call, const struct scrub *scrub);
+    void (*prepare_scrubs)(void);
     /* Gives back memory whose free the quarantine had delayed. */
     void (*release)(struct call *call, struct device_span span, bool is_pooled);
 

@@ -23,8 +23,8 @@ struct allocation {
     size_t size;
     uintptr_t context; /* destroying it frees the block; 0 if the block outlives contexts */
     const char *label;
-    /* The physical memory of a BLOCK_MAPPED, the module of a BLOCK_GLOBAL, or the host's address
-       of a BLOCK_VARIABLE. */
+    /* The physical memory of a BLOCK_MAPPED, the module of a BLOCK_GLOBAL, the host's address of a
+ BLOCK_VARIABLE, or the pool that was named for a BLOCK_POOLED. */
     uintptr_t owner;
     uintptr_t made_in; /* the current context, where that does not own the block */
     bool is_shared;    /* others may write it at any time */
@@ -33,6 +33,7 @@ struct allocation {
     size_t total;      /* the bytes at the address, with the red zones */
     size_t front;      /* those of them that lie in front of the block */
     size_t guard;      /* the unmapped bytes on each side, if it has guard pages */
+    bool is_recycled;  /* it was an earlier block, and is poisoned already */
     unsigned attempts; /* counted by allocation_next_attempt */
 };
 
@@ -61,9 +62,10 @@ struct release {
     moment_t born;
 
     /* Set by release_begin, in strict mode. */
-    uintptr_t for_runtime; /* the address to forward */
-    bool is_taken_over;    /* the call is not to be forwarded */
-    bool is_refused;       /* and is to fail */
+    uintptr_t for_runtime;   /* the address to forward */
+    struct padding *padding; /* of the block, if the core keeps it */
+    bool is_taken_over;      /* the call is not to be forwarded */
+    bool is_refused;         /* and is to fail */
     bool device_is_idle;
 };
 

@@ -9,6 +9,13 @@
 
 #include <stdatomic.h>
 
+/* Requests with the same key come from one loop. It is hashed as bytes. */
+struct loop_key {
+    const struct stack *stack;
+    size_t size;
+    uintptr_t context, stream, pool;
+};
+
 struct padding {
     /* Set when the block is allocated. */
     struct range range;        /* all that the runtime gave us, with the guard pages */
@@ -18,6 +25,13 @@ struct padding {
     uintptr_t context; /* as in struct call */
     size_t cost;       /* against strict mode's budget */
     bool is_guarded, is_pooled;
+
+    /* Of recycling.c. */
+    struct loop_key loop;
+    uint64_t clean_at; /* totals_of_writers() when it was last all poison */
+    bool is_recycled;  /* its red zones will be checked at its free, with no reading back */
+    bool is_to_be_kept;
+    bool is_kept; /* it is freed but has its memory still, which a scrub has poisoned */
 
     /* Set by the check of red zones. */
     bool is_spoiled;  /* a finding has already explained why its poison is overwritten */

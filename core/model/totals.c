@@ -3,6 +3,7 @@
 
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
+#include "core/interface/counters.h"
 
 #include <stdatomic.h>
 
@@ -20,4 +21,9 @@ serial_t serial_next(void)
 serial_t serial_last(void)
 {
     return last_serial;
+}
+
+uint64_t totals_of_writers(void)
+{
+    return totals.launches + totals.copies + totals.memsets;
 }

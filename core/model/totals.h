@@ -11,6 +11,9 @@ extern struct totals {
     serial_t newest_uncached; /* of the blocks that no framework's pool has made */
 } totals;
 
+/* Changes whenever work is queued that could write to device memory. */
+uint64_t totals_of_writers(void);
+
 /* For a block or a resource that is being made. */
 serial_t serial_next(void);
 /* Of the newest block or resource, or 0. It may be read without the lock, as at exit. */

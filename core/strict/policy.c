@@ -16,6 +16,8 @@
  *    block is then unmapped, so that a late use faults. Any other is poisoned again.
  * 6. Eviction. When the quarantine is full, the poison is checked and the runtime gets all back.
  *
+ * A loop's blocks take a shorter way, which needs no call of the runtime (recycling.c).
+ *
  * If memory runs short, strict mode empties the quarantine and pads no further blocks. It never
  * waits for the GPU itself: the events do, and say whether the device is idle.
  */
@@ -36,11 +38,13 @@
 #include "core/model/devices.h"
 #include "core/model/order.h"
 #include "core/model/paddings.h"
+#include "core/model/totals.h"
 #include "core/queries/device_traits.h"
 #include "core/strict/budget.h"
 #include "core/strict/guard_pages.h"
 #include "core/strict/pool_quarantine.h"
 #include "core/strict/quarantine.h"
+#include "core/strict/recycling.h"
 
 #include <stdatomic.h>
 
@@ -137,7 +141,11 @@ size_t strict_plan(struct call *call, struct allocation *allocation)
         !reserve_padding())
         return size;
     size_t budget = budget_of(call);
-    if (plan_guard_pages(call, allocation, budget))
+    reserved_padding->loop = recycling_key(call, allocation);
+    if (reserved_padding->loop.stream) /* now, since a free in a stream must not wait */
+        call->backend->device_ops->prepare_scrubs();
+    if (recycling_supply(call, allocation, reserved_padding->loop) ||
+        plan_guard_pages(call, allocation, budget))
         return 0;
     plan_red_zones(call, allocation, budget);
     return allocation->total ? allocation->total : size;
@@ -154,6 +162,7 @@ void strict_give_way(struct call *call, struct allocation *allocation, bool devi
 {
     ASSERT_UNLOCKED();
     pool_quarantine_empty(NULL);
+    recycling_empty(call, 0);
     quarantine_settle(call, device_is_idle);
     quarantine_trim(call, 0, true);
     allocation->total = allocation->front = 0;
@@ -217,11 +226,14 @@ void strict_apply_padding(struct call *call, struct allocation *allocation)
         return;
     }
     struct padding padding = padding_of(call, allocation);
-    padding.is_spoiled = !poison_fresh(call, &padding);
+    padding.is_recycled = allocation->is_recycled;
+    padding.is_spoiled = !padding.is_recycled && !poison_fresh(call, &padding);
     allocation->address = padding.user.start;
     budget_charge(padding.cost);
 
     SCOPED_LOCK;
+    padding.loop = allocation->attempts ? reserved_padding->loop : (struct loop_key){0};
+    padding.clean_at = totals_of_writers();
     *reserved_padding = padding;
     paddings_insert(reserved_padding);
     reserved_padding = NULL;
@@ -262,7 +274,9 @@ static struct padding *take_over(const struct call *call, struct release *releas
         release->is_taken_over = release->is_refused = true;
         return NULL;
     }
-    if (must_bypass_quarantine(call, release, padding, budget)) {
+    padding->is_to_be_kept =
+        !tracking.stopped && !release->skips_wait && recycling_wants_locked(call, padding);
+    if (!padding->is_to_be_kept && must_bypass_quarantine(call, release, padding, budget)) {
         release->for_runtime = padding->memory.start;
         quarantine_forget_locked(padding);
         return NULL;
@@ -276,22 +290,28 @@ static struct padding *take_over(const struct call *call, struct release *releas
     return padding;
 }
 
+static void poison_in_stream(struct call *call, struct padding *padding)
+{
+    if (call->stream && !padding->is_guarded && FEATURE_IS_ON(poison) && FEATURE_IS_ON(quarantine))
+        padding->is_spoiled |= !red_zones_poison_freed(call, padding, true);
+}
+
 void strict_release(struct call *call, struct release *release, bool is_valid)
 {
     ASSERT_UNLOCKED();
     if (!has_paddings)
         return;
-    struct padding *padding = take_over(call, release, is_valid, budget_of(call));
-    if (padding && call->stream && !padding->is_guarded && FEATURE_IS_ON(poison) &&
-        FEATURE_IS_ON(quarantine))
-        padding->is_spoiled |= !red_zones_poison_freed(call, padding, true);
+    release->padding = take_over(call, release, is_valid, budget_of(call));
 }
 
 void strict_released(struct call *call, const struct release *release)
 {
     ASSERT_UNLOCKED();
-    if (!release->is_taken_over || release->is_refused)
+    struct padding *padding = release->padding;
+    if (!padding ||
+        (padding->is_to_be_kept && recycling_keep(call, release->address, release->device_is_idle)))
         return;
+    poison_in_stream(call, padding);
     quarantine_admit(release->address);
     if (release->skips_wait) /* the program's next wait will settle the block */
         return;

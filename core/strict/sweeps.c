@@ -5,6 +5,7 @@
 #include "core/checks/access/red_zones.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
+#include "core/model/block.h"
 #include "core/model/blocks.h"
 #include "core/model/devices.h"
 #include "core/model/order.h"
@@ -12,6 +13,7 @@
 #include "core/queries/padding_lookups.h"
 #include "core/strict/budget.h"
 #include "core/strict/quarantine.h"
+#include "core/strict/recycling.h"
 
 void sweep_finished(struct call *call)
 {
@@ -40,6 +42,7 @@ static bool is_poisoned_yet(const struct padding *padding)
 void sweep_all(struct call *call, uintptr_t context)
 {
     ASSERT_UNLOCKED();
+    recycling_empty(call, context);
     for (struct padding padding = {0};
          !device_faulted && !call->fault && padding_next(call->backend, &padding);) {
         if (context && padding.memory.context != context)

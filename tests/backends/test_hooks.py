@@ -36,3 +36,23 @@ def test_every_hooked_function_is_called(tmp_path):
     hooked = functions_in(run("nm", "-D", "--defined-only", LIBRARY).stdout)
     assert "cuMemAlloc_v2" in hooked
     assert sorted(hooked - functions_in(log.read_text())) == []
+
+
+@pytest.mark.parametrize(
+    "scenario, function",
+    [
+        ("late_turn_of_a_loop_overruns", "cuMemMap"),
+        ("late_turn_of_a_stream_ordered_loop_writes_to_the_last_block", "cuMemAllocAsync"),
+    ],
+)
+def test_strict_mode_spares_a_loop_the_driver(tmp_path, scenario, function):
+    log = tmp_path / "calls"
+    check(
+        built(LINKED),
+        scenario,
+        "fixed",
+        options="mode=strict",
+        STANDIN_CALL_LOG=log,
+        **CUDA_STANDIN,
+    )
+    assert 64 < log.read_text().split().count(function) < 110  # of 200 turns

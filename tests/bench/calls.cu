@@ -49,8 +49,17 @@ static void launch_from_threads(const cudaStream_t *streams, float *device)
         thread.join();
 }
 
-int main()
+/* Keeps the GPU busy for a millisecond, as another process would. */
+static __global__ void spin()
 {
+    for (long long start = clock64(); clock64() - start < 2000000;)
+        continue;
+}
+
+int main(int argc, char **)
+{
+    while (argc > 1)
+        spin<<<1, 32>>>();
     static float *device, *large, *pinned;
     static cudaStream_t streams[THREADS], &stream = streams[0];
     static Functor functor;
@@ -78,6 +87,18 @@ int main()
         {"malloc", {500, [] { cudaMalloc(&block, 1024), cudaFree(block); }}},
         {"malloc-async",
          {2000, [] { cudaMallocAsync(&block, 1024, stream), cudaFreeAsync(block, stream); }}},
+        {"malloc-used",
+         {500,
+          [] {
+              cudaMalloc(&block, 1024), touch<<<1, 32>>>((float *)block, 1, 0), cudaFree(block);
+          }}},
+        {"malloc-async-used",
+         {2000,
+          [] {
+              cudaMallocAsync(&block, 1024, stream);
+              touch<<<1, 32, 0, stream>>>((float *)block, 1, 0);
+              cudaFreeAsync(block, stream);
+          }}},
         {"graph", {1, [] { cudaGraphLaunch(graph, stream); }}},
         {"threads", {1, [] { launch_from_threads(streams, device); }, THREADS * LAUNCHES}},
     });

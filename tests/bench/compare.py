@@ -6,6 +6,7 @@ variant has several, because two runs of one program differ. A second native one
 """
 
 import argparse
+import atexit
 import os
 import random
 import statistics
@@ -15,7 +16,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 SLOW = "compute-sanitizer"
-CALLS = "launch launch-struct small-copy large-copy malloc malloc-async graph threads".split()
+ALLOCATIONS = ["malloc", "malloc-async", "malloc-used", "malloc-async-used"]
+CALLS = ["launch", "launch-struct", "small-copy", "large-copy", *ALLOCATIONS, "graph", "threads"]
 
 
 def modes(library, label=""):
@@ -26,7 +28,10 @@ def modes(library, label=""):
 def variants(options):
     baseline = modes(options.baseline, ", baseline") if options.baseline else {}
     checked = modes(options.build / "libspacesan.so")
-    return {"native": [], "native again": [], **checked, **baseline, SLOW: [SLOW]}
+    if options.deep:
+        checked["deep"] = [*checked["watch"], "SPACESAN_OPTIONS=mode=deep"]
+    peer = {} if options.without_peer else {SLOW: [SLOW]}
+    return {"native": [], "native again": [], **checked, **baseline, **peer}
 
 
 def start(command):
@@ -87,11 +92,20 @@ def main():
     parser.add_argument("--baseline", type=os.path.abspath, help="another libspacesan.so to time")
     parser.add_argument("--rounds", type=int, default=20)
     parser.add_argument("--processes", type=int, default=4, help="for each variant")
-    parser.add_argument("--only", nargs="+", choices=["torch", "kokkos", *CALLS])
+    parser.add_argument("--only", nargs="+", choices=["torch", "compiled", "kokkos", *CALLS])
+    parser.add_argument("--deep", action="store_true", help="time deep mode too")
+    parser.add_argument("--without-peer", action="store_true", help=f"leave out {SLOW}")
+    parser.add_argument(
+        "--beside", action="store_true", help="keep the GPU busy with another process"
+    )
     options = parser.parse_args()
     print("| median (quartiles) |", " | ".join(variants(options)), "|")
     print("|---" * (len(variants(options)) + 1) + "|")
+    busy = start([options.build / "tests/bench/calls", "spin"]) if options.beside else None
+    if busy:
+        atexit.register(busy.kill)
     compare([sys.executable, HERE / "torch_step.py"], ["torch"], options)
+    compare([sys.executable, HERE / "torch_step.py", "compiled"], ["compiled"], options)
     compare([options.build / "tests/bench/kokkos_step"], ["kokkos"], options)
     compare([options.build / "tests/bench/calls"], CALLS, options)
 

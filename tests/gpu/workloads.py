@@ -4,13 +4,13 @@ import os
 import sys
 
 
-def make_training_step():
+def make_training_step(wrap=lambda model: model):
     """One step of a small transformer, which is bound by launches and not by the GPU."""
     import torch
 
     torch.manual_seed(0)
     layer = torch.nn.TransformerEncoderLayer(128, 4, 256, dropout=0, batch_first=True)
-    model = torch.nn.TransformerEncoder(layer, 4).cuda()
+    model = wrap(torch.nn.TransformerEncoder(layer, 4).cuda())
     optimizer = torch.optim.Adam(model.parameters())
     batch = torch.randn(8, 32, 128).pin_memory()
 

@@ -366,3 +366,45 @@ SCENARIO(range_queries_answer_for_the_block)
         cudaFree(blocks[i]);
     }
 }
+
+/* Strict mode hands a loop's blocks out again, and checks them with a kernel of its own. */
+enum { TURNS = 200, LATE_TURN = 150 };
+
+SCENARIO(late_turn_of_a_loop_overruns)
+{
+    // options mode=strict
+    for (int turn = 0; turn < TURNS; turn++) {
+        float *block;
+        cudaMalloc(OUT(block), 1001);
+        long index = turn == LATE_TURN && !fixed ? 250 : 249;
+        LAUNCH(poke, 0, block, index); // error out-of-bounds behind=0
+        cudaFree(block);
+    }
+}
+
+SCENARIO(late_turn_of_a_stream_ordered_loop_writes_to_the_last_block)
+{
+    // options mode=strict
+    float *last = NULL;
+    for (int turn = 0; turn < TURNS; turn++) {
+        float *block;
+        cudaMallocAsync(OUT(block), 1000, 0);
+        float *target = turn == LATE_TURN && !fixed ? last : block;
+        LAUNCH(poke, 0, target, 3); // error use-after-free offset=12
+        cudaFreeAsync(block, 0);
+        last = block;
+    }
+    cudaDeviceSynchronize();
+}
+
+SCENARIO(late_turn_of_a_loop_downloads_what_an_earlier_wrote)
+{
+    // options mode=strict
+    for (int turn = 0; turn < TURNS; turn++) {
+        float *block, seen[2];
+        cudaMalloc(OUT(block), 256);
+        LAUNCH(fill, 0, block, turn == LATE_TURN && !fixed ? 32 : 64);
+        cudaMemcpy(seen, block + 32, 8, cudaMemcpyDeviceToHost); // warning uninitialized-read count=1
+        cudaFree(block);
+    }
+}

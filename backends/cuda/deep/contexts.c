@@ -2,7 +2,7 @@
 #include "backends/cuda/deep/contexts.h"
 
 #include "backends/cuda/context_table.h"
-#include "backends/cuda/device_ops.h"
+#include "backends/cuda/own_work.h"
 #include "core/base/compiler.h"
 #include "core/events/events.h"
 

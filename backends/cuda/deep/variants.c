@@ -8,7 +8,7 @@
  */
 #include "backends/cuda/deep/variants.h"
 
-#include "backends/cuda/device_ops.h"
+#include "backends/cuda/own_work.h"
 #include "core/base/compiler.h"
 #include "core/base/options.h"
 #include "core/base/pattern.h"

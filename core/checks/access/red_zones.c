@@ -42,7 +42,7 @@ void red_zones_note_launch_locked(const struct block *block, bool site_is_new)
     if (!paddings_exist() || !(site_is_new || options.fence || is_power_of_two))
         return;
     struct padding *padding = padding_at(block->range.start);
-    if (padding && !padding->is_due && due_count < MOST_DUE) {
+    if (padding && !padding->is_due && !padding->is_recycled && due_count < MOST_DUE) {
         padding->is_due = true;
         due[due_count++] = block->range.start;
     }
@@ -159,7 +159,8 @@ bool red_zones_poison_freed(struct call *call, const struct padding *padding, bo
 void red_zones_check_freed(struct call *call, const struct padding *seen)
 {
     ASSERT_UNLOCKED();
-    bool has_poison = FEATURE_IS_ON(poison) && !seen->is_guarded && !seen->is_spoiled;
+    bool has_poison = FEATURE_IS_ON(poison) && !seen->is_spoiled &&
+                      (seen->is_kept || (seen->is_settled && !seen->is_guarded));
     uintptr_t changed = has_poison ? first_change(call, seen, seen->user.start, seen->user.end) : 0;
     if (changed)
         report(call, seen, FINDING_USE_AFTER_FREE, changed);

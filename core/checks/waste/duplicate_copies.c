@@ -27,7 +27,7 @@
 
 #include <stdlib.h>
 
-enum { SLOTS = 1024, LARGE = 16 << 20, ALWAYS_CHECKED = 4, CHECKED_ONE_IN = 8 };
+enum { SLOTS = 1024, LARGE = 16 << 20 };
 
 struct transfer {
     struct work work;
@@ -158,21 +158,23 @@ static struct transfer predecessor(const struct transfer *now)
     return (struct transfer){0};
 }
 
-/* 0 if it is not taken. Of large copies whose samples keep matching, only one in eight is hashed.
- */
+/* 0 if it is not taken. Of large copies whose samples keep matching, the 1st, 2nd, 4th ... repeat
+ * is. */
 static uint64_t whole_hash(const struct transfer *now)
 {
-    bool is_due =
-        now->size <= LARGE ||
-        (now->repeats && (now->repeats <= ALWAYS_CHECKED || now->repeats % CHECKED_ONE_IN == 0));
+    bool is_due = now->size <= LARGE || __builtin_popcountll(now->repeats) == 1;
     return is_due ? hash_whole((const void *)now->host, now->size) : 0;
 }
 
 static void judge(const struct transfer *now, const struct transfer *before)
 {
     const struct block *block = allocation_at(now->device);
+    /* Where the whole is the same at both ends, it was so for the copies whose samples matched
+     * between. */
+    uint64_t count =
+        now->size > LARGE && now->is_upload == before->is_upload ? now->repeats / 2 : 1;
     struct wasted wasted = {
-        .work = now->work, .count = 1, .bytes = now->size, .is_pinned = now->is_pinned};
+        .work = now->work, .count = count, .bytes = count * now->size, .is_pinned = now->is_pinned};
     if (now->is_upload != before->is_upload)
         waste_report(now->is_upload ? REASON_ROUND_TRIP_UPLOAD : REASON_ROUND_TRIP_DOWNLOAD, wasted,
                      block, &before->work);

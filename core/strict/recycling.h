@@ -1,0 +1,19 @@
+/* Hands the padded blocks of a loop out again, without the runtime. Call these without the lock. */
+#pragma once
+
+#include "core/interface/call.h"
+#include "core/interface/operations.h"
+#include "core/model/paddings.h"
+
+/* What a request must have in common with a freed block to get it. All zero if it can get none. */
+struct loop_key recycling_key(struct call *call, const struct allocation *allocation);
+/* Gives the request a block that is already padded and poisoned, and says whether there was one. */
+bool recycling_supply(struct call *call, struct allocation *allocation, struct loop_key key);
+/* Whether the padding, whose block is being freed, is to be kept. This one needs the lock. */
+bool recycling_wants_locked(const struct call *call, const struct padding *padding);
+/* Takes it. If this says no after all, it is for the quarantine. */
+bool recycling_keep(struct call *call, uintptr_t address, bool device_is_idle);
+/* Passes all that is kept in the context, or with 0 in any, on to the quarantine. */
+void recycling_empty(struct call *call, uintptr_t context);
+/* The same for a context that has ended, whose memory cannot be read. */
+void recycling_drop_context(const struct call *call, uintptr_t context);
