@@ -15,6 +15,9 @@
 #define NOINLINE __attribute__((noinline))
 #define COLD __attribute__((cold, noinline))
 
+/* It runs on a new thread, before a sanitizer that was loaded first has heard of that thread. */
+#define BEFORE_SANITIZERS __attribute__((no_sanitize("thread")))
+
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 /* A symbol that the program sees, in place of libc's or a runtime's. All others are hidden. */

@@ -17,11 +17,10 @@
 #include "core/stacks/unwinder.h"
 #include "core/strict/sweeps.h"
 
-void thread_started(uintptr_t routine)
+BEFORE_SANITIZERS void thread_started(uintptr_t routine)
 {
     thread_start_routine = routine;
-    if (variables_are_compared())
-        signal_masks_add_thread(routine);
+    signal_masks_add_thread(routine);
 }
 
 void thread_serves_others(void)
@@ -39,7 +38,7 @@ void thread_service_ended(void)
     stacks_end_client();
 }
 
-void thread_signal_stack_set(uintptr_t start, size_t size)
+BEFORE_SANITIZERS void thread_signal_stack_set(uintptr_t start, size_t size)
 {
     thread_signal_stack = (struct span){start, start + size};
 }

@@ -9,6 +9,7 @@
 #include "core/interface/backend.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -19,15 +20,38 @@ struct started_thread {
     uintptr_t routine;
 };
 
-static PER_PROCESS struct table threads;
+enum { MOST_NEW_THREADS = 4096 };
 
-void signal_masks_add_thread(uintptr_t start_routine)
+static PER_PROCESS struct table threads;
+/* A new thread only signs in here, since a sanitizer is not ready for it to take locks. */
+static PER_PROCESS struct {
+    _Atomic long id;
+    uintptr_t routine;
+} new_threads[MOST_NEW_THREADS];
+static PER_PROCESS atomic_size_t signed_in;
+static PER_PROCESS size_t listed;
+
+BEFORE_SANITIZERS void signal_masks_add_thread(uintptr_t start_routine)
 {
-    long id = syscall(SYS_gettid);
-    SCOPED_LOCK;
-    struct started_thread *thread = table_obtain(&threads, &id, sizeof id, sizeof *thread);
-    if (thread)
-        thread->routine = start_routine;
+    size_t slot = signed_in++ % MOST_NEW_THREADS;
+    new_threads[slot].routine = start_routine;
+    new_threads[slot].id = syscall(SYS_gettid);
+}
+
+/* False if a thread is missing: it is just signing in, or too many have since the last time. */
+static bool list_new_threads(void)
+{
+    for (; listed < signed_in; listed++) {
+        long id = signed_in - listed <= MOST_NEW_THREADS
+                      ? atomic_exchange(&new_threads[listed % MOST_NEW_THREADS].id, 0)
+                      : 0;
+        struct started_thread *thread =
+            id ? table_obtain(&threads, &id, sizeof id, sizeof *thread) : NULL;
+        if (!thread)
+            return false;
+        thread->routine = new_threads[listed % MOST_NEW_THREADS].routine;
+    }
+    return true;
 }
 
 /* OpenMP's workers do run the program, but they have the mask of the thread that began them. */
@@ -39,7 +63,8 @@ static bool is_of_a_library(uintptr_t routine)
         BACKENDS_FOR_EACH(backend)
             if (module_is_among(module, (*backend)->runtime.modules))
                 return true;
-        return module->kind != MODULE_ORDINARY && module->kind != MODULE_INTERPRETER;
+        return module->kind == MODULE_COMMUNICATOR || module->kind == MODULE_MPI ||
+               module->kind == MODULE_TRANSPORT;
     }
     return false;
 }
@@ -75,6 +100,8 @@ bool signal_masks_block_faults(void)
     syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &mask, sizeof mask);
     if (has_faults(mask) ||
         (syscall(SYS_gettid) != getpid() && read_mask(getpid(), &mask) && has_faults(mask)))
+        return true;
+    if (!list_new_threads())
         return true;
     modules_discover();
     TABLE_FOR_EACH(struct started_thread, thread, &threads) {

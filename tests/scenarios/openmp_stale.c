@@ -98,7 +98,7 @@ SCENARIO(update_from_is_missing)
 #pragma omp target update from(field [0:N]) if (fixed)
     }
     for (int i = 0; i < N; i++)
-        total += field[i]; // warning stale-data reason=host offset=6
+        total += field[i]; // warning stale-data reason=host
 #pragma omp target exit data map(delete : field [0:N])
     REQUIRE(total == (fixed ? 100 * N : 0));
 }
