@@ -67,16 +67,25 @@ bool host_malloc_is_cache_key(uintptr_t word)
     return word && word == cache_key;
 }
 
-struct span host_malloc_ask_sanitizer(uintptr_t address)
+static struct span locate_object(locator *locate, uintptr_t address)
 {
     char name[1];
     void *start = NULL;
     size_t size = 0;
-    locator *locate = __asan_locate_address ? __asan_locate_address : __tsan_locate_address;
-    if (__sanitizer_get_ownership((void *)address))
-        return (struct span){address, address + __sanitizer_get_allocated_size((void *)address)};
     locate((void *)address, name, sizeof name, &start, &size);
     if (address - (uintptr_t)start >= size || !__sanitizer_get_ownership(start))
         return (struct span){0};
     return (struct span){(uintptr_t)start, (uintptr_t)start + size};
+}
+
+/* Locating is slow, so ownership is asked first. ASan owns only the start of an object, but TSan
+ * owns every address in it. */
+struct span host_malloc_ask_sanitizer(uintptr_t address)
+{
+    bool is_owned = __sanitizer_get_ownership((void *)address);
+    if (!__asan_locate_address)
+        return is_owned ? locate_object(__tsan_locate_address, address) : (struct span){0};
+    if (is_owned)
+        return (struct span){address, address + __sanitizer_get_allocated_size((void *)address)};
+    return locate_object(__asan_locate_address, address);
 }

@@ -21,6 +21,7 @@ from harness import (
 PROGRAMS = BUILD / "tests/core/programs"
 SCENARIOS = BUILD / "tests/scenarios"
 FAR_INSIDE = [SCENARIOS / "standin-linked", "global_holds_a_block_far_inside_an_object"]
+POINTS_INSIDE = [SCENARIOS / "standin-linked", "global_points_into_the_object_that_holds_a_block"]
 OTHERS = ["libjemalloc.so.2", "libtcmalloc_minimal.so.4"]  # the second exports glibc's names
 UNKNOWN = str(PROGRAMS / "libheaderless_malloc.so")
 
@@ -112,9 +113,11 @@ def check_under(sanitizer, *command):
     return check(*command, library=library_after(sanitizer), **more)
 
 
+@pytest.mark.parametrize("sanitizer", ["asan", "tsan"])
+@pytest.mark.parametrize("scenario", [FAR_INSIDE, POINTS_INSIDE], ids=["start", "middle"])
 @pytest.mark.parametrize("twin, alarms", [([], ["leak"]), (["fixed"], [])])
-def test_asans_malloc_gives_a_full_verdict(twin, alarms):
-    result = check_under("asan", *FAR_INSIDE, *twin)
+def test_a_sanitizers_malloc_gives_a_full_verdict(sanitizer, scenario, twin, alarms):
+    result = check_under(sanitizer, *scenario, *twin)
     assert kinds(result.alarms) == alarms and result.report["complete"], result.stderr
 
 
