@@ -64,12 +64,18 @@ class Run:
         return [f for f in self.findings if f["severity"] in ("error", "warning")]
 
 
+def emulated(command, environment):
+    """A cross-built program runs in the emulator, which takes LD_PRELOAD out of the environment."""
+    if EMULATOR and Path(command[0]).is_relative_to(BUILD / "tests"):
+        return [*EMULATOR, "-E", f"LD_PRELOAD={environment.pop('LD_PRELOAD', '')}", *command]
+    return command
+
+
 def run(*command, cwd=None, timeout=120, **environment):
     """Runs a command as it is. LD_LIBRARY_PATH is put in front of the present one."""
     if "LD_LIBRARY_PATH" in environment and "LD_LIBRARY_PATH" in os.environ:
         environment["LD_LIBRARY_PATH"] += ":" + os.environ["LD_LIBRARY_PATH"]
-    if EMULATOR and Path(command[0]).is_relative_to(BUILD / "tests"):
-        command = [*EMULATOR, "-E", f"LD_PRELOAD={environment.pop('LD_PRELOAD', '')}", *command]
+    command = emulated(command, environment)
     done = subprocess.run(
         [str(word) for word in command],
         env=os.environ | {name: str(value) for name, value in environment.items()},

@@ -11,6 +11,7 @@ from harness import (
     LIBRARY,
     THREADS,
     check,
+    emulated,
     kinds,
     line_of,
     read_report,
@@ -133,8 +134,7 @@ def test_the_options_outlast_the_environment():
 
 def test_a_stalled_stderr_holds_up_neither_a_call_nor_the_exit(tmp_path):
     options = {"LD_PRELOAD": str(LIBRARY), "SPACESAN_OPTIONS": f"json={tmp_path}/report.json"}
-    with subprocess.Popen(
-        [BELONGINGS, "full-stderr"], env=CUDA_STANDIN | options, stderr=subprocess.PIPE
-    ) as process:
+    command = emulated([BELONGINGS, "full-stderr"], options)
+    with subprocess.Popen(command, env=CUDA_STANDIN | options, stderr=subprocess.PIPE) as process:
         assert process.wait(timeout=100) == 0
     assert kinds(read_report(tmp_path / "report.json")["findings"]) == ["double-free"]
