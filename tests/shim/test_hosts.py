@@ -74,6 +74,12 @@ def test_a_program_built_with_asan(tmp_path):
     assert supervised.status == 0 and "ERROR leak" in supervised.stderr, supervised.stderr
 
 
+@pytest.mark.parametrize("sanitizer", ["asan", "tsan"])
+def test_a_preloaded_sanitizer_that_no_other_library_has_started(sanitizer):
+    result = check("/bin/echo", "alive", library=library_after(sanitizer), LSAN_OPTIONS="detect_leaks=0")
+    assert (result.status, result.stdout, result.stderr) == (0, "alive\n", "")
+
+
 @pytest.mark.parametrize("order", ["{ours} {rival}", "{rival} {ours}"])
 def test_another_hook_on_dlsym(order):
     preload = order.format(ours=LIBRARY, rival=PROGRAMS / "librival.so")
