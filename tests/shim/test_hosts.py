@@ -76,7 +76,9 @@ def test_a_program_built_with_asan(tmp_path):
 
 @pytest.mark.parametrize("sanitizer", ["asan", "tsan"])
 def test_a_preloaded_sanitizer_that_no_other_library_has_started(sanitizer):
-    result = check("/bin/echo", "alive", library=library_after(sanitizer), LSAN_OPTIONS="detect_leaks=0")
+    result = check(
+        "/bin/echo", "alive", library=library_after(sanitizer), LSAN_OPTIONS="detect_leaks=0"
+    )
     assert (result.status, result.stdout, result.stderr) == (0, "alive\n", "")
 
 
