@@ -1,47 +1,52 @@
-/* scale WORK COUNT [LIVE BLOCKS]: prints nanoseconds a turn, and the KiB that are resident then. */
-#include "core/base/clock.h"
+/* The works that scale.py runs over the idle driver. */
+#include "tests/bench/idle.h"
+#include "tests/bench/turns.h"
 
 #include <cuda.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
-static CUdeviceptr *live;
-static long live_count = 1;
-
-static CUdeviceptr *some_block(long turn)
+static void *make_block(void)
 {
-    return &live[turn * 7919 % live_count];
+    CUdeviceptr block = 0;
+    cuMemAlloc(&block, 1024);
+    return (void *)block;
 }
 
-static void launch_with(void *argument, size_t size)
+static void free_block(void *block)
 {
-    cuLaunchKernel((CUfunction)size, 1, 1, 1, 1, 1, 1, 0, NULL, &argument, NULL);
+    cuMemFree((CUdeviceptr)block);
+}
+
+static void launch_with(long kernel, void *argument, size_t size)
+{
+    CUfunction function = (CUfunction)(kernel * IDLE_KERNEL_STEP + size);
+    cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, NULL, &argument, NULL);
 }
 
 static void launch(long turn)
 {
-    launch_with(some_block(turn), sizeof *live);
+    launch_with(0, some_block(turn), sizeof *live);
 }
 
 static void launch_struct(long turn)
 {
-    static CUdeviceptr functor[512];
+    static void *functor[512];
     for (int i = 0; i < 8; i++)
         functor[i] = *some_block(turn);
-    launch_with(functor, sizeof functor);
+    launch_with(0, functor, sizeof functor);
 }
 
 static void copy(long turn)
 {
-    cuMemcpyDtoDAsync(*some_block(turn), *some_block(turn) + 512, 64, NULL);
+    CUdeviceptr block = (CUdeviceptr)*some_block(turn);
+    cuMemcpyDtoDAsync(block, block + 512, 64, NULL);
 }
 
 static void allocate(long turn)
 {
-    cuMemFree(*some_block(turn));
-    cuMemAlloc(some_block(turn), 1024);
+    free_block(*some_block(turn));
+    *some_block(turn) = make_block();
 }
 
 static void mixed(long turn)
@@ -49,6 +54,24 @@ static void mixed(long turn)
     allocate(turn);
     launch(turn);
     copy(turn);
+}
+
+static void tensor(long turn)
+{
+    idle_tensor_delete(*some_block(turn));
+    *some_block(turn) = idle_tensor_new();
+}
+
+static void tensor_in_use(long turn)
+{
+    tensor(turn);
+    launch(turn);
+}
+
+static void kernels(long turn)
+{
+    for (int i = 0; i < 10; i++)
+        launch_with(turn, some_block(turn), sizeof *live);
 }
 
 static void streams(long turn)
@@ -78,41 +101,73 @@ static void threads(long turn)
         pthread_join(all[i], NULL);
 }
 
-/* Each bit of the turn chooses one of two calls, so no two turns have the same stack. */
-static void stacks(long turn)
+static void *launch_and_stay(void *has_launched)
 {
-    if (turn == 0)
-        mixed(0);
-    else if (turn & 1) /* NOLINT: the two return to different places */
-        stacks(turn / 2);
-    else
-        stacks(turn >> 1);
+    void *block = make_block();
+    for (int i = 0; i < 10; i++)
+        launch_with(0, &block, sizeof block);
+    pthread_barrier_wait(has_launched);
+    pause();
+    return block;
 }
 
-static long resident(void)
+/* Each thread still holds its block at exit, so the search for held blocks has to visit them all.
+ */
+static void live_threads(long turn)
 {
-    char line[100] = "";
-    FILE *status = fopen("/proc/self/status", "r");
-    while (fgets(line, sizeof line, status) && strncmp(line, "RssAnon:", 8) != 0)
-        continue;
-    fclose(status);
-    return strtol(line + 8, NULL, 10);
+    static pthread_barrier_t has_launched;
+    pthread_t thread;
+    if (turn == 0)
+        pthread_barrier_init(&has_launched, NULL, 2);
+    pthread_create(&thread, NULL, launch_and_stay, &has_launched);
+    pthread_barrier_wait(&has_launched);
 }
+
+/* Each bit of the path chooses one of two calls, so no two paths give the same stack. */
+static void descend(long path, void (*work)(long))
+{
+    if (path == 0)
+        work(0);
+    else if (path & 1) /* NOLINT: the two return to different places */
+        descend(path / 2, work);
+    else
+        descend(path >> 1, work);
+}
+
+static void stacks(long turn)
+{
+    descend(turn, mixed);
+}
+
+static void leak(long turn)
+{
+    make_block();
+}
+
+static void leaking_sites(long turn)
+{
+    descend(turn, leak);
+}
+
+#define ON_BLOCKS(work)                     \
+    {                                       \
+#work, work, make_block, free_block \
+    }
+#define ON_TENSORS(work)                                 \
+    {                                                    \
+#work, work, idle_tensor_new, idle_tensor_delete \
+    }
 
 int main(int argc, char **argv)
 {
-#define WORK(name) strcmp(argv[1], #name) == 0 ? name:
-    void (*work)(long) = WORK(launch) WORK(launch_struct) WORK(copy) WORK(allocate) WORK(streams)
-        WORK(threads) WORK(stacks) mixed;
-    long count = strtol(argv[2], NULL, 10);
-    live_count = argc > 3 ? strtol(argv[3], NULL, 10) : 1;
-    live = calloc(live_count, sizeof *live);
-    for (long i = 0; i < live_count; i++)
-        cuMemAlloc(&live[i], 1024);
-    uint64_t start = clock_nanoseconds();
-    for (long turn = 0; turn < count; turn++)
-        work(turn);
-    printf("%lu %ld\n", (clock_nanoseconds() - start) / (count ? count : 1), resident());
-    for (long i = 0; i < live_count; i++)
-        cuMemFree(live[i]);
+    static const struct work works[] = {
+        ON_BLOCKS(launch),         ON_BLOCKS(launch_struct),
+        ON_BLOCKS(copy),           ON_BLOCKS(allocate),
+        ON_BLOCKS(mixed),          ON_BLOCKS(kernels),
+        ON_BLOCKS(streams),        ON_BLOCKS(threads),
+        ON_BLOCKS(live_threads),   ON_BLOCKS(stacks),
+        ON_BLOCKS(leaking_sites),  ON_TENSORS(tensor),
+        ON_TENSORS(tensor_in_use), {0},
+    };
+    return take_turns(works, argc, argv);
 }

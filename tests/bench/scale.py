@@ -2,64 +2,80 @@
 """Measures spacesan's own cost over a driver that does nothing. Needs valgrind and GNU time."""
 
 import argparse
+import operator
 import os
 import re
 import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 TURNS = 20000
+COUNTER = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null"]
+RAW = "symbolize=0"
+CALLS = {
+    "scale": ["launch", "launch_struct", "copy", "allocate", "tensor"],
+    "scale-gcc": ["allocate", "map", "region"],
+    "scale-clang": ["allocate", "map", "region"],
+    "scale-mpi": ["message"],
+}
 
 
-def output(command, preload, **variables):
+def output(
+    command: Sequence[object], preload: Path | str, **variables: str
+) -> subprocess.CompletedProcess[str]:
     environment = os.environ | {"LD_PRELOAD": str(preload)} | variables
     words = [str(word) for word in command]
     return subprocess.run(words, env=environment, capture_output=True, text=True, check=True)
 
 
 class Bench:
-    def __init__(self, build, folder):
+    def __init__(self, build: Path, folder: Path) -> None:
         self.build, self.folder = build, folder
-        self.library, self.program = build / "libspacesan.so", build / "tests/bench/scale"
+        self.library = build / "libspacesan.so"
 
-    def work(self, preload, *words, prefix=()):
-        quiet = f"symbolize=0:json={self.folder}/scale"
-        return output([*prefix, self.program, *words], preload, SPACESAN_OPTIONS=quiet)
+    def work(
+        self, preload: Path | str, *words: object, prefix: Sequence[str] = (), options: str = ""
+    ) -> subprocess.CompletedProcess[str]:
+        """The first word names the program."""
+        return output(
+            [*prefix, self.build / "tests/bench" / str(words[0]), *words[1:]],
+            preload,
+            SPACESAN_OPTIONS=f"json={self.folder}/scale.json:{options}",
+            LD_LIBRARY_PATH=str(self.build / "tests/standins/gomp"),
+            UCX_TLS="self",
+        )
 
-    def instructions(self, work, live):
-        """What a turn executes, counted from one whole run against another."""
-        counter = [
-            "valgrind",
-            "--tool=cachegrind",
-            "--cache-sim=no",
-            "--cachegrind-out-file=/dev/null",
-        ]
+    def instructions(self, program: str, work: str, live: int) -> int:
+        """What spacesan adds to a turn, counted from one whole run against another."""
 
-        def count(preload, turns):
-            text = self.work(preload, work, turns, live, prefix=counter).stderr
-            return int(re.search(r"I +refs: +([\d,]+)", text)[1].replace(",", ""))
+        def count(preload: Path | str, turns: int) -> int:
+            run = self.work(preload, program, work, turns, live, prefix=COUNTER, options=RAW)
+            return int(re.findall(r"I +refs: +([\d,]+)", run.stderr)[-1].replace(",", ""))
 
-        def turn(preload):
+        def turn(preload: Path | str) -> int:
             return (count(preload, 2 * TURNS) - count(preload, TURNS)) // TURNS
 
         return turn(self.library) - turn("")
 
-    def kib(self, *words):
-        ours, native = (int(self.work(p, *words).stdout.split()[1]) for p in (self.library, ""))
-        return ours - native
+    def kib(self, *words: object) -> int:
+        ours, native = (self.work(p, "scale", *words, options=RAW) for p in (self.library, ""))
+        return int(ours.stdout) - int(native.stdout)
 
-    def calls(self):
-        sizes = [1000, 30000, 1000000]
+    def calls(self) -> None:
+        sizes = [1000, 30000]
         print("instructions a turn, with", sizes, "live blocks")
-        for work in ("launch", "launch_struct", "copy", "allocate"):
-            print(f"  {work}:", [self.instructions(work, live) for live in sizes], flush=True)
+        for program, works in CALLS.items():
+            for work in works:
+                counts = [self.instructions(program, work, live) for live in sizes]
+                print(f"  {program} {work}: {counts}", flush=True)
 
-    def memory(self):
+    def memory(self) -> None:
         print("KiB added, after a short run and after a long one")
         for work, short, long in [
-            ("mixed", 250000, 25000000),  # four calls a turn
+            ("mixed", 250000, 2500000),  # four calls a turn
             ("threads", 1, 20),  # 512 threads a turn
             ("streams", 10000, 1000000),
             ("stacks", 250000, 1000000),
@@ -71,8 +87,30 @@ class Bench:
                 self.kib("launch", turns, 1000000) * 1024 // 1000000,
             )
 
-    def start(self):
-        def milliseconds(preload):
+    def whole_run(self, *words: object) -> str:
+        """What spacesan adds to a run, report included."""
+
+        def usage(preload: Path | str) -> list[float]:
+            timer = ["time", "-f", "%U %S %M"]
+            last = self.work(preload, "scale", *words, prefix=timer).stderr.splitlines()[-1]
+            return [float(figure) for figure in last.split()]
+
+        user, system, kib = map(operator.sub, usage(self.library), usage(""))
+        return f"{user + system:.2f} s, {kib / 1024:.0f} MiB"
+
+    def sizes(self) -> None:
+        print("processor time and peak memory added, at a usual size and at ten times that")
+        for work, *usual in [
+            ("tensor_in_use", 100000, 10000),
+            ("kernels", 2000),
+            ("leaking_sites", 4000),
+            ("live_threads", 200),
+        ]:
+            runs = (self.whole_run(work, *(n * factor for n in usual)) for factor in (1, 10))
+            print(f"  {work}:", "; ".join(runs), flush=True)
+
+    def start(self) -> None:
+        def milliseconds(preload: Path | str) -> float:
             start = time.perf_counter()
             output(["true"], preload)
             return 1000 * (time.perf_counter() - start)
@@ -80,7 +118,7 @@ class Bench:
         added = statistics.median(milliseconds(self.library) - milliseconds("") for _ in range(300))
         print(f"added to a process without a GPU: {added:.2f} ms")
 
-    def merge(self, ranks=10000):
+    def merge(self, ranks: int = 10000) -> None:
         standin = {"LD_LIBRARY_PATH": str(self.build / "tests/standins/cuda")}
         actions = "upload=4096 upload=65536 leak=100 halo=200 free-twice".split()
         job = self.folder / "job"
@@ -103,8 +141,8 @@ class Bench:
         print(f"merge of {ranks} raw records of {len(record)} bytes:", merged.stderr.strip())
 
 
-def main():
-    parts = ["calls", "memory", "start", "merge"]
+def main() -> None:
+    parts = ["calls", "memory", "sizes", "start", "merge"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=lambda path: Path(path).resolve(), help="the build folder")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
