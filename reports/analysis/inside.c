@@ -21,7 +21,7 @@ static struct stack stack_of(struct report *report, struct raw_frames raws)
     struct storage *storage = report->storage;
     struct stack stack = {.is_present = true};
     FOR_EACH(raw, raws) {
-        const struct frame *source = &raw->source;
+        const struct frame *source = raw->source ? raw->source : &(struct frame){0};
         APPEND(storage, stack,
                (struct frame){.function = function_name(storage, source->function),
                               .inlined = raw != &raws.items[raws.count - 1],

@@ -78,6 +78,7 @@ void pragmas_join_findings(struct report *report)
 {
     struct findings joined = {.is_present = true};
     struct index index = {0};
+    RESERVE(report->storage, joined, report->findings.count);
     FOR_EACH(finding, report->findings) {
         size_t at = index_enter(&index, key_of(finding, joined.count));
         if (at >= joined.count)

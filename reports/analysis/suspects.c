@@ -64,22 +64,23 @@ bool suspect_confirm(struct finding *finding, long long proof, bool is_vendor_ca
                                   finding_detail_number(finding, "argument")));
 }
 
-static bool is_proved(const struct finding *warning, struct findings findings)
+static bool is_proved(const struct finding *warning, struct findings errors)
 {
-    FOR_EACH(other, findings) {
-        if (other->severity == SEVERITY_ERROR && other->kernel && other->kind == warning->kind &&
-            stacks_are_equal(other->stacks[ROLE_AT], warning->stacks[ROLE_AT]))
+    FOR_EACH(error, errors) {
+        if (error->kind == warning->kind &&
+            stacks_are_equal(error->stacks[ROLE_AT], warning->stacks[ROLE_AT]))
             return true;
     }
     return false;
 }
 
-struct findings suspects_without_proved(struct storage *storage, struct findings findings)
+void suspects_drop_proved(struct storage *storage, struct findings *findings)
 {
-    struct findings rest = {0};
-    FOR_EACH(finding, findings) {
-        if (finding->severity != SEVERITY_WARNING || !is_proved(finding, findings))
-            APPEND(storage, rest, *finding);
+    struct findings errors = {0};
+    FOR_EACH(finding, *findings) {
+        if (finding->severity == SEVERITY_ERROR && finding->kernel)
+            APPEND(storage, errors, *finding);
     }
-    return rest;
+    KEEP_IF(finding, *findings,
+            finding->severity != SEVERITY_WARNING || !is_proved(finding, errors));
 }

@@ -8,5 +8,5 @@
  * has the bits of enum proof.
  */
 bool suspect_confirm(struct finding *finding, long long proof, bool is_vendor_call);
-/* All findings but the warnings that an error of the same kind and line has since proved. */
-struct findings suspects_without_proved(struct storage *storage, struct findings findings);
+/* Removes the warnings that an error of the same kind and line has since proved. */
+void suspects_drop_proved(struct storage *storage, struct findings *findings);

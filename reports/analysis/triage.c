@@ -210,6 +210,7 @@ static struct findings join_alike(struct storage *storage, struct findings findi
 {
     struct findings joined = {0};
     struct index index = {0};
+    RESERVE(storage, joined, findings.count);
     FOR_EACH(finding, findings) {
         size_t at = index_enter(&index, finding_key(finding, true));
         if (at == joined.count)
@@ -239,8 +240,9 @@ static bool settle(struct storage *storage, struct finding *finding)
 struct findings triage_findings(struct resolver resolver, struct raw_findings raws)
 {
     struct storage *storage = resolver.report->storage;
-    struct findings resolved = {0}, settled = {0};
+    struct findings resolved = {0};
     struct growing_sites growing = {0};
+    RESERVE(storage, resolved, raws.count);
     FOR_EACH(raw, raws) {
         struct finding finding;
         if (!resolve(resolver, raw, &finding))
@@ -254,11 +256,9 @@ struct findings triage_findings(struct resolver resolver, struct raw_findings ra
     blame_dropped_handles(resolved);
     drop_growth_of_leaks(&resolved);
     inside_drop_mere_effects(&resolved);
-    struct findings joined = join_alike(storage, suspects_without_proved(storage, resolved));
-    FOR_EACH(finding, joined) {
-        if (settle(storage, finding))
-            APPEND(storage, settled, *finding);
-    }
-    SORT(settled, findings_worst_first);
-    return settled;
+    suspects_drop_proved(storage, &resolved);
+    struct findings joined = join_alike(storage, resolved);
+    KEEP_IF(finding, joined, settle(storage, finding));
+    SORT(joined, findings_worst_first);
+    return joined;
 }

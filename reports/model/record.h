@@ -20,7 +20,7 @@ DECLARE_LIST(raw_modules, struct raw_module);
  */
 struct raw_frame {
     struct numbers address;
-    struct frame source;
+    struct frame *source; /* NULL if it has an address */
 };
 DECLARE_LIST(raw_frames, struct raw_frame);
 

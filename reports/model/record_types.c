@@ -18,7 +18,7 @@ static const struct type raw_module_type = {STRUCT(raw_module,
 
 static const struct type raw_frame_type = {SHAPE_EITHER, sizeof(struct raw_frame), FIELDS(
     FIELD(raw_frame, address),
-    TYPED("source", raw_frame, source, &frame_type))};
+    TYPED("source", raw_frame, source, POINTER_TO(frame_type)))};
 
 static const struct type raw_stack_type = {STRUCT(raw_stack,
     FIELD(raw_stack, api),

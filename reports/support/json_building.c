@@ -40,12 +40,34 @@ void json_add(json_t *array, json_t *value)
         fail("cannot add an item to the JSON");
 }
 
+struct indented {
+    FILE *out;
+    int depth;
+};
+
+static int write_indented(const char *bytes, size_t size, void *context)
+{
+    const struct indented *to = context;
+    for (size_t i = 0; i < size; i++) {
+        putc_unlocked(bytes[i], to->out);
+        for (int level = 0; bytes[i] == '\n' && level < to->depth; level++)
+            putc_unlocked(' ', to->out);
+    }
+    return ferror_unlocked(to->out) ? -1 : 0;
+}
+
+void json_print_nested(FILE *out, json_t *value, int depth)
+{
+    struct indented to = {.out = out, .depth = depth};
+    if (json_dump_callback(value, write_indented, &to, JSON_INDENT(1) | JSON_ENCODE_ANY) != 0)
+        fail("cannot write the report as JSON");
+    json_decref(value);
+}
+
 void json_print(FILE *out, json_t *value)
 {
-    if (json_dumpf(value, out, JSON_INDENT(1)) != 0)
-        fail("cannot write the report as JSON");
+    json_print_nested(out, value, 0);
     fputc('\n', out);
-    json_decref(value);
 }
 
 static int write_for_html(const char *bytes, size_t size, void *out)

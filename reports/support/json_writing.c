@@ -30,13 +30,26 @@ static void add_path_bytes(json_t *object, const char *key, const struct path *p
     free(hex_key);
 }
 
-static json_t *json_of_struct(const struct type *type, const char *value)
+/* The items of a field of the struct. There are none unless it is a list. */
+static struct any_list items_of(const struct field *field, const char *value)
+{
+    struct any_list list = {0};
+    if (field->type && field->type->shape == SHAPE_LIST)
+        memcpy(&list, value + field->offset, sizeof list);
+    return list;
+}
+
+/* An outline has null in the place of each of its own lists that has items. */
+static json_t *json_of_struct(const struct type *type, const char *value, bool is_outline)
 {
     json_t *object = json_object();
     for (const struct field *field = type->fields; field->type; field++) {
         const void *member = value + field->offset;
-        json_t *json =
-            field->presence == INTERNAL ? NULL : json_of(field->type, member, field->presence);
+        if (field->presence == INTERNAL)
+            continue;
+        json_t *json = is_outline && items_of(field, value).count
+                           ? json_null()
+                           : json_of(field->type, member, field->presence);
         if (json && field->key)
             json_object_set(object, field->key, json);
         else if (json)
@@ -105,7 +118,7 @@ static json_t *json_of(const struct type *type, const void *value, enum presence
     case SHAPE_CHOICE:
         return json_of_choice(type, value);
     case SHAPE_STRUCT:
-        return json_of_struct(type, value);
+        return json_of_struct(type, value, false);
     case SHAPE_POINTER:
         return json_of_pointer(type->element, value);
     case SHAPE_LIST:
@@ -120,9 +133,36 @@ static json_t *json_of(const struct type *type, const void *value, enum presence
     return NULL;
 }
 
+static void write_items(FILE *out, const struct type *element, struct any_list list)
+{
+    for (size_t i = 0; i < list.count; i++) {
+        fputs(i ? ",\n  " : "[\n  ", out);
+        json_print_nested(out, json_of(element, list.items + i * element->size, ALWAYS), 2);
+    }
+    fputs("\n ]", out);
+}
+
+/* Jansson's values take many times the room of their text, so lists go out an item at a time. */
 void json_write(FILE *out, const struct type *type, const void *value)
 {
-    json_print(out, json_of(type, value, ALWAYS));
+    json_t *outline = json_of_struct(type, value, true), *member = NULL;
+    const char *key = NULL, *separator = "\n ";
+    fputc('{', out);
+    json_object_foreach(outline, key, member) {
+        const struct field *field = type->fields;
+        while (field->type && !(field->key && strcmp(field->key, key) == 0))
+            field++;
+        fputs(separator, out);
+        json_print_nested(out, json_of_string(key), 1);
+        fputs(": ", out);
+        if (items_of(field, value).count)
+            write_items(out, field->type->element, items_of(field, value));
+        else
+            json_print_nested(out, json_incref(member), 1);
+        separator = ",\n ";
+    }
+    fputs("\n}\n", out);
+    json_decref(outline);
 }
 
 static void *allocate(size_t size)

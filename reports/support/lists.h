@@ -29,7 +29,22 @@
         (list).count++;                                                                      \
     } while (0)
 
+/* Gives an empty list room for this many items, so that it need not grow and leave copies behind.
+ */
+#define RESERVE(storage, list, most) \
+    ((list).capacity = (most),       \
+     (list).items = storage_allocate(storage, (list).capacity, sizeof *(list).items))
 #define REMOVE(list, index) list_remove((list).items, &(list).count, index, sizeof *(list).items)
+/* Removes the items for which the condition, in which `each` points to the item, is false. */
+#define KEEP_IF(each, list, condition)        \
+    do {                                      \
+        size_t kept = 0;                      \
+        FOR_EACH(each, list) {                \
+            if (condition)                    \
+                (list).items[kept++] = *each; \
+        }                                     \
+        (list).count = kept;                  \
+    } while (0)
 #define TRUNCATE(list, most) ((list).count = (list).count < (most) ? (list).count : (most))
 /* Items that compare as equal keep their order. */
 #define SORT(list, compare) list_sort((list).items, (list).count, sizeof *(list).items, compare)

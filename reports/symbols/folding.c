@@ -84,24 +84,29 @@ struct trace {
 
 static struct known_frames frames_of(struct resolver resolver, const struct raw_frame *raw)
 {
-    if (!raw->address.is_present)
-        return frames_of_source(&raw->source);
+    if (raw->source)
+        return frames_of_source(raw->source);
     /* A return address may already belong to the next line; the byte before it is the call's. */
     return frames_at(file_of(resolver, raw->address), offset_of(raw->address) - 1);
+}
+
+static enum frame_language language_of(const struct raw_frame *raw)
+{
+    return raw->source ? raw->source->language : FRAME_NATIVE;
 }
 
 /* Python's frames follow the native ones, and stand for the interpreter and all that called it. */
 static void read_trace(struct resolver resolver, struct raw_frames raws, struct trace *trace)
 {
-    bool has_python = raws.count && raws.items[raws.count - 1].source.language == FRAME_PYTHON;
+    bool has_python = raws.count && language_of(&raws.items[raws.count - 1]) == FRAME_PYTHON;
     bool is_in_interpreter = false;
     trace->count = 0;
     trace->pragma = NULL;
     FOR_EACH(raw, raws) {
         bool is_native = raw->address.is_present;
-        if (raw->source.language == FRAME_PRAGMA)
-            trace->pragma = &raw->source;
-        if (raw->source.language == FRAME_PRAGMA || (is_native && is_in_interpreter))
+        if (language_of(raw) == FRAME_PRAGMA)
+            trace->pragma = raw->source;
+        if (language_of(raw) == FRAME_PRAGMA || (is_native && is_in_interpreter))
             continue;
         struct known_frames found = frames_of(resolver, raw);
         if (has_python && is_native && found.items[0].is_interpreter) {
@@ -199,6 +204,7 @@ struct resolved resolver_stack(struct resolver resolver, const struct raw_stack 
     first = skip_thread_start(&trace, first, end);
     size_t in_package = first;
     first = skip_packages(&trace, first, end);
+    RESERVE(storage, resolved.site.stack, end > first ? end - first : 0);
     for (size_t i = 0; i < end; i++) {
         struct stack *stack = i < first ? folded : &resolved.site.stack;
         if (stack)
