@@ -37,6 +37,9 @@ bool value_is_sure_to_count(const struct function *function, const struct statem
             sure_from = label->target;
         if (token_begins_any(opcode, "ret exit brx"))
             return false;
+        /* A scan over a warp carries the values of idle lanes only to other idle lanes. */
+        if (token_begins(opcode, "shfl") && token_has(opcode, "up") && takes_from(next, load))
+            return false;
         if (next < sure_from || next->guard || !takes_from(next, load))
             continue;
         /* A mere copy counts only if it is of a whole item, and leaves the block. */

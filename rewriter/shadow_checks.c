@@ -27,6 +27,18 @@ static void set_time(struct output *output, const char *time, const char *condit
          output->keeps_time_in_memory ? "st.local.u32 [%time]" : "mov.b32 %time", time);
 }
 
+/* A callee's own array is not. */
+static bool is_visible_to(const struct kernel_syntax *syntax, const struct symbol *array)
+{
+    for (const struct function *callee = syntax->functions->next; callee; callee = callee->next) {
+        EACH(variable, callee->variables) {
+            if (*variable == array)
+                return false;
+        }
+    }
+    return array && array->is_used;
+}
+
 void shadow_begin(struct output *output, const struct kernel_syntax *syntax)
 {
     /* In the last epoch, no two accesses are compared. */
@@ -35,7 +47,14 @@ void shadow_begin(struct output *output, const struct kernel_syntax *syntax)
     if (output->keeps_time_in_memory)
         emit(output, ".local .align 4 .b8 $time[4];\nmov.u32 %%time, $time;\n");
     set_time(output, FORMAT(output, "%u", finds_races ? ONE_EPOCH : LAST_EPOCH), NULL);
-    emit(output, "call $clear_shadow, (%%shadow, %%thread);\nbar.sync 0;\n");
+    const char *lowest = new_register(output, BITS_32), *start = new_register(output, BITS_32);
+    emit(output, "mov.u32 %s, %%shadow;\n", lowest);
+    EACH(root, output->roots.all) {
+        if ((*root)->origin.kind == FROM_SHARED && is_visible_to(syntax, (*root)->variable))
+            emit(output, "mov.u32 %s, %s;\nmin.u32 %s, %s, %s;\n", start, (*root)->variable->alias,
+                 lowest, lowest, start);
+    }
+    emit(output, "call $clear_shadow, (%s, %%shadow, %%thread);\nbar.sync 0;\n", lowest);
 }
 
 static void emit_tick(struct output *output, enum barrier barrier, const char *condition)
@@ -54,13 +73,16 @@ static void emit_tick(struct output *output, enum barrier barrier, const char *c
     set_time(output, next, condition);
 }
 
-/* CUB computes with whole tiles, and drops the part past the end much later. */
-static bool is_in_cub(const struct kernel_frame *frame)
+/* CUB computes with whole tiles, and cooperative groups keep counters that begin with any value. */
+static bool is_in_library(const struct kernel_frame *frame)
 {
-    for (; frame; frame = frame->caller)
-        if ((frame->file && strstr(frame->file, "/cub/")) ||
-            (frame->function && strstr(frame->function, "3cub")))
+    for (; frame; frame = frame->caller) {
+        const char *file = frame->file ? frame->file : "",
+                   *function = frame->function ? frame->function : "";
+        if (strstr(file, "/cub/") || strstr(function, "3cub") ||
+            strstr(function, "cooperative_groups"))
             return true;
+    }
     return false;
 }
 
@@ -70,10 +92,10 @@ static bool must_be_written(const struct output *output, const struct function *
     struct tokens first = {0};
     operand_elements(access->value, &first, 1);
     if (!output->request.initialisation || access->kind == SITE_WRITES ||
-        is_in_cub(output->sites[statement->site].frame))
+        is_in_library(output->sites[statement->site].frame))
         return false;
     if (access->kind == SITE_UPDATES)
-        return !token_has(statement->opcode, "exch");
+        return output->sites[statement->site].array && !token_has(statement->opcode, "exch");
     return value_is_sure_to_count(function, statement, access, operand_symbol(first));
 }
 

@@ -77,13 +77,20 @@ void inside_resolve(struct resolver resolver, const struct raw_finding *raw,
         finding->label = array_name(report->storage, finding->label);
 }
 
+static bool is_at_same_line(const struct finding *read, const struct finding *race)
+{
+    return stacks_are_equal(read->stacks[ROLE_INSIDE], race->stacks[ROLE_INSIDE]) ||
+           stacks_are_equal(read->stacks[ROLE_INSIDE], race->stacks[ROLE_OTHER_INSIDE]);
+}
+
+/* The findings are in the order in which they happened. */
 static bool has_cause(const struct finding *read, struct findings findings)
 {
     FOR_EACH(cause, findings) {
-        if ((cause->kind == FINDING_KERNEL_RACE ||
-             cause->reason == REASON_OUT_OF_BOUNDS_INSIDE_ARRAY) &&
-            same_text(cause->kernel, read->kernel) &&
-            stacks_are_equal(cause->stacks[ROLE_AT], read->stacks[ROLE_AT]))
+        if (stacks_are_equal(cause->stacks[ROLE_AT], read->stacks[ROLE_AT]) &&
+            (cause->kind == FINDING_KERNEL_RACE
+                 ? is_at_same_line(read, cause)
+                 : cause->reason == REASON_OUT_OF_BOUNDS_INSIDE_ARRAY && cause < read))
             return true;
     }
     return false;

@@ -105,7 +105,8 @@
 
 #define WORDING_MISMATCHED_FREE_DEVICE "{call} names another device than the memory's\nit is {block}"
 #define WORDING_USE_AFTER_FREE_COPY "{call} {reads} memory that has been freed" COPIED_IN
-#define WORDING_OUT_OF_BOUNDS_OVERRUN "{call} {reads} {excess:size} past the end of {buffer}" COPIED_IN
+#define WORDING_OUT_OF_BOUNDS_OVERRUN "{call} {reads} {excess:size} past the end of {buffer}" COPIED_IN \
+    ", and so runs past its block"
 #define WORDING_OUT_OF_BOUNDS_UNDERRUN "{call} {reads} {excess:size} before the start of {buffer}\n" \
     "it {reads} {length:size} in all, and the allocation is {block}"
 #define WORDING_OUT_OF_BOUNDS_UNRECORDED "{call} {reads} {excess:size} past the end of {buffer}" COPIED

@@ -94,7 +94,7 @@ def test_unknown_accesses_are_left_alone_and_counted(tmp_path):
     assert facts(result, "obstacle") == ["some-accesses"] and copy in result.stdout
 
 
-@pytest.mark.parametrize("checks", ["b", "bir"])
+@pytest.mark.parametrize("checks", ["bc", "bir"])
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_the_assembler_accepts_the_corpus(tmp_path, kernel, checks):
     result = rewrite(kernel, built(FOLDER / "corpus.ptx"), checks=checks)

@@ -359,3 +359,25 @@ SCENARIO(unwritten_value_is_loaded_and_masked)
     run<<<1, 8>>>(body);
     finish(mask, 8), cudaFree(in);
 }
+
+SCENARIO(warp_scans_fewer_sums_than_it_has_lanes)
+{
+    int *out = zeros<int>(32);
+    auto body = BODY
+    {
+        __shared__ int sums[32];
+        if (i < 4)
+            sums[i] = i;
+        __syncthreads();
+        int sum = sums[i];
+        for (int step = 1; step < 32; step *= 2) {
+            int before = __shfl_up_sync(~0U, sum, step);
+            sum += i >= step ? before : 0;
+        }
+        sums[i] = sum;
+        __syncthreads();
+        out[i] = sums[i % 4];
+    };
+    run<<<1, 32>>>(body);
+    finish(out, 32);
+}

@@ -26,6 +26,7 @@ struct variant {
     CUmodule module;
     CUfunction function;
     const struct checked_kernel *checked;
+    size_t static_shared_bytes; /* the checks may keep an array that the assembler had dropped */
 };
 
 /* One of the program's kernels, in one context. */
@@ -196,7 +197,8 @@ static void copy_attributes(const struct deep_context *context, const struct ori
 }
 
 static enum obstacle compile(struct call *call, const struct deep_context *context,
-                             struct original *original, struct variant *variant)
+                             struct original *original, struct variant *variant,
+                             bool calls_by_convention)
 {
     struct rewritten rewritten = sources_rewrite(
         original->images, context->architecture,
@@ -205,6 +207,7 @@ static enum obstacle compile(struct call *call, const struct deep_context *conte
                                  .initialisation = KERNEL_FEATURE_IS_ON(kernel_init),
                                  .races = KERNEL_FEATURE_IS_ON(kernel_races),
                                  .has_room_for_shadow = variant->has_room_for_shadow,
+                                 .calls_by_convention = calls_by_convention,
                                  .most_registers = variant->most_registers});
     if (rewritten.obstacle)
         return original->obstacle = rewritten.obstacle;
@@ -217,6 +220,8 @@ static enum obstacle compile(struct call *call, const struct deep_context *conte
     if (!variant->module ||
         DRIVER(cuModuleGetFunction)(&variant->function, variant->module, original->kernel->name))
         return OBSTACLE_NOT_COMPILED;
+    variant->static_shared_bytes =
+        cuda_function_attribute(variant->function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
     copy_attributes(context, original, variant->function);
     return fill_constants(call, context, original, variant);
 }
@@ -235,7 +240,9 @@ static const struct variant *variant_of(struct call *call, const struct deep_con
     struct variant *variant = malloc(sizeof *variant);
     if (variant) {
         *variant = wanted;
-        variant->obstacle = compile(call, context, original, variant);
+        variant->obstacle = compile(call, context, original, variant, false);
+        if (variant->obstacle == OBSTACLE_NOT_COMPILED && !variant->module)
+            variant->obstacle = compile(call, context, original, variant, true);
         variant->next = original->variants;
         original->variants = variant;
     }
@@ -266,11 +273,8 @@ static unsigned most_registers_for(const struct deep_context *context,
         MOST = 255,
         MOST_BLOCKS = 32
     };
-    enum { FOR_BOUNDS = 12, FOR_ALL_CHECKS = 20 };
-    unsigned more = KERNEL_FEATURE_IS_ON(kernel_init) || KERNEL_FEATURE_IS_ON(kernel_races)
-                        ? FOR_ALL_CHECKS
-                        : FOR_BOUNDS;
-    unsigned wanted = round_up(original->registers + (launch->cooperative ? 0 : more), STEP);
+    enum { FOR_CHECKS = 20 };
+    unsigned wanted = round_up(original->registers + (launch->cooperative ? 0 : FOR_CHECKS), STEP);
     unsigned warps = (threads_of(launch) + WARP_SIZE - 1) / WARP_SIZE;
     unsigned held = EACH_HAS / (wanted ? wanted : STEP) * QUARTERS;
     unsigned blocks = (held < context->most_warps ? held : context->most_warps) / warps;
@@ -279,10 +283,10 @@ static unsigned most_registers_for(const struct deep_context *context,
     return most < MOST ? most : MOST;
 }
 
-static size_t with_shadow(const struct original *original, const struct launch *launch)
+static size_t with_shadow(size_t static_bytes, const struct launch *launch)
 {
     size_t own = round_up(launch->shared_bytes, sizeof(uint64_t));
-    return own + SHADOW_SCALE * (original->static_shared_bytes + own + MOST_RESERVED_SHARED);
+    return own + SHADOW_SCALE * (static_bytes + own + MOST_RESERVED_SHARED);
 }
 
 /* All blocks of a cooperative launch must run at once. */
@@ -320,18 +324,20 @@ struct choice_of_kernel variants_choose(struct call *call, struct deep_context *
     if (!is_valid_as_built(original, launch))
         return (struct choice_of_kernel){OBSTACLE_DOES_NOT_FIT};
     struct variant wanted = {.most_registers = most_registers_for(context, original, launch),
-                             .has_room_for_shadow = original->static_shared_bytes + SLACK +
-                                                        with_shadow(original, launch) <=
-                                                    context->most_shared_bytes};
+                             .has_room_for_shadow =
+                                 original->static_shared_bytes + SLACK +
+                                     with_shadow(original->static_shared_bytes, launch) <=
+                                 context->most_shared_bytes};
     for (;; wanted.has_room_for_shadow = false) {
         const struct variant *variant = variant_of(call, context, original, wanted);
         if (!variant || variant->obstacle)
             return (struct choice_of_kernel){variant ? variant->obstacle : OBSTACLE_NOT_COMPILED};
-        struct choice_of_kernel choice = {.function = variant->function,
-                                          .checked = variant->checked,
-                                          .shared_bytes = variant->checked->has_shadow
-                                                              ? with_shadow(original, launch)
-                                                              : launch->shared_bytes};
+        struct choice_of_kernel choice = {
+            .function = variant->function,
+            .checked = variant->checked,
+            .shared_bytes = variant->checked->has_shadow
+                                ? with_shadow(variant->static_shared_bytes, launch)
+                                : launch->shared_bytes};
         if (fits(call, launch, choice))
             return choice;
         if (!variant->checked->has_shadow)

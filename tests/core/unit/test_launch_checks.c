@@ -114,7 +114,7 @@ static void expect_blame(const char *kernel, enum finding_reason reason, const c
     struct call call = new_call();
     call.fault = "an illegal address";
     call.fault_is_access = true;
-    faults_explain(&call);
+    faults_explain(&call, NULL);
     const struct finding_row *row = found(SEVERITY_ERROR);
     assert_non_null(row);
     assert_string_equal(row->finding.key.kernel, kernel);
