@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-static const char HANDED_ON[] = "%table, %launch, %shared_bytes, %time";
+static const char HANDED_ON[] = "%table, %launch, %shared_bytes, %time, %own_writes";
 
 void emit_variable(struct output *output, const struct symbol *variable)
 {
@@ -51,7 +51,8 @@ void emit_signature(struct output *output, const struct function *function)
              offsetof(struct launch_header, bounds[output->roots.argument_count]));
     else
         emit(output,
-             ".reg .b64 %%table, .reg .b32 %%launch, .reg .b32 %%shared_bytes, .reg .b32 %%time)");
+             ".reg .b64 %%table, .reg .b32 %%launch, .reg .b32 %%shared_bytes, .reg .b32 %%time, "
+             ".reg .b32 %%own_writes)");
     emit_directives(output, function);
 }
 
@@ -61,10 +62,11 @@ static void emit_prologue(struct output *output, const struct kernel_syntax *syn
 {
     if (function->item->is_kernel)
         emit(output,
-             ".reg .b64 %%table;\n.reg .b32 %%launch, %%shared_bytes, %%time;\nld.param.u64 "
+             ".reg .b64 %%table;\n.reg .b32 %%launch, %%shared_bytes, %%time, "
+             "%%own_writes;\nld.param.u64 "
              "%%table, [$header];\n"
              "ld.param.u32 %%launch, [$header+%zu];\nld.param.u32 %%shared_bytes, "
-             "[$header+%zu];\nmov.u32 %%time, 0;\n",
+             "[$header+%zu];\nmov.u32 %%time, 0;\nmov.u32 %%own_writes, 0;\n",
              offsetof(struct launch_header, launch), offsetof(struct launch_header, shared_bytes));
     emit(output, "%s",
          ".reg .b32 %used, %window, %window_size, %shadow, %thread, %x, %y;\nmov.u32 %used, 0;\n"

@@ -21,9 +21,6 @@ struct rewrite_request {
     const char *kernel;
     bool bounds, initialisation, races;
     bool has_room_for_shadow;
-    /* Slower, but the assembler's own way of calling fails where a kernel has very many predicates.
-     */
-    bool calls_by_convention;
     unsigned most_registers; /* 0 for no limit */
 };
 

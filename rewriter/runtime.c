@@ -111,10 +111,6 @@ void runtime_emit(struct output *output, const struct checked_kernel *kernel)
         emit(output, "%.*s%zu", (int)(mark - rest), rest,
              number_named(output, mark + 2, strcspn(mark + 2, "}")));
     emit(output, "%s", rest);
-    if (output->request.calls_by_convention) /* which a function needs if its address is taken */
-        emit(output, ".visible .global .u64 spacesan_callees[] = {$judge_group, "
-                     "$judge_shared_group, $check_poison, "
-                     "$shadow_access, $look_up};\n");
 }
 
 void runtime_add_member(struct output *output, struct member_row row)

@@ -46,6 +46,8 @@ void shadow_begin(struct output *output, const struct kernel_syntax *syntax)
     output->keeps_time_in_memory = callees_have_barriers(syntax);
     if (output->keeps_time_in_memory)
         emit(output, ".local .align 4 .b8 $time[4];\nmov.u32 %%time, $time;\n");
+    emit(output, ".local .align 4 .b8 $own_writes[4];\nmov.u32 %%own_writes, "
+                 "$own_writes;\nst.local.u32 [%%own_writes], 0;\n");
     set_time(output, FORMAT(output, "%u", finds_races ? ONE_EPOCH : LAST_EPOCH), NULL);
     const char *lowest = new_register(output, BITS_32), *start = new_register(output, BITS_32);
     emit(output, "mov.u32 %s, %%shadow;\n", lowest);
@@ -70,7 +72,15 @@ static void emit_tick(struct output *output, enum barrier barrier, const char *c
         emit(output, "add.u32 %s, %s, %u;\nmin.u32 %s, %s, %s;\n", later, time, ONE_TICK, next,
              next, later);
     }
+    if (barrier == BARRIER_OF_BLOCK)
+        emit(output, "%sst.local.u32 [%%own_writes], 0;\n", when(output, condition));
     set_time(output, next, condition);
+}
+
+/* Both are mangled. The rest of the name does not count: it has the types of the parameters. */
+static bool is_in_namespace(const char *function, const char *namespace)
+{
+    return strncmp(function + strspn(function, "_ZNK"), namespace, strlen(namespace)) == 0;
 }
 
 /* CUB computes with whole tiles, and cooperative groups keep counters that begin with any value. */
@@ -79,8 +89,8 @@ static bool is_in_library(const struct kernel_frame *frame)
     for (; frame; frame = frame->caller) {
         const char *file = frame->file ? frame->file : "",
                    *function = frame->function ? frame->function : "";
-        if (strstr(file, "/cub/") || strstr(function, "3cub") ||
-            strstr(function, "cooperative_groups"))
+        if (strstr(file, "/cub/") || is_in_namespace(function, "3cub") ||
+            is_in_namespace(function, "18cooperative_groups"))
             return true;
     }
     return false;
@@ -181,7 +191,9 @@ void shadow_before(struct output *output, const struct function *function,
     const char *address = emit_address(output, statement, access, &condition);
     const char *digest = emit_digest(output, access);
     const char *time = time_now(output);
-    emit(output, "%scall $shadow_access, (%s, %u, %s, %s, %%thread, %%shadow, %u, %%launch);\n",
+    emit(output,
+         "%scall $shadow_access, (%s, %u, %s, %s, %%own_writes, %%thread, %%shadow, %u, "
+         "%%launch);\n",
          when(output, condition), address, manner, digest, time, statement->site);
 }
 

@@ -1,7 +1,6 @@
 /*
  * rewrite CHECKS KERNEL IMAGE...: prints the kernel with its checks, after comments that describe
- * it. CHECKS has a letter for each of bounds, initialisation, races and calls by convention. An
- * obstacle is exit code 3.
+ * it. CHECKS has a letter for each of bounds, initialisation and races. An obstacle is exit code 3.
  */
 #include "rewriter/rewriter.h"
 
@@ -71,7 +70,6 @@ int main(int count, char **arguments)
                                           .bounds = strchr(arguments[1], 'b'),
                                           .initialisation = strchr(arguments[1], 'i'),
                                           .races = strchr(arguments[1], 'r'),
-                                          .calls_by_convention = strchr(arguments[1], 'c'),
                                           .has_room_for_shadow = true});
     spacesan_rewriter.close(program);
     if (result.obstacle) {

@@ -10,6 +10,7 @@ from harness import BUILD, COMMAND, CUDA_STANDIN, SOURCE, built, check, run
 FOLDER = BUILD / "tests/rewriter"
 CORPUS = (SOURCE / "tests/rewriter/corpus.cu").read_text()
 KERNELS = re.findall(r"^KERNEL (?:__\w+\(.*?\)\s+)?(\w+)\(", CORPUS, re.M)
+INSTRUCTION_BYTES, YIELD_OPCODE = 16, 0x946
 HEAD = ".version 8.0\n.target sm_90\n.address_size 64\n"
 OPENING = """.visible .entry k(.param .u64 a, .param .u64 b, .param .align 8 .b8 s[16]) {
     .reg .b64 %d<9>; .reg .b32 %r<9>; .reg .pred %p;
@@ -94,7 +95,7 @@ def test_unknown_accesses_are_left_alone_and_counted(tmp_path):
     assert facts(result, "obstacle") == ["some-accesses"] and copy in result.stdout
 
 
-@pytest.mark.parametrize("checks", ["bc", "bir"])
+@pytest.mark.parametrize("checks", ["b", "bir"])
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_the_assembler_accepts_the_corpus(tmp_path, kernel, checks):
     result = rewrite(kernel, built(FOLDER / "corpus.ptx"), checks=checks)
@@ -102,6 +103,23 @@ def test_the_assembler_accepts_the_corpus(tmp_path, kernel, checks):
     is_unmodelled = checks == "bir" and kernel in ("waits_at_a_barrier", "reads_its_neighbour")
     assert ("synchronisation" in facts(result, "obstacle")) == is_unmodelled
     assemble(result.stdout, tmp_path)
+
+
+def test_checks_keep_a_warp_together_until_they_have_news(tmp_path):
+    assemble(rewrite("stages_rows", built(FOLDER / "corpus.ptx")).stdout, tmp_path)
+    cubin = tmp_path / "checked.cubin"
+    listing = run("readelf", "-SsW", cubin).stdout
+    text = int(re.search(r"\.text\.stages_rows +PROGBITS +\w+ (\w+)", listing)[1], 16)
+    code = cubin.read_bytes()[text:]
+    functions = re.findall(r"(\w{16}) +(\d+) FUNC .*\$\$(\w+)$", listing, re.M)
+    yielding = {
+        name
+        for start, size, name in functions
+        for at in range(int(start, 16), int(start, 16) + int(size), INSTRUCTION_BYTES)
+        if int.from_bytes(code[at : at + 2], "little") & 0xFFF == YIELD_OPCODE
+    }
+    assert {"shadow_access", "check_poison", "judge"} <= {name for _, _, name in functions}
+    assert yielding == {"log", "log_if_first", "add_uses"}
 
 
 def line_of(text):

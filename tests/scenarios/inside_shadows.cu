@@ -381,3 +381,53 @@ SCENARIO(warp_scans_fewer_sums_than_it_has_lanes)
     run<<<1, 32>>>(body);
     finish(out, 32);
 }
+
+/* Neighbouring lanes share a word, and few of a warp's lanes work between two barriers. */
+SCENARIO(block_scans_shorts_in_a_tree)
+{
+    enum { THREADS = 128, ROUNDS = 8 };
+    int *out = zeros<int>(2 * THREADS);
+    auto body = BODY
+    {
+        __shared__ unsigned short sums[2 * THREADS];
+        for (int round = 1; round <= ROUNDS; round++) {
+            sums[i] = sums[i + THREADS] = (unsigned short)(i * round % 7);
+            for (int step = 1; step <= THREADS; step *= 2) {
+                __barrier_sync(0);
+                if (i < THREADS / step)
+                    sums[step * (2 * i + 2) - 1] += sums[step * (2 * i + 1) - 1];
+            }
+            for (int step = THREADS; step > 1; step /= 2) {
+                __barrier_sync(0);
+                if (i < 2 * THREADS / step - 1)
+                    sums[step * (i + 1) + step / 2 - 1] += sums[step * (i + 1) - 1];
+            }
+            __barrier_sync(0);
+            out[i] += sums[i], out[i + THREADS] += sums[i + THREADS];
+        }
+    };
+    run<<<1, THREADS>>>(body);
+    finish(out, 2 * THREADS);
+}
+
+struct like_cooperative_groups {
+    int size;
+};
+
+SCENARIO(function_that_takes_a_group_is_no_library)
+{
+    int *out = zeros<int>(32), loaded = fixed ? 32 : 31;
+    auto body = BODY
+    {
+        __shared__ int items[32];
+        if (i < loaded)
+            items[i] = i;
+        __syncthreads();
+        auto last_of = [](const int *all, like_cooperative_groups team) {
+            return all[team.size - 1]; // inside
+        };
+        out[i] = 1 + last_of(items, {(int)blockDim.x});
+    };
+    run<<<1, 32>>>(body); // warning uninitialized-read
+    finish(out, 32);
+}

@@ -197,8 +197,7 @@ static void copy_attributes(const struct deep_context *context, const struct ori
 }
 
 static enum obstacle compile(struct call *call, const struct deep_context *context,
-                             struct original *original, struct variant *variant,
-                             bool calls_by_convention)
+                             struct original *original, struct variant *variant)
 {
     struct rewritten rewritten = sources_rewrite(
         original->images, context->architecture,
@@ -207,7 +206,6 @@ static enum obstacle compile(struct call *call, const struct deep_context *conte
                                  .initialisation = KERNEL_FEATURE_IS_ON(kernel_init),
                                  .races = KERNEL_FEATURE_IS_ON(kernel_races),
                                  .has_room_for_shadow = variant->has_room_for_shadow,
-                                 .calls_by_convention = calls_by_convention,
                                  .most_registers = variant->most_registers});
     if (rewritten.obstacle)
         return original->obstacle = rewritten.obstacle;
@@ -240,9 +238,7 @@ static const struct variant *variant_of(struct call *call, const struct deep_con
     struct variant *variant = malloc(sizeof *variant);
     if (variant) {
         *variant = wanted;
-        variant->obstacle = compile(call, context, original, variant, false);
-        if (variant->obstacle == OBSTACLE_NOT_COMPILED && !variant->module)
-            variant->obstacle = compile(call, context, original, variant, true);
+        variant->obstacle = compile(call, context, original, variant);
         variant->next = original->variants;
         original->variants = variant;
     }
