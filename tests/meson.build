@@ -77,6 +77,7 @@ units = {
   'core/unit/test_pointer_scan.c': [],
   'core/unit/test_ranges.c': [],
   'core/unit/test_spaces.c': [],
+  'core/unit/test_recycling.c': [],
   'core/unit/test_strict.c': [],
   'core/unit/test_usage_history.c': [],
   'reports/unit/test_report_types.c': [],

@@ -29,7 +29,8 @@ struct padding {
     /* Of recycling.c. */
     struct loop_key loop;
     uint64_t clean_at; /* totals_of_writers() when it was last all poison */
-    bool is_recycled;  /* its red zones will be checked at its free, with no reading back */
+    uint64_t scrubs_before_free;
+    bool is_recycled; /* its red zones will be checked at its free, with no reading back */
     bool is_to_be_kept;
     bool is_kept; /* it is freed but has its memory still, which a scrub has poisoned */
 

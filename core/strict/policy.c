@@ -315,6 +315,7 @@ void strict_released(struct call *call, const struct release *release)
     quarantine_admit(release->address);
     if (release->skips_wait) /* the program's next wait will settle the block */
         return;
+    recycling_make_room(call);
     quarantine_settle(call, release->device_is_idle);
     quarantine_trim(call, budget_of(call), release->device_is_idle);
 }

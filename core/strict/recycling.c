@@ -48,6 +48,7 @@ enum {
     LEAST_DEPTH = 3, /* where the budget is nearly spent */
     PLACES = 64,     /* the rest are for blocks whose last scrub is still under way */
     LOOPS = 256,
+    FREES_TO_OUTLIVE = 256, /* a loop that has missed so many is taken to be over */
     LARGEST = 16 << 20,
     ALIGNMENT = 512,
     SHARE_OF_BUDGET = 4,
@@ -56,18 +57,21 @@ enum {
 struct kept {
     struct padding *padding;
     moment_t scrubbed; /* when its last scrub was queued in a stream, or 0 if none is under way */
-    bool awaits_idle;  /* that scrub is over only once the device has been idle */
+    uint64_t
+        awaited; /* the number of a scrub that is over only once the device has been idle, or 0 */
 };
 
 static PER_PROCESS struct loop {
     struct loop_key key;
-    uint64_t frees;
+    uint64_t frees, last_free;             /* its own, and the number of the last among all */
     uint64_t oldest, next_to_verify, next; /* they only rise, and are taken modulo PLACES */
     bool is_busy;                          /* a thread is queueing a scrub */
     struct kept *ring;
 } loops[LOOPS];
 static PER_PROCESS uint32_t (*flags)[PLACES]; /* which scrubs write, by loop and place */
 static PER_PROCESS size_t kept_bytes;
+static PER_PROCESS uint64_t free_count, scrub_count;
+static PER_PROCESS bool is_crowded; /* a loop was refused for the room that others take */
 static PER_PROCESS bool has_failed; /* a scrub could not be queued, so no more blocks are kept */
 
 static struct loop *loop_for(struct loop_key key)
@@ -111,8 +115,8 @@ struct loop_key recycling_key(struct call *call, const struct allocation *alloca
 
 static bool is_ready(const struct kept *kept)
 {
-    return !kept->awaits_idle && (!kept->scrubbed || order_is_finished(kept->scrubbed) ||
-                                  breadcrumb_was_reached(kept->scrubbed));
+    return !kept->awaited && (!kept->scrubbed || order_is_finished(kept->scrubbed) ||
+                              breadcrumb_was_reached(kept->scrubbed));
 }
 
 static struct padding *take_oldest(struct loop *loop)
@@ -162,22 +166,30 @@ bool recycling_supply(struct call *call, struct allocation *allocation, struct l
 
 /* ---- Taking in ---- */
 
-bool recycling_wants_locked(const struct call *call, const struct padding *padding)
+bool recycling_wants_locked(const struct call *call, struct padding *padding)
 {
     ASSERT_LOCKED();
     struct loop *loop = loop_for(padding->loop);
     const struct block *block = blocks_live_at(padding->user.start);
     if (has_failed || !padding->loop.stack || padding->loop.stream != call->stream ||
-        padding->is_spoiled || !block || block->exported ||
-        (!has_key(loop, padding->loop) && (loop->oldest != loop->next || loop->is_busy)))
+        padding->is_spoiled || !block || block->exported)
         return false;
+    free_count++;
     if (!has_key(loop, padding->loop)) {
+        if (loop->oldest != loop->next || loop->is_busy) {
+            is_crowded = true;
+            return false;
+        }
         loop->key = padding->loop;
         loop->frees = 0;
     }
     loop->frees++;
-    return loop->frees > FIRST_FREES && (loop->frees & (loop->frees - 1)) &&
-           loop->next - loop->oldest < PLACES && budget_holds(padding->memory.size);
+    loop->last_free = free_count;
+    padding->scrubs_before_free = scrub_count;
+    bool is_wanted = loop->frees > FIRST_FREES && (loop->frees & (loop->frees - 1)) &&
+                     loop->next - loop->oldest < PLACES;
+    is_crowded |= is_wanted && !budget_holds(padding->memory.size);
+    return is_wanted && budget_holds(padding->memory.size);
 }
 
 /* The scrub for a free, and the ring that waits for it. */
@@ -206,8 +218,10 @@ static struct job plan(const struct call *call, uintptr_t address, bool device_i
         !(call->stream || (device_is_idle && padding->context == call->context &&
                            padding->memory.place.device == call->device)))
         return (struct job){0};
+    /* Another thread may have queued a scrub since this free began to wait for the device. */
     for (uint64_t i = loop->oldest; !call->stream && i < loop->next_to_verify; i++)
-        loop->ring[i % PLACES].awaits_idle = false;
+        if (loop->ring[i % PLACES].awaited <= padding->scrubs_before_free)
+            loop->ring[i % PLACES].awaited = 0;
     struct job job = {loop,
                       {.context = padding->memory.context,
                        .in_stream = call->stream,
@@ -240,11 +254,12 @@ static struct job plan(const struct call *call, uintptr_t address, bool device_i
 static void conclude(const struct call *call, struct job job, bool is_queued)
 {
     SCOPED_LOCK;
+    scrub_count++;
     for (struct kept **each = (struct kept *[]){job.freed, job.verified}, **end = each + 2;
          each < end; each++) {
         if (*each) {
             (*each)->scrubbed = call->stream ? call->moment : 0;
-            (*each)->awaits_idle = !call->stream;
+            (*each)->awaited = call->stream ? 0 : scrub_count;
         }
     }
     has_failed |= !is_queued;
@@ -268,19 +283,44 @@ bool recycling_keep(struct call *call, uintptr_t address, bool device_is_idle)
 
 /* ---- Giving up ---- */
 
+/* A block whose scrub may be under way cannot be read back for it. */
+static struct padding *take_unverified(struct loop *loop)
+{
+    bool may_be_pending = loop->key.stream && !is_ready(&loop->ring[loop->oldest % PLACES]);
+    struct padding *padding = take_oldest(loop);
+    padding->is_kept &= !may_be_pending;
+    return padding;
+}
+
+static bool has_block_of(const struct loop *loop, const struct call *call)
+{
+    return loop->oldest != loop->next && !loop->is_busy &&
+           loop->ring[loop->oldest % PLACES].padding->backend == call->backend;
+}
+
+static struct padding *take_abandoned(const struct call *call)
+{
+    SCOPED_LOCK;
+    for (struct loop *loop = loops; is_crowded && loop < loops + LOOPS; loop++)
+        if (has_block_of(loop, call) && free_count - loop->last_free > FREES_TO_OUTLIVE)
+            return take_unverified(loop);
+    is_crowded = false;
+    return NULL;
+}
+
+void recycling_make_room(struct call *call)
+{
+    ASSERT_UNLOCKED();
+    for (struct padding *padding; (padding = take_abandoned(call));)
+        pass_on(call, padding);
+}
+
 static struct padding *take_any(const struct call *call, uintptr_t context)
 {
     SCOPED_LOCK;
-    for (struct loop *loop = loops; kept_bytes && loop < loops + LOOPS; loop++) {
-        if (loop->oldest == loop->next || loop->is_busy ||
-            (context && loop->key.context != context) ||
-            loop->ring[loop->oldest % PLACES].padding->backend != call->backend)
-            continue;
-        bool may_be_pending = loop->key.stream && !is_ready(&loop->ring[loop->oldest % PLACES]);
-        struct padding *padding = take_oldest(loop);
-        padding->is_kept &= !may_be_pending;
-        return padding;
-    }
+    for (struct loop *loop = loops; kept_bytes && loop < loops + LOOPS; loop++)
+        if (has_block_of(loop, call) && (!context || loop->key.context == context))
+            return take_unverified(loop);
     return NULL;
 }
 

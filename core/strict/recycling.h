@@ -10,9 +10,11 @@ struct loop_key recycling_key(struct call *call, const struct allocation *alloca
 /* Gives the request a block that is already padded and poisoned, and says whether there was one. */
 bool recycling_supply(struct call *call, struct allocation *allocation, struct loop_key key);
 /* Whether the padding, whose block is being freed, is to be kept. This one needs the lock. */
-bool recycling_wants_locked(const struct call *call, const struct padding *padding);
+bool recycling_wants_locked(const struct call *call, struct padding *padding);
 /* Takes it. If this says no after all, it is for the quarantine. */
 bool recycling_keep(struct call *call, uintptr_t address, bool device_is_idle);
+/* If a loop was refused, passes what loops that are over have kept on to the quarantine. */
+void recycling_make_room(struct call *call);
 /* Passes all that is kept in the context, or with 0 in any, on to the quarantine. */
 void recycling_empty(struct call *call, uintptr_t context);
 /* The same for a context that has ended, whose memory cannot be read. */

@@ -397,6 +397,21 @@ SCENARIO(late_turn_of_a_stream_ordered_loop_writes_to_the_last_block)
     cudaDeviceSynchronize();
 }
 
+SCENARIO(late_turn_of_a_loop_writes_far_into_the_last_block)
+{
+    // options mode=strict
+    float *last = NULL;
+    for (int turn = 0; turn < TURNS; turn++) {
+        float *block;
+        cudaMallocAsync(OUT(block), 1200000, 0);
+        float *target = turn == LATE_TURN && !fixed ? last : block;
+        LAUNCH(poke, 0, target, 299000); // error use-after-free offset=1196000
+        cudaFreeAsync(block, 0);
+        last = block;
+    }
+    cudaDeviceSynchronize();
+}
+
 SCENARIO(late_turn_of_a_loop_downloads_what_an_earlier_wrote)
 {
     // options mode=strict

@@ -68,11 +68,12 @@ bool red_zones_take_due(const struct backend *backend, struct padding *into)
     return false;
 }
 
-/* The first address in the span that is not poison, or 0. */
+/* The first address in the span that is not poison, or 0. A scrub has poisoned all of a kept block.
+ */
 static uintptr_t first_change(struct call *call, const struct padding *padding, uintptr_t start,
                               uintptr_t end)
 {
-    size_t size = end - start < LONGEST_CHECK ? end - start : LONGEST_CHECK;
+    size_t size = padding->is_kept || end - start < LONGEST_CHECK ? end - start : LONGEST_CHECK;
     char *bytes = size ? malloc(size) : NULL;
     bool was_read = bytes && padding->backend->device_ops->read(
                                  call, padding_slice(padding, start, start + size), bytes);
