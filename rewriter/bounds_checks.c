@@ -231,8 +231,8 @@ static const char *emit_comparison(struct output *output, const struct group *gr
     emit(output, "sub.s%u %s, %s, %s;\n", bits, room, bounds.size, room);
     emit(output, "add.s%u %s, %s, %" PRId64 ";\nsub.s%u %s, %s, %s;\n", bits, offset,
          group->address, group->low, bits, offset, offset, bounds.start);
-    if (bounds.size[0] != '%' && !group->span &&
-        strtoll(bounds.size, NULL, 10) >= group->high - group->low)
+    /* A size that is a register reads as 0. NOLINTNEXTLINE: prepare() has set the bounds. */
+    if (!group->span && strtoll(bounds.size, NULL, 10) >= group->high - group->low)
         emit(output, "setp.gt.u%u %s, %s, %s;\n", bits, fails, offset, room);
     else /* the room may be negative */
         emit(output, "setp.lt.s%u %s, %s, 0;\nsetp.gt.or.s%u %s, %s, %s, %s;\n", bits, fails,
@@ -323,7 +323,7 @@ static void emit_checks(struct output *output, struct checks *checks)
     }
     emit(output, "mov.u32 %s, 0;\n@%s bra %s;\n", skipped, any_fails, cold);
     for (const struct group *group = checks->groups; group < end; group++)
-        if (group->bounds.tag[0] == '%')
+        if (group->bounds.tag[0] == '%') /* NOLINT: prepare() has set the bounds */
             emit(output, "%sor.b32 %%used, %%used, %s;\n", when(output, group->condition),
                  group->bounds.tag);
     emit(output, "%s:\n", resume);
@@ -347,7 +347,7 @@ static void emit_checks(struct output *output, struct checks *checks)
 struct statement *check_region(struct output *output, const struct function *function,
                                struct statement *first)
 {
-    struct checks checks;
+    struct checks checks; /* its arrays are too large to clear for each statement */
     checks.region = (struct region){function, first};
     checks.group_count = checks.member_count = checks.skipped_count = 0;
     struct statement *next = first, *end = function->statements.items + function->statements.count;

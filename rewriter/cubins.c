@@ -71,7 +71,7 @@ static uint64_t read_fixed(struct reader *in, size_t size)
 {
     uint64_t value = 0;
     struct image bytes = slice(in->bytes, in->at, size);
-    if (bytes.size)
+    if (bytes.bytes)
         memcpy(&value, bytes.bytes, size);
     in->at += size;
     return value;
@@ -164,7 +164,8 @@ static void read_table(struct line_table *table, struct image section)
     read_fixed(&in, 2); /* the version */
     size_t program = read_fixed(&in, 4);
     program += in.at;
-    uint64_t step = read_fixed(&in, 2) & 0xff, line_base = (int8_t)read_fixed(&in, 1);
+    uint64_t step = read_fixed(&in, 2) & 0xff, line_base = read_fixed(&in, 1);
+    line_base -= line_base > INT8_MAX ? 256 : 0; /* it is signed */
     uint64_t line_range = read_fixed(&in, 1), opcode_base = read_fixed(&in, 1);
     in.at += opcode_base - 1;
     read_files(table, &in);

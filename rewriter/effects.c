@@ -128,6 +128,8 @@ static enum first_thread first_thread_at(const struct statement *statement)
 void effects_find(const struct kernel_syntax *syntax, struct checked_kernel *description)
 {
     const struct function *kernel = syntax->functions;
+    for (size_t i = 0; i < kernel->arguments.count && i < MOST_NAMED_ARGUMENTS; i++)
+        description->untouched_arguments |= (uint64_t)!kernel->arguments.items[i]->is_used << i;
     mark_offsets(kernel);
     bool first_gets_here = true;
     for (const struct function *function = kernel; function; function = function->next) {
@@ -144,6 +146,4 @@ void effects_find(const struct kernel_syntax *syntax, struct checked_kernel *des
             description->has_other_addresses |= has_unknown_access(statement);
         }
     }
-    for (size_t i = 0; i < kernel->arguments.count && i < MOST_NAMED_ARGUMENTS; i++)
-        description->untouched_arguments |= (uint64_t)!kernel->arguments.items[i]->is_used << i;
 }

@@ -112,7 +112,7 @@ static struct tokens take_piece(struct tokens *rest)
     struct tokens piece = {rest->items};
     for (int depth = 0; piece.count < rest->count; piece.count++) {
         const struct token *token = &rest->items[piece.count];
-        char mark = token->kind == TOKEN_MARK ? token->text[0] : ' ';
+        int mark = token->kind == TOKEN_MARK ? token->text[0] : ' ';
         if (mark == ',' && !depth)
             break;
         depth += !!strchr("([{", mark) - !!strchr(")]}", mark);

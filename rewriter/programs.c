@@ -73,13 +73,13 @@ static unsigned version_for(const struct output *output, const struct kernel_syn
 static void emit_module(struct output *output, const struct kernel_syntax *syntax,
                         const struct checked_kernel *kernel)
 {
+    const struct token *target = &syntax->functions->item->unit->target;
+    /* The functions come last, but the runtime's tables are filled as they are written. */
     struct text *module = output->to, functions = {0};
-    output->to =
-        &functions; /* these come last, but the runtime's tables are filled as they are written */
+    output->to = &functions;
     for (const struct function *function = syntax->functions; function; function = function->next)
         emit_function(output, syntax, function);
     output->to = module;
-    const struct token *target = &syntax->functions->item->unit->target;
     unsigned version = version_for(output, syntax);
     emit(output, ".version %u.%u\n.target %.*s\n.address_size 64\n", version / 10, version % 10,
          (int)target->length, target->text);

@@ -91,7 +91,7 @@ static void read_item(struct workspace *workspace, struct unit *unit, struct lex
     *item = (struct item){.unit = unit, .text = {.at = token.text, .line = token.line}};
     bool is_extern = token_is(&token, ".extern"), is_in_pragma = false;
     for (int depth = 0;; token = lexer_next(lexer)) {
-        char mark = token.kind == TOKEN_MARK ? token.text[0] : '\0';
+        int mark = token.kind == TOKEN_MARK ? token.text[0] : '\0';
         depth += (mark == '(' || mark == '{') - (mark == ')' || mark == '}');
         if (token.kind == TOKEN_END)
             give_up(workspace, OBSTACLE_UNREADABLE);

@@ -55,7 +55,7 @@ def stacked(folders, ground):
 MAY_USE = {
     **stacked(CORE, []),
     **stacked(SHIM, FOR_HOOKS),
-    **stacked(REPORTS, [*SHARED, "rewriter/rewriter"]),
+    **stacked(REPORTS, [*SHARED, "rewriter/rewriter", "rewriter/programs"]),
     "backends/common": FOR_BACKENDS,
     "rewriter": SHARED,
     "backends/cuda": [*FOR_BACKENDS, "backends/cuda/deep"],

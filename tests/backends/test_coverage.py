@@ -55,7 +55,7 @@ def test_the_library_exports_only_hooks_and_links_no_gpu_library():
         "posix_spawn posix_spawnp system popen setuid seteuid setreuid setresuid".split()
     )
     hooks = r"P?MPI_|cu[A-Z]|(__|_Z\d+)?hip[A-Z]|__tgt_|GOMP_target|(llvm_)?omp_target_|roctxRange"
-    hooks += "|GOACC_|acc_|spacesan_|GLIBC_|_ZN3c10|_ZN5torch8autograd"
+    hooks += "|nvrtc|GOACC_|acc_|spacesan_|GLIBC_|_ZN3c10|_ZN5torch8autograd"
     assert {name for name in exports(LIBRARY) if not re.match(hooks, name)} == process
     needed = re.findall(r"NEEDED +(\S+)", run("objdump", "-p", LIBRARY).stdout)
     assert all(re.match(r"libc\.|libdl\.|libpthread\.|ld-", name) for name in needed), needed

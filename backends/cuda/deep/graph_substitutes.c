@@ -42,10 +42,12 @@ static bool substitute_node(struct graph_change *change, CUgraphNode node, CUgra
     CUkernelNodeAttrValue value = {0};
     DRIVER(cuGraphKernelNodeGetAttribute)(node, CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE, &value);
     launch->cooperative = value.cooperative;
-    if (parameters->ctx && (uintptr_t)parameters->ctx != cuda_current_context())
+    if (parameters->ctx && (uintptr_t)parameters->ctx != cuda_current_context()) {
         launch->obstacle = OBSTACLE_OTHER_CONTEXT;
-    else
-        substitute_prepare(change->call, launch, substitute);
+        graph_checks_add(change->call, change->checks, (uintptr_t)holder, launch, 0);
+        return false;
+    }
+    substitute_prepare(change->call, launch, substitute);
     if (!graph_checks_add(change->call, change->checks, (uintptr_t)holder, launch,
                           launch->checked ? substitute->state : 0))
         return false;
