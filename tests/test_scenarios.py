@@ -29,7 +29,10 @@ NEEDS_INLINING = (
 HIP_5 = HSA_STANDIN | {"MODULE": PROGRAMS / "module.hipfb"}
 # Its stream-ordered allocator crashes on the null stream, and hangs when a stream is destroyed.
 # It has no virtual memory, and ends a capture whose streams have not joined.
-BROKEN_IN_HIP_5 = "stream_ordered|graph_alloc|guard_page|virtual_memory_stays|failed_end|rocm7_"
+# It damages the heap when a texture object is destroyed.
+BROKEN_IN_HIP_5 = (
+    "stream_ordered|graph_alloc|guard_page|virtual_memory_stays|failed_end|textures|rocm7_"
+)
 
 FLAVOURS = [
     *(

@@ -1,9 +1,13 @@
 /* Does what its arguments say: load=PATH, use, use=BYTES_TO_LOSE, unload, or shell=COMMAND. */
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
+#include <spawn.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static size_t size_to_lose;
 
@@ -13,6 +17,16 @@ static void allocate(void)
     cudaMalloc(&block, size_to_lose ? size_to_lose : 8);
     if (!size_to_lose)
         cudaFree(block);
+}
+
+/* system() would copy old bytes of the stack into a global, where they could hold a lost block. */
+static bool run_in_shell(char *command)
+{
+    pid_t child = 0;
+    int status = 0;
+    return !posix_spawnp(&child, "sh", NULL, NULL, (char *[]){"sh", "-c", command, NULL},
+                         environ) &&
+           waitpid(child, &status, 0) == child && status == 0;
 }
 
 int main(int argc, char **argv)
@@ -28,7 +42,7 @@ int main(int argc, char **argv)
         } else if (strcmp(action, "unload") == 0) {
             dlclose(plugin);
         } else if (strcmp(action, "shell") == 0) {
-            if (system(value) != 0)
+            if (!run_in_shell(value))
                 return 1;
         } else {
             void (*enter)(void (*)(void)) = dlsym(plugin, "enter");

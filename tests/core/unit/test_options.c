@@ -53,12 +53,12 @@ static void quotes_protect_separators(void **state)
 static void each_mistake_gets_one_message(void **state)
 {
     parse("jsno=x:mode=strcit:history=12k:stack_depth=9999:log_path:history=7");
-    assert_string_equal(complaints,
-                        "unknown option 'jsno'; the nearest is 'json'\n"
-                        "option 'mode' takes watch|strict, not 'strcit'; the nearest is 'strict'\n"
-                        "option 'history' takes 0..100000000, not '12k'\n"
-                        "option 'stack_depth' takes 16..128, not '9999'\n"
-                        "option 'log_path' needs a value: log_path=PATH\n");
+    assert_string_equal(
+        complaints, "unknown option 'jsno'; the nearest is 'json'\n"
+                    "option 'mode' takes watch|strict|deep, not 'strcit'; the nearest is 'strict'\n"
+                    "option 'history' takes 0..100000000, not '12k'\n"
+                    "option 'stack_depth' takes 16..128, not '9999'\n"
+                    "option 'log_path' needs a value: log_path=PATH\n");
     assert_int_equal(options.mode, MODE_WATCH);
     assert_int_equal(options.stack_depth, 48);
     assert_int_equal(options.history, 7);
