@@ -146,12 +146,13 @@ static struct json_t *result_of(const struct overview *overview,
     return result;
 }
 
+/* A rule stands for all findings of a kind, so it says nothing of this one. */
 static struct json_t *rule_of(const struct finding *finding)
 {
+    const char *remedy = remedy_of_kind(finding->kind);
     return json_build("{s:s, s:o, s:o}", "id", finding->kind_name, "shortDescription",
                       message_of(format("spacesan: %s", finding->kind_name)), "help",
-                      message_of(format("%s", remedy_of(finding) ? remedy_of(finding)
-                                                                 : "see spacesan's report")));
+                      message_of(format("%s", remedy ? remedy : "see the message of each result")));
 }
 
 static void add_notifications(struct json_t *notifications, const char *level, struct texts texts)

@@ -75,6 +75,11 @@ void remedies_apply(struct storage *storage, struct finding *finding)
         texts_add(storage, &finding->explanation, REMEDY "%s", usual_remedy(finding));
 }
 
+const char *remedy_of_kind(enum finding_kind kind)
+{
+    return by_kind[kind];
+}
+
 const char *remedy_of(const struct finding *finding)
 {
     FOR_EACH(sentence, finding->explanation) {

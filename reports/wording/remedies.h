@@ -8,5 +8,7 @@
 
 /* Adds the usual remedy to an explanation that has none. */
 void remedies_apply(struct storage *storage, struct finding *finding);
-/* Without its prefix, or NULL. */
+/* The remedy that fits any finding of the kind, or NULL if the kind has none. */
+const char *remedy_of_kind(enum finding_kind kind);
+/* The finding's own remedy, without the prefix, or NULL. */
 const char *remedy_of(const struct finding *finding);

@@ -85,6 +85,16 @@ def test_sarif_has_each_finding_at_its_line(tmp_path):
     assert run["invocations"][0]["executionSuccessful"]
 
 
+def test_the_help_of_a_sarif_rule_fits_the_whole_kind(tmp_path):
+    path = stored(tmp_path / "r.json", "leak=8")
+    report = json.loads(path.read_text())
+    report["findings"][0]["explanation"] = ["remedy: free this very block"]
+    path.write_text(json.dumps(report))
+    run = sarif(tmp_path, "report", path)
+    assert "free this very block" in run["results"][0]["message"]["text"]
+    assert run["tool"]["driver"]["rules"][0]["help"]["text"].startswith("free it on every path")
+
+
 @pytest.mark.parametrize("mode, text", [("watch", "// error"), ("deep", "// inside")])
 def test_a_kernels_finding_is_at_its_launch_or_inside_it(tmp_path, mode, text):
     program = built(BUILD / "tests/scenarios/inside")
