@@ -206,6 +206,27 @@ static void drop_growth_of_leaks(struct findings *findings)
     }
 }
 
+static bool reads_freed_memory(const struct finding *read, struct findings findings)
+{
+    FOR_EACH(other, findings) {
+        const struct named_value *side =
+            other->reason == REASON_USE_AFTER_FREE_COPY ? finding_detail(other, "side") : NULL;
+        if (side && same_text(side->text, "source") && other->count >= read->count &&
+            stacks_are_equal(other->stacks[ROLE_AT], read->stacks[ROLE_AT]))
+            return true;
+    }
+    return false;
+}
+
+/* A copy from freed memory also finds it unwritten, but the use after free is the one mistake. */
+static void drop_unwritten_if_freed(struct findings *findings)
+{
+    for (size_t i = findings->count; i-- > 0;)
+        if (findings->items[i].kind == FINDING_UNINITIALIZED_READ &&
+            reads_freed_memory(&findings->items[i], *findings))
+            REMOVE(*findings, i);
+}
+
 static struct findings join_alike(struct storage *storage, struct findings findings)
 {
     struct findings joined = {0};
@@ -255,6 +276,7 @@ struct findings triage_findings(struct resolver resolver, struct raw_findings ra
     growth_judge_lines(storage, growing, &resolved);
     blame_dropped_handles(resolved);
     drop_growth_of_leaks(&resolved);
+    drop_unwritten_if_freed(&resolved);
     inside_drop_mere_effects(&resolved);
     suspects_drop_proved(storage, &resolved);
     struct findings joined = join_alike(storage, resolved);

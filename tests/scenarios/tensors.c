@@ -96,6 +96,17 @@ SCENARIO(tensor_is_stale)
     LAUNCH(fill, 0, tensor, 1); // warning use-after-free
 }
 
+/* What freed memory holds does not matter, so its poison is no second finding. */
+SCENARIO(tensor_is_downloaded_after_its_free)
+{
+    // options mode=strict
+    float *tensor = torch_empty(400);
+    LAUNCH(fill, 0, tensor, fixed ? 100 : 1);
+    if (!fixed)
+        torch_delete(tensor);                                 // freed
+    cudaMemcpy(host, tensor + 8, 64, cudaMemcpyDeviceToHost); // error use-after-free reason=copy
+}
+
 SCENARIO(tensor_is_stale_and_would_have_a_new_owner)
 {
     // options mode=strict
