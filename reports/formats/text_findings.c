@@ -128,9 +128,9 @@ size_t text_traffic_sites(FILE *out, struct traffic_sites sites, size_t most)
 static void print_candidates(FILE *out, struct candidates candidates)
 {
     FOR_EACH(candidate, candidates) {
+        struct stack stack = stack_without_stub(candidate->stack, candidate->kernel);
         char *kernel = shorten_name(or_empty(candidate->kernel));
-        print_stack(out, candidate == candidates.items ? "or else" : "", candidate->stack, kernel,
-                    0, 2);
+        print_stack(out, candidate == candidates.items ? "or else" : "", stack, kernel, 0, 2);
         free(kernel);
     }
 }
@@ -154,7 +154,9 @@ static void print_stacks(FILE *out, const struct finding *finding)
     struct stack stacks[ROLE_COUNT];
     int width = 0;
     for (enum stack_role role = 0; role < ROLE_COUNT; role++) {
-        stacks[role] = without_packages(storage, finding->stacks[role]);
+        const char *launched = role == ROLE_AT || role == ROLE_EARLIER ? finding->kernel : NULL;
+        stacks[role] =
+            without_packages(storage, stack_without_stub(finding->stacks[role], launched));
         if (caption_of_role(finding, role))
             width = widen(width, stacks[role], MOST_FRAMES);
     }

@@ -7,6 +7,11 @@ const struct frame *stack_top(struct stack stack)
     return stack.count ? stack.items : &nothing;
 }
 
+struct stack stack_of_callers(struct stack stack)
+{
+    return (struct stack){.items = stack.items + 1, .count = stack.count - 1, .is_present = true};
+}
+
 static bool frames_are_equal(const struct frame *a, const struct frame *b)
 {
     return same_text(a->offset, b->offset) && same_text(a->path.text, b->path.text) &&

@@ -31,6 +31,8 @@ struct call_site {
 
 /* The innermost frame, or one that has nothing if the stack is empty. */
 const struct frame *stack_top(struct stack stack);
+/* All but the innermost frame of a stack that is not empty. The two stacks share their frames. */
+struct stack stack_of_callers(struct stack stack);
 /* Whether they have the same frames, at the same addresses. */
 bool stacks_are_equal(struct stack a, struct stack b);
 /* Writes a text that is the same for stacks of the same lines, as those of an unrolled loop are. */

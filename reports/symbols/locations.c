@@ -34,10 +34,14 @@ const struct frame *location_of_stack(struct stack stack)
     return own ? own : stack_top(stack);
 }
 
-/* The host and the device have different types for a lambda, so template arguments do not count. */
+/*
+ * Parameters tell a kernel from a host function that overloads it. The host and the device have
+ * different types for a lambda, so of a template only the name counts.
+ */
 static bool are_namesakes(const char *first, const char *second)
 {
-    char *a = stable_name(first, false), *b = stable_name(second, false);
+    bool have_parameters = strchr(first, '(') && strchr(second, '(');
+    char *a = stable_name(first, have_parameters), *b = stable_name(second, have_parameters);
     size_t length = strcspn(a, "<");
     bool are_same = length == strcspn(b, "<") && strncmp(a, b, length) == 0;
     free(b);
@@ -45,12 +49,11 @@ static bool are_namesakes(const char *first, const char *second)
     return are_same;
 }
 
-/* A launch passes through a function that has the kernel's name and line, but is not to blame. */
-static struct stack without_stub(struct stack stack, const char *kernel)
+struct stack stack_without_stub(struct stack stack, const char *kernel)
 {
-    if (kernel && stack.count > 1 && are_namesakes(or_empty(stack.items->function), kernel))
-        return (struct stack){.items = stack.items + 1, .count = stack.count - 1};
-    return stack;
+    bool has_stub = kernel && stack.count > 1 && stack.items->language == FRAME_NATIVE &&
+                    are_namesakes(or_empty(stack.items->function), kernel);
+    return has_stub ? stack_of_callers(stack) : stack;
 }
 
 const struct frame *location_of_finding(const struct finding *finding)
@@ -58,7 +61,7 @@ const struct frame *location_of_finding(const struct finding *finding)
     for (enum stack_role role = 0; role < ROLE_AT; role++)
         if (own_frame(finding->stacks[role]))
             return own_frame(finding->stacks[role]);
-    struct stack at = without_stub(finding->stacks[ROLE_AT], finding->kernel);
+    struct stack at = stack_without_stub(finding->stacks[ROLE_AT], finding->kernel);
     return location_of_stack(at.count ? at : finding->stacks[ROLE_ALLOCATED]);
 }
 

@@ -1,11 +1,14 @@
 """What the text report tells a newcomer."""
 
+import json
 import re
 
 import pytest
 from harness import (
+    BUILD,
     SOURCE,
     WORKLOAD,
+    built,
     compile_workload,
     line_of,
     only,
@@ -49,6 +52,33 @@ def test_a_table_adds_up_the_variables_of_a_line_and_has_a_length():
     assert first.split()[:4] == ["3.00", "KiB", "leak_buffer", f"workload.c:{line}"]
     assert "leak_halo" in second
     assert table("--rows=1")[1].strip() == "... 1 more; rows=N shows them"
+
+
+@pytest.mark.parametrize("mode", ["watch", "deep"])
+def test_the_stack_of_a_launch_begins_at_the_launch(tmp_path, mode):
+    program = built(BUILD / "tests/scenarios/inside")
+    text = spacesan("run", f"--mode={mode}", program, "null_pointer_is_followed").stderr
+    file, line = re.search(r"launched at .* (\S+):(\d+)", text).groups()
+    assert "<<<" in (SOURCE / "tests/scenarios" / file).read_text().splitlines()[int(line) - 1]
+
+
+@pytest.mark.parametrize(
+    "frame, line",
+    [
+        ({"function": "scale(float*)"}, 2),
+        ({"function": "scale"}, 2),
+        ({"function": "scale(float*, int)"}, 1),
+        ({"function": "scale", "language": "python"}, 1),
+    ],
+)
+def test_only_a_stub_is_left_out_of_a_launch(tmp_path, frame, line):
+    stack = [frame | {"file": "a.cu", "line": 1}, {"function": "main", "file": "a.cu", "line": 2}]
+    finding = {"kind": "kernel-fault", "severity": "error", "kernel": "scale(float*)"}
+    report = {"schema": 1, "totals": {}, "findings": [finding | {"stacks": {"at": stack}}]}
+    (tmp_path / "r").write_text(json.dumps(report))
+    text = spacesan("report", "--json", tmp_path / "out", tmp_path / "r").stdout
+    assert re.search(r"a\.cu:(\d)", text)[1] == str(line)
+    assert json.loads((tmp_path / "out").read_text())["findings"][0]["stacks"]["at"] == stack
 
 
 def test_a_run_without_a_gpu_call_says_so():
