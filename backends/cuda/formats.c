@@ -2,6 +2,7 @@
 #include "backends/cuda/formats.h"
 
 #include "core/base/compiler.h"
+#include "core/base/rounding.h"
 
 static const struct format {
     CUarray_format first, last;
@@ -59,8 +60,8 @@ static size_t level_bytes(const CUDA_ARRAY3D_DESCRIPTOR *shape)
 {
     struct format format = format_of(shape->Format, shape->NumChannels);
     size_t tile = format.layout == IN_TILES ? 4 : 1;
-    size_t width = (shape->Width + tile - 1) / tile * tile;
-    size_t height = shape->Height ? (shape->Height + tile - 1) / tile * tile : tile;
+    size_t width = round_up(shape->Width, tile);
+    size_t height = shape->Height ? round_up(shape->Height, tile) : tile;
     return width * height * (shape->Depth ? shape->Depth : 1) * format.bits / 8;
 }
 

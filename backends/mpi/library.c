@@ -109,10 +109,7 @@ static bool has_gpu_transport(void)
     static const char *const transports[] = {"libuct_cuda", "libuct_rocm", "libmpi_gtl", NULL};
     modules_refresh();
     SCOPED_LOCK;
-    LOADED_MODULES_FOR_EACH(module)
-        if (module_is_among(module, transports))
-            return true;
-    return false;
+    return modules_include_any(transports);
 }
 
 enum answer { UNASKED, SAYS_NOTHING, SAYS_NO, SAYS_YES };

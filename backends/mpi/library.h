@@ -8,7 +8,7 @@
 /* A pointer in Open MPI. In MPICH it is an int, and the upper half of the word is undefined. */
 typedef uintptr_t mpi_handle;
 
-enum { MPI_DONE = 0, MPI_NO_INDEX = -32766, LARGEST_STATUS = 24 };
+enum { MPI_DONE = 0, LARGEST_STATUS = 24 };
 
 /* What the two binary interfaces do differently. */
 struct mpi_abi {

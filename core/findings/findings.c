@@ -46,13 +46,8 @@ void finding_set_reason(struct finding *finding, enum finding_reason reason)
 struct finding finding_in_work(const struct work *work, enum finding_reason reason,
                                const struct block *block)
 {
-    struct finding finding = {.key = {.reason = reason,
-                                      .kind = finding_reason_kind(reason),
-                                      .severity = finding_reason_severity(reason),
-                                      .api = work->api,
-                                      .at = work->stack,
-                                      .kernel = work->kernel},
-                              .proof = usual_proof(reason)};
+    struct finding finding = {.key = {.api = work->api, .at = work->stack, .kernel = work->kernel}};
+    finding_set_reason(&finding, reason);
     if (block) {
         finding.key.site = block->site;
         finding.key.label = block->label;
@@ -93,6 +88,13 @@ void finding_add_detail(struct finding *finding, struct detail detail)
     assert(finding->detail_count < MOST_DETAILS);
     if (finding->detail_count < MOST_DETAILS)
         finding->details[finding->detail_count++] = detail;
+}
+
+void finding_add_address(struct finding *finding, uintptr_t address, const struct block *block)
+{
+    finding_add_detail(finding, DETAIL_ADDRESS("address", address));
+    if (block)
+        finding_add_detail(finding, DETAIL_NUMBER("offset", address - block->range.start));
 }
 
 static bool is_leftover(const struct finding_key *key)

@@ -83,6 +83,8 @@ struct finding finding_of_leftover(const struct block *block, enum finding_reaso
 /* Also sets the kind, the severity and the proof that go with the reason. */
 void finding_set_reason(struct finding *finding, enum finding_reason reason);
 void finding_add_detail(struct finding *finding, struct detail detail);
+/* Adds the details "address" and, unless the block is NULL, "offset" within it. */
+void finding_add_address(struct finding *finding, uintptr_t address, const struct block *block);
 /* The kind may also be ANY_ALARM or ANY_ERROR. */
 bool finding_counts_as(const struct finding *finding, enum finding_kind kind);
 

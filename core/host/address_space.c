@@ -44,6 +44,11 @@ bool host_can_read(void)
     return host_read(&into, (uintptr_t)&from, 1) == 1;
 }
 
+bool host_protect(struct span pages, int access)
+{
+    return mprotect((void *)pages.start, span_size(pages), access) == 0;
+}
+
 static PER_PROCESS atomic_bool is_main_thread_gone;
 
 void host_note_main_thread_gone(void)
@@ -107,12 +112,13 @@ static struct mapping parse_mapping(const char *line)
     return mapping;
 }
 
-void host_visit_mappings(bool (*visit)(const struct mapping *, void *), void *data)
+void host_visit_map_lines(char *line, size_t capacity, bool (*visit)(char *line, void *data),
+                          void *data)
 {
     long file = host_open_own("maps");
     if (file < 0)
         return;
-    char piece[1024] = "", line[128] = ""; /* the start of a file's name is enough */
+    char piece[1024] = "";
     size_t length = 0;
     bool wanted = true;
     for (long count; wanted && (count = syscall(SYS_read, file, piece, sizeof piece)) > 0;) {
@@ -120,14 +126,31 @@ void host_visit_mappings(bool (*visit)(const struct mapping *, void *), void *da
             if (piece[i] == '\n') {
                 line[length] = '\0';
                 length = 0;
-                struct mapping mapping = parse_mapping(line);
-                wanted = visit(&mapping, data);
-            } else if (length + 1 < sizeof line) {
+                wanted = visit(line, data);
+            } else if (length + 1 < capacity) {
                 line[length++] = piece[i];
             }
         }
     }
     syscall(SYS_close, file);
+}
+
+struct mapping_visitor {
+    bool (*visit)(const struct mapping *, void *);
+    void *data;
+};
+
+static bool visit_mapping(char *line, void *data)
+{
+    const struct mapping_visitor *visitor = data;
+    struct mapping mapping = parse_mapping(line);
+    return visitor->visit(&mapping, visitor->data);
+}
+
+void host_visit_mappings(bool (*visit)(const struct mapping *, void *), void *data)
+{
+    char line[128] = ""; /* the start of a file's name is enough */
+    host_visit_map_lines(line, sizeof line, visit_mapping, &(struct mapping_visitor){visit, data});
 }
 
 static bool find_mapping(const struct mapping *mapping, void *data)

@@ -1,6 +1,7 @@
 /* Calls glibc by its inner names, since the sanitizers and spacesan itself interpose the others. */
 #include "core/host/helper_process.h"
 
+#include "core/base/compiler.h"
 #include "core/host/scratch.h"
 
 #include <errno.h>
@@ -68,7 +69,7 @@ static int run_task(void *data)
 {
     const struct task *task = data;
     static const int endings[] = {SIGALRM, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGSYS};
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
+    for (size_t i = 0; i < LENGTH(endings); i++)
         handle(endings[i], on_signal);
     syscall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL, 0L, 0L, 0L);
     syscall(SYS_close, STDIN_FILENO); /* our copy; the program may have used up all descriptors */

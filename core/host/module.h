@@ -45,9 +45,6 @@ static inline bool module_is_loaded(const struct module *module)
     return module->last_seen == MODULE_STILL_LOADED;
 }
 
-/* How a notice refers to the communicators. */
-#define COMMUNICATORS_IN_WORDS "MPI, UCX or NCCL"
-
 /* Looks its path up in libraries.txt. */
 enum module_kind module_classify(const struct module *module);
 /* Whether the file's name begins with one of the prefixes, a list that NULL ends. */

@@ -36,42 +36,30 @@ static long open_to_read(const char *path)
 }
 
 struct mapped_file {
+    uintptr_t address;
     uintptr_t start; /* of the last mapping up to the address that shows the start of a file */
     char *path;
 };
 
-/* Says whether the line of /proc/self/maps is the one for the address. */
-static bool read_mapping(char *line, uintptr_t address, struct mapped_file *found)
+/* Returns whether the address lies beyond this line of /proc/self/maps. */
+static bool read_mapping(char *line, void *data)
 {
+    struct mapped_file *found = data;
     char *rest = NULL;
     uintptr_t start = strtoul(line, &rest, 16), end = strtoul(rest + 1, &rest, 16);
     char *path = strchr(rest, '/');
-    if (path && start <= address && !strtoul(rest + strlen(" rwxp "), NULL, 16))
+    if (path && start <= found->address && !strtoul(rest + strlen(" rwxp "), NULL, 16))
         found->start = start;
-    if (start <= address && address < end)
+    if (start <= found->address && found->address < end)
         found->path = path;
-    return address < end;
+    return found->address >= end;
 }
 
 static struct mapped_file file_mapped_at(uintptr_t address)
 {
-    static char piece[1024], line[PATH_MAX + 128];
-    struct mapped_file found = {0};
-    long file = host_open_own("maps");
-    size_t length = 0;
-    bool is_done = file < 0;
-    for (long count; !is_done && (count = syscall(SYS_read, file, piece, sizeof piece)) > 0;) {
-        for (long i = 0; !is_done && i < count; i++) {
-            if (piece[i] == '\n') {
-                line[length] = '\0';
-                length = 0;
-                is_done = read_mapping(line, address, &found);
-            } else if (length + 1 < sizeof line) {
-                line[length++] = piece[i];
-            }
-        }
-    }
-    syscall(SYS_close, file);
+    static char line[PATH_MAX + 128];
+    struct mapped_file found = {.address = address};
+    host_visit_map_lines(line, sizeof line, read_mapping, &found);
     return found;
 }
 

@@ -30,14 +30,6 @@ static bool has_kind[MODULE_KIND_COUNT];
 static uintptr_t lowest_address = UINTPTR_MAX;
 static char loaders_name[PATH_MAX]; /* of the entry that was read last */
 
-static void widen(struct span *span, uintptr_t start, size_t size)
-{
-    if (!span->end || start < span->start)
-        span->start = start;
-    if (start + size > span->end)
-        span->end = start + size;
-}
-
 static void read_build_id(struct module *module, uintptr_t at, uintptr_t end)
 {
     struct {
@@ -72,10 +64,11 @@ static bool read_segments(struct module *module, const struct link_map *entry, u
                      entry->l_addr + segments[i].p_vaddr == (uintptr_t)entry->l_ld;
     for (const ElfW(Phdr) *segment = segments; is_entrys && segment < segments + count; segment++) {
         uintptr_t start = entry->l_addr + segment->p_vaddr;
+        struct span bytes = {start, start + segment->p_memsz};
         if (segment->p_type == PT_LOAD)
-            widen(&module->extent, start, segment->p_memsz);
+            module->extent = span_around(module->extent, bytes);
         if (segment->p_type == PT_LOAD && segment->p_flags & PF_W)
-            widen(&module->globals, start, segment->p_memsz);
+            module->globals = span_around(module->globals, bytes);
         if (segment->p_type == PT_GNU_EH_FRAME)
             module->unwind_tables = start;
         if (segment->p_type == PT_TLS)
@@ -137,7 +130,7 @@ static struct module *make_room(const struct module *seen)
 {
     struct module *last = NULL;
     for (struct module *module = oldest; module; module = module->newer) {
-        if (module->extent.start >= seen->extent.end || seen->extent.start >= module->extent.end)
+        if (!spans_overlap(module->extent, seen->extent))
             continue;
         if (module_is_loaded(module))
             retire(module);
@@ -280,6 +273,14 @@ const struct module *modules_find(uintptr_t address, unsigned long version)
             span_contains(module->extent, address))
             return module;
     return NULL;
+}
+
+bool modules_include_any(const char *const *prefixes)
+{
+    LOADED_MODULES_FOR_EACH(module)
+        if (module_is_among(module, prefixes))
+            return true;
+    return false;
 }
 
 bool modules_include_communicator(void)

@@ -34,6 +34,8 @@ unsigned long modules_discover(void);
 struct module *modules_holding(uintptr_t address);
 /* The module that held the address when the list had this version. */
 const struct module *modules_find(uintptr_t address, unsigned long version);
+/* Whether the name of a loaded module begins with one of the prefixes, a list that NULL ends. */
+bool modules_include_any(const char *const *prefixes);
 /* The start of the list, which goes on through `newer`. */
 const struct module *modules_oldest(void);
 

@@ -38,3 +38,9 @@ static inline struct copied_bytes copy_side_bytes(const struct copy *copy, const
     return (struct copied_bytes){.start = side->address + offset,
                                  .size = multiply_add(slice, extent.depth - 1, last_slice)};
 }
+
+/* How many of a side's leading bytes the copy is sure to reach: with gaps, only the first row. */
+static inline size_t copy_sure_size(const struct copy *copy, struct copied_bytes side)
+{
+    return side.size == copy_bytes(copy) ? side.size : copy->extent.width;
+}

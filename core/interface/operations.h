@@ -4,6 +4,7 @@
 #include "core/base/ranges.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/backend.h"
+#include "core/interface/call.h"
 #include "core/interface/checked_kernels.h"
 #include "core/interface/counters.h"
 #include "core/interface/spaces.h"
@@ -226,6 +227,12 @@ struct work {
     const char *kernel; /* NULL for a copy */
     moment_t moment;
 };
+
+/* The call as a piece of work that is no launch. */
+static inline struct work call_work(const struct call *call)
+{
+    return (struct work){.stack = call->stack, .api = call->api, .moment = call->moment};
+}
 
 enum wait_kind { WAIT_FOR_STREAM, WAIT_FOR_DEVICE, WAIT_FOR_EVENT };
 

@@ -106,26 +106,6 @@ static inline struct span variable_span(const struct variable *variable)
     return (struct span){variable->range.start, range_end(&variable->range)};
 }
 
-/* Empty, with both ends at 0, if they have no byte in common. */
-static inline struct span span_common(struct span a, struct span b)
-{
-    struct span common = {a.start > b.start ? a.start : b.start, a.end < b.end ? a.end : b.end};
-    return common.start < common.end ? common : (struct span){0};
-}
-
-static inline bool spans_overlap(struct span a, struct span b)
-{
-    return span_common(a, b).end;
-}
-
-/* The smallest span that holds both. An empty one counts for nothing. */
-static inline struct span span_around(struct span a, struct span b)
-{
-    if (!a.end || !b.end)
-        return a.end ? a : b;
-    return (struct span){a.start < b.start ? a.start : b.start, a.end > b.end ? a.end : b.end};
-}
-
 /* The bytes that a region may use. */
 struct span variable_used_span(const struct variable *variable, const struct variable_use *use);
 /* NULL past the limit on their number. */

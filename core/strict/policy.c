@@ -27,6 +27,7 @@
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/base/options.h"
+#include "core/base/rounding.h"
 #include "core/base/tracking_state.h"
 #include "core/checks/access/red_zones.h"
 #include "core/host/address_space.h"
@@ -58,16 +59,6 @@ static PER_PROCESS struct strict_counts counts;
 static PER_PROCESS atomic_bool has_shared_pool;
 /* A padded block can be freed only through its padding, so that is allocated before the block. */
 static PER_THREAD struct padding *reserved_padding;
-
-static size_t round_down(size_t size, size_t unit)
-{
-    return size / unit * unit;
-}
-
-static size_t round_up(size_t size, size_t unit)
-{
-    return round_down(size + unit - 1, unit);
-}
 
 bool strict_changes_blocks(void)
 {

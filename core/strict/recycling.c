@@ -186,7 +186,7 @@ bool recycling_wants_locked(const struct call *call, struct padding *padding)
     loop->frees++;
     loop->last_free = free_count;
     padding->scrubs_before_free = scrub_count;
-    bool is_wanted = loop->frees > FIRST_FREES && (loop->frees & (loop->frees - 1)) &&
+    bool is_wanted = loop->frees > FIRST_FREES && !is_power_of_two(loop->frees) &&
                      loop->next - loop->oldest < PLACES;
     is_crowded |= is_wanted && !budget_holds(padding->memory.size);
     return is_wanted && budget_holds(padding->memory.size);

@@ -27,7 +27,7 @@ static atomic_size_t ignored_count;
 static bool is_ignored(uintptr_t caller)
 {
     for (size_t i = 0; i < ignored_count; i++)
-        if (caller >= ignored[i].start && caller < ignored[i].end)
+        if (span_contains(ignored[i], caller))
             return true;
     return false;
 }
@@ -36,9 +36,9 @@ void reentry_ignore_callers(const char *const *prefixes)
 {
     modules_refresh();
     SCOPED_LOCK;
-    for (const struct module *module = modules_oldest(); module; module = module->newer) {
-        if (module_is_loaded(module) && module_is_among(module, prefixes) &&
-            !is_ignored(module->extent.start) && ignored_count < LENGTH(ignored)) {
+    LOADED_MODULES_FOR_EACH(module) {
+        if (module_is_among(module, prefixes) && !is_ignored(module->extent.start) &&
+            ignored_count < LENGTH(ignored)) {
             ignored[ignored_count] = module->extent;
             ignored_count++;
         }

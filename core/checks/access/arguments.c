@@ -89,9 +89,7 @@ void arguments_describe(struct finding *finding, struct pointer_candidate candid
     if (candidate.origin != ORIGIN_ARGUMENT)
         finding_add_detail(finding,
                            DETAIL_NUMBER(offset_names[candidate.origin], candidate.offset));
-    finding_add_detail(finding, DETAIL_ADDRESS("address", candidate.value));
-    if (block)
-        finding_add_detail(finding, DETAIL_NUMBER("offset", candidate.value - block->range.start));
+    finding_add_address(finding, candidate.value, block);
 }
 
 bool arguments_is_end_of_block(uintptr_t value)

@@ -13,9 +13,7 @@ static void report(const struct call *call, enum finding_reason reason, const st
                    uintptr_t address)
 {
     struct finding finding = finding_in_call(call, reason, block);
-    finding_add_detail(&finding, DETAIL_ADDRESS("address", address));
-    if (block)
-        finding_add_detail(&finding, DETAIL_NUMBER("offset", address - block->range.start));
+    finding_add_address(&finding, address, block);
     findings_add(&finding);
 }
 

@@ -44,11 +44,6 @@ static struct span pages_around(struct span bytes)
     return (struct span){round_down(bytes.start, getpagesize()), end < bytes.end ? bytes.end : end};
 }
 
-static bool protect(struct span pages, int access)
-{
-    return mprotect((void *)pages.start, span_size(pages), access) == 0;
-}
-
 static bool is_in_module(uintptr_t address)
 {
     LOADED_MODULES_FOR_EACH(module)
@@ -133,7 +128,7 @@ void closed_pages_close(struct variable *variable, struct span bytes)
     closed_variables += !notes->closed.end;
     notes->closed = span_around(notes->closed, pages);
     notes->openings = 0;
-    if (!protect(pages, PROT_NONE))
+    if (!host_protect(pages, PROT_NONE))
         closed_pages_open(variable, ALL_ADDRESSES);
 }
 
@@ -146,9 +141,9 @@ void closed_pages_open(struct variable *variable, struct span bytes)
         return;
     openings++;
     bool is_part = span_size(pages) < span_size(notes->closed);
-    if (++notes->openings < MOST_OPENINGS && is_part && protect(pages, PROT_READ | PROT_WRITE))
+    if (++notes->openings < MOST_OPENINGS && is_part && host_protect(pages, PROT_READ | PROT_WRITE))
         return;
-    protect(notes->closed, PROT_READ | PROT_WRITE);
+    host_protect(notes->closed, PROT_READ | PROT_WRITE);
     notes->closed = (struct span){0};
     closed_variables--;
 }

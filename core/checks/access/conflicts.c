@@ -163,9 +163,9 @@ static void check_side(const struct call *call, const struct copy *copy, const s
     /* Programs poll their own pinned memory to learn that a copy is over. */
     if (!block || (is_pinned(block) && !block->pool))
         return;
-    use.work = (struct work){.stack = call->stack, .api = call->api, .moment = call->moment};
+    use.work = call_work(call);
     use.start = bytes.start;
-    use.size = bytes.size == copy_bytes(copy) ? bytes.size : copy->extent.width;
+    use.size = copy_sure_size(copy, bytes);
     check_and_note(call, &use, block);
 }
 

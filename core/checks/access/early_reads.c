@@ -16,16 +16,24 @@
 #include "core/base/options.h"
 #include "core/base/ranges.h"
 #include "core/base/rounding.h"
-#include "core/base/tracking_state.h"
+#include "core/checks/access/host_faults.h"
 #include "core/findings/findings.h"
+#include "core/host/address_space.h"
 #include "core/host/modules.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/call.h"
 #include "core/interface/copy_geometry.h"
+#include "core/interface/kinds.h"
+#include "core/interface/operations.h"
+#include "core/interface/process.h"
+#include "core/interface/spaces.h"
+#include "core/model/block.h"
 #include "core/model/blocks.h"
 #include "core/model/innermost.h"
 #include "core/model/order.h"
-#include "core/model/suballocations.h"
 #include "core/stacks/stacks.h"
 
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -42,14 +50,9 @@ PER_PROCESS atomic_size_t early_reads_watched;
 static PER_PROCESS _Atomic uint64_t openings;
 static PER_THREAD uint64_t openings_at_retry;
 
-static bool protect(struct span pages, int access)
-{
-    return mprotect((void *)pages.start, pages.end - pages.start, access) == 0;
-}
-
 static void end_watch(struct download *download)
 {
-    protect(download->pages, PROT_READ | PROT_WRITE);
+    host_protect(download->pages, PROT_READ | PROT_WRITE);
     openings++;
     *download = downloads[early_reads_watched - 1];
     early_reads_watched--;
@@ -79,7 +82,7 @@ void early_reads_end_finished_locked(void)
 static struct download *download_overlapping(struct span bytes)
 {
     for (size_t i = 0; i < early_reads_watched; i++)
-        if (downloads[i].pages.start < bytes.end && bytes.start < downloads[i].pages.end)
+        if (spans_overlap(downloads[i].pages, bytes))
             return &downloads[i];
     return NULL;
 }
@@ -123,8 +126,7 @@ static bool may_register_memory(void)
     static bool has_one;
     unsigned long version = modules_discover();
     if (version != version_seen) {
-        LOADED_MODULES_FOR_EACH(module)
-            has_one |= module_is_among(module, libraries);
+        has_one |= modules_include_any(libraries);
         version_seen = version;
     }
     return has_one;
@@ -152,9 +154,8 @@ void early_reads_after_copy(const struct call *call, const struct copy *copy)
         return;
     }
     struct download *download = &downloads[early_reads_watched++];
-    *download = (struct download){
-        .copy = {.stack = call->stack, .api = call->api, .moment = call->moment}, .pages = pages};
-    if (!protect(pages, PROT_NONE))
+    *download = (struct download){.copy = call_work(call), .pages = pages};
+    if (!host_protect(pages, PROT_NONE))
         early_reads_end_all_locked();
 }
 
@@ -181,9 +182,7 @@ static void report(const struct call *call, struct host_fault fault, const struc
     struct finding finding = finding_in_call(call, REASON_STREAM_RACE_DOWNLOAD, block);
     finding.earlier = *copy;
     finding_add_detail(&finding, DETAIL_TEXT("access", fault.is_write ? "wrote" : "read"));
-    finding_add_detail(&finding, DETAIL_ADDRESS("address", fault.address));
-    if (block)
-        finding_add_detail(&finding, DETAIL_NUMBER("offset", fault.address - block->range.start));
+    finding_add_address(&finding, fault.address, block);
     findings_add(&finding);
 }
 
@@ -191,8 +190,7 @@ bool early_reads_faulted(struct host_fault fault)
 {
     if (!early_reads_may_explain(fault.address))
         return false;
-    struct call call = {.api = fault.is_write ? "a write by the host" : "a read by the host",
-                        .muted = fault.is_in_runtime || tracking.stopped};
+    struct call call = host_fault_call(fault);
     stack_of_fault(&call, fault.instruction);
     SCOPED_LOCK;
     const struct download *download =

@@ -5,6 +5,7 @@
 #include "core/base/lock.h"
 #include "core/base/options.h"
 #include "core/base/tracking_state.h"
+#include "core/checks/access/host_faults.h"
 #include "core/findings/findings.h"
 #include "core/host/address_space.h"
 #include "core/interface/allocation_kinds.h"
@@ -13,6 +14,7 @@
 #include "core/interface/operations.h"
 #include "core/interface/process.h"
 #include "core/interface/spaces.h"
+#include "core/model/block.h"
 #include "core/model/blocks.h"
 #include "core/model/devices.h"
 #include "core/model/paddings.h"
@@ -98,8 +100,7 @@ bool host_access_is_forbidden(uintptr_t address)
 
 bool host_access_faulted(struct host_fault fault)
 {
-    struct call call = {.api = fault.is_write ? "a write by the host" : "a read by the host",
-                        .muted = fault.is_in_runtime || tracking.stopped};
+    struct call call = host_fault_call(fault);
     stack_of_fault(&call, fault.instruction);
     SCOPED_LOCK;
     struct block *block = block_for(fault.address);
@@ -111,10 +112,8 @@ bool host_access_faulted(struct host_fault fault)
                                                               : REASON_HOST_ACCESSED_DEVICE_HOST,
                                                  block);
         finding_add_detail(&finding, DETAIL_TEXT("access", fault.is_write ? "wrote" : "read"));
-        finding_add_detail(&finding, DETAIL_ADDRESS("address", fault.address));
-        if (fault.address >= block->range.start)
-            finding_add_detail(&finding,
-                               DETAIL_NUMBER("offset", fault.address - block->range.start));
+        finding_add_address(&finding, fault.address,
+                            fault.address >= block->range.start ? block : NULL);
         unconfirmed.key.api = NULL;
         if (block->freed && !padding_at(fault.address))
             unconfirmed = finding;

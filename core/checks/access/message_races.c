@@ -15,14 +15,30 @@
 #include "core/checks/access/message_races.h"
 
 #include "core/base/arena.h"
+#include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/base/tracking.h"
 #include "core/checks/access/arguments.h"
+#include "core/findings/findings.h"
+#include "core/host/address_space.h"
+#include "core/host/module.h"
 #include "core/host/modules.h"
+#include "core/interface/allocation_kinds.h"
+#include "core/interface/call.h"
+#include "core/interface/copy_geometry.h"
+#include "core/interface/kinds.h"
+#include "core/interface/messages.h"
+#include "core/interface/operations.h"
+#include "core/interface/spaces.h"
 #include "core/model/activity.h"
+#include "core/model/block.h"
+#include "core/model/candidates.h"
 #include "core/model/innermost.h"
+#include "core/model/launch_targets.h"
+#include "core/model/operand_rules.h"
 #include "core/model/order.h"
 #include "core/model/recent_launches.h"
+#include "core/stacks/stacks.h"
 
 enum { MOST_PENDING = 4096, RECENT_COPIES = 256 };
 
@@ -43,11 +59,6 @@ static struct span sure_bytes(const struct message *message)
 {
     size_t size = message->bytes == message->size ? message->size : 1;
     return (struct span){message->start, multiply_add(message->start, 1, size)};
-}
-
-static bool overlap(struct span a, struct span b)
-{
-    return a.start < b.end && b.start < a.end;
 }
 
 /* A GPU-aware library copies and launches too, also on threads of its own. */
@@ -173,7 +184,7 @@ static void check_earlier_copies(struct pending_message *pending, const struct b
 {
     size_t count = copy_count < RECENT_COPIES ? copy_count : RECENT_COPIES;
     for (const struct queued_copy *copy = copies; copy < copies + count; copy++) {
-        if (overlap(copy->bytes, sure_bytes(&pending->message)) &&
+        if (spans_overlap(copy->bytes, sure_bytes(&pending->message)) &&
             (copy->writes || pending->message.is_receive) && is_pending(&copy->work)) {
             meet_earlier(pending, &copy->work, block);
             return;
@@ -268,7 +279,7 @@ void message_races_check_launch(const struct work *launch, const struct launch_t
 static void check_side(struct queued_copy side, const struct side *place, bool is_queued)
 {
     for (struct pending_message *pending = pending_messages; pending; pending = pending->next) {
-        if (!overlap(side.bytes, sure_bytes(&pending->message)) ||
+        if (!spans_overlap(side.bytes, sure_bytes(&pending->message)) ||
             !(side.writes || pending->message.is_receive))
             continue;
         struct finding finding = race(reason_for_later(pending), &side.work, &pending->work,
@@ -280,11 +291,9 @@ static void check_side(struct queued_copy side, const struct side *place, bool i
         copies[copy_count++ % RECENT_COPIES] = side;
 }
 
-/* Of a copy with gaps, only the first row is sure. */
 static struct span sure_bytes_of_copy(const struct copy *copy, struct copied_bytes bytes)
 {
-    size_t size = bytes.size == copy_bytes(copy) ? bytes.size : copy->extent.width;
-    return (struct span){bytes.start, bytes.start + size};
+    return (struct span){bytes.start, bytes.start + copy_sure_size(copy, bytes)};
 }
 
 void message_races_check_copy(const struct call *call, const struct copy *copy,
@@ -293,7 +302,7 @@ void message_races_check_copy(const struct call *call, const struct copy *copy,
     ASSERT_LOCKED();
     if (!modules_include_mpi() || is_in_message_call || call->muted)
         return;
-    struct work work = {.stack = call->stack, .api = call->api, .moment = call->moment};
+    struct work work = call_work(call);
     is_queued &= work.moment && !copy->is_replayed;
     if (!copy->is_memset && copy->from.stated != STATED_ARRAY)
         check_side((struct queued_copy){.work = work, .bytes = sure_bytes_of_copy(copy, from)},

@@ -97,8 +97,7 @@ void races_check_copy(const struct call *call, struct block *block, bool fills_i
     if (call->moment && fills_it)
         check_launches(call, REASON_STREAM_RACE_COPY, block);
     struct race_notes *notes = &block->activity->races;
-    notes->last_copy =
-        (struct work){.stack = call->stack, .api = call->api, .moment = call->moment};
+    notes->last_copy = call_work(call);
     if (fills_it)
         notes->last_fill = notes->last_copy;
 }

@@ -10,6 +10,7 @@
 #include "core/base/lock.h"
 #include "core/base/options.h"
 #include "core/base/ranges.h"
+#include "core/base/rounding.h"
 #include "core/findings/findings.h"
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
@@ -37,9 +38,8 @@ static PER_PROCESS size_t due_count;
 void red_zones_note_launch_locked(const struct block *block, bool site_is_new)
 {
     ASSERT_LOCKED();
-    uint64_t count = block->activity->launch_count;
-    bool is_power_of_two = (count & (count - 1)) == 0;
-    if (!paddings_exist() || !(site_is_new || options.fence || is_power_of_two))
+    if (!paddings_exist() ||
+        !(site_is_new || options.fence || is_power_of_two(block->activity->launch_count)))
         return;
     struct padding *padding = padding_at(block->range.start);
     if (padding && !padding->is_due && !padding->is_recycled && due_count < MOST_DUE) {

@@ -50,8 +50,7 @@ static void report(const struct call *call, const struct stored_step *step,
     if (use->access != ACCESS_USES)
         finding_add_detail(
             &finding, DETAIL_TEXT("access", use->access == ACCESS_WRITES ? "writes" : "reads"));
-    finding_add_detail(&finding, DETAIL_ADDRESS("address", use->address));
-    finding_add_detail(&finding, DETAIL_NUMBER("offset", use->address - old->range.start));
+    finding_add_address(&finding, use->address, old);
     if (heir) {
         finding.earlier = (struct work){.stack = heir->site->key.stack, .api = heir->site->key.api};
         finding_add_detail(&finding, DETAIL_NUMBER("new_owner_size", heir->range.size));

@@ -13,11 +13,20 @@
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/base/rounding.h"
-#include "core/base/tracking_state.h"
 #include "core/checks/access/closed_pages.h"
+#include "core/checks/access/host_faults.h"
+#include "core/findings/findings.h"
+#include "core/host/address_space.h"
 #include "core/host/arch.h"
+#include "core/interface/call.h"
+#include "core/interface/kinds.h"
+#include "core/interface/process.h"
+#include "core/interface/variables.h"
+#include "core/model/variables.h"
+#include "core/stacks/stacks.h"
 
 #include <limits.h>
+#include <string.h>
 #include <unistd.h>
 
 static PER_THREAD uint64_t openings_at_retry;
@@ -181,8 +190,7 @@ bool stale_on_host_faulted_unlocked(struct host_fault fault)
 {
     if (!stale_on_host_may_explain_unlocked(fault.address))
         return false;
-    struct call call = {.api = "a read by the host",
-                        .muted = fault.is_in_runtime || tracking.stopped};
+    struct call call = host_fault_call(fault);
     if (!fault.is_write)
         stack_of_fault(&call, fault.instruction);
     SCOPED_LOCK;

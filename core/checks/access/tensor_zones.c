@@ -67,7 +67,7 @@ static bool is_sampled(const struct work *launch, const struct block *tensor)
     uint64_t key =
         memo_mix(memo_mix((uintptr_t)launch->stack, (uintptr_t)launch->kernel), tensor->range.size);
     uint32_t count = ++ring.site_counts[(key >> 32) % SITE_COUNTS];
-    return options.fence || (count & (count - 1)) == 0;
+    return options.fence || is_power_of_two(count);
 }
 
 void tensor_zones_note_launch_locked(const struct call *call, const struct work *launch,

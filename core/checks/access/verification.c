@@ -49,9 +49,7 @@ static void report(struct call *call, enum finding_reason reason, const struct b
 {
     stack_of(call);
     struct finding finding = finding_in_call(call, reason, block);
-    finding_add_detail(&finding, DETAIL_ADDRESS("address", address));
-    if (block)
-        finding_add_detail(&finding, DETAIL_NUMBER("offset", address - block->range.start));
+    finding_add_address(&finding, address, block);
     SCOPED_LOCK;
     findings_add(&finding);
 }

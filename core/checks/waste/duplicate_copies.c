@@ -11,6 +11,7 @@
 #include "core/base/hashes.h"
 #include "core/base/lock.h"
 #include "core/base/options.h"
+#include "core/base/rounding.h"
 #include "core/base/table.h"
 #include "core/checks/waste/waste.h"
 #include "core/interface/backend.h"
@@ -108,7 +109,7 @@ NOINLINE static void examine_target(struct call *call, struct copy *copy, uintpt
                                       : TARGET_UNKNOWN;
     /* A loop does the same in each turn, so the target is read only after 1, 2, 4, 8 ... repeats.
      */
-    bool is_due = __builtin_popcountll(last->repeats) == 1;
+    bool is_due = is_power_of_two(last->repeats);
     if (!state.is_repeat || state.is_untouched || !is_due || !last->whole ||
         !can_read_back(call, copy, state.is_idle))
         return;
@@ -162,7 +163,7 @@ static struct transfer predecessor(const struct transfer *now)
  * is. */
 static uint64_t whole_hash(const struct transfer *now)
 {
-    bool is_due = now->size <= LARGE || __builtin_popcountll(now->repeats) == 1;
+    bool is_due = now->size <= LARGE || is_power_of_two(now->repeats);
     return is_due ? hash_whole((const void *)now->host, now->size) : 0;
 }
 
