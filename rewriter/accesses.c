@@ -24,11 +24,13 @@ static bool is_used(struct tokens element)
     return element.count && element.items->symbol && element.items->symbol->read_count;
 }
 
-/* The compiler loads x, y and z as a vector of four, where the program may have nothing or
- * another's. */
+/*
+ * The compiler loads x, y and z as a vector of four. The fourth element may lie outside the
+ * allocation, so elements at the end that nothing reads do not count.
+ */
 static void leave_out_unused_end(struct access *load)
 {
-    enum { MOST_ELEMENTS = 8 };
+
     struct tokens elements[MOST_ELEMENTS];
     for (size_t end = operand_elements(load->value, elements, MOST_ELEMENTS);
          end > 1 && !is_used(elements[end - 1]) && load->width > load->element_bits / 8; end--)
@@ -53,10 +55,13 @@ static struct access plain_access(const struct statement *statement)
     return access;
 }
 
+/* cp.async [target], [source], size{, source size}{, cache policy} */
 static size_t copy_accesses(const struct statement *statement, struct access *accesses)
 {
+    enum { SMALLEST_COPY = 4, LARGEST_COPY = 16 };
     int64_t size = 0;
-    if (!operand_number(statement->operands[2], &size) || size < 4 || size > 16)
+    if (!operand_number(statement->operands[2], &size) || size < SMALLEST_COPY ||
+        size > LARGEST_COPY)
         return 0;
     accesses[0] = access_at(statement->operands[0], IN_SHARED, SITE_WRITES, (unsigned)size);
     accesses[1] = access_at(statement->operands[1], IN_GLOBAL, SITE_READS, (unsigned)size);
@@ -65,18 +70,21 @@ static size_t copy_accesses(const struct statement *statement, struct access *ac
     return 2;
 }
 
-/* Each of 8, 16 or 32 lanes gives the address of one row. */
+/*
+ * ldmatrix and stmatrix move 1, 2 or 4 matrices. Each of the first lanes gives one row's address.
+ */
 static size_t matrix_rows(const struct statement *statement, struct access *access)
 {
     const struct token *opcode = statement->opcode;
+    enum { ROWS = 8, ROW_BYTES = 16 };
     bool stores = token_begins(opcode, "stmatrix");
     *access = access_at(statement->operands[!stores], space_named_by(opcode),
-                        stores ? SITE_WRITES : SITE_READS, 16);
-    access->lanes = token_has(opcode, "x4") ? 32 : token_has(opcode, "x2") ? 16 : 8;
+                        stores ? SITE_WRITES : SITE_READS, ROW_BYTES);
+    access->lanes = ROWS * (token_has(opcode, "x4") ? 4 : token_has(opcode, "x2") ? 2 : 1);
     return token_has(opcode, "m8n8") && access->space == IN_SHARED;
 }
 
-/* a is m by k, b is k by n, and c and d are m by n. */
+/* A wmma opcode has a shape such as m16n16k16. Matrix a is m by k, b is k by n, c and d m by n. */
 static size_t matrix_tile(const struct statement *statement, struct access *access)
 {
     const struct token *opcode = statement->opcode;
@@ -115,13 +123,14 @@ static size_t decode(const struct statement *statement, struct access *accesses)
     return 1;
 }
 
+/* Whether the access was understood well enough to be checked. */
 static bool is_sound(const struct access *access)
 {
     const struct symbol *base = access->address.base;
     if (!base || !access->width || access->alignment & (access->alignment - 1))
         return false;
     if (!is_register(base))
-        return base->kind == SYMBOL_VARIABLE && base->space != IN_PARAMETER;
+        return is_variable(base) && base->space != IN_PARAMETER;
     return base->bits == 64 || (base->bits == 32 && access->space >= IN_SHARED);
 }
 
@@ -145,9 +154,9 @@ bool has_unknown_access(const struct statement *statement)
     for (size_t i = 0; i < MOST_OPERANDS; i++)
         has_address |= statement->operands[i].count && token_is(statement->operands[i].items, "[");
     return has_address && space_named_by(opcode) != IN_PARAMETER &&
-           !token_begins_any(opcode,
-                             "tex tld4 txq suld sust sured suq prefetch prefetchu "
-                             "applypriority createpolicy mbarrier fence cp.async.mbarrier") &&
+           !token_begins_any(opcode, "tex tld4 txq suld sust sured suq") &&
+           !token_begins_any(opcode, "prefetch prefetchu applypriority createpolicy") &&
+           !token_begins_any(opcode, "mbarrier fence cp.async.mbarrier") &&
            !accesses_of(statement, (struct access[MOST_ACCESSES]){0});
 }
 

@@ -11,26 +11,27 @@ struct access {
     struct tokens value;       /* what is loaded or stored; empty if no register has it */
     unsigned element_bits;
 
-    /* cp.async reads only this many bytes or, if it is a predicate, none while that holds. */
-    struct tokens source_size;
-    /* ldmatrix and stmatrix: the whole warp must run it, and only the first lanes give addresses.
+    /*
+     * cp.async reads only this many bytes. If this is a predicate, it reads none while that holds.
      */
+    struct tokens source_size;
+    /* The whole warp runs ldmatrix or stmatrix, but only this many lanes give addresses. */
     unsigned lanes;
-    /* wmma: `width` is that of one row, and this many more follow, each a stride of elements on. */
+    /* For wmma, `width` is that of one row. This many more follow, `stride` elements apart. */
     unsigned more_rows;
     struct tokens stride;
 };
 
 enum { MOST_ACCESSES = 2 };
 
-/* Returns how many there are. The accesses of parameters do not count. */
+/* Lists the instruction's accesses, and returns the count. Those of parameters are left out. */
 size_t accesses_of(const struct statement *statement, struct access accesses[MOST_ACCESSES]);
-/* Whether it reaches memory in a way that accesses_of does not describe. */
+/* Whether the instruction reaches memory in a way that accesses_of does not describe. */
 bool has_unknown_access(const struct statement *statement);
-/* Whether it may write shared memory without the shadow's knowledge. */
+/* Whether the instruction may write shared memory without an update of the shadow. */
 bool may_write_shared_unseen(const struct statement *statement);
-/* Whether the access is to shared memory, or is generic and of no origin that rules that out. */
+/* Whether the access is to shared memory, or is generic with an origin that may be there. */
 bool may_be_shared(const struct access *access);
-/* Whether it is an atomic operation, or a plain load of an address that one of those noted has. */
+/* Whether the access reads or updates an address that note_atomic has been given. */
 bool goes_with_atomic(const struct access *access);
 void note_atomic(const struct access *access);

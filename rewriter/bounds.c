@@ -1,7 +1,14 @@
 /*
- * An argument's bounds come with the launch, a variable's are in the module's constants, and an
- * array's are known here. Companions hold the bounds of a generic address. An address of no known
- * origin has empty bounds, so that each access takes the slow way, which asks the table.
+ * Where the bounds of an address come from depends on what origins.c has found out about it:
+ *
+ *  - A pointer argument has its bounds in the launch_header, where the host has put them.
+ *  - A variable of the program has them in the module's check_constants.
+ *  - A shared or local array has its address, and the size that it was declared with.
+ *  - A varying register has three more registers, its companions, which hold the bounds of a
+ *    generic address. Each instruction that writes the register is followed by code that sets them:
+ *    from the operand that it derives from, or by $look_up for a pointer that was loaded from
+ *    memory.
+ *  - Any other address has empty bounds. So each access takes the slow way, which asks the table.
  */
 #include "rewriter/bounds.h"
 
@@ -18,6 +25,7 @@ static const char *strict_tag(struct output *output, const struct root *root)
     return FORMAT(output, "%u", root->index << BOUNDS_ORIGIN_SHIFT | BOUNDS_ARE_STRICT);
 }
 
+/* Emits an instruction whose result goes to a new register, and returns that register. */
 static const char *computed(struct output *output, enum register_width width, const char *opcode,
                             const char *operand)
 {
@@ -26,15 +34,21 @@ static const char *computed(struct output *output, enum register_width width, co
     return result;
 }
 
+/* Loads the struct bounds that lies at an offset in a parameter. */
+static struct run_time_bounds loaded_bounds(struct output *output, const char *parameter, size_t at)
+{
+#define FIELD(name) FORMAT(output, "[%s+%zu]", parameter, at + offsetof(struct bounds, name))
+    struct run_time_bounds bounds;
+    bounds.start = computed(output, BITS_64, "ld.param.u64", FIELD(start));
+    bounds.size = computed(output, BITS_64, "ld.param.u64", FIELD(size));
+    bounds.tag = computed(output, BITS_32, "ld.param.u32", FIELD(tag));
+    return bounds;
+#undef FIELD
+}
+
 static struct run_time_bounds argument_bounds(struct output *output, const struct root *root)
 {
-    size_t at = sizeof(struct launch_header) + root->slot * sizeof(struct bounds);
-#define FIELD(name) FORMAT(output, "[$header+%zu]", at + offsetof(struct bounds, name))
-    const char *start = computed(output, BITS_64, "ld.param.u64", FIELD(start));
-    const char *size = computed(output, BITS_64, "ld.param.u64", FIELD(size));
-    return (struct run_time_bounds){start, size,
-                                    computed(output, BITS_32, "ld.param.u32", FIELD(tag))};
-#undef FIELD
+    return loaded_bounds(output, "$header", offsetof(struct launch_header, bounds[root->slot]));
 }
 
 static struct run_time_bounds shared_bounds(struct output *output, const struct root *root)
@@ -42,10 +56,9 @@ static struct run_time_bounds shared_bounds(struct output *output, const struct 
     const struct symbol *array = root->variable;
     if (!array)
         return (struct run_time_bounds){"%window", "%window_size", strict_tag(output, root)};
-    return (struct run_time_bounds){computed(output, BITS_32, "mov.u32", array->alias),
-                                    array->size ? FORMAT(output, "%" PRIu64, array->size)
-                                                : "%shared_bytes",
-                                    strict_tag(output, root)};
+    const char *start = computed(output, BITS_32, "mov.u32", array->alias);
+    const char *size = array->size ? FORMAT(output, "%" PRIu64, array->size) : "%shared_bytes";
+    return (struct run_time_bounds){start, size, strict_tag(output, root)};
 }
 
 static const char *widened(struct output *output, const char *operand)
@@ -53,6 +66,7 @@ static const char *widened(struct output *output, const char *operand)
     return computed(output, BITS_64, "cvt.u64.u32", computed(output, BITS_32, "mov.u32", operand));
 }
 
+/* The bounds of a root for an address of 64 bits. */
 static struct run_time_bounds wide_bounds(struct output *output, const struct root *root,
                                           bool is_generic)
 {
@@ -68,11 +82,11 @@ static struct run_time_bounds wide_bounds(struct output *output, const struct ro
     struct run_time_bounds bounds = {computed(output, BITS_64, "mov.u64", variable->alias),
                                      FORMAT(output, "%" PRIu64, variable->size),
                                      strict_tag(output, root)};
-    if (variable->variable >= 0)
-        bounds.size =
-            computed(output, BITS_64, "ld.const.u64",
-                     FORMAT(output, "[" CHECK_CONSTANTS "+%zu]",
-                            offsetof(struct check_constants, variables[variable->variable].size)));
+    if (variable->variable >= 0) {
+        size_t at = offsetof(struct check_constants, variables[variable->variable].size);
+        bounds.size = computed(output, BITS_64, "ld.const.u64",
+                               FORMAT(output, "[" CHECK_CONSTANTS "+%zu]", at));
+    }
     if (root->origin.kind == FROM_LOCAL && is_generic)
         bounds.start = computed(output, BITS_64, "cvta.local.u64", bounds.start);
     return bounds;
@@ -108,8 +122,8 @@ void bounds_declare_companions(struct output *output, const struct symbol *symbo
     if (!has_companions(symbol))
         return;
     struct run_time_bounds companions = companions_of(output, symbol);
-    emit(output, ".reg .b64 %s, %s;\n.reg .b32 %s;\n", companions.start, companions.size,
-         companions.tag);
+    emit(output, ".reg .b64 %s, %s;\n", companions.start, companions.size);
+    emit(output, ".reg .b32 %s;\n", companions.tag);
 }
 
 /* ---- Companions ---- */
@@ -117,15 +131,9 @@ void bounds_declare_companions(struct output *output, const struct symbol *symbo
 static struct run_time_bounds look_up(struct output *output, const struct symbol *pointer)
 {
     const char *found = new_label(output);
-    emit(output,
-         ".param .align 8 .b8 %s[%zu];\ncall (%s), $look_up, (%s, %%table, %%shared_bytes);\n",
-         found, sizeof(struct bounds), found, pointer->alias);
-#define FIELD(name) FORMAT(output, "[%s+%zu]", found, offsetof(struct bounds, name))
-    const char *start = computed(output, BITS_64, "ld.param.u64", FIELD(start));
-    const char *size = computed(output, BITS_64, "ld.param.u64", FIELD(size));
-    return (struct run_time_bounds){start, size,
-                                    computed(output, BITS_32, "ld.param.u32", FIELD(tag))};
-#undef FIELD
+    emit(output, ".param .align 8 .b8 %s[%zu];\n", found, sizeof(struct bounds));
+    emit(output, "call (%s), $look_up, (%s, %%table, %%shared_bytes);\n", found, pointer->alias);
+    return loaded_bounds(output, found, 0);
 }
 
 static const char *chosen(struct output *output, enum register_width width, const char *first,
@@ -135,6 +143,7 @@ static const char *chosen(struct output *output, enum register_width width, cons
                     FORMAT(output, "%s, %s, %s", first, second, choice));
 }
 
+/* The bounds of the value that the instruction has written to the register. */
 static struct run_time_bounds new_bounds(struct output *output, const struct statement *statement,
                                          const struct symbol *target)
 {
@@ -144,8 +153,7 @@ static struct run_time_bounds new_bounds(struct output *output, const struct sta
     }
     struct derivation from = derivation_of(statement);
     if (from.how != DERIVES_CHOICE)
-        return bounds_of(output, from.how == DERIVES_NOT ? NULL : derivation_source(from),
-                         IN_GENERIC);
+        return bounds_of(output, derivation_source(from), IN_GENERIC);
     struct run_time_bounds first = bounds_of(output, from.first, IN_GENERIC);
     struct run_time_bounds second = bounds_of(output, from.second, IN_GENERIC);
     const char *choice = tokens_text(output, statement->operands[3]);
@@ -166,8 +174,9 @@ void bounds_follow(struct output *output, const struct statement *statement)
                  statement->guard->alias, past);
         struct run_time_bounds from = new_bounds(output, statement, token->symbol);
         struct run_time_bounds to = companions_of(output, token->symbol);
-        emit(output, "mov.b64 %s, %s;\nmov.b64 %s, %s;\nmov.b32 %s, %s;\n", to.start, from.start,
-             to.size, from.size, to.tag, from.tag);
+        emit(output, "mov.b64 %s, %s;\n", to.start, from.start);
+        emit(output, "mov.b64 %s, %s;\n", to.size, from.size);
+        emit(output, "mov.b32 %s, %s;\n", to.tag, from.tag);
         if (past)
             emit(output, "%s:\n", past);
     }

@@ -3,16 +3,18 @@
 
 #include "rewriter/output.h"
 
-/* Operands. The first two have 32 bits for shared memory, and otherwise 64. */
+/*
+ * A struct bounds as operands of PTX. `start` and `size` have 32 bits for shared memory, else 64.
+ */
 struct run_time_bounds {
     const char *start, *size, *tag;
 };
 
-/* Emits what yields the bounds of the register or variable, for an address in that space. */
+/* Emits code that finds the bounds of the register or variable, for an address in that space. */
 struct run_time_bounds bounds_of(struct output *output, const struct symbol *symbol,
                                  enum ptx_space space);
 /* Whether the register has companions that carry its bounds. */
 bool has_companions(const struct symbol *symbol);
 void bounds_declare_companions(struct output *output, const struct symbol *symbol);
-/* To be emitted after the instruction: sets the companions of what it has written. */
+/* Emits code that sets the companions of what the instruction has written. It goes after that. */
 void bounds_follow(struct output *output, const struct statement *statement);

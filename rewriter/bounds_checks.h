@@ -5,8 +5,8 @@
 
 /*
  * Emits the checks of the region that begins with the statement, and tells each of its accesses how
- * to obey them. Returns the statement after the region. A statement with nothing to check is a
- * region.
+ * to obey them. Returns the statement after the region. A first statement with nothing to check is
+ * a region by itself.
  */
 struct statement *check_region(struct output *output, const struct function *function,
                                struct statement *first);

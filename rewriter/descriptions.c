@@ -15,15 +15,21 @@ struct copier {
 
 static const char *copy_text(struct copier *copier, const char *text)
 {
-    struct name key = {"", 0, (uintptr_t)text};
-    char *copy = text ? dictionary_find(&copier->copies, key) : NULL;
-    if (text && !copy)
-        dictionary_set(copier->scratch, &copier->copies, key,
-                       copy = workspace_text(copier->lasting, text, strlen(text)));
+    if (!text)
+        return NULL;
+    struct name key = name_of_number((uintptr_t)text);
+    char *copy = dictionary_find(&copier->copies, key);
+    if (!copy) {
+        copy = workspace_text(copier->lasting, text, strlen(text));
+        dictionary_set(copier->scratch, &copier->copies, key, copy);
+    }
     return copy;
 }
 
-/* `function` is that of the outermost frame. Instructions of one line get the same copy. */
+/*
+ * `function` names the outermost frame. Equal frames get the same copy, so that the host can tell
+ * lines apart by address.
+ */
 static const struct kernel_frame *
 copy_frames(struct copier *copier, const struct kernel_frame *frame, const char *function)
 {
@@ -81,8 +87,8 @@ static void describe_sites(struct output *output, const struct kernel_syntax *sy
                     note_atomic(&accesses[i]);
             }
             kernel->has_atomics |= token_begins_any(statement->opcode, "atom red");
-            kernel->partial_obstacles |= (unsigned)has_unknown_access(statement)
-                                         << OBSTACLE_SOME_ACCESSES;
+            if (has_unknown_access(statement))
+                kernel->partial_obstacles |= 1U << OBSTACLE_SOME_ACCESSES;
         }
     }
     output->sites = workspace_allocate(copier->lasting, sites.count, sizeof *sites.items);
@@ -120,6 +126,7 @@ static void describe_globals(const struct kernel_syntax *syntax, struct copier *
     kernel->variable_count = syntax->variable_count;
 }
 
+/* A write that the shadow does not see would make later reads look unwritten. */
 static void decide_on_shadow(struct output *output, const struct kernel_syntax *syntax,
                              struct checked_kernel *kernel)
 {

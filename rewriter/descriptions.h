@@ -3,6 +3,9 @@
 
 #include "rewriter/output.h"
 
-/* Also numbers the sites, and decides on the shadow. All that it returns lies in `lasting`. */
+/*
+ * Also numbers the statements' sites, and decides whether the kernel gets a shadow. The description
+ * is allocated in `lasting`.
+ */
 struct checked_kernel *describe_kernel(struct output *output, const struct kernel_syntax *syntax,
                                        struct workspace *lasting);

@@ -1,12 +1,21 @@
 /*
- * A pointer is read or written if an access is rooted in it. It escapes if it goes anywhere else
- * but into a comparison. An access reaches the pointer's very address if nothing but the thread's
- * place in the grid was added to it, for then the first thread adds nothing.
+ * One walk over the instructions finds three kinds of facts about each pointer argument.
+ *
+ *  - The argument is read, written or updated if an access is rooted in it.
+ *  - It escapes if it is used for anything but an access, a comparison, or another address with the
+ *    same root. The kernel may then do more with it than is known.
+ *  - The grid's first thread is sure to read or write the very byte that it points to. For that,
+ *    only multiples of thread and block indices may have been added to the pointer, since those are
+ *    0 for the first thread. And no branch or guard may keep that thread from the access, other
+ *    than a test such as `index < count`.
+ *
+ * The host accuses a launch on the strength of the last fact, so any doubt leaves that one unset.
  */
 #include "rewriter/effects.h"
 
 #include "rewriter/accesses.h"
 
+/* Returns the argument in which the register is rooted, or NULL. */
 static struct kernel_origin *argument_in(const struct symbol *symbol)
 {
     struct provenance value = provenance_of(symbol);
@@ -14,6 +23,7 @@ static struct kernel_origin *argument_in(const struct symbol *symbol)
     return is_one ? &value.root->origin : NULL;
 }
 
+/* Whether the operand may be other than 0 for the first thread. A constant factor does no harm. */
 static bool is_offset(struct tokens operand, bool may_be_constant)
 {
     const struct symbol *symbol = operand_symbol(operand);
@@ -37,6 +47,7 @@ static bool makes_offset(const struct statement *statement, const struct symbol 
            is_offset(statement->operands[3], false);
 }
 
+/* Marks each register that may hold more than an argument plus multiples of indices. */
 static void mark_offsets(const struct function *kernel)
 {
     for (bool has_changed = true; has_changed;) {
@@ -60,7 +71,7 @@ static void note_access(const struct access *access, bool first_runs_it,
         access->space <= IN_GLOBAL && provenance_of(access->address.base).kind != HOLDS_ROOTED;
     if (!origin)
         return;
-    /* A pointer that all threads use as it is leads to a flag, which they seldom write. */
+    /* A pointer to which no index is added usually leads to a flag, which is seldom written. */
     const struct symbol *base = access->address.base;
     bool is_first = first_runs_it && !access->address.offset && !base->is_offset_by_data &&
                     token_begins_any(base->definition->opcode, "add mad");
@@ -76,7 +87,7 @@ static void note_escapes(const struct statement *statement, bool is_access)
     if (token_begins(statement->opcode, "setp"))
         return;
     const struct kernel_origin *result = argument_in(operand_symbol(statement->written));
-    for (size_t i = statement->written.count ? 1 : 0; i < MOST_OPERANDS; i++) {
+    for (size_t i = first_source(statement); i < MOST_OPERANDS; i++) {
         if (is_access && operand_address(statement->operands[i]).base)
             continue;
         EACH(token, statement->operands[i]) {
@@ -105,7 +116,10 @@ static bool is_index(const struct symbol *symbol)
 
 enum first_thread { FIRST_RUNS_IT, FIRST_SKIPS_IT, FIRST_MAY_DO_EITHER };
 
-/* Only a comparison of the thread's index with a count is known, and the index 0 is below any. */
+/*
+ * Only a guard that compares the thread's index with a count is understood. The first thread's
+ * index is taken to be below the count.
+ */
 static enum first_thread first_thread_at(const struct statement *statement)
 {
     if (!statement->guard)
@@ -114,10 +128,10 @@ static enum first_thread first_thread_at(const struct statement *statement)
     if (statement->guard->definition_count != 1 || test->operands[3].count ||
         !operand_symbol(test->written))
         return FIRST_MAY_DO_EITHER;
-    const struct symbol *left = operand_symbol(test->operands[1]),
-                        *right = operand_symbol(test->operands[2]);
-    bool is_less = token_begins_any(test->opcode, "setp.lt setp.le"),
-         index_is_left = is_index(left) && is_count(right);
+    const struct symbol *left = operand_symbol(test->operands[1]);
+    const struct symbol *right = operand_symbol(test->operands[2]);
+    bool is_less = token_begins_any(test->opcode, "setp.lt setp.le");
+    bool index_is_left = is_index(left) && is_count(right);
     if (!(is_less || token_begins_any(test->opcode, "setp.gt setp.ge")) ||
         !(index_is_left || (is_count(left) && is_index(right))))
         return FIRST_MAY_DO_EITHER;

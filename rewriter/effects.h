@@ -3,5 +3,8 @@
 
 #include "rewriter/origins.h"
 
-/* Fills in the uses of the arguments' roots, and the description's facts about arguments. */
+/*
+ * Notes in each argument's origin how it is used, and fills in the description's
+ * untouched_arguments and has_other_addresses.
+ */
 void effects_find(const struct kernel_syntax *syntax, struct checked_kernel *description);

@@ -8,11 +8,11 @@ enum fat_packing { PACKED_NOT, PACKED_LZ4, PACKED_ZSTD };
 struct fat_entry {
     bool is_ptx, is_cubin;
     unsigned architecture;
-    bool is_specific; /* as sm_90a is: it runs on no other architecture */
+    bool is_specific; /* it runs on this architecture alone, as sm_90a does */
     enum fat_packing packing;
     struct image contents;
     size_t unpacked_size;
-    struct image header; /* that of PTX goes on with the assembler's options */
+    struct image header; /* for PTX, it ends with the assembler's options */
 };
 
 /* The size that its header states, or 0 if these bytes begin no fat binary. */

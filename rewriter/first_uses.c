@@ -1,7 +1,11 @@
-/* Follows a value forwards through the text, and leaves out whatever a branch could pass by. */
+/*
+ * A loaded value is followed forwards through the text. Each register that is computed from it is
+ * marked with the load, until a marked one is stored. Instructions that have a guard, or that a
+ * branch could jump over, are left out, since they may not run.
+ */
 #include "rewriter/first_uses.h"
 
-enum { FARTHEST = 1000 };
+enum { FARTHEST = 1000 }; /* statements after the load */
 
 static bool has_part_of(struct tokens operand, const struct statement *load)
 {
@@ -14,7 +18,7 @@ static bool has_part_of(struct tokens operand, const struct statement *load)
 
 static bool takes_from(const struct statement *statement, const struct statement *load)
 {
-    for (size_t i = statement->written.count ? 1 : 0; i < MOST_OPERANDS; i++)
+    for (size_t i = first_source(statement); i < MOST_OPERANDS; i++)
         if (has_part_of(statement->operands[i], load))
             return true;
     return false;
@@ -26,7 +30,7 @@ bool value_is_sure_to_count(const struct function *function, const struct statem
     if (!value)
         return false;
     const struct statement *end = function->statements.items + function->statements.count;
-    const struct statement *sure_from = load;
+    const struct statement *sure_from = load; /* the farthest target of a branch so far */
     bool is_computed = false, is_whole_item = access->address.base->load_count == 1;
     value->taken_from = load;
     for (const struct statement *next = load + 1; next < end && next - load < FARTHEST; next++) {
@@ -42,7 +46,10 @@ bool value_is_sure_to_count(const struct function *function, const struct statem
             return false;
         if (next < sure_from || next->guard || !takes_from(next, load))
             continue;
-        /* A mere copy counts only if it is of a whole item, and leaves the block. */
+        /*
+         * An unchanged value counts only if it is a whole item and goes to global memory. A member
+         * of a struct may be padding.
+         */
         if (token_begins_any(opcode, "st atom red") && space_named_by(opcode) < IN_LOCAL &&
             (is_computed || (is_whole_item && space_named_by(opcode) == IN_GLOBAL)))
             return true;

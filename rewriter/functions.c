@@ -1,4 +1,8 @@
-/* A kernel gets the launch_header as its last argument, and hands on to its callees what they need.
+/*
+ * Each instruction is written again, between the checks that concern it. A kernel gets the
+ * launch_header as one more argument, and a callee gets the registers that its checks need. Every
+ * exit of a kernel goes through one epilogue, which tells the host which bounds the thread has
+ * used.
  */
 #include "rewriter/functions.h"
 
@@ -9,7 +13,13 @@
 
 #include <string.h>
 
-static const char HANDED_ON[] = "%table, %launch, %shared_bytes, %time, %own_writes";
+/* What each callee gets after its own parameters. */
+static const char EXTRA_ARGUMENTS[] = "%table, %launch, %shared_bytes, %time, %own_writes";
+static const char EXTRA_PARAMETERS[] = ".reg .b64 %table, "
+                                       ".reg .b32 %launch, "
+                                       ".reg .b32 %shared_bytes, "
+                                       ".reg .b32 %time, "
+                                       ".reg .b32 %own_writes";
 
 void emit_variable(struct output *output, const struct symbol *variable)
 {
@@ -23,6 +33,7 @@ void emit_variable(struct output *output, const struct symbol *variable)
     emit(output, ";\n");
 }
 
+/* A kernel's limit on registers becomes the lower of its own and the request's. */
 static void emit_directives(struct output *output, const struct function *function)
 {
     unsigned most = function->item->is_kernel ? output->request.most_registers : 0;
@@ -50,38 +61,64 @@ void emit_signature(struct output *output, const struct function *function)
         emit(output, ".param .align 8 .b8 $header[%zu])",
              offsetof(struct launch_header, bounds[output->roots.argument_count]));
     else
-        emit(output,
-             ".reg .b64 %%table, .reg .b32 %%launch, .reg .b32 %%shared_bytes, .reg .b32 %%time, "
-             ".reg .b32 %%own_writes)");
+        emit(output, "%s)", EXTRA_PARAMETERS);
     emit_directives(output, function);
 }
 
-/* The assembler drops what a function does not use. */
+/* A kernel sets the registers that its callees get as parameters. */
+static void emit_header_loads(struct output *output)
+{
+    emit(output,
+         ".reg .b64 %%table;\n"
+         ".reg .b32 %%launch, %%shared_bytes, %%time, %%own_writes;\n"
+         "ld.param.u64 %%table, [$header];\n"
+         "ld.param.u32 %%launch, [$header+%zu];\n"
+         "ld.param.u32 %%shared_bytes, [$header+%zu];\n"
+         "mov.u32 %%time, 0;\n"
+         "mov.u32 %%own_writes, 0;\n",
+         offsetof(struct launch_header, launch), offsetof(struct launch_header, shared_bytes));
+}
+
+/* Sets the other registers that output.h lists. The assembler drops those that are not used. */
+static const char PROLOGUE[] =
+    ".reg .b32 %used, %window, %window_size, %shadow, %thread, %x, %y;\n"
+    "mov.u32 %used, 0;\n"
+    /* The top byte of a shared address is the block's rank in its cluster. */
+    "mov.u32 %x, $dynamic;\n"
+    "and.b32 %window, %x, 0xff000000;\n"
+    "add.u32 %x, %x, %shared_bytes;\n"
+    "sub.u32 %window_size, %x, %window;\n"
+    /* The shadow begins at the next multiple of 8. */
+    "add.u32 %x, %x, 7;\n"
+    "and.b32 %shadow, %x, -8;\n"
+    /* (tid.z * ntid.y + tid.y) * ntid.x + tid.x */
+    "mov.u32 %thread, %tid.z;\n"
+    "mov.u32 %x, %ntid.y;\n"
+    "mov.u32 %y, %tid.y;\n"
+    "mad.lo.u32 %thread, %thread, %x, %y;\n"
+    "mov.u32 %x, %ntid.x;\n"
+    "mov.u32 %y, %tid.x;\n"
+    "mad.lo.u32 %thread, %thread, %x, %y;\n"
+    ".reg .b64 %state;\n"
+    "ld.const.u64 %state, [" CHECK_CONSTANTS "];\n";
+
+/* A variable that stays in the program's module is replaced by a register with its address. */
+static void emit_variable_address(struct output *output, const struct symbol *variable)
+{
+    emit(output, ".reg .b64 %s;\n", variable->alias);
+    emit(output, "ld.const.u64 %s, [" CHECK_CONSTANTS "+%zu];\n", variable->alias,
+         offsetof(struct check_constants, variables[variable->variable].start));
+}
+
 static void emit_prologue(struct output *output, const struct kernel_syntax *syntax,
                           const struct function *function)
 {
     if (function->item->is_kernel)
-        emit(output,
-             ".reg .b64 %%table;\n.reg .b32 %%launch, %%shared_bytes, %%time, "
-             "%%own_writes;\nld.param.u64 "
-             "%%table, [$header];\n"
-             "ld.param.u32 %%launch, [$header+%zu];\nld.param.u32 %%shared_bytes, "
-             "[$header+%zu];\nmov.u32 %%time, 0;\nmov.u32 %%own_writes, 0;\n",
-             offsetof(struct launch_header, launch), offsetof(struct launch_header, shared_bytes));
-    emit(output, "%s",
-         ".reg .b32 %used, %window, %window_size, %shadow, %thread, %x, %y;\nmov.u32 %used, 0;\n"
-         /* The top byte of a shared address is the block's rank in its cluster. */
-         "mov.u32 %x, $dynamic;\nand.b32 %window, %x, 0xff000000;\nadd.u32 %x, %x, %shared_bytes;\n"
-         "sub.u32 %window_size, %x, %window;\nadd.u32 %x, %x, 7;\nand.b32 %shadow, %x, -8;\n"
-         "mov.u32 %thread, %tid.z;\nmov.u32 %x, %ntid.y;\nmov.u32 %y, %tid.y;\nmad.lo.u32 %thread, "
-         "%thread, %x, %y;\n"
-         "mov.u32 %x, %ntid.x;\nmov.u32 %y, %tid.x;\nmad.lo.u32 %thread, %thread, %x, %y;\n");
-    emit(output, ".reg .b64 %%state;\nld.const.u64 %%state, [" CHECK_CONSTANTS "];\n");
+        emit_header_loads(output);
+    emit(output, "%s", PROLOGUE);
     EACH(global, syntax->globals) {
         if ((*global)->variable >= 0)
-            emit(output, ".reg .b64 %s;\nld.const.u64 %s, [" CHECK_CONSTANTS "+%zu];\n",
-                 (*global)->alias, (*global)->alias,
-                 offsetof(struct check_constants, variables[(*global)->variable].start));
+            emit_variable_address(output, *global);
     }
     if (function->item->is_kernel && output->has_shadow)
         shadow_begin(output, syntax);
@@ -90,60 +127,79 @@ static void emit_prologue(struct output *output, const struct kernel_syntax *syn
 static void emit_epilogue(struct output *output)
 {
     const char *bits = new_register(output, BITS_32), *has_none = new_register(output, PREDICATE);
-    emit(output,
-         "$leave:\nld.param.u32 %s, [$header+%zu];\nand.b32 %s, %s, %%used;\nsetp.eq.u32 %s, %s, "
-         "0;\n@%s ret;\n",
-         bits, offsetof(struct launch_header, tracked), bits, bits, has_none, bits, has_none);
+    emit(output, "$leave:\n");
+    emit(output, "ld.param.u32 %s, [$header+%zu];\n", bits,
+         offsetof(struct launch_header, tracked));
+    emit(output, "and.b32 %s, %s, %%used;\n", bits, bits);
+    emit(output, "setp.eq.u32 %s, %s, 0;\n", has_none, bits);
+    emit(output, "@%s ret;\n", has_none);
     emit(output, "call $note_exit, (%s, %%launch);\n", bits);
 }
 
 /* ---- Instructions ---- */
 
-static bool emit_call(struct output *output, const struct statement *statement)
+static bool calls_checked_function(const struct statement *statement)
 {
-    const struct tokens *operands = statement->operands + (statement->written.count ? 1 : 0);
-    if (!token_begins(statement->opcode, "call") || !operands[0].items->symbol->function)
-        return false;
+    return token_begins(statement->opcode, "call") &&
+           statement->operands[first_source(statement)].items->symbol->function;
+}
+
+static void emit_call(struct output *output, const struct statement *statement)
+{
+    const struct symbol *callee = statement->operands[first_source(statement)].items->symbol;
+    struct tokens list = statement->operands[first_source(statement) + 1]; /* with its brackets */
     emit(output, "%.*s ", (int)statement->opcode->length, statement->opcode->text);
     if (statement->written.count)
         emit(output, "%s, ", tokens_text(output, statement->written));
-    emit(output, "%s, (", operands[0].items->symbol->alias);
-    if (operands[1].count > 2)
-        emit(output, "%s, ",
-             tokens_text(output, (struct tokens){operands[1].items + 1, operands[1].count - 2}));
-    emit(output, "%s);\n", HANDED_ON);
-    return true;
+    emit(output, "%s, (", callee->alias);
+    if (list.count > 2)
+        emit(output, "%s, ", tokens_text(output, (struct tokens){list.items + 1, list.count - 2}));
+    emit(output, "%s);\n", EXTRA_ARGUMENTS);
+}
+
+/* The launch has more dynamic shared memory for the shadow, which the program must not see. */
+static bool asks_for_shared_size(const struct statement *statement)
+{
+    return token_begins(statement->opcode, "mov") && statement->operands[1].count &&
+           token_is(statement->operands[1].items, "%dynamic_smem_size");
+}
+
+/* Returns `names` for emit_instruction, with the redirected base in place of the address's own. */
+static const char **redirected_names(struct output *output, const struct statement *statement)
+{
+    if (!statement->redirected)
+        return NULL;
+    const char **names =
+        workspace_allocate(output->workspace, statement->tokens.count, sizeof *names);
+    for (size_t i = 1; i < statement->tokens.count; i++)
+        if (token_is(&statement->tokens.items[i - 1], "["))
+            names[i] = statement->redirected;
+    return names;
 }
 
 static void emit_original(struct output *output, const struct function *function,
                           const struct statement *statement)
 {
-    const char **names = NULL;
-    if (statement->redirected) {
-        names = workspace_allocate(output->workspace, statement->tokens.count, sizeof *names);
-        for (size_t i = 1; i < statement->tokens.count; i++)
-            names[i] =
-                token_is(&statement->tokens.items[i - 1], "[") ? statement->redirected : NULL;
-    }
     if (function->item->is_kernel && token_begins_any(statement->opcode, "ret exit"))
         emit(output, "bra $leave;\n");
-    else if (token_begins(statement->opcode, "mov") && statement->operands[1].count &&
-             token_is(statement->operands[1].items,
-                      "%dynamic_smem_size")) /* the shadow is not the program's */
+    else if (asks_for_shared_size(statement))
         emit(output, "mov.u32 %s, %%shared_bytes;\n", tokens_text(output, statement->written));
-    else if (!emit_call(output, statement))
-        emit_instruction(output, function, statement, names);
+    else if (calls_checked_function(statement))
+        emit_call(output, statement);
+    else
+        emit_instruction(output, function, statement, redirected_names(output, statement));
 }
 
+/* Returns a predicate that holds unless the check of the bounds has said to skip the statement. */
 static const char *obey_checks(struct output *output, const struct statement *statement)
 {
     const char *bit = new_register(output, BITS_32), *runs = new_register(output, PREDICATE);
-    emit(output, "and.b32 %s, %s, %u;\nsetp.eq.u32 %s, %s, 0;\n", bit, statement->skipped,
-         statement->skip_bit, runs, bit);
+    emit(output, "and.b32 %s, %s, %u;\n", bit, statement->skipped, statement->skip_bit);
+    emit(output, "setp.eq.u32 %s, %s, 0;\n", runs, bit);
     return runs;
 }
 
-/* What is skipped gives zeros, which lead to fewer further faults than garbage would. */
+/* A skipped instruction gives zeros, which lead to fewer further faults than garbage would. */
 static void emit_zeros(struct output *output, const struct statement *statement, const char *runs)
 {
     EACH(token, statement->written) {
@@ -176,13 +232,13 @@ static void emit_statement(struct output *output, const struct function *functio
 static void emit_body(struct output *output, const struct function *function)
 {
     struct pending_accesses *pending = NEW(output->workspace, struct pending_accesses);
-    const struct statement *checked = function->statements.items, *followed = checked;
+    const struct statement *checked = function->statements.items; /* the end of the last region */
+    const struct statement *followed = checked; /* the first whose companions are not set yet */
     EACH(statement, function->statements) {
-        /* No other call may come between a call and the loads of its results. */
-        for (; output->request.bounds && followed < statement &&
-               !token_begins(statement->opcode, "ld.param");
-             followed++)
-            bounds_follow(output, followed);
+        /* $look_up is a call, and none may come between a call and the loads of its results. */
+        if (output->request.bounds && !token_begins(statement->opcode, "ld.param"))
+            while (followed < statement)
+                bounds_follow(output, followed++);
         poison_settle(output, pending, statement);
         if (statement->label) {
             emit(output, "%s:\n", statement->label->alias);
@@ -198,6 +254,7 @@ static void emit_body(struct output *output, const struct function *function)
 void emit_function(struct output *output, const struct kernel_syntax *syntax,
                    const struct function *function)
 {
+    /* The body is written first, since its new registers must be declared in front of it. */
     struct text *module = output->to;
     output->body.length = output->cold.length = 0;
     output->to = &output->body;

@@ -3,9 +3,9 @@
 
 #include "rewriter/output.h"
 
-/* Up to its body. */
+/* Writes all of the function that comes before its body. */
 void emit_signature(struct output *output, const struct function *function);
 void emit_function(struct output *output, const struct kernel_syntax *syntax,
                    const struct function *function);
-/* A variable that the output has a copy of. */
+/* Declares the output's copy of a variable. */
 void emit_variable(struct output *output, const struct symbol *variable);

@@ -1,6 +1,7 @@
 /*
  * The driver prefers a cubin that the GPU can run, and compiles PTX only if there is none. PTX for
- * another architecture than that cubin's was compiled apart, and may do something else.
+ * another architecture than that cubin's was compiled separately and may behave differently, so it
+ * is not taken.
  */
 #include "rewriter/images.h"
 
@@ -22,7 +23,8 @@ enum { VERSION_LINKED = 2 };
 
 static bool is_wrapper(const void *image)
 {
-    return strncmp(image, "\xb1\x43\x62\x46", 4) == 0;
+    static const char magic[] = "\xb1\x43\x62\x46";
+    return strncmp(image, magic, strlen(magic)) == 0;
 }
 
 size_t image_size(const void *image)
@@ -30,7 +32,8 @@ size_t image_size(const void *image)
     struct image endless = {image, SIZE_MAX};
     if (is_wrapper(image))
         return 0;
-    if (strnlen(image, 4) == 4 && fat_binary_size(endless))
+    /* A short text of PTX may end before a fat binary's magic number would. */
+    if (strnlen(image, sizeof(uint32_t)) == sizeof(uint32_t) && fat_binary_size(endless))
         return fat_binary_size(endless);
     return is_cubin(endless) ? cubin_size(image) : strlen(image) + 1;
 }
@@ -71,6 +74,7 @@ static bool add_cubin(struct workspace *workspace, struct ptx_sources *sources, 
     return text.size;
 }
 
+/* A cubin runs only within its major version, and PTX on any later GPU. */
 static bool can_run(const struct fat_entry *entry, unsigned architecture)
 {
     if (entry->is_specific)
@@ -79,6 +83,7 @@ static bool can_run(const struct fat_entry *entry, unsigned architecture)
            (entry->is_ptx || (entry->is_cubin && entry->architecture / 10 == architecture / 10));
 }
 
+/* The driver takes the newest architecture, and sm_90a before sm_90. */
 static unsigned rank_of(const struct fat_entry *entry)
 {
     return 2 * entry->architecture + entry->is_specific;

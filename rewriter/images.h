@@ -6,15 +6,15 @@
 
 struct ptx_source {
     struct image text;
-    struct image cubin;  /* that carried it, if one did */
-    bool forbids_fusion; /* of products and sums, by an option of the assembler's */
+    struct image cubin;  /* that carried the text, if one did */
+    bool forbids_fusion; /* the assembler was told not to fuse products and sums */
 };
 
 struct ptx_sources {
     struct ptx_source *items;
     size_t count;
-    enum obstacle obstacle; /* of an image that gave none */
-    bool has_other_code;    /* in such an image; the linker's own is empty */
+    enum obstacle obstacle; /* why an image gave no PTX */
+    bool has_other_code;    /* such an image has code; the one that the linker adds has none */
 };
 
 size_t image_size(const void *image);

@@ -29,7 +29,10 @@ static bool is_integer(const struct token *opcode)
     return !token_has(opcode, "f32") && !token_has(opcode, "f64") && token_type_bits(opcode) >= 32;
 }
 
-/* Only the addresses of shared and local memory fit into 32 bits, which evaluate() sees to. */
+/*
+ * An `and` with a negative mask aligns an address, and a `mad` adds a product to one, so both count
+ * as copies. So does a conversion to 32 bits, though is_too_wide drops a global address there.
+ */
 struct derivation derivation_of(const struct statement *statement)
 {
     const struct token *opcode = statement->opcode;
@@ -55,11 +58,6 @@ struct derivation derivation_of(const struct statement *statement)
 }
 
 /* ---- Which values are pointers ---- */
-
-static bool is_variable(const struct symbol *symbol)
-{
-    return symbol && symbol->kind == SYMBOL_VARIABLE;
-}
 
 static bool may_be_pointer(const struct symbol *symbol)
 {
@@ -89,6 +87,7 @@ bool loads_pointer(const struct statement *statement, const struct symbol *targe
            target->is_address;
 }
 
+/* Step 1, forwards. */
 static void mark_pointers(struct tracer *tracer, const struct statement *statement)
 {
     if (loads_words(statement)) {
@@ -121,6 +120,7 @@ static void mark_address(struct tracer *tracer, struct symbol *symbol)
         set(tracer, &symbol->is_address, true);
 }
 
+/* Step 2, backwards. */
 static void mark_addresses(struct tracer *tracer, const struct statement *statement)
 {
     struct access accesses[MOST_ACCESSES];
@@ -162,7 +162,7 @@ static void give_root(struct tracer *tracer, struct symbol *variable)
     variable->root->variable = variable;
 }
 
-/* The place among the arguments from which the register is loaded. Its base is NULL if none. */
+/* Returns the place among the arguments that the register is loaded from. Its base may be NULL. */
 static struct address argument_loaded(const struct statement *statement,
                                       const struct symbol *target)
 {
@@ -179,7 +179,7 @@ static struct address argument_loaded(const struct statement *statement,
 
 static struct name key_of(struct address at)
 {
-    return (struct name){"", 0, (uintptr_t)at.base->argument << 32 | (uint32_t)at.offset};
+    return name_of_number((uintptr_t)at.base->argument << 32 | (uint32_t)at.offset);
 }
 
 struct root *loaded_root(const struct roots *roots, const struct statement *statement,
@@ -189,7 +189,10 @@ struct root *loaded_root(const struct roots *roots, const struct statement *stat
     return at.base ? dictionary_find(&roots->of_arguments, key_of(at)) : NULL;
 }
 
-/* NULL if it is no argument or there are too many, so that it is looked up at run time. */
+/*
+ * Finds or makes the root of a pointer argument. Returns NULL for any other pointer, or if there
+ * are too many. The kernel then looks the pointer up at run time.
+ */
 static struct root *argument_root(struct tracer *tracer, const struct statement *statement,
                                   const struct symbol *target)
 {
@@ -214,6 +217,7 @@ struct provenance provenance_of(const struct symbol *symbol)
     return (struct provenance){HOLDS_NUMBER};
 }
 
+/* What a register holds if it may have either value. */
 static struct provenance join(struct provenance a, struct provenance b)
 {
     if (a.kind == HOLDS_NOTHING_YET || b.kind == HOLDS_UNCLEAR)
@@ -238,8 +242,10 @@ static bool is_traced(struct provenance value)
 
 struct symbol *derivation_source(struct derivation from)
 {
-    bool first = is_traced(provenance_of(from.first)),
-         second = is_traced(provenance_of(from.second));
+    if (from.how == DERIVES_NOT || from.how == DERIVES_CHOICE)
+        return NULL;
+    bool first = is_traced(provenance_of(from.first));
+    bool second = is_traced(provenance_of(from.second));
     if (first != second && (first || from.how == DERIVES_SUM))
         return first ? from.first : from.second;
     return NULL;
@@ -263,18 +269,20 @@ static struct provenance evaluate(struct derivation from)
 static void trace_load(struct tracer *tracer, const struct statement *statement)
 {
     EACH(token, statement->written) {
-        bool is_one = loads_pointer(statement, token->symbol);
-        struct root *root = is_one ? argument_root(tracer, statement, token->symbol) : NULL;
+        struct provenance value = {HOLDS_NUMBER};
+        if (loads_pointer(statement, token->symbol)) {
+            value.root = argument_root(tracer, statement, token->symbol);
+            value.kind = value.root ? HOLDS_ROOTED : HOLDS_VARYING;
+        }
         if (is_register(token->symbol))
-            assign(tracer, token->symbol,
-                   (struct provenance){root     ? HOLDS_ROOTED
-                                       : is_one ? HOLDS_VARYING
-                                                : HOLDS_NUMBER,
-                                       root});
+            assign(tracer, token->symbol, value);
     }
 }
 
-/* A distance stays one when it is scaled. A pointer that is negated becomes a part of one. */
+/*
+ * Whether the result is unclear. A distance between origins is still one after it is scaled, and a
+ * pointer that is negated or scaled may be a part of one.
+ */
 static bool spreads_doubt(const struct statement *statement)
 {
     const struct token *opcode = statement->opcode;
@@ -291,6 +299,9 @@ static bool spreads_doubt(const struct statement *statement)
     return false;
 }
 
+/*
+ * Only addresses of shared and local memory fit into 32 bits. The low half of others is a number.
+ */
 static bool is_too_wide(struct provenance value, const struct symbol *target)
 {
     return target->bits < 64 && value.kind == HOLDS_ROOTED &&
@@ -316,6 +327,7 @@ static void trace(struct tracer *tracer, const struct statement *statement)
     }
 }
 
+/* Visits all statements again and again, until a whole pass changes nothing. */
 static void settle(struct tracer *tracer, const struct function *function, bool backwards,
                    void (*visit)(struct tracer *, const struct statement *))
 {

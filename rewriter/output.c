@@ -100,16 +100,19 @@ const char *tokens_text(struct output *output, struct tokens tokens)
     return text.length ? text.letters : "";
 }
 
-/* The assembler fuses a product and a sum unless one of them names its rounding. */
+/* The assembler fuses a product and a sum into one fma, unless one of them names its rounding. */
 static bool may_be_fused(const struct token *opcode)
 {
-    return token_begins_any(opcode, "mul.f32 mul.f64 mul.f16 mul.f16x2 mul.ftz mul.sat "
-                                    "add.f32 add.f64 add.f16 add.f16x2 add.ftz "
-                                    "sub.f32 sub.f64 sub.f16 sub.f16x2 sub.ftz") &&
+    return (token_begins_any(opcode, "mul.f32 mul.f64 mul.f16 mul.f16x2 mul.ftz mul.sat") ||
+            token_begins_any(opcode, "add.f32 add.f64 add.f16 add.f16x2 add.ftz") ||
+            token_begins_any(opcode, "sub.f32 sub.f64 sub.f16 sub.f16x2 sub.ftz")) &&
            !token_has(opcode, "s32");
 }
 
-/* The constant memory of the program's module is global memory to any other. */
+/*
+ * Two things change in an opcode. The constants of the program's module are global memory to any
+ * other module. And if the program was assembled without fusion, its rounding is spelled out.
+ */
 static void emit_opcode(struct output *output, const struct function *function,
                         const struct token *opcode)
 {
@@ -121,7 +124,7 @@ static void emit_opcode(struct output *output, const struct function *function,
         rest = constant + strlen(".const");
     } else if (function->item->unit->source.forbids_fusion && may_be_fused(opcode)) {
         emit(output, "%.3s.rn", rest);
-        rest += 3;
+        rest += strlen("mul");
     }
     emit_letters(output, rest, (size_t)(opcode->text + opcode->length - rest));
 }

@@ -1,12 +1,20 @@
 /*
- * A function is read in two passes. The first splits it into statements, and declares its names in
- * their scopes. The second resolves each word, since a label may be used before it is declared. A
- * word that no scope has is looked up at the top level, and a function that is found there joins
- * the list of those to parse.
+ * Only the kernel and what it reaches are parsed, one function after the other, each in two passes.
+ *
+ *  1. The first pass splits the body into statements, and declares each name in its scope.
+ *  2. The second pass resolves each word to a symbol, and splits the operands. It must come later,
+ *     since a label may be used before it is declared.
+ *
+ * A word that no scope has is looked up at the top level of the program's files. A function that is
+ * found there joins the list of those to parse. Each symbol gets an alias that is unique in the
+ * output, so later stages need not know of scopes or files.
+ *
+ * The parser has no list of instructions. Whatever it does not know passes through as tokens.
  */
 #include "rewriter/parser.h"
 
-#include "rewriter/cubins.h"
+#include "core/base/compiler.h"
+#include "rewriter/line_tables.h"
 
 #include <string.h>
 
@@ -14,25 +22,22 @@ struct scope {
     const struct scope *outer;
 };
 
-/* A declaration such as .reg .b32 %r<20>, whose registers are made as they are used. */
-struct family {
-    struct symbol model;
-};
-
 struct parser {
     struct workspace *workspace;
     struct units units;
     struct kernel_syntax syntax;
-    struct dictionary symbols, families; /* a name's scope is a struct scope, or an item */
-    struct dictionary frames; /* the last of each .loc, for those that were inlined there */
-    struct function *last;
+    struct dictionary symbols; /* a name's scope is a struct scope, or a top-level item */
+    /* A model for each declaration such as %r<20>, whose registers are made as they are used. */
+    struct dictionary families;
+    struct function *last; /* in the list of functions to parse */
     unsigned symbol_count;
 
     /* Of the function at hand. */
     struct function *function;
     struct token *at;
     const struct scope *scope;
-    const struct kernel_frame *frame;
+    const struct kernel_frame *frame; /* of the latest .loc */
+    struct dictionary frames;         /* the latest for each position, which inlined_at refers to */
     ARRAY(const struct scope *) scopes; /* of each statement */
 };
 
@@ -49,27 +54,20 @@ static struct symbol *new_symbol(struct parser *parser, struct symbol model, con
     symbol->alias =
         workspace_format(parser->workspace, "%sv%u", model.kind == SYMBOL_REGISTER ? "%" : "$",
                          parser->symbol_count++);
-    dictionary_set(parser->workspace, &parser->symbols,
-                   (struct name){model.name.text, model.name.length, (uintptr_t)scope}, symbol);
+    dictionary_set(parser->workspace, &parser->symbols, token_name(&model.name, scope), symbol);
     return symbol;
 }
 
 /* ---- Declarations ---- */
 
-static bool is_name(const struct token *token)
-{
-    return token->kind == TOKEN_WORD && token->text[0] != '.' &&
-           !token_number(token, &(int64_t){0});
-}
-
-/* Reads the words in front of the first name. */
+/* Reads the words in front of the first name, which hold for all names that are declared. */
 static struct symbol model_of(struct tokens declaration)
 {
     struct symbol model = {.kind = SYMBOL_VARIABLE, .type.items = declaration.items};
     unsigned length = 1;
     for (; model.type.count < declaration.count; model.type.count++) {
         const struct token *word = &declaration.items[model.type.count];
-        if (is_name(word))
+        if (token_is_name(word))
             break;
         if (token_has(word, "reg"))
             model.kind = SYMBOL_REGISTER;
@@ -83,19 +81,19 @@ static struct symbol model_of(struct tokens declaration)
     return model;
 }
 
-/* The tokens are those of one name, such as tile[16][16] or %r<20>. NULL for a family. */
+/* Declares one name, such as tile[16][16]. For a family such as %r<20> it returns NULL. */
 static struct symbol *declare_one(struct parser *parser, struct symbol model, struct tokens tokens,
                                   const void *scope)
 {
-    if (!tokens.count || !is_name(tokens.items))
+    if (!tokens.count || !token_is_name(tokens.items))
         reject(parser);
     model.name = tokens.items[0];
     model.declaration = tokens;
     if (tokens.count > 1 && token_is(&tokens.items[1], "<")) {
-        struct family *family = NEW(parser->workspace, struct family);
-        family->model = model;
-        dictionary_set(parser->workspace, &parser->families,
-                       (struct name){model.name.text, model.name.length, (uintptr_t)scope}, family);
+        struct symbol *family = NEW(parser->workspace, struct symbol);
+        *family = model;
+        dictionary_set(parser->workspace, &parser->families, token_name(&model.name, scope),
+                       family);
         return NULL;
     }
     for (size_t i = 1; i + 1 < tokens.count && token_is(&tokens.items[i], "["); i += 3) {
@@ -139,7 +137,8 @@ static void keep_local(struct parser *parser, struct symbol *symbol)
 static void declare_locals(struct parser *parser, struct tokens declaration)
 {
     struct symbol model = model_of(declaration);
-    if (model.space == IN_GLOBAL || model.space == IN_CONSTANT) /* its copy would be another */
+    /* The driver cannot find such a variable by name, and a copy would not share its value. */
+    if (model.space == IN_GLOBAL || model.space == IN_CONSTANT)
         give_up(parser->workspace, OBSTACLE_CONSTRUCT);
     for (struct tokens rest = after_type(declaration, &model); rest.count;)
         keep_local(parser, declare_one(parser, model, take_piece(&rest), parser->scope));
@@ -154,8 +153,11 @@ static void declare_parameters(struct parser *parser, struct tokens list)
             declare_one(parser, model, after_type(declaration, &model), parser->scope);
         if (!symbol)
             reject(parser);
-        if (is_register(symbol)) /* its caller has written it */
-            symbol->holds.kind = HOLDS_UNCLEAR, symbol->definition_count = 2;
+        if (is_register(symbol)) {
+            /* The callers define the register, so it has no single definition to follow. */
+            symbol->holds.kind = HOLDS_UNCLEAR;
+            symbol->definition_count = 2;
+        }
         if (!parser->function->item->is_kernel)
             continue;
         symbol->argument = (int)parser->function->arguments.count;
@@ -184,6 +186,14 @@ static struct tokens take_list(struct parser *parser)
     return take_until(parser, ")");
 }
 
+static uint64_t take_number(struct parser *parser)
+{
+    int64_t number = 0;
+    if (!token_number(parser->at++, &number))
+        reject(parser);
+    return (uint64_t)number;
+}
+
 static void read_header(struct parser *parser)
 {
     struct function *function = parser->function;
@@ -199,18 +209,16 @@ static void read_header(struct parser *parser)
     declare_parameters(parser, function->parameters);
 }
 
-/* Reads FILE LINE COLUMN, which is the key of a frame. */
+/* Reads FILE LINE COLUMN into the frame, and returns the three as a key for parser->frames. */
 static struct name take_position(struct parser *parser, struct kernel_frame *frame)
 {
-    int64_t numbers[3] = {0};
-    for (int i = 0; i < 3; i++)
-        if (!token_number(parser->at++, &numbers[i]))
-            reject(parser);
-    frame->file =
-        dictionary_find(&parser->function->item->unit->files, (struct name){"", 0, numbers[0]});
-    frame->line = (unsigned)numbers[1];
-    return (struct name){"", 0,
-                         (uint64_t)numbers[0] << 48 ^ (uint64_t)numbers[1] << 20 ^ numbers[2]};
+    enum { FILE_SHIFT = 48, LINE_SHIFT = 20 };
+    uint64_t file = take_number(parser);
+    uint64_t line = take_number(parser);
+    uint64_t column = take_number(parser);
+    frame->file = dictionary_find(&parser->function->item->unit->files, name_of_number(file));
+    frame->line = (unsigned)line;
+    return name_of_number(file << FILE_SHIFT ^ line << LINE_SHIFT ^ column);
 }
 
 /* .loc FILE LINE COLUMN, function_name LABEL, inlined_at FILE LINE COLUMN */
@@ -223,7 +231,7 @@ static void read_location(struct parser *parser)
         const struct token *word = parser->at++;
         if (token_is(word, "function_name")) {
             frame->function = dictionary_find(&parser->function->item->unit->strings,
-                                              (struct name){parser->at->text, parser->at->length});
+                                              token_name(parser->at, NULL));
         } else if (token_is(word, "inlined_at")) {
             struct kernel_frame *plain = NEW(parser->workspace, struct kernel_frame);
             frame->caller = dictionary_find(&parser->frames, take_position(parser, plain));
@@ -279,15 +287,18 @@ static void read_body(struct parser *parser)
 
 /* ---- The top level ---- */
 
-/* The compiler made these and nothing writes them, so a copy is as good as the original. */
+/*
+ * Whether the variable is one of the compiler's constants. A copy of one is as good as the
+ * original, since nothing writes it.
+ */
 static bool is_literal(const struct symbol *variable, struct tokens declaration)
 {
     static const char *const starts[] = {"$",         "_$_",       "__unnamed_",
                                          "__cudart_", "__const_$", "printfFormat"};
     for (size_t i = variable->type.count + 1; i < declaration.count; i++)
-        if (is_name(&declaration.items[i]))
-            return false; /* it holds an address */
-    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+        if (token_is_name(&declaration.items[i]))
+            return false; /* its initialiser has an address */
+    for (size_t i = 0; i < LENGTH(starts); i++)
         if (variable->name.length > strlen(starts[i]) &&
             memcmp(variable->name.text, starts[i], strlen(starts[i])) == 0)
             return true;
@@ -299,16 +310,17 @@ static struct symbol *add_variable(struct parser *parser, const struct item *ite
     struct tokens declaration = lexer_rest(parser->workspace, item->text);
     declaration.count--; /* the semicolon */
     struct symbol model = model_of(declaration);
-    if (!model.bits || !model.space) /* as a texture reference has none */
+    if (!model.bits || !model.space) /* such as a texture reference */
         give_up(parser->workspace, OBSTACLE_CONSTRUCT);
     struct tokens rest = after_type(declaration, &model);
     struct symbol *symbol = declare_one(parser, model, take_piece(&rest), item);
     if (!symbol || rest.count)
         give_up(parser->workspace, OBSTACLE_CONSTRUCT);
-    if (model.space != IN_SHARED && !(item->is_defined && is_literal(symbol, declaration)))
+    if (model.space != IN_SHARED && !(item->is_defined && is_literal(symbol, declaration))) {
+        /* The variable stays in the program's module, and a register holds its address. */
         symbol->variable = (int)parser->syntax.variable_count++;
-    if (symbol->variable >= 0) /* a register holds its address */
         symbol->alias = workspace_format(parser->workspace, "%%%s", symbol->alias + 1);
+    }
     *GROW(parser->workspace, parser->syntax.globals) = symbol;
     return symbol;
 }
@@ -333,7 +345,10 @@ static struct symbol *add_function(struct parser *parser, const struct item *ite
     return symbol;
 }
 
-/* A name that one file only declares is the same in all files. */
+/*
+ * If the function's own file only declares the name, any file's definition is taken. Without one,
+ * all files share the first declaration.
+ */
 static const struct item *item_named(const struct parser *parser, const struct token *name)
 {
     const struct item *own = unit_item(parser->function->item->unit, name->text, name->length);
@@ -352,28 +367,28 @@ static const struct item *item_named(const struct parser *parser, const struct t
 static struct symbol *find_global(struct parser *parser, const struct token *name)
 {
     const struct item *item = item_named(parser, name);
-    struct symbol *symbol =
-        item ? dictionary_find(&parser->symbols,
-                               (struct name){name->text, name->length, (uintptr_t)item})
-             : NULL;
-    if (symbol || !item)
+    if (!item)
+        return NULL;
+    struct symbol *symbol = dictionary_find(&parser->symbols, token_name(name, item));
+    if (symbol)
         return symbol;
     return item->is_function ? add_function(parser, item) : add_variable(parser, item);
 }
 
 /* ---- The second pass ---- */
 
+/* A name such as %r12 that is not declared yet may be of the family %r1 or %r. */
 static struct symbol *find_in_scope(struct parser *parser, const struct token *name,
                                     const struct scope *scope)
 {
-    struct name key = {name->text, name->length, (uintptr_t)scope};
+    struct name key = token_name(name, scope);
     struct symbol *symbol = dictionary_find(&parser->symbols, key);
     while (!symbol && key.length > 1 && key.text[key.length - 1] >= '0' &&
            key.text[key.length - 1] <= '9') {
         key.length--;
-        const struct family *family = dictionary_find(&parser->families, key);
+        const struct symbol *family = dictionary_find(&parser->families, key);
         if (family) {
-            struct symbol model = family->model;
+            struct symbol model = *family;
             model.name = *name;
             keep_local(parser, symbol = new_symbol(parser, model, scope));
         }
@@ -381,7 +396,9 @@ static struct symbol *find_in_scope(struct parser *parser, const struct token *n
     return symbol;
 }
 
-/* What follows a dot picks a part of a register. A word that names nothing is left as it is. */
+/*
+ * Only the text before a dot is the name, as in %v.x. A word that names nothing is left as it is.
+ */
 static void resolve(struct parser *parser, struct token *word, const struct scope *scope)
 {
     struct token name = *word;
@@ -395,6 +412,7 @@ static void resolve(struct parser *parser, struct token *word, const struct scop
         word->symbol->is_used = true;
 }
 
+/* Takes @%p or @!%p off the front of the statement. */
 static void take_guard(struct parser *parser, struct statement *statement,
                        const struct scope *scope)
 {
@@ -420,12 +438,12 @@ static bool writes_first_operand(const struct statement *statement)
     return token_has(opcode, "red") || !token_begins_any(opcode, "bar barrier brx nanosleep");
 }
 
-/* The copy of a function has another address than the original, and the two do not mix. */
+/* A checked copy has another address and more parameters, so only direct calls can be rewritten. */
 static void reject_function_pointers(struct parser *parser, const struct statement *statement)
 {
     const struct token *callee = NULL;
     if (token_begins(statement->opcode, "call")) {
-        callee = statement->operands[statement->written.count ? 1 : 0].items;
+        callee = statement->operands[first_source(statement)].items;
         if (!callee || !callee->symbol || callee->symbol->kind != SYMBOL_FUNCTION)
             give_up(parser->workspace, OBSTACLE_FUNCTION_POINTER);
     }
@@ -437,7 +455,7 @@ static void reject_function_pointers(struct parser *parser, const struct stateme
 
 static void count_reads(const struct statement *statement)
 {
-    for (size_t i = statement->written.count ? 1 : 0; i < MOST_OPERANDS; i++) {
+    for (size_t i = first_source(statement); i < MOST_OPERANDS; i++) {
         EACH(token, statement->operands[i]) {
             if (!token->symbol)
                 continue;
@@ -459,12 +477,14 @@ static void resolve_statement(struct parser *parser, struct statement *statement
                           statement->tokens.count ? statement->tokens.count - 1 : 0};
     if (token_is(statement->opcode, ".callprototype"))
         give_up(parser->workspace, OBSTACLE_FUNCTION_POINTER);
-    /* The first counts on the kernel's registers as built, and the second on its constant memory.
+    /*
+     * setmaxnreg relies on the count of registers as built. isspacep.const would give another
+     * answer, since the output reads constant memory as global memory.
      */
     if (token_begins_any(statement->opcode, "setmaxnreg isspacep.const"))
         give_up(parser->workspace, OBSTACLE_CONSTRUCT);
     EACH(token, rest) {
-        if (is_name(token))
+        if (token_is_name(token))
             resolve(parser, token, scope);
     }
     for (size_t i = 0; i < MOST_OPERANDS && rest.count; i++)
@@ -495,8 +515,8 @@ static void parse_function(struct parser *parser, struct function *function)
         struct statement *statement = &function->statements.items[i];
         if (statement->label) {
             statement->label->target = statement;
-            statement->opcode =
-                statement->tokens.items + 1; /* the colon, which matches no opcode */
+            /* The colon stands in for an opcode, so that no stage need test for NULL. */
+            statement->opcode = statement->tokens.items + 1;
         } else {
             resolve_statement(parser, statement, parser->scopes.items[i]);
         }

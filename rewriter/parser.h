@@ -10,9 +10,9 @@ struct units {
 
 struct kernel_syntax {
     struct function *functions;     /* the kernel comes first */
-    ARRAY(struct symbol *) globals; /* the variables and the driver's functions that they use */
-    unsigned variable_count;        /* of those, the variables that stay the program's own */
-    unsigned version;               /* the highest of the files */
+    ARRAY(struct symbol *) globals; /* the variables and driver's functions that are used */
+    unsigned variable_count;        /* of the globals that stay in the program's module */
+    unsigned version;               /* of PTX: the highest among the files that are used */
 };
 
 /* Gives up if the kernel cannot run apart from its module. */

@@ -4,8 +4,9 @@
  * match does $check_poison look closer. A stored value that matches is noted, so that it is not
  * taken for unwritten memory later.
  *
- * Comparing a value at once would stall the thread until it has arrived. So the comparisons wait as
- * long as they can: until memory is next written, or others may see what was stored.
+ * Comparing a value at once would stall the thread until it has arrived. So the comparisons wait in
+ * a list for as long as they can. Those of loads wait until the thread next writes memory, and
+ * those of stores until other threads may see the value. None waits past the end of its region.
  */
 #include "rewriter/poison_checks.h"
 
@@ -15,6 +16,8 @@
 #include "rewriter/synchronisation.h"
 
 #include <inttypes.h>
+
+enum { POISON_LOW_BYTE = POISON & UINT8_MAX, POISON_HIGH_BYTE = POISON >> 8 };
 
 static bool may_meet_poison(const struct function *function, const struct statement *statement,
                             const struct access *access)
@@ -35,9 +38,9 @@ static const char *emit_match(struct output *output, const struct pending *item,
 {
     const char *matches = new_register(output, PREDICATE);
     if (item->bits == 8) {
-        emit(output,
-             "and.b32 %s, %s, 255;\nsetp.eq.u32 %s, %s, %d;\nsetp.eq.or.u32 %s, %s, %d, %s;\n",
-             value, value, matches, value, POISON & 0xff, matches, value, POISON >> 8, matches);
+        emit(output, "and.b32 %s, %s, 255;\n", value, value);
+        emit(output, "setp.eq.u32 %s, %s, %d;\n", matches, value, POISON_LOW_BYTE);
+        emit(output, "setp.eq.or.u32 %s, %s, %d, %s;\n", matches, value, POISON_HIGH_BYTE, matches);
     } else {
         if (item->bits == 16)
             emit(output, "and.b32 %s, %s, 65535;\n", value, value);
@@ -54,27 +57,33 @@ static bool are_one_copy(const struct pending *a, const struct pending *b)
            is_only_copied(&b->access);
 }
 
+/* Returns a predicate that holds if the access was made, and one of its values is poison. */
+static const char *emit_suspicion(struct output *output, const struct pending *item)
+{
+    const char *suspect = emit_match(output, item, item->values[0]);
+    for (unsigned i = 1; i < item->value_count; i++) {
+        const char *other = emit_match(output, item, item->values[i]);
+        emit(output, "or.pred %s, %s, %s;\n", suspect, suspect, other);
+    }
+    return both_conditions(output, suspect, item->condition);
+}
+
 static void emit_comparisons(struct output *output, struct pending_accesses *pending)
 {
-    const char *cold = new_label(output), *resume = new_label(output),
-               *any = new_register(output, PREDICATE);
+    const char *cold = new_label(output), *resume = new_label(output);
+    const char *any = new_register(output, PREDICATE);
     const char *suspects[MOST_PENDING];
-    for (size_t i = 0; i < pending->count; i++) {
-        const struct pending *item = &pending->items[i];
-        const char *suspect = emit_match(output, item, item->values[0]);
-        for (unsigned j = 1; j < item->value_count; j++) {
-            const char *other = emit_match(output, item, item->values[j]);
-            emit(output, "or.pred %s, %s, %s;\n", suspect, suspect, other);
-        }
-        suspects[i] = both_conditions(output, suspect, item->condition);
-    }
+    for (size_t i = 0; i < pending->count; i++)
+        suspects[i] = emit_suspicion(output, &pending->items[i]);
     for (size_t i = 0; i < pending->count; i++) {
         for (size_t j = 0; j < pending->count; j++)
             if (i != j && are_one_copy(&pending->items[i], &pending->items[j]))
                 suspects[i] = both_conditions(output, suspects[i], suspects[j]);
         emit(output, "or.pred %s, %s, %s;\n", any, i ? any : suspects[i], suspects[i]);
     }
-    emit(output, "@%s bra %s;\n%s:\n", any, cold, resume);
+    emit(output, "@%s bra %s;\n", any, cold);
+    emit(output, "%s:\n", resume);
+
     output->to = &output->cold;
     emit(output, "%s:\n", cold);
     for (size_t i = 0; i < pending->count; i++) {
@@ -88,23 +97,30 @@ static void emit_comparisons(struct output *output, struct pending_accesses *pen
     pending->count = 0;
 }
 
+static bool can_wait_past(const struct pending_accesses *pending, const struct statement *next)
+{
+    if (!next || ends_region(next) || pending->count == MOST_PENDING)
+        return false;
+    const struct token *opcode = next->opcode;
+    bool publishes = barrier_of(next) || token_begins_any(opcode, "atom red membar fence");
+    bool overwrites = token_begins(opcode, "st") && space_named_by(opcode) <= IN_GLOBAL;
+    for (size_t i = 0; i < pending->count; i++)
+        if (pending->items[i].access.kind == SITE_WRITES ? publishes : overwrites)
+            return false;
+    return true;
+}
+
 void poison_settle(struct output *output, struct pending_accesses *pending,
                    const struct statement *next)
 {
-    bool has_reads = false, has_writes = false;
-    for (size_t i = 0; i < pending->count; i++)
-        *(pending->items[i].access.kind == SITE_WRITES ? &has_writes : &has_reads) = true;
-    if (!pending->count)
-        return;
-    enum barrier barrier = next ? barrier_of(next) : NO_BARRIER;
-    if (!next || ends_region(next) || pending->count == MOST_PENDING ||
-        (has_writes && (barrier || token_begins_any(next->opcode, "atom red membar fence"))) ||
-        (has_reads && token_begins(next->opcode, "st") &&
-         space_named_by(next->opcode) <= IN_GLOBAL))
+    if (pending->count && !can_wait_past(pending, next))
         emit_comparisons(output, pending);
 }
 
-/* Copies the low 32 bits of the elements, or of only the first. Constants cannot be the poison. */
+/*
+ * Copies the low 32 bits of the first `most` elements. A constant is left out unless its low byte
+ * has the bits that both bytes of the poison have.
+ */
 static void copy_values(struct output *output, struct pending *item, size_t most)
 {
     struct tokens elements[MOST_ELEMENTS];
@@ -112,7 +128,8 @@ static void copy_values(struct output *output, struct pending *item, size_t most
     for (size_t i = 0; i < count && item->value_count < most; i++) {
         const struct symbol *element = operand_symbol(elements[i]);
         int64_t number = 0;
-        bool is_constant = operand_number(elements[i], &number) && (number & 0xf5) == 0xf5;
+        bool is_constant =
+            operand_number(elements[i], &number) && (number & POISON_LOW_BYTE) == POISON_LOW_BYTE;
         if (!is_constant &&
             (!is_register(element) || width_of_bits(element->bits) == REGISTER_WIDTHS))
             continue;
@@ -123,10 +140,30 @@ static void copy_values(struct output *output, struct pending *item, size_t most
             emit(output, "mov.b32 %s, %s;\n", copy, element->alias);
         } else {
             const char *whole = new_register(output, width_of_bits(element->bits));
-            emit(output, "mov.b%u %s, %s;\ncvt.u32.u%u %s, %s;\n", element->bits, whole,
-                 element->alias, element->bits, copy, whole);
+            emit(output, "mov.b%u %s, %s;\n", element->bits, whole, element->alias);
+            emit(output, "cvt.u32.u%u %s, %s;\n", element->bits, copy, whole);
         }
     }
+}
+
+/* cp.async, wmma and atomic operations leave the old value in no register, so it is loaded here. */
+static void load_value(struct output *output, struct pending *item)
+{
+    const struct access *access = &item->access;
+    if (access->source_size.count) {
+        const struct symbol *size = operand_symbol(access->source_size);
+        const char *reads = new_register(output, PREDICATE);
+        const char *operand = tokens_text(output, access->source_size);
+        if (size && size->bits == 1)
+            emit(output, "not.pred %s, %s;\n", reads, operand);
+        else
+            emit(output, "setp.ge.u32 %s, %s, 4;\n", reads, operand);
+        item->condition = both_conditions(output, item->condition, reads);
+    }
+    const char *value = item->values[item->value_count++] = new_register(output, BITS_32);
+    emit(output, "mov.u32 %s, 0;\n", value);
+    emit(output, "%sld%s.u%u %s, [%s];\n", when(output, item->condition),
+         access->space == IN_GLOBAL ? ".global" : "", item->bits, value, item->address);
 }
 
 void poison_before(struct output *output, struct pending_accesses *pending,
@@ -135,10 +172,9 @@ void poison_before(struct output *output, struct pending_accesses *pending,
 {
     struct access accesses[MOST_ACCESSES];
     size_t count = accesses_of(statement, accesses);
-    if (!count || !may_meet_poison(function, statement,
-                                   &accesses[count - 1])) /* a copy's source comes last */
+    const struct access *access = count ? &accesses[count - 1] : NULL; /* of cp.async, the source */
+    if (!access || !may_meet_poison(function, statement, access))
         return;
-    const struct access *access = &accesses[count - 1];
     struct pending *item = &pending->items[pending->count++];
     unsigned bits = access->element_bits && access->element_bits < 32 ? access->element_bits : 32;
     *item = (struct pending){.access = *access,
@@ -146,30 +182,19 @@ void poison_before(struct output *output, struct pending_accesses *pending,
                              .bits = bits,
                              .address = new_register(output, BITS_64),
                              .condition = condition};
-    emit(output, "mov.u64 %s, %s;\nadd.s64 %s, %s, %" PRId64 ";\n", item->address,
-         statement->redirected ? statement->redirected : access->address.base->alias, item->address,
-         item->address, access->address.offset);
+    const char *base = statement->redirected ? statement->redirected : access->address.base->alias;
+    emit(output, "mov.u64 %s, %s;\n", item->address, base);
+    emit(output, "add.s64 %s, %s, %" PRId64 ";\n", item->address, item->address,
+         access->address.offset);
     if (access->kind == SITE_WRITES) {
         copy_values(output, item, MOST_ELEMENTS);
         pending->count -= !item->value_count;
-    } else if (!access->value
-                    .count) { /* no register gets the value, so it is loaded here as well */
-        const struct symbol *size = operand_symbol(access->source_size);
-        if (access->source_size.count) {
-            const char *reads = new_register(output, PREDICATE);
-            const char *operand = tokens_text(output, access->source_size);
-            if (size && size->bits == 1)
-                emit(output, "not.pred %s, %s;\n", reads, operand);
-            else
-                emit(output, "setp.ge.u32 %s, %s, 4;\n", reads, operand);
-            item->condition = both_conditions(output, condition, reads);
-        }
-        const char *value = item->values[item->value_count++] = new_register(output, BITS_32);
-        emit(output, "mov.u32 %s, 0;\n%sld%s.u%u %s, [%s];\n", value, when(output, item->condition),
-             access->space == IN_GLOBAL ? ".global" : "", bits, value, item->address);
+    } else if (!access->value.count) {
+        load_value(output, item);
     }
 }
 
+/* A load counts only if all of it is poison, so its first element is enough to rule that out. */
 void poison_after(struct output *output, struct pending_accesses *pending)
 {
     struct pending *last = pending->count ? &pending->items[pending->count - 1] : NULL;

@@ -4,22 +4,25 @@
 #include "rewriter/accesses.h"
 #include "rewriter/output.h"
 
-enum { MOST_PENDING = 24, MOST_ELEMENTS = 8 };
+enum { MOST_PENDING = 24 };
 
-/* The accesses whose values have not been compared yet. It begins zeroed. */
+/* The accesses whose values have not been compared yet. The list begins zeroed. */
 struct pending_accesses {
     struct pending {
         struct access access;
-        unsigned site, bits, value_count;
-        const char *address, *condition, *values[MOST_ELEMENTS];
+        unsigned site;
+        const char *address, *condition;
+        const char *values[MOST_ELEMENTS]; /* registers with copies of what was loaded or stored */
+        unsigned value_count;
+        unsigned bits; /* how many of each value are compared: 8, 16 or 32 */
     } items[MOST_PENDING];
     size_t count;
 };
 
-/* Before any statement, and with NULL at the end: emits the comparisons that cannot wait longer. */
+/* Emits the comparisons that cannot wait until after `next`, which is NULL at a function's end. */
 void poison_settle(struct output *output, struct pending_accesses *pending,
                    const struct statement *next);
-/* Before and after an instruction, which runs under the condition. */
+/* These two go before and after an instruction, which runs under the condition. */
 void poison_before(struct output *output, struct pending_accesses *pending,
                    const struct function *function, const struct statement *statement,
                    const char *condition);

@@ -1,10 +1,10 @@
-/* A checked kernel gets a module of its own, which has only the kernel and what it calls. */
+/* The rewriter's entry points. Each sets a way out, which give_up takes from any depth. */
 #include "rewriter/rewriter.h"
 
+#include "core/base/compiler.h"
 #include "rewriter/descriptions.h"
 #include "rewriter/fat_binaries.h"
-#include "rewriter/functions.h"
-#include "rewriter/runtime.h"
+#include "rewriter/modules.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +12,7 @@
 struct program {
     struct workspace workspace;
     struct units units;
-    enum obstacle obstacle; /* for a kernel that none of the units has */
+    enum obstacle obstacle; /* the answer for a kernel that none of the units has */
     bool has_other_code;
 };
 
@@ -58,47 +58,9 @@ static void close_program(struct program *program)
     free(program);
 }
 
-/* Older PTX allows no more than 4 KiB of arguments, and the header adds to them. */
-static unsigned version_for(const struct output *output, const struct kernel_syntax *syntax)
-{
-    enum { OLD_LIMIT = 4096, LARGEST_ALIGNMENT = 16, FIRST_WITHOUT_LIMIT = 81 };
-    size_t bytes = offsetof(struct launch_header, bounds[output->roots.argument_count]);
-    EACH(argument, syntax->functions->arguments) {
-        bytes += (*argument)->size + LARGEST_ALIGNMENT;
-    }
-    return bytes > OLD_LIMIT && syntax->version < FIRST_WITHOUT_LIMIT ? FIRST_WITHOUT_LIMIT
-                                                                      : syntax->version;
-}
-
-static void emit_module(struct output *output, const struct kernel_syntax *syntax,
-                        const struct checked_kernel *kernel)
-{
-    const struct token *target = &syntax->functions->item->unit->target;
-    /* The functions come last, but the runtime's tables are filled as they are written. */
-    struct text *module = output->to, functions = {0};
-    output->to = &functions;
-    for (const struct function *function = syntax->functions; function; function = function->next)
-        emit_function(output, syntax, function);
-    output->to = module;
-    unsigned version = version_for(output, syntax);
-    emit(output, ".version %u.%u\n.target %.*s\n.address_size 64\n", version / 10, version % 10,
-         (int)target->length, target->text);
-    runtime_emit(output, kernel);
-    EACH(each, syntax->globals) {
-        if ((*each)->kind == SYMBOL_FUNCTION)
-            emit(output, "%s\n", tokens_text(output, (*each)->declaration));
-        else if ((*each)->variable < 0)
-            emit_variable(output, *each);
-    }
-    for (const struct function *callee = syntax->functions->next; callee; callee = callee->next) {
-        emit_signature(output, callee);
-        emit(output, ";\n");
-    }
-    emit_text(output, functions);
-}
-
 struct job {
-    struct workspace scratch, lasting;
+    struct workspace scratch; /* freed when the job ends */
+    struct workspace lasting; /* holds the kernel's description */
     struct rewritten result;
 };
 
@@ -131,13 +93,19 @@ static bool try_to_rewrite(struct job *job, const struct program *program, const
     return succeeds;
 }
 
+static const struct item *kernel_named(const struct program *program, const char *name)
+{
+    EACH(unit, program->units) {
+        const struct item *item = unit_item(unit, name, strlen(name));
+        if (item && item->is_kernel && item->is_defined)
+            return item;
+    }
+    return NULL;
+}
+
 static struct rewritten rewrite(struct program *program, struct rewrite_request request)
 {
-    const struct item *kernel = NULL;
-    EACH(unit, program->units) {
-        const struct item *item = unit_item(unit, request.kernel, strlen(request.kernel));
-        kernel = !kernel && item && item->is_kernel && item->is_defined ? item : kernel;
-    }
+    const struct item *kernel = kernel_named(program, request.kernel);
     if (!kernel)
         return (struct rewritten){program->obstacle};
     struct job job = {0};
@@ -164,20 +132,25 @@ static void survey(struct image section, unsigned architecture, size_t counts[OB
     enum { ALIGNMENT = 8 };
     for (size_t at = 0, size; at < section.size; at += size ? size : ALIGNMENT) {
         struct image image = {(const char *)section.bytes + at, section.size - at};
-        if (!(image.size = size = fat_binary_size(image)) || size > section.size - at)
+        size = image.size = fat_binary_size(image);
+        if (!size || size > section.size - at)
             continue;
         struct program *program =
             open_program(&image, 1, architecture ? architecture : newest_architecture(image));
-        if (program && (program->units.count || program->has_other_code))
-            counts[program->units.count ? OBSTACLE_NONE : program->obstacle]++;
-        if (program)
-            close_program(program);
+        if (!program)
+            continue;
+        if (program->units.count)
+            counts[OBSTACLE_NONE]++;
+        else if (program->has_other_code)
+            counts[program->obstacle]++;
+        close_program(program);
     }
 }
 
-__attribute__((visibility("default")))
-const struct rewriter spacesan_rewriter = {.image_size = image_size,
-                                           .open = open_program,
-                                           .rewrite = rewrite,
-                                           .close = close_program,
-                                           .survey = survey};
+EXPORT const struct rewriter spacesan_rewriter = {
+    .image_size = image_size,
+    .open = open_program,
+    .rewrite = rewrite,
+    .close = close_program,
+    .survey = survey,
+};

@@ -1,7 +1,14 @@
 /*
  * A branch for each access would keep the assembler from issuing loads together. So the arithmetic
  * that leads to a region's addresses is repeated at its start, where one branch serves them all.
- * The assembler then drops the originals, which are left in place.
+ *
+ * A region is read once, forwards. Each instruction gives the register that it writes a new
+ * early_value, which points to the values of its operands. A value is known if its register has
+ * held it since the start, or if integer arithmetic makes it of known values. The result of a load
+ * from memory is not known, so an access that depends on one begins the next region.
+ *
+ * Only the values that a check asks for are emitted, into new registers. The original instructions
+ * stay in place, and the assembler merges the duplicates.
  */
 #include "rewriter/regions.h"
 
@@ -38,15 +45,19 @@ static bool is_repeatable(const struct statement *statement)
         const struct symbol *source = operand_address(statement->operands[1]).base;
         return source && source->argument >= 0;
     }
-    EACH(token, statement->tokens) { /* of the special registers, only these never change */
+    /* Other special registers, such as %clock, change while a thread runs. */
+    EACH(token, statement->tokens) {
         if (!token->symbol && token->text[0] == '%' &&
             !token_begins_any(token, "%tid %ntid %ctaid %nctaid %laneid"))
             return false;
     }
-    return token_begins_any(opcode, "mov cvt cvta add sub mul mad neg not and or xor lop3 shl shr "
-                                    "bfe bfi prmt min max abs div rem selp setp") &&
+    return (token_begins_any(opcode, "mov cvt cvta add sub mul mad neg min max abs div rem") ||
+            token_begins_any(opcode, "not and or xor lop3 shl shr bfe bfi prmt selp setp")) &&
            !token_has(opcode, "cc") && !token_has(opcode, "f32") && !token_has(opcode, "f64");
 }
+
+/* Where the parts of a repeatable instruction are among its tokens. */
+enum { TARGET_TOKEN = 1, FIRST_SOURCE_TOKEN };
 
 static struct early_value *defined_value(struct output *output, struct region region,
                                          const struct statement *statement,
@@ -61,18 +72,17 @@ static struct early_value *defined_value(struct output *output, struct region re
         return value;
     value->operands =
         workspace_allocate(output->workspace, statement->tokens.count, sizeof(void *));
-    for (size_t i = 2; i < statement->tokens.count; i++) {
+    for (size_t i = FIRST_SOURCE_TOKEN; i < statement->tokens.count; i++) {
         if (is_register(statement->tokens.items[i].symbol)) {
             value->operands[i] = region_value(output, region, statement->tokens.items[i].symbol);
             value->is_known &= value->operands[i]->is_known;
         }
     }
-    struct derivation from = derivation_of(statement);
-    struct symbol *source =
-        from.how == DERIVES_NOT || from.how == DERIVES_CHOICE ? NULL : derivation_source(from);
-    value->bounded_by = !has_companions(target) ? target
-                        : source                ? region_value(output, region, source)->bounded_by
-                                                : NULL;
+    struct symbol *source = derivation_source(derivation_of(statement));
+    if (!has_companions(target))
+        value->bounded_by = target;
+    else if (source)
+        value->bounded_by = region_value(output, region, source)->bounded_by;
     return value;
 }
 
@@ -84,7 +94,7 @@ void region_pass(struct output *output, struct region region, const struct state
     }
 }
 
-/* A chain of operands can be as long as the region, so it is followed with a stack of its own. */
+/* A chain of operands can be as long as the region, so a list takes the place of recursion. */
 const char *region_compute(struct output *output, struct region region, struct early_value *value)
 {
     struct step {
@@ -106,7 +116,7 @@ const char *region_compute(struct output *output, struct region region, struct e
             *next = (struct step){missing, step};
             step = next;
         } else {
-            names[1] = step->value->name =
+            names[TARGET_TOKEN] = step->value->name =
                 new_register(output, width_of_bits(step->value->symbol->bits));
             emit_instruction(output, region.function, definition, names);
             step = step->waiting;

@@ -1,5 +1,4 @@
-/* A region is a run of instructions without a branch, all of whose accesses are checked at its
- * start. */
+/* A region is a run of instructions without a branch. Its accesses are all checked at its start. */
 #pragma once
 
 #include "rewriter/output.h"
@@ -9,24 +8,23 @@ struct region {
     const struct statement *first;
 };
 
-/* What a register holds at some point of a region, as far as the start can compute it. */
+/* What a register holds at some point of a region, and how to compute that at the start. */
 struct early_value {
-    const struct statement *region;
+    const struct statement *region; /* the region's first statement */
     const struct symbol *symbol;
     const struct statement *definition; /* NULL if the register has held it since the start */
     struct early_value **operands;      /* one for each token of the definition */
-    bool is_known;
-    const struct symbol
-        *bounded_by;  /* whose bounds it has, as they are at the start; may be NULL */
-    const char *name; /* once it has been emitted */
+    bool is_known;                      /* it can be computed at the start */
+    const struct symbol *bounded_by;    /* the symbol that has its bounds at the start, or NULL */
+    const char *name;                   /* its register, once it has been emitted */
 };
 
-/* Whether nothing may be moved from behind the statement to before it. */
+/* Whether a check must not be moved from behind the statement to before it. */
 bool ends_region(const struct statement *statement);
-/* The value of the register or variable at the point that the region has been read to. */
+/* Returns the symbol's value at the point up to which the region has been read. */
 struct early_value *region_value(struct output *output, struct region region,
                                  struct symbol *symbol);
-/* Reads on past the statement. */
+/* Reads one more statement of the region, and notes the values that it defines. */
 void region_pass(struct output *output, struct region region, const struct statement *statement);
-/* Emits what computes a known value, unless that was done, and returns its name. */
+/* Emits the instructions that compute a known value, only once, and returns its register. */
 const char *region_compute(struct output *output, struct region region, struct early_value *value);

@@ -1,13 +1,22 @@
 /*
- * The rewriter: it finds the PTX in what a program hands to the driver, and gives a kernel checks
- * of its own accesses. It is text in and text out, and knows nothing of the driver. It is a library
- * of its own, which only deep mode loads. One program must not be used by two threads at once.
+ * The rewriter finds the PTX in what a program hands to the driver, and gives a kernel checks of
+ * its own accesses. It is text in and text out, and knows nothing of the driver. It is a library of
+ * its own, which only deep mode loads. One program must not be used by two threads at once.
+ *
+ * A kernel passes through these stages:
+ *
+ *  1. images.c finds the PTX, and units.c indexes its functions and variables.
+ *  2. parser.c parses the kernel and all that it calls.
+ *  3. origins.c traces each address to the argument or variable that it derives from.
+ *  4. descriptions.c lists the accesses and origins, for the host to word its findings with.
+ *  5. modules.c and functions.c write the PTX again, with the checks of bounds_checks.c,
+ *     poison_checks.c and shadow_checks.c. Those call the functions of runtime.ptx.
  */
 #pragma once
 
 #include "core/interface/checked_kernels.h"
 
-/* A fat binary, its wrapper, a cubin or PTX. A size of 0 says that the image tells its own. */
+/* A fat binary, its wrapper, a cubin or PTX. If the size is 0, image_size works it out. */
 struct image {
     const void *bytes;
     size_t size;
@@ -24,15 +33,15 @@ struct rewrite_request {
     unsigned most_registers; /* 0 for no limit */
 };
 
-/* The text is to be freed. The description lasts as long as the process. */
+/* The caller frees the text. The description lasts as long as the process. */
 struct rewritten {
-    enum obstacle obstacle; /* unless it is OBSTACLE_NONE, there is nothing else */
+    enum obstacle obstacle; /* the other members are set only for OBSTACLE_NONE */
     char *text;
     const struct checked_kernel *kernel;
 };
 
 struct rewriter {
-    /* 0 for a wrapper, which has WRAPPER_SIZE bytes and points into a loaded file. */
+    /* Returns 0 for a wrapper, which has WRAPPER_SIZE bytes and points into a loaded file. */
     size_t (*image_size)(const void *image);
     /*
      * The images are linked together, and must outlast the program. The architecture is the GPU's,
@@ -42,9 +51,8 @@ struct rewriter {
     struct rewritten (*rewrite)(struct program *program, struct rewrite_request request);
     void (*close)(struct program *program);
     /*
-     * Adds 1 for each fat binary in a section that has code: under OBSTACLE_NONE if it has PTX to
-     * go with that. With the architecture 0, each is taken to run on the newest GPU that it is
-     * built for.
+     * Counts the fat binaries of an ELF section that contain code, by the obstacle to checking
+     * them. With the architecture 0, each is taken to run on the newest GPU that it is built for.
      */
     void (*survey)(struct image section, unsigned architecture, size_t counts[OBSTACLE_COUNT]);
 };

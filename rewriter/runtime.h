@@ -6,7 +6,7 @@
 
 #define POISON_WORD (POISON * 0x10001U)
 
-/* What the functions pass on to one another about an access, in local memory. */
+/* What the functions of runtime.ptx tell one another about an access. It lies in local memory. */
 struct inquiry {
     struct violation violation;
     uint64_t table;
@@ -20,12 +20,14 @@ struct member_row {
     int32_t offset;
     uint32_t width; /* 0 if it is known only at run time */
     uint32_t alignment;
-    uint32_t reach; /* 0 for its width */
-    uint32_t site, bit, is_last;
+    uint32_t reach; /* as in struct inquiry, or 0 for the whole width */
+    uint32_t site;
+    uint32_t bit;     /* that $judge_group returns if the access is bad */
+    uint32_t is_last; /* of its group */
 };
 void runtime_add_member(struct output *output, struct member_row row);
 
-/* The manner of an access is its width, with these. */
+/* An access's manner is one word: its width, its site_access, a flag and its shadow number. */
 enum {
     MANNER_KIND_SHIFT = 8,
     MUST_BE_WRITTEN = 1 << 10,
@@ -33,7 +35,7 @@ enum {
     MOST_SHADOW_NUMBERS = (1 << (32 - MANNER_SITE_SHIFT)) - 1,
 };
 
-/* %time counts the barriers of the block in epochs, and those of the warp since then in ticks. */
+/* %time has two counts: epochs for the block's barriers, and ticks for the warp's in this epoch. */
 #define ONE_TICK 0x100U
 #define LAST_TICK 0xff00U
 #define ONE_EPOCH 0x10000U

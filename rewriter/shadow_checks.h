@@ -3,9 +3,9 @@
 
 #include "rewriter/output.h"
 
-/* At the start of the kernel. */
+/* Emits the code at the kernel's start that clears the shadow and sets the time. */
 void shadow_begin(struct output *output, const struct kernel_syntax *syntax);
-/* Before and after an instruction, which runs under the condition. */
+/* These two go before and after an instruction, which runs under the condition. */
 void shadow_before(struct output *output, const struct function *function,
                    const struct statement *statement, const char *condition);
 void shadow_after(struct output *output, const struct statement *statement, const char *condition);

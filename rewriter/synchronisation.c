@@ -1,8 +1,10 @@
 /*
  * Shuffles, votes and matrix operations promise no order of memory, but libraries rely on one, so
- * they count as barriers of the warp. Threads can also wait through memory: by mbarrier, or by
- * acting on what an atomic or a volatile load gives, in a loop or beside a fence. That is not
- * modelled.
+ * they count as barriers of the warp.
+ *
+ * Threads can also wait for each other through memory: by mbarrier, or by acting on the result of
+ * an atomic operation or a volatile load, in a loop or beside a fence. The shadow does not model
+ * such waits, so a kernel that may have one is not checked for races.
  */
 #include "rewriter/synchronisation.h"
 
@@ -11,7 +13,7 @@ static bool is_block_barrier(const struct token *opcode)
     return token_begins_any(opcode, "bar barrier") && !token_has(opcode, "warp");
 }
 
-/* The compiler moves the mask into a register first. */
+/* The compiler often moves a constant mask into a register first. */
 static bool is_whole_warp(struct tokens mask)
 {
     const struct symbol *holder = operand_symbol(mask);
@@ -39,7 +41,7 @@ enum barrier barrier_of(const struct statement *statement)
                : BARRIER_OF_SOME_LANES;
 }
 
-/* A count of threads follows the barrier's number. */
+/* Whether a barrier may be for only a part of the block, as when a count follows its number. */
 static bool leaves_threads_out(const struct statement *statement)
 {
     const struct token *opcode = statement->opcode;
@@ -48,6 +50,7 @@ static bool leaves_threads_out(const struct statement *statement)
             statement->operands[token_has(opcode, "red") ? 3 : 1].count);
 }
 
+/* Whether the instruction can see what another thread has just written. */
 static bool is_strong_read(const struct token *opcode)
 {
     return token_begins(opcode, "atom") ||
@@ -62,8 +65,8 @@ static bool is_fence(const struct token *opcode)
            token_has(opcode, "acquire") || token_has(opcode, "acq_rel");
 }
 
-/* Returns the last branch that depends on a strong read, or NULL. Sets `loops` if one goes back. */
-static const struct statement *find_polling(const struct function *function, bool *loops)
+/* Whether a guard depends on a strong read. Sets `loops` if such a guard is within a loop. */
+static bool find_polling(const struct function *function, bool *loops)
 {
     const struct statement *last = NULL;
     EACH(statement, function->statements) {
@@ -84,18 +87,17 @@ static const struct statement *find_polling(const struct function *function, boo
             token_begins(statement->opcode, "bra") ? operand_symbol(statement->operands[0]) : NULL;
         *loops |= last && label && label->target && label->target <= last;
     }
-    return last;
+    return last != NULL;
 }
 
 bool synchronisation_is_modelled(const struct kernel_syntax *syntax)
 {
     bool polls = false, loops = false, has_fence = false;
     for (const struct function *function = syntax->functions; function; function = function->next) {
-        polls |= find_polling(function, &loops) != NULL;
+        polls |= find_polling(function, &loops);
         EACH(statement, function->statements) {
             has_fence |= is_fence(statement->opcode);
-            /* Without inlining, the loop around a lock's atomic operation is in another function.
-             */
+            /* The loop around a lock's atomic operation may be in the function's caller. */
             bool may_lock =
                 function != syntax->functions && token_begins(statement->opcode, "atom") &&
                 (token_has(statement->opcode, "cas") || token_has(statement->opcode, "exch"));

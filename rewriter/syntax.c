@@ -73,5 +73,5 @@ struct address address_in_variable(struct address address)
         address = (struct address){operand_symbol(made->operands[1]),
                                    (int64_t)((uint64_t)address.offset + (uint64_t)step)};
     }
-    return address.base && address.base->kind == SYMBOL_VARIABLE ? address : (struct address){0};
+    return is_variable(address.base) ? address : (struct address){0};
 }

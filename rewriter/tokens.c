@@ -1,6 +1,8 @@
 /* A lexer that skips comments, and questions about words. */
 #include "rewriter/tokens.h"
 
+#include "core/base/compiler.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,8 +14,9 @@ static bool is_digit(char letter)
 /* The program may have set any locale, so this does not ask libc. */
 static bool is_in_word(char letter)
 {
-    return is_digit(letter) || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z') ||
-           letter == '_' || letter == '$' || letter == '%' || letter == '.';
+    return is_digit(letter) || (letter >= 'a' && letter <= 'z') ||
+           (letter >= 'A' && letter <= 'Z') || letter == '_' || letter == '$' || letter == '%' ||
+           letter == '.';
 }
 
 static bool looks_at(const struct lexer *lexer, const char two[static 2])
@@ -21,7 +24,7 @@ static bool looks_at(const struct lexer *lexer, const char two[static 2])
     return lexer->end - lexer->at >= 2 && lexer->at[0] == two[0] && lexer->at[1] == two[1];
 }
 
-/* A cubin has its PTX with zeros between the lines. */
+/* The PTX in a cubin has zero bytes between its lines. */
 static bool ends_line(char letter)
 {
     return letter == '\n' || letter == '\0';
@@ -56,6 +59,13 @@ static void skip_string(struct lexer *lexer)
     lexer->at += lexer->at < lexer->end;
 }
 
+/* A word may have a double colon in it, as ld.shared::cta has. A single one ends a label. */
+static void skip_word(struct lexer *lexer)
+{
+    while (lexer->at < lexer->end && (is_in_word(*lexer->at) || looks_at(lexer, "::")))
+        lexer->at += *lexer->at == ':' ? 2 : 1;
+}
+
 struct token lexer_next(struct lexer *lexer)
 {
     const char *before = lexer->at;
@@ -64,16 +74,16 @@ struct token lexer_next(struct lexer *lexer)
         .text = lexer->at, .line = lexer->line, .follows_space = lexer->at != before};
     if (lexer->at == lexer->end)
         return token;
-    token.kind = is_in_word(*lexer->at) ? TOKEN_WORD
-                 : *lexer->at == '"'    ? TOKEN_STRING
-                                        : TOKEN_MARK;
-    if (token.kind == TOKEN_STRING)
+    if (is_in_word(*lexer->at)) {
+        token.kind = TOKEN_WORD;
+        skip_word(lexer);
+    } else if (*lexer->at == '"') {
+        token.kind = TOKEN_STRING;
         skip_string(lexer);
-    else if (token.kind == TOKEN_MARK)
+    } else {
+        token.kind = TOKEN_MARK;
         lexer->at++;
-    while (token.kind == TOKEN_WORD && lexer->at < lexer->end &&
-           (is_in_word(*lexer->at) || looks_at(lexer, "::")))
-        lexer->at += *lexer->at == ':' ? 2 : 1;
+    }
     token.length = (uint32_t)(lexer->at - token.text);
     return token;
 }
@@ -83,7 +93,6 @@ struct tokens lexer_rest(struct workspace *workspace, struct lexer lexer)
     struct tokens tokens = {0};
     for (struct lexer counter = lexer; lexer_next(&counter).kind != TOKEN_END;)
         tokens.count++;
-    /* One more, the end, so that a parser may always look at the next. */
     tokens.items = workspace_allocate(workspace, tokens.count + 1, sizeof *tokens.items);
     for (size_t i = 0; i <= tokens.count; i++)
         tokens.items[i] = lexer_next(&lexer);
@@ -93,6 +102,12 @@ struct tokens lexer_rest(struct workspace *workspace, struct lexer lexer)
 bool token_is(const struct token *token, const char *text)
 {
     return token->length == strlen(text) && memcmp(token->text, text, token->length) == 0;
+}
+
+bool token_is_name(const struct token *token)
+{
+    return token->kind == TOKEN_WORD && token->text[0] != '.' &&
+           !token_number(token, &(int64_t){0});
 }
 
 static bool begins(const struct token *token, const char *start, size_t length)
@@ -148,7 +163,7 @@ unsigned token_type_bits(const struct token *token)
     for (const char *end = token->text + token->length, *dot;
          (dot = memrchr(token->text, '.', (size_t)(end - token->text))); end = dot) {
         struct token part = {.text = dot + 1, .length = (uint32_t)(end - dot - 1)};
-        for (size_t i = 0; i < sizeof types / sizeof *types; i++)
+        for (size_t i = 0; i < LENGTH(types); i++)
             if (token_is(&part, types[i].name))
                 return types[i].bits;
     }

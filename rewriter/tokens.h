@@ -3,13 +3,12 @@
 
 #include "rewriter/workspace.h"
 
-/* A word keeps its dots, so ld.global.f32 and %tid.x are one each. A mark is one other character.
- */
+/* A word keeps its dots, as in ld.global.f32 or %tid.x. A mark is any other single character. */
 enum token_kind { TOKEN_END, TOKEN_WORD, TOKEN_STRING, TOKEN_MARK };
 
 struct token {
     const char *text;
-    struct symbol *symbol; /* that it names, once the parser knows */
+    struct symbol *symbol; /* what the word names, once the parser has resolved it */
     uint32_t length, line;
     enum token_kind kind;
     bool follows_space;
@@ -27,18 +26,25 @@ struct lexer {
 };
 
 struct token lexer_next(struct lexer *lexer);
-/* Goes to the end of the line. */
 void lexer_skip_line(struct lexer *lexer);
+/* Returns all tokens that are left. A TOKEN_END follows them, so a parser may always look ahead. */
 struct tokens lexer_rest(struct workspace *workspace, struct lexer lexer);
 
+static inline struct name token_name(const struct token *token, const void *scope)
+{
+    return (struct name){token->text, token->length, (uintptr_t)scope};
+}
+
 bool token_is(const struct token *token, const char *text);
+/* Whether the token is a word that is neither a directive nor an integer. */
+bool token_is_name(const struct token *token);
 /* Whether the word is this one, or begins with it and a dot. */
 bool token_begins(const struct token *token, const char *start);
-/* Whether it begins like one of these words, which are separated by spaces. */
+/* Whether token_begins holds for one of the words in `starts`, which are separated by spaces. */
 bool token_begins_any(const struct token *token, const char *starts);
-/* Whether .part follows somewhere in the word. shared also finds shared::cta. */
+/* Whether the word has the part after one of its dots. "shared" also matches .shared::cta. */
 bool token_has(const struct token *token, const char *part);
-/* False unless it is an integer. */
+/* Returns false unless the token is an integer. */
 bool token_number(const struct token *token, int64_t *number);
 /* The bits of the last type in the word, such as 32 for ld.global.v4.f32. 1 for .pred, or 0. */
 unsigned token_type_bits(const struct token *token);

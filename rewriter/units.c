@@ -1,14 +1,9 @@
-/* Skims over the top level: a directive ends with its line, and an item with ; or its body. */
+/* Skims the top level. A directive ends with its line, and an item with a semicolon or its body. */
 #include "rewriter/units.h"
 
-#include "rewriter/cubins.h"
+#include "rewriter/line_tables.h"
 
 #include <string.h>
-
-static struct name name_of(const struct token *token)
-{
-    return (struct name){token->text, token->length};
-}
 
 const struct item *unit_item(const struct unit *unit, const char *name, size_t length)
 {
@@ -18,12 +13,12 @@ const struct item *unit_item(const struct unit *unit, const char *name, size_t l
 static void read_version(struct unit *unit, struct lexer *lexer)
 {
     struct token version = lexer_next(lexer);
-    for (size_t i = 0; i < version.length && i < 4; i++)
+    for (size_t i = 0; i < version.length && i < strlen("10.0"); i++)
         if (version.text[i] != '.')
             unit->version = 10 * unit->version + (unsigned)(version.text[i] - '0');
 }
 
-/* The assembler does not optimise code that was built for a debugger. */
+/* The option `debug` means that the assembler did not optimise, and so fused no operations. */
 static void read_target(struct workspace *workspace, struct unit *unit, struct lexer *lexer)
 {
     unit->target = lexer_next(lexer);
@@ -48,7 +43,7 @@ static const char *unquoted(struct workspace *workspace, const struct token *str
     return text;
 }
 
-/* clang writes the folder and the name apart. */
+/* .file NUMBER "PATH", or as clang writes it, .file NUMBER "FOLDER" "NAME" */
 static void read_file(struct workspace *workspace, struct unit *unit, struct lexer *lexer)
 {
     int64_t number = 0;
@@ -59,7 +54,7 @@ static void read_file(struct workspace *workspace, struct unit *unit, struct lex
     const char *path = unquoted(workspace, &first);
     if (second.kind == TOKEN_STRING)
         path = workspace_format(workspace, "%s/%s", path, unquoted(workspace, &second));
-    dictionary_set(workspace, &unit->files, (struct name){"", 0, number}, (void *)path);
+    dictionary_set(workspace, &unit->files, name_of_number(number), (void *)path);
     lexer_skip_line(lexer);
 }
 
@@ -74,7 +69,7 @@ static void read_section(struct workspace *workspace, struct unit *unit, struct 
         if (has_strings && token_number(&token, &letter)) {
             *GROW(workspace, letters) = (char)letter;
             if (!letter && label.length)
-                dictionary_set(workspace, &unit->strings, name_of(&label), letters.items);
+                dictionary_set(workspace, &unit->strings, token_name(&label, NULL), letters.items);
             if (!letter)
                 letters.count = 0;
         } else if (token.kind == TOKEN_WORD && token.text[0] != '.') {
@@ -83,7 +78,10 @@ static void read_section(struct workspace *workspace, struct unit *unit, struct 
     }
 }
 
-/* The name is the first plain word outside brackets. */
+/*
+ * Finds the end of the item that begins with the token. Its name is the first name outside
+ * brackets. A .pragma in a function's header has a semicolon that does not end the function.
+ */
 static void read_item(struct workspace *workspace, struct unit *unit, struct lexer *lexer,
                       struct token token)
 {
@@ -103,15 +101,14 @@ static void read_item(struct workspace *workspace, struct unit *unit, struct lex
             token_is(&token, ".pragma") ? item->is_function : is_in_pragma && mark != ';';
         item->is_kernel |= token_is(&token, ".entry");
         item->is_function |= item->is_kernel || token_is(&token, ".func");
-        if (!item->name.length && token.kind == TOKEN_WORD && token.text[0] != '.' &&
-            !token_number(&token, &(int64_t){0}))
+        if (!item->name.length && token_is_name(&token))
             item->name = token;
     }
     item->text.end = lexer->at;
     item->is_defined = item->is_function ? token_is(&token, "}") : !is_extern;
     if (item->name.length &&
         (item->is_defined || !unit_item(unit, item->name.text, item->name.length)))
-        dictionary_set(workspace, &unit->items, name_of(&item->name), item);
+        dictionary_set(workspace, &unit->items, token_name(&item->name, NULL), item);
 }
 
 void unit_index(struct workspace *workspace, struct unit *unit)

@@ -1,4 +1,4 @@
-/* An index of one PTX file. Its functions are parsed only when a kernel needs them. */
+/* A unit is one PTX file, with an index. Its functions are parsed only when a kernel needs them. */
 #pragma once
 
 #include "rewriter/images.h"
@@ -18,12 +18,12 @@ struct unit {
     struct dictionary items;   /* by name */
     struct dictionary files;   /* by number */
     struct dictionary strings; /* of .debug_str, by label */
-    struct cubin_lines *lines; /* NULL unless it came from a cubin */
+    struct cubin_lines *lines; /* NULL unless the PTX came from a cubin */
     unsigned version;          /* 81 for 8.1 */
     struct token target;
     bool is_unoptimised;
 };
 
 void unit_index(struct workspace *workspace, struct unit *unit);
-/* NULL if it has none. */
+/* Returns NULL if the unit has no item of this name. */
 const struct item *unit_item(const struct unit *unit, const char *name, size_t length);

@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum { SMALLEST_CHUNK = 1 << 13, LARGEST_REQUEST = 1 << 30, FIRST_CAPACITY = 4 };
+enum { FIRST_DICTIONARY_CAPACITY = 64, DICTIONARY_GROWTH = 4 };
 
 struct chunk {
     struct chunk *older;
@@ -66,7 +67,7 @@ void workspace_free(struct workspace *workspace)
     }
 }
 
-/* An array is full when its count is a power of two. */
+/* Capacities are powers of two, so the count alone says whether an array is full. */
 void *workspace_room(struct workspace *workspace, void *items, size_t count, size_t size)
 {
     if (!count)
@@ -81,13 +82,14 @@ struct definition {
     void *value;
 };
 
-/* The definition of the name, or the empty place for it. */
+/* Returns the name's definition, or the empty place for it. The hash is FNV-1a, mixed once more. */
 static struct definition *place_for(const struct dictionary *dictionary, struct name name)
 {
+    const uint64_t fnv_prime = 0x100000001b3U, golden_ratio = 0x9e3779b97f4a7c15U;
     uint64_t hash = name.scope;
     for (size_t i = 0; i < name.length; i++)
-        hash = (hash ^ (unsigned char)name.text[i]) * 0x100000001b3U;
-    for (hash = (hash * 0x9e3779b97f4a7c15U) >> 32;; hash++) {
+        hash = (hash ^ (unsigned char)name.text[i]) * fnv_prime;
+    for (hash = (hash * golden_ratio) >> 32;; hash++) {
         struct definition *place = &dictionary->definitions[hash % dictionary->capacity];
         if (!place->value ||
             (place->name.scope == name.scope && place->name.length == name.length &&
@@ -106,7 +108,8 @@ void dictionary_set(struct workspace *workspace, struct dictionary *dictionary, 
 {
     if (dictionary->count >= dictionary->capacity / 2) {
         struct dictionary old = *dictionary;
-        dictionary->capacity = old.capacity ? 4 * old.capacity : 64;
+        dictionary->capacity =
+            old.capacity ? DICTIONARY_GROWTH * old.capacity : FIRST_DICTIONARY_CAPACITY;
         dictionary->definitions =
             workspace_allocate(workspace, dictionary->capacity, sizeof *old.definitions);
         for (size_t i = 0; i < old.capacity; i++)

@@ -5,15 +5,16 @@
 
 #include <setjmp.h>
 
-/* It begins zeroed. Its owner calls setjmp before anything is allocated. */
+/* A workspace begins zeroed. Its owner sets `way_out` with setjmp before anything is allocated. */
 struct workspace {
     struct chunk *chunks;
     jmp_buf *way_out;
-    enum obstacle obstacle; /* once it has been taken */
+    enum obstacle obstacle; /* why give_up was called */
 };
 
+/* Ends the job by a jump to `way_out`. */
 _Noreturn void give_up(struct workspace *workspace, enum obstacle obstacle);
-/* Zeroed memory. */
+/* Returns zeroed memory, or gives up. So no caller tests for NULL. */
 void *workspace_allocate(struct workspace *workspace, size_t count, size_t size);
 char *workspace_text(struct workspace *workspace, const char *text, size_t length);
 char *workspace_format(struct workspace *workspace, const char *pattern, ...)
@@ -22,6 +23,7 @@ void workspace_free(struct workspace *workspace);
 
 #define NEW(workspace, type) ((type *)workspace_allocate(workspace, 1, sizeof(type)))
 
+/* A growing array in a workspace. It begins zeroed. */
 #define ARRAY(type)   \
     struct {          \
         type *items;  \
@@ -46,10 +48,15 @@ struct dictionary {
 struct name {
     const char *text;
     size_t length;
-    uintptr_t scope;
+    uintptr_t scope; /* keeps equal texts apart */
 };
-/* NULL if there is none. */
+
+static inline struct name name_of_number(uintptr_t number)
+{
+    return (struct name){.text = "", .scope = number};
+}
+/* Returns NULL if the name has no value. */
 void *dictionary_find(const struct dictionary *dictionary, struct name name);
-/* The name's text must last. */
+/* The dictionary keeps a pointer to the name's text, and no copy. */
 void dictionary_set(struct workspace *workspace, struct dictionary *dictionary, struct name name,
                     void *value);
