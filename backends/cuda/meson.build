@@ -37,6 +37,7 @@ if have_cuda
     'deep/graph_substitutes.c',
     'deep/loading.c',
     'deep/nvrtc.c',
+    'deep/occupancy.c',
     'deep/sources.c',
     'deep/state.c',
     'deep/substitutes.c',

@@ -1,4 +1,4 @@
-/* A context gets two megabytes on its device, and pins the memory of its channel. */
+/* Each context gets a check_state on its device, and pins the memory of a channel to the core. */
 #include "backends/cuda/deep/contexts.h"
 
 #include "backends/cuda/context_table.h"
@@ -42,7 +42,7 @@ static bool open_channel(struct call *call, struct deep_context *context)
 
 struct deep_context *deep_context_current(struct call *call)
 {
-    enum { WARP_SIZE = 32 };
+
     uintptr_t current = cuda_owning_context();
     struct deep_context *context = contexts;
     while (context && context->context != current)

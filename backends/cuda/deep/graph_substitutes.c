@@ -1,7 +1,15 @@
 /*
  * An executable graph is a copy of a graph, and the program may still read and change the original.
- * So the original has our kernels only while the driver copies it. That serves captured graphs and
- * those of explicit nodes alike.
+ * So the original has checked kernels only while the driver copies it:
+ *
+ *  1. Each kernel node, in child graphs too, gets a substitute. Its own parameters are saved.
+ *  2. The program's call goes to the driver, which instantiates or updates the executable.
+ *  3. The nodes get their own parameters back. If the driver has refused, the hook tries again.
+ *
+ * That serves captured graphs and those of explicit nodes alike.
+ *
+ * A node's arguments are fixed, but allocations change between replays. So its header points to a
+ * word in check_state, and before each replay the stream copies the address of a table there.
  */
 #include "backends/cuda/deep/graph_substitutes.h"
 
@@ -35,6 +43,9 @@ static struct launch launch_of(const struct graph_change *change,
     return launch;
 }
 
+/*
+ * Records the node for the core. If its kernel can be checked, changes the parameters to that end.
+ */
 static bool substitute_node(struct graph_change *change, CUgraphNode node, CUgraphNode holder,
                             struct launch *launch, CUDA_KERNEL_NODE_PARAMS_v2 *parameters,
                             struct substitute *substitute)
@@ -59,12 +70,11 @@ static bool substitute_node(struct graph_change *change, CUgraphNode node, CUgra
     return true;
 }
 
-/* Points the substitute to the copies. NULL when memory ran out. */
+/* Saves the node's arguments, and points the substitute to the copies. NULL when memory ran out. */
 static struct swapped_node *copy_arguments(const struct kernel *kernel,
                                            struct substitute *substitute)
 {
-    const struct parameter *last = kernel->count ? &kernel->parameters[kernel->count - 1] : NULL;
-    struct swapped_node *copy = malloc(sizeof *copy + (last ? last->offset + last->size : 0));
+    struct swapped_node *copy = malloc(sizeof *copy + packed_size_of(kernel));
     for (uint32_t i = 0; copy && i < kernel->count; i++)
         substitute->arguments[i] = copy->arguments[i] =
             memcpy(copy->bytes + kernel->parameters[i].offset, substitute->arguments[i],
@@ -98,6 +108,7 @@ static void swap_kernel(struct graph_change *change, CUgraphNode node, CUgraphNo
     change->swapped = swapped;
 }
 
+/* The kernels of a child graph are recorded under its outermost node, which is their holder. */
 static void swap_kernels(struct graph_change *change, CUgraph graph, CUgraphNode holder)
 {
     size_t count = 0;
@@ -159,8 +170,8 @@ void graph_substitutes_replaying(const struct call *call, CUgraphExec executable
         return;
     DEEP_LOCK;
     const struct deep_context *context = deep_context_of_channel(change.channel);
-    if (context)
-        DRIVER(cuMemcpyHtoDAsync_v2)
-    (context->state + offsetof(struct check_state, graph_tables[change.slot]), change.word,
-     sizeof *change.word, (CUstream)call->stream);
+    if (!context)
+        return;
+    CUdeviceptr target = context->state + offsetof(struct check_state, graph_tables[change.slot]);
+    DRIVER(cuMemcpyHtoDAsync_v2)(target, change.word, sizeof *change.word, (CUstream)call->stream);
 }

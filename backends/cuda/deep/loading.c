@@ -3,7 +3,7 @@
 #include "backends/cuda/hooks.h"
 #include "core/base/options.h"
 
-/* Loading is no use of a GPU, and other runtimes do it inside their own calls. */
+/* The hooks are passive: loading does not use a GPU, and runtimes do it inside their own calls. */
 #define LOADING_HOOK(name, effect, ...)                                                       \
     HOOK(cuda_backend, CUresult, CUDA_ERROR_NOT_INITIALIZED, HOOK_PASSIVE, name, __VA_ARGS__) \
     {                                                                                         \

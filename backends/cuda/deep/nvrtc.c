@@ -1,6 +1,6 @@
 /*
  * CuPy and others have NVRTC make a cubin, which has no PTX unless it has line information. So deep
- * mode asks for that, which changes no code.
+ * mode adds -lineinfo, which does not change the code.
  */
 #include "backends/cuda/hooks.h"
 #include "core/base/options.h"
@@ -36,8 +36,9 @@ HOOK(cuda_backend, int, NVRTC_ERROR_INTERNAL, HOOK_PASSIVE, nvrtcCompileProgram,
     return result;
 }
 
-/* CuPy would take the cubins of other runs from its cache, so it gets a folder within that for
- * these. */
+/*
+ * CuPy's cache has cubins without PTX from other runs, so deep mode gives it a folder of its own.
+ */
 __attribute__((constructor)) static void give_cupy_another_cache(void)
 {
     static const char name[] = "/with-lines";

@@ -1,4 +1,10 @@
-/* An image is only kept when it is loaded. Nothing is unpacked or parsed before a launch needs it.
+/*
+ * A load only keeps its image. Nothing is unpacked or parsed until a launch needs it.
+ *
+ * A launch names a function, and the way from there to an image leads over several handles. So one
+ * tree binds each key to a list of images: the handles of modules, libraries, kernels, functions
+ * and links, and the hashes of linked cubins and of kernels' names. A list is freed with its last
+ * binding.
  */
 #include "backends/cuda/deep/sources.h"
 
@@ -15,20 +21,19 @@
 
 struct source_images {
     struct image *items;
-    void **copies; /* to be freed, one for each item */
+    void **copies; /* for each item, the memory to free, or NULL */
     size_t count;
-    unsigned references;
-    struct program *program; /* once it has been read, for the architecture below */
+    unsigned references;     /* one for each binding */
+    struct program *program; /* the rewriter's index, once there is one, for this architecture */
     unsigned architecture;
     struct binding *bindings;
 };
 
-/* A handle, or the hash of a linked cubin or of a kernel's name. */
 struct binding {
-    uintptr_t key;
+    uintptr_t key; /* first, so that a key can stand for a binding in a search */
     struct source_images *images;
     struct binding *next; /* of the same images */
-    const void *owner;    /* the handle with which it ends */
+    const void *owner;    /* the binding ends when this handle is forgotten */
 };
 
 static PER_PROCESS void *bindings;
@@ -54,7 +59,7 @@ struct source_images *sources_of(const void *handle)
 
 /* ---- Images ---- */
 
-/* Takes the copy over. An image that is lost for lack of memory leaves its kernels unchecked. */
+/* The list owns the copy. An image that is lost for lack of memory leaves its kernels unchecked. */
 static struct source_images *append(struct source_images *images, struct image image, void *copy)
 {
     images = images ? images : calloc(1, sizeof *images);
@@ -79,8 +84,9 @@ struct source_images *sources_add_image(struct source_images *images, const void
 {
     enum { LARGEST_COPY = 1 << 20 };
     size = size ? size : deep_rewriter()->image_size(bytes);
-    /* A vendor's library has hundreds of megabytes, which stay in its file for as long as it is in
-     * use. */
+    /*
+     * A vendor's library has hundreds of megabytes of images. They stay mapped while it is in use.
+     */
     if (size > LARGEST_COPY && dladdr(bytes, &(Dl_info){0}))
         return append(images, (struct image){bytes, size}, NULL);
     size_t length = size ? size : WRAPPER_SIZE;
@@ -170,7 +176,7 @@ void sources_forget(const void *handle)
     release(images);
 }
 
-/* A handle is aligned, so this is never one. */
+/* The keys of cubins and names are odd, so that none equals a handle. */
 static uintptr_t key_of_cubin(const void *cubin)
 {
     return hash_whole(cubin, deep_rewriter()->image_size(cubin)) | 1;
@@ -204,13 +210,17 @@ struct source_images *sources_of_kernel(CUfunction handle, CUmodule module, cons
 {
     typedef CUresult library_getter(void **, CUfunction);
     void *library = NULL;
-    if (sources_of(module) || sources_of(handle))
-        return sources_of(module) ? sources_of(module) : sources_of(handle);
+    if (sources_of(module))
+        return sources_of(module);
+    if (sources_of(handle))
+        return sources_of(handle);
     if (DRIVER_AS(library_getter *, "cuKernelGetLibrary")(&library, handle) == CUDA_SUCCESS) {
         sources_alias(module, library);
         return sources_of(library);
     }
-    /* A graph's node can have a function that the driver has found for itself. */
+    /*
+     * A graph's node can have a function that no hook has seen. Only its name leads to a library.
+     */
     const struct binding *named = binding_of(key_of_name(name));
     CUmodule its_module = NULL;
     if (!named || DRIVER(cuLibraryGetModule)(&its_module, (CUlibrary)named->owner) ||
@@ -227,9 +237,10 @@ struct rewritten sources_rewrite(struct source_images *images, unsigned architec
         rewriter->close(images->program);
         images->program = NULL;
     }
-    if (!images->program)
-        images->program =
-            rewriter->open(images->items, images->count, images->architecture = architecture);
+    if (!images->program) {
+        images->architecture = architecture;
+        images->program = rewriter->open(images->items, images->count, architecture);
+    }
     return images->program ? rewriter->rewrite(images->program, request)
                            : (struct rewritten){OBSTACLE_UNREADABLE};
 }

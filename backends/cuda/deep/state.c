@@ -1,4 +1,4 @@
-/* The rewriter lies beside this library, wherever that was installed. */
+/* The rewriter's library lies beside this one, wherever that was installed. */
 #include "backends/cuda/deep/state.h"
 
 #include "core/base/compiler.h"
@@ -28,7 +28,7 @@ void deep_unlock_at_scope_end(const bool *unused)
 
 static char own_folder[PATH_MAX];
 
-/* The path may be relative, and the program may change its folder later. */
+/* This runs early, since the path may be relative and the program may change its directory. */
 __attribute__((constructor)) static void note_own_folder(void)
 {
     Dl_info own;

@@ -1,4 +1,6 @@
-/* The way in to deep mode's state, for launches and for the ends of things. */
+/*
+ * The rest of the back end reaches deep mode's state through these functions, which take its lock.
+ */
 #include "backends/cuda/deep/substitutes.h"
 
 #include "backends/cuda/deep/variants.h"
@@ -6,9 +8,7 @@
 
 static bool has_all_arguments(const struct launch *launch)
 {
-    const struct kernel *kernel = launch->kernel;
-    const struct parameter *last = kernel->count ? &kernel->parameters[kernel->count - 1] : NULL;
-    return launch->arguments || !last || last->offset + last->size <= launch->packed_size;
+    return launch->arguments || packed_size_of(launch->kernel) <= launch->packed_size;
 }
 
 void substitute_prepare(struct call *call, struct launch *launch, struct substitute *substitute)

@@ -4,7 +4,9 @@
 #include "backends/cuda/driver.h"
 #include "core/interface/operations.h"
 
-/* What to launch instead. It has the program's arguments, and then the header. */
+/*
+ * What to launch instead of the program's kernel. Its arguments are the program's, then the header.
+ */
 struct substitute {
     CUfunction function;
     unsigned shared_bytes;
@@ -16,13 +18,20 @@ struct substitute {
     };
 };
 
-/* Sets either launch->checked, with all that goes with it, or launch->obstacle. */
+/* The bytes that the kernel's arguments take when they are packed. */
+static inline size_t packed_size_of(const struct kernel *kernel)
+{
+    const struct parameter *last = kernel->count ? &kernel->parameters[kernel->count - 1] : NULL;
+    return last ? last->offset + last->size : 0;
+}
+
+/* Sets launch->obstacle, or else the substitute and the launch's checked, channel and header. */
 void substitute_prepare(struct call *call, struct launch *launch, struct substitute *substitute);
-/* The description of a checked kernel that has been made for this one, or NULL. */
+/* Returns the description of the function's newest checked kernel, or NULL. */
 const struct checked_kernel *substitute_last_used(uintptr_t function);
-/* The driver says that the function is this kernel in some context. */
+/* Notes what a graph's node has shown: the function is this kernel's in some context. */
 void substitutes_note_kernel(CUfunction function, CUkernel kernel);
-/* Before the program unloads a module or a library. */
+/* Call it before the program unloads a module or a library. */
 void substitutes_unload(const void *handle);
-/* After a context has ended. */
+/* Call it after a context has ended. */
 void substitutes_forget_context(uintptr_t context);

@@ -3,16 +3,21 @@
  * stay the program's, and any launch can still run as built. The driver compiles the PTX, and keeps
  * the result in its cache on disk.
  *
- * Checks need registers, and the shadow needs shared memory. How much there is of each depends on
- * the launch, so one kernel can have several variants.
+ * Checks need registers, and the shadow needs shared memory. How much there is to spare depends on
+ * the launch, so one original kernel can have several variants. For each launch:
+ *
+ *  1. The original is looked up by its handle and context.
+ *  2. occupancy.c says how many registers the launch can have, and whether a shadow has room.
+ *  3. The variant with those two properties is looked up, or else rewritten and compiled.
+ *  4. If a cooperative launch would no longer fit on the GPU, a variant without a shadow is tried.
  */
 #include "backends/cuda/deep/variants.h"
 
+#include "backends/cuda/deep/occupancy.h"
 #include "backends/cuda/own_work.h"
 #include "core/base/compiler.h"
 #include "core/base/options.h"
 #include "core/base/pattern.h"
-#include "core/base/rounding.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -31,13 +36,13 @@ struct variant {
 
 /* One of the program's kernels, in one context. */
 struct original {
-    uintptr_t handle, context;
+    uintptr_t handle, context; /* the key */
     struct original *next;
     const struct kernel *kernel;
     CUfunction function;
     CUmodule module;
     struct source_images *images;
-    enum obstacle obstacle; /* that holds for every launch */
+    enum obstacle obstacle; /* one that holds for every launch */
     unsigned registers, most_threads;
     size_t static_shared_bytes;
     struct variant *variants;
@@ -100,7 +105,7 @@ static void forget(struct original **link, bool unloads)
     free(original);
 }
 
-/* One whose images are unknown may have been among them. */
+/* An original whose images are unknown may be among those that go, so it is forgotten too. */
 void variants_unload(const struct source_images *images)
 {
     for (struct original **link = &originals; *link;) {
@@ -121,24 +126,30 @@ void variants_forget_context(uintptr_t context)
     }
 }
 
+static struct original *find_original(uintptr_t handle, uintptr_t context)
+{
+    struct original key = {.handle = handle, .context = context};
+    struct original **found = tfind(&key, &index_of_originals, compare_originals);
+    return found ? *found : NULL;
+}
+
 const struct checked_kernel *variants_newest(uintptr_t function)
 {
-    struct original key = {.handle = function, .context = cuda_current_context()};
-    struct original **found = tfind(&key, &index_of_originals, compare_originals);
-    const struct variant *variant = found ? (*found)->variants : NULL;
+    const struct original *original = find_original(function, cuda_current_context());
+    const struct variant *variant = original ? original->variants : NULL;
     return variant && !variant->obstacle ? variant->checked : NULL;
 }
 
+/* Returns NULL when memory ran out. */
 static struct original *original_of(const struct launch *launch)
 {
-    struct original key = {
-        .handle = launch->function, .context = cuda_current_context(), .kernel = launch->kernel};
-    struct original **found = tfind(&key, &index_of_originals, compare_originals);
-    if (found)
-        return *found;
-    struct original *original = malloc(sizeof *original);
-    if (!original ||
-        !tsearch(memcpy(original, &key, sizeof key), &index_of_originals, compare_originals)) {
+    uintptr_t context = cuda_current_context();
+    struct original *original = find_original(launch->function, context);
+    if (original || !(original = malloc(sizeof *original)))
+        return original;
+    *original =
+        (struct original){.handle = launch->function, .context = context, .kernel = launch->kernel};
+    if (!tsearch(original, &index_of_originals, compare_originals)) {
         free(original);
         return NULL;
     }
@@ -150,6 +161,7 @@ static struct original *original_of(const struct launch *launch)
 
 /* ---- Compiling ---- */
 
+/* Tells the variant's module where the context's state and the program's variables are. */
 static enum obstacle fill_constants(struct call *call, const struct deep_context *context,
                                     const struct original *original, const struct variant *variant)
 {
@@ -178,6 +190,12 @@ static enum obstacle fill_constants(struct call *call, const struct deep_context
     return obstacle;
 }
 
+static void set_attribute(CUfunction function, CUfunction_attribute attribute, int value)
+{
+    DRIVER(cuFuncSetAttribute)(function, attribute, value);
+}
+
+/* The variant gets the original's clusters, and may use all shared memory for its shadow. */
 static void copy_attributes(const struct deep_context *context, const struct original *original,
                             CUfunction function)
 {
@@ -185,28 +203,28 @@ static void copy_attributes(const struct deep_context *context, const struct ori
         CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED,
         CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT,
         CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH};
-    for (size_t i = 0; i < LENGTH(copied); i++)
-        if (cuda_function_attribute(original->function, copied[i]) !=
-            cuda_function_attribute(function, copied[i]))
-            DRIVER(cuFuncSetAttribute)
-    (function, copied[i], cuda_function_attribute(original->function, copied[i]));
-    DRIVER(cuFuncSetAttribute)
-    (function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-     (int)context->most_shared_bytes -
-         cuda_function_attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES));
+    for (size_t i = 0; i < LENGTH(copied); i++) {
+        int value = cuda_function_attribute(original->function, copied[i]);
+        if (value != cuda_function_attribute(function, copied[i]))
+            set_attribute(function, copied[i], value);
+    }
+    int static_bytes = cuda_function_attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+    set_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                  (int)context->most_shared_bytes - static_bytes);
 }
 
 static enum obstacle compile(struct call *call, const struct deep_context *context,
                              struct original *original, struct variant *variant)
 {
-    struct rewritten rewritten = sources_rewrite(
-        original->images, context->architecture,
-        (struct rewrite_request){.kernel = original->kernel->name,
-                                 .bounds = KERNEL_FEATURE_IS_ON(kernel_bounds),
-                                 .initialisation = KERNEL_FEATURE_IS_ON(kernel_init),
-                                 .races = KERNEL_FEATURE_IS_ON(kernel_races),
-                                 .has_room_for_shadow = variant->has_room_for_shadow,
-                                 .most_registers = variant->most_registers});
+    struct rewrite_request request = {
+        .kernel = original->kernel->name,
+        .bounds = KERNEL_FEATURE_IS_ON(kernel_bounds),
+        .initialisation = KERNEL_FEATURE_IS_ON(kernel_init),
+        .races = KERNEL_FEATURE_IS_ON(kernel_races),
+        .has_room_for_shadow = variant->has_room_for_shadow,
+        .most_registers = variant->most_registers,
+    };
+    struct rewritten rewritten = sources_rewrite(original->images, context->architecture, request);
     if (rewritten.obstacle)
         return original->obstacle = rewritten.obstacle;
     CUDA_WORK_IN(0);
@@ -224,7 +242,7 @@ static enum obstacle compile(struct call *call, const struct deep_context *conte
     return fill_constants(call, context, original, variant);
 }
 
-/* NULL when memory ran out. */
+/* Finds or compiles the variant. Returns NULL when memory ran out. */
 static const struct variant *variant_of(struct call *call, const struct deep_context *context,
                                         struct original *original, struct variant wanted)
 {
@@ -245,61 +263,9 @@ static const struct variant *variant_of(struct call *call, const struct deep_con
     return variant;
 }
 
-/* ---- What fits ---- */
+/* ---- Choosing ---- */
 
-static unsigned threads_of(const struct launch *launch)
-{
-    return launch->block[0] * launch->block[1] * launch->block[2];
-}
-
-/*
- * Left to itself, the assembler gives the checks' cold code so many registers that far fewer blocks
- * run at once. So a kernel gets a few more than it had, and then all that cost no further block. A
- * cooperative launch must lose no block at all. Each quarter of a multiprocessor has registers of
- * its own, for its share of the warps.
- */
-static unsigned most_registers_for(const struct deep_context *context,
-                                   const struct original *original, const struct launch *launch)
-{
-    enum {
-        WARP_SIZE = 32,
-        QUARTERS = 4,
-        EACH_HAS = 16384 / WARP_SIZE,
-        STEP = 8,
-        MOST = 255,
-        MOST_BLOCKS = 32
-    };
-    enum { FOR_CHECKS = 20 };
-    unsigned wanted = round_up(original->registers + (launch->cooperative ? 0 : FOR_CHECKS), STEP);
-    unsigned warps = (threads_of(launch) + WARP_SIZE - 1) / WARP_SIZE;
-    unsigned held = EACH_HAS / (wanted ? wanted : STEP) * QUARTERS;
-    unsigned blocks = (held < context->most_warps ? held : context->most_warps) / warps;
-    blocks = blocks > MOST_BLOCKS ? MOST_BLOCKS : blocks ? blocks : 1;
-    unsigned most = EACH_HAS / ((blocks * warps + QUARTERS - 1) / QUARTERS) / STEP * STEP;
-    return most < MOST ? most : MOST;
-}
-
-static size_t with_shadow(size_t static_bytes, const struct launch *launch)
-{
-    size_t own = round_up(launch->shared_bytes, sizeof(uint64_t));
-    return own + SHADOW_SCALE * (static_bytes + own + MOST_RESERVED_SHARED);
-}
-
-/* All blocks of a cooperative launch must run at once. */
-static bool fits(const struct call *call, const struct launch *launch,
-                 struct choice_of_kernel choice)
-{
-    int blocks = 0;
-    if (!launch->cooperative)
-        return true;
-    DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor)
-    (&blocks, choice.function, (int)threads_of(launch), choice.shared_bytes);
-    return (uint64_t)blocks *
-               cuda_attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, call->device) >=
-           (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
-}
-
-/* A launch that the driver would refuse must not succeed because of us. */
+/* A launch that the driver would refuse must not succeed because its kernel was replaced. */
 static bool is_valid_as_built(const struct original *original, const struct launch *launch)
 {
     return threads_of(launch) && threads_of(launch) <= original->most_threads &&
@@ -313,28 +279,27 @@ static bool is_valid_as_built(const struct original *original, const struct laun
 struct choice_of_kernel variants_choose(struct call *call, struct deep_context *context,
                                         const struct launch *launch)
 {
-    enum { SLACK = 16 }; /* the checks' own array may move the end of the static shared memory */
+
     struct original *original = original_of(launch);
     if (!original || original->obstacle)
         return (struct choice_of_kernel){original ? original->obstacle : OBSTACLE_NOT_COMPILED};
     if (!is_valid_as_built(original, launch))
         return (struct choice_of_kernel){OBSTACLE_DOES_NOT_FIT};
-    struct variant wanted = {.most_registers = most_registers_for(context, original, launch),
-                             .has_room_for_shadow =
-                                 original->static_shared_bytes + SLACK +
-                                     with_shadow(original->static_shared_bytes, launch) <=
-                                 context->most_shared_bytes};
+    struct variant wanted = {
+        .most_registers = occupancy_most_registers(context, launch, original->registers),
+        .has_room_for_shadow =
+            occupancy_has_room_for_shadow(context, launch, original->static_shared_bytes),
+    };
     for (;; wanted.has_room_for_shadow = false) {
         const struct variant *variant = variant_of(call, context, original, wanted);
         if (!variant || variant->obstacle)
             return (struct choice_of_kernel){variant ? variant->obstacle : OBSTACLE_NOT_COMPILED};
-        struct choice_of_kernel choice = {
-            .function = variant->function,
-            .checked = variant->checked,
-            .shared_bytes = variant->checked->has_shadow
-                                ? with_shadow(variant->static_shared_bytes, launch)
-                                : launch->shared_bytes};
-        if (fits(call, launch, choice))
+        struct choice_of_kernel choice = {.function = variant->function,
+                                          .checked = variant->checked,
+                                          .shared_bytes = launch->shared_bytes};
+        if (variant->checked->has_shadow)
+            choice.shared_bytes = shared_bytes_with_shadow(launch, variant->static_shared_bytes);
+        if (occupancy_fits(call, launch, choice.function, choice.shared_bytes))
             return choice;
         if (!variant->checked->has_shadow)
             return (struct choice_of_kernel){OBSTACLE_DOES_NOT_FIT};

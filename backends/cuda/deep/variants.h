@@ -5,19 +5,18 @@
 #include "backends/cuda/deep/sources.h"
 
 struct choice_of_kernel {
-    enum obstacle obstacle; /* unless it is OBSTACLE_NONE, there is nothing else */
+    enum obstacle obstacle; /* the other members are set only for OBSTACLE_NONE */
     CUfunction function;
     const struct checked_kernel *checked;
     size_t shared_bytes; /* to launch it with */
 };
 
-/* The checked kernel that can take the launch's place. It is compiled if this is the first need of
- * it. */
+/* Returns the checked kernel that can take the launch's place. The first need of it compiles it. */
 struct choice_of_kernel variants_choose(struct call *call, struct deep_context *context,
                                         const struct launch *launch);
 /* The description of the kernel's newest variant in the current context, or NULL. */
 const struct checked_kernel *variants_newest(uintptr_t function);
-/* The program is about to unload these images. */
+/* Unloads the variants that were made from these images, which the program is about to unload. */
 void variants_unload(const struct source_images *images);
-/* The context has ended, with all its modules. */
+/* Forgets the variants of a context that has ended, and has taken their modules along. */
 void variants_forget_context(uintptr_t context);

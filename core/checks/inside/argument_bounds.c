@@ -1,12 +1,21 @@
 /*
- * A pointer to the start of an allocation is held to that allocation. Any other may be a shifted
- * one, as Fortran passes a - 1, or the end of a range. It gets the likeliest bounds so that most
- * accesses take the fast way, but the kernel may use it in any one live allocation.
+ * Each pointer among the arguments gets a range, and flags that say what an access outside it
+ * means.
+ *
+ *  - A pointer to the start of an allocation gets strict bounds: any access outside is bad.
+ *  - Any other pointer may be a shifted one, as Fortran passes a - 1, or the end of a range. It
+ *    gets the likeliest allocation, so that most accesses take the fast way. The kernel may use it
+ *    in any one live allocation, which takes a table to look up. Its bounds are tracked, to notice
+ *    a launch that uses it in two.
+ *  - A pointer to a GPU that the kernel cannot reach gets empty bounds.
+ *  - If the model knows nothing of the address, the runtime is asked. Memory that may be valid gets
+ *    bounds that are not sure, or all of the address space, so that it is never accused wrongly.
+ *
+ * The launch's record keeps what each pointer pointed to, for the words of a later finding.
  */
 #include "core/checks/inside/argument_bounds.h"
 
 #include "core/base/lock.h"
-#include "core/checks/access/initialisation.h"
 #include "core/checks/inside/bounds_tables.h"
 #include "core/checks/inside/launch_records.h"
 #include "core/host/address_space.h"
@@ -31,6 +40,7 @@ enum { LOWEST_ADDRESS = 1 << 16 };
 
 static const struct bounds anywhere = {.size = INT64_MAX, .tag = BOUNDS_ARE_STRICT};
 
+/* The bounds for one pointer, the table that they need, and the allocation that they are of. */
 struct choice {
     struct bounds bounds;
     enum table_need need;
@@ -48,7 +58,9 @@ static uintptr_t value_of(const struct launch *launch, const struct kernel_origi
     return value;
 }
 
-/* NULL in what a pool has not handed out. */
+/*
+ * Returns the live block or tensor at the address. NULL in memory that a pool has not handed out.
+ */
 static const struct block *allocation_in_use(uintptr_t address)
 {
     struct nesting nesting = nesting_at(address);
@@ -85,8 +97,8 @@ static struct choice choose_within(const struct call *call, const struct block *
         bounds = with_joined(bounds);
     if (value != bounds.start)
         bounds.tag &= ~BOUNDS_ARE_STRICT;
-    if (value >= allocation->range.start &&
-        value < bounds.start) { /* it points to a View's header */
+    /* A pointer to the header of a Kokkos View may reach the header too. */
+    if (value >= allocation->range.start && value < bounds.start) {
         bounds.size += bounds.start - allocation->range.start;
         bounds.start = allocation->range.start;
     }
@@ -94,7 +106,7 @@ static struct choice choose_within(const struct call *call, const struct block *
                            allocation};
 }
 
-/* The allocation that ends at the value, or else the next one. */
+/* Returns the allocation that ends at the value, or else the next one if that is near. */
 static const struct block *likeliest_near(uintptr_t value)
 {
     enum { FARTHEST = 1 << 24 };
@@ -106,6 +118,7 @@ static const struct block *likeliest_near(uintptr_t value)
     return before ? before : next;
 }
 
+/* For a pointer into no allocation. `is_sure` says that the memory there is known to be invalid. */
 static struct choice choose_outside(const struct call *call, uintptr_t value, bool is_sure)
 {
     const struct block *guess = likeliest_near(value);
@@ -115,26 +128,7 @@ static struct choice choose_outside(const struct call *call, uintptr_t value, bo
     return choice;
 }
 
-static void apply(struct choice choice, uintptr_t value, struct bounds *bounds,
-                  struct pointee *pointee, enum table_need *need)
-{
-    const struct block *allocation = choice.allocation;
-    *bounds = choice.bounds;
-    *need = choice.need > *need ? choice.need : *need;
-    pointee->pointer = value;
-    if (allocation)
-        *pointee = (struct pointee){
-            .pointer = value,
-            .start = allocation->range.start + header_of_allocation(allocation),
-            .size = allocation->range.size - header_of_allocation(allocation),
-            .site = allocation->site,
-            .label = allocation->label,
-            .serial = allocation->serial,
-            .writes = initialisation_unseen_writes(allocation_at(allocation->range.start)),
-            .is_guess = value - allocation->range.start > allocation->range.size};
-}
-
-/* False if only the runtime or the system can tell what lies there. */
+/* Returns false if only the runtime or the system can tell what lies at the value. */
 static bool choose_by_model(const struct call *call, uintptr_t value, struct choice *choice)
 {
     const struct block *allocation = allocation_in_use(value);
@@ -147,6 +141,18 @@ static bool choose_by_model(const struct call *call, uintptr_t value, struct cho
     else
         return false;
     return true;
+}
+
+static void apply(struct choice choice, uintptr_t value, struct bounds *bounds,
+                  struct pointee *pointee, enum table_need *need)
+{
+    const struct block *allocation = choice.allocation;
+    *bounds = choice.bounds;
+    *need = choice.need > *need ? choice.need : *need;
+    if (allocation) {
+        *pointee = pointee_of_allocation(allocation, allocation->range.start);
+        pointee->is_guess = value - allocation->range.start > allocation->range.size;
+    }
 }
 
 static void fill_one(struct call *call, struct launch_record *record, uintptr_t value,
@@ -168,14 +174,14 @@ static void fill_one(struct call *call, struct launch_record *record, uintptr_t 
     /* What a graph allocates is not live before its replay. */
     bool may_be_of_graph =
         record->is_of_graph && (!freed || block_kind(freed) == BLOCK_POOLED) && !is_on_host;
+    bool is_freed =
+        freed && (whereabouts == RUNTIME_DISOWNS_IT || block_kind(freed) == BLOCK_POOLED);
     if (may_be_of_graph || (is_on_host && device_reads_pageable(call->device)))
         choice = (struct choice){anywhere};
     else if (whereabouts == RUNTIME_OWNS_IT && !freed)
         choice = (struct choice){{location.start, location.size}, NEEDS_BLOCKS};
     else
-        choice = choose_outside(call, value,
-                                is_on_host || (freed && (whereabouts == RUNTIME_DISOWNS_IT ||
-                                                         block_kind(freed) == BLOCK_POOLED)));
+        choice = choose_outside(call, value, is_on_host || is_freed);
     apply(choice, value, bounds, pointee, &record->need);
 }
 
@@ -207,9 +213,11 @@ struct launch_record *argument_bounds_fill(struct call *call, const struct launc
         struct bounds *bounds = &header->bounds[slot];
         fill_one(call, record, value_of(launch, &kernel->origins[i]), bounds,
                  &record->pointees[slot]);
-        if (bounds->tag == BOUNDS_ARE_SURE && bounds->size && tracked < MOST_TRACKED)
-            bounds->tag |= 1U << (BOUNDS_TRACK_SHIFT + tracked++);
-        header->tracked |= bounds->tag >> BOUNDS_TRACK_SHIFT << BOUNDS_TRACK_SHIFT;
+        if (bounds->tag == BOUNDS_ARE_SURE && bounds->size && tracked < MOST_TRACKED) {
+            uint32_t bit = 1U << (BOUNDS_TRACK_SHIFT + tracked++);
+            bounds->tag |= bit;
+            header->tracked |= bit;
+        }
         bounds->tag |= i << BOUNDS_ORIGIN_SHIFT;
         slot++;
     }

@@ -1,8 +1,8 @@
 /*
  * A kernel runs long after its launch, so each launch gets the allocations of its own time, in a
- * table that never changes. A new one is built only when a kernel needs one and allocations have
- * changed. Tensors change all the time, so most kernels get a table that has only the blocks around
- * them.
+ * table that never changes. A new table is built only when a kernel needs one and allocations have
+ * changed. Tensors change all the time, so most kernels get a table that has only the pools'
+ * blocks.
  *
  * Tables fill one half of the channel's room after the other. A half is used again once all
  * launches that had a table in it are known to be over.
@@ -58,7 +58,7 @@ struct bounds bounds_of_allocation(const struct block *allocation)
 struct builder {
     const struct channel *channel;
     bool has_tensors;
-    struct bounds *next, *end; /* the first is NULL once there was no room */
+    struct bounds *next, *end; /* `next` is NULL once the room has run out */
 };
 
 static void add(struct builder *builder, struct bounds bounds)
@@ -69,7 +69,7 @@ static void add(struct builder *builder, struct bounds bounds)
         *builder->next++ = bounds;
 }
 
-/* Whether kernels may use all of it, and not just the tensors in it or nothing. */
+/* Whether kernels may use all of the block. They may use only the tensors of a pool's block. */
 static bool is_open(const struct builder *builder, const struct block *block)
 {
     return device_reaches(builder->channel->backend, builder->channel->device, block) &&
@@ -81,7 +81,8 @@ static void add_live(struct builder *builder, const struct block *block)
     if (is_open(builder, block)) {
         add(builder, (struct bounds){block->range.start, header_of_allocation(block)});
         struct bounds bounds = bounds_of_allocation(block);
-        if (block->is_carved) /* its start is that of a tensor, which may go on in the next block */
+        /* A pointer to a pool's block is one to a tensor, which may go on in the next block. */
+        if (block->is_carved)
             bounds.tag = 0;
         add(builder, bounds);
     } else if (device_reaches(builder->channel->backend, builder->channel->device, block)) {
@@ -93,6 +94,10 @@ static void add_live(struct builder *builder, const struct block *block)
     }
 }
 
+/*
+ * Lists by address what is known to be invalid: the host's heap, paddings, and blocks that are not
+ * open.
+ */
 static void add_forbidden(struct builder *builder)
 {
     const struct block *block = blocks_live_from(0);
@@ -114,7 +119,7 @@ static void add_forbidden(struct builder *builder)
     }
 }
 
-/* NULL if the rest of the current half is too small. */
+/* Returns NULL if the rest of the current half is too small. */
 static struct bounds_table *build(struct channel *channel, bool has_tensors)
 {
     char *half = channel->memory->tables[channel->tables.half];
@@ -168,8 +173,8 @@ const struct bounds_table *bounds_table_for(struct channel *channel, enum table_
     if (kept->table)
         channel->tables.last_uses[channel->tables.half][moment_timeline(moment)] = moment;
     else
-        tracking_notice(
-            "some kernels got no table of the allocations, which were too many or changed "
-            "too fast; only pointers to the start of an allocation were checked there");
+        tracking_notice("some kernels got no table of the allocations, "
+                        "which were too many or changed too fast; "
+                        "only pointers to the start of an allocation were checked there");
     return kept->table;
 }

@@ -1,4 +1,6 @@
-/* The memory is ours and only registered with the runtime, so it can be read after any fault. */
+/*
+ * The memory is spacesan's, and only registered with the runtime, so it can be read after a fault.
+ */
 #include "core/checks/inside/channels.h"
 
 #include "core/base/arena.h"

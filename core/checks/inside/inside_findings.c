@@ -1,6 +1,7 @@
 /*
- * What lies at the address decides the kind: freed memory, the host's or another GPU's. But an
- * address that derives from a live allocation is out of that one's bounds, whatever it has hit.
+ * An address that derives from a live allocation is out of that allocation's bounds, whatever it
+ * has hit. For any other address, what lies there decides the kind of finding: freed memory, the
+ * host's memory or another GPU's.
  */
 #include "core/checks/inside/inside_findings.h"
 
@@ -8,8 +9,6 @@
 #include "core/base/lock.h"
 #include "core/base/ranges.h"
 #include "core/base/writer.h"
-#include "core/checks/access/initialisation.h"
-#include "core/checks/inside/bounds_tables.h"
 #include "core/checks/inside/launch_records.h"
 #include "core/findings/findings.h"
 #include "core/host/address_space.h"
@@ -27,6 +26,8 @@
 
 static const char *const verbs[] = {
     [SITE_READS] = "read", [SITE_UPDATES] = "updated", [SITE_WRITES] = "wrote"};
+static const char *const memories[] = {
+    [FROM_VARIABLE] = "device", [FROM_SHARED] = "shared", [FROM_LOCAL] = "local"};
 
 /* NULL for a pointer that was loaded from memory, or whose origin is unclear. */
 static const struct kernel_origin *origin_of(const struct launch_record *record,
@@ -54,15 +55,10 @@ struct pointee inside_pointee_at(const struct launch_record *record, uintptr_t a
     const struct block *block = innermost_live_at(address);
     if (!block || (block->is_carved && !block->is_private))
         return (struct pointee){0};
-    return (struct pointee){.start = block->range.start + header_of_allocation(block),
-                            .size = block->range.size - header_of_allocation(block),
-                            .site = block->site,
-                            .label = block->label,
-                            .serial = block->serial,
-                            .writes = initialisation_unseen_writes(allocation_at(address))};
+    return pointee_of_allocation(block, address);
 }
 
-/* As much of the allocation's record as is left. */
+/* Rebuilds the allocation's block for a finding. The real one may be gone. */
 static struct block block_of(const struct pointee *pointee)
 {
     const struct block *live = innermost_live_at(pointee->start);
@@ -87,7 +83,7 @@ static struct finding finding_at_site(const struct launch_record *record,
     return finding;
 }
 
-/* Only a finding's first occurrence is shown, so only that one's text is kept. */
+/* Adds the finding, which counts once for each launch. Only its first occurrence names a thread. */
 static void add(const struct finding *finding, const struct violation *violation)
 {
     struct finding_row *row = findings_add(finding);
@@ -98,11 +94,13 @@ static void add(const struct finding *finding, const struct violation *violation
     row->last_launch = violation->launch;
     if (!is_first)
         return;
+    /* The thread's x, y and z have ten bits each. */
+    const unsigned long limit = 1 << 10, thread = violation->thread;
+    const uint32_t *block = violation->block;
     char text[96];
     struct writer out = writer_open(text, sizeof text, WRITER_NO_FILE);
-    const uint32_t thread = violation->thread, *block = violation->block;
-    writer_format(&out, "thread (%lu,%lu,%lu) of block (%lu,%lu,%lu)", thread % 1024UL,
-                  thread / 1024 % 1024UL, thread / 1024 / 1024UL, (unsigned long)block[0],
+    writer_format(&out, "thread (%lu,%lu,%lu) of block (%lu,%lu,%lu)", thread % limit,
+                  thread / limit % limit, thread / limit / limit, (unsigned long)block[0],
                   (unsigned long)block[1], (unsigned long)block[2]);
     finding_add_detail(&row->finding, DETAIL_TEXT("thread", intern_name(text)));
 }
@@ -129,6 +127,7 @@ static void describe_origin(struct finding *finding, const struct violation *vio
         finding_add_detail(finding, DETAIL_NUMBER("member_offset", origin->offset));
 }
 
+/* Reports an access that derives from a variable, or from a shared or local array. */
 static void report_in_array(const struct launch_record *record, const struct violation *violation,
                             const struct kernel_origin *origin)
 {
@@ -137,14 +136,13 @@ static void report_in_array(const struct launch_record *record, const struct vio
         record, violation,
         is_misaligned ? REASON_KERNEL_FAULT_MISALIGNED : REASON_OUT_OF_BOUNDS_INSIDE_ARRAY, NULL);
     finding.key.label = origin->kind == FROM_LOCAL ? NULL : origin->name;
-    finding_add_detail(&finding, DETAIL_TEXT("memory", origin->kind == FROM_SHARED  ? "shared"
-                                                       : origin->kind == FROM_LOCAL ? "local"
-                                                                                    : "device"));
+    finding_add_detail(&finding, DETAIL_TEXT("memory", memories[origin->kind]));
     finding_add_detail(&finding, DETAIL_NUMBER("array_size", violation->size));
     describe_place(&finding, violation, violation->start, violation->size);
     add(&finding, violation);
 }
 
+/* Reports an access that derives from an allocation, and names the neighbour that it has hit. */
 static void report_beside(const struct launch_record *record, const struct violation *violation,
                           const struct pointee *pointee)
 {
@@ -168,15 +166,17 @@ static void report_beside(const struct launch_record *record, const struct viola
 /* The allocation that holds the address, or whose padding does. */
 static struct pointee pointee_near(const struct launch_record *record, uintptr_t address)
 {
-    const struct block *block = blocks_live_at(address),
-                       *tensor = block ? innermost_around(block, address) : NULL;
+    const struct block *block = blocks_live_at(address);
+    const struct block *tensor = block ? innermost_around(block, address) : NULL;
     const struct padding *padding = block ? NULL : padding_at(address);
     if (tensor && !tensor->freed)
         return inside_pointee_at(record, tensor->range.start);
     return inside_pointee_at(record, padding && !padding->is_freed ? padding->user.start : address);
 }
 
-/* REASON_COUNT if there is nothing. */
+/*
+ * Says what is wrong with the memory at the address, or returns REASON_COUNT if nothing is known.
+ */
 static enum finding_reason reason_at(const struct launch_record *record, uintptr_t address,
                                      const struct block **block)
 {
@@ -209,6 +209,7 @@ void inside_report_outside(const struct launch_record *record, const struct viol
     enum finding_reason reason = reason_at(record, violation->address, &block);
     bool is_near =
         violation->address - pointee.start + SMALLEST_PAGE < pointee.size + 2UL * SMALLEST_PAGE;
+    /* A guessed allocation is blamed only if nothing explains the access better, and it is near. */
     bool is_derived = pointee.site && reason != REASON_WRONG_DEVICE_INSIDE &&
                       (!pointee.is_guess || (reason == REASON_COUNT && is_near) ||
                        violation->kind == VIOLATION_STRAY);

@@ -1,15 +1,23 @@
-/* A launch's record is retired at once, and a graph's when the graph is updated or destroyed. */
+/*
+ * A kernel may log a violation long after its launch, so a retired record stays in a queue of the
+ * latest ones. A plain launch's record is retired at once, and a graph's when the graph is updated
+ * or destroyed.
+ */
 #include "core/checks/inside/launch_records.h"
 
 #include "core/base/arena.h"
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
 #include "core/base/table.h"
+#include "core/checks/access/initialisation.h"
+#include "core/checks/inside/bounds_tables.h"
 #include "core/checks/inside/channels.h"
 #include "core/interface/checked_kernels.h"
 #include "core/interface/operations.h"
+#include "core/model/block.h"
+#include "core/model/innermost.h"
 
-/* Far more than a runtime's queues hold, and violations are read at each launch. */
+/* This is far more than a runtime's queues hold, and violations are read at each launch. */
 enum { MOST_RETIRED = 1 << 15 };
 
 static PER_PROCESS struct table records, graphs;
@@ -17,6 +25,17 @@ static PER_PROCESS struct launch_record *oldest_retired, *newest_retired;
 static PER_PROCESS size_t retired_count;
 static PER_PROCESS uint32_t last_number;
 static PER_PROCESS unsigned last_slot;
+
+struct pointee pointee_of_allocation(const struct block *allocation, uintptr_t address)
+{
+    size_t header = header_of_allocation(allocation);
+    return (struct pointee){.start = allocation->range.start + header,
+                            .size = allocation->range.size - header,
+                            .site = allocation->site,
+                            .label = allocation->label,
+                            .serial = allocation->serial,
+                            .writes = initialisation_unseen_writes(allocation_at(address))};
+}
 
 static size_t size_for(const struct checked_kernel *kernel)
 {
@@ -100,7 +119,10 @@ void checked_graph_commit(struct checked_graph *graph, uintptr_t handle, uintptr
         graph->handle = handle;
         table_attach(&graphs, graph, sizeof handle);
     }
-    /* Later updates name the nodes of the first graph, which a donor has in the same order. */
+    /*
+     * A later update names a node of the graph that was instantiated, even after another graph has
+     * updated the executable. Both have their kernels in the same order.
+     */
     const struct launch_record *old = node ? NULL : graph->records;
     struct launch_record *last = NULL;
     for (struct launch_record *draft = graph->drafts; draft; last = draft, draft = draft->next) {

@@ -1,11 +1,16 @@
 /*
+ * Each channel has a ring of violations. A kernel's thread takes the next number, fills in that
+ * entry, and writes the number last. The host reads on while the next entry has the number that it
+ * expects, so it never waits. A violation names its launch's record, which has the rest.
+ *
  * Most violations are findings as they stand. Three kinds are not:
  *
- *  - A stray access is bad only if its launch has also been inside the bounds, which the kernel may
- *    find out before or after.
- *  - A doubtful access was to memory that we do not know, and is bad if the kernel then faults.
- *  - Poison that was read may be the program's own data, if the memory has writers that we do not
- * see.
+ *  - A stray access, outside guessed bounds, is bad only if its launch has also been inside them.
+ *    The kernel may find that out before or after, so strays are kept for a while.
+ *  - A doubtful access was to memory that spacesan does not know. It is kept too, and is reported
+ *    only if the kernel then faults.
+ *  - Poison that was read may be the program's own data, if the memory has writers that spacesan
+ *    does not see.
  */
 #include "core/checks/inside/violations.h"
 
@@ -50,6 +55,10 @@ static void report_strays(const struct launch_record *record)
     }
 }
 
+/*
+ * A kernel logs both kinds of poison. Two words are needed if unseen writers may have been anywhere
+ * in the allocation, and otherwise one.
+ */
 static void judge_poison(const struct launch_record *record, const struct violation *violation)
 {
     struct pointee pointee = inside_pointee_at(record, violation->address);
@@ -116,8 +125,8 @@ void violations_collect(void)
             judge(&violation);
         }
         if (log->has_overflowed)
-            tracking_gap(
-                "kernels reported over 8192 accesses between two calls, and some were lost");
+            tracking_gap("kernels reported over 8192 accesses between two calls, "
+                         "and some were lost");
     }
 }
 

@@ -4,6 +4,8 @@
 #include "core/interface/call.h"
 
 void violations_collect(void);
-/* A kernel has faulted. Says whether an access that was let through explains it, and reports that.
+/*
+ * Call it after a kernel has faulted. If an access that was let through explains the fault, it
+ * reports that access and returns true.
  */
 bool violations_explain_fault(const struct call *call);
