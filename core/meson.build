@@ -62,6 +62,7 @@ core_sources = files(
   'checks/inside/argument_bounds.c',
   'checks/inside/bounds_tables.c',
   'checks/inside/channels.c',
+  'checks/inside/checked_graphs.c',
   'checks/inside/inside_findings.c',
   'checks/inside/launch_records.c',
   'checks/inside/violations.c',

@@ -30,7 +30,6 @@ static bool is_used(struct tokens element)
  */
 static void leave_out_unused_end(struct access *load)
 {
-
     struct tokens elements[MOST_ELEMENTS];
     for (size_t end = operand_elements(load->value, elements, MOST_ELEMENTS);
          end > 1 && !is_used(elements[end - 1]) && load->width > load->element_bits / 8; end--)
@@ -70,9 +69,7 @@ static size_t copy_accesses(const struct statement *statement, struct access *ac
     return 2;
 }
 
-/*
- * ldmatrix and stmatrix move 1, 2 or 4 matrices. Each of the first lanes gives one row's address.
- */
+/* ldmatrix and stmatrix move 1, 2 or 4 matrices. One lane gives the address of each row. */
 static size_t matrix_rows(const struct statement *statement, struct access *access)
 {
     const struct token *opcode = statement->opcode;

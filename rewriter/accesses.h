@@ -11,9 +11,7 @@ struct access {
     struct tokens value;       /* what is loaded or stored; empty if no register has it */
     unsigned element_bits;
 
-    /*
-     * cp.async reads only this many bytes. If this is a predicate, it reads none while that holds.
-     */
+    /* cp.async reads only this many bytes, or none if this is a predicate that holds. */
     struct tokens source_size;
     /* The whole warp runs ldmatrix or stmatrix, but only this many lanes give addresses. */
     unsigned lanes;

@@ -3,9 +3,7 @@
 
 #include "rewriter/output.h"
 
-/*
- * A struct bounds as operands of PTX. `start` and `size` have 32 bits for shared memory, else 64.
- */
+/* A struct bounds as operands of PTX. Start and size have 64 bits, or 32 for shared memory. */
 struct run_time_bounds {
     const char *start, *size, *tag;
 };

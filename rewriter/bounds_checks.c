@@ -39,9 +39,7 @@ static void prepare_address(struct output *output, struct region region, struct 
         emit(output, "mov.u%u %s, %s;\n", bits_of(group), group->address, name);
 }
 
-/*
- * Computes the span of an access whose width is known only at run time. A span of 0 is no access.
- */
+/* Computes the span of an access whose width is known only at run time. 0 means no access. */
 static void prepare_extent(struct output *output, struct region region, struct group *group)
 {
     const struct access *access = &group->model;
@@ -206,9 +204,7 @@ static void emit_checks(struct output *output, struct checks *checks)
     }
     emit(output, "mov.u32 %s, 0;\n", skipped);
     emit(output, "@%s bra %s;\n", any_fails, cold);
-    /*
-     * Only a tag in a register can be of tracked bounds, whose use the kernel reports at its end.
-     */
+    /* The kernel's end reports the use of tracked bounds, whose tags are always in registers. */
     for (const struct group *group = checks->groups; group < end; group++)
         if (group->bounds.tag[0] == '%') /* NOLINT: prepare() has set the bounds */
             emit(output, "%sor.b32 %%used, %%used, %s;\n", when(output, group->condition),

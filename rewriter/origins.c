@@ -299,9 +299,7 @@ static bool spreads_doubt(const struct statement *statement)
     return false;
 }
 
-/*
- * Only addresses of shared and local memory fit into 32 bits. The low half of others is a number.
- */
+/* Only shared and local addresses fit into 32 bits. The low half of any other is a number. */
 static bool is_too_wide(struct provenance value, const struct symbol *target)
 {
     return target->bits < 64 && value.kind == HOLDS_ROOTED &&

@@ -396,9 +396,7 @@ static struct symbol *find_in_scope(struct parser *parser, const struct token *n
     return symbol;
 }
 
-/*
- * Only the text before a dot is the name, as in %v.x. A word that names nothing is left as it is.
- */
+/* The name ends at a dot, as in %v.x. A word that names nothing is left as it is. */
 static void resolve(struct parser *parser, struct token *word, const struct scope *scope)
 {
     struct token name = *word;

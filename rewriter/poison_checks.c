@@ -146,7 +146,7 @@ static void copy_values(struct output *output, struct pending *item, size_t most
     }
 }
 
-/* cp.async, wmma and atomic operations leave the old value in no register, so it is loaded here. */
+/* cp.async, wmma and atomic operations have no `value` to compare, so one is loaded before them. */
 static void load_value(struct output *output, struct pending *item)
 {
     const struct access *access = &item->access;

@@ -90,9 +90,7 @@ static void emit_tick(struct output *output, enum barrier barrier, const char *c
     set_time(output, next, condition);
 }
 
-/*
- * Both names are mangled. Only the start counts, since a parameter's type may be of the namespace.
- */
+/* Both names are mangled. Only the start counts, since the rest has the parameters' types. */
 static bool is_in_namespace(const char *function, const char *namespace)
 {
     return strncmp(function + strspn(function, "_ZNK"), namespace, strlen(namespace)) == 0;

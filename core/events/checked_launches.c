@@ -6,6 +6,7 @@
 #include "core/checks/inside/argument_bounds.h"
 #include "core/checks/inside/bounds_tables.h"
 #include "core/checks/inside/channels.h"
+#include "core/checks/inside/checked_graphs.h"
 #include "core/checks/inside/launch_records.h"
 #include "core/checks/inside/violations.h"
 #include "core/events/events.h"
@@ -84,7 +85,7 @@ bool graph_checks_add(struct call *call, struct checked_graph *graph, uintptr_t 
     SCOPED_LOCK;
     record->obstacle = launch->obstacle;
     record->work.kernel = kernel_name(launch->kernel);
-    record->graph = graph;
+    record->replay = &graph->last_replay;
     record->node = node;
     record->next = graph->drafts;
     graph->drafts = record;

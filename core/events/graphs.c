@@ -3,7 +3,7 @@
 
 #include "core/base/compiler.h"
 #include "core/base/lock.h"
-#include "core/checks/inside/launch_records.h"
+#include "core/checks/inside/checked_graphs.h"
 #include "core/events/events.h"
 #include "core/interface/call.h"
 #include "core/interface/graph_step.h"

@@ -42,7 +42,6 @@ static bool open_channel(struct call *call, struct deep_context *context)
 
 struct deep_context *deep_context_current(struct call *call)
 {
-
     uintptr_t current = cuda_owning_context();
     struct deep_context *context = contexts;
     while (context && context->context != current)

@@ -43,9 +43,7 @@ static struct launch launch_of(const struct graph_change *change,
     return launch;
 }
 
-/*
- * Records the node for the core. If its kernel can be checked, changes the parameters to that end.
- */
+/* Records the node for the core. If its kernel can be checked, the parameters get a substitute. */
 static bool substitute_node(struct graph_change *change, CUgraphNode node, CUgraphNode holder,
                             struct launch *launch, CUDA_KERNEL_NODE_PARAMS_v2 *parameters,
                             struct substitute *substitute)

@@ -30,9 +30,7 @@ bool graph_change_begin_node(struct graph_change *change, CUgraphExec executable
                              CUDA_KERNEL_NODE_PARAMS_v2 *parameters, struct substitute *substitute);
 /* Gives the graph its own kernels back. Those that the driver has refused count as unchecked. */
 void graph_change_restore(struct graph_change *change, bool was_refused);
-/*
- * The executable is NULL if the change has failed. The node is the one that has changed, or NULL.
- */
+/* The executable is NULL if the change has failed. The node is NULL unless only it has changed. */
 void graph_change_end(struct graph_change *change, CUgraphExec executable, CUgraphNode node);
 
 /* Call it before a replay. It enqueues a copy that points the kernels to a current table. */

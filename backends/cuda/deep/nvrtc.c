@@ -36,9 +36,7 @@ HOOK(cuda_backend, int, NVRTC_ERROR_INTERNAL, HOOK_PASSIVE, nvrtcCompileProgram,
     return result;
 }
 
-/*
- * CuPy's cache has cubins without PTX from other runs, so deep mode gives it a folder of its own.
- */
+/* CuPy's cache has cubins without PTX from other runs, so deep mode gives it another folder. */
 __attribute__((constructor)) static void give_cupy_another_cache(void)
 {
     static const char name[] = "/with-lines";

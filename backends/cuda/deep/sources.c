@@ -84,9 +84,7 @@ struct source_images *sources_add_image(struct source_images *images, const void
 {
     enum { LARGEST_COPY = 1 << 20 };
     size = size ? size : deep_rewriter()->image_size(bytes);
-    /*
-     * A vendor's library has hundreds of megabytes of images. They stay mapped while it is in use.
-     */
+    /* A vendor's library has hundreds of megabytes of images, which stay mapped anyway. */
     if (size > LARGEST_COPY && dladdr(bytes, &(Dl_info){0}))
         return append(images, (struct image){bytes, size}, NULL);
     size_t length = size ? size : WRAPPER_SIZE;
@@ -218,9 +216,7 @@ struct source_images *sources_of_kernel(CUfunction handle, CUmodule module, cons
         sources_alias(module, library);
         return sources_of(library);
     }
-    /*
-     * A graph's node can have a function that no hook has seen. Only its name leads to a library.
-     */
+    /* A graph's node can have a function that no hook has seen. Its name leads to a library. */
     const struct binding *named = binding_of(key_of_name(name));
     CUmodule its_module = NULL;
     if (!named || DRIVER(cuLibraryGetModule)(&its_module, (CUlibrary)named->owner) ||

@@ -1,6 +1,4 @@
-/*
- * The rest of the back end reaches deep mode's state through these functions, which take its lock.
- */
+/* The rest of the back end reaches deep mode's state through these functions, which lock it. */
 #include "backends/cuda/deep/substitutes.h"
 
 #include "backends/cuda/deep/variants.h"

@@ -4,9 +4,7 @@
 #include "backends/cuda/driver.h"
 #include "core/interface/operations.h"
 
-/*
- * What to launch instead of the program's kernel. Its arguments are the program's, then the header.
- */
+/* What to launch instead of the program's kernel. The header follows the program's arguments. */
 struct substitute {
     CUfunction function;
     unsigned shared_bytes;

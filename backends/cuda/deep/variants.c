@@ -279,7 +279,6 @@ static bool is_valid_as_built(const struct original *original, const struct laun
 struct choice_of_kernel variants_choose(struct call *call, struct deep_context *context,
                                         const struct launch *launch)
 {
-
     struct original *original = original_of(launch);
     if (!original || original->obstacle)
         return (struct choice_of_kernel){original ? original->obstacle : OBSTACLE_NOT_COMPILED};

@@ -58,9 +58,7 @@ static uintptr_t value_of(const struct launch *launch, const struct kernel_origi
     return value;
 }
 
-/*
- * Returns the live block or tensor at the address. NULL in memory that a pool has not handed out.
- */
+/* Returns the live block or tensor at the address. NULL in a pool's unused memory. */
 static const struct block *allocation_in_use(uintptr_t address)
 {
     struct nesting nesting = nesting_at(address);

@@ -6,9 +6,7 @@
 
 enum table_need { NEEDS_NO_TABLE, NEEDS_BLOCKS, NEEDS_TENSORS };
 
-/*
- * Returns a table of what is live now, for work enqueued at the moment. NULL if there is no room.
- */
+/* Returns a table of what is live now, for work enqueued at the moment. NULL without room. */
 const struct bounds_table *bounds_table_for(struct channel *channel, enum table_need need,
                                             moment_t moment);
 

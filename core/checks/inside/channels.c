@@ -1,6 +1,4 @@
-/*
- * The memory is spacesan's, and only registered with the runtime, so it can be read after a fault.
- */
+/* The memory is only registered with the runtime, not its own, so it can be read after a fault. */
 #include "core/checks/inside/channels.h"
 
 #include "core/base/arena.h"

@@ -174,9 +174,7 @@ static struct pointee pointee_near(const struct launch_record *record, uintptr_t
     return inside_pointee_at(record, padding && !padding->is_freed ? padding->user.start : address);
 }
 
-/*
- * Says what is wrong with the memory at the address, or returns REASON_COUNT if nothing is known.
- */
+/* Returns what is wrong with the memory at the address, or REASON_COUNT if nothing is known. */
 static enum finding_reason reason_at(const struct launch_record *record, uintptr_t address,
                                      const struct block **block)
 {
