@@ -77,6 +77,7 @@ reports_sources = files(
   'support/files.c',
   'support/index.c',
   'support/json_building.c',
+  'support/json_parsing.c',
   'support/json_reading.c',
   'support/json_writing.c',
   'support/lists.c',

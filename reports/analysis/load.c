@@ -6,6 +6,7 @@
 #include "reports/model/record_types.h"
 #include "reports/model/report_types.h"
 #include "reports/support/fail.h"
+#include "reports/support/json_parsing.h"
 #include "reports/support/json_reading.h"
 
 #include <stdlib.h>

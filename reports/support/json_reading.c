@@ -1,52 +1,13 @@
-/* Jansson parses the text, and the tables of fields say where each value goes. */
+/* Walks a parsed document, and puts each value where the tables of fields say. */
 #include "reports/support/json_reading.h"
 
 #include "core/interface/spaces.h"
 #include "reports/support/fail.h"
+#include "reports/support/json_parsing.h"
 
-#include <errno.h>
 #include <jansson.h>
 #include <limits.h>
 #include <string.h>
-
-json_t *json_of_text(const char *text, size_t length, const char *path, char **problem)
-{
-    size_t mark = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    json_error_t error;
-    json_t *document = json_loadb(text + mark, length - mark, 0, &error);
-    if (document)
-        return document;
-    if (json_error_code(&error) == json_error_premature_end_of_input ||
-        (error.position + mark >= length && text[mark] == '{'))
-        *problem = format("%s is cut short: it ends at line %d", path, error.line);
-    else
-        *problem = format("%s is not JSON: line %d, column %d", path, error.line, error.column);
-    return NULL;
-}
-
-json_t *json_of_file(const char *path, char **problem)
-{
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "r");
-    char *text = NULL;
-    size_t size = 0;
-    ssize_t length = file ? getdelim(&text, &size, '\0', file) : -1;
-    json_t *document = NULL;
-    if (!file || ferror(file) || (length < 0 && !feof(file)))
-        *problem = format("cannot read %s: %s", path, strerror(errno));
-    else if (length <= 0)
-        *problem = format("%s is cut short: it is empty", path);
-    else
-        document = json_of_text(text, length, path, problem);
-    if (file)
-        fclose(file);
-    free(text);
-    return document;
-}
-
-void json_close(json_t *document)
-{
-    json_decref(document);
-}
 
 bool json_has(const json_t *document, const char *key, enum shape shape)
 {
@@ -110,8 +71,9 @@ static char *read_list(struct storage *storage, json_t *array, const struct type
                             .is_present = true};
     memcpy(value, &list, sizeof list);
     for (size_t i = 0; i < count; i++) {
-        char *problem =
-            read_value(storage, json_array_get(array, i), element, list.items + i * element->size);
+        json_t *item = json_item(array, i);
+        char *problem = read_value(storage, item, element, list.items + i * element->size);
+        json_close(item);
         if (problem)
             return format("[%zu]%s", i, (char *)storage_adopt(storage, problem));
     }
@@ -181,7 +143,7 @@ static char *read_struct(struct storage *storage, json_t *object, const struct t
     for (const struct field *field = type->fields; field->type && !problem; field++) {
         void *member = value + field->offset;
         if (field->type->shape == SHAPE_UNKNOWN && json_object_size(object))
-            *(const char **)member = storage_adopt(storage, json_dumps(object, JSON_COMPACT));
+            *(const char **)member = storage_adopt(storage, json_text_of(object));
         else if (field->type->shape == SHAPE_STRUCT && !field->key)
             problem = read_struct(storage, object, field->type, type, member);
         else if (field->key && field->presence != INTERNAL && !has_field(outer, field->key))

@@ -57,6 +57,47 @@ def test_what_is_wrong_with_a_file_is_named(tmp_path, words, text, cause):
     assert result.status == 2 and cause in result.stderr
 
 
+def long_report():
+    """A long file is parsed in parts, and so is the long finding in this one."""
+    rows = [{"é": [n, {"n": 'a "]},'}]} for n in range(5000)]
+    findings = [{"kind": "novel", "severity": "note", "label": str(n)} for n in range(2000)]
+    findings[7]["later_rows"] = rows
+    return {"findings": findings, "later": {"rows": [rows, []]}, "totals": {}, "schema": 1}
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_long_file_is_read_whole(tmp_path, indent):
+    report = long_report()
+    (tmp_path / "in").write_text(json.dumps(report, indent=indent))
+    run(COMMAND, "report", "--json", "out", "in", cwd=tmp_path)
+    out = json.loads((tmp_path / "out").read_text())
+    assert [f["label"] for f in out["findings"]] == [f["label"] for f in report["findings"]]
+    assert out["findings"][7]["later_rows"] == report["findings"][7]["later_rows"]
+    assert out["later"] == report["later"]
+
+
+@pytest.mark.parametrize(
+    "sound, damaged, cause",
+    [
+        ('"label": "1500"', '"label": 1500', "damaged: findings[1500].label is not a text"),
+        ('"label": "1500"', '"label": ?', "not JSON: line {line},"),
+        ('"1500"\n},', '"1500"} 7,', "not JSON: line {line},"),
+        ('"1999"\n}', '"1999"},]', "not JSON: line {line},"),
+        ('"1999"\n}', '"1999"}, "\\u0000{}"', "not JSON: line {line},"),
+        ('"totals":', '"totals"', "not JSON: line {line},"),
+        ('"totals":', "7:", "not JSON: line {line},"),
+        ('"schema": 1\n}', '"schema": 1}} ', "not JSON: line {line},"),
+        ('"schema": 1\n}', '"schema": 1', "cut short: it ends at line {line}"),
+        ('"schema": 1\n}', '"sche', "cut short: it ends at line {line}"),
+    ],
+)
+def test_damage_in_a_long_file_is_found(tmp_path, sound, damaged, cause):
+    before, after = json.dumps(long_report(), indent=0).split(sound)
+    (tmp_path / "file").write_text(before + damaged + after)
+    result = run(COMMAND, "report", "file", cwd=tmp_path)
+    assert result.status == 2 and cause.format(line=before.count("\n") + 1) in result.stderr
+
+
 def test_a_stored_report_of_schema_1_opens():
     stored = SOURCE / "tests/fixtures/schema-1.json"
     text = run(COMMAND, "report", stored).stdout
