@@ -34,10 +34,12 @@ struct report *report_build(struct storage *storage, struct record *record)
     report->totals = record->head.totals;
     report->strict = record->head.strict;
     add_unchecked_kernels(report, record->head.unchecked_kernels);
-    struct resolver resolver = {report, record->modules};
+    struct shared_stacks shared = {0};
+    struct resolver resolver = {.report = report, .modules = record->modules, .shared = &shared};
     tables_add_memory(resolver, record->memory);
     report->findings = triage_findings(resolver, record->findings);
     tables_add_traffic(resolver, record->traffic_sites);
+    index_clear(&shared.index);
     return report;
 }
 

@@ -47,12 +47,12 @@ static struct stack stack_on_cpu(struct resolver resolver, const struct raw_stac
     struct stack whole = resolver_stack(resolver, raw, NULL).site.stack;
     struct stack kept = {.is_present = true};
     FOR_EACH(frame, whole) {
-        bool is_region = strstr(or_empty(frame->function), "__omp_offloading_");
-        if (is_region)
-            frame->function = storage_take_text(storage, stable_name(frame->function, false));
         APPEND(storage, kept, *frame);
-        if (is_region)
+        if (strstr(or_empty(frame->function), "__omp_offloading_")) {
+            kept.items[kept.count - 1].function =
+                storage_take_text(storage, stable_name(frame->function, false));
             return kept;
+        }
     }
     return whole;
 }
@@ -72,7 +72,7 @@ void inside_resolve(struct resolver resolver, const struct raw_finding *raw,
     struct stack *launch = &finding->stacks[ROLE_AT];
     if (finding->stacks[ROLE_INSIDE].is_present && launch->count > 1 &&
         same_text(launch->items->function, finding->kernel))
-        REMOVE(*launch, 0);
+        *launch = stack_of_callers(*launch);
     if (finding->stacks[ROLE_INSIDE].is_present && finding->label && !finding->subject)
         finding->label = array_name(report->storage, finding->label);
 }

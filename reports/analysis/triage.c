@@ -90,7 +90,7 @@ static void fold_libc(struct storage *storage, struct stack *stack, struct stack
 {
     while (stack->count > 1 && rules_built_in(RULE_STARTUP, &stack->items[0])) {
         APPEND(storage, *folded, stack->items[0]);
-        REMOVE(*stack, 0);
+        *stack = stack_of_callers(*stack);
     }
 }
 

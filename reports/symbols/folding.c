@@ -186,14 +186,50 @@ static void find_owners(const struct trace *trace, size_t end, struct resolved *
     }
 }
 
+/* The part of a trace that a report shows. */
+struct shown {
+    const struct known_frame *const *frames;
+    size_t count;
+    const struct frame *via, *pragma; /* either may be NULL */
+};
+
+/* Each known frame exists once, so its address identifies it. */
+static char *key_of(struct shown shown)
+{
+    struct text_stream key;
+    FILE *out = text_stream_open(&key);
+    for (size_t i = 0; i < shown.count; i++)
+        fprintf(out, "%p", (const void *)shown.frames[i]);
+    fprintf(out, ";%p", (const void *)shown.via);
+    if (shown.pragma)
+        fprintf(out, ";%lld;%s;%s", shown.pragma->line.value, or_empty(shown.pragma->function),
+                or_empty(shown.pragma->file.bytes));
+    return text_stream_close(&key);
+}
+
+static struct stack stack_of(struct report *report, struct shown shown)
+{
+    struct stack stack = {.is_present = true};
+    RESERVE(report->storage, stack, shown.count);
+    for (size_t i = 0; i < shown.count; i++)
+        APPEND(report->storage, stack, shown.frames[i]->frame);
+    if (shown.via && stack.count)
+        stack.items->via =
+            storage_format(report->storage, "%s:%lld", basename(or_empty(shown.via->file.text)),
+                           shown.via->line.value);
+    if (shown.pragma && stack.count)
+        move_to_pragma(stack.items, shown.pragma);
+    sources_vouch_for(stack, report->process.began.value);
+    return stack;
+}
+
 struct resolved resolver_stack(struct resolver resolver, const struct raw_stack *raw,
                                struct stack *folded)
 {
     struct storage *storage = resolver.report->storage;
     struct trace trace;
     read_trace(resolver, raw->frames, &trace);
-    struct resolved resolved = {
-        .site = {.call = or_empty(raw->api), .range = raw->range, .stack.is_present = true}};
+    struct resolved resolved = {.site = {.call = or_empty(raw->api), .range = raw->range}};
     size_t end = trace.count, first = fold(&trace, true, &resolved);
     while (end > first && trace.frames[end - 1]->is_startup)
         end--;
@@ -202,22 +238,17 @@ struct resolved resolver_stack(struct resolver resolver, const struct raw_stack 
         first = 0;
     find_owners(&trace, end, &resolved);
     first = skip_thread_start(&trace, first, end);
-    size_t in_package = first;
-    first = skip_packages(&trace, first, end);
-    RESERVE(storage, resolved.site.stack, end > first ? end - first : 0);
-    for (size_t i = 0; i < end; i++) {
-        struct stack *stack = i < first ? folded : &resolved.site.stack;
-        if (stack)
-            APPEND(storage, *stack, trace.frames[i]->frame);
-    }
-    if (first > in_package && resolved.site.stack.count) {
-        const struct frame *via = &trace.frames[in_package]->frame;
-        resolved.site.stack.items->via =
-            storage_format(storage, "%s:%lld", basename(or_empty(via->file.text)), via->line.value);
-    }
-    if (trace.pragma && resolved.site.stack.count)
-        move_to_pragma(resolved.site.stack.items, trace.pragma);
-    sources_vouch_for(resolved.site.stack, resolver.report->process.began.value);
+    size_t own = skip_packages(&trace, first, end);
+    for (size_t i = 0; folded && i < own && i < end; i++)
+        APPEND(storage, *folded, trace.frames[i]->frame);
+    struct shown shown = {.frames = trace.frames + own,
+                          .count = end > own ? end - own : 0,
+                          .via = own > first ? &trace.frames[first]->frame : NULL,
+                          .pragma = trace.pragma};
+    size_t at = index_enter(&resolver.shared->index, key_of(shown));
+    if (at == resolver.shared->stacks.count)
+        APPEND(storage, resolver.shared->stacks, stack_of(resolver.report, shown));
+    resolved.site.stack = resolver.shared->stacks.items[at];
     if (strncmp(or_empty(raw->api), "MPI_", 4) == 0) /* Fortran's bindings have many odd names */
         resolved.site.call = raw->api;
     resolved.site.call = call_name(storage, resolved.site.call);

@@ -3,10 +3,17 @@
 
 #include "reports/model/record.h"
 
+/* The stacks that have been resolved. A leak alone names the same one four times. */
+struct shared_stacks {
+    struct index index;
+    DECLARE_LIST(stacks, struct stack) stacks;
+};
+
 /* What it returns lives in the report's storage. Problems with files go to the report's notices. */
 struct resolver {
     struct report *report;
     struct raw_modules modules;
+    struct shared_stacks *shared;
 };
 
 struct resolved {
@@ -17,7 +24,10 @@ struct resolved {
     const char *memory_owner, *resource_owner; /* who keeps what the call makes, or NULL */
 };
 
-/* The frames that are folded away are appended to `folded`, unless that is NULL. */
+/*
+ * Equal stacks share their frames, so the caller must not change them. The frames that are folded
+ * away are appended to `folded`, unless that is NULL.
+ */
 struct resolved resolver_stack(struct resolver resolver, const struct raw_stack *raw,
                                struct stack *folded);
 /* The name of the variable at an address. */
