@@ -14,12 +14,9 @@ struct raw_module {
 };
 DECLARE_LIST(raw_modules, struct raw_module);
 
-/*
- * Here and below, an address is a module's index and an offset within that module, or only the
- * address if no module holds it. A frame of Python or of a pragma has a source instead.
- */
+/* A native frame has an address. A frame of Python, a pragma or a kernel has a source instead. */
 struct raw_frame {
-    struct numbers address;
+    struct address address;
     struct frame *source; /* NULL if it has an address */
 };
 DECLARE_LIST(raw_frames, struct raw_frame);
@@ -75,8 +72,8 @@ struct raw_trend {
 struct raw_finding {
     struct finding finding;  /* all that needs no names */
     long long proof;         /* bits of enum proof */
-    struct numbers global;   /* the address of the variable that holds the block */
-    struct numbers variable; /* the address of a mapped variable that has no label */
+    struct address global;   /* of the variable that holds the block */
+    struct address variable; /* of a mapped variable that has no label */
     struct raw_holders holders;
     struct raw_candidates candidates;
     struct raw_trend trend; /* only for growth */

@@ -47,6 +47,20 @@ static char *read_device(const json_t *json, int *device)
     return problem;
 }
 
+static char *read_address(const json_t *array, struct address *address)
+{
+    size_t count = json_array_size(array);
+    if (!json_is_array(array) || count > 2)
+        return format(" is not an address");
+    long long module = 0;
+    char *problem = count == 2 ? read_number(json_array_get(array, 0), INT_MAX, &module) : NULL;
+    *address =
+        (struct address){.module = (int)module, .is_present = true, .has_module = count == 2};
+    if (problem || !count)
+        return problem;
+    return read_number(json_array_get(array, count - 1), LLONG_MAX, &address->offset);
+}
+
 static char *read_choice(const json_t *json, const struct type *type, void *value)
 {
     for (int choice = 0; choice < type->choices; choice++) {
@@ -182,6 +196,8 @@ static char *read_value(struct storage *storage, json_t *json, const struct type
         return json_is_string(json) ? NULL : format(" is not a text");
     case SHAPE_DEVICE:
         return read_device(json, value);
+    case SHAPE_ADDRESS:
+        return read_address(json, value);
     case SHAPE_CHOICE:
         return read_choice(json, type, value);
     case SHAPE_STRUCT:

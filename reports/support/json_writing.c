@@ -127,7 +127,8 @@ static json_t *json_of(const struct type *type, const void *value, enum presence
         return json_of_named(value);
     case SHAPE_UNKNOWN:
         return *text ? json_loads(*text, 0, NULL) : NULL;
-    case SHAPE_EITHER: /* only raw records have it, and the library writes those */
+    case SHAPE_ADDRESS: /* only raw records have these two, and the library writes those */
+    case SHAPE_EITHER:
         break;
     }
     return NULL;

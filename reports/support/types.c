@@ -9,6 +9,7 @@ const struct type flag_type = {SHAPE_FLAG, sizeof(bool)};
 const struct type text_type = {SHAPE_TEXT, sizeof(const char *)};
 const struct type path_type = {SHAPE_PATH, sizeof(struct path)};
 const struct type device_type = {SHAPE_DEVICE, sizeof(int)};
+const struct type address_type = {SHAPE_ADDRESS, sizeof(struct address)};
 const struct type texts_type = {SHAPE_LIST, sizeof(struct texts), .element = &text_type};
 const struct type numbers_type = {SHAPE_LIST, sizeof(struct numbers), .element = &number_type};
 const struct type unknown_type = {SHAPE_UNKNOWN, sizeof(const char *)};
@@ -66,6 +67,7 @@ void type_relocate(struct storage *storage, const struct type *type, void *value
     case SHAPE_OPTIONAL:
     case SHAPE_FLAG:
     case SHAPE_DEVICE:
+    case SHAPE_ADDRESS:
     case SHAPE_CHOICE:
         break;
     }

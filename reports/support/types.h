@@ -13,6 +13,7 @@ enum shape {
     SHAPE_TEXT,     /* const char * */
     SHAPE_PATH,     /* struct path; KEY_hex holds the bytes of one that is not UTF-8 */
     SHAPE_DEVICE,   /* int, which is NO_DEVICE when absent */
+    SHAPE_ADDRESS,  /* struct address: a JSON array of the module, if it has one, and the offset */
     SHAPE_CHOICE,   /* an enum, which JSON has by name */
     SHAPE_STRUCT,   /* a JSON object */
     SHAPE_POINTER,  /* to a struct, or NULL */
@@ -57,7 +58,7 @@ struct named_value {
 DECLARE_LIST(named_values, struct named_value);
 
 extern const struct type number_type, optional_type, flag_type, text_type, path_type, device_type,
-    texts_type, numbers_type, named_values_type, unknown_type;
+    address_type, texts_type, numbers_type, named_values_type, unknown_type;
 
 /* clang-format off */
 /* The compiler picks the description of a plain type, so the two cannot disagree. */
@@ -68,6 +69,7 @@ extern const struct type number_type, optional_type, flag_type, text_type, path_
     const char *: &text_type,             \
     struct path: &path_type,              \
     int: &device_type,                    \
+    struct address: &address_type,        \
     struct texts: &texts_type,            \
     struct numbers: &numbers_type,        \
     struct named_values: &named_values_type)

@@ -14,6 +14,13 @@ struct optional {
     long long value;
 };
 
+/* Where code or a variable lay in the process that wrote a record. */
+struct address {
+    long long offset; /* within the module, or the whole address if no module holds it */
+    int module;       /* its index in the record */
+    bool is_present, has_module;
+};
+
 /* A file's name may be any bytes, but JSON and terminals take only UTF-8. Both or neither are NULL.
  */
 struct path {

@@ -31,18 +31,13 @@ static const struct object_file *open_module(struct report *report, const struct
 }
 
 /* NULL if no module holds the address. */
-static const struct object_file *file_of(struct resolver resolver, struct numbers address)
+static const struct object_file *file_of(struct resolver resolver, struct address address)
 {
     FOR_EACH(module, resolver.modules) {
-        if (address.count == 2 && module->index == address.items[0])
+        if (address.has_module && module->index == address.module)
             return open_module(resolver.report, module);
     }
     return NULL;
-}
-
-static long long offset_of(struct numbers address)
-{
-    return address.count ? address.items[address.count - 1] : 0;
 }
 
 /* The program wrote cudaMalloc for "cudaMalloc<float>(float**, unsigned long)" and for its twins.
@@ -87,7 +82,7 @@ static struct known_frames frames_of(struct resolver resolver, const struct raw_
     if (raw->source)
         return frames_of_source(raw->source);
     /* A return address may already belong to the next line; the byte before it is the call's. */
-    return frames_at(file_of(resolver, raw->address), offset_of(raw->address) - 1);
+    return frames_at(file_of(resolver, raw->address), raw->address.offset - 1);
 }
 
 static enum frame_language language_of(const struct raw_frame *raw)
@@ -255,24 +250,24 @@ struct resolved resolver_stack(struct resolver resolver, const struct raw_stack 
     return resolved;
 }
 
-const char *resolver_variable(struct resolver resolver, struct numbers address)
+const char *resolver_variable(struct resolver resolver, struct address address)
 {
     const struct object_file *file = file_of(resolver, address);
     if (!file)
         return "a thread-local variable";
     char *name = resolver_symbol(resolver, address);
-    return storage_take_text(
-        resolver.report->storage,
-        name ? name : format("%s+0x%llx", basename(file->path.text), offset_of(address)));
+    return storage_take_text(resolver.report->storage,
+                             name ? name
+                                  : format("%s+0x%llx", basename(file->path.text), address.offset));
 }
 
-char *resolver_symbol(struct resolver resolver, struct numbers address)
+char *resolver_symbol(struct resolver resolver, struct address address)
 {
     const struct object_file *file = file_of(resolver, address);
-    return file && file->binary ? binary_symbol(file->binary, offset_of(address)) : NULL;
+    return file && file->binary ? binary_symbol(file->binary, address.offset) : NULL;
 }
 
-bool resolver_is_in_library(struct resolver resolver, struct numbers address)
+bool resolver_is_in_library(struct resolver resolver, struct address address)
 {
     const struct object_file *file = file_of(resolver, address);
     return file && frames_at(file, 0).items[0].library;

@@ -31,7 +31,7 @@ struct resolved {
 struct resolved resolver_stack(struct resolver resolver, const struct raw_stack *raw,
                                struct stack *folded);
 /* The name of the variable at an address. */
-const char *resolver_variable(struct resolver resolver, struct numbers address);
+const char *resolver_variable(struct resolver resolver, struct address address);
 /* The same, but to be freed, and NULL where no symbol says it. */
-char *resolver_symbol(struct resolver resolver, struct numbers address);
-bool resolver_is_in_library(struct resolver resolver, struct numbers address);
+char *resolver_symbol(struct resolver resolver, struct address address);
+bool resolver_is_in_library(struct resolver resolver, struct address address);

@@ -98,6 +98,17 @@ def test_damage_in_a_long_file_is_found(tmp_path, sound, damaged, cause):
     assert result.status == 2 and cause.format(line=before.count("\n") + 1) in result.stderr
 
 
+def test_a_long_record_takes_little_memory(tmp_path):
+    """Parsed whole, or with a copy of the stack for each finding, it would take over 40 MiB."""
+    stack = {"frames": [[address] for address in range(1000, 1100)]}
+    leak = {"kind": "leak", "reason": "exit", "severity": "error", "count": 1, "bytes": 8}
+    findings = [leak | {"stacks": {"at": stack, "allocated": stack}}] * 2000
+    record = {"spacesan_record": 1, "totals": {}, "findings": findings}
+    (tmp_path / "file").write_text(json.dumps(record))
+    result = run("sh", "-c", f"ulimit -d 32768; {COMMAND} report file", cwd=tmp_path)
+    assert "16000 bytes leaked in 2000 blocks" in result.stdout, result.stderr
+
+
 def test_a_stored_report_of_schema_1_opens():
     stored = SOURCE / "tests/fixtures/schema-1.json"
     text = run(COMMAND, "report", stored).stdout
