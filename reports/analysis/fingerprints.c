@@ -42,10 +42,10 @@ static int compare_lines(struct stack a, struct stack b)
 {
     int order = 0;
     for (size_t i = 0; !order && i < a.count && i < b.count; i++) {
-        order = -descending(a.items[i].line.value, b.items[i].line.value);
-        order = order ? order : -descending(a.items[i].column.value, b.items[i].column.value);
+        order = ascending(a.items[i].line.value, b.items[i].line.value);
+        order = order ? order : ascending(a.items[i].column.value, b.items[i].column.value);
     }
-    return order ? order : -descending((long long)a.count, (long long)b.count);
+    return order ? order : ascending((long long)a.count, (long long)b.count);
 }
 
 static int by_name_and_lines(const void *first, const void *second)

@@ -31,14 +31,9 @@ struct line {
 };
 DECLARE_LIST(lines, struct line);
 
-static long long later(long long a, long long b)
-{
-    return a > b ? a : b;
-}
-
 static void add_floors(struct storage *storage, struct line *line, const struct raw_trend *trend)
 {
-    line->window = later(line->window, trend->window); /* which is the same for all sites */
+    line->window = larger_of(line->window, trend->window); /* which is the same for all sites */
     for (size_t i = 0; i < trend->floors.count && i < MOST_WINDOWS; i++) {
         if (i == line->floors.count)
             APPEND(storage, line->floors, 0);
@@ -64,7 +59,7 @@ static void add_site(struct storage *storage, struct line *line, const struct gr
     line->bytes_reused = sum_of(line->bytes_reused, finding_detail_number(finding, "bytes_reused"));
     if (trend->first_made_at < line->began_at)
         line->began_at = trend->first_made_at;
-    line->newest_site_at = later(line->newest_site_at, trend->first_made_at);
+    line->newest_site_at = larger_of(line->newest_site_at, trend->first_made_at);
     add_floors(storage, line, trend);
     if (trend->rises < GROWTH_FEWEST_STEPS || !finding->bytes || may_only_set_up(site))
         return;
@@ -74,9 +69,9 @@ static void add_site(struct storage *storage, struct line *line, const struct gr
     line->steady_blocks = sum_of(line->steady_blocks, finding->count);
     if (!line->steps || trend->rises < line->steps)
         line->steps = trend->rises;
-    line->rose_at = later(line->rose_at, trend->rose_at);
+    line->rose_at = larger_of(line->rose_at, trend->rose_at);
     line->loop_ended_at =
-        later(line->loop_ended_at, finding_detail_number(finding, "loop_ended_at"));
+        larger_of(line->loop_ended_at, finding_detail_number(finding, "loop_ended_at"));
 }
 
 static long long floor_at(const struct line *line, long long tick)
@@ -100,7 +95,7 @@ static bool has_grown(const struct line *line)
     long long ticks = line->largest->trend->ticks, span = line->rose_at - line->began_at;
     if (!line->steps || !line->floors.count || !line->window || span <= 0)
         return false;
-    long long slack = later(span / 8, span / line->steps * 2);
+    long long slack = larger_of(span / 8, span / line->steps * 2);
     bool lasted_to_the_end = ticks - line->rose_at <= slack;
     bool was_dropped =
         line->loop_ended_at - line->rose_at <= slack && line->bytes_reused < line->bytes / 2;
@@ -111,11 +106,11 @@ static bool has_grown(const struct line *line)
 static struct finding finding_of(struct storage *storage, const struct line *line)
 {
     struct finding finding = line->largest->finding;
-    long long step = later(line->steady_bytes / line->steps, 1);
+    long long step = larger_of(line->steady_bytes / line->steps, 1);
     /* The first steps may take another path. More than that is made once, such as a workspace. */
     bool is_all_growth = (line->bytes - line->steady_bytes) / FIRST_STEPS <= step;
     finding.bytes = is_all_growth ? line->bytes : line->steady_bytes;
-    finding.count = later(is_all_growth ? line->blocks : line->steady_blocks, 1);
+    finding.count = larger_of(is_all_growth ? line->blocks : line->steady_blocks, 1);
     finding.nanoseconds = (struct optional){0};
     finding.details = (struct named_values){.is_present = true};
     APPEND(storage, finding.details, (struct named_value){.name = "step", .number = step});

@@ -28,17 +28,12 @@ const char *member_name(struct storage *storage, const struct process *process)
                           *or_empty(process->test) ? ": " : "", short_command(storage, command));
 }
 
-static long long larger(long long a, long long b)
-{
-    return a > b ? a : b;
-}
-
 static long long peak_of(const struct report *report, enum space space)
 {
     long long peak = 0;
     FOR_EACH(usage, report->memory) {
         if (usage->place.space == space)
-            peak = larger(peak, usage->peak);
+            peak = larger_of(peak, usage->peak);
     }
     return peak;
 }
@@ -73,9 +68,9 @@ static void add_member(struct storage *storage, struct members *members, struct 
         return;
     }
     struct job_member *sum = &members->list.items[at];
-    sum->device_peak = larger(sum->device_peak, part.device_peak);
-    sum->managed_peak = larger(sum->managed_peak, part.managed_peak);
-    sum->pinned_peak = larger(sum->pinned_peak, part.pinned_peak);
+    sum->device_peak = larger_of(sum->device_peak, part.device_peak);
+    sum->managed_peak = larger_of(sum->managed_peak, part.managed_peak);
+    sum->pinned_peak = larger_of(sum->pinned_peak, part.pinned_peak);
     sum->copied = sum_of(sum->copied, part.copied);
     sum->status = sum->status.is_set ? sum->status : part.status;
     sum->signal = sum->signal.is_set ? sum->signal : part.signal;
@@ -98,19 +93,16 @@ static int by_number(const void *first, const void *second)
     const struct job_member *a = first, *b = second;
     if (a->rank.is_set != b->rank.is_set)
         return a->rank.is_set ? -1 : 1;
-    return a->rank.is_set ? -descending(a->rank.value, b->rank.value)
-                          : -descending(a->pid.value, b->pid.value);
+    return a->rank.is_set ? ascending(a->rank.value, b->rank.value)
+                          : ascending(a->pid.value, b->pid.value);
 }
 
 /* Forked workers all have their parent's command. */
 static void tell_namesakes_apart(struct storage *storage, struct job_members members)
 {
     struct index names = {0};
-    size_t count = 0;
     FOR_EACH(member, members) {
-        if (index_enter(&names, format("%s", member->name)) == count)
-            count++;
-        else
+        if (!index_add(&names, format("%s", member->name)))
             member->name =
                 storage_format(storage, "%s (process %lld)", member->name, member->pid.value);
     }

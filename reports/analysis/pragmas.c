@@ -24,7 +24,7 @@ struct findings pragmas_split_finding(struct storage *storage, const struct find
     int depth = 0; /* a section's bounds may have commas of their own */
     for (const char *at = finding_names_variables(finding) ? start : ""; *at; at++) {
         depth += (*at == '[' || *at == '(') - (*at == ']' || *at == ')');
-        if (depth || strncmp(at, SEPARATOR, strlen(SEPARATOR)) != 0)
+        if (depth || !begins_with(at, SEPARATOR))
             continue;
         part.label = storage_format(storage, "%.*s", (int)(at - start), start);
         APPEND(storage, parts, part);

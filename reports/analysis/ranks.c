@@ -51,7 +51,7 @@ struct texts ranks_find_missing(struct storage *storage, const struct ranks *ran
         const char *id = are_several_jobs ? each->id : "";
         if (missing.count)
             texts_add(storage, &sentences, "there is no report of %s %s, of %lld%s%s%s",
-                      number_set_has_several(missing) ? "ranks" : "rank", text, each->size,
+                      number_set_count(missing) > 1 ? "ranks" : "rank", text, each->size,
                       *id ? " in job " : "", id,
                       are_several_jobs ? "; the files are of different jobs" : "");
         number_set_add_text(storage, &all_missing, text);

@@ -21,7 +21,7 @@ struct sample {
 static int by_value(const void *first, const void *second)
 {
     const struct sample *a = first, *b = second;
-    return -descending(a->value, b->value);
+    return ascending(a->value, b->value);
 }
 
 /* The member that is farthest from the median is an outlier if that is by over a tenth. */

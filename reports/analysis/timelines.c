@@ -22,7 +22,7 @@ static void add_site(struct timeline_line *line, const struct site_history *site
         for (; next + 1 < site->changes.count && changes[next] <= (long long)step; next += 2)
             bytes = changes[next + 1];
         line->held.items[step] = sum_of(line->held.items[step], bytes);
-        most = bytes > most ? bytes : most;
+        most = larger_of(most, bytes);
     }
     bool has_one_label = same_text(line->holder.label, site->holder.label);
     if (most > line->holder.bytes) {
@@ -57,7 +57,7 @@ struct timeline_lines timeline_lines_of(struct storage *storage, struct site_his
     index_clear(&index);
     FOR_EACH(line, lines) {
         FOR_EACH(bytes, line->held) {
-            line->holder.bytes = *bytes > line->holder.bytes ? *bytes : line->holder.bytes;
+            line->holder.bytes = larger_of(line->holder.bytes, *bytes);
         }
     }
     SORT(lines, by_bytes);

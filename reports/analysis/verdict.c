@@ -42,7 +42,7 @@ static int level_of(const char *reason)
 {
     const char *noun = reason + strspn(reason, "0123456789 ");
     for (int i = 0; i < LEVELS; i++)
-        if (noun > reason && strncmp(noun, levels[i].noun, strlen(levels[i].noun)) == 0)
+        if (noun > reason && begins_with(noun, levels[i].noun))
             return i;
     return NO_LEVEL;
 }

@@ -42,9 +42,7 @@ static void write_case(FILE *out, const struct overview *overview,
         markup(out, " file=\"%s\"", overview_file(overview, location).text);
         fprintf(out, " line=\"%lld\"", location->line.value);
     }
-    struct text_stream stream;
-    text_finding(text_stream_open(&stream), listed->change ? listed->change : "spacesan", finding);
-    char *text = text_stream_close(&stream);
+    char *text = text_of_listed(listed);
     if (listed->fails)
         markup(out, ">\n   <failure type=\"%s\" message=\"%s\">%s</failure>\n", finding->kind_name,
                finding->message, text);

@@ -98,10 +98,7 @@ static void write_table(FILE *out, const struct overview *overview)
 /* Nothing within an indented block can end it, as a line of backticks would end a fence. */
 static void write_indented(FILE *out, const struct listed_finding *listed)
 {
-    struct text_stream stream;
-    text_finding(text_stream_open(&stream), listed->change ? listed->change : "spacesan",
-                 listed->finding);
-    char *text = text_stream_close(&stream);
+    char *text = text_of_listed(listed);
     for (char *rest = text; rest && *rest;) {
         const char *line = strsep(&rest, "\n");
         fprintf(out, "%s%s\n", *line ? "    " : "", line);

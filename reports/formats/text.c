@@ -32,14 +32,11 @@ static void print_owner(FILE *out, const char *prefix, struct findings findings,
 static void print_owners(FILE *out, const char *prefix, struct findings findings)
 {
     struct index owners = {0};
-    size_t count = 0;
     FOR_EACH(finding, findings) {
-        if (finding->owner && index_enter(&owners, format("%s", finding->owner)) == count) {
+        if (finding->owner && index_add(&owners, format("%s", finding->owner)))
             print_owner(out, prefix, findings, finding->owner);
-            count++;
-        }
     }
-    if (count)
+    if (owners.entries)
         fputc('\n', out);
     index_clear(&owners);
 }

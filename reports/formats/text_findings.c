@@ -201,3 +201,11 @@ void text_finding(FILE *out, const char *prefix, const struct finding *finding)
     }
     fputc('\n', out);
 }
+
+char *text_of_listed(const struct listed_finding *listed)
+{
+    struct text_stream text;
+    text_finding(text_stream_open(&text), listed->change ? listed->change : "spacesan",
+                 listed->finding);
+    return text_stream_close(&text);
+}

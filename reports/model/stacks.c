@@ -1,6 +1,11 @@
 /* Compares stacks. */
 #include "reports/model/stacks.h"
 
+bool frame_has_source(const struct frame *frame)
+{
+    return frame->line.value && frame->file.bytes;
+}
+
 const struct frame *stack_top(struct stack stack)
 {
     static const struct frame nothing;

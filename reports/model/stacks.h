@@ -29,6 +29,8 @@ struct call_site {
     struct stack stack;
 };
 
+/* Whether it names a source file and a line in it. */
+bool frame_has_source(const struct frame *frame);
 /* The innermost frame, or one that has nothing if the stack is empty. */
 const struct frame *stack_top(struct stack stack);
 /* All but the innermost frame of a stack that is not empty. The two stacks share their frames. */

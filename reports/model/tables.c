@@ -68,5 +68,5 @@ int usages_by_place(const void *first, const void *second)
 {
     const struct usage *a = first, *b = second;
     int order = strcmp(space_name(a->place.space), space_name(b->place.space));
-    return order ? order : -descending(a->place.device, b->place.device);
+    return order ? order : ascending(a->place.device, b->place.device);
 }

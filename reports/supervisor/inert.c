@@ -17,7 +17,7 @@
 static bool begins_with_any(const char *name, const char *const *starts)
 {
     for (; *starts; starts++)
-        if (strncmp(name, *starts, strlen(*starts)) == 0)
+        if (begins_with(name, *starts))
             return true;
     return false;
 }

@@ -101,7 +101,7 @@ struct texts run_folder_read(struct storage *storage, const char *folder, struct
         texts_add(storage, gaps, "files in %s were deleted, so records may be lost", folder);
     for (int i = 0; i < count; i++) {
         char *path = format("%s/%s", folder, entries[i]->d_name);
-        if (strncmp(entries[i]->d_name, GAP_PREFIX, strlen(GAP_PREFIX)) == 0)
+        if (begins_with(entries[i]->d_name, GAP_PREFIX))
             read_gap(storage, path, gaps);
         else if (!is_empty(path))
             APPEND(storage, records, storage_adopt(storage, strdup(path)));

@@ -26,6 +26,12 @@ size_t index_enter(struct index *index, char *key)
     return entry->number;
 }
 
+bool index_add(struct index *index, char *key)
+{
+    size_t count = HASH_COUNT(index->entries);
+    return index_enter(index, key) == count;
+}
+
 void index_clear(struct index *index)
 {
     struct index_entry *entry = index->entries;

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* A zeroed index is empty. */
@@ -13,4 +14,6 @@ struct index {
 
 /* Takes the key over. */
 size_t index_enter(struct index *index, char *key);
+/* As index_enter, for an index that is only a set. Returns whether the key was new. */
+bool index_add(struct index *index, char *key);
 void index_clear(struct index *index);

@@ -70,11 +70,6 @@ long long number_set_count(struct number_set set)
     return count;
 }
 
-bool number_set_has_several(struct number_set set)
-{
-    return set.count > 1 || (set.count && set.items->last > set.items->first);
-}
-
 struct number_set number_set_complement(struct storage *storage, struct number_set set,
                                         long long end)
 {

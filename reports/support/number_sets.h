@@ -13,7 +13,6 @@ void number_set_add(struct storage *storage, struct number_set *set, long long n
 void number_set_add_text(struct storage *storage, struct number_set *set, const char *text);
 const char *number_set_text(struct storage *storage, struct number_set set);
 long long number_set_count(struct number_set set);
-bool number_set_has_several(struct number_set set);
 /* The numbers from 0 up to, but without, the end that are not in the set. */
 struct number_set number_set_complement(struct storage *storage, struct number_set set,
                                         long long end);

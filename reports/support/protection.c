@@ -4,6 +4,7 @@
 #include "core/interface/kinds.h"
 #include "reports/support/fail.h"
 #include "reports/support/files.h"
+#include "reports/support/values.h"
 
 #include <elf.h>
 #include <stdio.h>
@@ -34,11 +35,6 @@ bool is_same_file(const char *first, const char *second)
     struct stat a, b;
     return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
            a.st_ino == b.st_ino;
-}
-
-static bool begins_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
 }
 
 static bool has_key(const char *top, const char *key)

@@ -19,9 +19,19 @@ void optional_add(struct optional *sum, struct optional part)
         *sum = optional_of(sum_of(sum->value, part.value));
 }
 
+long long larger_of(long long a, long long b)
+{
+    return a > b ? a : b;
+}
+
+int ascending(long long a, long long b)
+{
+    return (a > b) - (a < b);
+}
+
 int descending(long long a, long long b)
 {
-    return (a < b) - (a > b);
+    return ascending(b, a);
 }
 
 const char *or_empty(const char *text)
@@ -32,6 +42,11 @@ const char *or_empty(const char *text)
 bool same_text(const char *a, const char *b)
 {
     return strcmp(or_empty(a), or_empty(b)) == 0;
+}
+
+bool begins_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
 }
 
 bool texts_contain(struct texts texts, const char *text)

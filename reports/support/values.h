@@ -36,12 +36,15 @@ static inline struct optional optional_of(long long value)
 /* The sum stops at the largest number, since a damaged file may hold any. */
 long long sum_of(long long a, long long b);
 void optional_add(struct optional *sum, struct optional part);
-/* For a comparison that puts the larger first. */
+long long larger_of(long long a, long long b);
+/* For comparisons that put the smaller first, and the larger first. */
+int ascending(long long a, long long b);
 int descending(long long a, long long b);
 
 const char *or_empty(const char *text);
 /* An absent text counts as an empty one. */
 bool same_text(const char *a, const char *b);
+bool begins_with(const char *text, const char *start);
 bool texts_contain(struct texts texts, const char *text);
 void texts_add(struct storage *storage, struct texts *texts, const char *pattern, ...)
     __attribute__((format(printf, 3, 4)));

@@ -33,7 +33,7 @@ static void write_c_statement(FILE *out, const char *start)
 }
 
 /* Whether the line begins with these words, in any case and with any blanks. */
-static bool begins_with(const char *line, const char *words)
+static bool line_begins_with(const char *line, const char *words)
 {
     for (; *words; words++, line++) {
         line += strspn(line, " \t");
@@ -58,17 +58,17 @@ static void write_fortran_line(FILE *out, const char *line)
 /* It ends with its end directive or, if that may be left out, with its loop. */
 static void write_fortran_statement(FILE *out, const char *directive)
 {
-    bool is_loop = begins_with(directive, "!$omptargetteams") ||
-                   begins_with(directive, "!$omptargetparallel") ||
-                   begins_with(directive, "!$omptargetsimd");
+    bool is_loop = line_begins_with(directive, "!$omptargetteams") ||
+                   line_begins_with(directive, "!$omptargetparallel") ||
+                   line_begins_with(directive, "!$omptargetsimd");
     int depth = 0;
     for (const char *line = past(directive, "\n"); *line; line = past(line, "\n")) {
-        if (begins_with(line, "!$ompendtarget") || begins_with(line, "!$omptarget"))
+        if (line_begins_with(line, "!$ompendtarget") || line_begins_with(line, "!$omptarget"))
             return;
         write_fortran_line(out, line);
         const char *word = line + strspn(line, " \t");
         depth += strncasecmp(word, "do", 2) == 0 && !is_letter(word[2]);
-        if (begins_with(line, "enddo") && --depth <= 0 && is_loop)
+        if (line_begins_with(line, "enddo") && --depth <= 0 && is_loop)
             return;
     }
 }
@@ -81,7 +81,7 @@ static char *statement_at(const char *text, long line, bool *is_fortran)
     struct region region = region_at(text, line);
     while (--line > 0 && *text)
         text = past(text, "\n");
-    *is_fortran = begins_with(text, "!$omptarget");
+    *is_fortran = line_begins_with(text, "!$omptarget");
     if (region.pragma)
         write_c_statement(out, region.statement);
     else if (*is_fortran)
@@ -175,7 +175,7 @@ enum first_use region_first_use(const char *path, long line, const char *name, b
         return FIRST_USE_UNKNOWN;
     bool is_fortran = false;
     char *statement = statement_at(text, line, &is_fortran);
-    name += strncmp(name, "this->", strlen("this->")) == 0 ? strlen("this->") : 0;
+    name += begins_with(name, "this->") ? strlen("this->") : 0;
     enum first_use use = *name        ? first_use_in(statement, name, is_scalar || is_fortran)
                          : is_fortran ? FIRST_USE_UNKNOWN
                                       : first_use_of_any(statement);

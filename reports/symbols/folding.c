@@ -56,7 +56,7 @@ static const char *call_name(struct storage *storage, const char *function)
 
 static bool names_a_call(const char *function)
 {
-    return *function && function[0] != '_' && strncmp(function, "lib", 3) != 0;
+    return *function && function[0] != '_' && !begins_with(function, "lib");
 }
 
 /* The compiler gives the call that stands for a pragma any line, or none. */
@@ -244,7 +244,7 @@ struct resolved resolver_stack(struct resolver resolver, const struct raw_stack 
     if (at == resolver.shared->stacks.count)
         APPEND(storage, resolver.shared->stacks, stack_of(resolver.report, shown));
     resolved.site.stack = resolver.shared->stacks.items[at];
-    if (strncmp(or_empty(raw->api), "MPI_", 4) == 0) /* Fortran's bindings have many odd names */
+    if (begins_with(or_empty(raw->api), "MPI_")) /* Fortran's bindings have many odd names */
         resolved.site.call = raw->api;
     resolved.site.call = call_name(storage, resolved.site.call);
     return resolved;

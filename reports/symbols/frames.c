@@ -38,7 +38,7 @@ static bool may_be_original(const struct raw_module *module)
 {
     const char *path = module->path.bytes;
     struct stat status;
-    return path[0] == '/' && strncmp(path, "/proc/", strlen("/proc/")) != 0 &&
+    return path[0] == '/' && !begins_with(path, "/proc/") &&
            (*or_empty(module->build_id) || !module->stamp.is_set ||
             (stat(path, &status) == 0 && file_stamp(&status) == (uint64_t)module->stamp.value));
 }

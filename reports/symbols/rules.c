@@ -40,9 +40,9 @@ struct rules rules_parse(struct storage *storage, const char *text)
     for (int number = 1; rest; number++) {
         bool ends_with_pair = strncmp(rest + strcspn(rest, "\r\n"), "\r\n", 2) == 0;
         char *line = strsep(&rest, ends_with_pair ? "\n" : "\r\n");
-        if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
+        if (begins_with(line, byte_order_mark))
             line += strlen(byte_order_mark);
-        if (strncmp(line, owner_comment, strlen(owner_comment)) == 0)
+        if (begins_with(line, owner_comment))
             owner = trim(line + strlen(owner_comment));
         cut_comment(line);
         if (!*trim(line))

@@ -41,17 +41,12 @@ static const char *hash_file(const char *path)
     return storage_format(storage_permanent(), "%016lx", hash);
 }
 
-static bool has_source(const struct frame *frame)
-{
-    return frame->line.value && frame->file.bytes;
-}
-
 /* NULL if the frame names no file that can be read. */
 static const char *hash_of(const struct frame *frame)
 {
     static struct index paths;
     static struct texts hashes;
-    if (!has_source(frame))
+    if (!frame_has_source(frame))
         return NULL;
     size_t at = index_enter(&paths, format("%s", frame->file.bytes));
     if (at == hashes.count)
@@ -85,7 +80,7 @@ void sources_vouch_for(struct stack stack, long long began)
     for (size_t i = location; i < stack.count && i <= location + 1; i++) {
         struct frame *frame = &stack.items[i];
         bool is_known = are_records_trusted && (i == location || frame_is_own(frame)) &&
-                        has_source(frame) && !was_edited(frame, began);
+                        frame_has_source(frame) && !was_edited(frame, began);
         frame->source_hash = is_known ? hash_of(frame) : NULL;
     }
 }
@@ -106,7 +101,7 @@ static bool is_named_by_binary(const struct frame *frame)
 /* A binary may have come along with the report, so its word does not open a private file. */
 FILE *sources_open(const struct frame *frame)
 {
-    if (!has_source(frame))
+    if (!frame_has_source(frame))
         return NULL;
     if (!frame->source_hash)
         return is_named_by_binary(frame) && !was_edited(frame, 0)

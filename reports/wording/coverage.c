@@ -13,7 +13,7 @@
 static bool maps_variables(const struct report *report)
 {
     FOR_EACH(row, report->traffic_sites) {
-        if (strncmp(or_empty(row->site.call), "target", strlen("target")) == 0)
+        if (begins_with(or_empty(row->site.call), "target"))
             return true;
     }
     return false;
@@ -122,7 +122,7 @@ struct coverage coverage_of(struct storage *storage, const struct report *report
 static bool is_missing(const struct report *report, const char *path)
 {
     FOR_EACH(notice, report->notices) {
-        if (strncmp(*notice, path, strlen(path)) == 0)
+        if (begins_with(*notice, path))
             return true;
     }
     return false;

@@ -83,7 +83,7 @@ const char *remedy_of_kind(enum finding_kind kind)
 const char *remedy_of(const struct finding *finding)
 {
     FOR_EACH(sentence, finding->explanation) {
-        if (strncmp(*sentence, REMEDY, strlen(REMEDY)) == 0)
+        if (begins_with(*sentence, REMEDY))
             return *sentence + strlen(REMEDY);
     }
     return NULL;

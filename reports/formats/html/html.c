@@ -84,7 +84,7 @@ static const struct slot {
 static const struct slot *slot_at(const char *text)
 {
     for (size_t i = 0; i < LENGTH(slots); i++)
-        if (strncmp(text, slots[i].name, strlen(slots[i].name)) == 0)
+        if (begins_with(text, slots[i].name))
             return &slots[i];
     fail("the page has an unknown slot at %.20s", text);
 }

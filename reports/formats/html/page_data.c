@@ -75,7 +75,7 @@ static struct json_t *of_explanation(const struct finding *finding)
 {
     struct json_t *sentences = json_build("[]");
     FOR_EACH(sentence, finding->explanation) {
-        if (strncmp(*sentence, REMEDY, strlen(REMEDY)) != 0)
+        if (!begins_with(*sentence, REMEDY))
             json_add(sentences, json_build("s", *sentence));
     }
     if (finding->range)

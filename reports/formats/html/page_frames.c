@@ -26,7 +26,7 @@ struct page_frames {
     const struct overview *overview;
     struct json_t *list;
     struct index frame_index, file_index, proof_index;
-    size_t frame_count, proof_count;
+    size_t frame_count;
     bool has_misnamed;
     DECLARE_LIST(source_files, struct source_file) files;
 };
@@ -35,11 +35,6 @@ struct page_frames *page_frames_begin(const struct overview *overview)
 {
     struct page_frames frames = {.overview = overview, .list = json_build("[]")};
     return storage_copy(overview->storage, &frames, sizeof frames);
-}
-
-static bool has_source(const struct frame *frame)
-{
-    return frame->line.value && frame->file.bytes;
 }
 
 static struct source_file *file_of(struct page_frames *frames, const struct frame *frame)
@@ -60,9 +55,8 @@ static void judge_source(struct page_frames *frames, const struct frame *frame)
 {
     char *key = format("%s;%s;%s", or_empty(frame->source_hash), or_empty(frame->path.bytes),
                        frame->file.bytes);
-    if (index_enter(&frames->proof_index, key) < frames->proof_count)
+    if (!index_add(&frames->proof_index, key))
         return;
-    frames->proof_count++;
     /* Without a hash, a line inside a kernel says nothing either way, since it has no binary. */
     if (!frame->source_hash && !frame->path.bytes && frame->language == FRAME_NATIVE)
         return;
@@ -89,7 +83,7 @@ static struct json_t *json_of_frame(struct page_frames *frames, const struct fra
         "via", frame->via,
         "own", frame_is_own(frame));
     /* clang-format on */
-    if (is_quoted && has_source(frame)) {
+    if (is_quoted && frame_has_source(frame)) {
         struct source_file *file = file_of(frames, frame);
         want_lines(frames, file, frame->line.value);
         json_put(json, "quote",
@@ -115,7 +109,7 @@ static long long number_of(struct page_frames *frames, const struct frame *frame
 long long page_frames_location(struct page_frames *frames, const struct frame *frame,
                                bool is_quoted)
 {
-    if (is_quoted && has_source(frame))
+    if (is_quoted && frame_has_source(frame))
         judge_source(frames, frame);
     return number_of(frames, frame, is_quoted);
 }
