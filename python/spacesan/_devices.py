@@ -11,7 +11,7 @@ WAITS = [
 
 
 def synchronize() -> None:
-    """A failure needs no answer here: if it is a fault, spacesan reports it."""
+    """Errors are ignored, since spacesan itself reports a kernel's fault."""
     for library, function in WAITS:
         with contextlib.suppress(OSError):
             getattr(ctypes.CDLL(library, os.RTLD_NOLOAD), function)()

@@ -27,7 +27,7 @@ def was_restarted() -> bool:
 
 
 def restart(options: str) -> NoReturn:
-    """These options come after those of SPACESAN_OPTIONS, which come after the gate's."""
+    """These options override SPACESAN_OPTIONS, which may override the exit status of 1."""
     command = next((place for place in _places_of_command() if place.is_file()), None)
     if not command:
         raise FileNotFoundError("the spacesan command is not installed")

@@ -80,7 +80,7 @@ class Judge:
 
     def new_findings(self) -> list[spacesan.Finding]:
         before, self.count = self.count, spacesan.count()
-        if self.count == before:  # which costs little, unlike asking for the findings
+        if self.count == before:  # counting is cheap, but fetching the findings is not
             return []
         findings, earlier, self.occurrences = spacesan.findings(), self.occurrences, Counter()
         for finding in findings:
@@ -89,9 +89,9 @@ class Judge:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Wrapper:
-        self.new_findings()  # those of imports are no test's, and fail the run as a whole
+        self.new_findings()  # findings from imports fail the run, and not the first test
         self.checkpoint = None
-        # Without its parameters, since spacesan keeps each stack once for each region.
+        # The region omits the test's parameters, since each new name stores its stacks again.
         with spacesan.region(item.nodeid.partition("[")[0]):
             yield
 

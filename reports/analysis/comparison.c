@@ -29,7 +29,7 @@ struct group {
 struct figure_row {
     struct changed_figure figure;
     bool is_judged;    /* whether a rise is a regression */
-    bool may_be_novel; /* a rise from nothing is none */
+    bool may_be_novel; /* a rise from zero is no regression */
 };
 
 struct comparing {
@@ -48,7 +48,7 @@ struct comparing {
 static char *key_of(const struct finding *finding, enum precision precision)
 {
     struct finding named = *finding;
-    if (finding_names_variables(finding)) /* to mend one of several makes no new finding */
+    if (finding_names_variables(finding)) /* so that fixing one variable adds no finding */
         named.label = NULL;
     char *site = site_name_of_finding(&named, precision);
     char *key = format("%d;%s;%s", finding->severity, finding->kind_name, site);
@@ -223,7 +223,10 @@ static void add_live_site(struct comparing *state, enum report_side side, const 
     *sum = sum_of(*sum, holder->bytes);
 }
 
-/* Pinning a buffer is no regression, though pinned memory appears and traffic moves to its pair. */
+/*
+ * Pinning a buffer must not count as a regression. So pinned memory may rise from zero, and copies
+ * are judged in total, not for each pair of spaces.
+ */
 static void add_figures(struct comparing *state, enum report_side side)
 {
     const struct report *report = state->reports[side];

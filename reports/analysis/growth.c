@@ -23,8 +23,8 @@ struct line {
     const struct growing_site *largest;
     long long bytes, blocks, bytes_reused;
     long long steady_bytes, steady_blocks; /* of the sites that rose often */
-    long long
-        steps; /* the fewest rises of a site that rose often: layers multiply those of others */
+    /* The fewest rises among the sites that rose often. The others rise once for each layer. */
+    long long steps;
     long long began_at, rose_at, loop_ended_at, newest_site_at;
     long long window;
     struct numbers floors;

@@ -1,4 +1,4 @@
-/* The command's half of the kind growth. core/checks/waste/growth.c has the other. */
+/* Decides which lines have grown, from the trends that core/checks/waste/growth.c records. */
 #pragma once
 
 #include "reports/model/record.h"

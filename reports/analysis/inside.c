@@ -11,8 +11,7 @@
 static const char *function_name(struct storage *storage, const char *symbol)
 {
     const char *name = symbol ? storage_take_text(storage, demangle(symbol)) : NULL;
-    const char *rest =
-        name && begins_with(name, "_INTERNAL_") ? strstr(name, "::") : NULL;
+    const char *rest = name && begins_with(name, "_INTERNAL_") ? strstr(name, "::") : NULL;
     return rest ? rest + strlen("::") : name;
 }
 

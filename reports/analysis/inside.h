@@ -4,10 +4,11 @@
 #include "reports/model/record.h"
 #include "reports/symbols/folding.h"
 
-/* Gives the finding its stacks inside the kernel, if it has any, and the source's name for an
- * array. */
+/* Sets the finding's stacks inside the kernel, and the name that the source gives its array. */
 void inside_resolve(struct resolver resolver, const struct raw_finding *raw,
                     struct finding *finding);
-/* Shared memory is unwritten if a write came too late or went astray, and those say what is wrong.
+/*
+ * Drops a read of unwritten shared memory if a race or an overrun in the same launch explains it:
+ * the write came too late, or went astray.
  */
 void inside_drop_mere_effects(struct findings *findings);

@@ -24,7 +24,7 @@ struct occurrences {
     struct number_set ranks, pids;
 };
 
-/* It is replaced whenever a process had a higher peak, so it has a storage of its own. */
+/* The usage with the highest peak so far. It has its own storage, to free when it is replaced. */
 struct fullest_usage {
     struct storage *storage;
     struct usage usage;

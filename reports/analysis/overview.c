@@ -44,7 +44,7 @@ static void add_fingerprints(struct overview *overview)
         overview->findings.items[i].fingerprint = fingerprints.items[i];
 }
 
-/* The bytes of other advice are memory, or copies that are needed but could be faster. */
+/* Only needless copies count as wasted bytes. Other advice is about memory or slow copies. */
 static void add_sums(struct overview *overview)
 {
     FOR_EACH(finding, overview->report->findings) {
@@ -123,7 +123,7 @@ static void judge_changes(struct overview *overview)
                                : "Passed: no regression";
 }
 
-/* A build folder often lies outside the checkout, and then a source has to lead there. */
+/* The checkout around the run's folder or, if the program ran outside any, around a source. */
 static const char *find_source_root(const struct overview *overview, const char *chosen)
 {
     struct storage *storage = overview->storage;

@@ -12,7 +12,7 @@ struct showing {
     const struct options *settings;
 };
 
-/* The second is a verdict that has passed, of a run that failed or used no GPU. */
+/* A run is doubtful if its verdict has passed, but it has warnings, failed or used no GPU. */
 enum standing { STANDING_PASSED, STANDING_DOUBTFUL, STANDING_FAILED };
 
 struct listed_finding {

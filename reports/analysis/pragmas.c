@@ -60,7 +60,7 @@ static bool lists(struct storage *storage, const struct finding *finding, const 
     return false;
 }
 
-/* A defect's figures are those of one variable, so its words stay the first's. */
+/* A defect's message has the figures of one variable, so further variables only add a sentence. */
 static void join(struct storage *storage, struct finding *joined, const struct finding *other)
 {
     bool is_new = !lists(storage, joined, other->label);

@@ -25,7 +25,7 @@ static struct holder resolve_holder(struct resolver resolver, const struct raw_h
                            .site = origin.site};
 }
 
-/* One line of a model makes tensors by hundreds of ways. */
+/* A model's line makes tensors through hundreds of stacks, so most tables join them by line. */
 enum pool_sites { BY_LINE, BY_STACK };
 
 static char *holder_key(const struct holder *holder, enum pool_sites pool_sites)
@@ -124,7 +124,7 @@ static struct holders largest_holders(struct storage *storage, struct memory_sit
     return holders;
 }
 
-/* A pool's own sites stand for those that supply it, which are not to blame for what it holds. */
+/* The sites inside pools replace those that supply the pools, which are not to blame. */
 static struct raw_holders innermost_sites(struct storage *storage, const struct raw_usage *usage)
 {
     struct raw_holders sites = {0};

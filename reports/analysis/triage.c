@@ -107,7 +107,9 @@ static struct resolved resolve_role(struct resolver resolver, const struct raw_s
     return resolved;
 }
 
-/* Such a pool survives a refusal by emptying its cache, and reports itself if that does not help.
+/*
+ * Whether spacesan follows this owner's pool. Such a pool answers a failed allocation by emptying
+ * its cache, and gets a finding of its own if that does not help.
  */
 static bool has_pool_of(const struct report *report, const char *owner)
 {
@@ -120,7 +122,10 @@ static bool has_pool_of(const struct report *report, const char *owner)
     return false;
 }
 
-/* A race has two parties. A kernel's argument is the doing of whoever launched or captured it. */
+/*
+ * Whether a vendor library made the finding's call. A race needs both of its calls to be a
+ * library's. For a kernel's argument, the earlier call counts, which launched or captured it.
+ */
 static bool is_vendor_call(const struct finding *finding, const struct resolved *origins)
 {
     if (!finding->stacks[ROLE_EARLIER].is_present)
@@ -191,7 +196,7 @@ static void blame_dropped_handles(struct findings findings)
     }
 }
 
-/* A site that leaks in every step says so itself. */
+/* Drops the advice on growth where the same stack has a leak, which says more. */
 static void drop_growth_of_leaks(struct findings *findings)
 {
     for (size_t i = findings->count; i-- > 0;) {

@@ -59,7 +59,10 @@ static void add_stored_reasons(struct storage *storage, struct texts *reasons,
         texts_add_once(storage, reasons, "a stored verdict is a failure");
 }
 
-/* Only suppressions lift a stored failure for findings, and only a new budget one for a budget. */
+/*
+ * Whether a stored reason gives way to the present verdict. A count of findings does if the
+ * findings are judged again, and an exceeded budget only if a new budget is given.
+ */
 static bool is_judged_again(const char *reason, const struct report *report, bool has_baseline,
                             const struct options *settings)
 {
@@ -104,7 +107,7 @@ static long long count_crashes(const struct report *report)
     return report->job ? report->job->crashes.value : is_crash_signal(report->process.signal.value);
 }
 
-/* A death test suppresses the crash, or the invalid access that explains it. */
+/* A crash is excused if any finding but a leak was suppressed, as a test that expects it does. */
 static bool has_unexcused_crash(const struct report *report)
 {
     FOR_EACH(finding, report->findings) {

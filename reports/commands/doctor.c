@@ -77,7 +77,7 @@ static void examine_runtime(const struct runtime *runtime, const char *our_libra
         line(stdout, "  offload devices: %d", count());
 }
 
-/* As a shell would. To be freed. */
+/* Searches PATH as a shell would. To be freed. */
 static char *find_program(const char *name)
 {
     char *folders = format("%s", getenv("PATH") && !strchr(name, '/') ? getenv("PATH") : ""),
@@ -99,7 +99,7 @@ static bool has_lines(const char *path)
     return binary && binary_has_lines(binary);
 }
 
-/* By the calls that GCC and NVIDIA's compilers make of directives, and by two of its routines. */
+/* Looks for the calls that GCC and NVIDIA's compilers make of directives, and for two routines. */
 static bool uses_openacc(const char *path)
 {
     for (const char *const *prefix = WORDS("GOACC_", "__pgi_uacc_", "acc_malloc", "acc_copyin");
@@ -109,7 +109,7 @@ static bool uses_openacc(const char *path)
     return false;
 }
 
-/* Of the first GPU, or 0. */
+/* The compute capability of the first GPU, such as 90, or 0. */
 static unsigned cuda_architecture(void)
 {
     enum { MAJOR = 75, MINOR = 76 }; /* CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_ */

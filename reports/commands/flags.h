@@ -35,8 +35,7 @@ struct command_line {
     int operand_count;
 };
 
-/* Reorders the arguments, of which the first is the subcommand's name. A mistake ends the command.
- */
+/* Reorders the arguments, which begin with the subcommand's name. A mistake ends the command. */
 struct command_line flags_read(int count, char **arguments, struct syntax syntax);
 /* Keeps all outputs off the files that the operands name. */
 void flags_protect_operands(const struct command_line *command);

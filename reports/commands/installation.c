@@ -1,4 +1,4 @@
-/* Beside it in a build, and by a relative path in an installed tree. */
+/* The library lies beside the command in a build, and at a relative path in an installed tree. */
 #include "reports/commands/installation.h"
 
 #include "reports/support/fail.h"

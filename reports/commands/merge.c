@@ -36,7 +36,7 @@ struct merging {
     char *first_problem;
 };
 
-/* Unlike the report of a process tree, it has no process of its own. */
+/* Whether `spacesan merge` wrote it. Unlike the report of a process tree, it has no pid. */
 static bool is_merged(struct document document)
 {
     return document.report && document.report->job && !document.report->process.pid;
@@ -104,7 +104,7 @@ static void add_path(struct merging *merging, const char *path)
     free(entries);
 }
 
-/* As in `merge --json ranks/?.json`, where the first rank's file would be taken for the output. */
+/* Catches `merge --json ranks/?.json`, where the first rank's file would become the output. */
 static bool is_report_of_process(const char *path)
 {
     struct stat status;

@@ -42,7 +42,7 @@ int subcommand_report(int count, char **arguments)
                                   .own = own};
     const struct command_line command = flags_read(count, arguments, syntax);
     flags_protect_operands(&command);
-    if (from_library) /* its report has no second chance, and goes beside a protected file */
+    if (from_library) /* cannot be run again, so it writes beside a protected file */
         sources_trust_records();
     else
         protection_check(&command.settings);

@@ -49,7 +49,7 @@ static bool tells_processes_apart(const char *pattern)
     return strstr(pattern, "%p") || strstr(pattern, "%r") || strstr(pattern, "%q");
 }
 
-/* A report whose path tells processes apart is theirs, so the run as a whole has none. */
+/* If a report's path tells processes apart, each process writes one, and the run none. */
 static void expand_path(struct options *settings, const struct option *option)
 {
     const char *pattern = option_path(option, settings);
@@ -88,7 +88,7 @@ static void protect_arguments(char **arguments)
     }
 }
 
-/* Last in the list, because a sanitizer's runtime wants to be first. */
+/* The library goes last in LD_PRELOAD, because a sanitizer's runtime has to be first. */
 static void preload_library(void)
 {
     char *folder = find_library_folder(), *library = format("%s/" LIBRARY, folder);

@@ -3,7 +3,7 @@
 
 #include "reports/analysis/overview.h"
 
-/* Each must show a failed verdict, even with no finding: a killed run leaves just that. */
+/* A renderer must show a failed verdict even if there is no finding, as after a killed run. */
 typedef void renderer(struct showing showing, FILE *out);
 
 /* The option must be an output. Only those of the type REPORT can show a comparison. */

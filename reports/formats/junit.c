@@ -1,5 +1,4 @@
-/* A finding that fails the verdict is a failure, and a milder one is skipped. Notes are left out.
- */
+/* A finding that fails the verdict is a failure, and a milder one is skipped. Notes get no case. */
 #include "reports/formats/junit.h"
 
 #include "reports/formats/text_findings.h"
@@ -15,7 +14,7 @@ static void write_lines(FILE *out, struct texts texts)
     }
 }
 
-/* It fails for what no finding shows too, such as a lost process or a budget. */
+/* The verdict is a case of its own, since a lost process or a budget fails it with no finding. */
 static void write_verdict(FILE *out, const struct overview *overview)
 {
     fputs("  <testcase classname=\"spacesan\" name=\"verdict\">\n", out);

@@ -1,5 +1,4 @@
-/* The verdict, a table of the worst findings, and their stacks in a fold. It fits into a comment.
- */
+/* Writes the verdict, the worst findings and their stacks, short enough for a review comment. */
 #include "reports/formats/markdown.h"
 
 #include "reports/formats/text_findings.h"

@@ -13,8 +13,8 @@ struct destination {
      * report goes beside it with the pid in its name. 0 replaces any file that is not protected.
      */
     long long run_start;
-    bool
-        ends_run; /* the report is that of a whole run, and takes the name from single processes' */
+    /* The report covers a whole run, so it takes the file's name from that of one process. */
+    bool ends_run;
 };
 
 /* Writes the format of this option. An empty path writes nothing. */
@@ -23,7 +23,7 @@ void output_file(struct destination to, const struct report *report, const struc
 /* As output_file, but only in place of a report from before the run. Any later one replaces it. */
 void output_placeholder(struct destination to, const struct report *report,
                         const struct option *output, const char *path);
-/* All that the settings ask for. Returns the status that the verdict gives. */
+/* Writes each format that the settings ask for. Returns the exit status that the verdict gives. */
 int output_report(struct destination to, const struct report *report, bool prints);
 /* As text, and in the formats that the settings ask for. */
 void output_changes(struct destination to, const struct report *new, const struct changes *changes);

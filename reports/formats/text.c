@@ -28,7 +28,7 @@ static void print_owner(FILE *out, const char *prefix, struct findings findings,
          count == 1 ? "block or resource" : "blocks and resources");
 }
 
-/* A framework has dozens of sites, none of which the user can act on: one line for each. */
+/* Prints one line for each owner, since the user can act on none of a framework's many sites. */
 static void print_owners(FILE *out, const char *prefix, struct findings findings)
 {
     struct index owners = {0};
@@ -41,7 +41,7 @@ static void print_owners(FILE *out, const char *prefix, struct findings findings
     index_clear(&owners);
 }
 
-/* What a program held when an error ended it would only bury that error. */
+/* Notes on what a program still held when an error ended it would only bury that error. */
 static bool follows_from_end(const struct finding *finding, const struct finding *worst)
 {
     return worst->severity == SEVERITY_ERROR && (finding->reason == REASON_HELD_AT_EXIT_FAULT ||

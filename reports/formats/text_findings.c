@@ -135,7 +135,7 @@ static void print_candidates(FILE *out, struct candidates candidates)
     }
 }
 
-/* Between the user's lines of Python lie those of packages, which would crowd them out. */
+/* Leaves out the Python frames of installed packages, which would crowd out the user's own. */
 static struct stack without_packages(struct storage *storage, struct stack stack)
 {
     struct stack kept = {0};

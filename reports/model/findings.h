@@ -60,8 +60,8 @@ struct finding {
 
     struct stack stacks[ROLE_COUNT]; /* present for the roles that it has */
     const char *calls[ROLE_COUNT];
-    struct stack
-        folded; /* the runtimes' frames of all roles, kept only for suppressions to match */
+    /* The frames that were folded away, of all roles. Suppressions still match them. */
+    struct stack folded;
     struct optional stack_cut_at;
 
     const char *message;
@@ -79,7 +79,7 @@ enum finding_class finding_class_of(const struct finding *finding);
 bool finding_is_leftover(const struct finding *finding);
 /* Whether it occurred several times. The count of some kinds is one of blocks instead. */
 bool finding_shows_count(const struct finding *finding);
-/* Whether its bytes and time are sums over its occurrences. Otherwise they are the first's. */
+/* Whether its bytes and time are sums over all occurrences, and not those of the first one. */
 bool finding_adds_up(const struct finding *finding);
 /* Whether it stands for the sites of its kind that came after the library's limit. */
 bool finding_is_past_limit(const struct finding *finding);

@@ -1,5 +1,4 @@
-/* A raw record, as core/record/record.c writes it: a report that has addresses in place of names.
- */
+/* A raw record, which is a report with addresses in place of names. See core/record/record.c. */
 #pragma once
 
 #include "reports/model/report.h"
@@ -28,10 +27,9 @@ struct raw_stack {
 };
 
 struct raw_holder {
-    long long bytes, at_exit; /* the first is at the peak */
+    long long bytes, at_exit; /* what it held at the peak, and at the end */
     const char *label, *pool;
-    bool
-        supplies_pool; /* a pool hands out parts of its blocks, and those have sites of their own */
+    bool supplies_pool;     /* its blocks are a pool's, whose parts have their own sites */
     struct numbers history; /* pairs of a step of the timeline, and the bytes from that step on */
     struct raw_stack stack;
 };
@@ -70,7 +68,7 @@ struct raw_trend {
 };
 
 struct raw_finding {
-    struct finding finding;  /* all that needs no names */
+    struct finding finding;  /* the fields that need no symbols */
     long long proof;         /* bits of enum proof */
     struct address global;   /* of the variable that holds the block */
     struct address variable; /* of a mapped variable that has no label */

@@ -1,4 +1,4 @@
-/* Makes, frees and questions reports. */
+/* Makes and frees reports, and works out what follows from their fields. */
 #include "reports/model/report.h"
 
 #include "reports/support/fail.h"

@@ -110,7 +110,7 @@ struct report {
     const char *unknown_fields;
 };
 
-/* That of a process that used no GPU. It takes the storage over. */
+/* An empty report, as of a process that used no GPU. It takes the storage over. */
 struct report *report_new(struct storage *storage);
 void report_free(struct report *report);
 /* Marks the report incomplete, and says why, once. */

@@ -19,11 +19,11 @@ DECLARE_LIST(holders, struct holder);
 
 struct owner_share {
     const char *owner;
-    long long bytes, at_exit; /* the first is at the peak */
+    long long bytes, at_exit; /* what it held at the peak, and at the end */
 };
 DECLARE_LIST(owner_shares, struct owner_share);
 
-/* What one line of the program held at the high of each step. The holder has the most of that. */
+/* What one line of the program held in each step. The holder's bytes are the most that it held. */
 struct timeline_line {
     struct holder holder;
     struct numbers held;
@@ -93,7 +93,7 @@ struct traffic_site {
 };
 DECLARE_LIST(traffic_sites, struct traffic_site);
 
-/* Both of a message's places are that of its buffer. */
+/* Whether MPI sent or received it. Both `from` and `to` are then the place of its buffer. */
 static inline bool traffic_is_message(const struct traffic *traffic)
 {
     return traffic->manner == TRAFFIC_SENT || traffic->manner == TRAFFIC_RECEIVED;
@@ -107,5 +107,5 @@ char *traffic_key(const struct traffic *traffic);
 char *traffic_site_key(const struct traffic_site *row);
 void traffic_add(struct storage *storage, struct traffic *sum, const struct traffic *part);
 
-/* All but the last put the largest first. */
+/* The comparisons by bytes put the largest first. */
 comparison holders_by_bytes, traffic_by_bytes, traffic_sites_by_bytes, usages_by_place;

@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* Before the program starts. */
+/* Makes this process the parent of the program's orphans. Call it before the program starts. */
 void descendants_adopt(void);
-/* Gives them a moment to end. Names each one that did not, and may use a GPU. */
+/* Waits this long for the descendants to end. Names those that still run and may use a GPU. */
 struct texts descendants_await(struct storage *storage, int milliseconds);
 bool process_is_stopped(pid_t pid);

@@ -1,4 +1,4 @@
-/* Reads the dynamic section and the dynamic symbols. What cannot be read is not inert. */
+/* Reads the dynamic section and symbols. A file that cannot be read counts as not inert. */
 #include "reports/supervisor/inert.h"
 
 #include "reports/support/values.h"

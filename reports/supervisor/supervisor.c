@@ -111,7 +111,7 @@ static void judge_ending(struct run *run)
                   child.pid);
 }
 
-/* The report of a tree is that of the command that the user gave. */
+/* The report of a process tree names the command that the user gave, and how that ended. */
 static void describe_command(const struct run *run, struct report *report)
 {
     char command[LONGEST_COMMAND];

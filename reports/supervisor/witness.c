@@ -37,7 +37,7 @@ static bool take_signal(int number)
 
 static _Noreturn void serve(pid_t program, pid_t supervisor, char **arguments)
 {
-    /* Whoever picks processes by name must pick the witness only together with the program. */
+    /* A signal sent to "spacesan" by name must miss the witness, or it seems sent to the group. */
     prctl(PR_SET_NAME, "signal-witness");
     memset(program_invocation_name, ' ', arguments[0] - program_invocation_name);
     for (int file = STDIN_FILENO; file <= STDERR_FILENO; file++)

@@ -9,7 +9,7 @@
 
 /* All signals must be blocked. The arguments are the program's part of our own. */
 pid_t witness_start(pid_t program, char **arguments);
-/* Asks once for each signal that arrives. */
+/* Whether the witness got this signal too. Ask exactly once for each signal that arrives. */
 bool witness_got(int number);
 /* While we are stopped with the program, the witness wakes us if the program alone is continued. */
 void witness_watch(bool is_stopped);

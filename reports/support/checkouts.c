@@ -11,7 +11,7 @@
 const char *path_tidied(struct storage *storage, const char *path)
 {
     char *tidy = storage_allocate(storage, strlen(path) + 2, 1), *end = tidy;
-    char *fixed = tidy; /* what lies before this cannot be taken back */
+    char *fixed = tidy; /* a ".." cannot remove what lies before this */
     bool is_absolute = *path == '/';
     for (size_t length; *(path += strspn(path, "/")); path += length) {
         length = strcspn(path, "/");

@@ -5,7 +5,7 @@
  * Whoever holds the lock reads the top of the file, which names its author, and then decides:
  * - A file from before this run is replaced.
  * - A snapshot of this process is replaced, and kept as PATH.1. The report of the whole run does
- * the same to any snapshot of that run.
+ *   the same to any snapshot of that run.
  * - Any other file of this run stays, and the caller writes beside it. Only the report of the whole
  *   run takes the name, after it has given that file a second one.
  */

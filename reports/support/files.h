@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* A report has the first text near its top, and that of a process that still runs has both. */
+/* Marks near the top of a report: its author's pid, and whether that process was still running. */
 #define PID_KEY "\"pid\": "
 #define SNAPSHOT_MARK "\"running\": true"
 /* How the formats begin, besides JSON. HTML, XML and Markdown have the marks in this comment. */
@@ -20,7 +20,7 @@ struct writing {
     long snapshots;      /* how many earlier reports of a process that still ran are kept */
     bool ends_run;       /* it takes the name from the reports of single processes */
     bool adds_lines;     /* the lines that the file has stay, and only new ones follow them */
-    bool is_placeholder; /* it only replaces a file from before the run, and still counts as one */
+    bool is_placeholder; /* replaces only an earlier run's file, and keeps that file's time */
 };
 
 enum claim { CLAIM_WRITTEN, CLAIM_TAKEN, CLAIM_FAILED };

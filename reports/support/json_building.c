@@ -1,4 +1,4 @@
-/* Jansson's calls, but one that fails ends the command: a report must not only seem whole. */
+/* Wraps Jansson's calls so that a failure ends the command, and never yields a partial report. */
 #include "reports/support/json_building.h"
 
 #include "reports/support/fail.h"

@@ -132,7 +132,7 @@ static char *read_field(struct storage *storage, json_t *object, const struct fi
     char *problem = NULL;
     if (!member && field->presence == REQUIRED)
         problem = format(" is missing");
-    else if (member || shape == SHAPE_DEVICE || shape == SHAPE_CHOICE) /* their 0 is not absence */
+    else if (member || shape == SHAPE_DEVICE || shape == SHAPE_CHOICE) /* zero is a real value */
         problem = read_value(storage, member, field->type, value);
     if (shape == SHAPE_PATH)
         read_path_bytes(storage, object, field->key, value);
@@ -148,8 +148,7 @@ static bool has_field(const struct type *type, const char *key)
     return false;
 }
 
-/* The outer type, if there is one, shares the object, and has the say on the keys that both have.
- */
+/* If an outer type shares the object, the keys that both types have are left to the outer one. */
 static char *read_struct(struct storage *storage, json_t *object, const struct type *type,
                          const struct type *outer, char *value)
 {

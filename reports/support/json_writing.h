@@ -5,5 +5,5 @@
 
 /* The type is that of a struct. */
 void json_write(FILE *out, const struct type *type, const void *value);
-/* Jansson would leave out what it has no memory for, and a report would seem whole. */
+/* Makes a failed allocation end the command. Jansson would leave the value out without a word. */
 void json_fail_without_memory(void);

@@ -6,8 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Declares `struct name`. An empty list is present if JSON has it as [], and absent if it lacks it.
- */
+/* Declares `struct name`. `is_present` tells a list that JSON has as [] from one that it lacks. */
 #define DECLARE_LIST(name, type) \
     struct name {                \
         type *items;             \
@@ -29,8 +28,7 @@
         (list).count++;                                                                      \
     } while (0)
 
-/* Gives an empty list room for this many items, so that it need not grow and leave copies behind.
- */
+/* Gives an empty list room for this many items, since growing leaves copies in the storage. */
 #define RESERVE(storage, list, most) \
     ((list).capacity = (most),       \
      (list).items = storage_allocate(storage, (list).capacity, sizeof *(list).items))

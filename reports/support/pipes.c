@@ -53,7 +53,10 @@ static bool write_all(int file, const char *bytes, size_t left)
     return true;
 }
 
-/* A launcher reads a pipe in pieces of a fixed size, and passes each on as it is. */
+/*
+ * A launcher forwards a pipe's contents in pieces of a fixed size. So whole lines are written a
+ * little at a time, as the pipe drains, and no piece ends within a line.
+ */
 bool pipes_write(int file, const char *text)
 {
     enum { LONGEST_WAIT = 2000 };

@@ -35,15 +35,14 @@ struct type {
 };
 
 enum presence {
-    OPTIONAL, /* left out if it is NULL, false, not set or not present; a number is always written
-               */
+    OPTIONAL, /* left out if it is NULL, false or absent; numbers never are */
     ALWAYS,   /* written even if it is false or empty, though a file may lack it */
     REQUIRED, /* always written, and a file that lacks it is damaged */
     INTERNAL, /* only copied */
 };
 
 struct field {
-    /* Without a key, the fields of this struct lie among those of the outer one, which go first. */
+    /* Without a key, this struct's fields lie in the JSON object of the outer struct. */
     const char *key;
     size_t offset;
     const struct type *type;

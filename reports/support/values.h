@@ -21,7 +21,9 @@ struct address {
     bool is_present, has_module;
 };
 
-/* A file's name may be any bytes, but JSON and terminals take only UTF-8. Both or neither are NULL.
+/*
+ * A file's name may be any bytes, but JSON and terminals take only UTF-8. An absent path has NULL
+ * in both members.
  */
 struct path {
     const char *text;  /* to show */

@@ -7,7 +7,6 @@
 char *shorten_name(const char *name);
 /* Whether a demangled function's parameter of this index is a pointer or a reference. */
 bool signature_has_pointer(const char *name, long long index);
-/* Without what a rebuild may change: marks of clones, numbers of lambdas, and so on. To be freed.
- */
-char *stable_name(const char *name, bool keeps_parameters);
 bool signature_points_to_const(const char *name, long long index);
+/* The name without what a rebuild may change, such as the numbers of lambdas. To be freed. */
+char *stable_name(const char *name, bool keeps_parameters);

@@ -55,7 +55,7 @@ static void write_fortran_line(FILE *out, const char *line)
     fputs(goes_on ? " " : " ; ", out);
 }
 
-/* It ends with its end directive or, if that may be left out, with its loop. */
+/* A Fortran region ends at its end directive, or with its loop if the directive is optional. */
 static void write_fortran_statement(FILE *out, const char *directive)
 {
     bool is_loop = line_begins_with(directive, "!$omptargetteams") ||
@@ -149,7 +149,9 @@ static enum first_use first_use_in(const char *statement, const char *name, bool
     return is_read && (first.is_indexed || is_value) ? FIRST_USE_READS : FIRST_USE_UNKNOWN;
 }
 
-/* Without a name, each array must be read before it is assigned, and nothing else may hide a use.
+/*
+ * For a variable whose name is unknown. The region reads it only if no array is assigned before it
+ * is read, and no call, member or pointer could hide a write.
  */
 static enum first_use first_use_of_any(const char *statement)
 {

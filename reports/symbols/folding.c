@@ -40,8 +40,7 @@ static const struct object_file *file_of(struct resolver resolver, struct addres
     return NULL;
 }
 
-/* The program wrote cudaMalloc for "cudaMalloc<float>(float**, unsigned long)" and for its twins.
- */
+/* The call as the program spelled it: cudaMalloc, for cudaMalloc_ptsz or cudaMalloc<float>(...). */
 static const char *call_name(struct storage *storage, const char *function)
 {
     size_t length = strcspn(function, "<(@");
@@ -113,7 +112,10 @@ static void read_trace(struct resolver resolver, struct raw_frames raws, struct 
     }
 }
 
-/* No function of the API calls another. Only a header's wrapper does, of much the same name. */
+/*
+ * Whether the frame is a function of the runtime's API. These do not call each other, so after
+ * `called_api` only a header's wrapper of the same name counts.
+ */
 static bool is_of_api(const struct known_frame *known, const char *called_api)
 {
     const char *function = or_empty(known->frame.function);

@@ -17,7 +17,7 @@ static struct index file_index, frame_index;
 static DECLARE_LIST(object_files, const struct object_file *) files;
 static DECLARE_LIST(addresses, struct known_frames) addresses;
 
-/* The binary keeps its own descriptor. */
+/* Opens a file that the record holds as hexadecimal. libdw opens its own descriptor for it. */
 static struct binary *open_image(const char *image_hex, const char *build_id)
 {
     size_t size = 0;

@@ -28,7 +28,7 @@ static bool is_users(const struct frame *frame)
            !rules_built_in(RULE_FILLER, frame);
 }
 
-/* What called a parallel region or a task shows only on the thread that began it. */
+/* Stops at a parallel region or a task, whose callers show only on the thread that began it. */
 static void write_stack(FILE *out, struct stack stack, enum precision precision)
 {
     char *last = NULL;

@@ -5,8 +5,8 @@
 
 enum precision {
     BY_FUNCTIONS,
-    BY_SCOPES, /* and by the frames' "scope" and "overloaded", which not every report has */
-    BY_LINES,  /* which tell apart the sites of one function within one run */
+    BY_SCOPES, /* also by "scope" and "overloaded", which not every report has */
+    BY_LINES,  /* tells apart the sites of one function, but only within one run */
 };
 
 /* Such as: cudaMalloc "halo" in Grid::Grid < solve < main. It is one line, and is to be freed. */

@@ -1,5 +1,4 @@
-/* A file is a frame's source if the report knows its contents, or if the frame's binary names it.
- */
+/* A file is a frame's source if the report has its hash, or if the frame's binary names it. */
 #include "reports/symbols/sources.h"
 
 #include "core/base/memo.h"
@@ -62,7 +61,10 @@ static long long modified_at(const char *path)
                : 0;
 }
 
-/* A compiler has read the file before it wrote the binary, and Python when the process began. */
+/*
+ * Whether the source has changed since it was read: by the compiler before it wrote the binary, or
+ * by Python when the process began.
+ */
 static bool was_edited(const struct frame *frame, long long began)
 {
     long long read_at = frame->language == FRAME_PYTHON ? began
@@ -98,7 +100,10 @@ static bool is_named_by_binary(const struct frame *frame)
     return false;
 }
 
-/* A binary may have come along with the report, so its word does not open a private file. */
+/*
+ * A binary may have been sent along with the report, so it can vouch only for a file that everybody
+ * may read.
+ */
 FILE *sources_open(const struct frame *frame)
 {
     if (!frame_has_source(frame))

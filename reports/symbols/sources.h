@@ -3,11 +3,12 @@
 
 #include "reports/model/findings.h"
 
-/* Says that the records to come are those of the run that this command serves. */
+/* Declares that the records are of the present run, so the files that they name are trusted. */
 void sources_trust_records(void);
 /*
- * For such a record, notes in the stack's location and in its caller a hash of the source file,
- * unless that has been edited. The process began at this time, in milliseconds since 1970.
+ * If the records are trusted, stores a hash of the source file in the stack's location and in its
+ * caller, unless the file was edited. `began` is the start of the process, in milliseconds since
+ * 1970.
  */
 void sources_vouch_for(struct stack stack, long long began);
 /* The frame's file, if it can be shown to be its source. Else NULL. */

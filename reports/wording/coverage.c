@@ -19,7 +19,7 @@ static bool maps_variables(const struct report *report)
     return false;
 }
 
-/* What is found only if an option was on, and the setting that turns it on. */
+/* The checks that need an option, each with the setting that turns it on. */
 static const struct {
     const char *option, *subject, *setting;
     bool (*applies)(const struct report *report); /* NULL if it always does */

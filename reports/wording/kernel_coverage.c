@@ -1,4 +1,4 @@
-/* A library has hundreds of kernels for one reason, so only those that ran most are named. */
+/* A library may have hundreds of unchecked kernels, so only those that ran most are named. */
 #include "reports/wording/kernel_coverage.h"
 
 #include "reports/support/fail.h"
