@@ -74,6 +74,11 @@ def test_the_command_does_not_use_the_librarys_global_options():
     assert "options_parse" in listing and "options" not in listing
 
 
-def test_only_three_files_of_the_command_use_jansson():
+def test_only_the_json_files_of_the_command_use_jansson():
     users = [p.name for p in (SOURCE / "reports").rglob("*.[ch]") if "jansson.h" in p.read_text()]
-    assert sorted(users) == ["json_building.c", "json_reading.c", "json_writing.c"]
+    assert sorted(users) == [
+        "json_building.c",
+        "json_parsing.c",
+        "json_reading.c",
+        "json_writing.c",
+    ]
