@@ -72,6 +72,38 @@ SCENARIO(node_keeps_its_kernel_and_is_set_to_overrun)
     cudaGraphExecDestroy(replay), cudaGraphDestroy(graph), cudaStreamDestroy(stream);
 }
 
+SCENARIO(nodes_are_set_around_an_update_that_overruns)
+{
+    int *small = zeros<int>(8), *large = zeros<int>(64);
+    cudaStream_t stream;
+    cudaStreamCreate(&stream);
+    cudaGraph_t graphs[2];
+    for (int i = 0; i < 2; i++) {
+        cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+        count_up<<<1, 8, 0, stream>>>(large, 64);
+        count_up<<<1, 8, 0, stream>>>(small, i == 0 || fixed ? 8 : 9);
+        cudaStreamEndCapture(stream, &graphs[i]);
+    }
+    CUgraphNode nodes[2];
+    size_t count = 2;
+    CUDA_KERNEL_NODE_PARAMS parameters;
+    cuGraphGetNodes(graphs[0], nodes, &count);
+    cuGraphKernelNodeGetParams(nodes[0], &parameters);
+    CUgraphNode first = nodes[*(int **)parameters.kernelParams[0] == large ? 0 : 1];
+    cudaGraphExec_t replay;
+    CUgraphExecUpdateResultInfo verdict;
+    REQUIRE(cudaGraphInstantiate(&replay, graphs[0]) == cudaSuccess);
+    cuGraphKernelNodeGetParams(first, &parameters);
+    REQUIRE(cuGraphExecKernelNodeSetParams(replay, first, &parameters) == CUDA_SUCCESS);
+    REQUIRE(cuGraphExecUpdate(replay, graphs[1], &verdict) == CUDA_SUCCESS);
+    cuGraphKernelNodeGetParams(first, &parameters);
+    REQUIRE(cuGraphExecKernelNodeSetParams(replay, first, &parameters) == CUDA_SUCCESS);
+    cudaGraphLaunch(replay, stream); // error out-of-bounds size=32
+    finish(small, 8), finish(large, 64);
+    cudaGraphExecDestroy(replay), cudaGraphDestroy(graphs[0]), cudaGraphDestroy(graphs[1]);
+    cudaStreamDestroy(stream);
+}
+
 SCENARIO(graph_follows_a_pointer_to_a_later_block)
 {
     int **table = zeros<int *>(1);

@@ -57,10 +57,14 @@ void checked_graph_commit(struct checked_graph *graph, uintptr_t handle, uintptr
         draft->node = old ? old->node : draft->node;
         old = old ? old->next : NULL;
     }
-    retire_from(&graph->records, node);
+    /* To keep that order, a node's new records take the place of its old ones. */
+    struct launch_record **place = &graph->records;
+    while (node && *place && (*place)->node != node)
+        place = &(*place)->next;
+    retire_from(place, node);
     if (last) {
-        last->next = graph->records;
-        graph->records = graph->drafts;
+        last->next = *place;
+        *place = graph->drafts;
     }
     graph->drafts = NULL;
 }
