@@ -173,6 +173,7 @@ bool may_be_shared(const struct access *access)
     return base->holds.kind != HOLDS_ROOTED || base->holds.root->origin.kind == FROM_SHARED;
 }
 
+/* is_updated_through marks a register or variable that is the address of an atomic operation. */
 bool goes_with_atomic(const struct access *access)
 {
     const struct symbol *variable = address_in_variable(access->address).base;

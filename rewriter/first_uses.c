@@ -1,7 +1,7 @@
 /*
- * A loaded value is followed forwards through the text. Each register that is computed from it is
- * marked with the load, until a marked one is stored. Instructions that have a guard, or that a
- * branch could jump over, are left out, since they may not run.
+ * A loaded value is followed forwards through the text. Each register that is computed from it gets
+ * the load as its `taken_from`, until such a register is stored. Instructions that have a guard, or
+ * that a branch could jump over, are left out, since they may not run.
  */
 #include "rewriter/first_uses.h"
 

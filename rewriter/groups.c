@@ -7,14 +7,17 @@
 enum { MOST_SKIPPED = 32 }; /* one bit of a register for each */
 enum { LARGEST_ALIGNMENT = 128 };
 
-/* A constant offset that lies within a variable is known to be good. */
+/* Whether a constant address is known to be aligned and within its variable. */
+static bool lies_within(const struct access *access, struct address at)
+{
+    return has_fixed_width(access) && at.offset >= 0 && at.offset % access->alignment == 0 &&
+           (uint64_t)at.offset + access->width <= at.base->size;
+}
+
 static bool needs_check(const struct access *access)
 {
     struct address at = address_in_variable(access->address);
-    if (at.base &&
-        (at.base->space == IN_PARAMETER ||
-         (has_fixed_width(access) && at.offset >= 0 && at.offset % access->alignment == 0 &&
-          (uint64_t)at.offset + access->width <= at.base->size)))
+    if (at.base && (at.base->space == IN_PARAMETER || lies_within(access, at)))
         return false;
     /* Only a function's own frame has known bounds. */
     struct provenance value = provenance_of(access->address.base);
@@ -44,18 +47,23 @@ static bool is_known_early(const struct group *group)
            (!group->guard || group->guard->is_known) && (!group->extent || group->extent->is_known);
 }
 
-/* A group must fit into the zeros to which it may be redirected. */
+static bool are_alike(const struct group *a, const struct group *b)
+{
+    return a->base == b->base && a->guard == b->guard &&
+           a->guard_is_negated == b->guard_is_negated && a->is_redirected == b->is_redirected &&
+           a->model.space == b->model.space && a->model.lanes == b->model.lanes;
+}
+
+/* One test of alignment must serve both, and a group must fit into the zeros that it may read. */
 static bool can_merge(const struct group *a, const struct group *b)
 {
+    if (!are_alike(a, b) || !has_fixed_width(&a->model) || !has_fixed_width(&b->model))
+        return false;
     unsigned looser =
         a->model.alignment < b->model.alignment ? a->model.alignment : b->model.alignment;
     int64_t low = a->low < b->low ? a->low : b->low, high = a->high > b->high ? a->high : b->high;
-    return high - low <= ZERO_BYTES - LARGEST_ALIGNMENT && a->base == b->base &&
-           a->guard == b->guard && a->guard_is_negated == b->guard_is_negated &&
-           a->is_redirected == b->is_redirected && a->model.space == b->model.space &&
-           a->model.lanes == b->model.lanes && has_fixed_width(&a->model) &&
-           has_fixed_width(&b->model) &&
-           (a->model.address.offset - b->model.address.offset) % looser == 0;
+    return (a->model.address.offset - b->model.address.offset) % looser == 0 &&
+           high - low <= ZERO_BYTES - LARGEST_ALIGNMENT;
 }
 
 static struct group *join_group(struct checks *checks, const struct group *single)

@@ -49,9 +49,9 @@ struct symbol {
     bool may_be_pointer, is_pointer, is_address; /* origins.c */
     bool is_offset_by_data;                      /* effects.c */
     bool is_polled;                              /* synchronisation.c */
-    bool is_updated_through;            /* accesses.c: an atomic operation has it as its address */
-    const struct statement *taken_from; /* first_uses.c: the load that its value came from */
-    struct early_value *early;          /* regions.c */
+    bool is_updated_through;                     /* accesses.c */
+    const struct statement *taken_from;          /* first_uses.c */
+    struct early_value *early;                   /* regions.c */
 
     /* Of a variable or a parameter. */
     enum ptx_space space;
@@ -82,7 +82,7 @@ struct statement {
 
     unsigned site; /* the number of its first access */
 
-    /* How the instruction must obey the check of its bounds. Set by bounds_checks.c. */
+    /* How the instruction must obey the check of its bounds. */
     const char *skipped; /* a register that has skip_bit set if it must not run, or NULL */
     uint32_t skip_bit;
     const char *redirected; /* a register to use for the base of its address, or NULL */

@@ -13,8 +13,5 @@ void deep_unlock_at_scope_end(const bool *unused);
     __attribute__((cleanup(deep_unlock_at_scope_end), unused)) bool deep_locked_ = \
         (deep_lock(), true)
 
-/*
- * The first call loads the rewriter. If that fails it is NULL, and the report says so. Needs the
- * lock.
- */
+/* Loads the rewriter once. Returns NULL if that fails, and the report says so. Needs the lock. */
 const struct rewriter *deep_rewriter(void);
