@@ -105,8 +105,9 @@ static bool is_in_library(const struct kernel_frame *frame)
     for (; frame; frame = frame->caller) {
         const char *file = frame->file ? frame->file : "";
         const char *function = frame->function ? frame->function : "";
-        if (strstr(file, "/cub/") || is_in_namespace(function, "3cub") ||
-            is_in_namespace(function, "18cooperative_groups"))
+        /* A static function's mangled name begins with another namespace, so files count too. */
+        if (strstr(file, "/cub/") || strstr(file, "/cooperative_groups") ||
+            is_in_namespace(function, "3cub") || is_in_namespace(function, "18cooperative_groups"))
             return true;
     }
     return false;

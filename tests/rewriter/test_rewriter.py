@@ -11,6 +11,7 @@ FOLDER = BUILD / "tests/rewriter"
 CORPUS = (SOURCE / "tests/rewriter/corpus.cu").read_text()
 KERNELS = re.findall(r"^KERNEL (?:__\w+\(.*?\)\s+)?(\w+)\(", CORPUS, re.M)
 INSTRUCTION_BYTES, YIELD_OPCODE = 16, 0x946
+MUST_BE_WRITTEN = 1 << 10
 HEAD = ".version 8.0\n.target sm_90\n.address_size 64\n"
 OPENING = """.visible .entry k(.param .u64 a, .param .u64 b, .param .align 8 .b8 s[16]) {
     .reg .b64 %d<9>; .reg .b32 %r<9>; .reg .pred %p;
@@ -93,6 +94,17 @@ def test_unknown_accesses_are_left_alone_and_counted(tmp_path):
     copy = "cp.async.bulk.global.shared::cta.bulk_group"
     result = rewrite_body(tmp_path, f"{copy} [%d1], [%r1], 16;")
     assert facts(result, "obstacle") == ["some-accesses"] and copy in result.stdout
+
+
+@pytest.mark.parametrize(
+    "file, is_checked",
+    [("/app/main.cu", True), ("/cuda/cub/block.cuh", False), ("/cuda/cooperative_groups.h", False)],
+)
+def test_libraries_may_read_unwritten_shared_memory(tmp_path, file, is_checked):
+    body = ".shared .b32 own[4];\n.loc 1 1 1\nld.shared.u32 %r2, [own]; st.global.u32 [%d1], %r2;"
+    kernel = rewrite_body(tmp_path, body, f'.file 1 "{file}"').stdout.split(".entry")[1]
+    manner = int(re.search(r"call \$shadow_access, \(\S+, (\d+),", kernel)[1])
+    assert bool(manner & MUST_BE_WRITTEN) == is_checked
 
 
 @pytest.mark.parametrize("checks", ["b", "bir"])
