@@ -3,6 +3,5 @@
 
 enum { LONGEST_COMMAND = 1024 };
 
-/* The arguments end with a NULL, and are quoted as for a shell. A line that is cut ends in "...".
- */
+/* The arguments end with a NULL, and are quoted as for a shell. A cut line ends in "...". */
 void command_line_write(char *const *arguments, char line[LONGEST_COMMAND]);

@@ -1,5 +1,4 @@
-/* Keeps one copy of each label, kernel name and path, until the process ends. Needs the lock.
- */
+/* Keeps one copy of each label, kernel name and path for good. Needs the lock. */
 #pragma once
 
 #include <stddef.h>

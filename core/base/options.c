@@ -88,7 +88,8 @@ const struct option *options_find(const char *name, size_t length, options_compl
     return NULL;
 }
 
-void options_describe_values(const struct option *option, struct writer *out)
+/* Writes what the option takes, such as watch|strict. */
+static void describe_values(const struct option *option, struct writer *out)
 {
     if (!option_needs_value(option))
         writer_format(out, option->type == OPTION_FEATURE ? "0|1|auto" : "0|1");
@@ -162,7 +163,7 @@ static void set(struct options *into, const struct option *option, struct token 
         char message[LONGEST_MESSAGE];
         struct writer out = writer_open(message, sizeof message, WRITER_NO_FILE);
         writer_format(&out, "option '%s' takes ", option->name);
-        options_describe_values(option, &out);
+        describe_values(option, &out);
         writer_format(&out, ", not '%.*s'", smaller(value.length, LONGEST_WORD), value.text);
         if (option->type == OPTION_CHOICE)
             writer_format(&out, "; the nearest is '%s'", option->choices[number]);
@@ -223,7 +224,7 @@ void options_parse(struct options *into, const char *text, options_complaint *co
             char message[LONGEST_MESSAGE];
             struct writer out = writer_open(message, sizeof message, WRITER_NO_FILE);
             writer_format(&out, "option '%s' needs a value: %s=", option->name, option->name);
-            options_describe_values(option, &out);
+            describe_values(option, &out);
             complain(message);
             continue;
         }
@@ -235,7 +236,7 @@ void options_parse(struct options *into, const char *text, options_complaint *co
 void options_describe(const struct option *option, const char *prefix, struct writer *out)
 {
     writer_format(out, "  %s%s=", prefix, option->name);
-    options_describe_values(option, out);
+    describe_values(option, out);
     if (*option->initial)
         writer_format(out, " (default %s)", option->initial);
     writer_format(out, "\n      %s\n", option->help);

@@ -182,7 +182,5 @@ void options_set(struct options *into, const struct option *option, const char *
                  options_complaint *complain);
 /* Case does not matter, and a dash reads as an underscore. Complains if there is none. */
 const struct option *options_find(const char *name, size_t length, options_complaint *complain);
-/* Writes what the option takes, such as watch|strict. */
-void options_describe_values(const struct option *option, struct writer *out);
 void options_describe(const struct option *option, const char *prefix, struct writer *out);
 void options_list(struct writer *out);

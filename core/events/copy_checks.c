@@ -19,11 +19,6 @@
 #include "core/model/innermost.h"
 #include "core/stacks/scopes.h"
 
-static struct work work_of(const struct call *call)
-{
-    return (struct work){.stack = call->stack, .api = call->api, .moment = call->moment};
-}
-
 /* The live block that holds all of this side's bytes, or NULL. */
 static struct block *block_of(const struct side *side, struct copied_bytes bytes)
 {
@@ -58,7 +53,7 @@ static bool is_read_later(const struct copy *copy)
 static void note_read(struct call *call, const struct copy *copy, struct block *block,
                       struct copied_bytes to, struct copied_bytes from)
 {
-    struct work work = work_of(call);
+    struct work work = call_work(call);
     size_t offset = from.start - block->range.start;
     races_check_copy(call, block, false);
     if (initialisation_check_read(call, block, offset, from.size) || copy->is_replayed)
@@ -77,7 +72,7 @@ static void note_read(struct call *call, const struct copy *copy, struct block *
 static void note_write(struct call *call, const struct copy *copy, struct block *block,
                        const struct block *source, struct copied_bytes to, struct copied_bytes from)
 {
-    struct work work = work_of(call);
+    struct work work = call_work(call);
     size_t offset = to.start - block->range.start;
     bool fills_it = to.size == block->range.size && copy->to.place.space != SPACE_PINNED;
     races_check_copy(call, block, fills_it);
@@ -109,7 +104,7 @@ void copy_checks_run(struct call *call, const struct copy *copy, struct copied_b
         pending_copies_expect_writes(call->moment); /* pageable memory has no block to note it */
     if (FEATURE_IS_ON(pending_copies) && copy->from.place.space == SPACE_HOST &&
         is_read_later(copy) && !device_reads_pageable(call->device)) {
-        struct work work = work_of(call);
+        struct work work = call_work(call);
         pending_copies_watch_upload(&work, NULL, from.start, from.size);
     }
     if (source) {

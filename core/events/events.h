@@ -115,8 +115,7 @@ void graph_replay_end(struct call *call, uintptr_t graph, enum outcome outcome);
 
 /* ---- Kernels that check themselves (checked_launches.c) -------------------------------------- */
 
-/* The back end must map the memory, which begins with a violation_log, for the context's kernels.
- */
+/* The back end must map the memory, which begins with a violation_log, for its kernels. */
 struct channel *channel_opened(const struct call *call, struct range *memory);
 void channel_mapped(struct channel *channel, uintptr_t on_device);
 /* The context has ended, or the memory could not be mapped. */
@@ -154,8 +153,7 @@ void event_recorded(struct call *call, uintptr_t event, enum outcome outcome);
 void event_awaited(struct call *call, uintptr_t event, enum outcome outcome);
 /* Others can record the event, so from now on it may stand for any work. */
 void event_escaped(uintptr_t event);
-/* Before and after a call that has a stream call the host, or write a flag that the host can see.
- */
+/* Around a call that has a stream call the host, or write a flag that the host can see. */
 void stream_will_signal_host(void);
 void stream_signals_host(struct call *call, enum outcome outcome);
 /* The call may have waited for any work. */
@@ -271,13 +269,11 @@ void host_memory_unmapping(struct call *call, uintptr_t start, size_t size);
 /* Before free or realloc. The first takes no lock, and rules out nearly all objects. */
 bool host_object_may_be_mapped(uintptr_t address);
 void host_object_freeing(struct call *call, uintptr_t address);
-/* Before code that must not meet a closed page. The second is for good, and says why in a notice.
- */
+/* Before code that must not meet a closed page. The second lasts, and says why in a notice. */
 void host_pages_open(void);
 void host_pages_stay_open(const char *notice);
 
-/* ---- Messages, whose buffers a library such as MPI uses by itself (messages.c) ----------------
- */
+/* ---- Messages, whose buffers a library such as MPI uses by itself (messages.c) ---- */
 
 /* Says whether the call is to be followed: it is the outermost, and the process concerns us. */
 bool message_call_begin(void);

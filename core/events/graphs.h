@@ -1,5 +1,4 @@
-/* For events in a capture whose graph the back end cannot read back. Call these without the lock.
- */
+/* For events in a capture whose graph the back end cannot read back. Call without the lock. */
 #pragma once
 
 #include "core/interface/call.h"

@@ -7,6 +7,7 @@
 #include "core/base/arena.h"
 #include "core/base/lock.h"
 #include "core/base/options.h"
+#include "core/base/rounding.h"
 #include "core/base/tracking.h"
 #include "core/checks/access/closed_pages.h"
 #include "core/checks/access/poison_spread.h"
@@ -175,10 +176,9 @@ static bool is_due(const struct variable *variable, const struct variable_use *u
                    const struct visits *visits)
 {
     bool is_cheap = visits->count * variable->range.size <= FIRST_BYTES;
-    bool is_power_of_two = (visits->count & (visits->count - 1)) == 0;
     if (use->is_indirect)
-        return is_power_of_two && is_cheap;
-    return is_power_of_two || (is_cheap && visits->count <= FIRST_RUNS) ||
+        return is_power_of_two(visits->count) && is_cheap;
+    return is_power_of_two(visits->count) || (is_cheap && visits->count <= FIRST_RUNS) ||
            (variable->is_owed_a_look && visits->has_written);
 }
 

@@ -29,8 +29,7 @@ static inline unsigned uses_of_target(const struct checked_kernel *kernel,
                                       const struct launch_target *target)
 {
     struct pointer_candidate word = target->word;
-    /* A pointer into the middle of a block also stands for the members of structs that follow it.
-     */
+    /* A pointer into the middle of a block also stands for later members of structs. */
     bool is_alone = !target->block || word.value == target->block->range.start;
     if (!kernel || kernel->has_other_addresses || word.origin > ORIGIN_MEMBER || !is_alone)
         return WORD_IS_ANYTHING;

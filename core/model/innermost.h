@@ -29,8 +29,7 @@ static inline struct block *allocation_at(uintptr_t address)
 
 struct block *innermost_live_at(uintptr_t address);
 struct block *innermost_live_or_freed_at(uintptr_t address);
-/* As suballocation_around, where checks may look into the block at the address, which may be NULL.
- */
+/* As suballocation_around, if checks may look into the address's block, which may be NULL. */
 struct block *innermost_around(const struct block *block, uintptr_t address);
 /* As blocks_live_at, and faster. */
 struct block *cached_block_at(uintptr_t address);

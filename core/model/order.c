@@ -310,12 +310,6 @@ void order_finish_event(const struct event_state *event)
     join_event(state.finished, event);
 }
 
-void order_finish_moment(moment_t moment)
-{
-    ASSERT_LOCKED();
-    raise_to(&state.finished[moment_timeline(moment)], moment);
-}
-
 void order_assume_finished(struct call *call)
 {
     ASSERT_LOCKED();

@@ -50,7 +50,6 @@ void order_finish_stream(struct call *call, moment_t until);
 /* Covers only the work of the call's context. */
 void order_finish_device(const struct call *call, moment_t until);
 void order_finish_event(const struct event_state *event);
-void order_finish_moment(moment_t moment);
 
 /* The host may learn unseen that the stream's work has ended, or with NULL that all work has. */
 void order_assume_finished(struct call *call);

@@ -1,5 +1,4 @@
-/* The memory that strict mode puts around a block, or keeps of it after its free. Needs the lock.
- */
+/* What strict mode puts around a block, or keeps of it after its free. Needs the lock. */
 #pragma once
 
 #include "core/base/ranges.h"

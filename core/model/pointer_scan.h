@@ -1,5 +1,4 @@
-/* Finds the words that could be addresses in a kernel's arguments and in uploads. Needs the lock.
- */
+/* Finds the words that could be addresses, in arguments and in uploads. Needs the lock. */
 #pragma once
 
 #include "core/interface/operations.h"

@@ -1,5 +1,4 @@
-/* A declared pool is kept in the nest that holds what it hands out. A pool begins with its range.
- */
+/* A declared pool is kept in the nest that holds what it hands out. It begins with its range. */
 #include "core/model/pools.h"
 
 #include "core/base/arena.h"

@@ -15,8 +15,7 @@ typedef void reuse_visitor(const struct block *freed, const struct block *succes
  * replaces the siblings that it overlaps. The visitor may be NULL. NULL when memory ran out.
  */
 struct block *suballocations_add(const struct block *draft, reuse_visitor *visit, void *data);
-/* These two end what lies inside it. The first keeps it as freed, and the second leaves no trace.
- */
+/* Both end what lies inside a suballocation. Only the first remembers it, as freed. */
 void suballocations_retire(struct block *suballocation);
 void suballocations_forget(struct block *suballocation);
 /* Forgets all in the nest that overlap the range, live or freed. */
@@ -26,8 +25,7 @@ void suballocations_end_in(const struct range *range);
 
 /* What lies directly inside the suballocation or, for NULL, inside none. */
 struct nest *suballocations_nest(struct block *parent);
-/* The innermost one, live or freed, that holds the address in its bytes or in its slack. Or NULL.
- */
+/* The innermost one, live or freed, with the address in its bytes or its slack. Or NULL. */
 struct block *suballocation_around(uintptr_t address);
 /* The innermost live one whose own bytes hold the address, or NULL. */
 struct block *suballocation_live_at(uintptr_t address);

@@ -54,8 +54,7 @@ static void announce(struct suballocation made, int device)
     }
 }
 
-/* The address is 0 if the request has failed. What the pool adds in rounding serves as a red zone.
- */
+/* The address is 0 if the request has failed. The pool's rounding serves as a red zone. */
 static py_object *after_malloc(py_object *self, py_object *arguments, py_object *keywords)
 {
     struct suballocation made = {.pool = &pool,

@@ -6,8 +6,7 @@
 #include "core/events/events.h"
 #include "shim/hooks/hook.h"
 
-/* A std::vector. C returns it through a hidden pointer as C++ does, and a copy of it does no harm.
- */
+/* A std::vector. C returns it through a hidden pointer as C++ does, and may safely copy it. */
 struct tensor_list {
     void *begin, *end, *capacity;
 };
