@@ -103,10 +103,14 @@ const char *tokens_text(struct output *output, struct tokens tokens)
 /* The assembler fuses a product and a sum into one fma, unless one of them names its rounding. */
 static bool may_be_fused(const struct token *opcode)
 {
-    return (token_begins_any(opcode, "mul.f32 mul.f64 mul.f16 mul.f16x2 mul.ftz mul.sat") ||
-            token_begins_any(opcode, "add.f32 add.f64 add.f16 add.f16x2 add.ftz") ||
-            token_begins_any(opcode, "sub.f32 sub.f64 sub.f16 sub.f16x2 sub.ftz")) &&
-           !token_has(opcode, "s32");
+    static const char *const types[] = {"f32", "f64", "f16", "f16x2", "bf16", "bf16x2"};
+    static const char *const roundings[] = {"rn", "rz", "rm", "rp"};
+    bool is_float = false, names_rounding = false;
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++)
+        is_float |= token_has(opcode, types[i]);
+    for (size_t i = 0; i < sizeof roundings / sizeof *roundings; i++)
+        names_rounding |= token_has(opcode, roundings[i]);
+    return token_begins_any(opcode, "mul add sub") && is_float && !names_rounding;
 }
 
 /*

@@ -482,6 +482,8 @@ static void resolve_statement(struct parser *parser, struct statement *statement
     if (token_begins_any(statement->opcode, "setmaxnreg isspacep.const"))
         give_up(parser->workspace, OBSTACLE_CONSTRUCT);
     EACH(token, rest) {
+        if (token_is(token, "%total_smem_size")) /* which would count the shadow */
+            give_up(parser->workspace, OBSTACLE_CONSTRUCT);
         if (token_is_name(token))
             resolve(parser, token, scope);
     }

@@ -193,6 +193,20 @@ static const char *emit_address(struct output *output, const struct statement *s
     return address;
 }
 
+/*
+ * A plain load often looks at a word before an atomic operation on it, which is no race. Without
+ * optimisation the two are in different functions, so there a minimum or maximum counts as a read.
+ */
+static enum site_access kind_for_races(const struct function *function,
+                                       const struct statement *statement,
+                                       const struct access *access)
+{
+    if (function->item->unit->is_unoptimised &&
+        (token_has(statement->opcode, "min") || token_has(statement->opcode, "max")))
+        return SITE_READS;
+    return goes_with_atomic(access) ? SITE_UPDATES : access->kind;
+}
+
 void shadow_before(struct output *output, const struct function *function,
                    const struct statement *statement, const char *condition)
 {
@@ -205,8 +219,7 @@ void shadow_before(struct output *output, const struct function *function,
         emit_tick(output, barrier_of(statement), condition);
     if (access->more_rows)
         return;
-    /* A loop around atomicCAS begins with a plain load of the address, which is no race. */
-    enum site_access kind = goes_with_atomic(access) ? SITE_UPDATES : access->kind;
+    enum site_access kind = kind_for_races(function, statement, access);
     unsigned manner = access->width | kind << MANNER_KIND_SHIFT |
                       output->sites[statement->site].shadow_number << MANNER_SITE_SHIFT;
     if (must_be_written(output, function, statement, access))

@@ -23,7 +23,7 @@ NEEDS_TWO_GPUS = "two_gpus|the_other_gpu|between_gpus"
 # With -G, pointers and masks reach their uses through calls and memory, where they are not traced.
 NEEDS_INLINING = (
     "reaches_two_blocks|did_not_touch|summed_past|not_used|member_unset|and_masked|"
-    "looked_at_before|warp_barrier_is_missing|write_and_read_one_block|takes_a_group"
+    "warp_barrier_is_missing|write_and_read_one_block|takes_a_group"
 )
 
 HIP_5 = HSA_STANDIN | {"MODULE": PROGRAMS / "module.hipfb"}

@@ -81,6 +81,7 @@ def test_neighbours_share_a_check_and_a_sure_access_has_none(tmp_path):
         (".extern .func f();", "call f;", "foreign-symbol"),
         (".global .texref t;", "mov.u64 %d3, t;", "construct"),
         ("", "setmaxnreg.inc.sync.aligned.u32 232;", "construct"),
+        ("", "mov.u32 %r2, %total_smem_size;", "construct"),
         ("", "{ st.u32 [%d1], 1;", "unreadable"),
         ("", "@%nothing ret;", "unreadable"),
     ],
@@ -88,6 +89,15 @@ def test_neighbours_share_a_check_and_a_sure_access_has_none(tmp_path):
 def test_what_cannot_be_rewritten_is_named(tmp_path, before, body, obstacle):
     result = rewrite_body(tmp_path, body, before)
     assert (result.status, facts(result, "obstacle")) == (3, [obstacle])
+
+
+def test_what_was_assembled_without_fusion_names_its_rounding(tmp_path):
+    body = "add.sat.f32 %r2, %r1, %r1; mul.bf16x2 %r2, %r2, %r1; sub.rz.f32 %r2, %r2, %r1;"
+    text = f"{HEAD.replace('sm_90', 'sm_90, debug')}{OPENING}{body} st.u32 [%d1], %r2; ret; }}"
+    (tmp_path / "k.ptx").write_text(text)
+    checked = rewrite("k", tmp_path / "k.ptx").stdout
+    assert all(name in checked for name in ("add.rn.sat.f32", "mul.rn.bf16x2", "sub.rz.f32"))
+    assemble(checked, tmp_path)
 
 
 def test_unknown_accesses_are_left_alone_and_counted(tmp_path):

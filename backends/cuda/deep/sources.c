@@ -57,6 +57,12 @@ struct source_images *sources_of(const void *handle)
     return binding ? binding->images : NULL;
 }
 
+const void *sources_owner(const void *handle)
+{
+    const struct binding *binding = binding_of((uintptr_t)handle);
+    return binding ? binding->owner : NULL;
+}
+
 /* ---- Images ---- */
 
 /* The list owns the copy. An image that is lost for lack of memory leaves its kernels unchecked. */

@@ -21,6 +21,8 @@ void sources_alias(const void *handle, const void *library);
 void sources_note_name(const char *name, const void *library);
 /* Returns NULL if no images are tied to the handle. */
 struct source_images *sources_of(const void *handle);
+/* Returns the module or library whose unloading ends the handle, or NULL if none is known. */
+const void *sources_owner(const void *handle);
 /* Notes that the link has made this cubin of its images. */
 void sources_linked(const void *link, const void *cubin);
 /* Forgets the handle and its aliases. */

@@ -56,7 +56,7 @@ void substitutes_unload(const void *handle)
     if (!options_look_inside_kernels())
         return;
     DEEP_LOCK;
-    variants_unload(sources_of(handle));
+    variants_unload(handle);
     sources_forget(handle);
 }
 

@@ -105,11 +105,21 @@ static void forget(struct original **link, bool unloads)
     free(original);
 }
 
-/* An original whose images are unknown may be among those that go, so it is forgotten too. */
-void variants_unload(const struct source_images *images)
+/*
+ * An original whose images are unknown may be among those that go. And two modules share their
+ * images if they were loaded from the result of one link.
+ */
+static bool may_end_with(const struct original *original, const void *handle)
+{
+    const void *owner = sources_owner(original->module);
+    return !original->images ||
+           (original->images == sources_of(handle) && (!owner || owner == handle));
+}
+
+void variants_unload(const void *handle)
 {
     for (struct original **link = &originals; *link;) {
-        if ((*link)->images == images || !(*link)->images)
+        if (may_end_with(*link, handle))
             forget(link, true);
         else
             link = &(*link)->next;

@@ -16,7 +16,7 @@ struct choice_of_kernel variants_choose(struct call *call, struct deep_context *
                                         const struct launch *launch);
 /* The description of the kernel's newest variant in the current context, or NULL. */
 const struct checked_kernel *variants_newest(uintptr_t function);
-/* Unloads the variants that were made from these images, which the program is about to unload. */
-void variants_unload(const struct source_images *images);
+/* Unloads the variants of this module or library, which the program is about to unload. */
+void variants_unload(const void *handle);
 /* Forgets the variants of a context that has ended, and has taken their modules along. */
 void variants_forget_context(uintptr_t context);
