@@ -74,9 +74,9 @@ static void release(struct call *call, struct device_span span, bool is_pooled)
 {
     CUDA_WORK_IN(span.context);
     CUstream stream = is_pooled ? cuda_own_stream(call) : NULL;
+    /* Only after a wait can any stream reuse the memory. */
     if (stream && cuda_succeeded(call, DRIVER(cuMemFreeAsync)(span.start, stream)))
-        cuda_succeeded(call,
-                       DRIVER(cuStreamSynchronize)(stream)); /* so that any stream can reuse it */
+        cuda_succeeded(call, DRIVER(cuStreamSynchronize)(stream));
     else if (span.place.space == SPACE_PINNED && !is_pooled)
         cuda_succeeded(call, DRIVER(cuMemFreeHost)((void *)span.start));
     else

@@ -114,12 +114,9 @@ DESTROY_HOOK(cuGraphDestroy, CUgraph)
         bool has_substitutes = graph_change_begin(change, executable, graph, holder); \
         CUresult answer = FORWARD(__VA_ARGS__);                                       \
         graph_change_restore(change, answer != CUDA_SUCCESS);                         \
-        has_substitutes &&answer != CUDA_SUCCESS ? FORWARD(__VA_ARGS__) : answer;     \
+        (has_substitutes && answer != CUDA_SUCCESS) ? FORWARD(__VA_ARGS__) : answer;  \
     })
-#define NEW_CHANGE                                     \
-    {                                                  \
-        .call = call, .describe = cuda_describe_launch \
-    }
+#define NEW_CHANGE ((struct graph_change){.call = call, .describe = cuda_describe_launch})
 
 static CUresult instantiated(struct graph_change *change, CUresult result,
                              const CUgraphExec *executable, CUgraph graph, unsigned long long flags)
@@ -198,7 +195,7 @@ static CUresult updated_from_graph(struct call *call, CUresult result, CUgraphEx
         updated_from_graph(call, outcome, executable, node, graph);                      \
     })
 
-/* As that, for one kernel node. `attempt` forwards the call with the parameters `ours`. */
+/* As FORWARD_UPDATE, for one kernel node. `attempt` makes the call with the parameters `ours`. */
 #define FORWARD_KERNEL_UPDATE(executable, node, given, size, attempt, ...)               \
     __extension__({                                                                      \
         struct graph_change change = NEW_CHANGE;                                         \

@@ -1,5 +1,4 @@
-/* What all our own work on the GPU needs, so that it breaks no capture and waits for no other
- * stream. */
+/* Helps our own work on the GPU to break no capture, and to wait for no other stream. */
 #pragma once
 
 #include "backends/cuda/driver.h"
@@ -18,6 +17,5 @@ void cuda_restore_thread(struct thread_state *saved);
 
 /* A stream of ours in the current context. NULL if none can be created. */
 CUstream cuda_own_stream(struct call *call);
-/* Says whether a call of ours succeeded, and notes a failure, which may be the first news of a
- * fault. */
+/* Whether a call of ours succeeded. A failure is noted, as it may be the first news of a fault. */
 bool cuda_succeeded(struct call *call, CUresult result);

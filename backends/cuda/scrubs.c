@@ -12,15 +12,21 @@
 
 _Static_assert(POISON == 0xfff5, "the kernel has it too");
 
-/* Each thread takes 16 bytes at a time. Only the piece at the body's end needs a look at each byte.
+/*
+ * The kernel goes over two ranges, first [start, end) and then [rested, rested_end). Each thread
+ * takes a piece of 16 bytes at a time:
+ *   - A piece within the body is filled with poison.
+ *   - The piece at the body's end is taken byte by byte, since it is partly red zone.
+ *   - Any other piece must be poison already. If it is not, the range's flag is set to 1.
+ * The second range has no body.
  */
 static const char text[] =
     ".version 6.0\n.target sm_50\n.address_size 64\n"
     ".visible .entry spacesan_scrub(.param .u64 start, .param .u64 end, .param .u64 body,\n"
     "                               .param .u64 body_end, .param .u64 flag, .param .u64 rested,\n"
     "                               .param .u64 rested_end, .param .u64 rested_flag) {\n"
-    "    .reg .pred p; .reg .b32 a, b, c, d, poison; .reg .b64 at, stop, from, to, own, step, "
-    "raise, byte, next;\n"
+    "    .reg .pred p; .reg .b32 a, b, c, d, poison; "
+    ".reg .b64 at, stop, from, to, own, step, raise, byte, next;\n"
     "    mov.u32 poison, 0xfff5fff5; mov.u32 a, %ctaid.x; mov.u32 b, %ntid.x; mov.u32 c, %tid.x;\n"
     "    mad.lo.u32 a, a, b, c; mul.wide.u32 own, a, 16;\n"
     "    mov.u32 a, %nctaid.x; mul.lo.u32 a, a, b; mul.wide.u32 step, a, 16;\n"
@@ -39,10 +45,10 @@ static const char text[] =
     "    ld.global.u8 b, [byte]; setp.ne.u32 p, a, b; @p st.global.u32 [raise], 1;\n"
     "    add.u64 byte, byte, 1; setp.lt.u64 p, byte, next; @p bra bytes; bra onwards;\n"
     "check:\n"
-    "    ld.global.v4.u32 {a, b, c, d}, [at]; setp.ne.u32 p, a, poison; setp.ne.or.u32 p, b, "
-    "poison, p;\n"
-    "    setp.ne.or.u32 p, c, poison, p; setp.ne.or.u32 p, d, poison, p; @p st.global.u32 [raise], "
-    "1;\n"
+    "    ld.global.v4.u32 {a, b, c, d}, [at]; setp.ne.u32 p, a, poison; "
+    "setp.ne.or.u32 p, b, poison, p;\n"
+    "    setp.ne.or.u32 p, c, poison, p; setp.ne.or.u32 p, d, poison, p; "
+    "@p st.global.u32 [raise], 1;\n"
     "onwards:\n"
     "    add.u64 at, at, step; bra piece;\n"
     "done:\n"
@@ -62,7 +68,7 @@ static PER_PROCESS struct table scrubbers;
 static PER_PROCESS _Atomic uintptr_t flags_context;
 static PER_PROCESS _Atomic CUdeviceptr flags_on_device;
 
-/* Its context is 0 if there is none. */
+/* The result's context is 0 if the kernel has not been loaded there. */
 static struct scrubber scrubber_of(uintptr_t context)
 {
     SCOPED_LOCK;
@@ -105,7 +111,7 @@ void cuda_forget_scrubs(uintptr_t context)
         table_remove(&scrubbers, row, sizeof *row);
 }
 
-/* 0 while they are not registered. */
+/* The device address of the flags, which the first call registers. 0 if that has not succeeded. */
 static CUdeviceptr map_flags(struct range flags)
 {
     uintptr_t nobody = 0;

@@ -4,7 +4,6 @@
 #include "core/interface/backend.h"
 
 bool cuda_scrub(struct call *call, const struct scrub *scrub);
-/* Loads the kernel into the current context. That may wait for other kernels, which a free must
- * not. */
+/* Loads the kernel into the current context. That may wait for kernels, so a free cannot do it. */
 void cuda_prepare_scrubs(void);
 void cuda_forget_scrubs(uintptr_t context);

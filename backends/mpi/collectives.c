@@ -35,7 +35,7 @@ static struct exchange both(struct message sent, struct message received)
 #define ALL_COUNTS (const int *, counts)
 #define ROOT (int, root)
 
-/* Between two groups, the arguments have other meanings, which are not followed. */
+/* On an intercommunicator the arguments have other meanings, so the buffers are not followed. */
 static struct exchange between_groups(const void *from, const void *to)
 {
     message_passes_unseen((uintptr_t)from);
@@ -51,7 +51,10 @@ static struct exchange between_groups(const void *from, const void *to)
                          : describe_##name(group, ARGUMENTS(__VA_ARGS__)); \
     }))
 
-/* Hooks a collective and its twin that returns a request, and begins their description. */
+/*
+ * Hooks a collective and its nonblocking form. The body that follows the macro returns what this
+ * rank sends and receives.
+ */
 #define COLLECTIVE(name, starting_name, ...)                                                  \
     static struct exchange describe_##name(struct mpi_group group, PARAMETERS(__VA_ARGS__));  \
     MPI_HOOK(name, __VA_ARGS__, (mpi_handle, communicator))                                   \

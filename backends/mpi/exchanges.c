@@ -4,7 +4,7 @@
 #include "core/events/events.h"
 #include "core/interface/copy_geometry.h"
 
-/* The elements from `first` to before `end`, of which `count` are used. */
+/* A message that uses `count` of the elements from `first` up to, but not including, `end`. */
 static struct message message_over(const void *buffer, int64_t first, int64_t end, int64_t count,
                                    mpi_handle handle)
 {
@@ -13,8 +13,8 @@ static struct message message_over(const void *buffer, int64_t first, int64_t en
         return (struct message){0};
     size_t step = type.extent < 0 ? -(size_t)type.extent : (size_t)type.extent;
     int64_t lowest = type.extent < 0 ? end - 1 : first;
-    return (struct message){.start =
-                                (uintptr_t)buffer + type.first + (uintptr_t)lowest * type.extent,
+    uintptr_t start = (uintptr_t)buffer + type.first + (uintptr_t)lowest * type.extent;
+    return (struct message){.start = start,
                             .size = multiply_add(end - first - 1, step, type.length),
                             .bytes = multiply_add(count, type.size, 0),
                             .is_displaced = type.first};
@@ -33,14 +33,14 @@ struct message message_of_parts(const void *buffer, const int *counts, const int
         if (counts[i] <= 0)
             continue;
         first = displacements[i] < first ? displacements[i] : first;
-        end = (int64_t)displacements[i] + counts[i] > end ? (int64_t)displacements[i] + counts[i]
-                                                          : end;
+        int64_t part_end = (int64_t)displacements[i] + counts[i];
+        end = part_end > end ? part_end : end;
         count += counts[i];
     }
     return message_over(buffer, first, end, count, type);
 }
 
-/* A tool in front of the library may stage device memory for it. */
+/* A tool in front of the MPI library may stage device memory, so only direct calls are blamed. */
 static struct pending_message *begin(struct call *call, struct message *message, const void *real)
 {
     struct allocation_facts facts;

@@ -7,7 +7,7 @@ bool mpi_hook_begin(struct call *call)
 {
     if (!message_call_begin())
         return false;
-    call->api += *call->api == 'P';
+    call->api += *call->api == 'P'; /* findings name PMPI_Send as MPI_Send */
     if (mpi_is_known())
         return true;
     message_call_end();

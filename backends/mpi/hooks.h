@@ -14,7 +14,7 @@ extern const struct backend mpi_backend;
 /* Says whether the call is to be followed. If so, message_call_end must come after it. */
 bool mpi_hook_begin(struct call *call);
 
-/* They are passive: to send a message is no use of a GPU, and what MPI asks of one is seen. */
+/* These hooks are passive: a message is no use of a GPU, and MPI's own GPU calls must be seen. */
 #define MPI_HOOK(name, ...)                                                          \
     HOOK_HANDLER(int, followed_##name, __VA_ARGS__);                                 \
     HOOK_HANDLER(int, name, __VA_ARGS__)                                             \

@@ -68,7 +68,7 @@ static bool identify(void)
     return mpi_abi.handle_size;
 }
 
-/* The libraries beneath MPI are taken to serve it alone, unless the program calls them itself. */
+/* Network libraries are assumed to serve only MPI, unless the executable calls them itself. */
 static void look_for_other_users(void)
 {
     static atomic_bool has_looked;
@@ -83,7 +83,7 @@ static void look_for_other_users(void)
                 "read or written unseen");
 }
 
-/* Threads that race find the same. */
+/* This needs no lock, since threads that race work out the same answer. */
 bool mpi_is_known(void)
 {
     static _Atomic enum { UNASKED, KNOWN, UNKNOWN } answer;
@@ -103,7 +103,7 @@ bool mpi_owns(const void *function)
     return symbol_tables_file_of(function) == library;
 }
 
-/* With these, device memory works whatever the library says of itself. */
+/* With one of these transports loaded, device memory works whatever MPI says of its support. */
 static bool has_gpu_transport(void)
 {
     static const char *const transports[] = {"libuct_cuda", "libuct_rocm", "libmpi_gtl", NULL};
@@ -141,7 +141,7 @@ mpi_handle mpi_handle_at(const void *handles, size_t index)
                                                    : ((const mpi_handle *)handles)[index];
 }
 
-/* A question about a null handle would be fatal, where the program's own call may just fail. */
+/* MPI would abort if we asked about a null handle, while the program's own call may only fail. */
 struct mpi_type mpi_type_of(mpi_handle type)
 {
     struct mpi_type facts = {0};

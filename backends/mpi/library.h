@@ -18,7 +18,7 @@ struct mpi_abi {
     mpi_handle no_type, no_communicator, byte_type;
 };
 
-/* Valid once mpi_is_known has returned true, as is all that follows. */
+/* mpi_abi and the functions below may be used only after mpi_is_known has returned true. */
 extern struct mpi_abi mpi_abi;
 
 bool mpi_is_known(void);

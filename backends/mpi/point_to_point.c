@@ -49,7 +49,7 @@ SEND_HOOKS(Bsend, Ibsend)
 SEND_HOOKS(Ssend, Issend)
 SEND_HOOKS(Rsend, Irsend)
 
-/* Only the status tells how much has come, so there is one even if the program wants none. */
+/* Only the status tells how much was received, so we pass one even if the program ignores it. */
 #define RECEIVE_HOOK(name, description, ...)                                          \
     MPI_HOOK(name, __VA_ARGS__, (void *, status))                                     \
     {                                                                                 \

@@ -21,7 +21,7 @@ struct request {
 
 static PER_PROCESS struct table requests;
 
-/* NULL if the handle is none of ours. */
+/* Takes the request out of the table. NULL if the handle is not in it. */
 static struct request *take(mpi_handle handle)
 {
     SCOPED_LOCK;
@@ -47,7 +47,7 @@ static void discard(struct request *request)
 void requests_add(const void *handle, const struct exchange *exchange, bool is_persistent)
 {
     mpi_handle key = mpi_handle_at(handle, 0);
-    /* Both libraries have one handle for all sends that are complete at once. */
+    /* Open MPI and MPICH both give the same handle to every send that completes at once. */
     struct request *request = take(key);
     if (request)
         exchange_complete(&request->exchange, NULL);
@@ -105,7 +105,7 @@ static void complete(struct completion *completion, int index, int position)
     completion->requests[index] = NULL;
 }
 
-/* After an error nothing says which are complete, so none is followed any further. */
+/* After an error nothing says which requests are complete, so none is followed any further. */
 static int completion_end(struct completion *completion, int result)
 {
     for (int i = 0; i < completion->count; i++) {
@@ -121,7 +121,7 @@ static int completion_end(struct completion *completion, int result)
     return result;
 }
 
-/* After success, `how_many` are complete, and the one whose status comes `i`-th is at `which`. */
+/* After success, `how_many` requests are complete. Status `i` belongs to the request `which`. */
 #define COMPLETING_HOOK(name, count, how_many, which, ...)                  \
     MPI_HOOK(name, __VA_ARGS__, (void *, statuses))                         \
     {                                                                       \
@@ -187,7 +187,7 @@ static void follow_handles(int count, const mpi_handle *before, const void *hand
     }
 }
 
-/* To be freed, or NULL. */
+/* The caller frees the copy, which is NULL if there are no handles or no memory. */
 static mpi_handle *copy_handles(int count, const void *handles)
 {
     mpi_handle *copy = count > 0 && handles ? calloc(count, sizeof *copy) : NULL;

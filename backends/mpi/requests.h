@@ -3,5 +3,5 @@
 
 #include "backends/mpi/exchanges.h"
 
-/* `handle` is where the call has put the request. A persistent one has yet to be started. */
+/* `handle` points to the new MPI_Request. A persistent request begins only at MPI_Start. */
 void requests_add(const void *handle, const struct exchange *exchange, bool is_persistent);

@@ -43,16 +43,15 @@ NOINLINE static int pass_on(struct hook *hook, const uintptr_t *words)
 #define SEND(name, starting_name) LARGE(name) LARGE(starting_name) LARGE(name##_init)
 #define COLLECTIVE(name, starting_name) LARGE(name) LARGE(starting_name) BOTH(name##_init)
 #define RARE_COLLECTIVE(name, starting_name) BOTH(name) BOTH(starting_name) BOTH(name##_init)
-#define FILE_CALLS(verb)    \
-    BOTH(File_##verb)       \
-    BOTH(File_##verb##_all) \
-    BOTH(File_##verb##_at) BOTH(File_##verb##_at_all) BOTH(File_##verb##_shared)
-#define BLOCKING_FILE_CALLS(verb) \
-    FILE_CALLS(verb)              \
-    BOTH(File_##verb##_ordered)   \
-    BOTH(File_##verb##_all_begin) BOTH(File_##verb##_at_all_begin) BOTH(File_##verb##_ordered_begin)
 
 /* clang-format off */
+#define FILE_CALLS(verb) \
+    BOTH(File_##verb) BOTH(File_##verb##_all) BOTH(File_##verb##_at) BOTH(File_##verb##_at_all) \
+    BOTH(File_##verb##_shared)
+#define BLOCKING_FILE_CALLS(verb) \
+    FILE_CALLS(verb) BOTH(File_##verb##_ordered) BOTH(File_##verb##_all_begin) \
+    BOTH(File_##verb##_at_all_begin) BOTH(File_##verb##_ordered_begin)
+
 BOTH(Win_create) CALL(Win_attach) BOTH(Put) BOTH(Rput) BOTH(Get) BOTH(Rget)
 BOTH(Accumulate) BOTH(Raccumulate) BOTH(Get_accumulate) BOTH(Rget_accumulate)
 CALL(Fetch_and_op) CALL(Compare_and_swap)

@@ -8,9 +8,9 @@
 #include <stdlib.h>
 
 /*
- * No routine says what an address is, and on a CPU device it looks like any other. But the core
- * knows every block that can be freed, so a free of any other address is wrong. So is a use of a
- * freed block, unless a mapping whose address we do not know may have taken its place.
+ * No OpenMP routine says what an address is, and a CPU device's memory looks like any other. But
+ * the core knows every block that can be freed, so a free of any other address is wrong. A use of a
+ * freed block is wrong too, unless a mapping whose address we do not know may have taken its place.
  */
 static enum whereabouts locate(const struct call *call, uintptr_t address,
                                struct location *location)

@@ -95,7 +95,7 @@ static void note_transfer(struct call *call, const struct item *item, unsigned d
         variable_transferred(call, (struct section){item->host, item->size}, direction == MAP_TO);
 }
 
-/* The runtime takes a padded mapping for one that was always there, so it copies only `always`. */
+/* The runtime never counts a padded mapping, so we copy it, except where a clause says `always`. */
 static void copy_padded(const struct construct *construct, const struct item *item,
                         const struct copy *copy, unsigned direction)
 {
@@ -163,7 +163,7 @@ static struct presence *add_mapping(struct call *call, const struct construct *c
     mapping->is_padded = allocation->total;
     allocation->address = mapping->address - allocation->front;
     allocation_made(call, allocation, OUTCOME_DONE);
-    /* What the runtime allocates is unknown, unless an upload fills it. */
+    /* The contents of memory that the runtime allocates are unknown, unless an upload fills it. */
     bool is_known = mapping->is_padded || (item->address && item->flags & MAP_TO);
     if (is_known && variables_are_compared())
         variable_mapped(call, item_section(item), mapping->address, item->flags & MAP_TO);
@@ -184,7 +184,7 @@ static void pad_new_items(struct call *call, const struct construct *construct)
     }
 }
 
-/* A pointer has other bytes on each side, so what holds it cannot be compared. */
+/* An attached pointer differs between host and device, so its variable cannot be compared. */
 static void note_attachments(const struct construct *construct)
 {
     ITEMS_FOR_EACH(item, construct) {
@@ -227,8 +227,7 @@ static void upload(struct call *call, const struct construct *construct, const s
 
 enum choice { PADDED_ITEMS = 1, OTHER_ITEMS = 2, ALL_ITEMS = 3 };
 
-/* All items are allocated before any is copied, so that a construct is one step of memory growth.
- */
+/* All items are allocated before any is copied, so a construct is one step of memory growth. */
 static void enter(struct call *call, const struct construct *construct, enum choice choice)
 {
     ITEMS_FOR_EACH(item, construct) {
@@ -298,7 +297,7 @@ static void leave(struct call *call, const struct construct *construct)
     }
 }
 
-/* Checks what the runtime may not survive, and begins the copy of an update. */
+/* Reports bad sections before the runtime can abort on them, and begins the copy of an update. */
 static void inspect(struct call *call, const struct construct *construct, struct item *item)
 {
     const struct presence *mapping = item_mapping_locked(construct, item);

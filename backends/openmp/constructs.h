@@ -6,6 +6,6 @@
 
 /* Whether strict mode needs each construct to be over when its call returns, as OpenMP allows. */
 bool constructs_must_not_be_deferred(const struct call *call);
-/* Before and after the runtime's call. A data region ends twice, the second time as an exit. */
+/* Before and after the runtime's call. A data region is two constructs: an entry and an exit. */
 void construct_begin(struct call *call, struct construct *construct);
 void construct_end(struct call *call, struct construct *construct);

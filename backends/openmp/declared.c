@@ -53,7 +53,10 @@ const struct declared *declared_after_locked(const struct declared *declared)
     return after(declared);
 }
 
-/* A pointer, or an object with a constructor, begins with other bytes on each side. */
+/*
+ * A variable is compared only if both of its copies begin with the same bytes. Those of a pointer,
+ * or of an object with a constructor, do not.
+ */
 static void compare_if_alike(struct call *call, struct declared *declared)
 {
     struct section section = {declared->range.start, declared->range.size, declared->label};

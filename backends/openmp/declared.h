@@ -16,8 +16,9 @@ struct declared {
 
 void declared_add(uintptr_t host, size_t size, const char *name);
 bool declared_holds_locked(uintptr_t host);
-/* By address. The first for NULL, and NULL after the last. */
+/* The next variable by address: the first one for NULL, and NULL after the last. */
 const struct declared *declared_after_locked(const struct declared *declared);
-/* Whether some are new. The second has the core compare those, on the call's device. */
+/* Whether variables have been added since the last declared_compare_locked. */
 bool declared_await_comparison(void);
+/* Has the core compare the new variables, on the call's device. */
 void declared_compare_locked(struct call *call);

@@ -108,7 +108,8 @@ static void download(int device, void *host, size_t size)
 static void begin(struct call *call, struct construct *construct, const char *api, int device,
                   PARAMETERS(MAPS))
 {
-    enum { STRUCT = 0x1c, UNORDERED_STRUCT = 0x5c }; /* its size counts the members that follow */
+    /* The size of such an entry is the number of members that follow it. */
+    enum { STRUCT = 0x1c, UNORDERED_STRUCT = 0x5c };
     call->api = api;
     construct->device = device;
     construct->download = download;
@@ -126,11 +127,11 @@ static void begin(struct call *call, struct construct *construct, const char *ap
             construct_add(construct, item);
     }
     construct_begin(call, construct);
-    /* While it waits for dependences, or runs a region on the host, the program's code runs. */
+    /* The runtime runs the program's code while it waits for dependences or runs a host region. */
     reentry_open(call);
 }
 
-/* A region that no image holds runs on the host. The runtime's table has the others' functions. */
+/* A region runs on the host unless an image holds it, which maps its function on the device. */
 static int device_of_region(int number, const void *function)
 {
     int device = openmp_device_of_construct(number);
@@ -164,15 +165,16 @@ CONSTRUCT_HOOK(GOMP_target_ext, "target", CONSTRUCT_REGION, device_of_region(dev
 CONSTRUCT_HOOK(GOMP_target_update_ext, "target update", CONSTRUCT_UPDATE,
                openmp_device_of_construct(device), (int, device), MAPS, WHEN)
 CONSTRUCT_HOOK(GOMP_target_enter_exit_data,
-               flags &FLAG_EXIT_DATA ? "target exit data" : "target enter data",
-               flags &FLAG_EXIT_DATA ? CONSTRUCT_EXIT : CONSTRUCT_ENTER,
+               (flags & FLAG_EXIT_DATA) ? "target exit data" : "target enter data",
+               (flags & FLAG_EXIT_DATA) ? CONSTRUCT_EXIT : CONSTRUCT_ENTER,
                openmp_device_of_construct(device), (int, device), MAPS, WHEN)
 
 /* The call that ends a data region does not say what was mapped. */
-static PER_THREAD struct open_region {
+struct open_region {
     struct open_region *outer;
     struct construct construct;
-} * innermost;
+};
+static PER_THREAD struct open_region *innermost;
 
 OPENMP_HOOK(void, 0, GOMP_target_data_ext, (int, device), MAPS)
 {

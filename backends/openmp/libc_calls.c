@@ -1,7 +1,11 @@
 /*
- * These functions are not exported, since only a program whose mapped variables are compared should
- * pay for them, or notice them. Their slots in the loaded files are rewritten instead. All take at
- * most seven words, so one kind of wrapper serves them.
+ * A system call fails with EFAULT on a closed page, so the pages that it uses are opened first.
+ * Each function of libc in the table CALLS gets a wrapper, which runs the function's preparation,
+ * calls the real function, and ends the loan of any pages that the preparation has opened.
+ *
+ * The wrappers are not exported, since only a program whose mapped variables are compared should
+ * pay for them, or notice them. Their slots in the loaded files are rewritten instead. Every such
+ * function takes at most seven words, so one kind of wrapper serves them all.
  */
 #include "backends/openmp/libc_calls.h"
 
@@ -20,7 +24,7 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
-/* Each of these runs before the call, and is given its arguments. It returns a loan, or NULL. */
+/* A preparation runs before the call, and is given its arguments. It returns a loan, or NULL. */
 typedef struct loan *preparation(struct call *call, const uintptr_t *words);
 
 #define LENDER(name, start, size, use)                                  \
@@ -176,8 +180,9 @@ struct redirection {
 };
 
 /*
- * A fork holds the core's lock while it waits for an allocator's, under which that may map memory.
- * Such a call gives way, since the fork has opened all pages.
+ * A fork holds the core's lock while it waits for malloc's, and malloc may map memory under its
+ * own. So the calls that map memory skip their preparation during a fork, which is safe because the
+ * fork has opened all pages.
  */
 static struct loan *prepare(preparation *how, struct call *call, const uintptr_t *words)
 {
@@ -219,7 +224,10 @@ static struct redirection redirections[CALL_COUNT];
     }
 CALLS(WRAPPER)
 
-/* A new file's calls are not redirected before the next construct. dlopen must see its caller. */
+/*
+ * A newly loaded file's calls are not redirected until the next construct, so all pages are opened.
+ * The wrapper then jumps to dlopen, whose search path depends on its return address.
+ */
 __attribute__((used)) static void *before_dlopen(void)
 {
     int program_errno = errno;

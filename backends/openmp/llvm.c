@@ -103,7 +103,7 @@ static void read_strides(struct item *item, const void *base, const struct dimen
     item->size = item->elements ? reach : 0;
 }
 
-/* clang's text is ";name;file;...", and flang's is ";file;name;...". No name is like a file's. */
+/* clang's text is ";name;file;...", and flang's ";file;name;...". A file has a dot or a slash. */
 static void read_name(struct item *item, const char *text)
 {
     int length = 0;
@@ -283,7 +283,7 @@ static void end(struct call *call, struct construct *construct)
                    .names = names,   \
                    .mappers = mappers})
 
-/* A nowait construct runs in a task of its own, which stays so even if the call waits. */
+/* clang puts a nowait construct in a task, so it stays asynchronous even if its call waits. */
 #define DATA_HOOKS(verb, kind)                                                                     \
     OPENMP_HOOK(void, 0, __tgt_target_data_##verb##_mapper, WHERE, MAPS)                           \
     {                                                                                              \

@@ -101,8 +101,10 @@ HOOK(openmp_backend, void, 0, HOOK_PASSIVE, __tgt_register_lib, (const struct im
     openmp_hide_plugins();
     FORWARD_VOID(images);
     openmp_hide_plugins(); /* up to LLVM 18 they are files of their own, loaded just now */
-    /* This thread may take the loader's lock now. Later, a constructor could hold it and wait for
-     * us. */
+    /*
+     * Binding takes the loader's lock. That is safe now, but later a constructor on another thread
+     * could hold the lock while it waits for this thread.
+     */
     openmp_bind();
 }
 

@@ -11,7 +11,7 @@
 #include "core/base/compiler.h"
 #include "core/events/events.h"
 
-/* Until a paused call is over, our table may lack what the runtime's has. */
+/* Counts the open calls in which the runtime may map something that our table does not have yet. */
 static PER_PROCESS size_t pauses;
 
 static bool is_within_reach(const struct item *other, const struct item *item)
@@ -24,7 +24,7 @@ static bool is_within_reach(const struct item *other, const struct item *item)
 
 bool padded_mapping_suits(const struct construct *construct, const struct item *item)
 {
-    enum { MOST_ITEMS = 1024 }; /* each is held against all others */
+    enum { MOST_ITEMS = 1024 }; /* each item is compared with all the others */
     /* An association has no extended range, which later constructs may rely on. */
     bool needs_base = construct->has_extended_ranges && item->base != item->host;
     if (pauses || construct->deferred || construct->count > MOST_ITEMS || openmp_shares_memory ||

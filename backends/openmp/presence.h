@@ -1,5 +1,4 @@
-/* Our copy of the runtime's table of mappings. Functions named _locked need SCOPED_PRESENCE_LOCK.
- */
+/* Our copy of the runtime's table of mappings. A name with _locked needs SCOPED_PRESENCE_LOCK. */
 #pragma once
 
 #include "core/base/ranges.h"
@@ -51,7 +50,7 @@ struct presence *presence_find_locked(uintptr_t key, size_t size);
 struct presence *presence_find_extended_locked(uintptr_t key);
 struct presence *presence_add_locked(uintptr_t key, size_t size, uintptr_t address);
 void presence_drop_locked(struct presence *mapping);
-/* The pointer at the first key leads to the mapping that holds the second, if there is one. */
+/* Notes that the pointer leads to the mapping that holds the target, if any. Both are keys. */
 void presence_attach_locked(uintptr_t pointer, uintptr_t target);
 /* The mapping that the first attached pointer between the two keys leads to, or NULL. */
 const struct presence *presence_next_attached_locked(uintptr_t key, uintptr_t end);

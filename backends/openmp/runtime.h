@@ -8,7 +8,7 @@
 
 enum { DEFAULT_DEVICE = -1 };
 
-/* Finds the routines below, which else happens at their first use. */
+/* Finds the runtime's routines. Without this call, the first function below to be used does it. */
 void openmp_bind(void);
 /* The offload device that a number means, or NO_DEVICE for the host. */
 int openmp_device(int64_t number);
@@ -26,7 +26,10 @@ uintptr_t openmp_allocate(size_t size, int device);
 void openmp_free(uintptr_t address, int device);
 bool openmp_associate(uintptr_t host, uintptr_t address, size_t size, int device);
 void openmp_disassociate(uintptr_t host, int device);
-/* For GCC's list of them. It may run the program's tasks. False if the runtime is too old. */
+/*
+ * Waits for a list of dependences in GCC's format, and may run the program's tasks meanwhile. False
+ * if the runtime is too old.
+ */
 bool openmp_await_dependences(void **dependences);
 /* What the runtime does through CUDA or HIP is counted under its OpenMP name alone. */
 void openmp_hide_plugins(void);

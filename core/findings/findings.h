@@ -15,8 +15,7 @@
 #include "core/model/sites.h"
 #include "core/stacks/stacks.h"
 
-/* A named number, address or text, for the wording to use. Texts must last as long as the process.
- */
+/* A named number, address or text for the wording. A text must last as long as the process. */
 struct detail {
     const char *name, *text;
     uint64_t number;
@@ -46,12 +45,12 @@ struct finding_key {
 /* Of several occurrences, the first supplies all but the sums. */
 struct finding {
     struct finding_key key;
-    uint64_t bytes; /* at first the block's size; advice sums it, so see waste_report for that */
+    uint64_t bytes;     /* the block's size, or for advice the bytes that were wasted */
     struct block block; /* a copy, whose site is NULL if no block is involved */
     struct detail details[MOST_DETAILS];
     unsigned detail_count;
     bool muted;           /* findings_add drops it; see struct call */
-    bool is_in_open_call; /* so the thread's open NVTX ranges and Kokkos regions are its own */
+    bool is_in_open_call; /* it belongs to the thread's open NVTX ranges and Kokkos regions */
     const char *scope;    /* their names, set by findings_add */
 
     /* The rest serves only some kinds. */

@@ -172,8 +172,8 @@ struct mapping host_mapping_at(uintptr_t address)
 bool host_is_ordinary_memory(uintptr_t address)
 {
     struct mapping mapping = host_mapping_at(address);
-    return !mapping.end ||
-           (mapping.readable && !mapping.device_file); /* if unsure, accuse nobody */
+    /* If /proc does not say, the answer is the one that leads to no finding. */
+    return !mapping.end || (mapping.readable && !mapping.device_file);
 }
 
 static uintptr_t first_break = UINTPTR_MAX;

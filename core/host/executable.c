@@ -14,7 +14,7 @@
 struct file {
     const char *bytes;
     size_t size;
-    const ElfW(Shdr) * sections;
+    const Elf64_Shdr *sections;
     size_t count;
 };
 
@@ -24,7 +24,7 @@ static bool holds(const struct file *file, size_t offset, size_t size)
 }
 
 /* NULL if it is not in the file. */
-static const void *contents_of(const struct file *file, const ElfW(Shdr) * section)
+static const void *contents_of(const struct file *file, const Elf64_Shdr *section)
 {
     return holds(file, section->sh_offset, section->sh_size) ? file->bytes + section->sh_offset
                                                              : NULL;
@@ -33,7 +33,7 @@ static const void *contents_of(const struct file *file, const ElfW(Shdr) * secti
 /* A static runtime has all of its functions, whether the program uses them or not. */
 static bool is_called(const struct file *file, uintptr_t function)
 {
-    for (const ElfW(Shdr) *each = file->sections; each < file->sections + file->count; each++) {
+    for (const Elf64_Shdr *each = file->sections; each < file->sections + file->count; each++) {
         const char *code = each->sh_flags & SHF_EXECINSTR ? contents_of(file, each) : NULL;
         for (size_t at = 0; code && at + ARCH_BRANCH_SIZE <= each->sh_size; at++)
             if (arch_branch_target(code + at, each->sh_addr + at) == function)
@@ -48,12 +48,12 @@ static bool has_ending(const char *name, size_t room, const char *ending)
     return length >= wanted && memcmp(name + length - wanted, ending, wanted) == 0;
 }
 
-static bool lists_call(const struct file *file, const ElfW(Shdr) * table, const char *ending)
+static bool lists_call(const struct file *file, const Elf64_Shdr *table, const char *ending)
 {
     if ((table->sh_type != SHT_SYMTAB && table->sh_type != SHT_DYNSYM) ||
         table->sh_link >= file->count)
         return false;
-    const ElfW(Sym) *symbols = contents_of(file, table);
+    const Elf64_Sym *symbols = contents_of(file, table);
     const char *names = contents_of(file, &file->sections[table->sh_link]);
     size_t room = file->sections[table->sh_link].sh_size;
     for (size_t i = 0; symbols && names && i < table->sh_size / sizeof *symbols; i++) {
@@ -73,7 +73,7 @@ bool executable_calls(const char *name_ending)
     if (descriptor < 0)
         return false;
     size_t size = lseek(descriptor, 0, SEEK_END);
-    ElfW(Ehdr) *header = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    Elf64_Ehdr *header = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     close(descriptor);
     if (header == MAP_FAILED)
         return false;

@@ -1,5 +1,4 @@
-/* Short-lived processes that the program cannot see: they send no SIGCHLD, nor does wait() see
- * them. */
+/* Short-lived processes that the program cannot see, by SIGCHLD or by wait(). */
 #pragma once
 
 #include "core/host/scratch.h"
@@ -11,6 +10,5 @@
 bool helper_process_run(void (*job)(void *), void *data, struct scratch *scratch, unsigned seconds);
 /* The same in a copy of this process, which can do it no harm. */
 bool helper_process_run_in_copy(void (*job)(void *), void *data, unsigned seconds);
-/* Within a job, runs a step that may fault. False if it did, or if the job has no process of its
- * own. */
+/* Within a job, runs a step that may fault. False if it did, or if this is no helper process. */
 bool helper_process_try(void (*step)(void *), void *data);

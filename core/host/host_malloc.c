@@ -78,8 +78,10 @@ static struct span locate_object(locator *locate, uintptr_t address)
     return (struct span){(uintptr_t)start, (uintptr_t)start + size};
 }
 
-/* Locating is slow, so ownership is asked first. ASan owns only the start of an object, but TSan
- * owns every address in it. */
+/*
+ * Locating is slow, so ownership is asked first. ASan owns only the start of an object, but TSan
+ * owns every address in it.
+ */
 struct span host_malloc_ask_sanitizer(uintptr_t address)
 {
     bool is_owned = __sanitizer_get_ownership((void *)address);

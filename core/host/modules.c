@@ -30,6 +30,11 @@ static bool has_kind[MODULE_KIND_COUNT];
 static uintptr_t lowest_address = UINTPTR_MAX;
 static char loaders_name[PATH_MAX]; /* of the entry that was read last */
 
+static size_t note_size(const Elf64_Nhdr *head)
+{
+    return sizeof *head + round_up(head->n_namesz, 4) + round_up(head->n_descsz, 4);
+}
+
 static void read_build_id(struct module *module, uintptr_t at, uintptr_t end)
 {
     struct {
@@ -37,9 +42,7 @@ static void read_build_id(struct module *module, uintptr_t at, uintptr_t end)
         char owner[4];
     } note;
     unsigned char id[LONGEST_BUILD_ID];
-    for (; at + sizeof note <= end && peek(&note, at, sizeof note);
-         at +=
-         sizeof note.head + round_up(note.head.n_namesz, 4) + round_up(note.head.n_descsz, 4)) {
+    for (; at + sizeof note <= end && peek(&note, at, sizeof note); at += note_size(&note.head)) {
         size_t size = note.head.n_descsz;
         if (note.head.n_type != NT_GNU_BUILD_ID || memcmp(note.owner, "GNU", 4) != 0 ||
             size > sizeof id || !peek(id, at + sizeof note, size))

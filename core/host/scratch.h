@@ -4,11 +4,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+struct scratch_piece {
+    struct scratch_piece *older;
+    size_t size, used;
+};
+
 struct scratch {
-    struct scratch_piece {
-        struct scratch_piece *older;
-        size_t size, used;
-    } * newest;
+    struct scratch_piece *newest;
     bool ran_out;
 };
 

@@ -110,7 +110,10 @@ struct device_span {
     uintptr_t context;
 };
 
-/* Two freed blocks, either of which may be empty. Each begins and ends at a multiple of 16 bytes.
+/*
+ * The work of one launch of the scrub kernel, on a block that has just been freed and on one that
+ * has rested (core/strict/recycling.c). Either may be empty. Each begins and ends at a multiple of
+ * 16 bytes.
  */
 struct scrub {
     uintptr_t context;
@@ -129,8 +132,7 @@ struct device_ops {
     /* Optional. Reads in the order of the call's stream, without a wait if the target is pinned. */
     bool (*fetch)(struct call *call, struct device_span span, void *into);
     bool (*pin)(struct call *call, void *pages, size_t size);
-    /* Optional. Queues the scrub, and does not wait. One in a stream fails unless it was prepared
-     * for. */
+    /* Optional. Queues the scrub without a wait. One in a stream needs prepare_scrubs first. */
     bool (*scrub)(struct call *call, const struct scrub *scrub);
     void (*prepare_scrubs)(void);
     /* Gives back memory whose free the quarantine had delayed. */
@@ -172,8 +174,7 @@ extern const struct backend *const __stop_spacesan_backends[] __attribute__((wea
     for (const struct backend *const *each = __start_spacesan_backends; \
          each != __stop_spacesan_backends; each++)
 
-/* Allocators are gathered apart from their back ends, since they call the hooks, which need those.
- */
+/* Allocators have a list of their own, since they call hooks, which need the back ends. */
 #define ALLOCATOR_REGISTER(table)                           \
     static const struct allocator *const registered_##table \
         __attribute__((used, section("spacesan_allocators"))) = &(table)

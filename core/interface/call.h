@@ -60,9 +60,9 @@ struct call {
     /* Set by a back end of directives. */
     const struct source *source; /* the pragma that the call stands for */
     uintptr_t variable;          /* tells apart the variables of one pragma, so each is a site */
-    const char *const
-        *pointers; /* by argument, the interned names of pointers that are not mapped */
-    bool is_free;  /* for a `locate` that answers differently in a free */
+    /* By argument, the interned names of pointers that are not mapped. */
+    const char *const *pointers;
+    bool is_free; /* for a `locate` that answers differently in a free */
 
     /* Set by the core's events. */
     moment_t moment;          /* of the call's work in its stream */

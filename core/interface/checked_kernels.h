@@ -88,8 +88,7 @@ struct checked_kernel {
     unsigned partial_obstacles; /* a bit for each */
 };
 
-/* ---- The last argument of a checked kernel: a launch_header, and bounds for each argument's
- * origin */
+/* ---- The last argument of a checked kernel: a launch_header, and each origin's bounds ---- */
 
 /*
  * Bounds that are only a guess can be tracked: an access in another live allocation is then bad if
@@ -127,8 +126,7 @@ struct bounds_table {
     struct bounds bounds[];
 };
 
-/* ---- What checked kernels write ----------------------------------------------------------------
- */
+/* ---- What checked kernels write ---- */
 
 enum violation_kind {
     VIOLATION_OUTSIDE,

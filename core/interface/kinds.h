@@ -194,9 +194,10 @@ enum proof {
     PROOF_POINTER_IN_SIGNATURE = 2, /* the kernel's signature says that the argument is a pointer */
     PROOF_VENDOR_CALL = 4,          /* a vendor's library made the call */
     PROOF_VOID_IN_VENDOR_CALL = 8,  /* no proof counts if a vendor's library made the call */
-    PROOF_READ_IN_SOURCE = 16, /* the region's source reads the variable; it may also disprove */
-    PROOF_WRITE_IN_SIGNATURE =
-        32, /* the signature has no other pointer to write; it may disprove */
+    /* The region's source reads the variable. This test and the next may also disprove. */
+    PROOF_READ_IN_SOURCE = 16,
+    /* The kernel's signature has no other pointer to write through. */
+    PROOF_WRITE_IN_SIGNATURE = 32,
 };
 
 /* For example REASON_LEAK_EXIT. */

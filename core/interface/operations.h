@@ -24,8 +24,10 @@ struct allocation {
     size_t size;
     uintptr_t context; /* destroying it frees the block; 0 if the block outlives contexts */
     const char *label;
-    /* The physical memory of a BLOCK_MAPPED, the module of a BLOCK_GLOBAL, the host's address of a
- BLOCK_VARIABLE, or the pool that was named for a BLOCK_POOLED. */
+    /*
+     * The physical memory of a BLOCK_MAPPED, the module of a BLOCK_GLOBAL, the host's address of a
+     * BLOCK_VARIABLE, or the pool that was named for a BLOCK_POOLED.
+     */
     uintptr_t owner;
     uintptr_t made_in; /* the current context, where that does not own the block */
     bool is_shared;    /* others may write it at any time */
@@ -216,8 +218,8 @@ struct launch {
     const struct checked_kernel *checked;
     enum obstacle obstacle;
     struct channel *channel;
-    struct launch_header
-        *header; /* with room for its bounds; launch 0 if the core could not fill it */
+    /* Has room for its bounds. Its `launch` is 0 if the core could not fill it in. */
+    struct launch_header *header;
 };
 
 /* A launch or a copy, as a finding or a later check refers to it. */

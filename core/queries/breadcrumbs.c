@@ -1,5 +1,4 @@
-/* A page that the GPU writes holds a mark for each timeline: the tick of its last finished launch.
- */
+/* The GPU writes a mark for each timeline into one page: the tick of its last finished launch. */
 #include "core/queries/breadcrumbs.h"
 
 #include "core/base/arena.h"

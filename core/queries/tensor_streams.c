@@ -1,5 +1,4 @@
-/* A pool's events come from no runtime, so the runtime is found through the block under the tensor.
- */
+/* A pool names no runtime, so the runtime is found through the block under the tensor. */
 #include "core/queries/tensor_streams.h"
 
 #include "core/base/lock.h"

@@ -318,7 +318,10 @@ static void emit_strict(struct emitter *out)
     emit_close(out, '}');
 }
 
-/* Python frees its tensors on the way out, so those count that the GPU's last work saw. */
+/*
+ * Python frees its tensors on the way out, so a pool's site counts what it held at the last GPU
+ * work.
+ */
 static uint64_t bytes_at_end(const struct site *site, bool is_running)
 {
     uint64_t at_work = site->pool && !is_running ? site->trend.bytes_at_work : 0;
@@ -442,8 +445,7 @@ static void emit_traffic(struct emitter *out)
     emit_close(out, ']');
 }
 
-/* A deleted file is embedded in the record. One that may be deleted before the run ends is copied.
- */
+/* A deleted file is embedded in the record. One that may yet be deleted is copied to the folder. */
 static void emit_file(struct emitter *out, const struct module *module, const char *folder)
 {
     struct span image = module_files_lost_image(module);

@@ -5,7 +5,7 @@
 
 /* The bytes that strict mode may hold on the call's device. */
 size_t budget_of(struct call *call);
-/* The same, as it was last worked out, for a caller that has no device. */
+/* The last result of budget_of, for a caller that has no device. */
 size_t budget_as_last_asked(void);
 /* Whether the padding of all live blocks would stay within the limit, with this many bytes more. */
 bool budget_can_afford(size_t bytes, size_t limit);

@@ -110,7 +110,7 @@ static size_t front_red_zone(const struct call *call, const struct allocation *a
     return can_be_exported ? 0 : RED_ZONE;
 }
 
-/* All padding together may take three quarters of the budget. The last is the quarantine's. */
+/* All padding together may take three quarters of the budget. The quarantine has the rest. */
 static void plan_red_zones(const struct call *call, struct allocation *allocation, size_t budget)
 {
     size_t size = allocation->size, front = 0, total = round_up(size, POISON_SIZE);
@@ -241,7 +241,8 @@ void strict_note_shared_pool(void)
 
 /*
  * A free that must not wait cannot make room in a full quarantine, so the runtime gets the block
- * unchecked. Not so while our poison may be on its way, since the memory could be reused at once.
+ * unchecked. The exception is a block that our poison may still be on its way to: the runtime could
+ * reuse the memory at once, and the poison would land in its new owner's data.
  */
 static bool must_bypass_quarantine(const struct call *call, const struct release *release,
                                    const struct padding *padding, size_t budget)

@@ -6,7 +6,7 @@
 
 /* Whether any feature is on that pads, poisons or holds back blocks. */
 bool strict_changes_blocks(void);
-/* The same, and it can be done in this call. */
+/* Whether strict_changes_blocks holds, and this call's back end can do such work now. */
 bool strict_applies(const struct call *call);
 
 /*

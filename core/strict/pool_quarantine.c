@@ -45,7 +45,7 @@ static moment_t horizon(void)
     return state.allocations[state.oldest];
 }
 
-/* Takes a block that was freed before the moment off the list. False if there is none. */
+/* Removes from the list one block that was freed before the moment. False if there is none. */
 static bool take(pool_give_back *give_back, moment_t before, struct withheld *taken)
 {
     SCOPED_LOCK;

@@ -9,7 +9,7 @@
 
 /* Before each of the pool's allocations: gives back what has been withheld for long enough. */
 void pool_quarantine_advance(pool_give_back *give_back);
-/* Says whether the pool has handed these bytes out too early, and if so takes them on. */
+/* Whether the pool has handed these bytes out too early. If so, the quarantine now holds them. */
 bool pool_quarantine_admit(struct range range, uintptr_t stream, pool_give_back *give_back);
 /* Gives back all that one pool has withheld or, with NULL, that any has. */
 void pool_quarantine_empty(pool_give_back *give_back);

@@ -19,7 +19,7 @@
 #include "core/model/paddings.h"
 #include "core/strict/budget.h"
 
-/* Trimming aims at these. Frees that must not wait cannot trim, so they may go to twice as much. */
+/* The limits that trimming restores. A free that must not wait cannot trim, and may double them. */
 enum { USUAL_BLOCKS = 512, SHARE_OF_BUDGET = 4 };
 
 static PER_PROCESS struct queue {

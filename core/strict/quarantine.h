@@ -4,14 +4,16 @@
 #include "core/interface/call.h"
 #include "core/model/paddings.h"
 
-/* Takes the padding at this address, which is marked as freed. */
+/* Queues the padding at this address, which must be marked as freed. */
 void quarantine_admit(uintptr_t address);
 /* Settles the blocks whose work has finished; all of them after a wait for the device. */
 void quarantine_settle(struct call *call, bool device_is_idle);
-/* Evicts the oldest until it is within its share of the budget. A real free may wait for the GPU.
+/*
+ * Evicts the oldest blocks until the quarantine is within its share of the budget. A real free may
+ * wait for the GPU, so without `may_wait` only stream-ordered blocks are evicted.
  */
 void quarantine_trim(struct call *call, size_t budget, bool may_wait);
-/* The context has taken its memory along, but not virtual memory. Ends all of its paddings. */
+/* Ends all paddings of a destroyed context. Only their virtual memory is left to give back. */
 void quarantine_drop_context(struct call *call, uintptr_t context);
 
 bool quarantine_has_room_locked(size_t bytes, size_t budget);

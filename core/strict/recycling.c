@@ -46,9 +46,9 @@ enum {
     FIRST_FREES = 64,
     DEPTH = 32,
     LEAST_DEPTH = 3, /* where the budget is nearly spent */
-    PLACES = 64,     /* the rest are for blocks whose last scrub is still under way */
+    PLACES = 64, /* in a ring; those beyond DEPTH are for blocks whose last scrub is under way */
     LOOPS = 256,
-    FREES_TO_OUTLIVE = 256, /* a loop that has missed so many is taken to be over */
+    FREES_TO_OUTLIVE = 256, /* a loop is over if others have freed so many blocks since it did */
     LARGEST = 16 << 20,
     ALIGNMENT = 512,
     SHARE_OF_BUDGET = 4,
@@ -57,18 +57,18 @@ enum {
 struct kept {
     struct padding *padding;
     moment_t scrubbed; /* when its last scrub was queued in a stream, or 0 if none is under way */
-    uint64_t
-        awaited; /* the number of a scrub that is over only once the device has been idle, or 0 */
+    /* The number of a scrub on our own stream that is not known to be over, or 0. */
+    uint64_t awaited;
 };
 
 static PER_PROCESS struct loop {
     struct loop_key key;
-    uint64_t frees, last_free;             /* its own, and the number of the last among all */
-    uint64_t oldest, next_to_verify, next; /* they only rise, and are taken modulo PLACES */
+    uint64_t frees, last_free;             /* how many it has had, and free_count at the last one */
+    uint64_t oldest, next_to_verify, next; /* indices into the ring, modulo PLACES */
     bool is_busy;                          /* a thread is queueing a scrub */
     struct kept *ring;
 } loops[LOOPS];
-static PER_PROCESS uint32_t (*flags)[PLACES]; /* which scrubs write, by loop and place */
+static PER_PROCESS uint32_t (*flags)[PLACES]; /* raised by scrubs; by loop and place */
 static PER_PROCESS size_t kept_bytes;
 static PER_PROCESS uint64_t free_count, scrub_count;
 static PER_PROCESS bool is_crowded; /* a loop was refused for the room that others take */
@@ -103,10 +103,10 @@ struct loop_key recycling_key(struct call *call, const struct allocation *alloca
         !FEATURE_IS_ON(poison) || !FEATURE_IS_ON(red_zones) || !FEATURE_IS_ON(quarantine) ||
         options.exact_end || options.fence)
         return (struct loop_key){0};
+    uintptr_t context = allocation->context ? allocation->context : allocation->made_in;
     return (struct loop_key){.stack = stack_of(call),
                              .size = round_up(allocation->size, ALIGNMENT),
-                             .context =
-                                 allocation->context ? allocation->context : allocation->made_in,
+                             .context = context,
                              .stream = call->stream,
                              .pool = allocation->owner};
 }
@@ -133,7 +133,7 @@ static void pass_on(struct call *call, struct padding *padding)
     if (padding->is_kept) /* first, since that names the launch for an overrun */
         red_zones_check(call, padding);
     red_zones_check_freed(call, padding);
-    padding->is_freed_in_stream &= padding->is_kept; /* which means that it has its poison */
+    padding->is_freed_in_stream &= padding->is_kept; /* or the quarantine would not poison it */
     padding->is_kept = false;
     quarantine_admit(padding->user.start);
 }
@@ -208,7 +208,7 @@ static bool has_room(struct loop *loop)
     return flags && loop->ring && !loop->is_busy && loop->next - loop->oldest < PLACES;
 }
 
-/* Its loop is NULL if the block cannot be kept. */
+/* Puts the block into its loop's ring, and works out the scrub. `loop` is NULL if it cannot. */
 static struct job plan(const struct call *call, uintptr_t address, bool device_is_idle)
 {
     SCOPED_LOCK;
@@ -234,7 +234,7 @@ static struct job plan(const struct call *call, uintptr_t address, bool device_i
         job.freed = &loop->ring[loop->next % PLACES];
     }
     padding->clean_at = totals_of_writers();
-    padding->is_kept = job.freed; /* or else something that we cannot see may have written it */
+    padding->is_kept = job.freed; /* without a scrub, an unseen write may have changed it */
     kept_bytes += padding->memory.size;
     loop->ring[loop->next++ % PLACES] = (struct kept){padding};
     if (loop->next - loop->next_to_verify >
@@ -251,17 +251,20 @@ static struct job plan(const struct call *call, uintptr_t address, bool device_i
     return job;
 }
 
+static void note_scrub(const struct call *call, struct kept *kept)
+{
+    kept->scrubbed = call->stream ? call->moment : 0;
+    kept->awaited = call->stream ? 0 : scrub_count;
+}
+
 static void conclude(const struct call *call, struct job job, bool is_queued)
 {
     SCOPED_LOCK;
     scrub_count++;
-    for (struct kept **each = (struct kept *[]){job.freed, job.verified}, **end = each + 2;
-         each < end; each++) {
-        if (*each) {
-            (*each)->scrubbed = call->stream ? call->moment : 0;
-            (*each)->awaited = call->stream ? 0 : scrub_count;
-        }
-    }
+    if (job.freed)
+        note_scrub(call, job.freed);
+    if (job.verified)
+        note_scrub(call, job.verified);
     has_failed |= !is_queued;
     if (!is_queued && job.freed) { /* its body still has the program's data */
         job.freed->padding->is_kept = false;

@@ -9,13 +9,13 @@
 struct loop_key recycling_key(struct call *call, const struct allocation *allocation);
 /* Gives the request a block that is already padded and poisoned, and says whether there was one. */
 bool recycling_supply(struct call *call, struct allocation *allocation, struct loop_key key);
-/* Whether the padding, whose block is being freed, is to be kept. This one needs the lock. */
+/* Whether the padding of a block that is being freed is to be recycled. Needs the lock. */
 bool recycling_wants_locked(const struct call *call, struct padding *padding);
-/* Takes it. If this says no after all, it is for the quarantine. */
+/* Keeps such a padding. If that fails after all, the caller must put it into the quarantine. */
 bool recycling_keep(struct call *call, uintptr_t address, bool device_is_idle);
-/* If a loop was refused, passes what loops that are over have kept on to the quarantine. */
+/* If a loop has lacked room, moves the blocks of loops that have ended to the quarantine. */
 void recycling_make_room(struct call *call);
-/* Passes all that is kept in the context, or with 0 in any, on to the quarantine. */
+/* Moves the kept blocks of the context, or with 0 those of all contexts, to the quarantine. */
 void recycling_empty(struct call *call, uintptr_t context);
 /* The same for a context that has ended, whose memory cannot be read. */
 void recycling_drop_context(const struct call *call, uintptr_t context);

@@ -33,7 +33,7 @@
 
 enum { PADDING = 512, SHARE_OF_BUDGET = 4 };
 
-/* As awaited_stream: tensors of several streams are involved. */
+/* The value of call->awaited_stream if the call uses tensors of several streams. */
 #define ALL_STREAMS UINTPTR_MAX
 
 static PER_PROCESS atomic_bool has_poisoned;

@@ -10,8 +10,7 @@ void command_set_up(const char *options_text);
 const char *command_library(void);
 /* The value for RUN_START_VARIABLE. */
 const char *command_run_start(void);
-/* Only one thread at a time may write a record or run the command. Take it before the core's lock.
- */
+/* One thread at a time may write a record or run the command. Take this before the core's lock. */
 void command_lock(void);
 void command_unlock(void);
 /* Opens an anonymous file in memory. */

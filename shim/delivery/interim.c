@@ -36,8 +36,7 @@ static void end(const sigset_t *before)
     pthread_sigmask(SIG_SETMASK, before, NULL);
 }
 
-/* Until the end of the block, this thread alone may run the command, and no signal interrupts it.
- */
+/* Until the end of the block, only this thread may run the command, and signals are blocked. */
 #define SCOPED_COMMAND __attribute__((cleanup(end), unused)) sigset_t mask_ = begin()
 
 static long ask(int record)

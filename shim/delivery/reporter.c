@@ -1,5 +1,7 @@
-/* So that no record is lost, it goes to the first of these that works: `spacesan run`, the command,
- * a file, stderr. */
+/*
+ * A record must not be lost, so it goes to the first of these that works: `spacesan run`, the
+ * command, a file, stderr.
+ */
 #include "shim/delivery/reporter.h"
 
 #include "core/base/clock.h"
@@ -64,7 +66,7 @@ void reporter_withdraw_gap(const char *subject)
     errno = program_errno;
 }
 
-/* If the process is killed, this is all that says what it was. */
+/* If the process is killed, only this link tells `spacesan run` what its command was. */
 static void leave_name(void)
 {
     static char path[PATH_MAX];
@@ -76,8 +78,10 @@ static void leave_name(void)
     errno = program_errno;
 }
 
-/* The file's name has the time, since an exec keeps the pid. On another machine this fails, as the
- * folder is not there. */
+/*
+ * The file's name has the time, since an exec keeps the pid. A rank on another machine cannot
+ * announce itself, as the folder is not there.
+ */
 void reporter_announce(void)
 {
     launcher_take_rank();

@@ -10,8 +10,10 @@ void reporter_leave_gap(const char *subject, const char *deed);
 void reporter_withdraw_gap(const char *subject);
 /* The process has begun to use a GPU, so `spacesan run` is to miss its record if none comes. */
 void reporter_announce(void);
-/* These need the command's lock. The first is for the final report, and says whether the verdict
- * has failed. */
+/*
+ * These need the command's lock. reporter_deliver makes the final report, and says whether the
+ * verdict has failed.
+ */
 bool reporter_deliver(struct ending ending);
 void reporter_keep_record(struct ending ending);
 bool reporter_has_delivered(void);

@@ -23,8 +23,8 @@ static void request(int number)
 
 void snapshots_set_up(void)
 {
-    static const int numbers[] = {0,      SIGUSR1, SIGUSR2,
-                                  SIGHUP, SIGQUIT, SIGURG}; /* as the option lists them */
+    /* In the order in which the option lists them. */
+    static const int numbers[] = {0, SIGUSR1, SIGUSR2, SIGHUP, SIGQUIT, SIGURG};
     sem_init(&requests, false, 0);
     if (options.report_signal)
         signals_set_action(numbers[options.report_signal],

@@ -1,5 +1,7 @@
-/* A child can be cloned so that its end sends no signal, but an exec undoes that. So such a child
- * stays in between, and the command is its child. */
+/*
+ * A child can be cloned so that its end sends no signal, but an exec undoes that. So such a child
+ * stays between the program and the command, and starts the command as a child of its own.
+ */
 #include "shim/delivery/spawn.h"
 
 #include "core/base/log.h"

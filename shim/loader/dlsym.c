@@ -40,8 +40,8 @@ static void *lookup_hooked(void *handle, const char *name)
     /* Only we define it globally. Without us, the caller's own dependencies would be next. */
     const char *caller = file_containing(__builtin_return_address(0));
     found = handle == RTLD_DEFAULT && *caller ? lookup_in_loaded(caller, name) : NULL;
-    return found ? hook_substitute(hook, found)
-                 : lookup_plainly(RTLD_NEXT, name); /* sets dlerror */
+    /* The look-up that fails sets dlerror. */
+    return found ? hook_substitute(hook, found) : lookup_plainly(RTLD_NEXT, name);
 }
 
 /* For a call of a newer runtime, which has no hook. Also reached by a jump. */
@@ -55,7 +55,7 @@ static void *lookup_unknown(void *handle, const char *name)
     return unknown_call_wrap(name, found);
 }
 
-/* Until then a sanitizer may be asking, whose string functions are not ready. */
+/* Before our constructor has run, the caller may be a sanitizer whose strcmp is not ready. */
 static bool is_loaded;
 
 __attribute__((constructor)) static void note_load(void)
@@ -66,8 +66,7 @@ __attribute__((constructor)) static void note_load(void)
 /* The real dlsym judges RTLD_NEXT and RTLD_DEFAULT by its return address, hence the jump. */
 __attribute__((used)) static lookup_function *route(void *handle, const char *name, void *caller)
 {
-    /* The other hook of dlsym may take ours for the real one, and the two would call each other for
-     * ever. */
+    /* Another library's dlsym may take ours for the real one, and the two would loop for ever. */
     if (next_dlsym() != real_dlsym() && file_containing(caller) == file_containing(next_dlsym()))
         return real_dlsym();
     if (handle != RTLD_DEFAULT && handle != RTLD_NEXT && offer_named(name))

@@ -38,7 +38,7 @@ static void visit_table(const struct visitor *visitor, const struct object *obje
         uintptr_t slot = object->base + relocations[i].r_offset;
         if (!index || symbols[index].st_shndx != SHN_UNDEF || slot % sizeof slot)
             continue;
-        /* Until then a lazy slot holds an offset into the file, and lies behind what it names. */
+        /* Before relocation a lazy slot holds an offset of code, which is less than its own. */
         bool is_relocated = table != DT_JMPREL || !object->base ||
                             *(const uintptr_t *)slot >= relocations[i].r_offset;
         struct import import = {.name = names + symbols[index].st_name,

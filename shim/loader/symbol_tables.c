@@ -76,8 +76,10 @@ static bool defines(const struct tables *tables, uint32_t index, const char *nam
            strcmp(tables->names + symbol->st_name, name) == 0;
 }
 
-/* The table is a header, a Bloom filter, the buckets, and a word a symbol that is odd at a chain's
- * end. */
+/*
+ * The table is a header, a Bloom filter, the buckets, and the chains. A chain has a word for each
+ * symbol, and ends at one that is odd.
+ */
 static const Elf64_Sym *find_by_gnu_hash(const struct tables *tables, const char *name)
 {
     const struct {

@@ -35,8 +35,7 @@ bool unknown_call_matters(const char *name)
     return has_any(rest, work) && !has_any(rest, harmless) && !is_read_back;
 }
 
-/* Whether a runtime defines the function. Our hooks and the program's functions may have names like
- * theirs. */
+/* Whether a runtime defines the function. Our hooks and the program may use the same names. */
 static bool is_a_runtimes(const void *function)
 {
     const char *path = symbol_tables_file_of(function);

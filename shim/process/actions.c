@@ -1,5 +1,4 @@
-/* Interposes sigaction and the kinds of signal(), so that the program sees only its own handlers.
- */
+/* Interposes sigaction and the forms of signal(), so the program sees only its own handlers. */
 #include "shim/process/actions.h"
 
 #include "core/base/compiler.h"
@@ -62,8 +61,10 @@ static bool is_watched(int number)
     return ours && number > 0 && number < NSIG && process_is_ours();
 }
 
-/* Replaces our action by the one that the program has set. SA_RESTART stays the kernel's, because
- * siginterrupt changes it without our knowledge. */
+/*
+ * Replaces our action by the one that the program has set. SA_RESTART stays the kernel's, because
+ * siginterrupt changes it without our knowledge.
+ */
 static void translate(int number, struct sigaction *action)
 {
     if (!is_ours(action->sa_handler))

@@ -33,8 +33,10 @@ struct finish {
 static PER_PROCESS _Atomic long finishing_thread;
 static PER_PROCESS atomic_bool finished, has_failed, is_dying;
 
-/* Holds back a second thread that wants to exit. If the first is dying of a signal, this one must
- * not end the process with another status. */
+/*
+ * Holds back a second thread that wants to exit. If the first is dying of a signal, the second must
+ * not end the process with another status.
+ */
 static void wait_for_report(void)
 {
     enum { MILLISECOND = 1000000, MILLISECONDS_TO_DIE = 5000 };
@@ -72,8 +74,7 @@ static bool has_report_to_make(void)
     return tracking.used && process_is_ours();
 }
 
-/* A handler that gives up after a fault has not survived it, although no signal ends the process.
- */
+/* An exit from the handler of a fault is a crash, although no signal ends the process. */
 static void note_handler(struct finish *finish)
 {
     const struct delivery *handled = signals_being_handled();

@@ -63,8 +63,7 @@ static void finish_for_sanitizer(void)
                    is_exiting ? END_BY_CHOICE : END_CRASHED);
 }
 
-/* The core's last look at GPU memory comes now, since a runtime may not work after its destructors.
- */
+/* The core takes its last look at GPU memory now, before the runtimes' destructors run. */
 NOINLINE static void sweep_runtimes(void)
 {
     BACKENDS_FOR_EACH(backend) {

@@ -15,6 +15,5 @@ const struct delivery *signals_being_handled(void);
 /* Copies the last fault that a handler on any thread was given. False if there is none. */
 bool handled_signals_latest_fault(struct delivery *fault);
 
-/* Whether a frame of the calling thread lies in this code. False while the thread holds the lock.
- */
+/* Whether a frame of the calling thread lies in this code. False while it holds the lock. */
 bool thread_is_running(struct span code);

@@ -53,7 +53,7 @@ static bool is_stray(uintptr_t address)
     return is_wrong;
 }
 
-/* A fork has opened all pages, so nothing is lost if this gives way to one. */
+/* This is skipped during a fork, which loses nothing, since the fork has opened all pages. */
 static void note_free_of_variable(uintptr_t address)
 {
     if (!forks_try_to_hold_off())

@@ -16,8 +16,10 @@ ARCH_STACK_SWITCH(call_on_stack);
 
 void roomy_stack_call(void (*function)(void *), void *data)
 {
-    /* The kernel would take the alternate stack for free, and put the next signal's frame over
-     * ours. */
+    /*
+     * Signals are blocked, because the kernel sees that we have left the alternate stack, and would
+     * put the next signal's frame over the frames that we still have there.
+     */
     sigset_t before;
     signals_block_all(&before);
     long stack = syscall(SYS_mmap, NULL, (size_t)SIZE, PROT_READ | PROT_WRITE,

@@ -110,7 +110,9 @@ static bool has_changed_stacks(const struct event *event)
            event->delivery.stack_pointer - start >= stack->ss_size;
 }
 
-/* With no room on the thread's stack, the kernel would have killed it instead of calling a handler.
+/*
+ * Has the signal delivered again, on the stack that the program's handler expects. If that stack is
+ * full, the process dies, since the kernel would have killed it without us.
  */
 static void return_to_threads_stack(void *data)
 {

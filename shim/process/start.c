@@ -103,8 +103,10 @@ void process_start(void)
 
 extern void __tsan_init(void) __attribute__((weak));
 
-/* A preloaded ThreadSanitizer may not have started yet, and crashes if the loader is asked for a
- * thread-local before it has. Every instrumented library starts it this way. */
+/*
+ * A preloaded ThreadSanitizer may not have started yet, and crashes if the loader is asked for a
+ * thread-local before it has. Every instrumented library starts it this way.
+ */
 __attribute__((constructor(101))) static void start_thread_sanitizer(void)
 {
     if (__tsan_init)

@@ -1,11 +1,11 @@
 /*
  * An access to a closed page faults, and our handler opens the page again. Two things cannot be
  * mended that way, so they must never meet a closed page:
- *   - A system call fails with EFAULT. So the shim lends each buffer of libc's I/O for the time of
- *     the call, and the back ends do the same for transfers and messages. A page that holds
- * anything besides the variable is never closed.
+ *   - A system call fails with EFAULT. So each buffer of libc's I/O, of a transfer or of a message
+ *     is lent: its pages stay open for the time of the call. A page that holds anything besides the
+ *     variable is never closed.
  *   - A thread that blocks SIGSEGV is killed. So nothing is closed while a thread of the program
- *     does, and all is opened when one begins to.
+ *     blocks it, and all pages are opened when one begins to.
  * Pages stay closed after the end of a mapping only if we will hear of their reuse. That holds for
  * glibc's heap and for a module's variables, and not for a stack.
  */

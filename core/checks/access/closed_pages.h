@@ -3,13 +3,12 @@
 
 #include "core/model/variables.h"
 
-/* Closes the pages that hold these bytes and nothing but the variable, if nobody has borrowed them.
- */
+/* Closes the pages that hold these bytes and nothing but the variable, unless they are lent. */
 void closed_pages_close(struct variable *variable, struct span bytes);
 /* Opens the pages that hold these bytes. After many such calls, it opens all of the variable. */
 void closed_pages_open(struct variable *variable, struct span bytes);
 void closed_pages_open_all(void);
-/* Opens all pages, and closes none from now on. The reason ends a notice, and must last. */
+/* Opens all pages, and closes none from now on. The notice says why, and its text must last. */
 void closed_pages_give_up(const char *notice);
 
 /* The variable that has closed the page of this address, or NULL. */

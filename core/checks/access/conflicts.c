@@ -112,7 +112,10 @@ COLD static void check_predecessor(const struct call *call, const struct use *fi
     block->activity->conflicts.predecessor = NULL;
 }
 
-/* How much would be lost if the use took the earlier one's place. */
+/*
+ * What it would cost to forget the earlier use for this one: nothing for a repeat, least for the
+ * oldest.
+ */
 static moment_t worth(const struct use *earlier, const struct use *use)
 {
     bool repeats = earlier->start == use->start && earlier->size == use->size &&

@@ -95,8 +95,7 @@ static void check_direction(const struct access *access, const struct block *blo
                block, 0);
 }
 
-/* The bytes from `start` to the end of the block, and through mappings that follow it end to end.
- */
+/* The bytes from `start` to the end of the block, and of mappings that follow it end to end. */
 static size_t room_from(const struct block *block, uintptr_t start, size_t wanted)
 {
     size_t room = range_end(&block->range) - start;
@@ -240,8 +239,7 @@ static struct surroundings surroundings_of(const struct access *access)
     bool was_freed = freed && !allocation_kind_has(block_kind(freed), TRAIT_BORROWED);
     return (struct surroundings){
         .was_freed = was_freed,
-        /* A graph's steps are played in the order in which they were added, so a free may come
-           early. */
+        /* A graph's steps are replayed in the order of their adding, so a free may come early. */
         .freed_by_this_call =
             was_freed && access->call->is_replay && freed->freed_stack == access->call->stack,
         .is_behind_device_block = before && access->start - range_end(&before->range) < NEAR &&

@@ -198,8 +198,8 @@ bool early_reads_faulted(struct host_fault fault)
     if (download) {
         if (!order_may_be_finished(download->copy.moment))
             report(&call, fault, &download->copy);
-        early_reads_end_all_locked(); /* what the host reads now may tell it of the other downloads
-                                       */
+        /* What the host reads now may tell it that the other downloads are over too. */
+        early_reads_end_all_locked();
     }
     openings_at_retry = openings;
     return true;

@@ -220,8 +220,7 @@ static void note_finished_launches(struct inquiry *inquiry)
     }
 }
 
-/* Among equal ranks, a site is likelier if it never finished, if it uses memory, or if it ran less.
- */
+/* Among equal ranks, a site is likelier if it never finished, uses blocks, or ran less often. */
 static bool is_likelier(const struct launch_site *a, const struct launch_site *b)
 {
     if (a->worst.rank != b->worst.rank)

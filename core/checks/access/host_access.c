@@ -32,8 +32,7 @@ static PER_PROCESS struct finding unconfirmed;
 static PER_PROCESS atomic_bool has_protected;
 static PER_THREAD uintptr_t explained_instruction; /* of the thread's last fault, or 0 */
 
-/* Not every runtime says whether a device has a large BAR, so the mapping of its first block
- * decides. */
+/* Not every runtime tells of a large BAR, so the mapping of a device's first block decides. */
 static bool host_can_touch(const struct allocation *allocation)
 {
     enum { UNKNOWN, NO, YES };

@@ -26,7 +26,7 @@
 #include "core/queries/host_bytes.h"
 
 static PER_PROCESS serial_t last_unknown;   /* blocks up to this one may have been written unseen */
-static PER_PROCESS serial_t last_unchecked; /* and up to this one, by anything but checked stores */
+static PER_PROCESS serial_t last_unchecked; /* likewise, by anything but a checked store */
 static bool distrusts_variables;
 
 void initialisation_lose_track(void)

@@ -29,8 +29,11 @@ void initialisation_check_poison(const struct work *copy, const struct block *bl
 /* Where the program's own data may happen to look like poison, since we did not see it written. */
 struct unseen_writes {
     uintptr_t start, end;
-    bool may_be_anywhere; /* but nothing points to it, so only two such words in a row are ruled out
-                           */
+    /*
+     * Nothing points to a write outside that range, but there may be one. So a single word of
+     * poison proves nothing there, and two in a row do.
+     */
+    bool may_be_anywhere;
 };
 /* The block may be NULL. */
 struct unseen_writes initialisation_unseen_writes(const struct block *block);

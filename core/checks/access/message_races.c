@@ -93,7 +93,10 @@ static void postpone(struct pending_message *pending, const struct finding *find
         *pending->verdict = *finding;
 }
 
-/* Says which argument the block is, and which others point to blocks, for the command to judge. */
+/*
+ * Adds which argument the block is and which others are pointers, for the command to look for
+ * const.
+ */
 static void add_arguments(struct finding *finding, const struct launch_targets *targets,
                           const struct block *block)
 {

@@ -18,7 +18,7 @@ struct pending_message {
 
     /* Set by message_races_begin. */
     serial_t covered;        /* the allocation of which it covers every byte, or 0 */
-    struct finding *verdict; /* that is given when the message completes, or NULL */
+    struct finding *verdict; /* to add when the message completes, or NULL */
     struct pending_message *next, **link;
 };
 
@@ -32,5 +32,5 @@ void message_races_check_copy(const struct call *call, const struct copy *copy,
                               struct copied_bytes to, struct copied_bytes from, bool is_queued);
 void message_races_check_free(const struct call *call, const struct block *block);
 
-/* While this is set, the thread's copies and launches are the library's way to move messages. */
+/* While this is set, the thread's copies and launches are MPI's own way to move a message. */
 extern PER_THREAD bool is_in_message_call;

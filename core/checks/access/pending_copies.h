@@ -16,7 +16,10 @@ void pending_copies_watch_download(const struct work *copy, uintptr_t target, ui
                                    size_t size);
 /* Before the model learns of a wait: drops the copies whose end the host may have learnt unseen. */
 void pending_copies_drop_unsure(void);
-/* After it: checks the copies that are now over. If it returns true, call the next function. */
+/*
+ * After the wait: checks the copies that are now over. If this returns true, call
+ * pending_copies_compare_downloads_unlocked.
+ */
 bool pending_copies_check_finished(void);
 void pending_copies_compare_downloads_unlocked(void);
 

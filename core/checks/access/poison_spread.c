@@ -99,7 +99,8 @@ void poison_spread_note_region(const struct work *region, struct variable *varia
         return;
     bool has_source = find_source(&taint, variable, uses, count);
     taint.needs_source = !has_source && words[TRACE_CERTAIN] < words[TRACE_LIKELY];
-    if (!has_source && !replaces_poison) { /* it was here before, or came in a private variable */
+    /* the poison was here before, or came in a private variable */
+    if (!has_source && !replaces_poison) {
         if (taint.needs_source)
             return;
         taint.source = variable->taint.source;
@@ -107,7 +108,10 @@ void poison_spread_note_region(const struct work *region, struct variable *varia
     variable->taint = taint;
 }
 
-/* Poison soon reaches every result, so each source is reported once. An unknown one may be any. */
+/*
+ * Poison soon reaches every result, so each source is reported once. An unknown source may be one
+ * that was reported, so it counts only as the first.
+ */
 static bool is_news(const struct site *source)
 {
     static PER_PROCESS const struct site *reported[64];

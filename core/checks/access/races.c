@@ -70,7 +70,7 @@ static void check_launches(const struct call *call, enum finding_reason reason,
             check(call, NULL, &block->activity->launches[i], reason, block);
 }
 
-/* Tensors lie so close that a shifted pointer often lands in one, so conflicts.c alone has them. */
+/* Only conflicts.c judges tensors: they lie so close that a shifted pointer often lands in one. */
 static bool is_tensor(const struct block *block)
 {
     return block_has(block, TRAIT_CACHED);

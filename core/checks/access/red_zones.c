@@ -68,7 +68,9 @@ bool red_zones_take_due(const struct backend *backend, struct padding *into)
     return false;
 }
 
-/* The first address in the span that is not poison, or 0. A scrub has poisoned all of a kept block.
+/*
+ * The first address in the span that is not poison, or 0. Only a recycled block is read beyond
+ * LONGEST_CHECK, since its scrub has poisoned all of it.
  */
 static uintptr_t first_change(struct call *call, const struct padding *padding, uintptr_t start,
                               uintptr_t end)
@@ -148,8 +150,7 @@ void red_zones_check(struct call *call, const struct padding *seen)
 bool red_zones_poison_freed(struct call *call, const struct padding *padding, bool in_stream)
 {
     ASSERT_UNLOCKED();
-    /* Poison is written in pairs of bytes. An odd end spills into the red zone, which is poison
-     * too. */
+    /* Poison is written in pairs of bytes. An odd end spills into the red zone, harmlessly. */
     struct device_span body =
         padding_slice(padding, padding->user.start, padding->user.end + padding->user.end % 2);
     if (space_allows(SPACE_HOST, MAY_ACCESS, body.place.space) && body.size > LONGEST_CHECK)

@@ -13,7 +13,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* These take a copy of the padding. The first reads its red zones back, and reports a change. */
+/* Reads the red zones back, and reports a change. Here and below, the padding may be a copy. */
 void red_zones_check(struct call *call, const struct padding *padding);
 /* Fills a freed block with poison. False if that failed. */
 bool red_zones_poison_freed(struct call *call, const struct padding *padding, bool in_stream);

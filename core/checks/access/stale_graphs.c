@@ -72,8 +72,9 @@ static void judge(const struct call *call, const struct stored_step *step,
 }
 
 /*
- * Says whether all tensors were judged. torch.compile lets go of its inputs during the capture, and
- * replays at once, before their memory can have a new owner. So those wait for the second replay.
+ * Judges the graph's freed tensors, and says whether that was all of them. torch.compile lets go of
+ * its inputs during the capture, and replays at once, before their memory can have a new owner. So
+ * such tensors are left for the second replay.
  */
 COLD static bool walk(const struct call *call, const struct graph *graph)
 {

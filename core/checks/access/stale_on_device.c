@@ -4,9 +4,9 @@
  * of the following:
  *   - They use both copies as scratch. So a word that both sides have changed clears the variable.
  *   - They prepare the next input, or receive a halo, while a region runs. So the verdict waits,
- * and an upload of those bytes clears the region for good.
+ *     and an upload of those bytes clears the region for good.
  *   - They let each side own a part of an array. So where the program transfers parts, a change to
- * a part counts only if it is then lost: a download overwrites it, or a message brought it.
+ *     a part counts only if a download then overwrites it, or if a message brought it.
  *   - They overwrite the variable in the region, or keep a counter of the host's in a struct. Only
  *     the source can tell that, so the command has the last word (reports/analysis/suspects.c).
  */
@@ -100,6 +100,8 @@ void stale_on_device_check(const struct work *region, struct variable *variable,
         found.is_overwritten || (variable->was_changed_by_region && !changed_others);
     bool may_be_struct = !is_throughout && variable->range.size < LARGER_THAN_A_STRUCT &&
                          !was_received(variable, found.bytes);
+    bool needs_source =
+        use->is_indirect || (!variable->is_reused && (may_overwrite || may_be_struct));
     *place = arena_allocate(sizeof **place);
     if (!*place)
         return;
@@ -112,9 +114,7 @@ void stale_on_device_check(const struct work *region, struct variable *variable,
                                     .is_throughout = is_throughout,
                                     .is_mapped_to = use->is_mapped_to,
                                     .is_reused = variable->is_reused,
-                                    .needs_source =
-                                        use->is_indirect ||
-                                        (!variable->is_reused && (may_overwrite || may_be_struct))};
+                                    .needs_source = needs_source};
 }
 
 static void report(const struct variable *variable, const struct outdated_use *use)

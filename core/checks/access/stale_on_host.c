@@ -31,7 +31,7 @@
 
 static PER_THREAD uint64_t openings_at_retry;
 
-/* The bits of one word lie in one byte. */
+/* Each byte of the variable has a bit, so the bits of one word fill one byte. */
 static uint8_t *bits_of_word(const struct variable *variable, size_t offset)
 {
     return &variable->on_host.bits[offset / CHAR_BIT];
@@ -97,7 +97,7 @@ void stale_on_host_watch(struct variable *variable)
         closed_pages_open(variable, ALL_ADDRESSES);
 }
 
-/* 0 if there is none. */
+/* The first of the bytes that only the device has changed, or 0. */
 static uintptr_t first_outdated(const struct variable *variable, struct span bytes)
 {
     for (uintptr_t at = bytes.start; at < bytes.end; at++) {

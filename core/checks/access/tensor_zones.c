@@ -1,7 +1,8 @@
 /*
  * A tensor is often gone, and its memory reused, before the host next waits for the GPU. So its red
  * zone is copied out in the order of its stream, into a ring of pinned slots, and judged whenever
- * it has arrived there. A slot is filled with a pattern beforehand, which shows that it has not.
+ * it has arrived there. Each slot is first filled with UNFILLED, which shows a copy that has not
+ * arrived.
  *
  * A copy costs as much as a launch, so a zone is read only if a suspect was given the tensor: a
  * kernel that has no rules in operands.txt. It is read when the tensor is freed, or at exit. It is
@@ -51,7 +52,7 @@ struct reading {
 static PER_PROCESS struct {
     struct reading *readings;
     char (*slots)[SLOT_SIZE];
-    uint64_t oldest, next; /* they only rise, and are taken modulo SLOTS */
+    uint64_t oldest, next; /* indices into the ring, modulo SLOTS */
     serial_t last_reported;
     uint32_t site_counts[SITE_COUNTS];
 } ring;

@@ -15,8 +15,7 @@
 
 static enum space space_by_runtimes(const struct call *call, uintptr_t address)
 {
-    ALLOCATORS_FOR_EACH(allocator)
-    {
+    ALLOCATORS_FOR_EACH(allocator) {
         struct location location = {0};
         struct call question = {
             .backend = (*allocator)->backend, .api = call->api, .forwarded = true};

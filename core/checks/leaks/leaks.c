@@ -110,8 +110,8 @@ static enum finding_reason leak_reason(struct occasion occasion)
 }
 
 /*
- * This is a note. The command makes it an error if one line leaks repeatedly, which only it can
- * see, since an unrolled loop has several addresses for a line.
+ * A resource leak is only a note here. The command makes it an error if one line leaks repeatedly.
+ * The library cannot tell that, since an unrolled loop has several addresses for one line.
  */
 static enum finding_reason resource_leak_reason(struct occasion occasion)
 {

@@ -17,8 +17,7 @@
 extern FILE *_IO_list_all; /* the open files, linked by _chain */
 extern void _dl_get_tls_static_info(size_t *size, size_t *alignment) __attribute__((weak));
 
-/* Distances from the thread pointer. This part of glibc's descriptor has the keys and the start
- * routine. */
+/* Offsets from the thread pointer, of the descriptor's part with the keys and start routine. */
 #ifdef __x86_64__
 enum { DESCRIPTOR_START = 0x40, DESCRIPTOR_END = 0x700, VECTOR_AT = WORD, LOCALS_LIE_BELOW = true };
 #else

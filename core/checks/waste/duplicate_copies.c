@@ -107,8 +107,7 @@ NOINLINE static void examine_target(struct call *call, struct copy *copy, uintpt
     copy->target = state.is_untouched ? TARGET_INTACT
                    : state.is_repeat  ? last->target
                                       : TARGET_UNKNOWN;
-    /* A loop does the same in each turn, so the target is read only after 1, 2, 4, 8 ... repeats.
-     */
+    /* A loop does the same in each turn, so the target is read only after 1, 2, 4 ... repeats. */
     bool is_due = is_power_of_two(last->repeats);
     if (!state.is_repeat || state.is_untouched || !is_due || !last->whole ||
         !can_read_back(call, copy, state.is_idle))
@@ -159,8 +158,7 @@ static struct transfer predecessor(const struct transfer *now)
     return (struct transfer){0};
 }
 
-/* 0 if it is not taken. Of large copies whose samples keep matching, the 1st, 2nd, 4th ... repeat
- * is. */
+/* The hash of all bytes, or 0. A large copy gets one only at its 1st, 2nd, 4th ... repeat. */
 static uint64_t whole_hash(const struct transfer *now)
 {
     bool is_due = now->size <= LARGE || is_power_of_two(now->repeats);
@@ -170,8 +168,7 @@ static uint64_t whole_hash(const struct transfer *now)
 static void judge(const struct transfer *now, const struct transfer *before)
 {
     const struct block *block = allocation_at(now->device);
-    /* Where the whole is the same at both ends, it was so for the copies whose samples matched
-     * between. */
+    /* A large copy also stands for those since the last whole hash, whose samples all matched. */
     uint64_t count =
         now->size > LARGE && now->is_upload == before->is_upload ? now->repeats / 2 : 1;
     struct wasted wasted = {

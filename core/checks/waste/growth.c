@@ -24,13 +24,13 @@ enum { FEWEST_IN_LOOP = GROWTH_FEWEST_STEPS };
 static bool is_candidate(const struct site *site)
 {
     const struct trend *trend = &site->trend;
-    /* It goes on allocating, but holds no more blocks than before: each replaces another. */
+    /* A site that goes on allocating, but holds no more than before, only replaces its blocks. */
     bool replaces = trend->last_made_at - trend->rose_at > trend_now() / 8;
     return site_account(site) && !site->supplies && !replaces &&
            (trend->floors || (site->pool && trend->bytes_at_work));
 }
 
-/* Spares most programs the findings, and the command their stacks. */
+/* A quick test, which spares most programs the findings and the command their stacks. */
 static bool any_line_may_grow(void)
 {
     uint64_t rises = 0, bytes = 0;

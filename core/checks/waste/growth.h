@@ -1,5 +1,4 @@
-/* The library's half of the kind growth. reports/analysis/growth.c has the other. Needs the lock.
- */
+/* The library's half of growth; reports/analysis/growth.c is the other. Needs the lock. */
 #pragma once
 
 /* Adds a finding for each site that may be part of a line that grows. */

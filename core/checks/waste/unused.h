@@ -15,8 +15,7 @@ void unused_note_launch(const struct launch_targets *targets, const struct check
 void unused_note_read(struct block *source, struct block *target);
 /* A copy into the block comes from GPU memory that no block covers. */
 void unused_note_unknown_source(struct block *target);
-/* Any write. Only an upload has a count, and `bytes` are its source, or NULL if that is unreadable.
- */
+/* Notes any write. Only an upload has a count. `bytes` is its source, or NULL if unreadable. */
 void unused_note_write(struct block *block, size_t offset, struct wasted upload, const void *bytes);
 /* The block is freed, or the process ends. */
 void unused_check_end(const struct block *block);
