@@ -172,6 +172,7 @@ core_sources = files(
   'strict/pool_quarantine.c',
   'strict/quarantine.c',
   'strict/recycling.c',
+  'strict/releases.c',
   'strict/sweeps.c',
   'strict/tensor_poison.c',
 )

@@ -23,7 +23,7 @@
 #include "core/model/totals.h"
 #include "core/queries/locate.h"
 #include "core/stacks/stacks.h"
-#include "core/strict/policy.h"
+#include "core/strict/releases.h"
 
 static bool frees_pooled_at_once(const struct call *call)
 {

@@ -1,5 +1,5 @@
 /*
- * Decides what padding each block gets, and takes its free over. The life of a padded block:
+ * Decides what padding each block gets. The life of a padded block:
  *
  * 1. Plan. While the budget lasts, a device block gets guard pages: strict mode maps it itself, so
  *    that it ends at an unmapped page and an overrun faults (guard_pages.c). Any other block gets
@@ -11,7 +11,8 @@
  * 2. Poison. The red zones, and the block too if it is device memory, are filled with POISON. A
  *    struct padding relates the address that the program gets to the one that the runtime knows.
  * 3. Use. After launches that were given the block, its red zones are read back (sweeps.c).
- * 4. Free. The runtime does not see the call; the padding enters the quarantine (quarantine.c).
+ * 4. Free. The runtime does not see the call (releases.c); the padding enters the quarantine
+ *    (quarantine.c).
  * 5. Settling. Once the block's work has finished, its red zones are read a last time. A guarded
  *    block is then unmapped, so that a late use faults. Any other is poisoned again.
  * 6. Eviction. When the quarantine is full, the poison is checked and the runtime gets all back.
@@ -29,7 +30,6 @@
 #include "core/base/options.h"
 #include "core/base/rounding.h"
 #include "core/base/tracking_state.h"
-#include "core/checks/access/red_zones.h"
 #include "core/host/address_space.h"
 #include "core/interface/allocation_kinds.h"
 #include "core/interface/call.h"
@@ -37,7 +37,6 @@
 #include "core/interface/poison.h"
 #include "core/interface/spaces.h"
 #include "core/model/devices.h"
-#include "core/model/order.h"
 #include "core/model/paddings.h"
 #include "core/model/totals.h"
 #include "core/queries/device_traits.h"
@@ -237,79 +236,6 @@ void strict_apply_padding(struct call *call, struct allocation *allocation)
 void strict_note_shared_pool(void)
 {
     has_shared_pool = true;
-}
-
-/*
- * A free that must not wait cannot make room in a full quarantine, so the runtime gets the block
- * unchecked. The exception is a block that our poison may still be on its way to: the runtime could
- * reuse the memory at once, and the poison would land in its new owner's data.
- */
-static bool must_bypass_quarantine(const struct call *call, const struct release *release,
-                                   const struct padding *padding, size_t budget)
-{
-    bool is_safe = call->stream || (release->skips_wait && order_may_be_finished(release->born));
-    return is_safe && !padding->is_guarded &&
-           !quarantine_has_room_locked(padding->memory.size, budget);
-}
-
-/* Returns the padding that is to go into the quarantine, or NULL. */
-static struct padding *take_over(const struct call *call, struct release *release, bool is_valid,
-                                 size_t budget)
-{
-    SCOPED_LOCK;
-    struct padding *padding = padding_at(release->address);
-    if (!padding)
-        return NULL;
-    /* Once tracking has stopped, the model may not know the block. */
-    is_valid |= tracking.stopped && padding->user.start == release->address;
-    if (!is_valid || padding->is_freed) {
-        release->is_taken_over = release->is_refused = true;
-        return NULL;
-    }
-    padding->is_to_be_kept =
-        !tracking.stopped && !release->skips_wait && recycling_wants_locked(call, padding);
-    if (!padding->is_to_be_kept && must_bypass_quarantine(call, release, padding, budget)) {
-        release->for_runtime = padding->memory.start;
-        quarantine_forget_locked(padding);
-        return NULL;
-    }
-    release->is_taken_over = true;
-    padding->is_freed = true;
-    padding->is_freed_in_stream = call->stream;
-    padding->freed_at = call->stream          ? call->moment
-                        : release->skips_wait ? release->born
-                                              : UINT64_MAX;
-    return padding;
-}
-
-static void poison_in_stream(struct call *call, struct padding *padding)
-{
-    if (call->stream && !padding->is_guarded && FEATURE_IS_ON(poison) && FEATURE_IS_ON(quarantine))
-        padding->is_spoiled |= !red_zones_poison_freed(call, padding, true);
-}
-
-void strict_release(struct call *call, struct release *release, bool is_valid)
-{
-    ASSERT_UNLOCKED();
-    if (!has_paddings)
-        return;
-    release->padding = take_over(call, release, is_valid, budget_of(call));
-}
-
-void strict_released(struct call *call, const struct release *release)
-{
-    ASSERT_UNLOCKED();
-    struct padding *padding = release->padding;
-    if (!padding ||
-        (padding->is_to_be_kept && recycling_keep(call, release->address, release->device_is_idle)))
-        return;
-    poison_in_stream(call, padding);
-    quarantine_admit(release->address);
-    if (release->skips_wait) /* the program's next wait will settle the block */
-        return;
-    recycling_make_room(call);
-    quarantine_settle(call, release->device_is_idle);
-    quarantine_trim(call, budget_of(call), release->device_is_idle);
 }
 
 struct strict_counts strict_counts_locked(void)

@@ -23,11 +23,6 @@ void strict_apply_padding(struct call *call, struct allocation *allocation);
 /* The program has created a pool whose blocks it can export. */
 void strict_note_shared_pool(void);
 
-/* May take the free over, or change the address that the runtime is to get. */
-void strict_release(struct call *call, struct release *release, bool is_valid);
-/* After the block has moved to the history. The caller has set release->device_is_idle. */
-void strict_released(struct call *call, const struct release *release);
-
 /* How many blocks got guard pages, only red zones, and neither. */
 struct strict_counts {
     uint64_t guarded, zoned, plain;
