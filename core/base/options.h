@@ -89,7 +89,7 @@ enum { MOST_STACK_DEPTH = 128 };
     X(kernel_races, FEATURE, "auto", ,                                                             \
       "Notice races between the threads of a block on shared memory.")                             \
     X(kernels, TEXT, "", ,                                                                         \
-      "Check inside only the kernels whose names match one of these patterns, joined by |.")       \
+      "Check inside only kernels whose mangled names contain one of these patterns, joined by |.") \
     X(budget, NUMBER, "2048", BETWEEN(0, 1 << 20),                                                 \
       "MiB for guard pages, red zones and the quarantine; at most 1/16 of a GPU's free memory.")   \
     X(help, SWITCH, "0", , "List the options when the library loads.")

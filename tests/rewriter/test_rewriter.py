@@ -187,6 +187,14 @@ def test_kernels_are_picked_by_name():
     assert totals("other") == (0, ["not-chosen"], True)
 
 
+def test_the_report_says_that_unwritten_memory_needs_poison():
+    def says_so(options):
+        program = [built(INSIDE), "atomic_adds_to_unwritten_memory", "fixed"]
+        return "without poison=1" in check(*program, options=options, **CUDA_STANDIN).stderr
+
+    assert says_so("kernel_init=1") and says_so("mode=deep:poison=0") and not says_so("mode=deep")
+
+
 def test_doctor_says_whether_deep_mode_can_look_inside():
     said = run(COMMAND, "doctor", built(INSIDE), **CUDA_STANDIN).stdout
     assert "mode=deep can look inside the kernels of 1 source file" in said and "cannot" not in said

@@ -3,6 +3,7 @@
 
 #include "core/base/compiler.h"
 #include "core/base/dlerror.h"
+#include "core/base/options.h"
 #include "core/base/tracking.h"
 #include "shim/loader/lookup.h"
 
@@ -43,6 +44,8 @@ const struct rewriter *deep_rewriter(void)
     if (has_tried)
         return rewriter;
     has_tried = true;
+    if (KERNEL_FEATURE_IS_ON(kernel_init) && !FEATURE_IS_ON(poison))
+        tracking_notice("kernels' reads of unwritten global memory are not found without poison=1");
     KEEPING_DLERROR;
     char *path = NULL;
     if (!*own_folder)
