@@ -10,7 +10,7 @@ from harness import BUILD, COMMAND, CUDA_STANDIN, SOURCE, built, check, run
 FOLDER = BUILD / "tests/rewriter"
 CORPUS = (SOURCE / "tests/rewriter/corpus.cu").read_text()
 KERNELS = re.findall(r"^KERNEL (?:__\w+\(.*?\)\s+)?(\w+)\(", CORPUS, re.M)
-INSTRUCTION_BYTES, YIELD_OPCODE = 16, 0x946
+INSTRUCTION_BYTES, YIELD, LOAD_SHARED = 16, 0x946, 0x984
 MUST_BE_WRITTEN = 1 << 10
 HEAD = ".version 8.0\n.target sm_90\n.address_size 64\n"
 OPENING = """.visible .entry k(.param .u64 a, .param .u64 b, .param .align 8 .b8 s[16]) {
@@ -127,21 +127,30 @@ def test_the_assembler_accepts_the_corpus(tmp_path, kernel, checks):
     assemble(result.stdout, tmp_path)
 
 
-def test_checks_keep_a_warp_together_until_they_have_news(tmp_path):
-    assemble(rewrite("stages_rows", built(FOLDER / "corpus.ptx")).stdout, tmp_path)
-    cubin = tmp_path / "checked.cubin"
-    listing = run("readelf", "-SsW", cubin).stdout
+def opcodes_of_the_checks(folder):
+    """The machine code of each function of runtime.ptx, as the assembler makes it."""
+    assemble(rewrite("stages_rows", built(FOLDER / "corpus.ptx")).stdout, folder)
+    listing = run("readelf", "-SsW", folder / "checked.cubin").stdout
     text = int(re.search(r"\.text\.stages_rows +PROGBITS +\w+ (\w+)", listing)[1], 16)
-    code = cubin.read_bytes()[text:]
-    functions = re.findall(r"(\w{16}) +(\d+) FUNC .*\$\$(\w+)$", listing, re.M)
-    yielding = {
-        name
-        for start, size, name in functions
-        for at in range(int(start, 16), int(start, 16) + int(size), INSTRUCTION_BYTES)
-        if int.from_bytes(code[at : at + 2], "little") & 0xFFF == YIELD_OPCODE
+    code = (folder / "checked.cubin").read_bytes()[text:]
+    return {
+        name: [
+            int.from_bytes(code[at : at + 2], "little") & 0xFFF
+            for at in range(int(start, 16), int(start, 16) + int(size), INSTRUCTION_BYTES)
+        ]
+        for start, size, name in re.findall(r"(\w{16}) +(\d+) FUNC .*\$\$(\w+)$", listing, re.M)
     }
-    assert {"shadow_access", "check_poison", "judge"} <= {name for _, _, name in functions}
+
+
+def test_checks_keep_a_warp_together_until_they_have_news(tmp_path):
+    functions = opcodes_of_the_checks(tmp_path)
+    assert {"shadow_access", "check_poison", "judge"} <= functions.keys()
+    yielding = {name for name, opcodes in functions.items() if YIELD in opcodes}
     assert yielding == {"log", "log_if_first", "add_uses"}
+
+
+def test_the_assembler_keeps_the_looks_before_and_after_a_cell_is_stored(tmp_path):
+    assert opcodes_of_the_checks(tmp_path)["shadow_access"].count(LOAD_SHARED) >= 3
 
 
 def line_of(text):
