@@ -3,6 +3,7 @@
 
 #include "reports/symbols/cxx_names.h"
 #include "reports/symbols/dwarf.h"
+#include "reports/symbols/locations.h"
 #include "reports/symbols/sources.h"
 
 #include <string.h>
@@ -95,10 +96,31 @@ static bool has_cause(const struct finding *read, struct findings findings)
     return false;
 }
 
+/* Whether the kernel was caught at the access that the warning on its launch only feared. */
+static bool was_caught_inside(const struct finding *warning, struct findings findings)
+{
+    struct stack launch = stack_without_stub(warning->stacks[ROLE_AT], warning->kernel);
+    FOR_EACH(error, findings) {
+        if (error->severity == SEVERITY_ERROR && error->stacks[ROLE_INSIDE].is_present &&
+            error->kind == warning->kind && same_text(error->kernel, warning->kernel) &&
+            stacks_are_equal(stack_without_stub(error->stacks[ROLE_AT], error->kernel), launch) &&
+            stacks_are_equal(error->stacks[ROLE_ALLOCATED], warning->stacks[ROLE_ALLOCATED]))
+            return true;
+    }
+    return false;
+}
+
+static bool is_mere_effect(const struct finding *finding, struct findings findings)
+{
+    if (finding->reason == REASON_UNINITIALIZED_READ_SHARED)
+        return has_cause(finding, findings);
+    return finding->severity == SEVERITY_WARNING && finding->kernel &&
+           !finding->stacks[ROLE_INSIDE].is_present && was_caught_inside(finding, findings);
+}
+
 void inside_drop_mere_effects(struct findings *findings)
 {
     for (size_t i = findings->count; i-- > 0;)
-        if (findings->items[i].reason == REASON_UNINITIALIZED_READ_SHARED &&
-            has_cause(&findings->items[i], *findings))
+        if (is_mere_effect(&findings->items[i], *findings))
             REMOVE(*findings, i);
 }

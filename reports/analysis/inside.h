@@ -9,6 +9,7 @@ void inside_resolve(struct resolver resolver, const struct raw_finding *raw,
                     struct finding *finding);
 /*
  * Drops a read of unwritten shared memory if a race or an overrun in the same launch explains it:
- * the write came too late, or went astray.
+ * the write came too late, or went astray. Also drops the warning on a launch's argument if
+ * the access through it was caught inside.
  */
 void inside_drop_mere_effects(struct findings *findings);

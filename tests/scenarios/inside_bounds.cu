@@ -150,6 +150,33 @@ SCENARIO(table_holds_a_freed_row)
     cudaFree(table);
 }
 
+/* Its signature proves that the argument is a pointer, so its launch alone would get a warning. */
+__global__ void numbers_items(int *items)
+{
+    items[threadIdx.x] = threadIdx.x;
+}
+
+SCENARIO(freed_argument_is_reported_once)
+{
+    int *items = zeros<int>(8);
+    if (!fixed)
+        cudaFree(items);            // freed
+    numbers_items<<<1, 8>>>(items); // error use-after-free reason=inside
+    REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+    if (fixed)
+        finish(items, 8);
+}
+
+SCENARIO(host_argument_is_reported_once)
+{
+    // options rules=portable
+    int on_host[8], *items = fixed ? zeros<int>(8) : on_host;
+    numbers_items<<<1, 8>>>(items); // error device-accessed-host reason=inside
+    REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+    if (fixed)
+        finish(items, 8);
+}
+
 SCENARIO(member_points_to_the_host)
 {
     // options rules=portable
