@@ -119,13 +119,25 @@ static unsigned cuda_architecture(void)
     return get && !get(&major, MAJOR, 0) && !get(&minor, MINOR, 0) ? 10 * major + minor : 0;
 }
 
+/* Deep mode loads it from beside the library. */
+static bool has_rewriter(const char *our_library)
+{
+    char *path =
+        format("%.*s" REWRITER_LIBRARY, (int)(basename(our_library) - our_library), our_library);
+    bool is_there = access(path, R_OK) == 0;
+    if (!is_there)
+        line(stdout, "  mode=deep cannot look inside any kernel: %s is missing", path);
+    free(path);
+    return is_there;
+}
+
 /* Code that was compiled separately has its PTX in a section of its own. */
-static void examine_kernels(const char *path)
+static void examine_kernels(const char *path, const char *our_library)
 {
     size_t size = 0, counts[OBSTACLE_COUNT] = {0};
     void *bytes = elf_section(path, "__nv_relfatbin", &size);
     bytes = bytes ? bytes : elf_section(path, ".nv_fatbin", &size);
-    if (bytes)
+    if (bytes && has_rewriter(our_library))
         spacesan_rewriter.survey((struct image){bytes, size}, cuda_architecture(), counts);
     if (counts[OBSTACLE_NONE])
         line(stdout, "  mode=deep can look inside the kernels of %s",
@@ -161,7 +173,7 @@ static bool examine_program(const char *path, const char *our_library)
              has_lines(path) ? ", with source lines"
                              : ", but has no debug information: build with -g for source lines");
     if (!obstacle && !facts.is_script)
-        examine_kernels(path);
+        examine_kernels(path, our_library);
     return !obstacle;
 }
 

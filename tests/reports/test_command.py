@@ -2,9 +2,10 @@
 
 import json
 import re
+import shutil
 
 import pytest
-from harness import BUILD, COMMAND, CUDA_STANDIN, ENDINGS, LIBRARY, SOURCE, read_report, run
+from harness import BUILD, COMMAND, CUDA_STANDIN, ENDINGS, LIBRARY, SOURCE, built, read_report, run
 
 
 def test_run_keeps_the_status_and_takes_flags(tmp_path):
@@ -173,6 +174,16 @@ def test_doctor(tmp_path, flags, mode, status, verdict):
     assert (
         result.status == status and verdict in result.stdout and "GPU 1: Stand-in" in result.stdout
     )
+
+
+def test_doctor_misses_the_rewriter(tmp_path):
+    shutil.copy(LIBRARY, tmp_path)
+    doctor = [shutil.copy(COMMAND, tmp_path), "doctor", built(BUILD / "tests/scenarios/inside")]
+    said = run(*doctor, **CUDA_STANDIN).stdout
+    assert "libspacesan-rewriter.so is missing" in said and "can look inside" not in said
+    shutil.copy(LIBRARY.with_name("libspacesan-rewriter.so"), tmp_path)
+    said = run(*doctor, **CUDA_STANDIN).stdout
+    assert "is missing" not in said and "can look inside" in said
 
 
 def test_the_reference_page_lists_the_option_table():
