@@ -37,6 +37,10 @@ add_project_arguments(
   language: 'c',
 )
 
+# GCC takes a function that only uses atomics for one that changes no static variable. With this
+# analysis it would read such variables before core_lock has returned.
+add_project_arguments(cc.get_supported_arguments('-fno-ipa-reference'), language: 'c')
+
 # A hook runs with cold caches, so its path has to be short and in one piece.
 is_tuned = cc.get_id() == 'gcc' and get_option('b_sanitize') == 'none' and get_option('optimization') in ['2', '3']
 whole_program = is_tuned ? ['-flto', '-flto-partition=one'] : []
