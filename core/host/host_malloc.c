@@ -52,8 +52,10 @@ void host_malloc_identify(void)
         in_use = MALLOC_GLIBC;
     free(sample);
     uintptr_t word = in_use == MALLOC_GLIBC ? word_after_free(SAMPLE_SIZE / 2) : 0;
-    /* Without caches, the word is a link to another chunk or to a bin. */
-    if (word && word == word_after_free(SAMPLE_SIZE / 3) && !host_read(&(char){0}, word, 1))
+    /* Without caches, the word is a link to a chunk or a bin, or MALLOC_PERTURB_'s fill. */
+    bool is_one_byte_repeated = word == (word & UINT8_MAX) * (UINTPTR_MAX / UINT8_MAX);
+    if (!is_one_byte_repeated && word == word_after_free(SAMPLE_SIZE / 3) &&
+        !host_read(&(char){0}, word, 1))
         cache_key = word;
 }
 

@@ -148,3 +148,12 @@ def test_slabs_that_jemalloc_has_taken_back_do_not_stop_the_search(twin, alarms)
     command = [built(PROGRAMS / "workers-clang"), "lost-in-ended-thread", *twin]
     result = check(*command, LD_PRELOAD="libjemalloc.so.2")
     assert kinds(result.alarms) == alarms and result.report["complete"], result.stderr
+
+
+@pytest.mark.parametrize(
+    "scenario, alarms", [("freed_by_a_late_destructor", []), ("leak_in_every_step", ["leak"])]
+)
+def test_the_fill_of_freed_memory_does_not_make_a_live_object_look_free(scenario, alarms):
+    filling = {"MALLOC_PERTURB_": 165, "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+    result = check(SCENARIOS / "standin-linked", scenario, **filling, **CUDA_STANDIN)
+    assert kinds(result.alarms) == alarms, result.stderr

@@ -253,6 +253,20 @@ void end_with_local(void (*end)())
     end();
 }
 
+/* The exit waits until this thread has left pthread_create, in whose frames malloc leaves words. */
+void exit_in_other_thread()
+{
+    std::thread([] {
+        while (!is_ready)
+            usleep(100);
+        exit(0);
+    }).detach();
+    wipe_dead_stack();
+    is_ready = true;
+    for (;;)
+        pause();
+}
+
 void in_owner_of_context()
 {
     CUcontext context;
@@ -325,7 +339,7 @@ int main(int, char **arguments)
         {"own-key", under_key},
         {"ended-thread", after_thread_has_ended},
         {"exit", [] { end_with_local([] { exit(0); }); }},
-        {"exit-in-thread", [] { end_with_local([] { std::thread(exit, 0).join(); }); }},
+        {"exit-in-thread", [] { end_with_local(exit_in_other_thread); }},
         {"terminated", [] { end_with_local([] { raise(SIGTERM); }); }},
         {"context", in_owner_of_context},
         {"reset", in_owner_at_reset},
