@@ -1,4 +1,4 @@
-/* Renders whole reports first, so that those of several processes do not interleave. */
+/* Sends a report to each output. Text is made whole first, so that processes do not mix. */
 #include "reports/formats/output.h"
 
 #include "reports/formats/formats.h"
@@ -27,26 +27,37 @@ static void say(int file, char *message)
     free(message);
 }
 
-static void fall_back(const char *where, const char *text)
+static void fall_back(const char *where, int cause, const char *text)
 {
-    if (errno != EPIPE) /* the reader has seen enough */
+    if (cause != EPIPE) /* the reader has seen enough */
         say(STDERR_FILENO, format("spacesan: cannot write %s: %s; the report follows\n%s", where,
-                                  strerror(errno), text));
+                                  strerror(cause), text));
 }
 
 /* Frees the text. */
 static void print(int file, char *text)
 {
     if (!pipes_write(file, text))
-        fall_back("the text report", text);
+        fall_back("the text report", errno, text);
     free(text);
 }
 
-/* Frees the text. */
-static void store(struct destination to, const struct process *author, const struct option *output,
-                  const char *path, char *text)
+struct rendering {
+    const struct option *output;
+    struct showing showing;
+};
+
+static void render(const void *source, FILE *out)
 {
-    struct writing writing = {.text = text,
+    const struct rendering *rendering = source;
+    terminal_choose_colour(-1); /* some formats quote the text report */
+    format_renderer(rendering->output)(rendering->showing, out);
+}
+
+static void store(struct destination to, const struct process *author, const struct option *output,
+                  const char *path, struct showing showing)
+{
+    struct writing writing = {.content = {render, &(struct rendering){output, showing}},
                               .run_start = to.run_start,
                               .pid = author->pid,
                               .snapshots = to.settings->snapshots,
@@ -62,26 +73,20 @@ static void store(struct destination to, const struct process *author, const str
         claim =
             protection_of(target, output, to.settings) ? CLAIM_TAKEN : files_claim(target, writing);
     }
-    if (claim == CLAIM_FAILED)
-        fall_back(target, text);
-    else if (what && !author->running)
+    if (claim == CLAIM_FAILED) {
+        int cause = errno;
+        char *text = files_text_of(writing.content);
+        fall_back(target, cause, text);
+        free(text);
+    } else if (what && !author->running) {
         say(to.text_file, format("==spacesan %lld== %s is %s; the output is in %s\n", author->pid,
                                  path, what, target));
-    else if (strcmp(target, path) != 0 && !author->running)
+    } else if (strcmp(target, path) != 0 && !author->running) {
         say(to.text_file,
             format("==spacesan %lld== another process has written %s; this one wrote %s\n",
                    author->pid, path, target));
+    }
     free(target);
-    free(text);
-}
-
-/* To be freed. */
-static char *render(const struct option *output, struct showing showing)
-{
-    struct text_stream text;
-    terminal_choose_colour(-1); /* some formats quote the text report */
-    format_renderer(output)(showing, text_stream_open(&text));
-    return text_stream_close(&text);
 }
 
 void output_file(struct destination to, const struct report *report, const struct option *output,
@@ -89,18 +94,17 @@ void output_file(struct destination to, const struct report *report, const struc
 {
     if (*path)
         store(to, &report->process, output, path,
-              render(output, (struct showing){.report = report, .settings = to.settings}));
+              (struct showing){.report = report, .settings = to.settings});
 }
 
 void output_placeholder(struct destination to, const struct report *report,
                         const struct option *output, const char *path)
 {
-    char *placeholder = render(output, (struct showing){.report = report, .settings = to.settings});
+    struct rendering rendering = {output, {.report = report, .settings = to.settings}};
     if (!protection_of(path, output, to.settings))
-        files_claim(path, (struct writing){.text = placeholder,
+        files_claim(path, (struct writing){.content = {render, &rendering},
                                            .run_start = to.run_start,
                                            .is_placeholder = true});
-    free(placeholder);
 }
 
 /* What reads an output from standard output must get nothing else. */
@@ -139,7 +143,7 @@ void output_changes(struct destination to, const struct report *new, const struc
     FOR_EACH_OPTION(option) {
         const char *path = option->type == OPTION_REPORT ? option_path(option, to.settings) : "";
         if (*path)
-            store(to, &(struct process){0}, option, path, render(option, showing));
+            store(to, &(struct process){0}, option, path, showing);
     }
     struct text_stream text;
     terminal_choose_colour(to.text_file);

@@ -14,6 +14,7 @@
 #include "core/base/paths.h"
 #include "reports/support/fail.h"
 #include "reports/support/pipes.h"
+#include "reports/support/values.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -65,15 +66,24 @@ int files_descriptor(const char *path)
     return descriptor;
 }
 
+char *files_text_of(struct content content)
+{
+    struct text_stream text;
+    content.write(content.source, text_stream_open(&text));
+    return text_stream_close(&text);
+}
+
+static void write_text(const void *text, FILE *out)
+{
+    fputs(text, out);
+}
+
 /* The file system's own clock is coarse, and may be another machine's. */
-static bool fill(int file, const char *text)
+static void set_time(int file)
 {
     struct timespec now;
-    if (!pipes_write(file, text))
-        return false;
     clock_gettime(CLOCK_REALTIME, &now);
     futimens(file, (struct timespec[]){now, now});
-    return true;
 }
 
 static void give_permissions(int draft, const struct stat *old)
@@ -96,7 +106,7 @@ static void discard(char *draft)
 }
 
 /* Returns the draft's path, or NULL. */
-static char *write_draft(const char *path, const char *text, const struct stat *old)
+static char *write_draft(const char *path, struct content content, const struct stat *old)
 {
     char *draft = format("%.*s.spacesan.XXXXXX~", (int)(basename(path) - path), path);
     int file = mkstemps(draft, 1);
@@ -104,9 +114,15 @@ static char *write_draft(const char *path, const char *text, const struct stat *
         free(draft);
         return NULL;
     }
-    bool is_whole = fill(file, text);
-    give_permissions(file, old);
-    if (close(file) == 0 && is_whole)
+    FILE *out = must(fdopen(file, "w"));
+    content.write(content.source, out);
+    errno = EIO; /* the cause, if only an earlier write has failed */
+    bool is_whole = fflush(out) == 0 && !ferror(out);
+    if (is_whole) {
+        set_time(file);
+        give_permissions(file, old);
+    }
+    if (fclose(out) == 0 && is_whole)
         return draft;
     discard(draft);
     return NULL;
@@ -152,35 +168,41 @@ static bool set_aside(const char *path, long long pid)
 }
 
 /* The room is taken first, so that a full disk leaves the file as it was. */
-static bool overwrite(int file, const char *text)
+static bool overwrite(int file, struct content content)
 {
+    char *text = files_text_of(content);
     off_t size = (off_t)strlen(text);
     errno = size ? posix_fallocate(file, 0, size) : 0;
-    return !errno && lseek(file, 0, SEEK_SET) == 0 && ftruncate(file, size) == 0 &&
-           fill(file, text);
+    bool is_written = !errno && lseek(file, 0, SEEK_SET) == 0 && ftruncate(file, size) == 0 &&
+                      pipes_write(file, text);
+    if (is_written)
+        set_time(file);
+    free(text);
+    return is_written;
 }
 
 /*
  * Keeps this many earlier versions. A file in a folder that is not ours, or one that is mounted by
  * itself, can only be overwritten.
  */
-static enum claim replace(int file, const char *path, const char *text, long snapshots)
+static enum claim replace(int file, const char *path, struct content content, long snapshots)
 {
     struct stat old;
-    char *draft = fstat(file, &old) == 0 ? write_draft(path, text, &old) : NULL;
+    char *draft = fstat(file, &old) == 0 ? write_draft(path, content, &old) : NULL;
     if (draft)
         rotate(path, snapshots);
     bool is_written = draft && rename(draft, path) == 0;
     discard(draft);
     if (!is_written && (errno == EACCES || errno == EPERM || errno == EBUSY || errno == EROFS))
-        is_written = overwrite(file, text);
+        is_written = overwrite(file, content);
     return is_written ? CLAIM_WRITTEN : CLAIM_FAILED;
 }
 
 /* The file keeps its time, by which other processes tell that they may replace it. */
-static enum claim replace_unnoticed(const char *path, const char *text, const struct stat *old)
+static enum claim replace_unnoticed(const char *path, struct content content,
+                                    const struct stat *old)
 {
-    char *draft = write_draft(path, text, old);
+    char *draft = write_draft(path, content, old);
     const struct timespec times[] = {old->st_atim, old->st_mtim};
     bool is_written =
         draft && utimensat(AT_FDCWD, draft, times, 0) == 0 && rename(draft, path) == 0;
@@ -199,8 +221,10 @@ static bool has_line(const char *text, const char *line, size_t length)
     return false;
 }
 
-static enum claim add_lines(int file, const char *path, size_t size, const char *lines)
+static enum claim add_lines(int file, const char *path, size_t size, struct content content)
 {
+    char *new_lines = files_text_of(content);
+    const char *lines = new_lines;
     char *text = must(calloc(size + strlen(lines) + 3, 1)), *end = text + size;
     enum claim claim = CLAIM_FAILED;
     errno = EILSEQ;
@@ -213,8 +237,9 @@ static enum claim add_lines(int file, const char *path, size_t size, const char 
                 end = stpcpy(mempcpy(end, lines, length), "\n");
             lines += length;
         }
-        claim = replace(file, path, text, 0);
+        claim = replace(file, path, (struct content){write_text, text}, 0);
     }
+    free(new_lines);
     free(text);
     return claim;
 }
@@ -223,7 +248,7 @@ static enum claim claim_locked(int file, const char *path, const struct stat *st
                                struct writing writing)
 {
     if (writing.adds_lines)
-        return add_lines(file, path, status->st_size, writing.text);
+        return add_lines(file, path, status->st_size, writing.content);
     char top[TOP_BYTES] = {0};
     const char *key = pread(file, top, sizeof top - 1, 0) > 0 ? strstr(top, PID_KEY) : NULL;
     long long author = key ? strtoll(key + strlen(PID_KEY), NULL, 10) : 0;
@@ -231,14 +256,15 @@ static enum claim claim_locked(int file, const char *path, const struct stat *st
         writing.run_start && status->st_size &&
         status->st_mtim.tv_sec * 1000000000LL + status->st_mtim.tv_nsec >= writing.run_start;
     if (writing.is_placeholder)
-        return is_of_this_run || !status->st_size ? CLAIM_TAKEN
-                                                  : replace_unnoticed(path, writing.text, status);
+        return is_of_this_run || !status->st_size
+                   ? CLAIM_TAKEN
+                   : replace_unnoticed(path, writing.content, status);
     if (author && strstr(top, SNAPSHOT_MARK) &&
         (author == writing.pid || (writing.ends_run && is_of_this_run)))
-        return replace(file, path, writing.text, writing.snapshots);
+        return replace(file, path, writing.content, writing.snapshots);
     if (is_of_this_run && !(writing.ends_run && author && set_aside(path, author)))
         return CLAIM_TAKEN;
-    return replace(file, path, writing.text, 0);
+    return replace(file, path, writing.content, 0);
 }
 
 static enum claim claim_existing(const char *path, struct writing writing)
@@ -262,7 +288,7 @@ static enum claim claim_existing(const char *path, struct writing writing)
 static enum claim claim_new(char *path, struct writing writing)
 {
     paths_make_folders(path);
-    char *draft = write_draft(path, writing.text, NULL);
+    char *draft = write_draft(path, writing.content, NULL);
     bool is_written =
         draft && (link(draft, path) == 0 || (errno != EEXIST && rename(draft, path) == 0));
     discard(draft);
@@ -271,12 +297,20 @@ static enum claim claim_new(char *path, struct writing writing)
     return is_written ? CLAIM_WRITTEN : CLAIM_FAILED;
 }
 
-static enum claim write_to_device(const char *path, const char *text)
+static bool write_to_stream(int file, struct content content)
+{
+    char *text = files_text_of(content);
+    bool is_written = pipes_write(file, text);
+    free(text);
+    return is_written;
+}
+
+static enum claim write_to_device(const char *path, struct content content)
 {
     int file = pipes_open(path);
     if (file < 0)
         return CLAIM_FAILED;
-    bool is_written = pipes_write(file, text);
+    bool is_written = write_to_stream(file, content);
     return close(file) == 0 && is_written ? CLAIM_WRITTEN : CLAIM_FAILED;
 }
 
@@ -288,9 +322,9 @@ enum claim files_claim(const char *path, struct writing writing)
     if (writing.is_placeholder && (descriptor >= 0 || !exists || !S_ISREG(status.st_mode)))
         return CLAIM_TAKEN;
     if (descriptor >= 0)
-        return pipes_write(descriptor, writing.text) ? CLAIM_WRITTEN : CLAIM_FAILED;
+        return write_to_stream(descriptor, writing.content) ? CLAIM_WRITTEN : CLAIM_FAILED;
     if (exists && !S_ISREG(status.st_mode))
-        return write_to_device(path, writing.text);
+        return write_to_device(path, writing.content);
     if (!exists && errno != ENOENT)
         return CLAIM_FAILED;
     char *end = follow_links(path);

@@ -13,8 +13,16 @@
 
 void files_write_marks(FILE *out, long long pid, bool is_running);
 
+/* A report can be larger than all that it is made from, so it goes to its file as it is made. */
+struct content {
+    void (*write)(const void *source, FILE *out); /* may be called more than once */
+    const void *source;
+};
+/* To be freed. */
+char *files_text_of(struct content content);
+
 struct writing {
-    const char *text;
+    struct content content;
     long long run_start; /* see struct destination */
     long long pid;
     long snapshots;      /* how many earlier reports of a process that still ran are kept */

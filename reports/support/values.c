@@ -117,5 +117,5 @@ FILE *text_stream_open(struct text_stream *stream)
 char *text_stream_close(struct text_stream *stream)
 {
     fclose(stream->out);
-    return stream->text;
+    return must(realloc(stream->text, stream->length + 1)); /* an index may keep thousands */
 }

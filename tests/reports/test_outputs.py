@@ -112,7 +112,7 @@ def test_a_write_that_fails_leaves_the_old_file(tmp_path):
     (tmp_path / "page").write_text("old")
     before = contents(tmp_path)
     result = run("sh", "-c", f"ulimit -f 1; {COMMAND} report --html page r", cwd=tmp_path)
-    assert "cannot write page" in result.stderr and contents(tmp_path) == before
+    assert "cannot write page: File too large" in result.stderr and contents(tmp_path) == before
 
 
 @pytest.mark.parametrize("supervised", [False, True])
