@@ -62,6 +62,9 @@ static const char *shared_array_of(const struct access *access)
                : NULL;
 }
 
+/* The assembler's time grows faster than the kernel, and is minutes past this many accesses. */
+enum { MOST_SITES = 4096 };
+
 static void describe_sites(struct output *output, const struct kernel_syntax *syntax,
                            struct copier *copier, struct checked_kernel *kernel)
 {
@@ -91,6 +94,8 @@ static void describe_sites(struct output *output, const struct kernel_syntax *sy
                 kernel->partial_obstacles |= 1U << OBSTACLE_SOME_ACCESSES;
         }
     }
+    if (sites.count > MOST_SITES && !output->request.may_be_large)
+        give_up(output->workspace, OBSTACLE_TOO_LARGE);
     output->sites = workspace_allocate(copier->lasting, sites.count, sizeof *sites.items);
     for (size_t i = 0; i < sites.count; i++)
         output->sites[i] = sites.items[i];

@@ -25,20 +25,32 @@ static bool needs_check(const struct access *access)
            (value.kind == HOLDS_ROOTED && value.root->origin.kind == FROM_LOCAL);
 }
 
+/*
+ * A guard on each load of a tile would cost the assembler minutes in an unrolled matrix product. A
+ * tile in global memory gets one all the same, since its rows may lie too far apart for the zeros.
+ */
+static bool is_redirected(const struct access *access)
+{
+    if (access->lanes)
+        return true;
+    return access->kind == SITE_READS &&
+           (access->more_rows ? access->space == IN_SHARED
+                              : access->value.count && access->space != IN_LOCAL);
+}
+
 static struct group group_of_one(struct output *output, struct region region,
                                  const struct statement *statement, const struct access *access)
 {
     struct symbol *extent = operand_symbol(extent_of(access));
-    return (struct group){
-        .model = *access,
-        .base = region_value(output, region, access->address.base),
-        .guard = statement->guard ? region_value(output, region, statement->guard) : NULL,
-        .extent = extent ? region_value(output, region, extent) : NULL,
-        .guard_is_negated = statement->guard_is_negated,
-        .is_redirected = access->lanes || (access->kind == SITE_READS && access->value.count &&
-                                           access->space != IN_LOCAL),
-        .low = access->address.offset,
-        .high = access->address.offset + access->width};
+    return (struct group){.model = *access,
+                          .base = region_value(output, region, access->address.base),
+                          .guard = statement->guard ? region_value(output, region, statement->guard)
+                                                    : NULL,
+                          .extent = extent ? region_value(output, region, extent) : NULL,
+                          .guard_is_negated = statement->guard_is_negated,
+                          .is_redirected = is_redirected(access),
+                          .low = access->address.offset,
+                          .high = access->address.offset + access->width};
 }
 
 static bool is_known_early(const struct group *group)

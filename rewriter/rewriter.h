@@ -30,6 +30,7 @@ struct rewrite_request {
     const char *kernel;
     bool bounds, initialisation, races;
     bool has_room_for_shadow;
+    bool may_be_large;       /* the user has named it, and so will wait for the assembler */
     unsigned most_registers; /* 0 for no limit */
 };
 

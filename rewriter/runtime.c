@@ -8,6 +8,9 @@
 
 EMBED(runtime_text, DATA_FOLDER "/runtime.ptx");
 
+/* Launches whose numbers lie this close may run together, and log a violation once for all. */
+enum { LAUNCHES_AT_ONCE = 16 };
+
 /* ${NAME} is a constant, ${type} the size of a struct, and ${type.name} the offset of a member. */
 #define NUMBER(name) .text = #name, .value = (name)
 #define SIZE(type) .text = #type, .value = sizeof(struct type)
@@ -23,7 +26,9 @@ static const struct {
     {NUMBER(BOUNDS_TRACK_SHIFT)},
     {NUMBER(NO_ORIGIN)},
     {NUMBER(LOG_ENTRIES)},
-    {NUMBER(USE_CELLS)},
+    {NUMBER(LAUNCHES_AT_ONCE)},
+    {NUMBER(USE_ROWS)},
+    {NUMBER(MOST_TRACKED)},
     {NUMBER(POISON_FILTER_WORDS)},
     {NUMBER(POISON_WORD)},
     {NUMBER(VIOLATION_OUTSIDE)},
@@ -48,6 +53,7 @@ static const struct {
     {FIELD(member_row, bit)},
     {FIELD(member_row, is_last)},
     {FIELD(inquiry, table)},
+    {FIELD(inquiry, seen)},
     {FIELD(inquiry, alignment)},
     {FIELD(inquiry, reach)},
     {FIELD(inquiry, window_end)},
@@ -76,6 +82,9 @@ static const struct {
     {FIELD(violation, number)},
     {FIELD(violation_log, has_overflowed)},
     {FIELD(violation_log, entries)},
+    {FIELD(check_state, candidate)},
+    {FIELD(check_state, entrants)},
+    {FIELD(check_state, logged)},
     {FIELD(check_state, uses)},
     {FIELD(check_state, stored_poison)},
     {FIELD(check_constants, log)},
@@ -94,7 +103,8 @@ void runtime_emit(struct output *output, const struct checked_kernel *kernel)
     emit(output, ".visible .const .align 8 .b8 " CHECK_CONSTANTS "[%zu];\n",
          offsetof(struct check_constants, variables[kernel->variable_count]));
     /* For each site and kind of violation, $seen has the launch that last logged one. */
-    emit(output, ".global .align 4 .b32 $seen[%u];\n", (kernel->site_count + 1) * VIOLATION_KINDS);
+    emit(output, ".global .align 4 .b32 $seen[%u];\n",
+         (kernel->site_count + MOST_TRACKED) * VIOLATION_KINDS);
     emit(output, ".global .align 4 .s32 $members[] = {\n");
     emit_text(output, output->members);
     emit(output, "0};\n");

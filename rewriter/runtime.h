@@ -9,6 +9,7 @@
 /* What the functions of runtime.ptx tell one another about an access. It lies in local memory. */
 struct inquiry {
     struct violation violation;
+    uint64_t seen; /* the address of the violation's cell in $seen */
     uint64_t table;
     uint32_t alignment;
     uint32_t reach;      /* how many of its bytes must be inside the bounds */

@@ -5,8 +5,6 @@
 
 enum ptx_space { IN_GENERIC, IN_GLOBAL, IN_CONSTANT, IN_SHARED, IN_LOCAL, IN_PARAMETER };
 
-enum { WARP_SIZE = 32 };
-
 enum symbol_kind { SYMBOL_REGISTER, SYMBOL_LABEL, SYMBOL_VARIABLE, SYMBOL_FUNCTION };
 
 /* An origin that is known before the kernel runs: a pointer argument, a variable or an array. */

@@ -8,6 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { WARP_SIZE = 32 };
+
 /* Why a launch, or a part of it, was not checked: enumerator, its name in reports. */
 #define OBSTACLES(X)                        \
     X(NO_PTX, "no-ptx")                     \
@@ -16,6 +18,7 @@
     X(FUNCTION_POINTER, "function-pointer") \
     X(FOREIGN_SYMBOL, "foreign-symbol")     \
     X(CONSTRUCT, "construct")               \
+    X(TOO_LARGE, "too-large")               \
     X(NOT_COMPILED, "not-compiled")         \
     X(DOES_NOT_FIT, "does-not-fit")         \
     X(OTHER_CONTEXT, "other-context")       \
@@ -137,7 +140,7 @@ enum violation_kind {
     VIOLATION_MORE_POISON, /* the same, and a neighbouring word is poison too */
     VIOLATION_UNWRITTEN_SHARED,
     VIOLATION_RACE,
-    VIOLATION_TWO_BLOCKS, /* the tracked bounds of the tag have seen a stray and an access inside */
+    VIOLATION_TWO_BLOCKS, /* tracked bounds, numbered by `site`, saw a stray and an access inside */
     VIOLATION_KINDS
 };
 
@@ -163,13 +166,14 @@ struct violation_log {
     struct violation entries[LOG_ENTRIES];
 };
 
-enum { USE_CELLS = 8192, GRAPH_SLOTS = 4096, POISON_FILTER_WORDS = 1 << 18, ZERO_BYTES = 1 << 20 };
+enum { USE_ROWS = 1024, GRAPH_SLOTS = 4096, POISON_FILTER_WORDS = 1 << 18, ZERO_BYTES = 1 << 20 };
 
 /* Device memory that the checked kernels of one context share. It begins zeroed. */
 struct check_state {
-    uint64_t logged;
-    _Alignas(256) char zeros[ZERO_BYTES]; /* which bad loads read instead */
-    uint64_t uses[USE_CELLS]; /* a launch, and the tracked bounds that it used and strayed from */
+    uint32_t candidate, entrants; /* the lock of `logged`, which runtime.ptx explains */
+    uint32_t logged;
+    _Alignas(256) char zeros[ZERO_BYTES];      /* which bad loads read instead */
+    uint32_t uses[USE_ROWS][2 * MOST_TRACKED]; /* who last strayed from, or used, tracked bounds */
     uint64_t graph_tables[GRAPH_SLOTS];
     uint32_t stored_poison[POISON_FILTER_WORDS]; /* a bit for each word, by a hash of its address */
 };

@@ -15,6 +15,7 @@ static const char *const explanations[OBSTACLE_COUNT] = {
     [OBSTACLE_FUNCTION_POINTER] = "it uses function pointers or virtual functions; calls that the compiler can resolve are checked",
     [OBSTACLE_FOREIGN_SYMBOL] = "it uses code without PTX, such as the device runtime's; build all that it links with PTX",
     [OBSTACLE_CONSTRUCT] = "it has a construct that cannot be rewritten, such as a texture reference or setmaxnreg",
+    [OBSTACLE_TOO_LARGE] = "it has over 4,096 accesses, whose checks would take minutes to compile; name it in kernels= to have it checked all the same",
     [OBSTACLE_NOT_COMPILED] = "the driver did not compile it with checks; the driver must be as new as the toolkit, and allow its JIT",
     [OBSTACLE_DOES_NOT_FIT] = "it could not be launched with checks; try smaller blocks, or a smaller cooperative grid",
     [OBSTACLE_OTHER_CONTEXT] = "it runs in another context than the one that was current; give each GPU a graph of its own",

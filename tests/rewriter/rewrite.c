@@ -1,6 +1,7 @@
 /*
  * rewrite CHECKS KERNEL IMAGE...: prints the kernel with its checks, after comments that describe
- * it. CHECKS has a letter for each of bounds, initialisation and races. An obstacle is exit code 3.
+ * it. CHECKS has a letter for each of bounds, initialisation and races, and l if the kernel may be
+ * large. An obstacle is exit code 3.
  */
 #include "rewriter/rewriter.h"
 
@@ -70,6 +71,7 @@ int main(int count, char **arguments)
                                           .bounds = strchr(arguments[1], 'b'),
                                           .initialisation = strchr(arguments[1], 'i'),
                                           .races = strchr(arguments[1], 'r'),
+                                          .may_be_large = strchr(arguments[1], 'l'),
                                           .has_room_for_shadow = true});
     spacesan_rewriter.close(program);
     if (result.obstacle) {

@@ -27,10 +27,10 @@ def facts(result, what):
     return re.findall(rf"^// {what} (.*)$", result.stdout.split(".version")[0], re.M)
 
 
-def assemble(text, folder):
+def assemble(text, folder, *flags):
     ptxas = Path(os.environ["SPACESAN_CUDA_HOME"]) / "bin/ptxas"
     (folder / "checked.ptx").write_text(text)
-    done = run(ptxas, "-arch=sm_90", folder / "checked.ptx", "-o", folder / "checked.cubin")
+    done = run(ptxas, "-arch=sm_90", *flags, folder / "checked.ptx", "-o", folder / "checked.cubin")
     assert (done.status, done.stderr) == (0, "")
 
 
@@ -91,6 +91,24 @@ def test_what_cannot_be_rewritten_is_named(tmp_path, before, body, obstacle):
     assert (result.status, facts(result, "obstacle")) == (3, [obstacle])
 
 
+def test_a_huge_kernel_is_checked_only_if_it_is_named(tmp_path):
+    store = "st.global.u32 [%d1], %r1;"
+    assert rewrite_body(tmp_path, store * 4096).status == 0
+    assert facts(rewrite_body(tmp_path, store * 4097), "obstacle") == ["too-large"]
+    assert len(facts(rewrite("k", tmp_path / "k.ptx", checks="bl"), "site")) == 4097
+
+
+@pytest.mark.parametrize("space, is_guarded", [("shared", False), ("global", True)])
+def test_a_bad_tile_is_redirected_if_it_surely_fits_elsewhere(tmp_path, space, is_guarded):
+    load = f"wmma.load.a.sync.aligned.row.m8n8k4.{space}.f64"
+    result = rewrite_body(tmp_path, f"{load} {{%d3}}, [%d1], %r1; st.global.u64 [%d2], %d3;")
+    (line,) = [line for line in result.stdout.splitlines() if load in line]
+    assert (
+        line.startswith("@") == is_guarded and result.stdout.split(".entry")[1].count("$judge") == 2
+    )
+    assemble(result.stdout, tmp_path)
+
+
 def test_what_was_assembled_without_fusion_names_its_rounding(tmp_path):
     body = "add.sat.f32 %r2, %r1, %r1; mul.bf16x2 %r2, %r2, %r1; sub.rz.f32 %r2, %r2, %r1;"
     text = f"{HEAD.replace('sm_90', 'sm_90, debug')}{OPENING}{body} st.u32 [%d1], %r2; ret; }}"
@@ -127,9 +145,9 @@ def test_the_assembler_accepts_the_corpus(tmp_path, kernel, checks):
     assemble(result.stdout, tmp_path)
 
 
-def opcodes_of_the_checks(folder):
+def opcodes_of_the_checks(folder, change=("", "")):
     """The machine code of each function of runtime.ptx, as the assembler makes it."""
-    assemble(rewrite("stages_rows", built(FOLDER / "corpus.ptx")).stdout, folder)
+    assemble(rewrite("stages_rows", built(FOLDER / "corpus.ptx")).stdout.replace(*change), folder)
     listing = run("readelf", "-SsW", folder / "checked.cubin").stdout
     text = int(re.search(r"\.text\.stages_rows +PROGBITS +\w+ (\w+)", listing)[1], 16)
     code = (folder / "checked.cubin").read_bytes()[text:]
@@ -142,11 +160,24 @@ def opcodes_of_the_checks(folder):
     }
 
 
-def test_checks_keep_a_warp_together_until_they_have_news(tmp_path):
+def test_checks_keep_a_warp_together(tmp_path):
     functions = opcodes_of_the_checks(tmp_path)
-    assert {"shadow_access", "check_poison", "judge"} <= functions.keys()
-    yielding = {name for name, opcodes in functions.items() if YIELD in opcodes}
-    assert yielding == {"log", "log_if_first", "add_uses"}
+    assert {"shadow_access", "check_poison", "judge", "claim_number", "log"} <= functions.keys()
+    assert [name for name, opcodes in functions.items() if YIELD in opcodes] == []
+    # A volatile load in the same place shows that a YIELD would be seen.
+    functions = opcodes_of_the_checks(
+        tmp_path, ("ld.global.u32 x, [seen]", "ld.volatile.u32 x, [seen]")
+    )
+    assert YIELD in functions["claim_number"]
+
+
+@pytest.mark.parametrize("checks", ["b", "bir"])
+def test_the_checks_fit_into_the_registers_of_a_small_kernel(tmp_path, checks):
+    """Only 32 registers let a multiprocessor fill up. Spills can double such a kernel's time."""
+    body = "mad.wide.u32 %d3, %r1, 4, %d1; mad.wide.u32 %d4, %r1, 4, %d2;"
+    rewrite_body(tmp_path, f"{body} ld.global.u32 %r2, [%d3]; st.global.u32 [%d4], %r2;")
+    checked = rewrite("k", tmp_path / "k.ptx", checks=checks).stdout
+    assemble(checked, tmp_path, "--maxrregcount=32", "--warn-on-spills")
 
 
 def test_the_assembler_keeps_the_looks_before_and_after_a_cell_is_stored(tmp_path):
@@ -194,6 +225,12 @@ def test_kernels_are_picked_by_name():
 
     assert totals("other|count_*") == (1, [], False)
     assert totals("other") == (0, ["not-chosen"], True)
+
+
+def test_an_overrun_whose_line_is_lost_is_no_pass():
+    scenario = "shifted_pointer_shares_a_line_with_another"
+    result = check(built(INSIDE), scenario, options="mode=deep", **CUDA_STANDIN)
+    assert not result.report["complete"] and "through one pointer" in result.stderr
 
 
 def test_the_report_says_that_unwritten_memory_needs_poison():

@@ -64,6 +64,21 @@ SCENARIO(shifted_pointer_lies_in_another_block)
     finish(own, 64), finish(other, 32);
 }
 
+__global__ void write_through_both(int *shifted, long lower, int *interior, long index)
+{
+#pragma unroll 1
+    for (int turn = 0; turn < 2; turn++)
+        (turn ? interior : shifted)[turn ? index * threadIdx.x : lower] = 1;
+}
+
+/* Its defect leaves the report incomplete, which test_rewriter.py checks. */
+SCENARIO(shifted_pointer_shares_a_line_with_another)
+{
+    int *own = zeros<int>(64), *other = zeros<int>(64), *third = zeros<int>(64);
+    write_through_both<<<1, 2>>>(other + 1, own - other, third + 1, fixed ? 1 : own - third);
+    finish(own, 64), finish(other, 64), finish(third, 64);
+}
+
 SCENARIO(array_that_begins_at_one_is_overrun)
 {
     int *items = zeros<int>(32), *shifted = items - 1, first = fixed ? 1 : 2;

@@ -410,6 +410,41 @@ SCENARIO(block_scans_shorts_in_a_tree)
     finish(out, 2 * THREADS);
 }
 
+/* A lane that logs a finding must not fall behind its warp, or the others would miss its sum. */
+SCENARIO(finding_between_two_barriers_leaves_the_sums_alone)
+{
+    enum { BLOCKS = 16, THREADS = 256, ITEMS = 32 };
+    int *sums = zeros<int>(BLOCKS), *turns = zeros<int>(ITEMS), totals[BLOCKS];
+    int forgetful = fixed ? -1 : 13, items = ITEMS;
+    auto body = BODY
+    {
+        __shared__ int tree[ITEMS], taken[ITEMS];
+        int own = (int)threadIdx.x;
+        if (own < items)
+            tree[own] = 1;
+        if (own < items && own != forgetful)
+            taken[own] = 0;
+        for (int step = 1; step < items; step *= 2) {
+            __barrier_sync(0);
+            if (own < items / 2 / step) {
+                taken[own] += 1; // inside
+                tree[step * (2 * own + 2) - 1] += tree[step * (2 * own + 1) - 1];
+            }
+        }
+        __barrier_sync(0);
+        if (own == 0)
+            sums[blockIdx.x] = tree[items - 1];
+        if (i < items)
+            turns[i] = taken[i];
+    };
+    run<<<BLOCKS, THREADS>>>(body); // warning uninitialized-read reason=shared
+    cudaMemcpy(totals, sums, sizeof totals, cudaMemcpyDeviceToHost);
+    for (int total : totals)
+        if (total != ITEMS)
+            abort();
+    finish(turns, ITEMS), cudaFree(sums);
+}
+
 struct like_cooperative_groups {
     int size;
 };

@@ -4,8 +4,6 @@
 #include "backends/cuda/driver.h"
 #include "core/interface/operations.h"
 
-enum { WARP_SIZE = 32 };
-
 struct deep_context {
     struct deep_context *next;
     uintptr_t context;

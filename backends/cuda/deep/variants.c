@@ -232,6 +232,7 @@ static enum obstacle compile(struct call *call, const struct deep_context *conte
         .initialisation = KERNEL_FEATURE_IS_ON(kernel_init),
         .races = KERNEL_FEATURE_IS_ON(kernel_races),
         .has_room_for_shadow = variant->has_room_for_shadow,
+        .may_be_large = *options.kernels,
         .most_registers = variant->most_registers,
     };
     struct rewritten rewritten = sources_rewrite(original->images, context->architecture, request);

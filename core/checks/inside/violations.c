@@ -31,7 +31,7 @@
 
 #include <stdatomic.h>
 
-enum { MOST_WAITING = 256 };
+enum { MOST_WAITING = 1024 };
 
 /* The latest violations of one kind, for which the verdict may yet come. */
 struct waiting {
@@ -45,14 +45,27 @@ static void keep(struct waiting *waiting, const struct violation *violation)
     waiting->items[waiting->next++ % MOST_WAITING] = *violation;
 }
 
-static void report_strays(const struct launch_record *record)
+/* Says whether there was any to report. */
+static bool report_strays(const struct launch_record *record)
 {
+    bool has_any = false;
     for (struct violation *stray = strays.items; stray < strays.items + MOST_WAITING; stray++) {
         if (stray->launch == record->number && stray->tag & record->two_blocks) {
             inside_report_outside(record, stray);
             stray->launch = 0;
+            has_any = true;
         }
     }
+    return has_any;
+}
+
+/* The stray has been logged before, unless a harmless one at its site has taken its place. */
+static void judge_two_blocks(struct launch_record *record, uint32_t tracked)
+{
+    bool is_news = tracked & ~record->two_blocks;
+    record->two_blocks |= tracked;
+    if (is_news && !report_strays(record))
+        tracking_gap("a kernel reached two allocations through one pointer, but its line was lost");
 }
 
 /*
@@ -85,11 +98,11 @@ static void judge(const struct violation *violation)
     switch (violation->kind) {
     case VIOLATION_STRAY:
         keep(&strays, violation);
-        report_strays(record);
+        if (record->two_blocks)
+            report_strays(record);
         break;
     case VIOLATION_TWO_BLOCKS:
-        record->two_blocks |= violation->tag;
-        report_strays(record);
+        judge_two_blocks(record, 1U << (BOUNDS_TRACK_SHIFT + violation->site % MOST_TRACKED));
         break;
     case VIOLATION_DOUBTFUL:
         if (!record->kernel->allocates)
