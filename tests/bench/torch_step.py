@@ -7,23 +7,20 @@ import sys
 import time
 from pathlib import Path
 
+import torch
+
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "gpu"))
 from workloads import make_training_step  # noqa: E402
 
 STEPS = 3
 WARM_UP = 40  # the allocator's pool settles, and spacesan learns the stacks
 
-
-def compile_layers(model):
-    """The layers are alike, so they share one compilation."""
-    for layer in model.layers:
-        layer.compile()
-    return model
-
-
-step = make_training_step(compile_layers) if "compiled" in sys.argv else make_training_step()
+is_compiled = "compiled" in sys.argv
+step = make_training_step(torch.compile) if is_compiled else make_training_step()
 for _ in range(WARM_UP):
     step()
+if is_compiled and not torch._dynamo.utils.counters["stats"]["unique_graphs"]:
+    sys.exit("torch.compile has compiled nothing")
 for _ in sys.stdin:
     start = time.perf_counter_ns()
     for _ in range(STEPS):
