@@ -1,7 +1,7 @@
 backend_sources = files(
   'common/annotations.c',
   'common/batches.c',
-  'common/own_streams.c',
+  'common/own_handles.c',
   'frameworks/cupy/memory_hook.c',
   'frameworks/kokkos/discovery.c',
   'frameworks/kokkos/own_callbacks.c',

@@ -5,9 +5,10 @@ gpu_programs = get_option('gpu_tests')
 nvcc_builds = {}
 if gpu_programs
   nvcc_flags = ['-g', '-w', '-I', meson.project_source_root()]
-  nvcc = [find_program(cuda_home / 'bin/nvcc'), nvcc_flags]
   cuda_libraries = fs.is_dir(cuda_home / 'lib64') ? cuda_home / 'lib64' : cuda_home / 'lib'
-  link_driver = ['-L', cuda_libraries, '-L', cuda_libraries / 'stubs', '-lcuda']
+  nvcc = [find_program(cuda_home / 'bin/nvcc'), nvcc_flags, '-L', cuda_libraries]
+  # The other nvcc shares only the driver's stub, so that it links its own release of the runtime.
+  link_driver = ['-L', cuda_libraries / 'stubs', '-lcuda']
   nvcc_builds = {
     'static': nvcc,
     'shared': [nvcc, '-cudart', 'shared'],
@@ -71,14 +72,17 @@ subdir('bench')
 units = {
   'core/unit/test_blocks.c': [],
   'core/unit/test_launch_checks.c': [],
+  'core/unit/test_leaks.c': [],
   'core/unit/test_notices.c': [],
   'core/unit/test_options.c': [],
   'core/unit/test_order.c': [],
+  'core/unit/test_pending_copies.c': [],
   'core/unit/test_pointer_scan.c': [],
   'core/unit/test_ranges.c': [],
   'core/unit/test_spaces.c': [],
   'core/unit/test_recycling.c': [],
   'core/unit/test_strict.c': [],
+  'core/unit/test_tensor_poison.c': [],
   'core/unit/test_usage_history.c': [],
   'reports/unit/test_report_types.c': [],
   'reports/unit/test_words.c': [],
@@ -108,6 +112,8 @@ test_environment = {
   'SPACESAN_SARIF_SCHEMA': get_option('sarif_schema'),
   'SPACESAN_PYTHONS': ' '.join(get_option('other_pythons')),
   'PYTHONDONTWRITEBYTECODE': '1',
+  # Meson would fill freed memory with a random byte, and a failure would be hard to repeat.
+  'MALLOC_PERTURB_': '165',
 }
 foreach suite, arguments : {
   'standin': ['--ignore', meson.current_source_dir() / 'gpu', meson.current_source_dir()],

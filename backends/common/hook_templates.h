@@ -105,6 +105,16 @@ static inline bool ends_with_context(enum allocation_kind kind)
     {                                                                      \
         return AROUND(USE_STREAM(stream), effect, ARGUMENTS(__VA_ARGS__)); \
     }
+/* The same for a signal, which may reach the host even before the call returns. */
+#define SIGNALLING_HOOK(name, effect, ...) WRITING_HOOK(name, (void)0, effect, __VA_ARGS__)
+/* The same for a signal that is written to memory. `before` says where, with stream_will_write. */
+#define WRITING_HOOK(name, before, effect, ...)                \
+    API_STREAM_HOOK(name, __VA_ARGS__)                         \
+    {                                                          \
+        stream_will_signal_host();                             \
+        USE_STREAM(stream);                                    \
+        return AROUND(before, effect, ARGUMENTS(__VA_ARGS__)); \
+    }
 #define RECORDS(event) event_recorded(call, (uintptr_t)(event), OUTCOME(result))
 /* An event of 0 stands for something that we cannot follow, and so does an address of 0. */
 #define AWAITS(event) event_awaited(call, (uintptr_t)(event), OUTCOME(result))

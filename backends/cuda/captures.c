@@ -6,16 +6,20 @@ static CUresult began(CUresult result, CUgraph supplied)
 {
     if (result == CUDA_SUCCESS)
         capture_began((uintptr_t)supplied);
+    else
+        capture_ended(0);
     return result;
 }
 
 CUDA_TWINS(cuStreamBeginCapture, _ptsz, (CUstream, stream))
 {
+    capture_beginning();
     return began(FORWARD(stream), NULL);
 }
 
 CUDA_TWINS(cuStreamBeginCapture_v2, _ptsz, (CUstream, stream), (CUstreamCaptureMode, mode))
 {
+    capture_beginning();
     return began(FORWARD(stream, mode), NULL);
 }
 
@@ -26,6 +30,7 @@ CUDA_TWINS(cuStreamBeginCaptureToGraph, _ptsz, (CUstream, stream), (CUgraph, gra
            (const CUgraphNode *, dependencies), (const CUgraphEdgeData *, edges), (size_t, count),
            (CUstreamCaptureMode, mode))
 {
+    capture_beginning();
     return began(FORWARD(stream, graph, dependencies, edges, count, mode), graph);
 }
 

@@ -109,6 +109,8 @@ typedef void CUmemcpyAttributes;
     CUDA_TWINS(name, _ptsz, __VA_ARGS__)                                                       \
     {                                                                                          \
         cuda_use_stream(call, stream);                                                         \
+        for (size_t i = 0; to && i < count; i++)                                               \
+            stream_will_write(call, to[i]);                                                    \
         CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__));                                     \
         for (size_t i = 0; to && from && sizes && i < count; i++)                              \
             batch_member_copied(call, copy_linear(unified(to[i]), unified(from[i]), sizes[i]), \
@@ -127,6 +129,7 @@ CUDA_TWINS(cuMemcpyWithAttributesAsync, _ptsz, (CUdeviceptr, to), (CUdeviceptr, 
            (size_t, size), (CUmemcpyAttributes *, attributes), (CUstream, stream))
 {
     cuda_use_stream(call, stream);
+    stream_will_write(call, to);
     CUresult result = FORWARD(to, from, size, attributes, stream);
     batch_member_copied(call, copy_linear(unified(to), unified(from), size),
                         batch_source_order(attributes, NULL, 1, 0), OUTCOME(result));
@@ -164,10 +167,19 @@ static struct copy describe_operation(const CUDA_MEMCPY3D_BATCH_OP *operation)
                          .extent = {extent.width * element, extent.height, extent.depth}};
 }
 
+static void announce_targets(struct call *call, const CUDA_MEMCPY3D_BATCH_OP *operations,
+                             size_t count)
+{
+    for (size_t i = 0; operations && i < count; i++)
+        if (operations[i].dst.type != CU_MEMCPY_OPERAND_TYPE_ARRAY)
+            stream_will_write(call, operations[i].dst.op.ptr.ptr);
+}
+
 #define BATCH_3D_HOOK(name, ...)                                                \
     CUDA_TWINS(name, _ptsz, __VA_ARGS__)                                        \
     {                                                                           \
         cuda_use_stream(call, stream);                                          \
+        announce_targets(call, operations, count);                              \
         CUresult result = FORWARD(ARGUMENTS(__VA_ARGS__));                      \
         for (size_t i = 0; operations && i < count; i++)                        \
             batch_member_copied(call, describe_operation(&operations[i]),       \
@@ -184,6 +196,7 @@ CUDA_TWINS(cuMemcpy3DWithAttributesAsync, _ptsz, (CUDA_MEMCPY3D_BATCH_OP *, oper
            (unsigned long long, flags), (CUstream, stream))
 {
     cuda_use_stream(call, stream);
+    announce_targets(call, operation, 1);
     CUresult result = FORWARD(operation, flags, stream);
     if (operation)
         batch_member_copied(call, describe_operation(operation), operation->srcAccessOrder,

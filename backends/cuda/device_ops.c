@@ -1,7 +1,7 @@
 /* Fills, reads and maps memory for strict mode. */
 #include "backends/cuda/device_ops.h"
 
-#include "backends/common/own_streams.h"
+#include "backends/common/own_handles.h"
 #include "backends/cuda/driver.h"
 #include "backends/cuda/own_work.h"
 #include "backends/cuda/scrubs.h"
@@ -19,7 +19,7 @@ static PER_PROCESS _Atomic CUdeviceptr marks_on_device;
 
 void cuda_forget_device_ops(uintptr_t context)
 {
-    own_stream_set(context, 0);
+    own_handles_forget(context);
     cuda_forget_scrubs(context);
     if (context == marks_context) {
         marks_on_device = 0;
@@ -68,6 +68,39 @@ static bool pin(struct call *call, void *pages, size_t size)
     CUDA_WORK_IN(0);
     return cuda_succeeded(call,
                           DRIVER(cuMemHostRegister_v2)(pages, size, CU_MEMHOSTREGISTER_PORTABLE));
+}
+
+/* Creates it at its first use. NULL if that fails. */
+static CUevent obtain_event(struct call *call, uintptr_t context, unsigned number)
+{
+    CUevent event = (CUevent)own_event_of(context, number);
+    if (event)
+        return event;
+    if (!cuda_succeeded(call, DRIVER(cuEventCreate)(&event, CU_EVENT_DISABLE_TIMING)))
+        return NULL;
+    CUevent kept = (CUevent)own_event_offer(context, number, (uintptr_t)event);
+    if (kept != event) /* another thread was first */
+        DRIVER(cuEventDestroy_v2)(event);
+    return kept;
+}
+
+static uintptr_t record(struct call *call, unsigned number)
+{
+    uintptr_t context = cuda_current_context();
+    CUevent event = obtain_event(call, context, number);
+    bool is_recorded =
+        event && cuda_succeeded(call, DRIVER(cuEventRecord)(event, (CUstream)call->stream));
+    return is_recorded ? context : 0;
+}
+
+static void await(struct call *call, uintptr_t context, unsigned number)
+{
+    CUDA_WORK_IN(0);
+    CUevent event = (CUevent)own_event_of(context, number);
+    if (event && call->stream)
+        cuda_succeeded(call, DRIVER(cuStreamWaitEvent)((CUstream)call->stream, event, 0));
+    else if (event)
+        cuda_succeeded(call, DRIVER(cuEventSynchronize)(event));
 }
 
 static void release(struct call *call, struct device_span span, bool is_pooled)
@@ -144,6 +177,8 @@ const struct device_ops cuda_device_ops = {
     .read = read_back,
     .fetch = fetch,
     .pin = pin,
+    .record = record,
+    .await = await,
     .release = release,
     .scrub = cuda_scrub,
     .prepare_scrubs = cuda_prepare_scrubs,

@@ -7,5 +7,5 @@
 extern const struct device_ops cuda_device_ops;
 
 bool cuda_synchronize(struct call *call, bool whole_device);
-/* Forgets the stream and the page of breadcrumbs that we had in a context which has ended. */
+/* Forgets the handles and the page of breadcrumbs that we had in a context which has ended. */
 void cuda_forget_device_ops(uintptr_t context);

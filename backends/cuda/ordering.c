@@ -45,13 +45,15 @@ CUDA_HOOK(cuEventElapsedTime, (float *, milliseconds), (CUevent, start), (CUeven
 CUDA_ALIAS(cuEventElapsedTime_v2, cuEventElapsedTime, (float *, milliseconds), (CUevent, start),
            (CUevent, end));
 
-/* As ORDERING_HOOK, for a signal that may reach the host even before the call returns. */
-#define SIGNALLING_HOOK(name, effect, ...)                                 \
-    API_STREAM_HOOK(name, __VA_ARGS__)                                     \
-    {                                                                      \
-        stream_will_signal_host();                                         \
-        return AROUND(USE_STREAM(stream), effect, ARGUMENTS(__VA_ARGS__)); \
-    }
+static void batch_will_write(struct call *call, const CUstreamBatchMemOpParams *operations,
+                             unsigned count)
+{
+    enum { LIMIT = 256 }; /* the driver refuses a batch of this length */
+    for (unsigned i = 0; operations && count < LIMIT && i < count; i++)
+        if (operations[i].operation == CU_STREAM_MEM_OP_WRITE_VALUE_32 ||
+            operations[i].operation == CU_STREAM_MEM_OP_WRITE_VALUE_64)
+            stream_will_write(call, operations[i].writeValue.address);
+}
 
 /* clang-format off */
 ORDERING_HOOK(cuEventRecord, RECORDS(event), (CUevent, event), (CUstream, stream))
@@ -70,10 +72,10 @@ ORDERING_HOOK(cuWaitExternalSemaphoresAsync, AWAITS(0), (const CUexternalSemapho
 #define MEMORY_OPERATIONS(version) \
     ORDERING_HOOK(cuStreamWaitValue32##version, AWAITS(0), VALUE(cuuint32_t)) \
     ORDERING_HOOK(cuStreamWaitValue64##version, AWAITS(0), VALUE(cuuint64_t)) \
-    SIGNALLING_HOOK(cuStreamWriteValue32##version, WRITES(address), VALUE(cuuint32_t)) \
-    SIGNALLING_HOOK(cuStreamWriteValue64##version, WRITES(address), VALUE(cuuint64_t)) \
-    SIGNALLING_HOOK(cuStreamBatchMemOp##version, (AWAITS(0), WRITES(0)), (CUstream, stream), (unsigned, count), \
-                    (CUstreamBatchMemOpParams *, operations), (unsigned, flags))
+    WRITING_HOOK(cuStreamWriteValue32##version, stream_will_write(call, address), WRITES(address), VALUE(cuuint32_t)) \
+    WRITING_HOOK(cuStreamWriteValue64##version, stream_will_write(call, address), WRITES(address), VALUE(cuuint64_t)) \
+    WRITING_HOOK(cuStreamBatchMemOp##version, batch_will_write(call, operations, count), (AWAITS(0), WRITES(0)), \
+                 (CUstream, stream), (unsigned, count), (CUstreamBatchMemOpParams *, operations), (unsigned, flags))
 MEMORY_OPERATIONS()
 MEMORY_OPERATIONS(_v2)
 /* clang-format on */

@@ -1,7 +1,7 @@
 /* Switches the thread's capture mode and context, and keeps a stream in each context. */
 #include "backends/cuda/own_work.h"
 
-#include "backends/common/own_streams.h"
+#include "backends/common/own_handles.h"
 
 bool cuda_succeeded(struct call *call, CUresult result)
 {

@@ -11,6 +11,9 @@ EXPORT_HOOK(cuMemGetHandleForAddressRange, (void *, handle), (CUdeviceptr, addre
 CUDA_TWINS(cuMemBatchDecompressAsync, _ptsz, (CUmemDecompressParams *, parameters), (size_t, count),
            (unsigned, flags), (size_t *, failed), (CUstream, stream))
 {
+    cuda_use_stream(call, stream);
+    for (size_t i = 0; parameters && i < count; i++)
+        stream_will_write(call, (uintptr_t)parameters[i].dst);
     memory_written_unseen(0);
     return FORWARD(parameters, count, flags, failed, stream);
 }

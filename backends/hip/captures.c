@@ -5,8 +5,10 @@
 static hipError_t began(struct call *call, hipError_t result, hipStream_t stream,
                         hipGraph_t supplied)
 {
-    if (result != hipSuccess)
+    if (result != hipSuccess) {
+        capture_ended(0);
         return result;
+    }
     capture_began((uintptr_t)supplied);
     hip_use_stream(call, stream);
     if (!supplied) /* the graph of a failed capture may have had the same address */
@@ -16,6 +18,7 @@ static hipError_t began(struct call *call, hipError_t result, hipStream_t stream
 
 HIP_TWINS(hipStreamBeginCapture, (hipStream_t, stream), (hipStreamCaptureMode, mode))
 {
+    capture_beginning();
     return began(call, FORWARD(stream, mode), stream, NULL);
 }
 
@@ -23,6 +26,7 @@ HIP_HOOK(hipStreamBeginCaptureToGraph, (hipStream_t, stream), (hipGraph_t, graph
          (const hipGraphNode_t *, dependencies), (const void *, edges), (size_t, count),
          (hipStreamCaptureMode, mode))
 {
+    capture_beginning();
     return began(call, FORWARD(stream, graph, dependencies, edges, count, mode), stream, graph);
 }
 

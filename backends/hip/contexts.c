@@ -9,6 +9,8 @@ HIP_LASTING_HOOK(hipDeviceReset)
     if (result == hipSuccess) {
         hip_forget_device_ops(hip_context(call));
         context_destroyed(call, hip_context(call), true);
+    } else {
+        context_survived(call, hip_context(call));
     }
     return result;
 }

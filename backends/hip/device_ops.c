@@ -1,8 +1,9 @@
 /* Our own work on the GPU, done so that it breaks no capture and waits for no other stream. */
 #include "backends/hip/device_ops.h"
 
-#include "backends/common/own_streams.h"
+#include "backends/common/own_handles.h"
 #include "backends/hip/abi.h"
+#include "backends/hip/reservations.h"
 #include "backends/hip/runtime.h"
 #include "core/base/compiler.h"
 #include "core/events/events.h"
@@ -71,7 +72,7 @@ static PER_PROCESS _Atomic(char *) marks_on_device;
 
 void hip_forget_device_ops(uintptr_t context)
 {
-    own_stream_set(context, 0);
+    own_handles_forget(context);
     if (context == marks_context) {
         marks_on_device = NULL;
         marks_context = 0;
@@ -104,18 +105,6 @@ static bool read_back(struct call *call, struct device_span span, void *into)
            DO(hipStreamSynchronize, stream);
 }
 
-static bool fetch(struct call *call, struct device_span span, void *into)
-{
-    return DO(hipMemcpyAsync, into, (void *)span.start, span.size, hipMemcpyDefault,
-              stream_of(call));
-}
-
-static bool pin(struct call *call, void *pages, size_t size)
-{
-    WORK_IN(0);
-    return DO(hipHostRegister, pages, size, hipHostRegisterPortable);
-}
-
 static void release(struct call *call, struct device_span span, bool is_pooled)
 {
     WORK_IN(span.context);
@@ -145,8 +134,10 @@ static bool mark(struct call *call, volatile uint32_t *where, uint32_t value)
 
 static uintptr_t reserve(struct call *call, size_t size)
 {
-    void *address = NULL;
-    return DO(hipMemAddressReserve, &address, size, 0, NULL, 0) ? (uintptr_t)address : 0;
+    void *address = (void *)reservation_take(size);
+    return address || DO(hipMemAddressReserve, &address, reservation_size(size), 0, NULL, 0)
+               ? (uintptr_t)address
+               : 0;
 }
 
 /* The mapping holds the only reference, so that an unmap frees the memory. */
@@ -176,14 +167,17 @@ static void unmap(struct call *call, struct device_span span)
 
 static void unreserve(struct call *call, struct device_span span)
 {
-    DO(hipMemAddressFree, (void *)span.start, span.size);
+    (void)call;
+    reservation_keep(span.start, span.size);
 }
 
+/*
+ * There is nothing for tensors. In some ROCm releases, a wait for an event fails or spoils a
+ * capture once the event's stream is being captured, so their poison could not be ordered safely.
+ */
 const struct device_ops hip_device_ops = {
     .poison = poison,
     .read = read_back,
-    .fetch = fetch,
-    .pin = pin,
     .release = release,
     .mark = mark,
     .reserve = reserve,

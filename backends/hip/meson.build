@@ -33,6 +33,7 @@ if have_hip
     'modules.c',
     'ordering.c',
     'progress.c',
+    'reservations.c',
     'resolver.c',
     'runtime.c',
     'sharing.c',

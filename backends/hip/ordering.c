@@ -28,18 +28,18 @@ ORDERING_HOOK(hipEventRecordWithFlags, (RECORDS(event), flags && call->captured 
               (hipEvent_t, event), (hipStream_t, stream), (unsigned, flags))
 ORDERING_HOOK(hipStreamWaitEvent, AWAITS(event), (hipStream_t, stream), (hipEvent_t, event), (unsigned, flags))
 
-ORDERING_HOOK(hipLaunchHostFunc, SIGNALS, (hipStream_t, stream), (hipHostFn_t, function), (void *, data))
-ORDERING_HOOK(hipStreamAddCallback, SIGNALS, (hipStream_t, stream), (hipStreamCallback_t, function), (void *, data), (unsigned, flags))
-ORDERING_HOOK(hipSignalExternalSemaphoresAsync, SIGNALS, (const hipExternalSemaphore_t *, semaphores),
-              (const hipExternalSemaphoreSignalParams *, how), (unsigned, count), (hipStream_t, stream))
+SIGNALLING_HOOK(hipLaunchHostFunc, SIGNALS, (hipStream_t, stream), (hipHostFn_t, function), (void *, data))
+SIGNALLING_HOOK(hipStreamAddCallback, SIGNALS, (hipStream_t, stream), (hipStreamCallback_t, function), (void *, data), (unsigned, flags))
+SIGNALLING_HOOK(hipSignalExternalSemaphoresAsync, SIGNALS, (const hipExternalSemaphore_t *, semaphores),
+                (const hipExternalSemaphoreSignalParams *, how), (unsigned, count), (hipStream_t, stream))
 ORDERING_HOOK(hipWaitExternalSemaphoresAsync, AWAITS(0), (const hipExternalSemaphore_t *, semaphores),
               (const hipExternalSemaphoreWaitParams *, how), (unsigned, count), (hipStream_t, stream))
 
 ORDERING_HOOK(hipStreamWaitValue32, AWAITS(0), VALUE(uint32_t), (uint32_t, mask))
 ORDERING_HOOK(hipStreamWaitValue64, AWAITS(0), VALUE(uint64_t), (uint64_t, mask))
-ORDERING_HOOK(hipStreamWriteValue32, WRITES(address), VALUE(uint32_t))
-ORDERING_HOOK(hipStreamWriteValue64, WRITES(address), VALUE(uint64_t))
-ORDERING_HOOK(hipStreamBatchMemOp, (AWAITS(0), WRITES(0)), (hipStream_t, stream), (unsigned, count), (void *, operations), (unsigned, flags))
+SIGNALLING_HOOK(hipStreamWriteValue32, WRITES(address), VALUE(uint32_t))
+SIGNALLING_HOOK(hipStreamWriteValue64, WRITES(address), VALUE(uint64_t))
+SIGNALLING_HOOK(hipStreamBatchMemOp, (AWAITS(0), WRITES(0)), (hipStream_t, stream), (unsigned, count), (void *, operations), (unsigned, flags))
 /* clang-format on */
 
 #define SIGNAL_NODE_HOOK(name, type)                                                               \

@@ -24,6 +24,13 @@ static bool try_lock(void)
            !atomic_exchange_explicit(&is_locked, true, memory_order_acquire);
 }
 
+void yield_until_zero(const atomic_int *count)
+{
+    ASSERT_UNLOCKED();
+    while (*count)
+        sched_yield();
+}
+
 void nap(long nanoseconds)
 {
     syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = nanoseconds}, NULL);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <assert.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 
 /* Never call a runtime or the loader while holding it. It is not recursive. */
@@ -35,5 +36,7 @@ void core_lock_forget_parent(void);
 bool core_lock_defers_signals(void);
 void core_lock_unblock_at_unlock(int number);
 
+/* Waits until a count of threads that are at some short task is 0. Call it without the lock. */
+void yield_until_zero(const atomic_int *count);
 /* Sleeps for less than a second. Unlike libc's sleeps, it is no cancellation point. */
 void nap(long nanoseconds);

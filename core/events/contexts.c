@@ -3,6 +3,7 @@
 #include "core/base/tracking_state.h"
 #include "core/checks/access/early_reads.h"
 #include "core/checks/access/faults.h"
+#include "core/checks/access/pending_copies.h"
 #include "core/checks/inside/violations.h"
 #include "core/checks/leaks/leaks.h"
 #include "core/events/events.h"
@@ -22,10 +23,39 @@ void context_created(uintptr_t context)
     context_add(context);
 }
 
+void context_free_quarantined(struct call *call)
+{
+    quarantine_empty(call, true);
+}
+
+static void forget_pending_copies(uintptr_t context)
+{
+    SCOPED_LOCK;
+    BLOCKS_FOR_EACH(block) {
+        if (block->ownership.context == context && block_place(block).space == SPACE_PINNED)
+            pending_copies_forget(block->range.start, block->range.size);
+    }
+}
+
+/* The runtime may give the addresses to other threads before we hear of the end. */
+void context_may_end(struct call *call, uintptr_t context)
+{
+    recycling_drop_context(call, context);
+    quarantine_close_context(call, context);
+    forget_pending_copies(context);
+    pending_copies_await_readers_unlocked();
+}
+
+void context_survived(struct call *call, uintptr_t context)
+{
+    quarantine_reopen_context(call, context);
+}
+
 void context_ending(struct call *call, uintptr_t context)
 {
     early_reads_end_all();
     sweep_all(call, context);
+    context_may_end(call, context);
     SCOPED_LOCK;
     violations_collect();
 }

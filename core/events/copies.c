@@ -7,6 +7,7 @@
 #include "core/checks/access/copy_bounds.h"
 #include "core/checks/access/early_reads.h"
 #include "core/checks/access/message_races.h"
+#include "core/checks/access/pending_copies.h"
 #include "core/checks/waste/duplicate_copies.h"
 #include "core/events/copy_checks.h"
 #include "core/events/events.h"
@@ -37,7 +38,10 @@ HOT void copy_begin(struct call *call, struct copy *copy)
     early_reads_before_copy(copy);
     tensor_poison_note_copy(call, copy);
     tensor_poison_await(call);
-    duplicates_before_copy(call, copy, copy_side_bytes(copy, &copy->to).start);
+    struct copied_bytes to = copy_side_bytes(copy, &copy->to);
+    if (side_is_on_host(&copy->to) && !call->captured)
+        pending_copies_forget_early_unlocked(to.start, to.size);
+    duplicates_before_copy(call, copy, to.start);
     call->began = copy->is_memset ? 0 : clock_nanoseconds();
 }
 

@@ -89,6 +89,8 @@ void launch_end(struct call *call, const struct launch *launch, enum outcome out
 
 /* ---- Graphs (graphs.c) and their replays (replays.c) ----------------------------------------- */
 
+/* Before the runtime's call. capture_began follows it, or capture_ended if that call fails. */
+void capture_beginning(void);
 /* The graph is the one that the program supplied to capture into, or 0. */
 void capture_began(uintptr_t graph);
 /* The graph is 0 if the capture failed. Says whether the runtime has created it for the capture. */
@@ -156,6 +158,8 @@ void event_escaped(uintptr_t event);
 /* Around a call that has a stream call the host, or write a flag that the host can see. */
 void stream_will_signal_host(void);
 void stream_signals_host(struct call *call, enum outcome outcome);
+/* Before a write by the stream that neither copy_begin nor launch_begin announces in time. */
+void stream_will_write(struct call *call, uintptr_t address);
 /* The call may have waited for any work. */
 void streams_assume_finished(void);
 
@@ -173,8 +177,14 @@ size_t resource_element_size(uintptr_t array);
 /* ---- Contexts (contexts.c) ------------------------------------------------------------------- */
 
 void context_created(uintptr_t context);
+/* Frees the blocks that strict mode holds back, before an end that would leak the large ones. */
+void context_free_quarantined(struct call *call);
 /* Before a destruction or a reset: the last moment at which the context's memory can be read. */
 void context_ending(struct call *call, uintptr_t context);
+/* The same without a look at the memory, before a call that may or may not end the context. */
+void context_may_end(struct call *call, uintptr_t context);
+/* After either of those, if the context is still there. */
+void context_survived(struct call *call, uintptr_t context);
 /* The context has taken its memory, its resources and its kernel handles along. */
 void context_destroyed(struct call *call, uintptr_t context, bool is_reset);
 

@@ -11,10 +11,15 @@
 #include "core/model/graphs.h"
 #include "core/model/order.h"
 
+void capture_beginning(void)
+{
+    captures_add_unlocked();
+}
+
 void capture_began(uintptr_t graph)
 {
     SCOPED_LOCK;
-    captures_add(graph);
+    captures_note_supplied(graph);
     /*
      * PyTorch makes and fills its generator's seed on the capture's stream just now, and again on
      * another before each replay. It relies on the capture taking far longer than that first

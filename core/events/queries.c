@@ -17,6 +17,7 @@ static bool describe(const struct block *block, struct allocation_facts *facts)
                                            .label = block->label,
                                            .api = block->site->key.api,
                                            .backend = block->site->backend,
+                                           .serial = block->serial,
                                            .thread = block->thread,
                                            .is_freed = block->freed};
     return block;

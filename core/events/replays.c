@@ -33,6 +33,7 @@
 #include "core/model/order.h"
 #include "core/queries/breadcrumbs.h"
 #include "core/stacks/stacks.h"
+#include "core/strict/tensor_poison.h"
 
 /* A position among a graph's steps. Playing one lets go of the lock, so it is copied out. */
 struct cursor {
@@ -84,8 +85,10 @@ static bool enqueue(struct call *call, uintptr_t handle)
     call->muted = graphs_lost_track();
     call->is_replay = true;
     order_enqueue(call);
-    if (graph)
+    if (graph) {
         stale_graphs_check(call, graph);
+        tensor_poison_note_replay_locked(call, graph);
+    }
     /* A replay with signals may wait for any work so far, and anyone may wait for it. */
     if (graph && graph->signals)
         order_assume_finished(NULL);
@@ -105,11 +108,11 @@ void graph_replay_begin(struct call *call, uintptr_t graph)
     early_reads_end_all();
     breadcrumb_prepare(call);
     stack_of(call);
-    if (!enqueue(call, graph))
-        return;
-    for (struct cursor cursor = {.graph = graph, .checks_kernels = true}; next_step(call, &cursor);)
+    struct cursor cursor = {.graph = graph, .checks_kernels = true};
+    for (bool is_due = enqueue(call, graph); is_due && next_step(call, &cursor);)
         if (cursor.step.kind == STEP_COPY)
             copy_begin(call, &cursor.step.copy);
+    tensor_poison_await(call);
 }
 
 static serial_t serial_at(uintptr_t address)

@@ -18,6 +18,7 @@
 #include "core/model/resources.h"
 #include "core/model/traffic.h"
 #include "core/strict/sweeps.h"
+#include "core/strict/tensor_poison.h"
 
 /* As everything_until, it makes an event stand for all work, whenever that is enqueued. */
 #define FOREVER UINT64_MAX
@@ -82,11 +83,14 @@ NOINLINE bool wait_now(struct call *call, enum wait_kind kind)
     ASSERT_UNLOCKED();
     const struct runtime_queries *queries = &call->backend->queries;
     bool whole_device = kind == WAIT_FOR_DEVICE;
-    if (call->captured || (whole_device && queries->synchronize && captures_are_open()))
+    bool could_spoil_capture = whole_device && queries->synchronize;
+    if (call->captured || (could_spoil_capture && !captures_begin_device_wait()))
         return false;
     struct wait wait = {.kind = kind};
     wait_begin(&wait);
     bool is_done = !queries->synchronize || queries->synchronize(call, whole_device);
+    if (could_spoil_capture)
+        captures_end_device_wait();
     wait_end(call, &wait, is_done ? OUTCOME_DONE : OUTCOME_FAILED);
     return is_done;
 }
@@ -123,6 +127,13 @@ void event_escaped(uintptr_t event)
 void stream_will_signal_host(void)
 {
     early_reads_end_all();
+    pending_copies_forget_early_unlocked(0, SIZE_MAX);
+}
+
+void stream_will_write(struct call *call, uintptr_t address)
+{
+    tensor_poison_note_write(call, address);
+    tensor_poison_await(call);
 }
 
 void stream_signals_host(struct call *call, enum outcome outcome)

@@ -257,9 +257,14 @@ void modules_end_unloading(bool has_unloaded)
     unloading_threads--;
 }
 
+bool modules_are_unloading(void)
+{
+    return unloading_threads > 0;
+}
+
 unsigned long modules_epoch(void)
 {
-    return unloading_threads > 0 ? 0 : epoch;
+    return modules_are_unloading() ? 0 : epoch;
 }
 
 const struct module *modules_oldest(void)

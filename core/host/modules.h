@@ -16,6 +16,8 @@ void modules_end_unloading(bool has_unloaded);
 
 /* These work with the lock or without. */
 
+/* Whether some thread is in a dlclose. */
+bool modules_are_unloading(void);
 /* What is cached about a code address is valid while this stays the same. With 0, nothing is. */
 unsigned long modules_epoch(void);
 /* Whether a library has been seen that uses device memory where no hook sees it. */

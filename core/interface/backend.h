@@ -124,19 +124,27 @@ struct scrub {
     struct range flags;             /* the pages of host memory that all flags lie in */
 };
 
-/* Work of our own on the device, mostly strict mode's. Each waits for no work but its own. */
+enum { OWN_EVENTS = 256 }; /* in each context */
+
+/* Our own work on the device, mostly strict mode's. Only `await` waits for other work. */
 struct device_ops {
     /* Fills the span with POISON: at once, or in the order of the call's stream. */
     bool (*poison)(struct call *call, struct device_span span, bool in_stream);
     bool (*read)(struct call *call, struct device_span span, void *into);
-    /* Optional. Reads in the order of the call's stream, without a wait if the target is pinned. */
-    bool (*fetch)(struct call *call, struct device_span span, void *into);
-    bool (*pin)(struct call *call, void *pages, size_t size);
     /* Optional. Queues the scrub without a wait. One in a stream needs prepare_scrubs first. */
     bool (*scrub)(struct call *call, const struct scrub *scrub);
     void (*prepare_scrubs)(void);
     /* Gives back memory whose free the quarantine had delayed. */
     void (*release)(struct call *call, struct device_span span, bool is_pooled);
+
+    /* These four are for tensors, which get no poison and no red zones without them. */
+    /* Reads in the order of the call's stream, without a wait if the target is pinned. */
+    bool (*fetch)(struct call *call, struct device_span span, void *into);
+    bool (*pin)(struct call *call, void *pages, size_t size);
+    /* Records our event of this number in the call's stream. Returns its context, or else 0. */
+    uintptr_t (*record)(struct call *call, unsigned number);
+    /* Has the call's stream wait for such an event, or the host if the call has no stream. */
+    void (*await)(struct call *call, uintptr_t context, unsigned number);
 
     /*
      * Optional, for breadcrumbs. Has the call's stream write the value to host memory, in a page

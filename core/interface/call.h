@@ -65,10 +65,11 @@ struct call {
     bool is_free; /* for a `locate` that answers differently in a free */
 
     /* Set by the core's events. */
-    moment_t moment;          /* of the call's work in its stream */
-    uint64_t began;           /* in nanoseconds, for the calls that are timed */
-    bool is_replay;           /* the work is a step of a graph */
-    uintptr_t awaited_stream; /* in which poison is still on its way to a tensor that it uses */
+    moment_t moment; /* of the call's work in its stream */
+    uint64_t began;  /* in nanoseconds, for the calls that are timed */
+    bool is_replay;  /* the work is a step of a graph */
+    /* Bit n says that the call must wait for our event n (see core/strict/tensor_poison.c). */
+    uint64_t awaited_poison[OWN_EVENTS / 64];
     uintptr_t hint; /* tells its stack from others of the same API, as a launch's kernel does */
 
     /* Kept by stack_of, which unwinds at most once a call. */

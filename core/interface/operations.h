@@ -33,11 +33,12 @@ struct allocation {
     bool is_shared;    /* others may write it at any time */
 
     /* Set by strict mode, when it pads the block. */
-    size_t total;      /* the bytes at the address, with the red zones */
-    size_t front;      /* those of them that lie in front of the block */
-    size_t guard;      /* the unmapped bytes on each side, if it has guard pages */
-    bool is_recycled;  /* it was an earlier block, and is poisoned already */
-    unsigned attempts; /* counted by allocation_next_attempt */
+    size_t total;              /* the bytes at the address, with the red zones */
+    size_t front;              /* those of them that lie in front of the block */
+    size_t guard;              /* the unmapped bytes on each side, if it has guard pages */
+    bool is_recycled;          /* it was an earlier block, and is poisoned already */
+    unsigned rounds_of_grants; /* when it was begun; see core/strict/guard_pages.h */
+    unsigned attempts;         /* counted by allocation_next_attempt */
 };
 
 /* What the core knows of a block or a suballocation. */
@@ -47,6 +48,7 @@ struct allocation_facts {
     struct place place;
     const char *label, *api;
     const struct backend *backend;
+    uint64_t serial; /* tells it from earlier and later ones at its address */
     int thread;
     bool is_freed;
 };

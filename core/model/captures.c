@@ -19,12 +19,31 @@ struct captured_kernel {
 };
 
 static PER_PROCESS struct table supplied_graphs, captured_kernels;
-static PER_PROCESS atomic_int open_count;
+static PER_PROCESS atomic_int open_count, device_waits;
 
-void captures_add(uintptr_t graph)
+void captures_add_unlocked(void)
+{
+    open_count++;
+    yield_until_zero(&device_waits);
+}
+
+bool captures_begin_device_wait(void)
+{
+    device_waits++;
+    if (!open_count)
+        return true;
+    device_waits--;
+    return false;
+}
+
+void captures_end_device_wait(void)
+{
+    device_waits--;
+}
+
+void captures_note_supplied(uintptr_t graph)
 {
     ASSERT_LOCKED();
-    open_count++;
     if (graph)
         table_obtain(&supplied_graphs, &graph, sizeof graph, sizeof(struct supplied_graph));
 }

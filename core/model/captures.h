@@ -6,8 +6,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The graph is the one that the program supplied to capture into, or 0. */
-void captures_add(uintptr_t graph);
+/*
+ * A wait for the whole device would spoil a capture of any thread, so the two keep each other out.
+ * This counts a capture that is about to begin, and returns once strict mode's waits are over.
+ */
+void captures_add_unlocked(void);
+/* These two need no lock. A wait may go ahead only if this returns true, and must then be ended. */
+bool captures_begin_device_wait(void);
+void captures_end_device_wait(void);
+
+/* The program has supplied this graph to capture into. */
+void captures_note_supplied(uintptr_t graph);
 /* Says whether the program had supplied this graph. */
 bool captures_remove(uintptr_t graph);
 /* This one needs no lock. */

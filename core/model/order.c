@@ -230,10 +230,10 @@ bool order_precedes(moment_t earlier, moment_t later)
     return is_unknown;
 }
 
-bool order_will_follow(const struct call *call, moment_t earlier)
+bool order_surely_follows(const struct call *call, moment_t earlier)
 {
     ASSERT_LOCKED();
-    return is_finished_or_assumed(earlier) ||
+    return covers(state.finished, earlier) ||
            (call->stream && covers(timeline_of(call)->after, earlier));
 }
 

@@ -57,8 +57,8 @@ void order_assume_device_finished(const struct call *call, int device);
 
 /* Whether the earlier work is surely or possibly over when the later begins. */
 bool order_precedes(moment_t earlier, moment_t later);
-/* The same for work that the call has yet to enqueue. */
-bool order_will_follow(const struct call *call, moment_t earlier);
+/* Whether it is surely over when the work begins that the call has yet to enqueue. */
+bool order_surely_follows(const struct call *call, moment_t earlier);
 /* Whether the host has proof that the work is over. */
 bool order_is_finished(moment_t moment);
 /* Whether the host has that proof, or may have learnt it in a way that we cannot see. */

@@ -5,7 +5,13 @@
 #include "core/base/lock.h"
 
 PER_PROCESS atomic_bool has_paddings;
+PER_PROCESS atomic_int padding_readers;
 static PER_PROCESS struct ranges paddings;
+
+void paddings_await_readers_unlocked(void)
+{
+    yield_until_zero(&padding_readers);
+}
 
 void paddings_insert(struct padding *padding)
 {
@@ -30,6 +36,12 @@ struct padding *padding_at(uintptr_t address)
 {
     ASSERT_LOCKED();
     return (struct padding *)ranges_containing(&paddings, address);
+}
+
+struct padding *padding_overlapping(uintptr_t start, size_t size)
+{
+    ASSERT_LOCKED();
+    return (struct padding *)ranges_overlapping(&paddings, start, size);
 }
 
 struct padding *padding_from(uintptr_t address)

@@ -40,6 +40,8 @@ struct padding {
 
     /* Set by the quarantine. */
     bool is_freed, is_freed_in_stream;
+    bool is_settling;  /* a thread is about to unmap or poison it */
+    bool is_closed;    /* its context is ending, so other threads must leave it alone */
     bool is_settled;   /* no work uses it any more, and the zones were checked */
     moment_t freed_at; /* UINT64_MAX if only a wait for the device tells */
     struct padding *newer;
@@ -47,6 +49,15 @@ struct padding {
 
 /* Whether any block was ever padded. It may be read without the lock. */
 extern atomic_bool has_paddings;
+
+/*
+ * Counts the threads that read red zones through a copy of a padding. A thread adds itself under
+ * the lock, as it takes the copy. To read memory that another thread has unmapped would fault the
+ * GPU.
+ */
+extern atomic_int padding_readers;
+/* Call this without the lock, once no new reader can take the padding whose memory is to go. */
+void paddings_await_readers_unlocked(void);
 
 /* The caller owns the padding's memory. */
 void paddings_insert(struct padding *padding);
@@ -56,6 +67,7 @@ bool paddings_exist(void);
 
 /* These return NULL if there is none. */
 struct padding *padding_at(uintptr_t address);
+struct padding *padding_overlapping(uintptr_t start, size_t size);
 /* The first that starts at or after the address. */
 struct padding *padding_from(uintptr_t address);
 /* Sets is_spoiled, if a padding is there. */

@@ -43,7 +43,7 @@ struct resource *resource_add(const struct call *call, const struct creation *cr
         order_add_stream(resource->handle.value, resource->stream);
     }
     site_gain(site, creation->bytes);
-    serial_next(); /* it keeps none, but the leak check must see that something new was made */
+    resource->serial = serial_next();
     return resource;
 }
 

@@ -16,6 +16,7 @@ struct resource {
     struct handle handle;
     struct site *site;
     struct ownership ownership;
+    serial_t serial;
     size_t bytes;
     unsigned references, mappings; /* it lives until both are 0; only physical memory has more */
     bool shown_by_mapping;         /* the leak check has dealt with it through a mapping */

@@ -13,5 +13,7 @@ struct stream_of_tensor {
 
 /* False if no work of ours can safely go there now. Needs the lock. */
 bool tensor_stream_find(const struct block *tensor, struct stream_of_tensor *stream);
+/* False once a tensor has turned out to lie in a runtime whose streams take no work of ours. */
+bool tensor_streams_may_be_supported(void);
 /* Makes the call one in that stream. False if the thread is on another GPU. Without the lock. */
 bool tensor_stream_enter(struct call *call, struct stream_of_tensor stream);

@@ -25,6 +25,9 @@
 
 #define NO_GUARDS "so blocks have red zones and no guard pages; guard_pages=1 overrides that"
 
+/* How many rounds of grants to a new peer have begun, and how many have ended. */
+static PER_PROCESS atomic_uint rounds_begun, rounds_ended;
+
 static bool has_communicator(void)
 {
     modules_refresh();
@@ -102,9 +105,23 @@ uintptr_t guard_pages_map(struct call *call, const struct allocation *allocation
 void guard_pages_grant_peer(struct call *call, int peer)
 {
     ASSERT_UNLOCKED();
+    rounds_begun++;
     for (struct padding padding = {0}; has_paddings && padding_next(call->backend, &padding);)
         if (padding.is_guarded && !padding.is_settled && padding.memory.place.device == peer)
             call->backend->device_ops->grant(call, padding.memory, call->device);
+    rounds_ended++;
+}
+
+unsigned guard_pages_rounds_of_grants(void)
+{
+    return rounds_ended;
+}
+
+void guard_pages_catch_up(struct call *call, struct device_span memory, unsigned rounds)
+{
+    ASSERT_UNLOCKED();
+    if (rounds_begun != rounds)
+        grant_to_owner_and_peers(call, memory);
 }
 
 bool guard_pages_surround(uintptr_t address)

@@ -131,6 +131,7 @@ size_t strict_plan(struct call *call, struct allocation *allocation)
         !reserve_padding())
         return size;
     size_t budget = budget_of(call);
+    allocation->rounds_of_grants = guard_pages_rounds_of_grants();
     reserved_padding->loop = recycling_key(call, allocation);
     if (reserved_padding->loop.stream) /* now, since a free in a stream must not wait */
         call->backend->device_ops->prepare_scrubs();
@@ -151,10 +152,9 @@ size_t strict_spare_rows(const struct call *call)
 void strict_give_way(struct call *call, struct allocation *allocation, bool device_is_idle)
 {
     ASSERT_UNLOCKED();
-    pool_quarantine_empty(NULL);
+    pool_quarantine_empty_device(call->device);
     recycling_empty(call, 0);
-    quarantine_settle(call, device_is_idle);
-    quarantine_trim(call, 0, true);
+    quarantine_empty(call, device_is_idle);
     allocation->total = allocation->front = 0;
     /* A request that could never have fitted says nothing of how full the memory is. */
     if (allocation->size <= device_traits(call, call->device).free_bytes)
@@ -205,12 +205,28 @@ static bool poison_fresh(struct call *call, const struct padding *padding)
            (zones.end == user.end || poison(call, padding, rear_start, end));
 }
 
+static void list_padding(struct padding padding, const struct allocation *allocation)
+{
+    SCOPED_LOCK;
+    padding.loop = allocation->attempts ? reserved_padding->loop : (struct loop_key){0};
+    padding.clean_at = totals_of_writers();
+    *reserved_padding = padding;
+    quarantine_vacate_locked(padding.range.start, padding.range.size);
+    paddings_insert(reserved_padding);
+    reserved_padding = NULL;
+    if (padding.is_guarded)
+        counts.guarded++;
+    else
+        counts.zoned++;
+}
+
 void strict_apply_padding(struct call *call, struct allocation *allocation)
 {
     ASSERT_UNLOCKED();
     if (!allocation->total) {
         if (options.mode >= MODE_STRICT && allocation_kind_has(allocation->kind, TRAIT_PADDED)) {
             SCOPED_LOCK;
+            quarantine_vacate_locked(allocation->address, allocation->size);
             counts.plain++;
         }
         return;
@@ -220,17 +236,9 @@ void strict_apply_padding(struct call *call, struct allocation *allocation)
     padding.is_spoiled = !padding.is_recycled && !poison_fresh(call, &padding);
     allocation->address = padding.user.start;
     budget_charge(padding.cost);
-
-    SCOPED_LOCK;
-    padding.loop = allocation->attempts ? reserved_padding->loop : (struct loop_key){0};
-    padding.clean_at = totals_of_writers();
-    *reserved_padding = padding;
-    paddings_insert(reserved_padding);
-    reserved_padding = NULL;
+    list_padding(padding, allocation);
     if (padding.is_guarded)
-        counts.guarded++;
-    else
-        counts.zoned++;
+        guard_pages_catch_up(call, padding.memory, allocation->rounds_of_grants);
 }
 
 void strict_note_shared_pool(void)

@@ -30,6 +30,7 @@ struct withheld {
     struct range range;
     pool_give_back *give_back;
     moment_t freed_at;
+    int device;
 };
 
 static PER_PROCESS struct {
@@ -45,12 +46,21 @@ static moment_t horizon(void)
     return state.allocations[state.oldest];
 }
 
-/* Removes from the list one block that was freed before the moment. False if there is none. */
-static bool take(pool_give_back *give_back, moment_t before, struct withheld *taken)
+/* Chooses the blocks of one pool or, with NULL for that, those of one GPU. */
+struct choice {
+    pool_give_back *give_back;
+    int device;
+    moment_t freed_before;
+};
+
+/* Removes one such block from the list. False if there is none. */
+static bool take(struct choice choice, struct withheld *taken)
 {
     SCOPED_LOCK;
     for (struct withheld *each = state.blocks; each < state.blocks + state.count; each++) {
-        if (each->freed_at < before && (!give_back || each->give_back == give_back)) {
+        if (each->freed_at < choice.freed_before &&
+            (choice.give_back ? each->give_back == choice.give_back
+                              : each->device == choice.device)) {
             *taken = *each;
             *each = state.blocks[--state.count];
             state.bytes -= taken->range.size;
@@ -60,10 +70,10 @@ static bool take(pool_give_back *give_back, moment_t before, struct withheld *ta
     return false;
 }
 
-static void give_back_before(pool_give_back *give_back, moment_t before)
+static void give_back_all(struct choice choice)
 {
     ASSERT_UNLOCKED();
-    for (struct withheld block; take(give_back, before, &block);)
+    for (struct withheld block; take(choice, &block);)
         block.give_back(block.range.start);
 }
 
@@ -78,12 +88,18 @@ static moment_t note_allocation(void)
 
 void pool_quarantine_advance(pool_give_back *give_back)
 {
-    give_back_before(give_back, budget_is_withdrawn() ? UINT64_MAX : note_allocation());
+    moment_t before = budget_is_withdrawn() ? UINT64_MAX : note_allocation();
+    give_back_all((struct choice){.give_back = give_back, .freed_before = before});
 }
 
 void pool_quarantine_empty(pool_give_back *give_back)
 {
-    give_back_before(give_back, UINT64_MAX);
+    give_back_all((struct choice){.give_back = give_back, .freed_before = UINT64_MAX});
+}
+
+void pool_quarantine_empty_device(int device)
+{
+    give_back_all((struct choice){.device = device, .freed_before = UINT64_MAX});
 }
 
 /*
@@ -112,8 +128,9 @@ bool pool_quarantine_admit(struct range range, uintptr_t stream, pool_give_back 
     moment_t freed_at = latest_free_in(range, stream);
     if (freed_at <= horizon())
         return false;
-    state.blocks[state.count++] =
-        (struct withheld){.range = range, .give_back = give_back, .freed_at = freed_at};
+    int device = block_place(suballocation_from(range.start)).device;
+    state.blocks[state.count++] = (struct withheld){
+        .range = range, .give_back = give_back, .freed_at = freed_at, .device = device};
     state.bytes += range.size;
     return true;
 }

@@ -128,14 +128,23 @@ static struct padding *take_oldest(struct loop *loop)
     return padding;
 }
 
+/* These two take a padding that the quarantine expects. */
+static void pass_on_unread(struct padding *padding)
+{
+    {
+        SCOPED_LOCK;
+        padding->is_freed_in_stream &= padding->is_kept; /* or the quarantine would not poison it */
+        padding->is_kept = false;
+    }
+    quarantine_admit_expected(padding);
+}
+
 static void pass_on(struct call *call, struct padding *padding)
 {
     if (padding->is_kept) /* first, since that names the launch for an overrun */
         red_zones_check(call, padding);
     red_zones_check_freed(call, padding);
-    padding->is_freed_in_stream &= padding->is_kept; /* or the quarantine would not poison it */
-    padding->is_kept = false;
-    quarantine_admit(padding->user.start);
+    pass_on_unread(padding);
 }
 
 bool recycling_supply(struct call *call, struct allocation *allocation, struct loop_key key)
@@ -159,6 +168,7 @@ bool recycling_supply(struct call *call, struct allocation *allocation, struct l
             quarantine_forget_locked(padding);
             return true;
         }
+        quarantine_expect_locked(padding);
     }
     pass_on(call, padding);
     return false;
@@ -292,6 +302,7 @@ static struct padding *take_unverified(struct loop *loop)
     bool may_be_pending = loop->key.stream && !is_ready(&loop->ring[loop->oldest % PLACES]);
     struct padding *padding = take_oldest(loop);
     padding->is_kept &= !may_be_pending;
+    quarantine_expect_locked(padding);
     return padding;
 }
 
@@ -337,6 +348,6 @@ void recycling_empty(struct call *call, uintptr_t context)
 void recycling_drop_context(const struct call *call, uintptr_t context)
 {
     ASSERT_UNLOCKED();
-    for (const struct padding *padding; (padding = take_any(call, context));)
-        quarantine_admit(padding->user.start);
+    for (struct padding *padding; (padding = take_any(call, context));)
+        pass_on_unread(padding);
 }

@@ -32,7 +32,8 @@ static struct padding *take_over(const struct call *call, struct release *releas
 {
     SCOPED_LOCK;
     struct padding *padding = padding_at(release->address);
-    if (!padding)
+    /* A valid free inside a padding is a late record of the block that was there before it. */
+    if (!padding || (is_valid && padding->user.start != release->address))
         return NULL;
     /* Once tracking has stopped, the model may not know the block. */
     is_valid |= tracking.stopped && padding->user.start == release->address;
@@ -48,6 +49,7 @@ static struct padding *take_over(const struct call *call, struct release *releas
         return NULL;
     }
     release->is_taken_over = true;
+    padding->is_closed = false; /* it has outlived its context */
     padding->is_freed = true;
     padding->is_freed_in_stream = call->stream;
     padding->freed_at = call->stream          ? call->moment
@@ -58,8 +60,15 @@ static struct padding *take_over(const struct call *call, struct release *releas
 
 static void poison_in_stream(struct call *call, struct padding *padding)
 {
-    if (call->stream && !padding->is_guarded && FEATURE_IS_ON(poison) && FEATURE_IS_ON(quarantine))
-        padding->is_spoiled |= !red_zones_poison_freed(call, padding, true);
+    if (!call->stream || padding->is_guarded || !FEATURE_IS_ON(poison) ||
+        !FEATURE_IS_ON(quarantine))
+        return;
+    bool is_queued = red_zones_poison_freed(call, padding, true);
+    SCOPED_LOCK;
+    padding->is_spoiled |= !is_queued;
+    /* Another thread's wait may have covered the free's own moment, but not the poison. */
+    order_enqueue(call);
+    padding->freed_at = call->moment;
 }
 
 void strict_release(struct call *call, struct release *release, bool is_valid)
@@ -68,6 +77,7 @@ void strict_release(struct call *call, struct release *release, bool is_valid)
     if (!has_paddings)
         return;
     release->padding = take_over(call, release, is_valid, budget_of(call));
+    paddings_await_readers_unlocked();
 }
 
 void strict_released(struct call *call, const struct release *release)

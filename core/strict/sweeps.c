@@ -20,7 +20,7 @@ void sweep_finished(struct call *call)
     ASSERT_UNLOCKED();
     if (!has_paddings || device_faulted || !call->backend->device_ops)
         return;
-    for (struct padding padding; red_zones_take_due(call->backend, &padding);)
+    for (struct padding padding; red_zones_take_due(call->backend, &padding); padding_readers--)
         red_zones_check(call, &padding);
     quarantine_settle(call, false);
     quarantine_trim(call, budget_of(call), false);
@@ -39,17 +39,33 @@ static bool is_poisoned_yet(const struct padding *padding)
     return !padding->is_pooled || order_is_finished(block ? block->born : padding->freed_at);
 }
 
+/*
+ * Renews the copy and joins padding_readers. False if the block is gone, or if another thread is
+ * settling it or ending its context.
+ */
+static bool begin_reading(struct padding *copy)
+{
+    SCOPED_LOCK;
+    const struct padding *padding = padding_at(copy->user.start);
+    if (!padding || padding->is_settling || (padding->is_closed && padding->memory.context))
+        return false;
+    *copy = *padding;
+    padding_readers++;
+    return true;
+}
+
 void sweep_all(struct call *call, uintptr_t context)
 {
     ASSERT_UNLOCKED();
     recycling_empty(call, context);
     for (struct padding padding = {0};
          !device_faulted && !call->fault && padding_next(call->backend, &padding);) {
-        if (context && padding.memory.context != context)
+        if ((context && padding.memory.context != context) || !begin_reading(&padding))
             continue;
         if (padding.is_settled)
             red_zones_check_freed(call, &padding);
         else if (is_poisoned_yet(&padding))
             red_zones_check(call, &padding);
+        padding_readers--;
     }
 }

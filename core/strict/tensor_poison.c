@@ -1,9 +1,14 @@
 /*
  * A pool hands out memory that earlier work of the same stream may still be using, so poison is
  * written in the order of that stream. It then arrives at some later time, of which the program
- * knows nothing: it may well fill a fresh tensor on another stream, without a wait. Such a use is
- * held back until the poison has arrived. The model of order is not told of that wait, so that it
- * hides no race.
+ * knows nothing: it may well fill a fresh tensor on another stream, without a wait. So an event of
+ * ours follows each poison, and the stream of such a use waits for that event. Unlike a wait of the
+ * host, this spoils no capture, and works across GPUs and after the tensor's stream is destroyed.
+ * Only a use without a stream, such as MPI's, holds the host back. The model of order is not told
+ * of the wait, so that it hides no race.
+ *
+ * There is one event for each timeline of that model, and it stands behind the latest poison there.
+ * So a use may wait for more of that stream's work than it has to.
  */
 #include "core/strict/tensor_poison.h"
 
@@ -21,6 +26,7 @@
 #include "core/interface/spaces.h"
 #include "core/model/block.h"
 #include "core/model/devices.h"
+#include "core/model/graphs.h"
 #include "core/model/innermost.h"
 #include "core/model/order.h"
 #include "core/model/sites.h"
@@ -33,14 +39,17 @@
 
 enum { PADDING = 512, SHARE_OF_BUDGET = 4 };
 
-/* The value of call->awaited_stream if the call uses tensors of several streams. */
-#define ALL_STREAMS UINTPTR_MAX
+static_assert((int)OWN_EVENTS == (int)TIMELINES, "each timeline has one event");
 
 static PER_PROCESS atomic_bool has_poisoned;
+/* The latest poison on each timeline, and the context that has the event behind it. */
+static PER_PROCESS moment_t latest[TIMELINES];
+static PER_PROCESS _Atomic uintptr_t event_contexts[TIMELINES];
 
 size_t tensor_poison_padding(void)
 {
-    bool is_wanted = FEATURE_IS_ON(red_zones) && !device_faulted;
+    bool is_wanted =
+        FEATURE_IS_ON(red_zones) && !device_faulted && tensor_streams_may_be_supported();
     return is_wanted && budget_can_afford(PADDING, budget_as_last_asked() / SHARE_OF_BUDGET)
                ? PADDING
                : 0;
@@ -74,6 +83,20 @@ static struct device_span plan(uintptr_t address, struct stream_of_tensor *strea
     return (struct device_span){.start = start, .size = end - start, .place = block_place(tensor)};
 }
 
+/* Returns the timeline that the poison is on. */
+static unsigned note_poisoned(struct call *call, uintptr_t address)
+{
+    SCOPED_LOCK;
+    order_enqueue(call);
+    struct block *tensor = suballocation_live_at(address);
+    if (tensor) {
+        tensor->born = call->moment;
+        tensor->has_zone = FEATURE_IS_ON(red_zones) && tensor->padding >= sizeof(uint64_t);
+    }
+    latest[moment_timeline(call->moment)] = call->moment;
+    return moment_timeline(call->moment);
+}
+
 void tensor_poison_fresh(struct call *call, uintptr_t address)
 {
     ASSERT_UNLOCKED();
@@ -85,25 +108,41 @@ void tensor_poison_fresh(struct call *call, uintptr_t address)
     if (!call->backend->device_ops->poison(call, span, true))
         return;
     has_poisoned = true;
-    SCOPED_LOCK;
-    order_enqueue(call);
-    struct block *tensor = suballocation_live_at(address);
-    if (tensor) {
-        tensor->born = call->moment;
-        tensor->has_zone = FEATURE_IS_ON(red_zones) && tensor->padding >= sizeof(uint64_t);
-    }
+    unsigned timeline = note_poisoned(call, address);
+    uintptr_t context = call->backend->device_ops->record(call, timeline);
+    if (context)
+        event_contexts[timeline] = context;
+    else /* no later use could wait for it */
+        call->backend->queries.synchronize(call, false);
 }
 
-void tensor_poison_note_use_locked(struct call *call, struct block *block)
+void tensor_poison_note_use_locked(struct call *call, const struct block *block)
 {
     ASSERT_LOCKED();
-    struct stream_of_tensor stream;
-    if (!block->born || !block_has(block, TRAIT_CACHED) || order_will_follow(call, block->born) ||
-        !tensor_stream_find(block, &stream))
+    if (!block || !block->born || !block_has(block, TRAIT_CACHED) ||
+        order_surely_follows(call, block->born))
         return;
-    bool is_the_only_one = !call->awaited_stream || call->awaited_stream == stream.handle;
-    call->awaited_stream = is_the_only_one ? stream.handle : ALL_STREAMS;
-    block->born = 0;
+    const struct block *segment = cached_block_at(block->range.start);
+    unsigned timeline = moment_timeline(block->born);
+    if (segment && segment->site->backend == call->backend)
+        call->awaited_poison[timeline / 64] |= UINT64_C(1) << timeline % 64;
+}
+
+void tensor_poison_note_write(struct call *call, uintptr_t address)
+{
+    if (!has_poisoned || call->captured)
+        return;
+    SCOPED_LOCK;
+    tensor_poison_note_use_locked(call, allocation_at(address));
+}
+
+static void note_sides(struct call *call, const struct copy *copy)
+{
+    const struct side *sides[] = {&copy->to, &copy->from};
+    for (size_t i = 0; i < LENGTH(sides); i++)
+        if (sides[i]->stated != STATED_ARRAY)
+            tensor_poison_note_use_locked(call,
+                                          allocation_at(copy_side_bytes(copy, sides[i]).start));
 }
 
 void tensor_poison_note_copy(struct call *call, const struct copy *copy)
@@ -111,22 +150,45 @@ void tensor_poison_note_copy(struct call *call, const struct copy *copy)
     if (!has_poisoned || call->captured)
         return;
     SCOPED_LOCK;
-    const struct side *sides[] = {&copy->to, &copy->from};
-    for (size_t i = 0; i < LENGTH(sides); i++) {
-        struct block *block = allocation_at(copy_side_bytes(copy, sides[i]).start);
-        if (block && sides[i]->stated != STATED_ARRAY)
-            tensor_poison_note_use_locked(call, block);
-    }
+    note_sides(call, copy);
+}
+
+static bool follows_all_poison(const struct call *call)
+{
+    for (unsigned timeline = 0; timeline < TIMELINES; timeline++)
+        if (latest[timeline] && !order_surely_follows(call, latest[timeline]))
+            return false;
+    return true;
+}
+
+/* It goes by addresses, since a new tensor may stand in for the one that the step was given. */
+static void note_step(struct call *call, const struct stored_step *step)
+{
+    for (uint32_t i = 0; step->kind == STEP_LAUNCH && i < step->words.count; i++)
+        tensor_poison_note_use_locked(call, allocation_at(step->words.items[i].value));
+    if (step->kind == STEP_COPY)
+        note_sides(call, &step->copy);
+}
+
+void tensor_poison_note_replay_locked(struct call *call, const struct graph *graph)
+{
+    ASSERT_LOCKED();
+    if (!has_poisoned || follows_all_poison(call))
+        return;
+    for (const struct stored_step *step = graph->steps; step < graph->steps + graph->count; step++)
+        if (!step->disabled)
+            note_step(call, step);
 }
 
 void tensor_poison_await(struct call *call)
 {
     ASSERT_UNLOCKED();
-    if (!call->awaited_stream || !call->backend->queries.synchronize)
+    if (!has_poisoned)
         return;
-    uintptr_t own_stream = call->stream;
-    call->stream = call->awaited_stream;
-    call->backend->queries.synchronize(call, call->awaited_stream == ALL_STREAMS);
-    call->stream = own_stream;
-    call->awaited_stream = 0;
+    for (unsigned word = 0; word < LENGTH(call->awaited_poison); word++) {
+        for (uint64_t *bits = &call->awaited_poison[word]; *bits; *bits &= *bits - 1) {
+            unsigned timeline = 64 * word + __builtin_ctzll(*bits);
+            call->backend->device_ops->await(call, event_contexts[timeline], timeline);
+        }
+    }
 }

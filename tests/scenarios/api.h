@@ -24,6 +24,14 @@ struct view {
 #ifndef _OPENMP
 #define HAS_CUDA_API /* streams, memsets, and all else that OpenMP cannot express */
 #define LAUNCH(kernel, stream, ...) LAUNCH_AS(kernel, 1, 256, 0, stream, __VA_ARGS__)
+
+static inline void skip_without_two_gpus(void)
+{
+    int count = 0;
+    cudaGetDeviceCount(&count);
+    if (count < 2)
+        exit(SKIPPED);
+}
 #endif
 
 /* C has no overloads that take a float **. */

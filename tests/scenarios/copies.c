@@ -210,10 +210,7 @@ SCENARIO(two_gpus)
 {
     // traffic device>device=1/700
     // peak device0=700 device1=900
-    int devices = 0;
-    cudaGetDeviceCount(&devices);
-    if (devices < 2)
-        exit(SKIPPED);
+    skip_without_two_gpus();
     void *first, *second;
     cudaMalloc(&first, 700);
     cudaMemset(first, 0, 700);

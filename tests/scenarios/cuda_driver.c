@@ -1,5 +1,6 @@
 /* What only CUDA's driver API can express. */
 #include "tests/scenarios/api.h"
+#include "tests/scenarios/cuda_context.h"
 
 #include <cuda.h>
 #include <dlfcn.h>
@@ -127,11 +128,7 @@ SCENARIO(context_destroyed_with_memory_in_it)
     CUcontext context;
     CUdeviceptr outside, inside;
     cuMemAlloc(&outside, 100);
-#if CUDA_VERSION >= 13000
-    cuCtxCreate(&context, NULL, 0, 0);
-#else
-    cuCtxCreate(&context, 0, 0);
-#endif
+    context = create_context();
     cuMemAlloc(&inside, 200); // error leak reason=reset bytes=200
     if (fixed)
         cuMemFree(inside);

@@ -1,7 +1,10 @@
 /* What only the stand-in driver can be made to do. */
 #include "tests/scenarios/api.h"
+#include "tests/scenarios/cuda_context.h"
 
 #include <cuda.h>
+#include <pthread.h>
+#include <unistd.h>
 
 static float pageable[256], *pinned, *device;
 
@@ -73,4 +76,63 @@ SCENARIO(copy_with_attributes_overruns)
     cuGetProcAddress("cuMemcpyWithAttributesAsync", (void **)&copy, 13020, 0, NULL);
     cudaMalloc(OUT(device), 100);
     copy(device, pageable, fixed ? 100 : 104, NULL, NULL); // error out-of-bounds excess=4
+}
+
+void standin_when_context_ends(void (*act)(void));
+
+static void *(*other_work)(void *);
+static pthread_t other_thread;
+
+static void let_the_other_thread_work(void)
+{
+    pthread_create(&other_thread, NULL, other_work, NULL);
+    usleep(100000);
+}
+
+/* Has another thread begin the work at a moment when spacesan has not heard of the end yet. */
+static void when_a_context_ends(void *(*work)(void *))
+{
+    other_work = work;
+    standin_when_context_ends(let_the_other_thread_work);
+}
+
+static void *allocate_pinned(void *unused)
+{
+    REQUIRE(cuMemAllocHost((void **)&pinned, 1024) == CUDA_SUCCESS);
+    return unused;
+}
+
+SCENARIO(another_thread_gets_the_addresses_of_a_released_context)
+{
+    CUcontext context;
+    cuDevicePrimaryCtxRetain(&context, 1);
+    cuCtxSetCurrent(context);
+    allocate_pinned(NULL);
+    cuMemFreeHost(pinned);
+    when_a_context_ends(allocate_pinned);
+    cuDevicePrimaryCtxRelease(1);
+    pthread_join(other_thread, NULL);
+    cudaSetDevice(0);
+    REQUIRE(cuMemFreeHost(pinned) == CUDA_SUCCESS);
+}
+
+static void *allocate_in_a_new_context(void *unused)
+{
+    (void)unused;
+    CUcontext context = create_context();
+    allocate_pinned(NULL);
+    return context;
+}
+
+SCENARIO(another_thread_gets_the_handle_of_a_destroyed_context)
+{
+    void *first = allocate_in_a_new_context(NULL), *second = NULL;
+    cuMemFreeHost(pinned);
+    when_a_context_ends(allocate_in_a_new_context);
+    cuCtxDestroy(first);
+    pthread_join(other_thread, &second);
+    REQUIRE(second == first);
+    cuCtxSetCurrent(second);
+    REQUIRE(cuMemFreeHost(pinned) == CUDA_SUCCESS);
+    cuCtxDestroy(second);
 }

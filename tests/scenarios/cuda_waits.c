@@ -1,4 +1,5 @@
 /* What CUDA's calls wait for, and what they do not. */
+#include "tests/scenarios/cuda_context.h"
 #include "tests/scenarios/cuda_streams.h"
 
 #include <cuda.h>
@@ -90,11 +91,7 @@ SCENARIO(wait_for_one_context_leaves_the_other_running)
     CUcontext primary, other;
     set_up(cudaStreamNonBlocking);
     cuCtxGetCurrent(&primary);
-#if CUDA_VERSION >= 13000
-    cuCtxCreate(&other, NULL, 0, 0);
-#else
-    cuCtxCreate(&other, 0, 0);
-#endif
+    other = create_context();
     cuCtxSetCurrent(primary);
     UPLOAD(first); // earlier
     cuCtxSetCurrent(fixed ? primary : other);

@@ -112,3 +112,15 @@ SCENARIO(stream_ordered_memory_survives_a_reset)
 
 #endif
 #endif
+
+/* Without a quarantine, the addresses of a guarded block are free for the next one at once. */
+SCENARIO(blocks_of_changing_sizes_come_and_go)
+{
+    // options quarantine=0
+    for (size_t turn = 0; turn < 60; turn++) {
+        char *block = NULL;
+        cudaMalloc(OUT(block), 1000 + turn % 3 * 4096);
+        REQUIRE(block);
+        cudaFree(block);
+    }
+}

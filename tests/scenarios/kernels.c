@@ -334,10 +334,7 @@ SCENARIO(launch_bounds_exceeded)
 
 SCENARIO(kernel_on_the_other_gpu)
 {
-    int devices = 0;
-    cudaGetDeviceCount(&devices);
-    if (devices < 2)
-        exit(SKIPPED);
+    skip_without_two_gpus();
     float *data = on_device(400);
     cudaSetDevice(1);
     if (fixed)

@@ -26,7 +26,7 @@ if have_cuda
     link_with: [cudart_linked, cuda_standin],
     override_options: ['optimization=0'],
   )
-  executable('tensors', 'tensors.c', 'main.c',
+  executable('tensors', 'tensors.c', 'tensor_poison.c', 'main.c',
     dependencies: cuda_headers,
     include_directories: root,
     link_with: [cudart_linked, cuda_standin, torch_standin],

@@ -1,6 +1,8 @@
 /* Work on several streams, with and without something that orders it. */
 #include "tests/scenarios/api.h"
 
+#include <pthread.h>
+
 static cudaStream_t first, second;
 static cudaEvent_t event;
 static float *pinned, *device;
@@ -67,6 +69,88 @@ SCENARIO(streams_work_on_halves)
         LAUNCH(fill, stream, device + 128 * half, 128);
     }
     cudaDeviceSynchronize();
+}
+
+static void *work_on_own_stream(void *unused)
+{
+    cudaStream_t stream;
+    REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
+    for (int turn = 0; turn < 100; turn++) {
+        float *block;
+        REQUIRE(cudaMalloc(OUT(block), 1000) == cudaSuccess);
+        LAUNCH(fill, stream, block, 1);
+        REQUIRE(cudaStreamSynchronize(stream) == cudaSuccess);
+        REQUIRE(cudaFree(block) == cudaSuccess);
+    }
+    cudaStreamDestroy(stream);
+    return unused;
+}
+
+/* In strict mode, each thread's wait reads back the red zones of the others' blocks too. */
+SCENARIO(threads_allocate_launch_and_free_at_once)
+{
+    pthread_t threads[8];
+    for (int i = 0; i < 8; i++)
+        pthread_create(&threads[i], NULL, work_on_own_stream, NULL);
+    for (int i = 0; i < 8; i++)
+        pthread_join(threads[i], NULL);
+}
+
+static bool has_stopped;
+
+/* Pinned blocks have no guard pages, so the runtime soon gives their addresses out again. */
+static void turn_a_block_over(void)
+{
+    void *block;
+    REQUIRE(cudaHostAlloc(&block, 4096, 0) == cudaSuccess);
+    REQUIRE(cudaFreeHost(block) == cudaSuccess);
+}
+
+static void *turn_blocks_over(void *unused)
+{
+    while (!__atomic_load_n(&has_stopped, __ATOMIC_RELAXED))
+        turn_a_block_over();
+    return unused;
+}
+
+static void beside_a_thread_that_frees(void (*work)(void), int times)
+{
+    pthread_t thread;
+    turn_a_block_over();
+    pthread_create(&thread, NULL, turn_blocks_over, NULL);
+    while (times--)
+        work();
+    __atomic_store_n(&has_stopped, true, __ATOMIC_RELAXED);
+    pthread_join(thread, NULL);
+}
+
+static void capture_nothing(void)
+{
+    cudaGraph_t graph;
+    REQUIRE(cudaStreamBeginCapture(first, cudaStreamCaptureModeRelaxed) == cudaSuccess);
+    REQUIRE(cudaStreamEndCapture(first, &graph) == cudaSuccess);
+    cudaGraphDestroy(graph);
+}
+
+static void use_and_reset_the_second_gpu(void)
+{
+    cudaSetDevice(1);
+    for (int i = 0; i < 400; i++)
+        turn_a_block_over();
+    REQUIRE(cudaDeviceReset() == cudaSuccess);
+}
+
+SCENARIO(one_thread_captures_while_another_frees)
+{
+    cudaStreamCreateWithFlags(&first, cudaStreamNonBlocking);
+    beside_a_thread_that_frees(capture_nothing, 5000);
+    cudaStreamDestroy(first);
+}
+
+SCENARIO(one_of_two_gpus_is_reset_while_another_frees)
+{
+    skip_without_two_gpus();
+    beside_a_thread_that_frees(use_and_reset_the_second_gpu, 25);
 }
 
 SCENARIO(order_passes_through_a_third_stream)
@@ -149,11 +233,8 @@ SCENARIO(legacy_memset_returns_before_it_is_over)
 
 SCENARIO(legacy_copy_between_gpus_orders_both)
 {
-    int count = 0;
+    skip_without_two_gpus();
     float *remote;
-    cudaGetDeviceCount(&count);
-    if (count < 2)
-        exit(SKIPPED);
     set_up(cudaStreamNonBlocking);
     cudaMemset(device, 0, 1024);
     cudaSetDevice(1);

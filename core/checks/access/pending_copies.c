@@ -26,7 +26,6 @@
 #include "core/model/readable.h"
 #include "core/queries/host_bytes.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 
 enum { MOST_PENDING = 256 };
@@ -84,11 +83,6 @@ static bool report_if_changed(const struct pending_copy *upload)
         block);
     findings_add(&finding);
     return true;
-}
-
-static bool overlaps(const struct pending_copy *pending, uintptr_t start, size_t size)
-{
-    return pending->start < start + size && start < pending->start + pending->size;
 }
 
 /* Whether unfinished work may write to a source in this block, or in pageable memory for NULL. */
@@ -188,17 +182,24 @@ NOINLINE void pending_copies_compare_downloads_unlocked(void)
 
 void pending_copies_await_readers_unlocked(void)
 {
-    ASSERT_UNLOCKED();
-    while (readers)
-        sched_yield();
+    yield_until_zero(&readers);
 }
 
 void pending_copies_forget(uintptr_t start, size_t size)
 {
     ASSERT_LOCKED();
     for (size_t i = count; i-- > 0;)
-        if (overlaps(&copies[i], start, size))
+        if (spans_overlap((struct span){copies[i].start, copies[i].start + copies[i].size},
+                          (struct span){start, start + size}))
             copies[i] = copies[--count];
+}
+
+void pending_copies_forget_early_unlocked(uintptr_t start, size_t size)
+{
+    if (!FEATURE_IS_ON(pending_copies))
+        return;
+    SCOPED_LOCK;
+    pending_copies_forget(start, size);
 }
 
 void pending_copies_expect_writes(moment_t moment)

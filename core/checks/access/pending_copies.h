@@ -28,5 +28,10 @@ void pending_copies_await_readers_unlocked(void);
 
 /* The GPU may write to this host memory, or it is about to be freed. */
 void pending_copies_forget(uintptr_t start, size_t size);
+/*
+ * The same, before the runtime gets work that may write there. The work can run, and another thread
+ * can wait for the device, before the runtime's call has returned.
+ */
+void pending_copies_forget_early_unlocked(uintptr_t start, size_t size);
 /* The work at this moment may write to any host memory. */
 void pending_copies_expect_writes(moment_t moment);

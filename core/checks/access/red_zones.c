@@ -54,7 +54,8 @@ bool red_zones_take_due(const struct backend *backend, struct padding *into)
     for (size_t i = due_count; i-- > 0;) {
         struct padding *padding = padding_at(due[i]);
         const struct block *block = blocks_live_at(due[i]);
-        bool is_still_due = padding && padding->is_due && block && block->activity;
+        bool is_still_due =
+            padding && padding->is_due && !padding->is_freed && block && block->activity;
         if (is_still_due && (padding->backend != backend ||
                              !order_is_finished(block->activity->launches[0].moment)))
             continue;
@@ -62,6 +63,7 @@ bool red_zones_take_due(const struct backend *backend, struct padding *into)
         if (is_still_due) {
             padding->is_due = false;
             *into = *padding;
+            padding_readers++;
             return true;
         }
     }

@@ -25,5 +25,8 @@ void red_zones_report_suballocation(const struct call *call, uintptr_t address, 
 
 /* A launch has been noted in the block's activity, which may make its red zones due for a check. */
 void red_zones_note_launch_locked(const struct block *block, bool site_is_new);
-/* Copies out a padding that is due and whose launches have finished. False if there is none. */
+/*
+ * Copies out a padding that is due and whose launches have finished, and adds the thread to
+ * padding_readers. False if there is none.
+ */
 bool red_zones_take_due(const struct backend *backend, struct padding *into);

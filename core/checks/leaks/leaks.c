@@ -150,6 +150,12 @@ static void soften_if_unproved(struct finding *finding)
                                         : REASON_HELD_AT_EXIT_UNCHECKED);
 }
 
+/* What was made after the search is in the hands of a thread that is still at work. */
+static uintptr_t holder_of(const struct ownership *ownership, serial_t serial)
+{
+    return serial > state.serial ? HELD_BY_THREAD : ownership->holder;
+}
+
 static void judge_block(const struct block *block, struct occasion occasion)
 {
     if (allocation_kind_has(block_kind(block), TRAIT_NEVER_LEAKS) || block->blamed)
@@ -161,7 +167,7 @@ static void judge_block(const struct block *block, struct occasion occasion)
     if (occasion.is_cut_short && occasion.excuse == NO_EXCUSE &&
         (is_variable || allocation_kind_has(block_kind(block), TRAIT_SUBALLOCATION)))
         occasion.excuse = REASON_HELD_AT_EXIT_KILLED;
-    uintptr_t holder = is_variable ? 0 : block->ownership.holder;
+    uintptr_t holder = is_variable ? 0 : holder_of(&block->ownership, block->serial);
     if (block_kind(block) == BLOCK_MAPPED && block->backing) {
         block->backing->shown_by_mapping = true;
         holder = holder ? holder : block->backing->ownership.holder;
@@ -196,7 +202,7 @@ static void judge_resource(const struct resource *resource, struct occasion occa
     if (resource->shown_by_mapping)
         return;
     bool is_memory = allocation_kind_has(resource->site->key.kind, TRAIT_MEMORY);
-    uintptr_t holder = resource->ownership.holder;
+    uintptr_t holder = holder_of(&resource->ownership, resource->serial);
     if (occasion.is_cut_short && occasion.excuse == NO_EXCUSE && resource->handle.scope)
         occasion.excuse = REASON_HELD_AT_EXIT_KILLED;
     struct finding finding = finding_for(

@@ -1,17 +1,22 @@
-/* Runs loops of blocks in strict mode, over a runtime whose scrubs run only when it is waited for.
- */
-#include "core/base/options.h"
-#include "core/base/tracking.h"
+/* Runs loops of blocks in strict mode, over a runtime that scrubs only when it is waited for. */
 #include "core/events/events.h"
 #include "core/model/totals.h"
 #include "core/stacks/stacks.h"
+#include "core/strict/recycling.h"
+#include "core/strict/sweeps.h"
+#include "tests/core/unit/fake_runtime.h"
 #include "tests/unit.h"
+
+#include <pthread.h>
+#include <unistd.h>
 
 enum { CONTEXT = 7, SIZE = 16 << 10, ALIGNMENT = 512, FIRST_FREES = 64, TURNS = 400, BATCH = 40 };
 
 static struct runtime {
     struct device_span queued[2 * BATCH];
     size_t queued_count, requests;
+    atomic_size_t releases;
+    void (*during_next_read)(void);
 } runtime;
 
 static bool poison(struct call *call, struct device_span span, bool in_stream)
@@ -37,6 +42,10 @@ static bool synchronize(struct call *call, bool whole_device)
 
 static bool read_back(struct call *call, struct device_span span, void *into)
 {
+    void (*interlude)(void) = runtime.during_next_read;
+    runtime.during_next_read = NULL;
+    if (interlude)
+        interlude();
     synchronize(call, false);
     memcpy(into, (const void *)span.start, span.size);
     return true;
@@ -44,12 +53,8 @@ static bool read_back(struct call *call, struct device_span span, void *into)
 
 static void give_back(struct call *call, struct device_span span, bool is_pooled)
 {
+    runtime.releases++;
     free((void *)span.start);
-}
-
-static enum whereabouts locate(const struct call *call, uintptr_t address, struct location *where)
-{
-    return RUNTIME_DISOWNS_IT;
 }
 
 static void describe_device(struct call *call, int device, struct device_traits *traits)
@@ -65,15 +70,9 @@ static const struct backend backend = {
 
 #define CALL (&(struct call){.backend = &backend, .api = __func__})
 
-static void complain(const char *message)
-{
-    fail_msg("%s", message);
-}
-
 static void start(const char *text)
 {
-    tracking_forget_parent();
-    options_parse(&options, text, complain);
+    restart_core(text);
     runtime = (struct runtime){0};
 }
 
@@ -153,6 +152,60 @@ static void no_block_is_handed_out_before_its_scrub_is_over(void **state)
         assert_int_equal(blocks[i][0], 1);
 }
 
-RUN(cmocka_unit_test(a_loop_soon_stops_asking_the_runtime),
+static char *contested;
+static pthread_t other_thread;
+
+static void *release_contested(void *unused)
+{
+    release_together(&contested, 1);
+    return unused;
+}
+
+static void let_another_thread_free(void)
+{
+    pthread_create(&other_thread, NULL, release_contested, NULL);
+    usleep(100000);
+    assert_int_equal(runtime.releases, 0);
+}
+
+static void a_block_stays_while_another_thread_reads_its_red_zones(void **state)
+{
+    start("mode=strict:quarantine=0");
+    contested = allocate(SIZE);
+    runtime.during_next_read = let_another_thread_free;
+    sweep_all(CALL, 0);
+    pthread_join(other_thread, NULL);
+    assert_int_equal(runtime.releases, 1);
+}
+
+static atomic_bool is_closed;
+
+static void *close_context(void *unused)
+{
+    context_may_end(CALL, CONTEXT);
+    is_closed = true;
+    return unused;
+}
+
+static void let_another_thread_close_the_context(void)
+{
+    pthread_create(&other_thread, NULL, close_context, NULL);
+    usleep(100000);
+    assert_false(is_closed);
+}
+
+static void a_context_stays_while_another_thread_takes_a_block_from_its_loop(void **state)
+{
+    start("mode=strict");
+    requests_of_a_loop(SIZE);
+    runtime.during_next_read = let_another_thread_close_the_context;
+    recycling_empty(CALL, 0);
+    pthread_join(other_thread, NULL);
+    assert_true(is_closed);
+}
+
+RUN(cmocka_unit_test(a_context_stays_while_another_thread_takes_a_block_from_its_loop),
+    cmocka_unit_test(a_block_stays_while_another_thread_reads_its_red_zones),
+    cmocka_unit_test(a_loop_soon_stops_asking_the_runtime),
     cmocka_unit_test(a_loop_gets_the_room_of_those_that_are_over),
     cmocka_unit_test(no_block_is_handed_out_before_its_scrub_is_over))

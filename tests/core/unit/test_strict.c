@@ -1,7 +1,7 @@
 /* Takes blocks through strict mode by way of the events, over a runtime made of host memory. */
-#include "core/base/options.h"
-#include "core/base/tracking.h"
 #include "core/events/events.h"
+#include "core/model/paddings.h"
+#include "tests/core/unit/fake_runtime.h"
 #include "tests/unit.h"
 
 enum { GRANULE = 4096, SIZE = 1024, CONTEXT = 7 };
@@ -12,6 +12,8 @@ static struct runtime {
     int refusals; /* of the requests to come */
     bool refuses_grants;
     int reserved, mapped, released, waits;
+    unsigned granted;                 /* a bit for each device */
+    void (*during_next_poison)(void); /* stands for another thread */
 } runtime;
 static _Alignas(GRANULE) char memory[16 * GRANULE];
 
@@ -47,11 +49,16 @@ static void unmap(struct call *call, struct device_span span)
 
 static bool grant(struct call *call, struct device_span span, int device)
 {
+    runtime.granted |= 1U << device;
     return !runtime.refuses_grants;
 }
 
 static bool poison(struct call *call, struct device_span span, bool in_stream)
 {
+    void (*interlude)(void) = runtime.during_next_poison;
+    runtime.during_next_poison = NULL;
+    if (interlude)
+        interlude();
     for (size_t i = 0; i < span.size / POISON_SIZE; i++)
         ((uint16_t *)span.start)[i] = POISON;
     return true;
@@ -66,11 +73,6 @@ static bool read_back(struct call *call, struct device_span span, void *into)
 static void give_back(struct call *call, struct device_span span, bool is_pooled)
 {
     runtime.released++;
-}
-
-static enum whereabouts locate(const struct call *call, uintptr_t address, struct location *where)
-{
-    return RUNTIME_DISOWNS_IT;
 }
 
 static void describe_device(struct call *call, int device, struct device_traits *traits)
@@ -98,15 +100,9 @@ static const struct backend backend = {
 
 #define CALL (&(struct call){.backend = &backend, .api = __func__})
 
-static void complain(const char *message)
-{
-    fail_msg("%s", message);
-}
-
 static void start(const char *text, struct runtime fresh)
 {
-    tracking_forget_parent();
-    options_parse(&options, text, complain);
+    restart_core(text);
     runtime = fresh;
 }
 
@@ -217,8 +213,9 @@ static void nothing_waits_for_the_device_during_a_capture(void **state)
 {
     enum { SUPPLIED_GRAPH = 100, NEW_GRAPH };
     start("mode=strict", (struct runtime){0});
+    capture_beginning();
     capture_began(SUPPLIED_GRAPH);
-    capture_began(0);
+    capture_beginning(); /* which counts before the runtime has answered */
     assert_false(capture_ended(SUPPLIED_GRAPH));
     release(allocate());
     assert_int_equal(runtime.waits, 0);
@@ -227,7 +224,60 @@ static void nothing_waits_for_the_device_during_a_capture(void **state)
     assert_int_equal(runtime.waits, 1);
 }
 
-RUN(cmocka_unit_test(red_zones_are_read_at_the_free),
+static void let_the_second_gpu_reach_the_first(void)
+{
+    device_set_peer(&(struct call){.backend = &backend, .device = 1}, 0, true);
+}
+
+static void a_peer_reaches_a_block_that_was_being_made_when_it_was_enabled(void **state)
+{
+    start("mode=strict", (struct runtime){.granule = GRANULE});
+    allocate();
+    assert_int_equal(runtime.granted, 1);
+    start("mode=strict",
+          (struct runtime){.granule = GRANULE,
+                           .during_next_poison = let_the_second_gpu_reach_the_first});
+    allocate();
+    assert_int_equal(runtime.granted, 3);
+}
+
+static void wait_for_the_device(void)
+{
+    struct wait wait = {WAIT_FOR_DEVICE};
+    wait_begin(&wait);
+    wait_end(CALL, &wait, OUTCOME_DONE);
+}
+
+static void a_wait_before_a_freed_blocks_poison_is_queued_does_not_settle_it(void **state)
+{
+    start("mode=strict", (struct runtime){0});
+    struct release release = {.address = (uintptr_t)allocate(), .accepts = ACCEPTS(BLOCK_DEVICE)};
+    struct call *call = CALL;
+    call->stream = STREAM_LEGACY;
+    runtime.during_next_poison = wait_for_the_device;
+    release_begin(call, &release);
+    release_end(call, &release, OUTCOME_DONE);
+    assert_false(release.padding->is_settled);
+    wait_for_the_device();
+    assert_true(release.padding->is_settled);
+}
+
+static void freed_blocks_are_left_alone_while_their_context_may_be_ending(void **state)
+{
+    start("mode=strict", (struct runtime){0});
+    release(allocate());
+    context_may_end(CALL, CONTEXT);
+    context_free_quarantined(CALL);
+    assert_int_equal(runtime.released, 0);
+    context_survived(CALL, CONTEXT);
+    context_free_quarantined(CALL);
+    assert_int_equal(runtime.released, 1);
+}
+
+RUN(cmocka_unit_test(a_peer_reaches_a_block_that_was_being_made_when_it_was_enabled),
+    cmocka_unit_test(a_wait_before_a_freed_blocks_poison_is_queued_does_not_settle_it),
+    cmocka_unit_test(freed_blocks_are_left_alone_while_their_context_may_be_ending),
+    cmocka_unit_test(red_zones_are_read_at_the_free),
     cmocka_unit_test(a_freed_block_is_held_back_and_watched),
     cmocka_unit_test(a_shortage_empties_the_quarantine_and_ends_padding),
     cmocka_unit_test(only_strict_mode_asks_again_and_only_once),

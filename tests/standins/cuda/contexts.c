@@ -1,8 +1,26 @@
 /* The stand-in's devices and contexts. */
 #include "tests/standins/cuda/standin.h"
 
+#include <stdatomic.h>
+
 static struct CUctx_st primaries[DEVICES] = {{0, 0}, {1, 0}};
 static _Thread_local CUcontext current;
+static _Atomic(CUcontext) last_destroyed; /* its handle is the next context's */
+
+static _Atomic(void (*)(void)) at_next_end;
+
+/* Has a test act once, when a context has ended and the call that ended it has not returned. */
+__attribute__((visibility("default"))) void standin_when_context_ends(void (*act)(void))
+{
+    at_next_end = act;
+}
+
+static void let_test_act(void)
+{
+    void (*act)(void) = atomic_exchange(&at_next_end, NULL);
+    if (act)
+        act();
+}
 
 CUcontext current_context(void)
 {
@@ -51,6 +69,7 @@ TWO_NAMES(cuDevicePrimaryCtxReset_v2, cuDevicePrimaryCtxReset, (CUdevice, device
     fault = CUDA_SUCCESS;
     modules_unload(&primaries[device]);
     memory_drop_context(&primaries[device]);
+    let_test_act();
     return CUDA_SUCCESS;
 }
 
@@ -68,8 +87,9 @@ FUNCTION(cuDevicePrimaryCtxGetState, (CUdevice, device), (unsigned *, flags), (i
 
 FUNCTION(cuCtxCreate_v2, (CUcontext *, context), (unsigned, flags), (CUdevice, device))
 {
-    *context = current = calloc(1, sizeof **context);
-    current->device = device;
+    CUcontext reused = atomic_exchange(&last_destroyed, NULL);
+    *context = current = reused ? reused : malloc(sizeof **context);
+    *current = (struct CUctx_st){.device = device};
     return CUDA_SUCCESS;
 }
 
@@ -93,7 +113,8 @@ TWO_NAMES(cuCtxDestroy_v2, cuCtxDestroy, (CUcontext, context))
     modules_unload(context);
     memory_drop_context(context);
     current = NULL;
-    free(context);
+    free(atomic_exchange(&last_destroyed, context));
+    let_test_act();
     return CUDA_SUCCESS;
 }
 

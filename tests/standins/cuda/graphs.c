@@ -11,7 +11,7 @@ bool is_capturing(CUstream stream)
     return captured_graph && (stream ? stream : CU_STREAM_PER_THREAD) == captured_stream;
 }
 
-static CUresult run(const struct CUgraphNode_st *work)
+CUresult node_run(const struct CUgraphNode_st *work)
 {
     if (fault)
         return work->type == CU_GRAPH_NODE_TYPE_KERNEL ? CUDA_SUCCESS : fault;
@@ -53,7 +53,7 @@ static CUgraphNode add(CUgraph graph, struct CUgraphNode_st work, const CUgraphN
 CUresult submit(CUstream stream, struct CUgraphNode_st work)
 {
     if (!is_capturing(stream))
-        return run(&work);
+        return late_memset_takes(stream, &work) ? CUDA_SUCCESS : node_run(&work);
     size_t count = captured_graph->count;
     add(captured_graph, work, &(CUgraphNode){&captured_graph->nodes[count ? count - 1 : 0]},
         count > 0);
@@ -63,6 +63,7 @@ CUresult submit(CUstream stream, struct CUgraphNode_st work)
 /* Waiting for the device would wait for the capture, and so spoils it. */
 FUNCTION(cuCtxSynchronize)
 {
+    late_memset_finish();
     is_spoiled = captured_graph;
     return captured_graph ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED : fault;
 }
@@ -283,6 +284,6 @@ TWINS(cuGraphLaunch, _ptsz, (CUgraphExec, executable), (CUstream, stream))
 {
     CUgraph graph = (CUgraph)executable;
     for (size_t i = 0; i < graph->count; i++)
-        run(&graph->nodes[i]);
+        node_run(&graph->nodes[i]);
     return CUDA_SUCCESS;
 }

@@ -2,8 +2,8 @@ standin_args = ['-Wno-unused-parameter']
 
 cuda_standin = shared_library('cuda',
   'allocations.c', 'call_log.c', 'contexts.c', 'copies.c', 'executables.c', 'functions.c', 'graphs.c',
-  'handles.c', 'images.c', 'launches.c', 'managed.c', 'memory.c', 'modules.c', 'ordering.c', 'resolver.c',
-  'sharing.c', 'virtual_memory.c', '../kernels.c',
+  'handles.c', 'images.c', 'late_memsets.c', 'launches.c', 'managed.c', 'memory.c', 'modules.c', 'ordering.c',
+  'resolver.c', 'sharing.c', 'virtual_memory.c', '../kernels.c',
   soversion: '1',
   c_args: standin_args,
   dependencies: [cuda_headers, dependency('threads'), cc.find_library('dl')],

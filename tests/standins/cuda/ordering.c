@@ -16,14 +16,11 @@ _Thread_local bool in_callback;
     }
 
 /* clang-format off */
-TWINS(cuStreamSynchronize, _ptsz, (CUstream, stream)) HOST_WAIT
 TWINS(cuStreamQuery, _ptsz, (CUstream, stream)) HOST_WAIT
 FUNCTION(cuEventSynchronize, (CUevent, event)) HOST_WAIT
 FUNCTION(cuEventQuery, (CUevent, event)) HOST_WAIT
 
-TWINS(cuEventRecord, _ptsz, (CUevent, event), (CUstream, stream)) NOTHING_TO_DO
 TWINS(cuEventRecordWithFlags, _ptsz, (CUevent, event), (CUstream, stream), (unsigned, flags)) NOTHING_TO_DO
-TWINS(cuStreamWaitEvent, _ptsz, (CUstream, stream), (CUevent, event), (unsigned, flags)) NOTHING_TO_DO
 FUNCTION(cuCtxRecordEvent, (CUcontext, context), (CUevent, event)) NOTHING_TO_DO
 FUNCTION(cuCtxWaitEvent, (CUcontext, context), (CUevent, event)) NOTHING_TO_DO
 #if CUDA_VERSION >= 12050
@@ -47,6 +44,24 @@ TWO_NAMES(cuEventElapsedTime_v2, cuEventElapsedTime, (float *, milliseconds), (C
 {
     *milliseconds = 0;
     return fault;
+}
+
+TWINS(cuStreamSynchronize, _ptsz, (CUstream, stream))
+{
+    late_memset_note_stream_wait(stream);
+    return fault;
+}
+
+TWINS(cuEventRecord, _ptsz, (CUevent, event), (CUstream, stream))
+{
+    late_memset_note_record(stream, event);
+    return CUDA_SUCCESS;
+}
+
+TWINS(cuStreamWaitEvent, _ptsz, (CUstream, stream), (CUevent, event), (unsigned, flags))
+{
+    late_memset_note_event_wait(event);
+    return CUDA_SUCCESS;
 }
 
 static CUresult write_value(CUdeviceptr address, const void *value, size_t size)

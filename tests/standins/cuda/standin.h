@@ -171,12 +171,20 @@ struct CUgraph_st {
 /* A bad launch, or a copy or memset that is out of bounds, is refused before it becomes a node's
  * work. */
 CUresult node_check(const struct CUgraphNode_st *node);
+CUresult node_run(const struct CUgraphNode_st *work);
 #if CUDA_VERSION >= 12020
 struct CUgraphNode_st node_of(const CUgraphNodeParams *parameters);
 #endif
 
 /* Runs the work, or adds it to the graph that the stream is being captured into. */
 CUresult submit(CUstream stream, struct CUgraphNode_st work);
+
+/* late_memsets.c. The first says whether it holds the work back, and sees all that is submitted. */
+bool late_memset_takes(CUstream stream, const struct CUgraphNode_st *work);
+void late_memset_note_record(CUstream stream, CUevent event);
+void late_memset_note_event_wait(CUevent event);
+void late_memset_note_stream_wait(CUstream stream);
+void late_memset_finish(void);
 bool is_capturing(CUstream stream);
 CUresult run_copy(const CUDA_MEMCPY3D *copy, bool check_only);
 CUresult run_fill(const CUDA_MEMSET_NODE_PARAMS *fill, bool check_only);
