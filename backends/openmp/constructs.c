@@ -7,13 +7,16 @@
  *   - `always` copies whatever the count is, and `delete` sets the count to 0.
  * A region is an entry, a launch and an exit in one call. An update only copies.
  *
- * The runtime is asked whether each item is present, before we take the table's lock, and its
- * answer corrects our count. After a deferred construct it is not believed, since it may lag
- * behind. Of a mapping that strict mode has padded, our count is the only one, and the copies and
- * the free that follow from it are made here.
+ * The runtime is asked whether each item is present, and its answer corrects our count. After a
+ * deferred construct it is not believed, since it may lag behind. Of a mapping that strict mode has
+ * padded, our count is the only one, and the copies and the free that follow from it are made here.
+ *
+ * Our table changes before or after the runtime's, so threads can record their calls in another
+ * order than the runtime took them. Where that shows, the table's addresses are doubted.
  */
 #include "backends/openmp/constructs.h"
 
+#include "backends/openmp/backend.h"
 #include "backends/openmp/declared.h"
 #include "backends/openmp/libc_calls.h"
 #include "backends/openmp/padded_mappings.h"
@@ -28,6 +31,8 @@
 #include <stdatomic.h>
 
 static PER_PROCESS _Atomic uint64_t last_serial;
+/* Counts the open calls in which the runtime may change its table. Needs the presence lock. */
+static PER_PROCESS size_t open_changes;
 
 bool constructs_must_not_be_deferred(const struct call *call)
 {
@@ -144,8 +149,16 @@ static struct allocation allocation_for(struct call *call, const struct construc
     return (struct allocation){.kind = BLOCK_VARIABLE,
                                .place = place_of(SPACE_DEVICE, construct->device),
                                .size = item->size,
+                               .context = OPENMP_CONTEXT,
                                .label = label,
                                .owner = item->descriptor ? item->descriptor : item->host};
+}
+
+/* 0 if no live block is there. */
+static uint64_t serial_of_block_at(uintptr_t address)
+{
+    struct allocation_facts facts;
+    return query_live_block(address, &facts) ? facts.serial : 0;
 }
 
 /* The allocation's address is 0 if the runtime has not told it. */
@@ -163,6 +176,7 @@ static struct presence *add_mapping(struct call *call, const struct construct *c
     mapping->is_padded = allocation->total;
     allocation->address = mapping->address - allocation->front;
     allocation_made(call, allocation, OUTCOME_DONE);
+    mapping->block_serial = serial_of_block_at(mapping->address);
     /* The contents of memory that the runtime allocates are unknown, unless an upload fills it. */
     bool is_known = mapping->is_padded || (item->address && item->flags & MAP_TO);
     if (is_known && variables_are_compared())
@@ -196,6 +210,15 @@ static void note_attachments(const struct construct *construct)
     }
 }
 
+/* Whether the runtime has told another address for the item than the table has. */
+static bool has_moved(const struct construct *construct, const struct item *item,
+                      const struct presence *mapping)
+{
+    uintptr_t offset = presence_key(item->host, construct->device) - mapping->range.start;
+    return item->address && !address_is_synthetic(mapping->address) &&
+           offset < mapping->range.size && item->address != mapping->address + offset;
+}
+
 static void count_up(struct call *call, const struct construct *construct, const struct item *item)
 {
     struct presence *mapping = item_mapping_locked(construct, item);
@@ -206,6 +229,8 @@ static void count_up(struct call *call, const struct construct *construct, const
         allocation.address = item->address;
         mapping = add_mapping(call, construct, item, &allocation);
     }
+    if (mapping && has_moved(construct, item, mapping))
+        presence_doubt_addresses();
     if (mapping && mapping->counted_by != construct->serial) {
         mapping->references++;
         mapping->counted_by = construct->serial;
@@ -251,6 +276,9 @@ static void count_down(const struct construct *construct, const struct item *ite
     if (item->flags & MAP_DELETE)
         mapping->references = 0;
     if (construct->kind == CONSTRUCT_EXIT && !mapping->may_lag && !mapping->is_padded) {
+        /* Another thread's region may have counted it, and be about to map it anew. */
+        if (!item->is_present && mapping->references && open_changes > 1)
+            presence_doubt_addresses();
         if (!item->is_present) /* the runtime's answer wins */
             mapping->references = 0;
         else if (!mapping->references)
@@ -267,10 +295,22 @@ static void remove_mapping(struct call *call, struct presence *mapping)
         variable_unmapped(call, host);
     if (mapping->is_padded)
         openmp_disassociate(host, call->device);
-    struct release release = {.address = mapping->address, .accepts = ACCEPTS(BLOCK_VARIABLE)};
-    release_begin(call, &release);
+    struct release release = {.address = mapping->address,
+                              .accepts = ACCEPTS(BLOCK_VARIABLE),
+                              .serial = mapping->block_serial};
+    if (!mapping->has_lost_block)
+        release_begin(call, &release);
     release_end(call, &release, OUTCOME_DONE);
     presence_drop_locked(mapping);
+}
+
+/* The runtime has freed the memory already, and another thread may have been given it since. */
+static void check_for_lost_block(struct presence *mapping)
+{
+    if (mapping->references || mapping->is_padded || address_is_synthetic(mapping->address))
+        return;
+    if (serial_of_block_at(mapping->address) != mapping->block_serial)
+        presence_lose_block_locked(mapping);
 }
 
 static void leave(struct call *call, const struct construct *construct)
@@ -279,8 +319,10 @@ static void leave(struct call *call, const struct construct *construct)
         struct presence *mapping = item_mapping_locked(construct, item);
         /* An exit data may name a mapping by a section of no length. */
         if (mapping &&
-            (item_has_storage(item) || item->is_padded || construct->kind == CONSTRUCT_EXIT))
+            (item_has_storage(item) || item->is_padded || construct->kind == CONSTRUCT_EXIT)) {
             count_down(construct, item, mapping);
+            check_for_lost_block(mapping);
+        }
     }
     ITEMS_FOR_EACH(item, construct) {
         const struct presence *mapping = item_mapping_locked(construct, item);
@@ -297,12 +339,25 @@ static void leave(struct call *call, const struct construct *construct)
     }
 }
 
+/*
+ * For an item that our table lacks. The runtime is asked again, since its first answer may have
+ * been about another thread's mapping that has ended since.
+ */
+static bool seems_permanent(const struct construct *construct, const struct item *item)
+{
+    if (declared_holds_locked(item->host))
+        return true;
+    bool is_present = item->is_permanent && openmp_is_present(item->host, construct->device);
+    if (is_present && open_changes && item_has_storage(item))
+        presence_doubt_addresses();
+    return is_present;
+}
+
 /* Reports bad sections before the runtime can abort on them, and begins the copy of an update. */
 static void inspect(struct call *call, const struct construct *construct, struct item *item)
 {
     const struct presence *mapping = item_mapping_locked(construct, item);
-    item->is_permanent = item_may_be_mapped(item) && !mapping &&
-                         (item->is_permanent || declared_holds_locked(item->host));
+    item->is_permanent = item_may_be_mapped(item) && !mapping && seems_permanent(construct, item);
     if (item->is_permanent)
         regions_note_attachment();
     bool has_direction = item->flags & (MAP_TO | MAP_FROM);
@@ -321,7 +376,10 @@ static void inspect(struct call *call, const struct construct *construct, struct
     item->update = updates && !sticks_out(construct, item, mapping) ? copy : (struct copy){0};
 }
 
-/* Sets is_padded, and opens the host's pages of whatever the runtime itself may copy. */
+/*
+ * Sets is_padded, and opens the host's pages of whatever the runtime itself may copy. An item that
+ * seems permanent may be mapped anew too: another thread's mapping of it may have ended just now.
+ */
 static void divide_items(struct call *call, struct construct *construct)
 {
     construct->may_change_table = false;
@@ -329,13 +387,12 @@ static void divide_items(struct call *call, struct construct *construct)
         const struct presence *mapping = item_mapping_locked(construct, item);
         item->is_padded = mapping && mapping->is_padded;
         bool is_runtimes = item_has_storage(item) && !item->is_padded;
-        construct->may_change_table |= is_runtimes && !item->is_permanent;
+        construct->may_change_table |= is_runtimes;
         if (item->flags & (MAP_ALWAYS | MAP_PRIVATE) ||
             (is_runtimes && item->flags & (MAP_TO | MAP_FROM)))
             item->loan = lend(call, item);
     }
-    if (construct->may_change_table)
-        padded_mappings_pause();
+    open_changes += construct->may_change_table;
 }
 
 static void begin_region(struct call *call, struct construct *construct)
@@ -361,6 +418,7 @@ void construct_begin(struct call *call, struct construct *construct)
         libc_calls_redirect();
     if (declared_await_comparison()) /* an empty update makes the runtime load its images */
         construct->download(construct->device, NULL, 0);
+    /* The runtime may load an image when it is first asked, which must not be under our lock. */
     ITEMS_FOR_EACH(item, construct) {
         item->is_permanent = item->host && item_may_be_mapped(item) &&
                              openmp_is_present(item->host, construct->device);
@@ -372,7 +430,7 @@ void construct_begin(struct call *call, struct construct *construct)
         inspect(call, construct, item);
     if (construct->kind == CONSTRUCT_UPDATE)
         return;
-    if (construct->kind != CONSTRUCT_EXIT && variables_are_padded(call))
+    if (construct->kind != CONSTRUCT_EXIT && !open_changes && variables_are_padded(call))
         pad_new_items(call, construct);
     divide_items(call, construct);
     if (construct->kind == CONSTRUCT_ENTER)
@@ -423,10 +481,10 @@ void construct_end(struct call *call, struct construct *construct)
     }
     if (construct->kind == CONSTRUCT_REGION && !construct->deferred)
         wait_for_region(call);
-    else if (!construct->deferred)
-        ask_runtime(construct);
     construct->serial = ++last_serial;
     SCOPED_PRESENCE_LOCK;
+    if (construct->kind != CONSTRUCT_REGION && !construct->deferred)
+        ask_runtime(construct);
     if (construct->use_count)
         region_end(call, construct->uses, construct->use_count);
     if (construct->kind == CONSTRUCT_ENTER) {
@@ -437,6 +495,6 @@ void construct_end(struct call *call, struct construct *construct)
     }
     if (construct->use_count)
         region_left_variables(construct->uses, construct->use_count);
-    if (construct->may_change_table)
-        padded_mappings_resume();
+    if (construct->may_change_table && open_changes) /* a forked child begins with none */
+        open_changes--;
 }

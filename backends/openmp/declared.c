@@ -32,6 +32,17 @@ void declared_add(uintptr_t host, size_t size, const char *name)
     declared->label = intern_label(name);
 }
 
+void declared_remove(uintptr_t host)
+{
+    SCOPED_PRESENCE_LOCK;
+    struct range *range = ranges_containing(&variables, host);
+    if (!range)
+        return;
+    host_memory_escaped(range->start, range->size);
+    ranges_remove(&variables, range);
+    free(range);
+}
+
 bool declared_await_comparison(void)
 {
     return has_new_ones;

@@ -15,6 +15,8 @@ struct declared {
 };
 
 void declared_add(uintptr_t host, size_t size, const char *name);
+/* Its image is being unloaded. */
+void declared_remove(uintptr_t host);
 bool declared_holds_locked(uintptr_t host);
 /* The next variable by address: the first one for NULL, and NULL after the last. */
 const struct declared *declared_after_locked(const struct declared *declared);

@@ -134,7 +134,7 @@ static void begin(struct call *call, struct construct *construct, const char *ap
 /* A region runs on the host unless an image holds it, which maps its function on the device. */
 static int device_of_region(int number, const void *function)
 {
-    int device = openmp_device_of_construct(number);
+    int device = openmp_device_of_construct(RUNTIME_GCC, number);
     return device != NO_DEVICE && openmp_is_present((uintptr_t)function, device) ? device
                                                                                  : NO_DEVICE;
 }
@@ -163,11 +163,11 @@ static bool is_deferred(struct call *call, unsigned *flags, void **dependences)
 CONSTRUCT_HOOK(GOMP_target_ext, "target", CONSTRUCT_REGION, device_of_region(device, function),
                (int, device), (void *, function), MAPS, WHEN, (void **, settings))
 CONSTRUCT_HOOK(GOMP_target_update_ext, "target update", CONSTRUCT_UPDATE,
-               openmp_device_of_construct(device), (int, device), MAPS, WHEN)
+               openmp_device_of_construct(RUNTIME_GCC, device), (int, device), MAPS, WHEN)
 CONSTRUCT_HOOK(GOMP_target_enter_exit_data,
                (flags & FLAG_EXIT_DATA) ? "target exit data" : "target enter data",
                (flags & FLAG_EXIT_DATA) ? CONSTRUCT_EXIT : CONSTRUCT_ENTER,
-               openmp_device_of_construct(device), (int, device), MAPS, WHEN)
+               openmp_device_of_construct(RUNTIME_GCC, device), (int, device), MAPS, WHEN)
 
 /* The call that ends a data region does not say what was mapped. */
 struct open_region {
@@ -179,7 +179,8 @@ static PER_THREAD struct open_region *innermost;
 OPENMP_HOOK(void, 0, GOMP_target_data_ext, (int, device), MAPS)
 {
     struct construct construct = {CONSTRUCT_ENTER};
-    begin(call, &construct, "target data", openmp_device_of_construct(device), ARGUMENTS(MAPS));
+    begin(call, &construct, "target data", openmp_device_of_construct(RUNTIME_GCC, device),
+          ARGUMENTS(MAPS));
     FORWARD_VOID(device, ARGUMENTS(MAPS));
     construct_end(call, &construct);
     struct open_region *region = malloc(sizeof *region);

@@ -238,7 +238,7 @@ static void begin(struct call *call, struct construct *construct,
 {
     call->source = call->source ? call->source : source_of(location);
     call->api = name_of(construct->kind, call->source, maps);
-    construct->device = openmp_device_of_construct(device);
+    construct->device = openmp_device_of_construct(RUNTIME_LLVM, device);
     detect_zero_copy(construct->device);
     construct->download = download;
     construct->has_extended_ranges = true;

@@ -3,9 +3,13 @@
 
 #include "backends/openmp/declared.h"
 #include "backends/openmp/hooks.h"
+#include "backends/openmp/late_frees.h"
+#include "backends/openmp/llvm_lifetime.h"
 #include "core/base/lock.h"
 #include "core/base/table.h"
 #include "core/base/writer.h"
+#include "core/host/modules.h"
+#include "shim/loader/symbol_tables.h"
 
 #include <stdlib.h>
 
@@ -74,38 +78,68 @@ static void require(uint64_t flags)
         openmp_shares_memory = true;
 }
 
-/* Returns the entry's size. */
-static size_t read_entry(const void *at)
+static void visit_entries(const struct images *images, void (*visit)(struct old_entry entry))
 {
-    const struct new_entry *newer = at;
-    bool is_new = !newer->zero && newer->version == 1 && newer->kind < 16 && newer->flags < 0x1000;
-    struct old_entry entry = is_new ? (struct old_entry){.address = newer->address,
-                                                         .name = newer->name,
-                                                         .size = newer->size,
-                                                         .flags = newer->flags,
-                                                         .data = newer->data}
-                                    : *(const struct old_entry *)at;
-    if (entry.flags == ENTRY_OF_REQUIRES)
+    for (const char *at = images->entries; at < images->entries_end;) {
+        const struct new_entry *newer = (const void *)at;
+        bool is_new =
+            !newer->zero && newer->version == 1 && newer->kind < 16 && newer->flags < 0x1000;
+        visit(is_new ? (struct old_entry){.address = newer->address,
+                                          .name = newer->name,
+                                          .size = newer->size,
+                                          .flags = newer->flags,
+                                          .data = newer->data}
+                     : *(const struct old_entry *)at);
+        at += is_new ? sizeof(struct new_entry) : sizeof(struct old_entry);
+    }
+}
+
+static bool is_declared_variable(struct old_entry entry)
+{
+    return entry.flags != ENTRY_OF_REQUIRES && entry.size && !(entry.flags & ENTRY_LINKED);
+}
+
+static void add_entry(struct old_entry entry)
+{
+    if (is_declared_variable(entry))
+        declared_add(entry.address, entry.size, (const char *)entry.name);
+    else if (entry.flags == ENTRY_OF_REQUIRES)
         require(entry.data);
     else if (!entry.size)
         note_region(entry.address, (const char *)entry.name);
-    else if (!(entry.flags & ENTRY_LINKED))
-        declared_add(entry.address, entry.size, (const char *)entry.name);
-    return is_new ? sizeof *newer : sizeof entry;
+}
+
+static void remove_entry(struct old_entry entry)
+{
+    if (is_declared_variable(entry))
+        declared_remove(entry.address);
 }
 
 HOOK(openmp_backend, void, 0, HOOK_PASSIVE, __tgt_register_lib, (const struct images *, images))
 {
-    for (const char *at = images->entries; at < images->entries_end;)
-        at += read_entry(at);
+    process_set_up();
+    llvm_lifetime_add_user();
+    visit_entries(images, add_entry);
     openmp_hide_plugins();
     FORWARD_VOID(images);
     openmp_hide_plugins(); /* up to LLVM 18 they are files of their own, loaded just now */
     /*
-     * Binding takes the loader's lock. That is safe now, but later a constructor on another thread
-     * could hold the lock while it waits for this thread.
+     * Finding the runtime's functions takes the loader's lock. That is safe now, but later a
+     * constructor on another thread could hold the lock while it waits for this thread.
      */
-    openmp_bind();
+    const char *runtime_file = symbol_tables_file_of(hook_next(hook_named("__tgt_register_lib")));
+    openmp_bind_to_llvm(runtime_file);
+    if (variables_are_padded(call))
+        late_frees_set_up(runtime_file);
+}
+
+HOOK(openmp_backend, void, 0, HOOK_PASSIVE, __tgt_unregister_lib, (const struct images *, images))
+{
+    /* At exit the variables stay, since the report is still to judge them. */
+    if (modules_are_unloading())
+        visit_entries(images, remove_entry);
+    llvm_lifetime_remove_user();
+    FORWARD_VOID(images);
 }
 
 /* Up to clang 18, a requires directive is a call and not an entry. */

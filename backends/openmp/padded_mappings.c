@@ -8,11 +8,7 @@
 #include "backends/openmp/padded_mappings.h"
 
 #include "backends/openmp/runtime.h"
-#include "core/base/compiler.h"
 #include "core/events/events.h"
-
-/* Counts the open calls in which the runtime may map something that our table does not have yet. */
-static PER_PROCESS size_t pauses;
 
 static bool is_within_reach(const struct item *other, const struct item *item)
 {
@@ -27,14 +23,15 @@ bool padded_mapping_suits(const struct construct *construct, const struct item *
     enum { MOST_ITEMS = 1024 }; /* each item is compared with all the others */
     /* An association has no extended range, which later constructs may rely on. */
     bool needs_base = construct->has_extended_ranges && item->base != item->host;
-    if (pauses || construct->deferred || construct->count > MOST_ITEMS || openmp_shares_memory ||
+    if (construct->deferred || construct->count > MOST_ITEMS || openmp_shares_memory ||
         item->flags & MAP_SPECIAL || (needs_base && construct->kind != CONSTRUCT_REGION))
         return false;
     ITEMS_FOR_EACH(other, construct) {
         if (other != item && is_within_reach(other, item))
             return false;
     }
-    return true;
+    /* Another thread may have mapped it since the construct first asked. */
+    return !openmp_is_present(item->host, construct->device);
 }
 
 bool padded_mapping_make(struct call *call, const struct item *item, struct allocation *allocation)
@@ -52,14 +49,4 @@ bool padded_mapping_make(struct call *call, const struct item *item, struct allo
         return true;
     openmp_free(allocation->address, call->device);
     return false;
-}
-
-void padded_mappings_pause(void)
-{
-    pauses++;
-}
-
-void padded_mappings_resume(void)
-{
-    pauses--;
 }

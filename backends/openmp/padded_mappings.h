@@ -1,4 +1,7 @@
-/* Strict mode's own device memory for mapped variables. These need the presence lock. */
+/*
+ * Strict mode's own device memory for mapped variables. Call these with the presence lock, and only
+ * while no thread is in a call in which the runtime may add or remove a mapping of its own.
+ */
 #pragma once
 
 #include "backends/openmp/items.h"
@@ -11,6 +14,3 @@ bool padded_mapping_suits(const struct construct *construct, const struct item *
  * for allocation_made. Returns false if the runtime is to allocate the item after all.
  */
 bool padded_mapping_make(struct call *call, const struct item *item, struct allocation *allocation);
-/* Around a call in which the runtime may add or remove a mapping of its own. */
-void padded_mappings_pause(void);
-void padded_mappings_resume(void);

@@ -7,11 +7,13 @@
 #include "core/base/tracking.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 static PER_PROCESS pthread_mutex_t mutex;
 static PER_PROCESS struct ranges mappings, pointers;
 static PER_PROCESS _Atomic uint64_t unplaced; /* mappings whose device address is unknown */
+static PER_PROCESS atomic_bool is_in_doubt;
 
 bool presence_lock(void)
 {
@@ -41,6 +43,11 @@ struct presence *presence_find_extended_locked(uintptr_t key)
     return below && below->base >= key ? below : NULL; /* a section with negative indices */
 }
 
+struct presence *presence_first_locked(void)
+{
+    return (struct presence *)ranges_ceiling(&mappings, 0);
+}
+
 struct presence *presence_add_locked(uintptr_t key, size_t size, uintptr_t address)
 {
     struct presence *mapping = malloc(sizeof *mapping);
@@ -52,6 +59,13 @@ struct presence *presence_add_locked(uintptr_t key, size_t size, uintptr_t addre
     unplaced += !address;
     ranges_insert(&mappings, &mapping->range);
     return mapping;
+}
+
+void presence_lose_block_locked(struct presence *mapping)
+{
+    unplaced += mapping->address != mapping->range.start;
+    mapping->address = mapping->range.start;
+    mapping->has_lost_block = true;
 }
 
 static void detach(struct presence *mapping)
@@ -69,9 +83,16 @@ void presence_drop_locked(struct presence *mapping)
     free(mapping);
 }
 
+void presence_doubt_addresses(void)
+{
+    if (!atomic_exchange(&is_in_doubt, true))
+        tracking_notice("threads may have mapped the same memory at once, so not every use of "
+                        "freed OpenMP memory is reported");
+}
+
 bool presence_knows_all_addresses(void)
 {
-    return !unplaced;
+    return !unplaced && !is_in_doubt;
 }
 
 static struct presence *owner_of(struct range *pointer)

@@ -13,10 +13,12 @@ struct presence {
     uintptr_t base;       /* the key of the array that it is a section of, or 0 */
     struct range pointer; /* the key of a pointer that is attached to it; else empty */
     const char *label;
+    uint64_t block_serial; /* of the core's block for it, or 0 */
     uint64_t references;
     uint64_t created_by, counted_by; /* serials of constructs: the first, and the last to count */
     bool is_associated;              /* by the program */
     bool is_padded;                  /* see padded_mappings.c */
+    bool has_lost_block;             /* see presence_lose_block_locked */
     bool may_lag;                    /* a deferred construct has touched it */
 };
 
@@ -48,7 +50,11 @@ struct presence *presence_find_locked(uintptr_t key, size_t size);
  * array's base, so that `a` is translated after map(a[1:n]).
  */
 struct presence *presence_find_extended_locked(uintptr_t key);
+/* NULL if the table is empty. */
+struct presence *presence_first_locked(void);
 struct presence *presence_add_locked(uintptr_t key, size_t size, uintptr_t address);
+/* Its memory has gone to another block, so the key stands in for its address from now on. */
+void presence_lose_block_locked(struct presence *mapping);
 void presence_drop_locked(struct presence *mapping);
 /* Notes that the pointer leads to the mapping that holds the target, if any. Both are keys. */
 void presence_attach_locked(uintptr_t pointer, uintptr_t target);
@@ -57,5 +63,7 @@ const struct presence *presence_next_attached_locked(uintptr_t key, uintptr_t en
 
 void presence_associate(uintptr_t host, size_t size, int device, uintptr_t address);
 void presence_disassociate(uintptr_t host, int device);
-/* False while something is mapped whose device address the runtime has not told. */
+/* Threads have mapped the same memory at once, so the table may miss where it lies from now on. */
+void presence_doubt_addresses(void);
+/* False after that, and while something is mapped whose address the runtime has not told. */
 bool presence_knows_all_addresses(void);

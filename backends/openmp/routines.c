@@ -11,13 +11,16 @@
         call->device = openmp_device(device);                                                 \
         if (call->device == NO_DEVICE || !size)                                               \
             return FORWARD(size, device);                                                     \
-        struct allocation allocation = {                                                      \
-            .kind = block_kind, .place = place_of(space, call->device), .size = size};        \
+        struct allocation allocation = {.kind = block_kind,                                   \
+                                        .place = place_of(space, call->device),               \
+                                        .size = size,                                         \
+                                        .context = OPENMP_CONTEXT};                           \
         enum outcome outcome = OUTCOME_DONE;                                                  \
         while (allocation_next_attempt(call, &allocation, outcome, may_pad ? &size : NULL)) { \
             allocation.address = (uintptr_t)FORWARD(size, device);                            \
             outcome = allocation.address ? OUTCOME_DONE : OUTCOME_NO_MEMORY;                  \
         }                                                                                     \
+        SCOPED_PRESENCE_LOCK; /* a mapping that has just freed this memory may be ending */   \
         allocation_made(call, &allocation, outcome);                                          \
         return (void *)allocation.address;                                                    \
     }                                                                                         \

@@ -1,14 +1,18 @@
 /* Finds the routines of the library that offloads, and asks it about devices and mappings. */
 #include "backends/openmp/runtime.h"
 
+#include "backends/openmp/late_frees.h"
 #include "core/base/compiler.h"
+#include "core/base/tracking.h"
 #include "core/interface/spaces.h"
 #include "shim/hooks/hook.h"
 #include "shim/loader/hook_table.h"
+#include "shim/loader/imports.h"
 #include "shim/loader/lookup.h"
 #include "shim/loader/symbol_tables.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 atomic_bool openmp_shares_memory;
 
@@ -24,6 +28,7 @@ atomic_bool openmp_shares_memory;
     X(omp_target_disassociate_ptr) \
     X(GOMP_taskwait_depend)        \
     X(omp_target_free)             \
+    X(__tgt_register_lib)          \
     X(__kmpc_get_target_offload)
 
 #define SLOT(name) _Atomic(void *) name;
@@ -41,7 +46,7 @@ static uintptr_t nothing(void)
  * The routines are taken from the library that offloads. LLVM's host runtime comes first with the
  * same names, but passes each call on through dlsym, which takes the loader's lock.
  */
-COLD void openmp_bind(void)
+COLD static void bind_routines(void)
 {
     const char *runtime =
         is_bound ? NULL : symbol_tables_file_of(hook_next(hook_named("omp_target_alloc")));
@@ -52,10 +57,41 @@ COLD void openmp_bind(void)
     is_bound = true;
 }
 
+/* Has a call that was linked against libgomp's routine go there, past our hook. */
+static void keep_with_libgomp(const struct import *import, void *unused)
+{
+    (void)unused;
+    if (!strstr(import->name, "omp_target_") || !strstr(import_library(import), "libgomp"))
+        return;
+    const struct hook *hook = hook_named(import->name);
+    struct symbol_search search = {import->name, import_library(import)};
+    symbol_tables_search(&search);
+    if (!hook || !search.first)
+        return;
+    import_redirect(import, hook->exported, search.first);
+    tracking_notice("libgomp's omp_target routines are not checked beside LLVM's OpenMP runtime");
+}
+
+/*
+ * Many programs load libgomp only for threads on the host. It has routines of the same names, and
+ * the loader tells them apart by their versions, which our hooks do not see.
+ */
+void openmp_bind_to_llvm(const char *runtime_file)
+{
+    const char *first = symbol_tables_file_of(hook_next(hook_named("omp_target_alloc")));
+    if (!is_bound && first && strstr(basename(first), "libgomp"))
+        hook_rebind(first, runtime_file);
+    bind_routines();
+    struct symbol_search runtimes = {"omp_target_alloc", .skips_spacesan = true};
+    symbol_tables_search(&runtimes);
+    if (runtimes.count > 1 && routines.__tgt_register_lib)
+        imports_visit(keep_with_libgomp, NULL);
+}
+
 static void *routine(_Atomic(void *) *slot)
 {
     if (!is_bound)
-        openmp_bind();
+        bind_routines();
     return *slot ? *slot : (void *)nothing;
 }
 
@@ -83,9 +119,16 @@ int openmp_default_device(void)
     return openmp_device(ROUTINE(int, omp_get_default_device, void)());
 }
 
-int openmp_device_of_construct(int64_t number)
+int openmp_device_of_construct(enum openmp_runtime runtime, int64_t number)
 {
     enum { POLICY_DISABLED };
+    bool is_bound_to_llvm = routine(&routines.__tgt_register_lib) != (void *)nothing;
+    if (is_bound && is_bound_to_llvm != (runtime == RUNTIME_LLVM)) {
+        tracking_gap("the program has target constructs for both GCC's and LLVM's OpenMP runtime, "
+                     "and only the first is checked");
+        tracking_note_use();
+        return NO_DEVICE;
+    }
     int device = number == DEFAULT_DEVICE ? openmp_default_device() : openmp_device(number);
     /* With offloading disabled, LLVM's runtime counts its devices but runs nothing on them. */
     return routines.__kmpc_get_target_offload &&
@@ -135,7 +178,9 @@ bool openmp_associate(uintptr_t host, uintptr_t address, size_t size, int device
 
 void openmp_disassociate(uintptr_t host, int device)
 {
+    late_frees_begin();
     ROUTINE(int, omp_target_disassociate_ptr, uintptr_t, int)(host, device);
+    late_frees_end();
 }
 
 bool openmp_await_dependences(void **dependences)

@@ -7,14 +7,18 @@
 #include <stdint.h>
 
 enum { DEFAULT_DEVICE = -1 };
+enum openmp_runtime { RUNTIME_GCC, RUNTIME_LLVM };
 
-/* Finds the runtime's routines. Without this call, the first function below to be used does it. */
-void openmp_bind(void);
+/*
+ * Finds LLVM's routines, unless GCC's are in use. Without this call, the first function below to be
+ * used finds those of either.
+ */
+void openmp_bind_to_llvm(const char *runtime_file);
 /* The offload device that a number means, or NO_DEVICE for the host. */
 int openmp_device(int64_t number);
 int openmp_default_device(void);
 /* The same for a device clause, or its absence. */
-int openmp_device_of_construct(int64_t number);
+int openmp_device_of_construct(enum openmp_runtime runtime, int64_t number);
 int openmp_host_device(void);
 bool openmp_is_present(uintptr_t host, int device);
 /* 0 where the runtime is too old to say. */

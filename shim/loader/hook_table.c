@@ -135,3 +135,13 @@ void *hook_find_next(const char *name, const void *exported)
     errno = program_errno;
     return next;
 }
+
+void hook_rebind(const char *from_library, const char *to_library)
+{
+    for (struct hook *hook = __start_spacesan_hooks; hook != __stop_spacesan_hooks; hook++) {
+        struct symbol_search search = {hook->name, to_library};
+        symbol_tables_search(&search);
+        if (search.first && symbol_tables_file_of(hook_next(hook)) == from_library)
+            hook->next = pinned(search.first);
+    }
+}

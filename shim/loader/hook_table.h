@@ -30,6 +30,8 @@ void *hook_substitute(struct hook *hook, void *real);
 bool hook_substitute_resolved(const char *name, void **function);
 /* The function of that name that the program would call without us, or NULL. */
 void *hook_find_next(const char *name, const void *exported);
+/* The hooks that lead into one library lead into the other from now on, where it has the name. */
+void hook_rebind(const char *from_library, const char *to_library);
 /* Before a dlclose: the libraries of the functions that were found must outlast it. */
 void hook_pin_libraries(void);
 

@@ -15,20 +15,48 @@ struct visitor {
     void *data;
 };
 
-struct object {
+struct loaded_object {
+    const char *file;
     uintptr_t base, read_only_start, read_only_end;
-    uintptr_t tags[DT_NUM];
+    uintptr_t tags[DT_NUM], versions, needed_versions;
 };
 
 /* The loader relocates these addresses only where the dynamic section is writable. */
-static const void *table_of(const struct object *object, int tag)
+static const void *relocated(const struct loaded_object *object, uintptr_t address)
 {
-    uintptr_t address = object->tags[tag];
     return (const void *)(address < object->base ? address + object->base : address);
 }
 
-static void visit_table(const struct visitor *visitor, const struct object *object, int table,
-                        int size)
+static const void *table_of(const struct loaded_object *object, int tag)
+{
+    return relocated(object, object->tags[tag]);
+}
+
+static bool lists_version(const Elf64_Verneed *library, Elf64_Half version)
+{
+    const char *at = (const char *)library + library->vn_aux;
+    for (int i = 0; i < library->vn_cnt; i++, at += ((const Elf64_Vernaux *)at)->vna_next)
+        if (((const Elf64_Vernaux *)at)->vna_other == version)
+            return true;
+    return false;
+}
+
+const char *import_library(const struct import *import)
+{
+    const struct loaded_object *object = import->object;
+    if (!object->versions || !object->needed_versions)
+        return "";
+    const Elf64_Half *versions = relocated(object, object->versions);
+    const Elf64_Verneed *library = relocated(object, object->needed_versions);
+    for (; !lists_version(library, versions[import->symbol]);
+         library = (const void *)((const char *)library + library->vn_next))
+        if (!library->vn_next)
+            return "";
+    return (const char *)table_of(object, DT_STRTAB) + library->vn_file;
+}
+
+static void visit_table(const struct visitor *visitor, const struct loaded_object *object,
+                        int table, int size)
 {
     const Elf64_Rela *relocations = table_of(object, table);
     const Elf64_Sym *symbols = table_of(object, DT_SYMTAB);
@@ -42,11 +70,14 @@ static void visit_table(const struct visitor *visitor, const struct object *obje
         bool is_relocated = table != DT_JMPREL || !object->base ||
                             *(const uintptr_t *)slot >= relocations[i].r_offset;
         struct import import = {.name = names + symbols[index].st_name,
+                                .file = object->file,
                                 .slot = (void **)slot,
                                 .is_lazy = table == DT_JMPREL,
                                 .is_read_only =
                                     slot >= object->read_only_start && slot < object->read_only_end,
-                                .is_relocated = is_relocated};
+                                .is_relocated = is_relocated,
+                                .object = object,
+                                .symbol = index};
         visitor->visit(&import, visitor->data);
     }
 }
@@ -54,7 +85,7 @@ static void visit_table(const struct visitor *visitor, const struct object *obje
 static int visit_object(struct dl_phdr_info *info, size_t size, void *visitor)
 {
     (void)size;
-    struct object object = {info->dlpi_addr};
+    struct loaded_object object = {info->dlpi_name, info->dlpi_addr};
     for (const Elf64_Phdr *header = info->dlpi_phdr; header < info->dlpi_phdr + info->dlpi_phnum;
          header++) {
         uintptr_t start = object.base + header->p_vaddr;
@@ -68,6 +99,10 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *visitor)
              header->p_type == PT_DYNAMIC && entry->d_tag; entry++)
             if (entry->d_tag < DT_NUM)
                 object.tags[entry->d_tag] = entry->d_un.d_val;
+            else if (entry->d_tag == DT_VERSYM)
+                object.versions = entry->d_un.d_ptr;
+            else if (entry->d_tag == DT_VERNEED)
+                object.needed_versions = entry->d_un.d_ptr;
     }
     visit_table(visitor, &object, DT_JMPREL, DT_PLTRELSZ);
     visit_table(visitor, &object, DT_RELA, DT_RELASZ);

@@ -7,6 +7,8 @@ from harness import BUILD, COMMAND, GOMP_STANDIN, built, check, kinds, line_of, 
 
 PROGRAMS = BUILD / "tests/backends/programs"
 BOTH_COMPILERS = pytest.mark.parametrize("name", ["figures", "figures-gcc"])
+# Fills all freed memory with a byte that makes glibc abort at the unlock of a mutex in it.
+FILLING = {"MALLOC_PERTURB_": 192, "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
 
 
 def figures(name, which, **environment):
@@ -17,6 +19,60 @@ def test_no_hook_waits_for_the_loader():
     result = check(built(PROGRAMS / "waiting-host"), PROGRAMS / "waiting-plugin", timeout=60)
     assert (result.status, result.alarms) == (0, [])
     assert result.report["totals"]["allocations"] == 4
+
+
+@pytest.mark.parametrize("binding", [{}, {"LD_BIND_NOW": 1}, {"LD_BIND_NOT": 1}], ids=str)
+@pytest.mark.parametrize("options", ["mode=strict", "mode=strict:stale_data=0"])
+def test_llvm_touches_no_freed_memory_when_strict_mode_unmaps(options, binding):
+    result = check(built(PROGRAMS / "figures"), "two", options=options, **FILLING, **binding)
+    assert (result.status, result.alarms) == (0, []), result.stderr
+    assert "100% more had red zones" in result.stderr
+
+
+def reloading(host, *defect, mode):
+    command = [built(PROGRAMS / host), PROGRAMS / "reloading-plugin", *defect]
+    native, result = run(*command), check(*command, options=f"mode={mode}", **FILLING)
+    assert (result.status, result.stdout) == (0, native.stdout), result.stderr
+    assert result.report["complete"]
+    return result
+
+
+@pytest.mark.parametrize("mode", ["watch", "strict"])
+@pytest.mark.parametrize("host", ["reloading-host", "reloading-host-with-image"])
+def test_a_plugin_that_offloads_is_loaded_again(host, mode):
+    assert reloading(host, mode=mode).alarms == []
+
+
+@pytest.mark.parametrize("mode", ["watch", "strict"])
+def test_mappings_end_with_the_runtime_and_are_leaks(mode):
+    (leak,) = reloading("reloading-host", "leak", mode=mode).alarms
+    assert (leak["kind"], leak["label"], leak["count"]) == ("leak", "input", 3)
+    source = "tests/backends/programs/reloading.c"
+    assert lines(leak, "reloading.c")[0] == line_of(source, "enter data")
+
+
+def test_llvm_is_checked_beside_a_libgomp_that_was_loaded_first():
+    result = check(built(PROGRAMS / "figures"), "copy-to-device", LD_PRELOAD="libgomp.so.1")
+    assert result.report["complete"] and result.report["totals"]["allocations"] == 1
+
+
+def test_gccs_code_keeps_its_own_routines_beside_llvms_runtime():
+    command = [built(PROGRAMS / "two-runtimes"), built(PROGRAMS / "reloading-plugin")]
+    result = check(*command)
+    assert run(*command).stdout == result.stdout == "0\n"
+    assert "libgomp's omp_target routines are not checked" in result.stderr
+    assert "libgomp" not in figures("figures", "copy-to-device", LD_PRELOAD="libgomp.so.1").stderr
+
+
+def test_a_second_runtime_that_offloads_is_a_gap():
+    result = check(built(PROGRAMS / "reloading-host-gcc"), built(PROGRAMS / "reloading-plugin"))
+    assert (result.status, result.alarms) == (0, [])
+    assert not result.report["complete"] and "only the first is checked" in result.stderr
+
+
+def test_strict_mode_goes_on_in_the_next_runtime():
+    (overrun,) = reloading("reloading-host", "overrun", mode="strict").alarms
+    assert (overrun["kind"], overrun["count"]) == ("out-of-bounds", 3)
 
 
 @pytest.mark.parametrize(

@@ -177,6 +177,60 @@ SCENARIO(threads_share_an_input_and_keep_their_outputs)
         REQUIRE(outputs[i][0] == 5 + i);
 }
 
+/* One thread's mapping often ends just as another thread's region begins. */
+SCENARIO(threads_map_one_table_again_and_again)
+{
+    static int table[N];
+    for (int i = 0; i < N; i++)
+        table[i] = 1;
+#pragma omp parallel for num_threads(4)
+    for (int turn = 0; turn < 40000; turn++) {
+        int last = 0;
+#pragma omp target map(to : table) map(from : last)
+        last = table[N - 1];
+        REQUIRE(last == 1);
+    }
+}
+
+/* The runtime gives the memory of one thread's mapping to the next thread that asks. */
+SCENARIO(threads_map_sections_of_their_own_again_and_again)
+{
+#pragma omp parallel num_threads(4)
+    {
+        int *values = calloc(N, sizeof *values);
+        for (int turn = 1; turn <= 2000; turn++) {
+            void *scratch = omp_target_alloc(N * sizeof *values / 4 * 3, 0);
+            omp_target_memcpy(scratch, values, sizeof *values, 0, 0, 0, omp_get_initial_device());
+            omp_target_free(scratch, 0);
+#pragma omp target data map(values [1:N - 1])
+#pragma omp target map(values [1:N - 1])
+            values[1]++;
+            REQUIRE(values[1] == turn);
+        }
+        free(values);
+    }
+}
+
+SCENARIO(threads_map_one_table_and_take_its_address)
+{
+    int *table = calloc(N, sizeof *table);
+    table[0] = 1;
+#pragma omp parallel for num_threads(4)
+    for (int turn = 0; turn < 16000; turn++) {
+        int first = 0, *cells = table;
+        if (turn % 2) {
+#pragma omp target map(to : cells [0:N]) map(from : first)
+            first = cells[0];
+        } else {
+#pragma omp target data map(to : cells [0:N])
+#pragma omp target data use_device_ptr(cells)
+#pragma omp target is_device_ptr(cells) map(from : first)
+            first = cells[0];
+        }
+        REQUIRE(first == 1);
+    }
+}
+
 /* Only LLVM has devices that are the CPU. */
 #ifdef __clang__
 

@@ -25,11 +25,16 @@ endif
 without_images = [cc.cmd_array(), '-foffload=disable']
 openmp_programs = {
   'figures-gcc': ['figures.c', [without_images, '-fopenmp']],
+  'reloading-host-gcc': ['reloading.c', [without_images, '-fopenmp']],
+  'two-runtimes': ['two_runtimes.c', [without_images, '-fopenmp']],
   'openacc': ['openacc.c', [without_images, '-fopenacc']],
 }
 if have_clang
   openmp_programs += {
     'figures': ['figures.c', clang_for_cpu_devices],
+    'reloading-host': ['reloading.c', clang],
+    'reloading-host-with-image': ['reloading.c', clang_for_cpu_devices],
+    'reloading-plugin': ['reloading.c', [clang_for_cpu_devices, '-shared', '-fPIC', '-DPLUGIN']],
     'waiting-host': ['waiting.c', clang_for_cpu_devices],
     'waiting-plugin': ['waiting.c', [clang_for_cpu_devices, '-shared', '-fPIC', '-DPLUGIN']],
     'zero-copy': ['zero_copy.c', clang_for_cpu_devices],
