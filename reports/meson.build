@@ -31,6 +31,7 @@ reports_sources = files(
   'analysis/load.c',
   'analysis/members.c',
   'analysis/merger.c',
+  'analysis/open_constructs.c',
   'analysis/overview.c',
   'analysis/pragmas.c',
   'analysis/ranks.c',

@@ -54,7 +54,7 @@ struct finding {
     const char *scope;    /* their names, set by findings_add */
 
     /* The rest serves only some kinds. */
-    unsigned proof;              /* a suspect's: bits of enum proof */
+    unsigned proof;              /* bits of enum proof */
     uint64_t times, nanoseconds; /* advice's: how many occurrences it stands for, and their cost */
     struct work earlier;         /* the other party to a race or a round trip */
     const struct stack *crash;   /* where a kernel that runs on the CPU has crashed */

@@ -60,6 +60,7 @@ enum finding_class {
     X(HELD_AT_EXIT, INTERNAL, "internal", NOTE)                   \
     X(HELD_AT_EXIT, GLOBAL, "global", NOTE)                       \
     X(HELD_AT_EXIT, THREAD, "thread", NOTE)                       \
+    X(HELD_AT_EXIT, CONSTRUCT, "construct", NOTE)                 \
     X(HELD_AT_EXIT, LIBRARY, "library", NOTE)                     \
     X(HELD_AT_EXIT, OWNER, "owner", NOTE)                         \
     X(HELD_AT_EXIT, KILLED, "killed", NOTE)                       \
@@ -198,6 +199,8 @@ enum proof {
     PROOF_READ_IN_SOURCE = 16,
     /* The kernel's signature has no other pointer to write through. */
     PROOF_WRITE_IN_SIGNATURE = 32,
+    /* This one is of a leak. The thread that mapped the variable may still be in that construct. */
+    PROOF_VOID_IN_OPEN_CONSTRUCT = 64,
 };
 
 /* For example REASON_LEAK_EXIT. */

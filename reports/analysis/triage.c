@@ -10,6 +10,7 @@
 #include "reports/analysis/advice.h"
 #include "reports/analysis/growth.h"
 #include "reports/analysis/inside.h"
+#include "reports/analysis/open_constructs.h"
 #include "reports/analysis/suspects.h"
 #include "reports/analysis/tables.h"
 #include "reports/symbols/dwarf.h"
@@ -150,6 +151,8 @@ static bool resolve(struct resolver resolver, const struct raw_finding *raw,
     inside_resolve(resolver, raw, finding);
     if (!finding->range)
         finding->range = origins[ROLE_AT].site.range;
+    if (raw->proof & PROOF_VOID_IN_OPEN_CONSTRUCT)
+        open_constructs_excuse(finding);
     if (finding_is_leftover(finding))
         apply_owner(finding, origins[ROLE_AT]);
     if (finding->reason == REASON_OUT_OF_MEMORY_REQUEST &&

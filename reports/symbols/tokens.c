@@ -52,10 +52,16 @@ bool is_same(struct token a, struct token b)
     return a.length == b.length && memcmp(a.start, b.start, a.length) == 0;
 }
 
-struct region region_at(const char *text, long line)
+const char *line_at(const char *text, long line)
 {
     while (--line > 0 && *text)
         text = past(text, "\n");
+    return text;
+}
+
+struct region region_at(const char *text, long line)
+{
+    text = line_at(text, line);
     struct token token = {text};
     for (const char *const *word =
              (const char *const[]){" # ", " pragma ", " omp ", " target ", NULL};

@@ -16,6 +16,8 @@ struct region {
 
 /* To be freed, or NULL. A report may name any path, so only a regular file is opened. */
 char *read_source(const char *path);
+/* The start of the line, counted from 1, or else the end of the text. */
+const char *line_at(const char *text, long line);
 /* Empty unless the line is a target directive: the file may have changed since the build. */
 struct region region_at(const char *text, long line);
 

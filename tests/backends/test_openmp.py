@@ -163,6 +163,15 @@ def test_fortrans_variables_have_the_names_and_lines_of_the_source(compiler):
     assert lines(leak, "fields.f90")[0] == line_of(source, "enter data")
 
 
+@pytest.mark.parametrize("compiler", ["gfortran", "flang"])
+def test_fortran_may_end_inside_a_data_region(compiler):
+    result = check(built(PROGRAMS / f"fields-{compiler}"), "fixed", "early", **GOMP_STANDIN)
+    assert result.alarms == [], result.stderr
+    note = only(result.findings, "held-at-exit")
+    assert (note["label"], note["reason"]) == ("pressure", "construct")
+    assert set(note["calls"].values()) == {"target data"}
+
+
 def test_one_pragmas_variables_are_suppressed_and_compared_one_by_one(tmp_path):
     program = built(PROGRAMS / "fields-gfortran")
     rules, both, one = tmp_path / "rules", tmp_path / "both.json", tmp_path / "one.json"

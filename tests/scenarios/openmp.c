@@ -1,8 +1,25 @@
 /* What only OpenMP has: map clauses, and their reference counts. */
 #include "tests/scenarios/api.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
 enum { COUNT = 1000 };
 static float values[COUNT];
+
+static atomic_bool is_in_data_region;
+
+static void *wait_in_data_region(void *unused)
+{
+#pragma omp target data map(to : values)
+    {
+        is_in_data_region = true;
+        while (is_in_data_region)
+            pause();
+    }
+    return unused;
+}
 
 SCENARIO(mapping_enters_twice_and_leaves_once)
 {
@@ -16,6 +33,39 @@ SCENARIO(mapping_enters_twice_and_leaves_once)
     if (fixed) {
 #pragma omp target exit data map(from : values)
     }
+}
+
+SCENARIO(exit_leaves_a_data_region_open)
+{
+    static float results[COUNT];
+#pragma omp target enter data map(to : results) if (!fixed) // error leak label=results
+#pragma omp target data map(to : values)
+    exit(0);
+}
+
+SCENARIO(main_returns_beside_an_open_data_region)
+{
+    static float results[COUNT];
+#pragma omp target data map(tofrom : results) // error leak label=results
+    {
+#pragma omp target enter data map(alloc : results) if (!fixed)
+    }
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, wait_in_data_region, NULL) == 0);
+    while (!is_in_data_region)
+        usleep(100);
+}
+
+SCENARIO(exit_follows_data_regions_that_kept_their_mappings)
+{
+    for (int step = 0; step < 20; step++) {
+        float *part = &values[step * 10];
+#pragma omp target data map(tofrom : part [0:10]) // error leak bytes=800
+        {
+#pragma omp target enter data map(alloc : part [0:10]) if (!fixed)
+        }
+    }
+    exit(0);
 }
 
 SCENARIO(delete_ignores_the_count)

@@ -29,6 +29,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 static PER_PROCESS struct {
     bool exiting, main_has_returned;
@@ -156,6 +157,16 @@ static uintptr_t holder_of(const struct ownership *ownership, serial_t serial)
     return serial > state.serial ? HELD_BY_THREAD : ownership->holder;
 }
 
+/* Only the command can tell whether the directive is one that removes its own mappings. */
+static void blame_mapping(struct finding *finding, const struct block *block,
+                          struct occasion occasion)
+{
+    finding_set_reason(finding, REASON_LEAK_MAPPING);
+    bool thread_has_finished = state.main_has_returned && block->thread == getpid();
+    if (!occasion.is_reset && !thread_has_finished && !site_keeps_growing(block->site))
+        finding->proof = PROOF_VOID_IN_OPEN_CONSTRUCT;
+}
+
 static void judge_block(const struct block *block, struct occasion occasion)
 {
     if (allocation_kind_has(block_kind(block), TRAIT_NEVER_LEAKS) || block->blamed)
@@ -178,7 +189,7 @@ static void judge_block(const struct block *block, struct occasion occasion)
     else if (finding.key.kind == FINDING_LEAK && block->freed_api)
         finding_set_reason(&finding, REASON_LEAK_FAILED_FREE);
     else if (finding.key.kind == FINDING_LEAK && is_variable)
-        finding_set_reason(&finding, REASON_LEAK_MAPPING);
+        blame_mapping(&finding, block, occasion);
     else if (!allocation_kind_has(block_kind(block), TRAIT_SUBALLOCATION))
         soften_if_unproved(&finding);
     finding.key.label = block->label;

@@ -1,4 +1,4 @@
-! Without an argument, an update and an exit data are missing.
+! Without an argument, an update and an exit data are missing. With two, it ends in a data region.
 module fields
   real(8), allocatable :: temperature(:)
   real(8) :: pressure(4096)
@@ -31,4 +31,9 @@ program simulation
     !$omp target exit data map(delete: temperature, pressure)
   end if
   print '(I0)', nint(total)
+  if (command_argument_count() > 1) then
+    !$OMP TARGET DATA MAP(TO: pressure)
+    if (fixed) call exit(0)
+    !$OMP END TARGET DATA
+  end if
 end program
