@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-/* This holds for C's #pragma and _Pragma, and for Fortran in either case. */
+/* One test serves C's #pragma and _Pragma, and Fortran's directives in upper or lower case. */
 static bool line_is_target_data(const char *line)
 {
     const char *sentinel = strcasestr(line, "omp");

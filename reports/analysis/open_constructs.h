@@ -1,5 +1,4 @@
-/* Tells a mapping that has leaked from one whose construct was still open when the process ended.
- */
+/* Tells a mapping that has leaked from one whose construct may have been open at exit. */
 #pragma once
 
 #include "reports/model/findings.h"

@@ -80,7 +80,7 @@
 #define WORDING_RESOURCE_LEAK_RESET "{amount}, not destroyed before the context was" GROWING HANDLE
 #define WORDING_HELD_AT_EXIT_GLOBAL "{amount}, still held by {global:name}" GROWING
 #define WORDING_HELD_AT_EXIT_THREAD "{amount}, still held by a thread's stack or thread-local variables" GROWING
-#define WORDING_HELD_AT_EXIT_CONSTRUCT "{amount}, mapped by a construct that the program was still in"
+#define WORDING_HELD_AT_EXIT_CONSTRUCT "{amount}, mapped by a construct that may still have been open"
 #define WORDING_HELD_AT_EXIT_LIBRARY "{amount}, still held by a vendor library, in {global:name}"
 #define WORDING_HELD_AT_EXIT_OWNER "{amount}, kept by {owner}"
 #define WORDING_HELD_AT_EXIT_KILLED "{amount}, in use when the process was cut short" GROWING

@@ -33,7 +33,7 @@ program simulation
   print '(I0)', nint(total)
   if (command_argument_count() > 1) then
     !$OMP TARGET DATA MAP(TO: pressure)
-    if (fixed) call exit(0)
+    call exit(0)
     !$OMP END TARGET DATA
   end if
 end program
