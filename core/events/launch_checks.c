@@ -22,7 +22,7 @@
 #include "core/strict/tensor_poison.h"
 
 static void note_use(struct call *call, const struct work *launch, struct pointer_candidate word,
-                     struct block *block)
+                     struct block *block, const struct launch_targets *targets)
 {
     if (block_place(block).space == SPACE_PINNED)
         pending_copies_forget(block->range.start, block->range.size);
@@ -30,7 +30,7 @@ static void note_use(struct call *call, const struct work *launch, struct pointe
         return;
     if (block->born)
         tensor_poison_note_use_locked(call, block);
-    bool is_whole = arguments_is_whole(word, block);
+    bool is_whole = arguments_is_whole(word, block, targets);
     if (is_whole)
         races_check_launch(call, launch, block);
     bool site_is_new = activity_note_launch(block->activity, launch, is_whole);
@@ -48,9 +48,9 @@ void launch_checks_run(struct call *call, const struct work *launch, const struc
     for (const struct launch_target *each = targets.items; each < targets.items + targets.count;
          each++) {
         if (each->block)
-            note_use(call, launch, each->word, each->block);
+            note_use(call, launch, each->word, each->block, &targets);
         if (each->block && each->part && !each->part->freed)
-            note_use(call, launch, each->word, each->part);
+            note_use(call, launch, each->word, each->part, &targets);
     }
     tensor_zones_note_launch_locked(call, launch, kernel, &targets);
     message_races_check_launch(launch, &targets);

@@ -126,6 +126,29 @@ SCENARIO(kernel_does_not_wait_for_the_receive)
     WAIT();
 }
 
+SCENARIO(kernel_does_not_wait_for_the_receive_into_a_neighbour)
+{
+    set_up();
+    float *other = reachable_block();
+    RECEIVE(field, COUNT); // earlier
+    DELIVER(COUNT);
+    if (fixed)
+        WAIT();
+    LAUNCH(pack, 0, other, field); // warning stream-race reason=during-receive
+    WAIT();
+    cudaFree(other);
+}
+
+SCENARIO(range_ends_where_a_message_is_received)
+{
+    set_up();
+    float *end = halo + COUNT;
+    RECEIVE(field, COUNT);
+    DELIVER(COUNT);
+    LAUNCH(blend, 0, halo, end);
+    WAIT();
+}
+
 SCENARIO(upload_does_not_wait_for_the_receive)
 {
     set_up();

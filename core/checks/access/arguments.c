@@ -98,15 +98,28 @@ bool arguments_is_end_of_block(uintptr_t value)
     return cached_block_at(value - 1);
 }
 
-bool arguments_is_whole(struct pointer_candidate candidate, const struct block *block)
+static bool is_among(const struct launch_targets *targets, const struct block *allocation)
+{
+    for (uint32_t i = 0; i < targets->count; i++)
+        if (targets->items[i].block == allocation || targets->items[i].part == allocation)
+            return true;
+    return false;
+}
+
+bool arguments_is_whole(struct pointer_candidate candidate, const struct block *block,
+                        const struct launch_targets *targets)
 {
     if (candidate.origin != ORIGIN_ARGUMENT)
         return false;
     /* The end of a range comes after its start, so it is never the first argument. */
     if (candidate.argument == 0 || candidate.value != block->range.start)
         return true;
-    return block_has(block, TRAIT_SUBALLOCATION) ? !suballocation_live_at(candidate.value - 1)
-                                                 : !arguments_is_end_of_block(candidate.value);
+    /* An empty view at the end of a tensor has the next one's address, and comes with no start. */
+    if (block_has(block, TRAIT_SUBALLOCATION))
+        return !suballocation_live_at(candidate.value - 1);
+    /* The value ends the block in front only if the kernel may have been given that block too. */
+    const struct block *before = nesting_at(candidate.value - 1).owner;
+    return !before || !(targets->is_partial || is_among(targets, before));
 }
 
 COLD static struct finding_row *report(const struct call *call, const struct work *launch,
@@ -188,14 +201,15 @@ static bool repeat_last_finding(const struct call *call, const struct work *laun
 }
 
 static void check_in_live_block(const struct call *call, const struct work *launch,
-                                struct pointer_candidate candidate, const struct block *owner)
+                                struct pointer_candidate candidate, const struct block *owner,
+                                const struct launch_targets *targets)
 {
     if (candidate.origin != ORIGIN_ARGUMENT)
         return;
     const struct block *block =
         block_has(owner, TRAIT_SUBALLOCATION) ? cached_block_at(candidate.value) : owner;
     if (block && !device_reaches(call->backend, order_device(launch->moment), block) &&
-        arguments_is_whole(candidate, owner))
+        arguments_is_whole(candidate, owner, targets))
         report(call, launch, REASON_WRONG_DEVICE_ARGUMENT, candidate, owner,
                pointer_proof(candidate) | PROOF_VOID_IN_VENDOR_CALL);
 }
@@ -256,14 +270,6 @@ NOINLINE static void check_outside_live_blocks(struct call *call, const struct w
         unresolved->items[unresolved->count++] = candidate;
 }
 
-static bool is_among(const struct launch_targets *targets, const struct block *allocation)
-{
-    for (uint32_t i = 0; i < targets->count; i++)
-        if (targets->items[i].block == allocation || targets->items[i].part == allocation)
-            return true;
-    return false;
-}
-
 /*
  * Nearly all of a pool's free memory was some tensor's once, so a harmless address just outside a
  * live tensor is likely to lie in a freed one. Returns what would prove that this one is stale.
@@ -310,7 +316,7 @@ void arguments_check(struct call *call, const struct work *launch,
         if (target->part && target->part->freed)
             check_in_freed_part(call, launch, target, targets);
         if (target->block)
-            check_in_live_block(call, launch, target->word, target->block);
+            check_in_live_block(call, launch, target->word, target->block, targets);
         else if (target->word.origin != ORIGIN_ARGUMENT ||
                  !repeat_last_finding(call, launch, target->word))
             check_outside_live_blocks(call, launch, target->word, unresolved);

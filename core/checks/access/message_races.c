@@ -258,7 +258,7 @@ COLD static void check_launch_against(struct pending_message *pending, const str
     for (const struct launch_target *each = targets->items; each < targets->items + targets->count;
          each++) {
         if (!each->block || each->block->serial != pending->covered ||
-            !arguments_is_whole(each->word, each->block))
+            !arguments_is_whole(each->word, each->block, targets))
             continue;
         struct finding finding =
             race(reason_for_later(pending), launch, &pending->work, each->block);
