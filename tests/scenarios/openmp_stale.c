@@ -193,6 +193,22 @@ SCENARIO(host_clears_an_output_that_the_region_overwrites)
     }
 }
 
+SCENARIO(region_writes_the_same_output_again_and_adds_to_a_sum)
+{
+    double *output = filled(0), total = 0;
+#pragma omp target data map(to : output [0:N])
+    for (int trial = 0; trial < 3; trial++) {
+        memset(output, trial, N * sizeof *output);
+#pragma omp target map(total)
+        for (int i = 0; i < N; i++) {
+            output[i] = i;
+            total += 1;
+        }
+#pragma omp target update from(output [0:N])
+    }
+    REQUIRE(total == 3 * N && output[5] == 5);
+}
+
 SCENARIO(host_prepares_the_next_input_meanwhile)
 {
     double *input = filled(0), total = 0;

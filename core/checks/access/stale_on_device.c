@@ -96,8 +96,8 @@ void stale_on_device_check(const struct work *region, struct variable *variable,
         return;
     bool is_throughout = found.changed >= found.compared / 4 * 3;
     /* A region that seems to change nothing may have written the same results once more. */
-    bool may_overwrite =
-        found.is_overwritten || (variable->was_changed_by_region && !changed_others);
+    bool may_overwrite = found.is_overwritten || visits->has_written ||
+                         (variable->was_changed_by_region && !changed_others);
     bool may_be_struct = !is_throughout && variable->range.size < LARGER_THAN_A_STRUCT &&
                          !was_received(variable, found.bytes);
     bool needs_source =
