@@ -1,10 +1,10 @@
 /*
  * Reads the statement under a pragma as tokens of C or C++, without parsing it. A window slides
  * over the tokens, and each use of the pointer is judged by its neighbours: beside ==, ! or the
- * like, or as a whole condition, it is a comparison. Any other use may be an access. Where the
- * compiler gave the pointer no name, the region must have no indexing, dereference or call that
- * could be of it. Every doubt counts as an access, so that a finding is dropped only when the
- * source is plain.
+ * like, or as a whole condition, it is a comparison. Any other use but an assignment to it may be
+ * an access. Where the compiler gave the pointer no name, the region must have no indexing,
+ * dereference or call that could be of it. Every doubt counts as an access, so that a finding is
+ * dropped only when the source is plain.
  */
 #include "reports/symbols/region_text.h"
 
@@ -50,6 +50,12 @@ static bool is_comparison(struct window at)
     return is_among(at.outer, " if while ") && is_among(at.before, " ( ") && is_whole;
 }
 
+/* A statement such as `p = NULL;` changes the region's own copy of the pointer. */
+static bool is_assignment(struct window at)
+{
+    return is_among(at.before, " ; { } ") && is_among(at.after, " = ");
+}
+
 static bool is_in_clause(struct region region, struct token name)
 {
     for (struct token token = {region.pragma}; token.start < region.statement;
@@ -78,7 +84,8 @@ static bool only_compares(struct region region, struct token name)
     struct window at = advance((struct window){start, start, start, token_after(start)});
     bool compares = false;
     for (int depth = 0; at.token.length; at = advance(at)) {
-        if (name.length ? is_same(at.token, name) && !is_comparison(at) : may_access(region, at))
+        if (name.length ? is_same(at.token, name) && !is_comparison(at) && !is_assignment(at)
+                        : may_access(region, at))
             return false;
         compares |= name.length ? is_same(at.token, name) : is_among(at.token, " == != ! ");
         depth += is_among(at.token, " ( { ") - is_among(at.token, " ) } ");

@@ -197,6 +197,26 @@ SCENARIO(region_only_compares_a_pointer)
     (void)same;
 }
 
+SCENARIO(region_assigns_to_an_unmapped_pointer)
+{
+    float *mass = values;
+    int is_null = 0;
+    if (fixed) {
+#pragma omp target map(from : is_null)
+        {
+            is_null = mass == NULL;
+            mass = NULL;
+        }
+    } else {
+#pragma omp target map(from : is_null) // alarm device-accessed-host
+        {
+            is_null = mass == NULL;
+            *mass = 0;
+        }
+    }
+    (void)is_null;
+}
+
 SCENARIO(empty_sections_are_no_unmapped_pointers)
 {
     // totals allocations=0 launches=2
