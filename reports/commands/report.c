@@ -27,13 +27,23 @@ static int print_count(const struct report *report)
     return 0;
 }
 
+static int void_earlier_reports(struct destination to)
+{
+    FOR_EACH_OPTION(option) {
+        if (option->type == OPTION_REPORT)
+            output_placeholder(to, option, option_path(option, to.settings));
+    }
+    return 0;
+}
+
 int subcommand_report(int count, char **arguments)
 {
-    const char *is_quiet = NULL, *only_counts = NULL, *from_library = NULL;
+    const char *is_quiet = NULL, *only_counts = NULL, *from_library = NULL, *begins = NULL;
     const struct own_flag own[] = {
         {"quiet", &is_quiet},
         {"count", &only_counts},
         {"options", &from_library, .takes_value = true, .holds_options = true},
+        {"begins", &begins}, /* the library passes it at a process's first GPU call */
         {0},
     };
     const struct syntax syntax = {.usage = usage,
@@ -54,7 +64,9 @@ int subcommand_report(int count, char **arguments)
         to.run_start = document.record->run_start;
     struct report *report = load_as_report(document);
     report_finish(report, &command.settings);
-    int status = only_counts ? print_count(report) : output_report(to, report, !is_quiet);
+    int status = begins        ? void_earlier_reports(to)
+                 : only_counts ? print_count(report)
+                               : output_report(to, report, !is_quiet);
     report_free(report);
     return status;
 }

@@ -1,6 +1,7 @@
 /* Sends a report to each output. Text is made whole first, so that processes do not mix. */
 #include "reports/formats/output.h"
 
+#include "reports/analysis/assemble.h"
 #include "reports/formats/formats.h"
 #include "reports/formats/text.h"
 #include "reports/formats/text_changes.h"
@@ -97,14 +98,19 @@ void output_file(struct destination to, const struct report *report, const struc
               (struct showing){.report = report, .settings = to.settings});
 }
 
-void output_placeholder(struct destination to, const struct report *report,
-                        const struct option *output, const char *path)
+void output_placeholder(struct destination to, const struct option *output, const char *path)
 {
+    if (!*path || protection_of(path, output, to.settings))
+        return;
+    struct report *report = report_new(storage_new());
+    report->process.running = true;
+    report_add_gap(report, "the run had not reached its end");
+    report_finish(report, &(struct options){0});
     struct rendering rendering = {output, {.report = report, .settings = to.settings}};
-    if (!protection_of(path, output, to.settings))
-        files_claim(path, (struct writing){.content = {render, &rendering},
-                                           .run_start = to.run_start,
-                                           .is_placeholder = true});
+    files_claim(path, (struct writing){.content = {render, &rendering},
+                                       .run_start = to.run_start,
+                                       .is_placeholder = true});
+    report_free(report);
 }
 
 /* What reads an output from standard output must get nothing else. */

@@ -20,9 +20,11 @@ struct destination {
 /* Writes the format of this option. An empty path writes nothing. */
 void output_file(struct destination to, const struct report *report, const struct option *output,
                  const char *path);
-/* As output_file, but only in place of a report from before the run. Any later one replaces it. */
-void output_placeholder(struct destination to, const struct report *report,
-                        const struct option *output, const char *path);
+/*
+ * Replaces a report from before the run by one that says that the run has not ended. Otherwise the
+ * old one would pass for that of a run that is killed.
+ */
+void output_placeholder(struct destination to, const struct option *output, const char *path);
 /* Writes each format that the settings ask for. Returns the exit status that the verdict gives. */
 int output_report(struct destination to, const struct report *report, bool prints);
 /* As text, and in the formats that the settings ask for. */

@@ -172,20 +172,14 @@ static void write_files_of_idle_run(const struct run *run, const struct report *
     report_free(copy);
 }
 
-/* If this command is killed, the report of an earlier run must not pass for that of this one. */
 static void void_earlier_reports(struct destination to, const struct options *patterns)
 {
-    struct report *report = report_new(storage_new());
-    report->process.running = true;
-    report_add_gap(report, "the run had not reached its end");
-    report_finish(report, &(struct options){0});
     FOR_EACH_OPTION(option) {
         char path[PATH_MAX];
         if (option->type == OPTION_REPORT && *option_path(option, patterns) &&
             paths_expand(option_path(option, patterns), path))
-            output_placeholder(to, report, option, path);
+            output_placeholder(to, option, path);
     }
-    report_free(report);
 }
 
 static struct report *gather(struct destination to, const struct options *patterns,

@@ -46,8 +46,8 @@ static bool has_key(const char *top, const char *key)
 static bool is_earlier_output(const char *top)
 {
     return has_key(top, "\"schema\"") || has_key(top, "\"regressions\"") ||
-           has_key(top, SARIF_SCHEMA) || begins_with(top, "<!DOCTYPE html>") ||
-           begins_with(top, MARKS_COMMENT) ||
+           has_key(top, SARIF_SCHEMA) || begins_with(top, MARKS_COMMENT) ||
+           (begins_with(top, "<!DOCTYPE html>") && strstr(top, "<title>spacesan")) ||
            (begins_with(top, "<?xml") && strstr(top, "<testsuite"));
 }
 
@@ -64,11 +64,11 @@ static bool has_suppression(const char *text)
     return false;
 }
 
-/* A file that is named like the format, or has no suffix, was meant to be replaced. */
-static bool is_named_like_other_file(const char *path, const struct option *output)
+/* A file that is named like the format was meant to be replaced. */
+static bool is_named_like_format(const char *path, const struct option *output)
 {
     const char *dot = strrchr(basename(path), '.');
-    return dot && strcasecmp(dot + 1, output->name) != 0;
+    return dot && strcasecmp(dot + 1, output->name) == 0;
 }
 
 static const char *protection_by_content(const char *path, const struct option *output)
@@ -91,7 +91,7 @@ static const char *protection_by_content(const char *path, const struct option *
         return NULL;
     if (has_suppression(top))
         return "a file of suppressions";
-    return is_named_like_other_file(path, output) ? "no report" : NULL;
+    return is_named_like_format(path, output) ? NULL : "no report";
 }
 
 const char *protection_of(const char *path, const struct option *output,

@@ -20,6 +20,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { TIME_LIMIT_SECONDS = 120, NO_REPORT = -1 };
@@ -61,6 +62,20 @@ static void agree_on_run_start(void)
 const char *command_run_start(void)
 {
     return run_start_text;
+}
+
+bool command_has_earlier_report(void)
+{
+    static char path[PATH_MAX];
+    FOR_EACH_OPTION(option) {
+        struct stat status;
+        const char *pattern = option->type == OPTION_REPORT ? option_path(option, &options) : "";
+        if (*pattern && paths_expand(pattern, path) && paths_descriptor(path) < 0 &&
+            stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size &&
+            status.st_mtim.tv_sec * UINT64_C(1000000000) + status.st_mtim.tv_nsec < run_start)
+            return true;
+    }
+    return false;
 }
 
 static bool has_relative_path(void)

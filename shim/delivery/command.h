@@ -13,6 +13,8 @@ const char *command_run_start(void);
 /* One thread at a time may write a record or run the command. Take this before the core's lock. */
 void command_lock(void);
 void command_unlock(void);
+/* Whether the options name a file that was written before this run. Needs that lock. */
+bool command_has_earlier_report(void);
 /* Opens an anonymous file in memory. */
 int command_open_scratch(void);
 /* Sets the context's run_start, and writes the record to such a file. -1 on failure. */

@@ -77,6 +77,26 @@ bool interim_write_findings(const char *json_path)
     return status == COMMAND_PASSED || status == COMMAND_FAILED_VERDICT;
 }
 
+void interim_void_earlier_reports(void)
+{
+    const enum finding_kind alarms = ANY_ALARM;
+    struct record_context context = {.ending.is_yet_to_come = true, .only = &alarms};
+    SCOPED_COMMAND;
+    /*
+     * `spacesan run` marks the files as unfinished itself. A raw record has a name of its own, so
+     * no final report would replace that mark.
+     */
+    if (reporter_is_supervised() || launcher_keeps_raw_records(&options) ||
+        !command_has_earlier_report())
+        return;
+    int output = command_open_scratch();
+    command_report((struct request){.record = command_stage_record(&context),
+                                    .output = output,
+                                    .flag = "--begins",
+                                    .writes_files = true});
+    close(output);
+}
+
 bool interim_report(const char *json_path, bool prints)
 {
     struct record_context context = {.ending.is_yet_to_come = true};

@@ -36,6 +36,11 @@ void reporter_set_up(void)
     writer_format(&out, "%s", folder ? folder : "");
 }
 
+bool reporter_is_supervised(void)
+{
+    return run_folder[0];
+}
+
 static bool name_gap(const char *subject, char path[PATH_MAX])
 {
     struct writer out = writer_open(path, PATH_MAX, WRITER_NO_FILE);

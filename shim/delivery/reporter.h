@@ -5,6 +5,8 @@
 
 /* Reads which folder `spacesan run` has named, if any. */
 void reporter_set_up(void);
+/* Whether the process runs under `spacesan run`, which then writes the reports. */
+bool reporter_is_supervised(void);
 /* Tells `spacesan run` what this process does that escapes it. Both are safe after vfork. */
 void reporter_leave_gap(const char *subject, const char *deed);
 void reporter_withdraw_gap(const char *subject);

@@ -11,6 +11,7 @@
 #include "core/interface/backend.h"
 #include "core/interface/call.h"
 #include "core/interface/spaces.h"
+#include "shim/delivery/interim.h"
 #include "shim/delivery/reporter.h"
 #include "shim/delivery/snapshots.h"
 #include "shim/process/ending.h"
@@ -86,6 +87,7 @@ COLD static void note_first_use(void)
 {
     WITHOUT_CANCELLATION;
     reporter_announce();
+    interim_void_earlier_reports();
     snapshots_start();
 }
 

@@ -4,6 +4,7 @@
 
 #include <cuda.h>
 #include <dlfcn.h>
+#include <signal.h>
 #include <unistd.h>
 
 static char host[1 << 22];
@@ -145,6 +146,7 @@ int main(int argc, char **argv)
         ACTION("list") list();
         ACTION("report") spacesan_report(value);
         ACTION("only-rank") argc = rank && strtoul(rank, NULL, 10) == number ? argc : i;
+        ACTION("signal") raise((int)number);
         ACTION("status") return (int)number;
     }
     return 0;

@@ -41,6 +41,8 @@ def either(supervised, options, *command, **more):
         "run --json rules --suppressions rules ./app",
         "run --html rules ./app",
         "run --json train.py true",
+        "run --json input true",
+        "run --json index.htm true",
         "run --json new --html new ./app",
         "report --json 0.json 0.json",
         "report --html 0.json 1.json",
@@ -55,6 +57,7 @@ def test_a_slip_costs_no_file(tmp_path, words):
     (tmp_path / "input").write_text("1 2 3\n")
     (tmp_path / "rules").write_text("# ours\nleak:main\n")
     (tmp_path / "train.py").write_text("import torch\n")
+    (tmp_path / "index.htm").write_text("<!DOCTYPE html>\n<title>Our results</title>\n")
     before = contents(tmp_path)
     assert spacesan(*words.split(), cwd=tmp_path).status in (2, 127)
     assert contents(tmp_path) == before
@@ -109,10 +112,10 @@ def test_a_link_and_permissions_stay(tmp_path, exists):
 
 def test_a_write_that_fails_leaves_the_old_file(tmp_path):
     stored(tmp_path / "r", "leak=8", "upload=8")
-    (tmp_path / "page").write_text("old")
+    (tmp_path / "r.html").write_text("old")
     before = contents(tmp_path)
-    result = run("sh", "-c", f"ulimit -f 1; {COMMAND} report --html page r", cwd=tmp_path)
-    assert "cannot write page: File too large" in result.stderr and contents(tmp_path) == before
+    result = run("sh", "-c", f"ulimit -f 1; {COMMAND} report --html r.html r", cwd=tmp_path)
+    assert "cannot write r.html: File too large" in result.stderr and contents(tmp_path) == before
 
 
 @pytest.mark.parametrize("supervised", [False, True])
@@ -147,3 +150,18 @@ def test_each_format_replaces_its_own_file_and_shows_an_unfinished_run(tmp_path,
     for script, is_unfinished in [("true", False), ("kill -KILL $PPID", True), ("true", False)]:
         spacesan("run", f"--{option}={path}", "sh", "-c", script, TMPDIR=tmp_path)
         assert ("had not reached its end" in path.read_text()) == is_unfinished
+
+
+@pytest.mark.parametrize("option", REPORT_OPTIONS)
+def test_a_killed_process_leaves_no_report_of_an_earlier_run(tmp_path, option):
+    path = tmp_path / "any.name"
+    for ending, is_unfinished in [([], False), (["signal=9"], True), ([], False)]:
+        either(False, f"{option}={path}", WORKLOAD, "upload=8", *ending)
+        assert ("had not reached its end" in path.read_text()) == is_unfinished
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_raw_record_leaves_no_mark_of_an_unfinished_run(tmp_path):
+    for options in ("json=r.json", "json=r.json:symbolize=0"):
+        either(False, options, WORKLOAD, "upload=8", cwd=tmp_path)
+    assert spacesan("merge", "--error-exitcode=9", tmp_path).status == 0
