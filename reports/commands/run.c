@@ -9,6 +9,7 @@
 #include "reports/supervisor/supervisor.h"
 #include "reports/support/fail.h"
 #include "reports/support/protection.h"
+#include "reports/support/values.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,10 +29,15 @@ static void append_to_variable(const char *name, const char *addition)
     free(value);
 }
 
+static bool can_be_quoted(const char *value)
+{
+    return !strchr(value, '"') || !strchr(value, '\'');
+}
+
 /* The program and its children read their options from the environment. */
 static void pass_option_on(const struct option *option, const char *value)
 {
-    if (strchr(value, '"') && strchr(value, '\''))
+    if (!can_be_quoted(value))
         fail("the value of --%s cannot hold both kinds of quote", option->name);
     char quote = strchr(value, '"') ? '\'' : '"';
     char *setting = format("%s=%c%s%c", option->name, quote, value, quote);
@@ -78,6 +84,25 @@ static void share_directory(void)
     setenv(RUN_DIRECTORY_VARIABLE, paths_directory(), true);
 }
 
+/* A run within this one has a folder of its own, so it must inherit no relative path. */
+static void pass_absolute_paths_on(const struct options *patterns)
+{
+    FOR_EACH_OPTION(option) {
+        const char *pattern = option_is_path(option) ? option_path(option, patterns) : "";
+        if (!*pattern || *pattern == '/' || !*paths_directory())
+            continue;
+        struct text_stream stream;
+        FILE *out = text_stream_open(&stream);
+        for (const char *at = paths_directory(); *at; at++)
+            fprintf(out, *at == '%' ? "%%%c" : "%c", *at);
+        fprintf(out, "/%s", pattern);
+        char *absolute = text_stream_close(&stream);
+        if (can_be_quoted(absolute))
+            pass_option_on(option, absolute);
+        free(absolute);
+    }
+}
+
 static void protect_arguments(char **arguments)
 {
     protect_input("/dev/stdin");
@@ -113,6 +138,7 @@ int subcommand_run(int count, char **arguments)
     struct options patterns;
     options_parse(&patterns, getenv(OPTIONS_VARIABLE), refuse_variable);
     const struct options settings = settings_of_run(&patterns);
+    pass_absolute_paths_on(&patterns);
     protect_arguments(program);
     protection_check(&settings);
     if (launcher_keeps_raw_records(&settings) && !options_ask_for_verdict(&settings))

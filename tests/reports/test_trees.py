@@ -109,6 +109,24 @@ def test_a_run_within_a_run(action, status):
     assert gate("sh", "-c", f"{COMMAND} run {WORKLOAD} {action}; true").status == status
 
 
+@pytest.mark.parametrize("rule, status", [("leak:leak_buffer", 0), ("leak:other", 9)])
+def test_a_run_within_a_run_keeps_the_meaning_of_inherited_paths(tmp_path, rule, status):
+    outer = tmp_path / "100%p"
+    (outer / "case").mkdir(parents=True)
+    (outer / "rules").write_text(rule)
+    script = f"cd case; {COMMAND} run --html inner.html {WORKLOAD} leak=8"
+    result = gate("--suppressions", "rules", "--json", "all.json", "sh", "-c", script, cwd=outer)
+    assert result.status == status and "cannot read" not in result.stderr
+    assert [path.name for path in (outer / "case").iterdir()] == ["inner.html"]
+
+
+def test_a_run_within_a_run_has_its_own_folder_for_its_own_options(tmp_path):
+    (tmp_path / "case").mkdir()
+    script = f"cd case; SPACESAN_OPTIONS=json=own.json {COMMAND} run {WORKLOAD} upload=8"
+    assert gate("sh", "-c", script, cwd=tmp_path).status == 0
+    assert list(tmp_path.rglob("*.json")) == [tmp_path / "case/own.json"]
+
+
 def test_a_program_that_dies_before_it_uses_a_gpu_has_not_passed(tmp_path):
     result = spacesan("run", "--json", tmp_path / "r", "sh", "-c", "kill -KILL $$")
     assert result.status == -signal.SIGKILL and not read_report(tmp_path / "r")["complete"]
