@@ -1,9 +1,9 @@
 /*
  * A rebuild moves lines and addresses, so a site is known by the names of its functions. Findings
  * of the same severity, kind and name form a group, with those of the old report on one side and
- * those of the new on the other. Within a group, findings of equal size are each other's, and the
- * rest pair off in order. What is left on the new side is new, and what is left on the old side is
- * fixed, provided that the new run would have seen it.
+ * those of the new on the other. Within a group, findings of equal size are each other's, those of
+ * the same line first, and the rest pair off in order. What is left on the new side is new, and
+ * what is left on the old side is fixed, provided that the new run would have seen it.
  */
 #include "reports/analysis/comparison.h"
 
@@ -138,11 +138,23 @@ static bool has_risen(long long old, long long new, double tolerance)
     return (double)new > highest;
 }
 
-static void remove_equal_pairs(struct finding_pointers *olds, struct finding_pointers *news)
+static bool have_same_size(const struct finding *old, const struct finding *new)
+{
+    return old->bytes == new->bytes;
+}
+
+static bool have_same_size_and_line(const struct finding *old, const struct finding *new)
+{
+    return have_same_size(old, new) && stack_top(old->stacks[ROLE_AT])->line.value ==
+                                           stack_top(new->stacks[ROLE_AT])->line.value;
+}
+
+static void remove_pairs(struct finding_pointers *olds, struct finding_pointers *news,
+                         bool (*match)(const struct finding *old, const struct finding *new))
 {
     for (size_t n = news->count; n-- > 0;) {
         for (size_t o = 0; o < olds->count; o++) {
-            if (olds->items[o]->bytes == news->items[n]->bytes) {
+            if (match(olds->items[o], news->items[n])) {
                 REMOVE(*olds, o);
                 REMOVE(*news, n);
                 break;
@@ -155,7 +167,8 @@ static void remove_equal_pairs(struct finding_pointers *olds, struct finding_poi
 static void pair_off(struct comparing *state, struct group *group)
 {
     struct finding_pointers *olds = &group->sides[OLD], *news = &group->sides[NEW];
-    remove_equal_pairs(olds, news);
+    remove_pairs(olds, news, have_same_size_and_line);
+    remove_pairs(olds, news, have_same_size);
     for (size_t i = 0; i < news->count; i++) {
         const struct finding *new = news->items[i];
         if (!olds->count) {

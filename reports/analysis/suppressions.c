@@ -84,7 +84,7 @@ static bool matches(const struct rule *rule, const struct finding *finding, cons
 
 static const struct rule *first_match_of_part(struct rules rules, const struct finding *finding)
 {
-    char *site_name = site_name_of_finding(finding, BY_SCOPES);
+    char *site_name = site_name_of_finding(finding, BY_OFFSETS);
     const struct rule *found = NULL;
     for (size_t i = 0; i < rules.count && !found; i++)
         found = matches(&rules.items[i], finding, site_name) ? &rules.items[i] : NULL;
@@ -165,7 +165,7 @@ void suppressions_generate(const struct report *report, const struct options *se
             continue;
         struct findings parts = pragmas_split_finding(report->storage, finding);
         FOR_EACH(part, parts) {
-            char *site = site_name_of_finding(part, BY_SCOPES);
+            char *site = site_name_of_finding(part, BY_OFFSETS);
             if (index_add(&written, format("%s:%s", kind_for(finding), site)))
                 fprintf(out, "%s:" SITE_MARK "%s\n", kind_for(finding), site);
             free(site);

@@ -11,6 +11,9 @@
 static char *name_of_frame(const struct frame *frame, enum precision precision)
 {
     const char *function = or_empty(frame->function);
+    /* An installed library gets no offset, since that would change with each upgrade. */
+    if (!*function && precision == BY_OFFSETS && !rules_built_in(RULE_INSTALLED, frame))
+        return format("?+%s", or_empty(frame->offset));
     /* A stripped program may have been renamed, so all that is left is the count of its frames. */
     if (!*function)
         return format("?");

@@ -5,8 +5,9 @@
 
 enum precision {
     BY_FUNCTIONS,
-    BY_SCOPES, /* also by "scope" and "overloaded", which not every report has */
-    BY_LINES,  /* tells apart the sites of one function, but only within one run */
+    BY_SCOPES,  /* also by "scope" and "overloaded", which not every report has */
+    BY_OFFSETS, /* also by the offsets of stripped frames, which hold only for one build */
+    BY_LINES,   /* tells apart the sites of one function, but only within one run */
 };
 
 /* Such as: cudaMalloc "halo" in Grid::Grid < solve < main. It is one line, and is to be freed. */

@@ -1,9 +1,10 @@
 """diff and generated suppressions know a site by the user's functions: no more, and no less."""
 
+import copy
 import json
 
 import pytest
-from harness import BUILD, COMMAND, WORKLOAD, run, spacesan, stored
+from harness import BUILD, COMMAND, WORKLOAD, compile_workload, run, spacesan, stored
 
 PROGRAMS = BUILD / "tests/reports/programs"
 SITES = PROGRAMS / "call_sites"
@@ -32,6 +33,26 @@ def test_generated_suppression(tmp_path, old, new, is_same):
     spacesan("run", "--gen-suppressions", tmp_path / "rules", SITES, old)
     result = spacesan("run", "--error-exitcode=9", "--suppressions", tmp_path / "rules", SITES, new)
     assert result.status == (0 if is_same else 9)
+
+
+@pytest.mark.parametrize("flags", [["-s"], ["-s", "-rdynamic"]])
+@pytest.mark.parametrize("new, status", [("leak=8", 0), ("halo=8", 9)])
+def test_generated_suppression_of_a_stripped_program(tmp_path, flags, new, status):
+    bare, rules = compile_workload(tmp_path, *flags), tmp_path / "rules"
+    spacesan("run", "--gen-suppressions", rules, bare, "leak=8")
+    result = spacesan("run", "--error-exitcode=9", "--suppressions", rules, bare, new)
+    assert result.status == status
+
+
+@pytest.mark.parametrize("shift", [-1, 1])
+def test_diff_names_the_new_one_of_two_like_leaks_in_a_function(tmp_path, shift):
+    old = stored(tmp_path / "old", "leak=8")
+    report = json.loads(old.read_text())
+    added = copy.deepcopy(report["findings"][0])
+    added["stacks"]["at"][0]["line"] += shift
+    report["findings"].insert(shift > 0, added)
+    (tmp_path / "new").write_text(json.dumps(report))
+    assert [each["stacks"] for each in diff(old, tmp_path / "new")[1]["new"]] == [added["stacks"]]
 
 
 @pytest.mark.parametrize("label, status", [("grid[0:count[1]]", 0), ("halo[0:n]", 9)])
