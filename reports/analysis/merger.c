@@ -88,7 +88,10 @@ static void add_strict_counts(struct report *report, const struct strict_counts 
     report->strict->plain = sum_of(report->strict->plain, part->plain);
 }
 
-/* Peaks of different processes do not add up, so each place shows the process with the highest. */
+/*
+ * Peaks of different processes do not add up, so each place shows the process with the highest. Of
+ * equal ones, it shows the one that leaves most behind.
+ */
 static void add_usage(struct merger *merger, const struct usage *usage)
 {
     if (!usage->peak)
@@ -98,7 +101,8 @@ static void add_usage(struct merger *merger, const struct usage *usage)
     if (at == merger->usages.count)
         APPEND(merger->storage, merger->usages, (struct fullest_usage){storage_new()});
     struct fullest_usage *fullest = &merger->usages.items[at];
-    if (usage->peak <= fullest->usage.peak)
+    if (usage->peak < fullest->usage.peak ||
+        (usage->peak == fullest->usage.peak && usage->at_exit <= fullest->usage.at_exit))
         return;
     storage_free(fullest->storage);
     *fullest = (struct fullest_usage){storage_new(), *usage};

@@ -54,6 +54,13 @@ def test_run_merges_the_ranks_on_its_machine(tmp_path):
     assert_merged(read_report(tmp_path / "job"))
 
 
+@pytest.mark.parametrize("actions", [("upload=8", "leak=8"), ("leak=8", "upload=8")])
+def test_of_equal_peaks_the_one_with_a_leak_is_shown(tmp_path, actions):
+    files = [stored(tmp_path / str(i), action) for i, action in enumerate(actions)]
+    spacesan("merge", "--json", tmp_path / "job", *files)
+    assert [usage["at_exit"] for usage in read_report(tmp_path / "job")["memory"]] == [8]
+
+
 def test_a_missing_and_a_truncated_rank_are_named(tmp_path):
     for rank in (0, 1, 3, 4):
         stored(tmp_path / f"{rank}.json", "leak=8", SLURM_PROCID=rank, SLURM_NTASKS=5)
