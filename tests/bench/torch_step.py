@@ -3,6 +3,7 @@
 With the argument `compiled`, the model goes through torch.compile.
 """
 
+import os
 import sys
 import time
 from pathlib import Path
@@ -15,6 +16,8 @@ from workloads import make_training_step  # noqa: E402
 STEPS = 3
 WARM_UP = 40  # the allocator's pool settles, and spacesan learns the stacks
 
+# A pool of compiler processes for each worker would still be starting while the steps are timed.
+os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"
 is_compiled = "compiled" in sys.argv
 step = make_training_step(torch.compile) if is_compiled else make_training_step()
 for _ in range(WARM_UP):

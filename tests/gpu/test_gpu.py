@@ -35,7 +35,7 @@ OPENMP_SAMPLE = (
     "enters_twice|deferred|declared|member_|traffic_|freed_memory|section_is_one_short|"
     "section_of_an_earlier|alloc_stands|poison_reaches|update_to_is_missing_before|to_stands_for|"
     "map_to_finds|system_calls_fill|attached_pointer_comes|references_are_counted|threads_share_an|"
-    "threads_map_one|threads_map_sections|data_region"
+    "threads_map_one|threads_map_sections|data_region|same_output"
 )
 FLAVOURS += [
     Flavour(f"openmp-{name}", PROGRAMS / f"openmp-{name}", only=OPENMP_SAMPLE)
@@ -81,6 +81,7 @@ def assert_unharmed(command, **environment):
         ("torch_training", {"PYTORCH_CUDA_ALLOC_CONF": "expandable_segments:True"}),
         ("torch_training", {"PYTORCH_CUDA_ALLOC_CONF": "backend:cudaMallocAsync"}),
         ("torch_graph", {}),
+        ("torch_two_streams", {}),
         ("torch_compiled", {}),
         ("torch_compiled_graphs", {}),
         ("torch_distributed", {}),
@@ -95,6 +96,13 @@ def assert_unharmed(command, **environment):
 )
 def test_framework_is_unharmed(name, environment):
     assert_unharmed(workload(name), **environment)
+
+
+@pytest.mark.parametrize("name", ["torch_compiled", "torch_compiled_graphs", "cupy_arrays"])
+def test_generated_kernels_are_checked_and_unharmed(name):
+    native, deep = run(*workload(name)), check(*workload(name), options="mode=deep")
+    assert (deep.status, deep.stdout, deep.alarms) == (0, native.stdout, []), deep.stderr
+    assert sum(report["totals"]["launches_checked"] for report in deep.reports) > 0, deep.stderr
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,21 @@ def torch_graph():
     return total.item()
 
 
+def torch_two_streams():
+    """A fresh tensor is filled on another stream while its own is busy, so its poison is late."""
+    import torch
+
+    side = torch.cuda.Stream()
+    tensors = [torch.ones(64, device="cuda")]  # loading the kernel later would wait for the GPU
+    for size in (1 << 8, 1 << 12, 1 << 16, 1 << 20):
+        torch.cuda._sleep(200_000_000)
+        tensors.append(torch.empty(size, device="cuda"))
+        with torch.cuda.stream(side):
+            tensors[-1].fill_(1)
+        torch.cuda.synchronize()
+    return [tensor.sum().item() for tensor in tensors]
+
+
 def torch_compiled():
     import torch
 

@@ -2,6 +2,7 @@
 #include "tests/scenarios/api.h"
 
 #include <pthread.h>
+#include <time.h>
 
 static cudaStream_t first, second;
 static cudaEvent_t event;
@@ -106,9 +107,12 @@ static void turn_a_block_over(void)
     REQUIRE(cudaFreeHost(block) == cudaSuccess);
 }
 
+/* In NVIDIA's driver this loop can starve the other thread for minutes, so it gives up in time. */
 static void *turn_blocks_over(void *unused)
 {
-    while (!__atomic_load_n(&has_stopped, __ATOMIC_RELAXED))
+    enum { MOST_SECONDS = 10 };
+    time_t end = time(NULL) + MOST_SECONDS;
+    while (!__atomic_load_n(&has_stopped, __ATOMIC_RELAXED) && time(NULL) < end)
         turn_a_block_over();
     return unused;
 }
