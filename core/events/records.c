@@ -28,7 +28,7 @@ static bool run_last_checks(const struct last_moment *moment)
     core_unlock();
     if (moment->crash)
         crashes_report(moment->crash, moment->open_call);
-    leaks_search_at_end(moment->end, moment->context);
+    leaks_search_at_end(moment);
     if (!core_lock_patiently())
         return false;
     tensor_zones_judge_locked();

@@ -29,7 +29,8 @@ enum process_end {
 /* Where the thread that ends the process stands. Each pointer may be NULL. */
 struct last_moment {
     enum process_end end;
-    const ucontext_t *context;    /* its registers */
+    const ucontext_t *context;    /* its registers, if a signal has interrupted it */
+    uintptr_t stack_pointer;      /* otherwise: where its stack begins, which then holds them */
     const struct delivery *crash; /* the signal that says that the program is broken */
     const struct call *open_call; /* the intercepted call that it is in */
 };

@@ -90,11 +90,12 @@ static void note_handler(struct finish *finish)
     }
 }
 
-NOINLINE static void report_from_here(struct finish finish)
+/* The search for pointers begins above this frame, whose gaps may hold stale addresses. */
+NOINLINE static void report_from_here(struct ending ending, enum process_end end)
 {
-    ucontext_t here = {0};
-    getcontext(&here);
-    finish.moment.context = &here;
+    struct finish finish = {
+        .ending = ending,
+        .moment = {.end = end, .stack_pointer = (uintptr_t)__builtin_dwarf_cfa()}};
     note_handler(&finish);
     roomy_stack_call(report, &finish);
 }
@@ -103,7 +104,8 @@ int process_finish(struct ending ending, enum process_end end)
 {
     if (!has_report_to_make())
         return ending.status;
-    report_from_here((struct finish){.ending = ending, .moment.end = end});
+    __builtin_unwind_init(); /* puts the program's registers where the search finds them */
+    report_from_here(ending, end);
     return has_failed ? (int)options.error_exitcode : ending.status;
 }
 

@@ -91,16 +91,20 @@ void leaks_search_before_exit(bool main_has_returned)
     state.exiting = true;
 }
 
-void leaks_search_at_end(enum process_end end, const ucontext_t *interrupted)
+void leaks_search_at_end(const struct last_moment *moment)
 {
-    if (end == END_CRASHED || tracking.stopped || (state.exiting && state.serial == serial_last()))
+    if (moment->end == END_CRASHED || tracking.stopped ||
+        (state.exiting && state.serial == serial_last()))
         return;
     /* Destructors have taken apart what held the older blocks, so those keep their holders. */
     struct reachability_request request = {.keeps_holders = state.exiting, .is_last = true};
-    if (interrupted && (!state.main_has_returned || end == END_TERMINATED)) {
-        uintptr_t registers = (uintptr_t)&interrupted->uc_mcontext;
+    bool has_live_stack = !state.main_has_returned || moment->end == END_TERMINATED;
+    if (has_live_stack && moment->context) {
+        uintptr_t registers = (uintptr_t)&moment->context->uc_mcontext;
         request.registers = (struct span){registers, registers + sizeof(gregset_t)};
-        request.stack_pointer = arch_stack_pointer(interrupted);
+        request.stack_pointer = arch_stack_pointer(moment->context);
+    } else if (has_live_stack) {
+        request.stack_pointer = moment->stack_pointer;
     }
     search(&request);
 }

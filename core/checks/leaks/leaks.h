@@ -13,11 +13,8 @@
  * this thread's stack is live. Only the first call counts.
  */
 void leaks_search_before_exit(bool main_has_returned);
-/*
- * Searches again if it must. With END_TERMINATED it is async-signal-safe, and `interrupted` is the
- * context that the signal's handler was given, or NULL if there is none.
- */
-void leaks_search_at_end(enum process_end end, const ucontext_t *interrupted);
+/* Searches again if it must. With END_TERMINATED it is async-signal-safe. */
+void leaks_search_at_end(const struct last_moment *moment);
 /* Reports what a destroyed context took along. False if that is left to the end of the process. */
 bool leaks_judge_context(struct call *call, uintptr_t context, bool is_reset);
 

@@ -9,7 +9,7 @@ static const struct backend backend = {.name = "test"};
 
 static void a_block_that_is_younger_than_the_search_is_no_leak(void **state)
 {
-    leaks_search_at_end(END_BY_CHOICE, NULL);
+    leaks_search_at_end(&(struct last_moment){.end = END_BY_CHOICE});
     struct allocation allocation = {.kind = BLOCK_DEVICE,
                                     .place = place_of(SPACE_DEVICE, 0),
                                     .size = 64,

@@ -14,6 +14,28 @@ static void use_gpu(bool leaks)
         cudaFree(block);
 }
 
+static void *allocate(void)
+{
+    void *block;
+    cudaMalloc(&block, 77);
+    return block;
+}
+
+/* Afterwards the stack has no copy of the address that was allocated last. */
+static void wipe_stack(void)
+{
+    char room[1 << 16];
+    explicit_bzero(room, sizeof room);
+}
+
+static void start_with_block_in_register(char **arguments)
+{
+    register void *held = allocate();
+    wipe_stack();
+    execvp(arguments[0], arguments);
+    cudaFree(held);
+}
+
 #define WAY(name) if (strcmp(way, name) == 0)
 
 /* The program gets an environment with nothing but the way to the stand-in. */
@@ -25,6 +47,8 @@ int main(int argc, char **argv)
     pid_t child;
     REQUIRE(asprintf(bare, "LD_LIBRARY_PATH=%s", getenv("LD_LIBRARY_PATH")) > 0);
     REQUIRE(asprintf(&command, "%s %s", program, argument ? argument : "") > 0);
+    if (strcmp(argv[1], "hold") == 0)
+        start_with_block_in_register(arguments);
     if (strcmp(argv[1], "nothing") != 0)
         use_gpu(strcmp(argv[1], "leak") == 0);
     WAY("inherit")
