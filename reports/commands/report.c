@@ -62,11 +62,13 @@ int subcommand_report(int count, char **arguments)
     struct destination to = {&command.settings, STDOUT_FILENO};
     if (from_library && document.record) /* only the library has siblings that write meanwhile */
         to.run_start = document.record->run_start;
+    if (begins) {
+        storage_free(document.storage);
+        return void_earlier_reports(to);
+    }
     struct report *report = load_as_report(document);
     report_finish(report, &command.settings);
-    int status = begins        ? void_earlier_reports(to)
-                 : only_counts ? print_count(report)
-                               : output_report(to, report, !is_quiet);
+    int status = only_counts ? print_count(report) : output_report(to, report, !is_quiet);
     report_free(report);
     return status;
 }

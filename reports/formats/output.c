@@ -107,9 +107,12 @@ void output_placeholder(struct destination to, const struct option *output, cons
     report_add_gap(report, "the run had not reached its end");
     report_finish(report, &(struct options){0});
     struct rendering rendering = {output, {.report = report, .settings = to.settings}};
-    files_claim(path, (struct writing){.content = {render, &rendering},
-                                       .run_start = to.run_start,
-                                       .is_placeholder = true});
+    struct writing writing = {
+        .content = {render, &rendering}, .run_start = to.run_start, .is_placeholder = true};
+    if (files_claim(path, writing) == CLAIM_FAILED)
+        say(STDERR_FILENO, format("spacesan: cannot mark %s as unfinished: %s; it still holds the "
+                                  "report of an earlier run\n",
+                                  path, strerror(errno)));
     report_free(report);
 }
 

@@ -207,7 +207,7 @@ void sarif_render(struct showing showing, FILE *out)
     const struct process *process = &showing.report->process;
     /* clang-format off */
     json_print(out, json_build("{s:s, s:s, s:{s:I, s:b, s:s}, s:[o]}",
-        "$schema", SARIF_SCHEMA,
+        "$schema", "https://json.schemastore.org/sarif-2.1.0.json",
         "version", "2.1.0",
         "properties", "pid", process->pid, "running", process->running, "verdict", overview.headline,
         "runs", run_of(&overview)));

@@ -181,10 +181,13 @@ static bool overwrite(int file, struct content content)
     return is_written;
 }
 
-/*
- * Keeps this many earlier versions. A file in a folder that is not ours, or one that is mounted by
- * itself, can only be overwritten.
- */
+/* A file in a folder that is not ours, or one that is mounted by itself, cannot be replaced. */
+static bool asks_for_overwrite(int cause)
+{
+    return cause == EACCES || cause == EPERM || cause == EBUSY || cause == EROFS;
+}
+
+/* Keeps this many earlier versions. */
 static enum claim replace(int file, const char *path, struct content content, long snapshots)
 {
     struct stat old;
@@ -193,13 +196,13 @@ static enum claim replace(int file, const char *path, struct content content, lo
         rotate(path, snapshots);
     bool is_written = draft && rename(draft, path) == 0;
     discard(draft);
-    if (!is_written && (errno == EACCES || errno == EPERM || errno == EBUSY || errno == EROFS))
+    if (!is_written && asks_for_overwrite(errno))
         is_written = overwrite(file, content);
     return is_written ? CLAIM_WRITTEN : CLAIM_FAILED;
 }
 
 /* The file keeps its time, by which other processes tell that they may replace it. */
-static enum claim replace_unnoticed(const char *path, struct content content,
+static enum claim replace_unnoticed(int file, const char *path, struct content content,
                                     const struct stat *old)
 {
     char *draft = write_draft(path, content, old);
@@ -207,6 +210,10 @@ static enum claim replace_unnoticed(const char *path, struct content content,
     bool is_written =
         draft && utimensat(AT_FDCWD, draft, times, 0) == 0 && rename(draft, path) == 0;
     discard(draft);
+    /* Only its owner can give a file its time back, so that is tried first. */
+    if (!is_written && asks_for_overwrite(errno))
+        is_written =
+            futimens(file, times) == 0 && overwrite(file, content) && futimens(file, times) == 0;
     return is_written ? CLAIM_WRITTEN : CLAIM_FAILED;
 }
 
@@ -258,7 +265,7 @@ static enum claim claim_locked(int file, const char *path, const struct stat *st
     if (writing.is_placeholder)
         return is_of_this_run || !status->st_size
                    ? CLAIM_TAKEN
-                   : replace_unnoticed(path, writing.content, status);
+                   : replace_unnoticed(file, path, writing.content, status);
     if (author && strstr(top, SNAPSHOT_MARK) &&
         (author == writing.pid || (writing.ends_run && is_of_this_run)))
         return replace(file, path, writing.content, writing.snapshots);

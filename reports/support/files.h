@@ -9,7 +9,6 @@
 #define SNAPSHOT_MARK "\"running\": true"
 /* How the formats begin, besides JSON. HTML, XML and Markdown have the marks in this comment. */
 #define MARKS_COMMENT "<!-- spacesan "
-#define SARIF_SCHEMA "https://json.schemastore.org/sarif-2.1.0.json"
 
 void files_write_marks(FILE *out, long long pid, bool is_running);
 

@@ -1,6 +1,7 @@
 /* Inputs are known by their identity, and programs and reports by how they begin. */
 #include "reports/support/protection.h"
 
+#include "core/base/compiler.h"
 #include "core/interface/kinds.h"
 #include "reports/support/fail.h"
 #include "reports/support/files.h"
@@ -43,12 +44,23 @@ static bool has_key(const char *top, const char *key)
     return top[0] == '{' && found && found - top < FIRST_KEYS_BYTES;
 }
 
+/* Other tools write these formats too, so a file must also have a mark of spacesan's own. */
 static bool is_earlier_output(const char *top)
 {
-    return has_key(top, "\"schema\"") || has_key(top, "\"regressions\"") ||
-           has_key(top, SARIF_SCHEMA) || begins_with(top, MARKS_COMMENT) ||
-           (begins_with(top, "<!DOCTYPE html>") && strstr(top, "<title>spacesan")) ||
-           (begins_with(top, "<?xml") && strstr(top, "<testsuite"));
+    static const struct {
+        const char *beginning, *mark;
+    } outputs[] = {
+        {.beginning = "{\n \"schema\": ", .mark = "\n \"complete\": "},
+        {.beginning = "{\n \"regressions\": [", .mark = ""},
+        {.beginning = "{\n \"$schema\": ", .mark = "\"name\": \"spacesan\""},
+        {.beginning = "<!DOCTYPE html>", .mark = "<title>spacesan"},
+        {.beginning = "<?xml", .mark = MARKS_COMMENT},
+        {.beginning = MARKS_COMMENT, .mark = ""},
+    };
+    for (size_t i = 0; i < LENGTH(outputs); i++)
+        if (begins_with(top, outputs[i].beginning) && strstr(top, outputs[i].mark))
+            return true;
+    return false;
 }
 
 static bool has_suppression(const char *text)

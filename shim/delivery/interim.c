@@ -50,37 +50,36 @@ static long ask(int record)
     return is_answered ? strtol(text, NULL, 10) : -1;
 }
 
+/* A record with only the findings of one kind is much smaller than a whole one. */
+static int stage_only(enum finding_kind kind)
+{
+    struct record_context context = {.ending.is_yet_to_come = true, .only = &kind};
+    return command_stage_record(&context);
+}
+
 long interim_count(enum finding_kind kind)
 {
     WITHOUT_CANCELLATION;
     SCOPED_COMMAND;
     uint64_t occurrences = run_occurrences(kind);
-    if (occurrences != answers[kind].occurrences) {
-        struct record_context context = {.ending.is_yet_to_come = true, .only = &kind};
-        answers[kind] = (struct answer){occurrences, ask(command_stage_record(&context))};
-    }
+    if (occurrences != answers[kind].occurrences)
+        answers[kind] = (struct answer){occurrences, ask(stage_only(kind))};
     return answers[kind].count;
 }
 
 bool interim_write_findings(const char *json_path)
 {
-    const enum finding_kind alarms = ANY_ALARM;
-    struct record_context context = {.ending.is_yet_to_come = true, .only = &alarms};
     WITHOUT_CANCELLATION;
     SCOPED_COMMAND;
     int output = command_open_scratch();
-    int status = command_report((struct request){.record = command_stage_record(&context),
-                                                 .output = output,
-                                                 .json = json_path,
-                                                 .flag = "--quiet"});
+    int status = command_report((struct request){
+        .record = stage_only(ANY_ALARM), .output = output, .json = json_path, .flag = "--quiet"});
     close(output);
     return status == COMMAND_PASSED || status == COMMAND_FAILED_VERDICT;
 }
 
 void interim_void_earlier_reports(void)
 {
-    const enum finding_kind alarms = ANY_ALARM;
-    struct record_context context = {.ending.is_yet_to_come = true, .only = &alarms};
     SCOPED_COMMAND;
     /*
      * `spacesan run` marks the files as unfinished itself. A raw record has a name of its own, so
@@ -89,12 +88,10 @@ void interim_void_earlier_reports(void)
     if (reporter_is_supervised() || launcher_keeps_raw_records(&options) ||
         !command_has_earlier_report())
         return;
-    int output = command_open_scratch();
-    command_report((struct request){.record = command_stage_record(&context),
-                                    .output = output,
-                                    .flag = "--begins",
-                                    .writes_files = true});
-    close(output);
+    int record = stage_only(ANY_ALARM), log = log_open();
+    command_report((struct request){
+        .record = record, .output = log, .flag = "--begins", .writes_files = true});
+    log_close(log);
 }
 
 bool interim_report(const char *json_path, bool prints)

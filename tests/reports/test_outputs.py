@@ -1,6 +1,7 @@
 """An output never costs the user a file, and is whole or absent."""
 
 import json
+import os
 import re
 import shutil
 import stat
@@ -18,6 +19,10 @@ from harness import (
     spacesan,
     stored,
 )
+
+REPORT_OPTIONS = re.findall(r"X\((\w+), REPORT,", (SOURCE / "core/base/options.h").read_text())
+# Root ignores permissions while it has this capability.
+OBEYING_PERMISSIONS = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
 
 
 def contents(folder):
@@ -63,8 +68,39 @@ def test_a_slip_costs_no_file(tmp_path, words):
     assert contents(tmp_path) == before
 
 
+@pytest.mark.parametrize("option", REPORT_OPTIONS)
 @pytest.mark.parametrize(
-    "name, text", [("r.json", "junk"), ("r.out", '{"schema": 1}'), ("r.py", "")]
+    "text",
+    [
+        '{"schema": "public", "tables": []}',
+        '{\n "schema": 1,\n "tables": []\n}',
+        '{"model": "ours", "regressions": [0.5]}',
+        '{\n "$schema": "https://json.schemastore.org/sarif-2.1.0.json",\n "runs": []\n}',
+        '<?xml version="1.0"?>\n<testsuites><testsuite name="pytest"/></testsuites>',
+    ],
+)
+def test_the_results_of_another_tool_are_no_earlier_report(tmp_path, option, text):
+    (tmp_path / "results").write_text(text)
+    assert spacesan("run", f"--{option}=results", "true", cwd=tmp_path).status == 2
+    assert contents(tmp_path) == {"results": text.encode()}
+
+
+@pytest.mark.parametrize("option", REPORT_OPTIONS)
+def test_diff_replaces_its_own_file(tmp_path, option):
+    old, new = stored(tmp_path / "old", "upload=8"), stored(tmp_path / "new", "leak=8")
+    for reports, has_leak in [((old, old), False), ((old, new), True)]:
+        spacesan("diff", f"--{option}={tmp_path}/changes", *reports)
+        assert ("leak_buffer" in (tmp_path / "changes").read_text()) == has_leak
+
+
+@pytest.mark.parametrize(
+    "name, text",
+    [
+        ("r.json", "junk"),
+        ("r.out", (SOURCE / "tests/fixtures/release-0.1.json").read_text()),
+        ("r.py", ""),
+    ],
+    ids=["named", "released", "empty"],
 )
 def test_what_was_meant_for_a_report_is_replaced(tmp_path, name, text):
     (tmp_path / name).write_text(text)
@@ -141,9 +177,6 @@ def test_the_folder_of_a_run_is_private_and_goes_away(tmp_path):
     assert result.stdout == "700\n" and not contents(tmp_path)
 
 
-REPORT_OPTIONS = re.findall(r"X\((\w+), REPORT,", (SOURCE / "core/base/options.h").read_text())
-
-
 @pytest.mark.parametrize("option", REPORT_OPTIONS)
 def test_each_format_replaces_its_own_file_and_shows_an_unfinished_run(tmp_path, option):
     path = tmp_path / "any.name"
@@ -159,6 +192,26 @@ def test_a_killed_process_leaves_no_report_of_an_earlier_run(tmp_path, option):
         either(False, f"{option}={path}", WORKLOAD, "upload=8", *ending)
         assert ("had not reached its end" in path.read_text()) == is_unfinished
     assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("supervised", [False, True])
+def test_an_earlier_report_in_a_closed_folder_is_marked_too(tmp_path, supervised):
+    path = stored(tmp_path / "r.json", "upload=8")
+    tmp_path.chmod(0o500)
+    start = [COMMAND, "run"] if supervised else ["env", f"LD_PRELOAD={LIBRARY}"]
+    for ending, is_complete in [(["signal=9"], False), ([], True)]:
+        command = [*OBEYING_PERMISSIONS, *start, WORKLOAD, "upload=8", *ending]
+        result = run(*command, SPACESAN_OPTIONS=f"json={path}", **CUDA_STANDIN)
+        assert read_report(path)["complete"] == is_complete and "cannot" not in result.stderr
+
+
+@pytest.mark.parametrize("start", [[COMMAND, "run"], ["env", f"LD_PRELOAD={LIBRARY}"]])
+def test_an_earlier_report_that_cannot_be_marked_is_named(tmp_path, start):
+    path = stored(tmp_path / "r.json", "upload=8")
+    path.chmod(0o400)
+    command = [*OBEYING_PERMISSIONS, *start, WORKLOAD, "upload=8", "signal=9"]
+    result = run(*command, SPACESAN_OPTIONS=f"json={path}", **CUDA_STANDIN)
+    assert f"cannot mark {path} as unfinished: Permission denied" in result.stderr
 
 
 def test_a_raw_record_leaves_no_mark_of_an_unfinished_run(tmp_path):
