@@ -191,6 +191,19 @@ static void print_process(FILE *out, const char *prefix, const struct process *p
         line(out, "%s The process is still running, so leaks are not judged yet", prefix);
 }
 
+/* A process that is told to stop fails no verdict, but what it had yet to do was not checked. */
+static void print_stopped_members(FILE *out, const char *prefix, const struct job *job, long rows)
+{
+    long long count = 0;
+    FOR_EACH(member, job->members) {
+        if (member->signal.value && count++ < rows)
+            line(out, "%s %s ended by signal %lld (%s)", prefix, member->name, member->signal.value,
+                 strsignal((int)member->signal.value));
+    }
+    if (count > rows)
+        line(out, "%s %lld more ended by a signal", prefix, count - rows);
+}
+
 static void print_summary(FILE *out, const char *prefix, const struct report *report,
                           bool gives_reasons)
 {
@@ -218,6 +231,8 @@ void text_render(const struct report *report, const struct options *settings, FI
         line(out, "%s NOTICE %s", prefix, *notice);
     }
     print_coverage(out, prefix, report);
+    if (report->job)
+        print_stopped_members(out, prefix, report->job, settings->rows);
     print_process(out, prefix, &report->process);
     print_summary(out, prefix, report, options_ask_for_verdict(settings));
     free(prefix);

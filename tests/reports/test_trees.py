@@ -42,9 +42,13 @@ def test_that_environment_looks_as_it_was_given():
     assert (result.status, result.stdout) == (0, "A=1\nLD_PRELOAD=libm.so.6\nB=2\n")
 
 
-@pytest.mark.parametrize("before, status", [("leak", 9), ("use", 0)])
-def test_a_leak_before_exec(before, status):
-    command = [STARTER, before, "execvp", "true"]
+@pytest.mark.parametrize(
+    "before, way, status",
+    [("leak", way, 9) for way in ("execvp", "execve", "execle", "fexecve")]
+    + [("use", "execvp", 0), ("hold", "execvp", 0)],
+)
+def test_a_leak_before_exec(before, way, status):
+    command = [STARTER, before, way, shutil.which("true")]
     assert gate(*command).status == status
     alone = check(*command, options="error_exitcode=9", **CUDA_STANDIN)
     assert alone.status == status and kinds(alone.alarms) == ["leak"] * (status != 0)
@@ -125,6 +129,15 @@ def test_a_run_within_a_run_has_its_own_folder_for_its_own_options(tmp_path):
     script = f"cd case; SPACESAN_OPTIONS=json=own.json {COMMAND} run {WORKLOAD} upload=8"
     assert gate("sh", "-c", script, cwd=tmp_path).status == 0
     assert list(tmp_path.rglob("*.json")) == [tmp_path / "case/own.json"]
+
+
+@pytest.mark.parametrize("stopped, named, rest", [(0, 0, 0), (1, 1, 0), (5, 3, 1)])
+def test_the_text_names_the_processes_that_were_told_to_stop(stopped, named, rest):
+    script = f"{WORKLOAD} upload=8 signal=15; " * stopped + f"{WORKLOAD} upload=8"
+    result = gate("sh", "-c", script)
+    assert result.status == 0
+    assert result.stderr.count(" ended by signal 15 (Terminated)") == named
+    assert result.stderr.count("2 more ended by a signal") == rest
 
 
 def test_a_program_that_dies_before_it_uses_a_gpu_has_not_passed(tmp_path):
