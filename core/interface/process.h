@@ -21,7 +21,8 @@ struct host_fault {
 
 /* How the process ends, which decides whether its memory can be searched for pointers. */
 enum process_end {
-    END_BY_CHOICE,  /* a return from main, exit, quick_exit or _exit */
+    END_BY_RETURN,  /* main and the exit handlers have returned, so their stack holds nothing */
+    END_BY_CHOICE,  /* a call of exit, quick_exit or _exit */
     END_TERMINATED, /* stopped from outside, or by halt_on_error: what it had lost is a leak */
     END_CRASHED,    /* its memory may be corrupt, so its blocks are only notes */
 };

@@ -3,7 +3,7 @@
 
 #include "core/interface/process.h"
 
-/* Reports once, and returns the status to exit with. Async-signal-safe unless END_BY_CHOICE. */
+/* Reports once, and returns the status to exit with. Async-signal-safe with END_TERMINATED. */
 int process_finish(struct ending ending, enum process_end end);
 /* From the handler of the signal that will end the process, on a roomy stack. */
 void process_finish_by_signal(int number, const struct delivery *cause, const ucontext_t *context);

@@ -6,6 +6,7 @@
 #include "core/base/programs.h"
 #include "core/base/tracking.h"
 #include "core/base/writer.h"
+#include "core/host/arch.h"
 #include "core/interface/process.h"
 #include "shim/delivery/reporter.h"
 #include "shim/loader/lookup.h"
@@ -107,32 +108,37 @@ static int replace_program(struct target target, char *const *arguments, char *c
     return result;
 }
 
-EXPORT int execve(const char *path, char *const argv[], char *const envp[])
+/* As at an exit, what earlier calls have left in the gaps of our frames must not hold a block. */
+#define EXEC_HOOK(name, ...)               \
+    ARCH_WIPING_FUNCTION(name, on_##name); \
+    __attribute__((used)) static int on_##name(__VA_ARGS__)
+
+EXEC_HOOK(execve, const char *path, char *const argv[], char *const envp[])
 {
     return replace_program((struct target){BY_PATH, path}, argv, envp);
 }
 
-EXPORT int execv(const char *path, char *const argv[])
+EXEC_HOOK(execv, const char *path, char *const argv[])
 {
     return replace_program((struct target){BY_PATH, path}, argv, environ);
 }
 
-EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
+EXEC_HOOK(execvpe, const char *file, char *const argv[], char *const envp[])
 {
     return replace_program((struct target){BY_SEARCH, file}, argv, envp);
 }
 
-EXPORT int execvp(const char *file, char *const argv[])
+EXEC_HOOK(execvp, const char *file, char *const argv[])
 {
     return replace_program((struct target){BY_SEARCH, file}, argv, environ);
 }
 
-EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
+EXEC_HOOK(fexecve, int fd, char *const argv[], char *const envp[])
 {
     return replace_program((struct target){BY_DESCRIPTOR, "", fd}, argv, envp);
 }
 
-EXPORT int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags)
+EXEC_HOOK(execveat, int fd, const char *path, char *const argv[], char *const envp[], int flags)
 {
     return replace_program((struct target){BY_FOLDER, path, fd, flags}, argv, envp);
 }
@@ -154,7 +160,7 @@ static int replace_by_list(struct target target, const char *first, va_list rest
 }
 
 #define EXEC_BY_LIST(function, way, has_environment)                                            \
-    EXPORT int function(const char *name, const char *first, ...)                               \
+    EXEC_HOOK(function, const char *name, const char *first, ...)                               \
     {                                                                                           \
         va_list rest;                                                                           \
         va_start(rest, first);                                                                  \

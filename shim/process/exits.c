@@ -32,12 +32,14 @@ extern void *__dso_handle;
 static void (*real_exit)(int), (*real_quick_exit)(int);
 static int quick_status;
 static PER_PROCESS atomic_bool is_exiting;
+/* How this thread ends the process. An exit handler that calls an exit function has live frames. */
+static PER_THREAD enum process_end way_out = END_BY_CHOICE;
 
 /* An exit from inside a call is the runtime's way of giving up. */
 static int finish(int status)
 {
     return process_finish((struct ending){.status = status},
-                          open_calls_outermost() ? END_TERMINATED : END_BY_CHOICE);
+                          open_calls_outermost() ? END_TERMINATED : way_out);
 }
 
 /* glibc lets a handler call exit again: the other handlers still run, and streams are flushed. */
@@ -59,8 +61,7 @@ static void finish_quickly(void)
 /* A sanitizer that has found something ends the process with a system call of its own. */
 static void finish_for_sanitizer(void)
 {
-    process_finish((struct ending){.status = EXIT_FAILURE},
-                   is_exiting ? END_BY_CHOICE : END_CRASHED);
+    process_finish((struct ending){.status = EXIT_FAILURE}, is_exiting ? way_out : END_CRASHED);
 }
 
 /* The core takes its last look at GPU memory now, before the runtimes' destructors run. */
@@ -81,7 +82,8 @@ static void begin_exit(bool main_has_returned)
 {
     if (!process_is_ours())
         return;
-    is_exiting = true;
+    if (!atomic_exchange(&is_exiting, true) && main_has_returned)
+        way_out = END_BY_RETURN;
     if (!tracking.used || tracking.stopped || core_lock_is_held())
         return;
     WITH_TIMER_PAUSED;
@@ -95,6 +97,7 @@ static void begin_exit(bool main_has_returned)
 
 __attribute__((used)) static void on_exit_call(int status)
 {
+    way_out = END_BY_CHOICE;
     begin_exit(false);
     (real_exit ? real_exit : (void (*)(int))lookup_real(RTLD_NEXT, "exit"))(status);
     __builtin_unreachable();
@@ -102,6 +105,7 @@ __attribute__((used)) static void on_exit_call(int status)
 
 __attribute__((used)) static void on_quick_exit_call(int status)
 {
+    way_out = END_BY_CHOICE;
     quick_status = status;
     (real_quick_exit ? real_quick_exit
                      : (void (*)(int))lookup_real(RTLD_NEXT, "quick_exit"))(status);
@@ -110,6 +114,7 @@ __attribute__((used)) static void on_quick_exit_call(int status)
 
 __attribute__((used)) static void on_immediate_exit_call(int status)
 {
+    way_out = END_BY_CHOICE;
     status = finish(status);
     for (;;)
         syscall(SYS_exit_group, status);

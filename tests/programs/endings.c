@@ -105,6 +105,16 @@ static void leak_in_child(void)
     cudaMalloc(&block, 77);
 }
 
+static void (*way_out)(int);
+
+static void end_with_a_block_in_hand(void)
+{
+    void *block;
+    cudaMalloc(&block, 77);
+    if (way_out)
+        way_out(7);
+}
+
 static void expect_default(int number)
 {
     struct sigaction action;
@@ -173,6 +183,11 @@ int main(int argc, char **argv)
             REQUIRE(run_child(NULL) == 0);
     }
     ENDING("closed-stderr") close(STDERR_FILENO);
+    ENDING("exit-in-handler") way_out = exit;
+    ENDING("_exit-in-handler") way_out = _exit;
+    ENDING("quick_exit-in-handler") way_out = quick_exit;
+    if (strstr(argv[1], "-in-handler"))
+        atexit(end_with_a_block_in_hand);
     ENDING("chdir") return chdir("/");
     return 0;
 }

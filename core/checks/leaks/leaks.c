@@ -98,12 +98,11 @@ void leaks_search_at_end(const struct last_moment *moment)
         return;
     /* Destructors have taken apart what held the older blocks, so those keep their holders. */
     struct reachability_request request = {.keeps_holders = state.exiting, .is_last = true};
-    bool has_live_stack = !state.main_has_returned || moment->end == END_TERMINATED;
-    if (has_live_stack && moment->context) {
+    if (moment->context) {
         uintptr_t registers = (uintptr_t)&moment->context->uc_mcontext;
         request.registers = (struct span){registers, registers + sizeof(gregset_t)};
         request.stack_pointer = arch_stack_pointer(moment->context);
-    } else if (has_live_stack) {
+    } else if (moment->end != END_BY_RETURN) {
         request.stack_pointer = moment->stack_pointer;
     }
     search(&request);

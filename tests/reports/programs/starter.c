@@ -6,10 +6,19 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* The frames that come next will lie on stale copies of the address. */
+static void litter_stack(void *address)
+{
+    void *volatile copies[512];
+    for (size_t i = 0; i < sizeof copies / sizeof *copies; i++)
+        copies[i] = address;
+}
+
 static void use_gpu(bool leaks)
 {
     void *block;
     cudaMalloc(&block, 77);
+    litter_stack(block);
     if (!leaks)
         cudaFree(block);
 }
