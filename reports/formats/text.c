@@ -1,6 +1,7 @@
 /* Lays a report out for a terminal or a log. */
 #include "reports/formats/text.h"
 
+#include "reports/analysis/verdict.h"
 #include "reports/formats/text_findings.h"
 #include "reports/support/fail.h"
 #include "reports/support/terminal.h"
@@ -196,7 +197,7 @@ static void print_stopped_members(FILE *out, const char *prefix, const struct jo
 {
     long long count = 0;
     FOR_EACH(member, job->members) {
-        if (member->signal.value && count++ < rows)
+        if (member->signal.value && !is_crash_signal(member->signal.value) && count++ < rows)
             line(out, "%s %s ended by signal %lld (%s)", prefix, member->name, member->signal.value,
                  strsignal((int)member->signal.value));
     }

@@ -52,7 +52,7 @@ static bool is_earlier_output(const char *top)
     } outputs[] = {
         {.beginning = "{\n \"schema\": ", .mark = "\n \"complete\": "},
         {.beginning = "{\n \"regressions\": [", .mark = ""},
-        {.beginning = "{\n \"$schema\": ", .mark = "\"name\": \"spacesan\""},
+        {.beginning = "{\n \"$schema\": ", .mark = "\n \"properties\": {\n  " PID_KEY},
         {.beginning = "<!DOCTYPE html>", .mark = "<title>spacesan"},
         {.beginning = "<?xml", .mark = MARKS_COMMENT},
         {.beginning = MARKS_COMMENT, .mark = ""},

@@ -86,6 +86,17 @@ def test_the_results_of_another_tool_are_no_earlier_report(tmp_path, option, tex
 
 
 @pytest.mark.parametrize("option", REPORT_OPTIONS)
+def test_a_file_with_a_long_verdict_is_known_as_an_earlier_report(tmp_path, option):
+    path = stored(tmp_path / "r.json", "upload=8")
+    reasons = [f"the peak of device memory, {n} KiB, is over max_peak=1 KiB" for n in range(200)]
+    verdict = {"passed": False, "reasons": reasons}
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"verdict": verdict}))
+    for _ in range(2):
+        assert spacesan("report", f"--{option}={tmp_path}/out", path).status == 0
+    assert "199 KiB" in (tmp_path / "out").read_text()
+
+
+@pytest.mark.parametrize("option", REPORT_OPTIONS)
 def test_diff_replaces_its_own_file(tmp_path, option):
     old, new = stored(tmp_path / "old", "upload=8"), stored(tmp_path / "new", "leak=8")
     for reports, has_leak in [((old, old), False), ((old, new), True)]:

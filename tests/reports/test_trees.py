@@ -134,8 +134,7 @@ def test_a_run_within_a_run_has_its_own_folder_for_its_own_options(tmp_path):
 @pytest.mark.parametrize("stopped, named, rest", [(0, 0, 0), (1, 1, 0), (5, 3, 1)])
 def test_the_text_names_the_processes_that_were_told_to_stop(stopped, named, rest):
     script = f"{WORKLOAD} upload=8 signal=15; " * stopped + f"{WORKLOAD} upload=8"
-    result = gate("sh", "-c", script)
-    assert result.status == 0
+    result = spacesan("run", "sh", "-c", f"{WORKLOAD} upload=8 signal=6; {script}")
     assert result.stderr.count(" ended by signal 15 (Terminated)") == named
     assert result.stderr.count("2 more ended by a signal") == rest
 
