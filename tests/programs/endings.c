@@ -1,4 +1,5 @@
 /* Holds a block, frees another twice, and then ends in the way that its argument names. */
+#include "tests/programs/stack.h"
 #include "tests/scenarios/api.h"
 
 #include <errno.h>
@@ -14,13 +15,6 @@ static void use_gpu(void)
     cudaMalloc(&twice, 2000);
     cudaFree(twice);
     cudaFree(twice);
-}
-
-/* A stale copy of an address would hold the block that gets it next. */
-static void wipe_stack(void)
-{
-    char room[1 << 16];
-    explicit_bzero(room, sizeof room);
 }
 
 static void say(const char *text)

@@ -1,4 +1,5 @@
-executable('starter', 'starter.c', link_with: cudart_static, kwargs: plain)
+# Lazy binding would overwrite the stale words that starter leaves on its stack.
+executable('starter', 'starter.c', link_with: cudart_static, link_args: '-Wl,-z,now', kwargs: plain)
 
 foreach name : ['c10_cuda', 'cublas']
   executable('user-of-' + name, 'framework_user.c',

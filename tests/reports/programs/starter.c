@@ -1,18 +1,11 @@
 /* starter BEFORE WAY PROGRAM [ARGUMENT]: uses the GPU or not, and then starts a program. */
+#include "tests/programs/stack.h"
 #include "tests/scenarios/api.h"
 
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-/* The frames that come next will lie on stale copies of the address. */
-static void litter_stack(void *address)
-{
-    void *volatile copies[512];
-    for (size_t i = 0; i < sizeof copies / sizeof *copies; i++)
-        copies[i] = address;
-}
 
 static void use_gpu(bool leaks)
 {
@@ -28,13 +21,6 @@ static void *allocate(void)
     void *block;
     cudaMalloc(&block, 77);
     return block;
-}
-
-/* Afterwards the stack has no copy of the address that was allocated last. */
-static void wipe_stack(void)
-{
-    char room[1 << 16];
-    explicit_bzero(room, sizeof room);
 }
 
 static void start_with_block_in_register(char **arguments)

@@ -1,5 +1,6 @@
 /* Loses 1000 bytes, holds 2000, and then meets a signal in the way that its argument names. */
 #include "backends/api/spacesan.h"
+#include "tests/programs/stack.h"
 #include "tests/scenarios/api.h"
 
 #include <pthread.h>
@@ -21,13 +22,6 @@ static void lose(void)
 {
     void *block;
     cudaMalloc(&block, 1000);
-}
-
-/* A stale copy of the address would hold the block. */
-static void wipe_stack(void)
-{
-    char room[1 << 16];
-    explicit_bzero(room, sizeof room);
 }
 
 static void use_briefly(void)
