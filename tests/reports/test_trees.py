@@ -139,6 +139,12 @@ def test_the_text_names_the_processes_that_were_told_to_stop(stopped, named, res
     assert result.stderr.count("2 more ended by a signal") == rest
 
 
+@pytest.mark.parametrize("number, status", [(signal.SIGTERM, 0), (signal.SIGABRT, 9)])
+def test_a_process_that_was_told_to_stop_does_not_fail_its_tree(number, status):
+    script = f"{WORKLOAD} upload=8 signal={number:d}; {WORKLOAD} upload=8"
+    assert gate("sh", "-c", script).status == status
+
+
 def test_a_program_that_dies_before_it_uses_a_gpu_has_not_passed(tmp_path):
     result = spacesan("run", "--json", tmp_path / "r", "sh", "-c", "kill -KILL $$")
     assert result.status == -signal.SIGKILL and not read_report(tmp_path / "r")["complete"]
