@@ -31,7 +31,7 @@ enum process_end {
 struct last_moment {
     enum process_end end;
     const ucontext_t *context;    /* its registers, if a signal has interrupted it */
-    uintptr_t stack_pointer;      /* otherwise: where its stack begins, which then holds them */
+    uintptr_t stack_pointer;      /* without a context: its registers are saved above this */
     const struct delivery *crash; /* the signal that says that the program is broken */
     const struct call *open_call; /* the intercepted call that it is in */
 };

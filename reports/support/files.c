@@ -11,6 +11,7 @@
  */
 #include "reports/support/files.h"
 
+#include "core/base/clock.h"
 #include "core/base/paths.h"
 #include "reports/support/fail.h"
 #include "reports/support/pipes.h"
@@ -259,9 +260,8 @@ static enum claim claim_locked(int file, const char *path, const struct stat *st
     char top[TOP_BYTES] = {0};
     const char *key = pread(file, top, sizeof top - 1, 0) > 0 ? strstr(top, PID_KEY) : NULL;
     long long author = key ? strtoll(key + strlen(PID_KEY), NULL, 10) : 0;
-    bool is_of_this_run =
-        writing.run_start && status->st_size &&
-        status->st_mtim.tv_sec * 1000000000LL + status->st_mtim.tv_nsec >= writing.run_start;
+    bool is_of_this_run = writing.run_start && status->st_size &&
+                          (long long)nanoseconds_of(status->st_mtim) >= writing.run_start;
     if (writing.is_placeholder)
         return is_of_this_run || !status->st_size
                    ? CLAIM_TAKEN

@@ -7,7 +7,7 @@
 /* Marks near the top of a report: its author's pid, and whether that process was still running. */
 #define PID_KEY "\"pid\": "
 #define SNAPSHOT_MARK "\"running\": true"
-/* How the formats begin, besides JSON. HTML, XML and Markdown have the marks in this comment. */
+/* HTML, XML and Markdown have those marks in a comment that begins like this. */
 #define MARKS_COMMENT "<!-- spacesan "
 
 void files_write_marks(FILE *out, long long pid, bool is_running);

@@ -44,7 +44,7 @@ static bool has_key(const char *top, const char *key)
     return top[0] == '{' && found && found - top < FIRST_KEYS_BYTES;
 }
 
-/* Other tools write these formats too, so a file must also have a mark of spacesan's own. */
+/* A file that begins as other tools' files do must also have a mark of spacesan's own. */
 static bool is_earlier_output(const char *top)
 {
     static const struct {

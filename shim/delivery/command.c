@@ -72,7 +72,7 @@ bool command_has_earlier_report(void)
         const char *pattern = option->type == OPTION_REPORT ? option_path(option, &options) : "";
         if (*pattern && paths_expand(pattern, path) && paths_descriptor(path) < 0 &&
             stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size &&
-            status.st_mtim.tv_sec * UINT64_C(1000000000) + status.st_mtim.tv_nsec < run_start)
+            nanoseconds_of(status.st_mtim) < run_start)
             return true;
     }
     return false;

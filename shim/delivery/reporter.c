@@ -45,7 +45,7 @@ static bool name_gap(const char *subject, char path[PATH_MAX])
 {
     struct writer out = writer_open(path, PATH_MAX, WRITER_NO_FILE);
     writer_format(&out, "%s/" GAP_PREFIX "%s.%d", run_folder, subject, getpid());
-    return run_folder[0] && !out.failed;
+    return reporter_is_supervised() && !out.failed;
 }
 
 void reporter_leave_gap(const char *subject, const char *deed)
@@ -90,7 +90,7 @@ static void leave_name(void)
 void reporter_announce(void)
 {
     launcher_take_rank();
-    if (!run_folder[0] || run_file[0])
+    if (!reporter_is_supervised() || run_file[0])
         return;
     if (launcher_has_remote_ranks() && launcher_rank() && strcmp(launcher_rank(), "0") == 0)
         reporter_leave_gap(GAP_OF_REMOTE_RANKS, "belongs to a job with ranks on other machines");

@@ -27,7 +27,10 @@ void arguments_resolve_unlocked(struct call *call, const struct work *launch,
 
 /* Whether the value may be the end of a range in a live block, and so points to nothing. */
 bool arguments_is_end_of_block(uintptr_t value);
-/* Whether the candidate is a whole argument that stands for the live block in which it lies. */
+/*
+ * Whether the candidate is a whole argument that stands for the live block in which it lies. It may
+ * instead end the block in front, if that block is among the launch's `targets`.
+ */
 bool arguments_is_whole(struct pointer_candidate candidate, const struct block *block,
                         const struct launch_targets *targets);
 /* Adds the details that say where in the arguments the candidate lies, and where it points. */
