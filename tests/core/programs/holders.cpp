@@ -19,8 +19,8 @@
 #include <cstdlib>
 #include <cstring>
 #include <functional>
-#include <map>
 #include <string>
+#include <string_view>
 #include <thread>
 #include <vector>
 
@@ -303,7 +303,8 @@ void forbid(unsigned call)
 
 int main(int, char **arguments)
 {
-    const std::map<std::string, std::function<void()>> ways = {
+    /* Strings built in this frame would cover parts of old addresses, and so make up new ones. */
+    static constexpr std::pair<std::string_view, void (*)()> ways[] = {
         {"small-object", [] { inside(48); }},
         {"medium-object", [] { inside(5000); }},
         {"large-object", [] { inside(100000); }},
@@ -348,5 +349,11 @@ int main(int, char **arguments)
     cudaSetDevice(0);
     lose();
     wipe_dead_stack();
-    ways.at(arguments[1])();
+    for (const auto &[name, way] : ways) {
+        if (name == arguments[1]) {
+            way();
+            return 0;
+        }
+    }
+    abort();
 }
