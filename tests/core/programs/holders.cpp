@@ -1,4 +1,6 @@
 /* holders WAY [PLUGIN]: keeps a block of 1000 bytes in that way, and loses some of 77 bytes. */
+#include "tests/programs/stack.h"
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
@@ -36,13 +38,6 @@ void keep(void **where)
 void lose(size_t object_size = 48)
 {
     cudaMalloc(&static_cast<void **>(calloc(1, object_size))[3], 77);
-}
-
-/* Later frames would find old addresses in the slots that they leave unwritten. */
-void wipe_dead_stack()
-{
-    char room[1 << 16];
-    explicit_bzero(room, sizeof room);
 }
 
 /* Points into the middle of an object, whose first word has the block. */
@@ -172,7 +167,7 @@ void in_live_thread(const std::function<void()> &work)
         cudaSetDevice(0);
         lose();
         work();
-        wipe_dead_stack();
+        wipe_stack();
         is_ready = true;
         for (;;)
             pause();
@@ -185,7 +180,7 @@ void on_stack_of_waiting_thread()
 {
     void *block;
     keep(&block);
-    wipe_dead_stack();
+    wipe_stack();
     int poller = epoll_create1(0);
     epoll_event event;
     is_ready = true;
@@ -199,7 +194,7 @@ void in_register_of_running_thread()
     uintptr_t hidden;
     keep(reinterpret_cast<void **>(&hidden));
     hidden = ~hidden;
-    wipe_dead_stack();
+    wipe_stack();
 #ifdef __x86_64__
     asm volatile("not %0; movb $1, (%1); 1: jmp 1b" : : "b"(hidden), "r"(&is_ready));
 #else
@@ -249,7 +244,7 @@ void end_with_local(void (*end)())
 {
     void *block;
     keep(&block);
-    wipe_dead_stack();
+    wipe_stack();
     end();
 }
 
@@ -261,7 +256,7 @@ void exit_in_other_thread()
             usleep(100);
         exit(0);
     }).detach();
-    wipe_dead_stack();
+    wipe_stack();
     is_ready = true;
     for (;;)
         pause();
@@ -348,7 +343,7 @@ int main(int, char **arguments)
     plugin = arguments[2];
     cudaSetDevice(0);
     lose();
-    wipe_dead_stack();
+    wipe_stack();
     for (const auto &[name, way] : ways) {
         if (name == arguments[1]) {
             way();

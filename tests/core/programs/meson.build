@@ -16,6 +16,7 @@ executable('keepers', 'keepers.cpp',
 executable('holders', 'holders.cpp',
   link_with: [cudart_linked, cuda_standin],
   dependencies: [cuda_headers, dependency('threads'), cc.find_library('dl')],
+  include_directories: root,
   override_options: ['optimization=0', 'cpp_std=c++17'],
 )
 shared_module('thread_local_slot', 'thread_local_slot.c')
