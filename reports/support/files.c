@@ -183,7 +183,7 @@ static bool overwrite(int file, struct content content)
 }
 
 /* A file in a folder that is not ours, or one that is mounted by itself, cannot be replaced. */
-static bool asks_for_overwrite(int cause)
+static bool means_irreplaceable(int cause)
 {
     return cause == EACCES || cause == EPERM || cause == EBUSY || cause == EROFS;
 }
@@ -197,7 +197,7 @@ static enum claim replace(int file, const char *path, struct content content, lo
         rotate(path, snapshots);
     bool is_written = draft && rename(draft, path) == 0;
     discard(draft);
-    if (!is_written && asks_for_overwrite(errno))
+    if (!is_written && means_irreplaceable(errno))
         is_written = overwrite(file, content);
     return is_written ? CLAIM_WRITTEN : CLAIM_FAILED;
 }
@@ -212,7 +212,7 @@ static enum claim replace_unnoticed(int file, const char *path, struct content c
         draft && utimensat(AT_FDCWD, draft, times, 0) == 0 && rename(draft, path) == 0;
     discard(draft);
     /* Only its owner can give a file its time back, so that is tried first. */
-    if (!is_written && asks_for_overwrite(errno))
+    if (!is_written && means_irreplaceable(errno))
         is_written =
             futimens(file, times) == 0 && overwrite(file, content) && futimens(file, times) == 0;
     return is_written ? CLAIM_WRITTEN : CLAIM_FAILED;

@@ -5,6 +5,7 @@
 
 /*
  * Whether the statement under the pragma at that line names the pointer, and does no more than
- * compare it. The name is empty where the compiler gave none. False without the source.
+ * compare it or assign to it. The name is empty where the compiler gave none. False without the
+ * source.
  */
 bool region_only_compares(const char *path, long line, const char *pointer);

@@ -95,7 +95,10 @@ void stale_on_device_check(const struct work *region, struct variable *variable,
     if (!found.changed || found.is_scratch)
         return;
     bool is_throughout = found.changed >= found.compared / 4 * 3;
-    /* A region that seems to change nothing may have written the same results once more. */
+    /*
+     * A region may have written the same results once more: if an earlier run of it wrote the
+     * variable, or if it seems to change nothing at all.
+     */
     bool may_overwrite = found.is_overwritten || visits->has_written ||
                          (variable->was_changed_by_region && !changed_others);
     bool may_be_struct = !is_throughout && variable->range.size < LARGER_THAN_A_STRUCT &&
