@@ -72,29 +72,33 @@ SCENARIO(streams_work_on_halves)
     cudaDeviceSynchronize();
 }
 
-static void *work_on_own_stream(void *unused)
+static void *work_on_own_stream(void *slot)
 {
-    cudaStream_t stream;
-    REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
+    cudaStream_t *stream = (cudaStream_t *)slot;
+    REQUIRE(cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking) == cudaSuccess);
     for (int turn = 0; turn < 100; turn++) {
         float *block;
         REQUIRE(cudaMalloc(OUT(block), 1000) == cudaSuccess);
-        LAUNCH(fill, stream, block, 1);
-        REQUIRE(cudaStreamSynchronize(stream) == cudaSuccess);
+        LAUNCH(fill, *stream, block, 1);
+        REQUIRE(cudaStreamSynchronize(*stream) == cudaSuccess);
         REQUIRE(cudaFree(block) == cudaSuccess);
     }
-    cudaStreamDestroy(stream);
-    return unused;
+    return NULL;
 }
 
 /* In strict mode, each thread's wait reads back the red zones of the others' blocks too. */
 SCENARIO(threads_allocate_launch_and_free_at_once)
 {
-    pthread_t threads[8];
-    for (int i = 0; i < 8; i++)
-        pthread_create(&threads[i], NULL, work_on_own_stream, NULL);
-    for (int i = 0; i < 8; i++)
+    enum { THREADS = 8 };
+    pthread_t threads[THREADS];
+    cudaStream_t streams[THREADS];
+    for (int i = 0; i < THREADS; i++)
+        pthread_create(&threads[i], NULL, work_on_own_stream, &streams[i]);
+    for (int i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
+    /* HIP can hang if a stream is destroyed while another stream launches its first kernel. */
+    for (int i = 0; i < THREADS; i++)
+        cudaStreamDestroy(streams[i]);
 }
 
 static bool has_stopped;
