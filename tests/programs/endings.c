@@ -159,7 +159,7 @@ int main(int argc, char **argv)
         touch_device();
     }
     ENDING("fills-the-gpu") fill_the_gpu();
-    ENDING("sees-defaults") expect_default(SIGSEGV), expect_default(SIGINT);
+    ENDING("sees-defaults") expect_default(SIGSEGV), expect_default(SIGTERM);
     ENDING("term-while-busy")
     {
         for (int i = 0; i < 3; i++)
