@@ -8,12 +8,12 @@
 #include <limits.h>
 
 /* An OpenMP region may be given a pointer that is not mapped, as long as it does not follow it. */
-static bool only_compares(const struct finding *finding)
+static bool never_follows(const struct finding *finding)
 {
     const struct frame *pragma = stack_top(finding->stacks[ROLE_AT]);
     return finding->kind == FINDING_DEVICE_ACCESSED_HOST &&
            same_text(finding->kernel, REGION_KERNEL) &&
-           region_only_compares(or_empty(pragma->file.bytes), pragma->line.value,
+           region_never_follows(or_empty(pragma->file.bytes), pragma->line.value,
                                 or_empty(finding->label));
 }
 
@@ -50,7 +50,7 @@ static bool signature_confirms_write(const struct finding *finding, bool is_give
 bool suspect_confirm(struct finding *finding, long long proof, bool is_vendor_call)
 {
     finding->severity = SEVERITY_WARNING;
-    if (only_compares(finding))
+    if (never_follows(finding))
         return false;
     if (proof & PROOF_WRITE_IN_SIGNATURE)
         return signature_confirms_write(finding, proof & PROOF_GIVEN);

@@ -78,28 +78,28 @@ static bool may_access(struct region region, struct window at)
 }
 
 /* Without a name for the pointer, all that may be it counts. */
-static bool only_compares(struct region region, struct token name)
+static bool never_follows(struct region region, struct token name)
 {
     struct token start = {region.statement};
     struct window at = advance((struct window){start, start, start, token_after(start)});
-    bool compares = false;
+    bool mentions = false;
     for (int depth = 0; at.token.length; at = advance(at)) {
         if (name.length ? is_same(at.token, name) && !is_comparison(at) && !is_assignment(at)
                         : may_access(region, at))
             return false;
-        compares |= name.length ? is_same(at.token, name) : is_among(at.token, " == != ! ");
+        mentions |= name.length ? is_same(at.token, name) : is_among(at.token, " == != ! ");
         depth += is_among(at.token, " ( { ") - is_among(at.token, " ) } ");
         if (depth <= 0 && is_among(at.token, " ; } ") && !is_among(at.after, " else while , ( "))
-            return compares;
+            return mentions;
     }
     return false;
 }
 
-bool region_only_compares(const char *path, long line, const char *pointer)
+bool region_never_follows(const char *path, long line, const char *pointer)
 {
     char *text = read_source(path);
     struct region region = text ? region_at(text, line) : (struct region){0};
-    bool answer = region.pragma && only_compares(region, (struct token){pointer, strlen(pointer)});
+    bool answer = region.pragma && never_follows(region, (struct token){pointer, strlen(pointer)});
     free(text);
     return answer;
 }

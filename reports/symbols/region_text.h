@@ -8,4 +8,4 @@
  * compare it or assign to it. The name is empty where the compiler gave none. False without the
  * source.
  */
-bool region_only_compares(const char *path, long line, const char *pointer);
+bool region_never_follows(const char *path, long line, const char *pointer);
