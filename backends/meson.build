@@ -1,6 +1,7 @@
 backend_sources = files(
   'common/annotations.c',
   'common/batches.c',
+  'common/libc_calls.c',
   'common/own_handles.c',
   'frameworks/cupy/memory_hook.c',
   'frameworks/kokkos/discovery.c',

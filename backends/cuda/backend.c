@@ -1,6 +1,7 @@
 /* The CUDA back end's table, and its answers to the core's questions. */
 #include "backends/cuda/backend.h"
 
+#include "backends/common/libc_calls.h"
 #include "backends/cuda/context_table.h"
 #include "backends/cuda/device_ops.h"
 #include "backends/cuda/driver.h"
@@ -89,11 +90,11 @@ const struct backend cuda_backend = {
     .name = "cuda",
     .start = unknown_imports_relay,
     .enter = enter,
+    .before_closing_download = libc_calls_redirect_for_downloads,
     .runtime =
         {
             .modules =
                 (const char *const[]){"libcuda.so", "libcudart", "libnvidia-", "libcupti", NULL},
-            .copies_ignore_protection = true,
             .ipc_export = "IpcGetMemHandle",
         },
     .queries =

@@ -16,9 +16,9 @@
  */
 #include "backends/openmp/constructs.h"
 
+#include "backends/common/libc_calls.h"
 #include "backends/openmp/backend.h"
 #include "backends/openmp/declared.h"
-#include "backends/openmp/libc_calls.h"
 #include "backends/openmp/padded_mappings.h"
 #include "backends/openmp/presence.h"
 #include "backends/openmp/regions.h"
@@ -415,7 +415,7 @@ void construct_begin(struct call *call, struct construct *construct)
     construct->serial = ++last_serial;
     call_unwind(call);
     if (variables_are_compared())
-        libc_calls_redirect();
+        libc_calls_redirect_for_variables();
     if (declared_await_comparison()) /* an empty update makes the runtime load its images */
         construct->download(construct->device, NULL, 0);
     /* The runtime may load an image when it is first asked, which must not be under our lock. */

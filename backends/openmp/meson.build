@@ -7,7 +7,6 @@ backend_sources += files(
   'gcc.c',
   'items.c',
   'late_frees.c',
-  'libc_calls.c',
   'llvm.c',
   'llvm_images.c',
   'llvm_lifetime.c',

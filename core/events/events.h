@@ -268,8 +268,11 @@ void region_begin(struct call *call, struct variable_use *uses, size_t count);
 void region_end(struct call *call, struct variable_use *uses, size_t count);
 void region_left_variables(const struct variable_use *uses, size_t count);
 
-/* ---- Host memory, whose pages the checks of mapped variables may close (host_memory.c) ------- */
+/* ---- Host memory, whose pages the checks may close (host_memory.c) --------------------------- */
 
+/* Before a system call, which would fail on the closed pages of a download. */
+void host_memory_passed_to_kernel(struct call *call, uintptr_t start, size_t size,
+                                  enum host_use use);
 /* Around a call in which the kernel or a library uses the memory. The loan may be NULL. */
 struct loan *host_memory_lend(struct call *call, uintptr_t start, size_t size, enum host_use use);
 void host_memory_return(struct loan *loan);
@@ -366,6 +369,8 @@ bool host_fault_concerns_core(uintptr_t address);
 bool host_faulted(struct host_fault fault);
 /* Whether one of the calling thread's return addresses lies from `first` to `last`. */
 bool thread_stack_passes(uintptr_t first, uintptr_t last);
+/* In a handler that exit has called: whether the program's own frames may still be on the stack. */
+bool thread_has_program_frames(void);
 
 /* ---- Run records (records.c) ----------------------------------------------------------------- */
 

@@ -1,8 +1,9 @@
-/* What happens to the host's copies of mapped variables, other than loads and stores. */
+/* What happens to host memory whose pages may be closed, other than loads and stores. */
 #include "core/events/host_memory.h"
 
 #include "core/base/lock.h"
 #include "core/checks/access/closed_pages.h"
+#include "core/checks/access/early_reads.h"
 #include "core/checks/access/stale_on_device.h"
 #include "core/checks/access/stale_on_host.h"
 #include "core/events/events.h"
@@ -16,6 +17,12 @@
 static struct span span_of(uintptr_t start, size_t size)
 {
     return (struct span){start, multiply_add(start, 1, size)};
+}
+
+void host_memory_passed_to_kernel(struct call *call, uintptr_t start, size_t size,
+                                  enum host_use use)
+{
+    early_reads_before_system_call(call, span_of(start, size), use);
 }
 
 /* A variable that is no longer mapped is kept only for the sake of its closed pages. */
@@ -144,6 +151,7 @@ void host_memory_conclude_locked(enum process_end end)
 {
     ASSERT_LOCKED();
     closed_pages_open_all();
+    early_reads_end_all_locked();
     if (end != END_TERMINATED) /* an upload may have been about to follow */
         VARIABLES_FOR_EACH_IN(variable, ALL_ADDRESSES)
             stale_on_device_conclude(variable);

@@ -25,9 +25,8 @@ struct runtime_traits {
     const char *const *aborts_in;
     /* Prefixes of the files from which a CPU that serves as the device runs its kernels. */
     const char *const *images;
-    bool accepts_bad_launches;     /* so even a launch that succeeds is compared with the limits */
-    bool may_use_heap;             /* its device may be the CPU, whose memory comes from malloc */
-    bool copies_ignore_protection; /* its downloads reach pinned pages that the host cannot */
+    bool accepts_bad_launches; /* so even a launch that succeeds is compared with the limits */
+    bool may_use_heap;         /* its device may be the CPU, whose memory comes from malloc */
     /*
      * How the names end of the functions that export a block to another process, if there are any.
      * An export hands out the start of the allocation, so no red zone may lie in front of it.
@@ -165,6 +164,9 @@ struct backend {
     const char *name;
     void (*start)(void);              /* at the first GPU call, perhaps on several threads */
     void (*enter)(struct call *call); /* before each hook */
+    /* Only where downloads reach pinned pages that are closed to the host. Called without the lock.
+     */
+    void (*before_closing_download)(void);
     struct runtime_traits runtime;
     struct runtime_queries queries;
     const struct device_ops *device_ops; /* without them, strict mode only watches */

@@ -94,8 +94,8 @@ static int call_exec(struct target target, char *const *arguments, char *const *
 static int replace_program(struct target target, char *const *arguments, char *const *environment)
 {
     bool reports = inspect(target) && tracking.used && process_is_ours();
-    struct new_program new_program = {
-        environment, true, reports, reports && process_finish((struct ending){0}, END_TERMINATED)};
+    struct new_program new_program = {environment, true, reports,
+                                      reports && process_finish((struct ending){0}, END_BY_EXEC)};
     size_t size = inheritance_room(new_program);
     char *room[size];
     int result = call_exec(target, arguments, inheritance_complete(new_program, room, size));

@@ -57,7 +57,7 @@ HOT bool reentry_enter(struct call *call, const struct backend *backend, const c
 {
     *call = (struct call){.api = api, .device = NO_DEVICE, .per_thread = flags & HOOK_PER_THREAD};
     bool is_hidden = inside || is_ignored((uintptr_t)caller);
-    if ((is_hidden || tracking.stopped) && backend->runtime.copies_ignore_protection)
+    if ((is_hidden || tracking.stopped) && backend->before_closing_download)
         call_passes_unseen();
     if (is_hidden && flags & HOOK_OVERHEARD)
         flags |= HOOK_PASSIVE;

@@ -89,6 +89,7 @@ def assert_unharmed(command, **environment):
         ("transformers_generate", {}),
         ("timm_training", {}),
         ("torch_loader", {}),
+        ("torch_saved_download", {}),
         ("torch_profiled", {}),
         ("cupy_arrays", {}),
         ("jax_gradient", SHARE),
@@ -130,6 +131,13 @@ def test_round_trip_names_the_python_line():
     finding = only(result.findings, "round-trip")
     assert line_of("tests/gpu/workloads.py", "saved.cuda()") in lines(finding, "workloads.py")
     assert finding["range"] == "checkpoint"
+
+
+def test_a_download_that_is_saved_too_early_names_the_python_line():
+    result = check(*workload("torch_planted_early_save"), options="mode=strict")
+    finding = only(result.alarms, "stream-race")
+    assert line_of("tests/gpu/workloads.py", "file.write(") in lines(finding, "workloads.py")
+    assert result.stdout == f"{4 << 20}\n"
 
 
 @pytest.mark.skipif("PYTEST_XDIST_WORKER" in os.environ, reason="it takes the whole GPU")

@@ -101,6 +101,27 @@ def torch_planted_round_trip():
     return round(state.mean().item())
 
 
+def save_download(waits):
+    import tempfile
+
+    import torch
+
+    result = torch.ones(1 << 20, device="cuda")
+    with tempfile.TemporaryFile() as file:
+        on_host = result.to("cpu", non_blocking=True)
+        if waits:
+            torch.cuda.synchronize()
+        return file.write(on_host.numpy())
+
+
+def torch_saved_download():
+    return save_download(waits=True)
+
+
+def torch_planted_early_save():
+    return save_download(waits=False)
+
+
 def torch_planted_growth():
     import torch
 

@@ -2,7 +2,10 @@
 #include "tests/scenarios/api.h"
 
 #include <cuda.h>
+#include <fcntl.h>
 #include <pthread.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 enum { BYTES = 1 << 17, COUNT = BYTES / sizeof(float) }; /* two of the largest pages */
@@ -29,11 +32,11 @@ static void set_up(void)
 
 #define DOWNLOAD(to, bytes) cudaMemcpyAsync((void *)(to), device, bytes, cudaMemcpyDeviceToHost, stream)
 
-/* A system call fails where the program itself would fault. */
+/* A system call that bypasses libc's I/O fails where the program itself would fault. */
 static void pass_to_the_kernel(const void *bytes)
 {
     int ends[2];
-    REQUIRE(pipe(ends) == 0 && write(ends[1], bytes, 16) == 16);
+    REQUIRE(pipe(ends) == 0 && syscall(SYS_write, ends[1], bytes, 16) == 16);
     close(ends[0]);
     close(ends[1]);
 }
@@ -49,6 +52,38 @@ SCENARIO(download_is_read_too_early)
         seen = buffer[100]; // warning stream-race reason=download access=read count=3
         cudaDeviceSynchronize();
     }
+}
+
+SCENARIO(download_is_saved_too_early)
+{
+    // options mode=strict
+    set_up();
+    FILE *file = tmpfile();
+    DOWNLOAD(buffer, BYTES); // earlier
+    if (fixed)
+        cudaStreamSynchronize(stream);
+    size_t saved = fwrite(buffer, 1, BYTES, file); // warning stream-race reason=download access=read
+    cudaDeviceSynchronize();
+    REQUIRE(saved == BYTES && fclose(file) == 0);
+}
+
+SCENARIO(download_meets_input_and_output)
+{
+    // options mode=strict
+    set_up();
+    int zeros = open("/dev/zero", O_RDONLY), file = fileno(tmpfile());
+    struct iovec piece = {buffer, BYTES};
+    DOWNLOAD(buffer, BYTES);
+    if (fixed)
+        cudaStreamSynchronize(stream);
+    REQUIRE(read(zeros, buffer, BYTES) == BYTES); // warning stream-race access=wrote
+    DOWNLOAD(buffer, BYTES);
+    if (fixed)
+        cudaStreamSynchronize(stream);
+    REQUIRE(writev(file, &piece, 1) == BYTES); // warning stream-race access=read
+    DOWNLOAD(buffer, BYTES / 2);
+    REQUIRE(write(file, buffer + COUNT / 2, BYTES / 2) == BYTES / 2);
+    cudaDeviceSynchronize();
 }
 
 SCENARIO(download_is_awaited_on_the_wrong_stream)

@@ -1,6 +1,8 @@
 /* One side uses its copy of a mapped variable, and only the other side's has changed. */
 #include "tests/scenarios/api.h"
 
+#include <unistd.h>
+
 enum { N = 1 << 15, HALO = 100 };
 
 static double *filled(double value)
@@ -24,6 +26,20 @@ SCENARIO(update_to_is_missing)
         total += source[i];
 #pragma omp target exit data map(delete : source [0:N])
     REQUIRE(total == (fixed ? N : 0));
+}
+
+SCENARIO(update_to_is_missing_before_an_exec)
+{
+    // options mode=strict
+    double *source = filled(0), total = 0;
+#pragma omp target enter data map(to : source [0:N])
+    for (int i = 0; i < N; i++)
+        source[i] = 1;
+#pragma omp target update to(source [0:N]) if (fixed)
+#pragma omp target map(total) // warning stale-data reason=device
+    for (int i = 0; i < N; i++)
+        total += source[i];
+    execlp("true", "true", NULL);
 }
 
 SCENARIO(update_to_is_missing_for_one_element)

@@ -3,11 +3,12 @@
  * within the target of an asynchronous download are closed until the host has waited for it. An
  * access in between faults, is reported, and goes on once the pages are open again.
  *
- * A system call that meets a closed page does not fault, but fails with EFAULT. Pages must
- * therefore be open before a correct program can know that the download is over. It can learn that
- * from a wait, which we see. It can also learn it from later work: a callback, a flag that a kernel
- * or a copy sets, an event in another process. So all pages are opened before such work is queued.
- * Only events, and downloads whose every byte is closed too, tell the host nothing unseen.
+ * A system call that meets a closed page does not fault, but fails with EFAULT. Only the calls of
+ * libc that move data are caught beforehand. Pages must therefore be open before a correct program
+ * can know that the download is over. It can learn that from a wait, which we see. It can also
+ * learn it from later work: a callback, a flag that a kernel or a copy sets, an event in another
+ * process. So all pages are opened before such work is queued. Only events, and downloads whose
+ * every byte is closed too, tell the host nothing unseen.
  */
 #include "core/checks/access/early_reads.h"
 
@@ -143,11 +144,12 @@ static bool can_close(struct span pages)
 
 void early_reads_after_copy(const struct call *call, const struct copy *copy)
 {
-    if (!FEATURE_IS_ON(early_reads) || !call->backend->runtime.copies_ignore_protection)
+    if (!FEATURE_IS_ON(early_reads) || !call->backend->before_closing_download)
         return;
     struct span pages = pages_to_close(copy);
     if (!pages.start)
         return;
+    call->backend->before_closing_download();
     SCOPED_LOCK;
     if (call->muted || order_may_be_finished(call->moment) || !can_close(pages)) {
         early_reads_end_all_locked(); /* the host may poll this download's open pages */
@@ -176,14 +178,24 @@ bool early_reads_may_explain(uintptr_t address)
     return answer;
 }
 
-static void report(const struct call *call, struct host_fault fault, const struct work *copy)
+/* Reports an access if it meets a pending download, and opens the pages. */
+static void check_access(const struct call *call, struct span bytes, bool is_write)
 {
-    const struct block *block = innermost_live_at(fault.address);
-    struct finding finding = finding_in_call(call, REASON_STREAM_RACE_DOWNLOAD, block);
-    finding.earlier = *copy;
-    finding_add_detail(&finding, DETAIL_TEXT("access", fault.is_write ? "wrote" : "read"));
-    finding_add_address(&finding, fault.address, block);
-    findings_add(&finding);
+    const struct download *download = download_overlapping(bytes);
+    if (!download)
+        return;
+    if (!order_may_be_finished(download->copy.moment)) {
+        uintptr_t address =
+            bytes.start > download->pages.start ? bytes.start : download->pages.start;
+        const struct block *block = innermost_live_at(address);
+        struct finding finding = finding_in_call(call, REASON_STREAM_RACE_DOWNLOAD, block);
+        finding.earlier = download->copy;
+        finding_add_detail(&finding, DETAIL_TEXT("access", is_write ? "wrote" : "read"));
+        finding_add_address(&finding, address, block);
+        findings_add(&finding);
+    }
+    /* What the host reads now may tell it that the other downloads are over too. */
+    early_reads_end_all_locked();
 }
 
 bool early_reads_faulted(struct host_fault fault)
@@ -193,14 +205,26 @@ bool early_reads_faulted(struct host_fault fault)
     struct call call = host_fault_call(fault);
     stack_of_fault(&call, fault.instruction);
     SCOPED_LOCK;
-    const struct download *download =
-        download_overlapping((struct span){fault.address, fault.address + 1});
-    if (download) {
-        if (!order_may_be_finished(download->copy.moment))
-            report(&call, fault, &download->copy);
-        /* What the host reads now may tell it that the other downloads are over too. */
-        early_reads_end_all_locked();
-    }
+    check_access(&call, (struct span){fault.address, fault.address + 1}, fault.is_write);
     openings_at_retry = openings;
     return true;
+}
+
+static bool meets_closed_pages(struct span bytes)
+{
+    SCOPED_LOCK;
+    return span_size(bytes) && download_overlapping(bytes);
+}
+
+void early_reads_before_system_call(struct call *call, struct span bytes, enum host_use use)
+{
+    if (!early_reads_watched || !meets_closed_pages(bytes))
+        return;
+    if (use == HOST_USE_UNKNOWN) {
+        early_reads_open_pages();
+        return;
+    }
+    stack_of(call);
+    SCOPED_LOCK;
+    check_access(call, bytes, use != HOST_USE_READS);
 }

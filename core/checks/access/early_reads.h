@@ -4,9 +4,11 @@
  */
 #pragma once
 
+#include "core/host/address_space.h"
 #include "core/interface/call.h"
 #include "core/interface/operations.h"
 #include "core/interface/process.h"
+#include "core/interface/variables.h"
 
 #include <stdatomic.h>
 
@@ -28,6 +30,9 @@ static inline void early_reads_end_all(void)
 void early_reads_end_all_locked(void);
 /* After the model has learnt of a wait: opens the pages of the downloads that may be over. */
 void early_reads_end_finished_locked(void);
+
+/* Reports a use of closed pages, unless it is unknown, and opens them. */
+void early_reads_before_system_call(struct call *call, struct span bytes, enum host_use use);
 
 /* For the handler of a segmentation fault: whether closed pages may be its cause. */
 bool early_reads_may_explain(uintptr_t address);

@@ -247,7 +247,8 @@ void leaks_report(enum process_end end)
                                  : end == END_CRASHED ? REASON_HELD_AT_EXIT_KILLED
                                  : tracking.stopped   ? REASON_HELD_AT_EXIT_UNCHECKED
                                                       : NO_EXCUSE;
-    struct occasion occasion = {.excuse = excuse, .is_cut_short = end == END_TERMINATED};
+    struct occasion occasion = {.excuse = excuse,
+                                .is_cut_short = end == END_TERMINATED || end == END_BY_EXEC};
     judge(0, occasion);
     /* Suballocations are not searched for: their pool's own tables hold all of their addresses. */
     SUBALLOCATIONS_FOR_EACH(suballocation) {

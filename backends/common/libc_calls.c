@@ -3,11 +3,11 @@
  * Each function of libc in the table CALLS gets a wrapper, which runs the function's preparation,
  * calls the real function, and ends the loan of any pages that the preparation has opened.
  *
- * The wrappers are not exported, since only a program whose mapped variables are compared should
- * pay for them, or notice them. Their slots in the loaded files are rewritten instead. Every such
- * function takes at most seven words, so one kind of wrapper serves them all.
+ * The wrappers are not exported, since only a program whose pages are closed should pay for them,
+ * or notice them. Their slots in the loaded files are rewritten instead. Every such function takes
+ * at most seven words, so one kind of wrapper serves them all.
  */
-#include "backends/openmp/libc_calls.h"
+#include "backends/common/libc_calls.h"
 
 #include "core/base/compiler.h"
 #include "core/base/forks.h"
@@ -20,6 +20,7 @@
 #include "shim/loader/symbol_tables.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -27,11 +28,20 @@
 /* A preparation runs before the call, and is given its arguments. It returns a loan, or NULL. */
 typedef struct loan *preparation(struct call *call, const uintptr_t *words);
 
+static atomic_bool serves_variables;
+
+/* Without variables, a call usually takes no lock, so that it never waits for the final report. */
+static struct loan *lend(struct call *call, uintptr_t start, size_t size, enum host_use use)
+{
+    host_memory_passed_to_kernel(call, start, size, use);
+    return serves_variables ? host_memory_lend(call, start, size, use) : NULL;
+}
+
 #define LENDER(name, start, size, use)                                  \
     static struct loan *name(struct call *call, const uintptr_t *words) \
     {                                                                   \
         (void)words;                                                    \
-        return host_memory_lend(call, start, size, use);                \
+        return lend(call, start, size, use);                            \
     }
 LENDER(fills_first, words[0], words[1], HOST_USE_WRITES)
 LENDER(fills_second, words[1], words[2], HOST_USE_WRITES)
@@ -50,8 +60,7 @@ static struct loan *reads_pieces(struct call *call, const uintptr_t *words)
     size_t count = (unsigned)words[2] < LENGTH(pieces) ? (unsigned)words[2] : LENGTH(pieces);
     count = host_read(pieces, words[1], count * sizeof *pieces) / sizeof *pieces;
     for (const struct iovec *each = pieces; each < pieces + count; each++)
-        host_memory_return(
-            host_memory_lend(call, (uintptr_t)each->iov_base, each->iov_len, HOST_USE_READS));
+        host_memory_return(lend(call, (uintptr_t)each->iov_base, each->iov_len, HOST_USE_READS));
     return uses_anything(call, words);
 }
 
@@ -134,7 +143,7 @@ static struct loan *masks_signals(struct call *call, const uintptr_t *words)
 }
 
 /* clang-format off */
-#define CALLS(X) \
+#define DATA_CALLS(X) \
     X(read, fills_second) X(pread, fills_second) X(pread64, fills_second) \
     X(__read_chk, fills_second) X(__pread_chk, fills_second) X(__pread64_chk, fills_second) \
     X(recv, fills_second) X(recvfrom, fills_second) \
@@ -149,16 +158,17 @@ static struct loan *masks_signals(struct call *call, const uintptr_t *words)
     X(send, reads_second) X(sendto, reads_second) X(mq_send, reads_second) \
     X(mq_timedsend, reads_second) \
     X(fwrite, reads_items) X(fwrite_unlocked, reads_items) \
-    X(mlock, uses_first) X(mlock2, uses_first) X(madvise, advises) \
     X(msgsnd, uses_second) X(msgrcv, uses_second) \
-    X(ibv_reg_mr, uses_second) X(ibv_reg_mr_iova, uses_second) X(ibv_reg_mr_iova2, uses_second) \
     X(readv, uses_anything) X(preadv, uses_anything) X(preadv64, uses_anything) \
     X(preadv2, uses_anything) X(preadv64v2, uses_anything) \
     X(writev, reads_pieces) X(pwritev, uses_anything) X(pwritev64, uses_anything) \
     X(pwritev2, uses_anything) X(pwritev64v2, uses_anything) \
     X(recvmsg, uses_anything) X(recvmmsg, uses_anything) \
     X(sendmsg, uses_anything) X(sendmmsg, uses_anything) X(vmsplice, uses_anything) \
-    X(process_vm_readv, uses_anything) X(process_vm_writev, uses_anything) \
+    X(process_vm_readv, uses_anything) X(process_vm_writev, uses_anything)
+#define CALLS(X) DATA_CALLS(X) \
+    X(mlock, uses_first) X(mlock2, uses_first) X(madvise, advises) \
+    X(ibv_reg_mr, uses_second) X(ibv_reg_mr_iova, uses_second) X(ibv_reg_mr_iova2, uses_second) \
     X(dlclose, uses_anything) X(syscall, by_number) \
     X(aio_read, works_later) X(aio_read64, works_later) X(lio_listio, works_later) \
     X(aio_write, works_later) X(aio_write64, works_later) X(lio_listio64, works_later) \
@@ -212,7 +222,9 @@ static uintptr_t pass_on(const struct redirection *redirection, const uintptr_t 
 }
 
 #define INDEX(name, prepare) INDEX_OF_##name,
+#define DATA_INDEX(name, prepare) DATA_INDEX_OF_##name,
 enum { CALLS(INDEX) INDEX_OF_dlopen, CALL_COUNT };
+enum { DATA_CALLS(DATA_INDEX) DATA_CALL_COUNT };
 static struct redirection redirections[CALL_COUNT];
 
 /* syscall has a seventh word. For the others it is some word of the caller's frame, and unused. */
@@ -251,13 +263,13 @@ static void redirect(const struct import *import, void *is_complete)
     }
 }
 
-void libc_calls_redirect(void)
+/* Looks up the first `count` calls of the table, and redirects all that have been looked up. */
+static void redirect_all(size_t count, _Atomic unsigned long *version_done)
 {
-    static _Atomic unsigned long version_done;
     unsigned long version = modules_refresh();
-    if (version == version_done)
+    if (version == *version_done)
         return;
-    for (struct redirection *each = redirections; each < redirections + CALL_COUNT; each++) {
+    for (struct redirection *each = redirections; each < redirections + count; each++) {
         struct symbol_search search = {each->name};
         /* Beside another malloc, a file may be bound to either realloc. */
         if (each->real || (each->prepare == reallocates && host_malloc() != MALLOC_GLIBC))
@@ -268,5 +280,18 @@ void libc_calls_redirect(void)
     bool is_complete = true;
     imports_visit(redirect, &is_complete);
     if (is_complete)
-        version_done = version;
+        *version_done = version;
+}
+
+void libc_calls_redirect_for_downloads(void)
+{
+    static _Atomic unsigned long version_done;
+    redirect_all(DATA_CALL_COUNT, &version_done);
+}
+
+void libc_calls_redirect_for_variables(void)
+{
+    static _Atomic unsigned long version_done;
+    serves_variables = true;
+    redirect_all(CALL_COUNT, &version_done);
 }
