@@ -1,6 +1,7 @@
 /* The start of threads, the exit, and signals. */
 #include "core/interface/process.h"
 #include "core/base/compiler.h"
+#include "core/base/lock.h"
 #include "core/checks/access/early_reads.h"
 #include "core/checks/access/faults.h"
 #include "core/checks/access/host_access.h"
@@ -97,4 +98,23 @@ bool thread_stack_passes(uintptr_t first, uintptr_t last)
         if (frames[i] >= first && frames[i] <= last)
             return true;
     return false;
+}
+
+/* They lie between libc's frames that exit, and those that started the thread. */
+bool thread_has_program_frames(void)
+{
+    struct origin origin = unwinder_origin();
+    if (!core_lock_patiently())
+        return false;
+    const struct trace *trace = unwinder_walk(&origin, MOST_FRAMES);
+    unsigned entries_into_libc = 0;
+    bool was_in_libc = false;
+    for (size_t i = 0; i < trace->depth; i++) {
+        bool is_in_libc = trace->modules[i] && trace->modules[i]->kind == MODULE_LIBC;
+        entries_into_libc += is_in_libc && !was_in_libc;
+        was_in_libc = is_in_libc;
+    }
+    bool answer = entries_into_libc > 1 || !trace->is_complete;
+    core_unlock();
+    return answer;
 }

@@ -136,15 +136,19 @@ void exits_set_up(void)
         __sanitizer_set_death_callback(finish_for_sanitizer);
 }
 
+/* libc calls exit past our hook when main has returned, but also in errx, error and the like. */
+static void after_exit_by_libc(void)
+{
+    bool is_in_program =
+        tracking.used && process_is_ours() && !is_exiting &&
+        (core_lock_is_held() || signals_being_handled() || thread_has_program_frames());
+    begin_exit(!is_in_program);
+}
+
 static void after_return_from_main(void *unused)
 {
     (void)unused;
-    begin_exit(true);
-}
-
-static void after_last_thread(void)
-{
-    begin_exit(true);
+    after_exit_by_libc();
 }
 
 /* Registered this late, the function runs before the destructors when the last thread ends. */
@@ -152,7 +156,7 @@ static void after_pthread_exit(void *unused)
 {
     (void)unused;
     host_note_main_thread_gone();
-    atexit(after_last_thread);
+    atexit(after_exit_by_libc);
 }
 
 /* A return from main runs the thread's C++ destructors first; pthread_exit, those of its keys. */

@@ -2,7 +2,9 @@
 #include "tests/programs/stack.h"
 #include "tests/scenarios/api.h"
 
+#include <err.h>
 #include <errno.h>
+#include <error.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/wait.h>
@@ -109,6 +111,17 @@ static void end_with_a_block_in_hand(void)
         way_out(7);
 }
 
+/* These two reach exit within libc. */
+static void call_errx(int status)
+{
+    errx(status, "bad input");
+}
+
+static void call_error(int status)
+{
+    error(status, 0, "bad input");
+}
+
 static void expect_default(int number)
 {
     struct sigaction action;
@@ -182,6 +195,10 @@ int main(int argc, char **argv)
     ENDING("quick_exit-in-handler") way_out = quick_exit;
     if (strstr(argv[1], "-in-handler"))
         atexit(end_with_a_block_in_hand);
+    ENDING("errx-in-main") way_out = call_errx;
+    ENDING("error-in-main") way_out = call_error;
+    if (strstr(argv[1], "-in-main"))
+        end_with_a_block_in_hand();
     ENDING("chdir") return chdir("/");
     return 0;
 }

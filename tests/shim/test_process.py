@@ -50,6 +50,13 @@ def test_an_exit_handler_holds_its_block_until_it_returns(way):
     assert kinds(late) == ["leak" if way == "return" else "held-at-exit"]
 
 
+@pytest.mark.parametrize("way", ["errx", "error", "return"])
+def test_an_exit_within_libc_is_no_return_from_main(way):
+    result = unharmed(ENDINGS, f"{way}-in-main")
+    late = [finding for finding in result.findings if finding.get("bytes") == 77]
+    assert kinds(late) == ["leak" if way == "return" else "held-at-exit"]
+
+
 @pytest.mark.parametrize(
     "ending, status",
     [
