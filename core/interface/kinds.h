@@ -150,6 +150,7 @@ enum finding_class {
     X(INVALID_LAUNCH, COOPERATIVE, "cooperative", ERROR)          \
     X(KERNEL_FAULT, UNEXPLAINED, "unexplained", ERROR)            \
     X(KERNEL_FAULT, GUARD_PAGE, "guard-page", ERROR)              \
+    X(KERNEL_FAULT, DESTROYED_GRAPH, "destroyed-graph", ERROR)    \
     X(KERNEL_FAULT, SUSPECT, "suspect", ERROR)                    \
     X(KERNEL_FAULT, ON_CPU, "on-cpu", ERROR)                      \
     X(KERNEL_FAULT, UNSEEN, "unseen", ERROR)                      \

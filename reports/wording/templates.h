@@ -153,7 +153,10 @@
     "\nthe usual causes are a wild index, a null pointer, or an address that it read from memory" UNSURE
 #define WORDING_KERNEL_FAULT_GUARD_PAGE KERNEL " faulted, though its arguments look sound" FAULT \
     "\nit may have run past the end of a block: it was given {block}, which ends at a guard page" \
+    "\nit may have run past the end of a block: it was given {guarded_blocks} that end at a guard page" \
     "\nother causes are a wild index, a null pointer, or an address that it read from memory" UNSURE
+#define WORDING_KERNEL_FAULT_DESTROYED_GRAPH "a kernel of this graph faulted" FAULT UNSURE \
+    "\nremedy: wait for the graph before it is destroyed, and spacesan can name the kernel and check its arguments"
 #define WORDING_KERNEL_FAULT_SUSPECT KERNEL " probably faulted" FAULT \
     "\n{word} is {address}, pageable host memory, which correct kernels carry too" UNSURE
 #define WORDING_KERNEL_FAULT_ON_CPU "a target region crashed with {signal}, on a device that is the CPU\n" \

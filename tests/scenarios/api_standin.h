@@ -15,6 +15,7 @@
 KERNEL(fill, "_Z4fillPfi", 1024, {8, 4});
 KERNEL(poke, "_Z4pokePfl", 256, {8, 8});
 KERNEL(peek, "_Z4peekPKfl", 1024, {8, 8});
+KERNEL(pick, "_Z4pickPfPKfl", 1024, {8, 8, 8});
 KERNEL(visit, "_Z5visit4view", 1024, {16});
 KERNEL(visit_staged, "_Z12visit_stagedPK4view", 1024, {8});
 KERNEL(visit_constant, "_Z14visit_constantv", 1024);
@@ -22,6 +23,7 @@ KERNEL(visit_constant, "_Z14visit_constantv", 1024);
 #define fill_arguments(out, count) ((void *[]){&(float *){out}, &(int){count}})
 #define poke_arguments(base, index) ((void *[]){&(float *){base}, &(long){index}})
 #define peek_arguments poke_arguments
+#define pick_arguments(out, base, index) ((void *[]){&(float *){out}, &(float *){base}, &(long){index}})
 #define visit_arguments(view) ((void *[]){&(view)})
 #define visit_staged_arguments(view) ((void *[]){&(void *){view}})
 #define visit_constant_arguments() NULL

@@ -420,3 +420,23 @@ SCENARIO(late_turn_of_a_loop_downloads_what_an_earlier_wrote)
         cudaFree(block);
     }
 }
+
+SCENARIO(graph_faults_after_it_is_destroyed)
+{
+    float *device;
+    cudaStream_t stream;
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    cudaMalloc(OUT(device), 400);
+    cudaStreamCreateWithFlags(&stream, 0);
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    LAUNCH(poke, stream, device, fixed ? 3 : 1L << 36);
+    cudaStreamEndCapture(stream, &graph);
+    cudaGraphInstantiateWithFlags(&executable, graph, 0);
+    cudaGraphDestroy(graph);
+    cudaGraphLaunch(executable, stream); // error kernel-fault reason=destroyed-graph
+    cudaGraphExecDestroy(executable);
+    cudaStreamSynchronize(stream);
+    cudaStreamDestroy(stream);
+    cudaFree(device);
+}

@@ -284,6 +284,16 @@ SCENARIO(guard_page_traps_a_read)
     cudaFree(data);
 }
 
+SCENARIO(guard_page_is_one_of_several)
+{
+    // options mode=strict:exact_end=1
+    float *out = on_device(16), *data = on_device(360);
+    LAUNCH(pick, 0, out, data, fixed ? 89 : 90); // error kernel-fault guarded_blocks=several size=None
+    cudaDeviceSynchronize();
+    cudaFree(data);
+    cudaFree(out);
+}
+
 SCENARIO(kernel_writes_in_front_of_managed_memory)
 {
     // options mode=strict

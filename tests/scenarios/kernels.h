@@ -25,6 +25,11 @@ static __global__ void peek(const float *base, long index)
         ((volatile float *)base)[index] = 0;
 }
 
+static __global__ void pick(float *out, const float *base, long index)
+{
+    *out = base[index];
+}
+
 static __global__ void visit(struct view view)
 {
     *view.data = 1;

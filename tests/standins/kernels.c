@@ -27,6 +27,8 @@ bool kernels_run(const char *name, const void *arguments, struct gpu_view gpu)
         fine = store(gpu, words[0] + words[1] * sizeof(float));
     else if (strstr(name, "4peek"))
         fine = gpu.reach(words[0] + words[1] * sizeof(float));
+    else if (strstr(name, "4pick"))
+        fine = gpu.reach(words[1] + words[2] * sizeof(float)) && store(gpu, words[0]);
     else if (strstr(name, "5visit"))
         fine = store(gpu, words[1]);
     else if (strstr(name, "12visit_staged"))

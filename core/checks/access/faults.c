@@ -66,6 +66,8 @@ struct launch_site {
     unsigned launches;
     bool has_finished_before, uses_blocks;
     const struct block *guarded; /* the first of its blocks that has a guard page */
+    bool has_several_guarded;
+    bool is_destroyed_graph; /* while it ran, so its kernels are not known any more */
     struct evidence worst;
 };
 
@@ -122,8 +124,10 @@ static void weigh_candidate(struct launch_site *site, const struct work *work,
     const struct block *live = blocks_live_at(value), *freed = blocks_freed_at(value);
     const struct padding *padding = live ? padding_at(value) : NULL;
     site->uses_blocks |= live != NULL;
-    if (padding && padding->is_guarded && !site->guarded)
-        site->guarded = live;
+    if (padding && padding->is_guarded) {
+        site->guarded = site->guarded ? site->guarded : live;
+        site->has_several_guarded |= live != site->guarded;
+    }
 
     struct evidence evidence = {.rank = candidate.origin == ORIGIN_ARGUMENT ? RANK_ARGUMENT
                                                                             : RANK_CARRIED,
@@ -189,6 +193,7 @@ static void weigh_kernel(void *data, const char *kernel,
     if (!site)
         return;
     site->launches++;
+    site->is_destroyed_graph = inquiry->launch->graph && !graph_find(inquiry->launch->graph);
     for (uint32_t i = 0; i < candidates->count; i++)
         if (inquiry->is_access || is_in_host_view(candidates->items[i].value))
             weigh_candidate(site, &work, candidates->items[i]);
@@ -203,7 +208,7 @@ static void weigh_unfinished_launches(struct inquiry *inquiry)
             continue;
         is_stopped[moment_timeline(launch->work.moment)] = launch->has_breadcrumb;
         struct pointer_candidates candidates = recent_launch_candidates(launch);
-        if (launch->graph)
+        if (launch->graph && graph_find(launch->graph))
             graph_visit_launches(launch->graph, weigh_kernel, inquiry);
         else
             weigh_kernel(inquiry, launch->work.kernel, &candidates);
@@ -243,6 +248,20 @@ static void sort_sites(struct inquiry *inquiry)
     }
 }
 
+static struct finding blame_without_evidence(const struct launch_site *site)
+{
+    if (site->is_destroyed_graph)
+        return finding_in_work(&site->work, REASON_KERNEL_FAULT_DESTROYED_GRAPH, NULL);
+    if (!site->guarded)
+        return finding_in_work(&site->work, REASON_KERNEL_FAULT_UNEXPLAINED, NULL);
+    if (!site->has_several_guarded)
+        return finding_in_work(&site->work, REASON_KERNEL_FAULT_GUARD_PAGE, site->guarded);
+    /* The GPU does not say which block was overrun, and a guess would name an innocent line. */
+    struct finding finding = finding_in_work(&site->work, REASON_KERNEL_FAULT_GUARD_PAGE, NULL);
+    finding_add_detail(&finding, DETAIL_TEXT("guarded_blocks", "several"));
+    return finding;
+}
+
 static struct finding blame_first_site(const struct inquiry *inquiry)
 {
     const struct launch_site *first = &inquiry->sites[0];
@@ -250,10 +269,7 @@ static struct finding blame_first_site(const struct inquiry *inquiry)
     bool is_tied = inquiry->count > 1 && inquiry->sites[1].worst.rank == evidence->rank;
     struct finding finding;
     if (evidence->rank == RANK_NONE) {
-        finding = finding_in_work(&first->work,
-                                  first->guarded ? REASON_KERNEL_FAULT_GUARD_PAGE
-                                                 : REASON_KERNEL_FAULT_UNEXPLAINED,
-                                  first->guarded);
+        finding = blame_without_evidence(first);
     } else {
         /* Correct kernels carry host addresses, so one among several proves nothing. */
         bool is_proved = !is_tied || evidence->rank > RANK_CARRIED_HOST;
