@@ -14,6 +14,7 @@
 #include "reports/support/fail.h"
 #include "reports/symbols/site_names.h"
 #include "reports/wording/captions.h"
+#include "reports/wording/coverage.h"
 #include "reports/wording/wording.h"
 
 #include <stdlib.h>
@@ -126,6 +127,8 @@ static bool was_looked_for(const struct finding *finding, const struct report *n
                            struct shortfall shortfall)
 {
     if (shortfall.of_run || suppressions_may_hide(new, finding))
+        return false;
+    if (finding_is_leftover(finding) && !coverage_includes_leaks(new))
         return false;
     if (finding->kind == FINDING_DUPLICATE_COPY || finding->kind == FINDING_ROUND_TRIP)
         return has_check(new, "content_hashes");

@@ -7,6 +7,7 @@
 #include "reports/commands/flags.h"
 #include "reports/formats/output.h"
 #include "reports/support/fail.h"
+#include "reports/support/index.h"
 #include "reports/support/protection.h"
 
 #include <dirent.h>
@@ -32,6 +33,7 @@ static int is_input(const struct dirent *entry)
 struct merging {
     const struct options *settings;
     struct merger *merger;
+    struct index files; /* by their real paths, since the operands may overlap */
     size_t merged;
     char *first_problem;
 };
@@ -68,6 +70,12 @@ static bool is_left_out(struct merging *merging, struct document document, const
     return is_merged(document) || is_in_later_report(document, path);
 }
 
+static bool is_repeated(struct merging *merging, const char *path)
+{
+    char *real_path = realpath(path, NULL);
+    return real_path && !index_add(&merging->files, real_path);
+}
+
 static void add_file(struct merging *merging, const char *path, bool is_in_folder)
 {
     enum { PROGRESS_STEP = 200 };
@@ -77,7 +85,8 @@ static void add_file(struct merging *merging, const char *path, bool is_in_folde
         if (!merging->first_problem)
             merging->first_problem = format("%s", problem);
         merger_add_gap(merging->merger, problem);
-    } else if (is_in_folder && is_left_out(merging, document, path)) {
+    } else if ((is_in_folder && is_left_out(merging, document, path)) ||
+               is_repeated(merging, path)) {
         storage_free(document.storage);
     } else {
         protect_input(path);
@@ -131,6 +140,7 @@ int subcommand_merge(int count, char **arguments)
     struct merging merging = {.settings = settings, .merger = merger_begin()};
     for (int i = 0; i < command.operand_count; i++)
         add_path(&merging, command.operands[i]);
+    index_clear(&merging.files);
     if (!merging.merged)
         fail("%s", merging.first_problem ? merging.first_problem
                                          : "there is nothing to merge; see spacesan merge --help");

@@ -52,7 +52,7 @@ static bool has_check(const struct report *report, const char *option)
                : report->mode == REPORT_OF_STRICT && !strstr(option, "kernel_");
 }
 
-static bool leaks_were_judged(const struct report *report)
+bool coverage_includes_leaks(const struct report *report)
 {
     FOR_EACH(finding, report->findings) {
         if (finding->kind == FINDING_CRASH || finding->reason == REASON_HELD_AT_EXIT_KILLED ||
@@ -91,7 +91,7 @@ struct coverage coverage_of(struct storage *storage, const struct report *report
         return coverage;
     }
     add_calls(storage, report, &coverage.checked);
-    if (leaks_were_judged(report))
+    if (coverage_includes_leaks(report))
         texts_add(storage, &coverage.checked, "Leaks");
     else
         texts_add(storage, &coverage.unchecked,

@@ -9,6 +9,8 @@ struct coverage {
     struct texts checked, unchecked;
 };
 
+/* False if some block is only a note because its process was cut short or could not be searched. */
+bool coverage_includes_leaks(const struct report *report);
 struct coverage coverage_of(struct storage *storage, const struct report *report);
 /* Sentences on the flags of the compiler and of spacesan that would tell more about this run. */
 struct texts coverage_hints(struct storage *storage, const struct report *report);

@@ -61,6 +61,13 @@ def test_of_equal_peaks_the_one_with_a_leak_is_shown(tmp_path, actions):
     assert [usage["at_exit"] for usage in read_report(tmp_path / "job")["memory"]] == [8]
 
 
+def test_a_file_that_is_named_twice_counts_once(tmp_path):
+    for rank in (0, 1):
+        stored(tmp_path / f"{rank}.json", "leak=8", SLURM_PROCID=rank, SLURM_NTASKS=2)
+    spacesan("merge", "--json", "job", "0.json", tmp_path, "./1.json", cwd=tmp_path)
+    assert only(read_report(tmp_path / "job")["findings"], "leak")["bytes"] == 16
+
+
 def test_a_missing_and_a_truncated_rank_are_named(tmp_path):
     for rank in (0, 1, 3, 4):
         stored(tmp_path / f"{rank}.json", "leak=8", SLURM_PROCID=rank, SLURM_NTASKS=5)

@@ -8,6 +8,7 @@ from harness import BUILD, COMMAND, WORKLOAD, compile_workload, run, spacesan, s
 
 PROGRAMS = BUILD / "tests/reports/programs"
 SITES = PROGRAMS / "call_sites"
+STARTER = PROGRAMS / "starter"
 DIFFERENT = ["read write", "coarse fine", "float double", "whole real", "step halo", "main read"]
 SAME = ["read read", "first-thread second-thread", "first-lambda second-lambda"]
 PAIRS = [(*pair.split(), pair in SAME) for pair in DIFFERENT + SAME]
@@ -64,6 +65,15 @@ def test_the_bounds_of_a_section_are_no_part_of_a_site(tmp_path, label, status):
 def test_nothing_is_fixed_by_a_run_that_did_nothing(tmp_path):
     status, changes = diff(stored(tmp_path / "old", "leak=8"), stored(tmp_path / "new"))
     assert (status, changes["fixed"], len(changes["unchecked"])) == (9, [], 1)
+
+
+@pytest.mark.parametrize("before, fate", [("hold", "unchecked"), ("use", "fixed")])
+def test_a_leak_is_not_fixed_by_an_exec_that_cuts_its_block_short(tmp_path, before, fate):
+    old, new = (
+        stored(tmp_path / action, action, "execvp", "true", program=STARTER)
+        for action in ("leak", before)
+    )
+    assert [finding["kind"] for finding in diff(old, new)[1][fate]] == ["leak"]
 
 
 @pytest.mark.parametrize("hashes, uploads, fate", [(0, 30, "unchecked"), (1, 1, "fixed")])
