@@ -42,10 +42,19 @@ static int finish(int status)
                           open_calls_outermost() ? END_TERMINATED : way_out);
 }
 
+/* libc calls exit past our hook when main has returned, but also in errx, error and the like. */
+static bool may_exit_from_within_program(void)
+{
+    return tracking.used && process_is_ours() &&
+           (core_lock_is_held() || signals_being_handled() || thread_has_program_frames());
+}
+
 /* glibc lets a handler call exit again: the other handlers still run, and streams are flushed. */
 static void finish_at_exit(int status, void *unused)
 {
     (void)unused;
+    if (way_out == END_BY_RETURN && may_exit_from_within_program())
+        way_out = END_BY_CHOICE;
     int wanted = finish(status);
     if (wanted != status)
         exit(wanted);
@@ -136,13 +145,9 @@ void exits_set_up(void)
         __sanitizer_set_death_callback(finish_for_sanitizer);
 }
 
-/* libc calls exit past our hook when main has returned, but also in errx, error and the like. */
 static void after_exit_by_libc(void)
 {
-    bool is_in_program =
-        tracking.used && process_is_ours() && !is_exiting &&
-        (core_lock_is_held() || signals_being_handled() || thread_has_program_frames());
-    begin_exit(!is_in_program);
+    begin_exit(!may_exit_from_within_program());
 }
 
 static void after_return_from_main(void *unused)

@@ -193,6 +193,7 @@ int main(int argc, char **argv)
     ENDING("exit-in-handler") way_out = exit;
     ENDING("_exit-in-handler") way_out = _exit;
     ENDING("quick_exit-in-handler") way_out = quick_exit;
+    ENDING("errx-in-handler") way_out = call_errx;
     if (strstr(argv[1], "-in-handler"))
         atexit(end_with_a_block_in_hand);
     ENDING("errx-in-main") way_out = call_errx;

@@ -43,7 +43,7 @@ def test_what_is_left_after_a_chosen_end_is_a_leak(ending, status):
     assert kinds(result.findings) == ["double-free", "leak"]
 
 
-@pytest.mark.parametrize("way", ["exit", "_exit", "quick_exit", "return"])
+@pytest.mark.parametrize("way", ["exit", "_exit", "quick_exit", "errx", "return"])
 def test_an_exit_handler_holds_its_block_until_it_returns(way):
     result = unharmed(ENDINGS, f"{way}-in-handler")
     late = [finding for finding in result.findings if finding.get("bytes") == 77]
