@@ -30,10 +30,11 @@ typedef struct loan *preparation(struct call *call, const uintptr_t *words);
 
 static atomic_bool serves_variables;
 
-/* Without variables, a call usually takes no lock, so that it never waits for the final report. */
+/* Without variables, a correct program's calls take no lock. */
 static struct loan *lend(struct call *call, uintptr_t start, size_t size, enum host_use use)
 {
-    host_memory_passed_to_kernel(call, start, size, use);
+    if (use != HOST_USE_UNKNOWN)
+        host_memory_passed_to_kernel(call, start, size, use == HOST_USE_WRITES);
     return serves_variables ? host_memory_lend(call, start, size, use) : NULL;
 }
 
@@ -54,14 +55,24 @@ LENDER(uses_second, words[1], words[2] + sizeof(long), HOST_USE_UNKNOWN)
 LENDER(uses_anything, 0, SIZE_MAX, HOST_USE_UNKNOWN)
 
 /* C++'s streams write a large array as the second of two pieces. */
-static struct loan *reads_pieces(struct call *call, const uintptr_t *words)
+static struct loan *uses_pieces(struct call *call, const uintptr_t *words, enum host_use use)
 {
     struct iovec pieces[4];
     size_t count = (unsigned)words[2] < LENGTH(pieces) ? (unsigned)words[2] : LENGTH(pieces);
     count = host_read(pieces, words[1], count * sizeof *pieces) / sizeof *pieces;
     for (const struct iovec *each = pieces; each < pieces + count; each++)
-        host_memory_return(lend(call, (uintptr_t)each->iov_base, each->iov_len, HOST_USE_READS));
+        host_memory_return(lend(call, (uintptr_t)each->iov_base, each->iov_len, use));
     return uses_anything(call, words);
+}
+
+static struct loan *reads_pieces(struct call *call, const uintptr_t *words)
+{
+    return uses_pieces(call, words, HOST_USE_READS);
+}
+
+static struct loan *fills_pieces(struct call *call, const uintptr_t *words)
+{
+    return uses_pieces(call, words, HOST_USE_WRITES);
 }
 
 static struct loan *works_later(struct call *call, const uintptr_t *words)
@@ -158,15 +169,15 @@ static struct loan *masks_signals(struct call *call, const uintptr_t *words)
     X(send, reads_second) X(sendto, reads_second) X(mq_send, reads_second) \
     X(mq_timedsend, reads_second) \
     X(fwrite, reads_items) X(fwrite_unlocked, reads_items) \
+    X(readv, fills_pieces) X(preadv, fills_pieces) X(preadv64, fills_pieces) \
+    X(preadv2, fills_pieces) X(preadv64v2, fills_pieces) \
+    X(writev, reads_pieces) X(pwritev, reads_pieces) X(pwritev64, reads_pieces) \
+    X(pwritev2, reads_pieces) X(pwritev64v2, reads_pieces)
+#define CALLS(X) DATA_CALLS(X) \
     X(msgsnd, uses_second) X(msgrcv, uses_second) \
-    X(readv, uses_anything) X(preadv, uses_anything) X(preadv64, uses_anything) \
-    X(preadv2, uses_anything) X(preadv64v2, uses_anything) \
-    X(writev, reads_pieces) X(pwritev, uses_anything) X(pwritev64, uses_anything) \
-    X(pwritev2, uses_anything) X(pwritev64v2, uses_anything) \
     X(recvmsg, uses_anything) X(recvmmsg, uses_anything) \
     X(sendmsg, uses_anything) X(sendmmsg, uses_anything) X(vmsplice, uses_anything) \
-    X(process_vm_readv, uses_anything) X(process_vm_writev, uses_anything)
-#define CALLS(X) DATA_CALLS(X) \
+    X(process_vm_readv, uses_anything) X(process_vm_writev, uses_anything) \
     X(mlock, uses_first) X(mlock2, uses_first) X(madvise, advises) \
     X(ibv_reg_mr, uses_second) X(ibv_reg_mr_iova, uses_second) X(ibv_reg_mr_iova2, uses_second) \
     X(dlclose, uses_anything) X(syscall, by_number) \
@@ -255,6 +266,9 @@ static struct redirection redirections[CALL_COUNT] = {CALLS(ROW) ROW(dlopen, NUL
 
 static void redirect(const struct import *import, void *is_complete)
 {
+    /* Other slots also give the function's address, which a correct program may compare. */
+    if (!import->is_lazy && !serves_variables)
+        return;
     for (const struct redirection *each = redirections; each < redirections + CALL_COUNT; each++) {
         if (*each->name != *import->name || !each->real || strcmp(each->name, import->name) != 0)
             continue;

@@ -3,6 +3,6 @@
 
 /* Before pages may be closed, these redirect the calls in all files that are loaded by now. */
 
-/* A download's pages are closed only for a moment, so the calls that move data are enough. */
+/* Only a racing program meets a download's closed pages, so the common calls are enough. */
 void libc_calls_redirect_for_downloads(void);
 void libc_calls_redirect_for_variables(void);

@@ -19,10 +19,9 @@ static struct span span_of(uintptr_t start, size_t size)
     return (struct span){start, multiply_add(start, 1, size)};
 }
 
-void host_memory_passed_to_kernel(struct call *call, uintptr_t start, size_t size,
-                                  enum host_use use)
+void host_memory_passed_to_kernel(struct call *call, uintptr_t start, size_t size, bool is_write)
 {
-    early_reads_before_system_call(call, span_of(start, size), use);
+    early_reads_before_system_call(call, span_of(start, size), is_write);
 }
 
 /* A variable that is no longer mapped is kept only for the sake of its closed pages. */

@@ -81,9 +81,39 @@ SCENARIO(download_meets_input_and_output)
     if (fixed)
         cudaStreamSynchronize(stream);
     REQUIRE(writev(file, &piece, 1) == BYTES); // warning stream-race access=read
-    DOWNLOAD(buffer, BYTES / 2);
-    REQUIRE(write(file, buffer + COUNT / 2, BYTES / 2) == BYTES / 2);
     cudaDeviceSynchronize();
+}
+
+SCENARIO(download_is_read_too_early_after_other_output)
+{
+    // options mode=strict
+    set_up();
+    struct iovec other_half = {buffer + COUNT / 2, BYTES / 2};
+    DOWNLOAD(buffer, BYTES / 2);
+    REQUIRE(writev(fileno(tmpfile()), &other_half, 1) == BYTES / 2);
+    if (fixed)
+        cudaStreamSynchronize(stream);
+    seen = buffer[0]; // warning stream-race
+    cudaDeviceSynchronize();
+}
+
+SCENARIO(download_lies_behind_a_short_input)
+{
+    set_up();
+    int file = fileno(tmpfile());
+    REQUIRE(write(file, "input", 5) == 5);
+    DOWNLOAD(buffer + COUNT / 2, BYTES / 2);
+    REQUIRE(pread(file, buffer, BYTES, 0) == 5);
+    cudaDeviceSynchronize();
+}
+
+SCENARIO(download_leaves_the_addresses_of_functions_alone)
+{
+    set_up();
+    __typeof__(fread) *volatile reader = fread;
+    DOWNLOAD(buffer, BYTES);
+    cudaDeviceSynchronize();
+    REQUIRE(reader == fread);
 }
 
 SCENARIO(download_is_awaited_on_the_wrong_stream)

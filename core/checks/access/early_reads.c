@@ -3,12 +3,12 @@
  * within the target of an asynchronous download are closed until the host has waited for it. An
  * access in between faults, is reported, and goes on once the pages are open again.
  *
- * A system call that meets a closed page does not fault, but fails with EFAULT. Only the calls of
- * libc that move data are caught beforehand. Pages must therefore be open before a correct program
- * can know that the download is over. It can learn that from a wait, which we see. It can also
- * learn it from later work: a callback, a flag that a kernel or a copy sets, an event in another
- * process. So all pages are opened before such work is queued. Only events, and downloads whose
- * every byte is closed too, tell the host nothing unseen.
+ * A system call that meets a closed page does not fault, but fails with EFAULT. Only libc's common
+ * calls for I/O are caught beforehand. Pages must therefore be open before a correct program can
+ * know that the download is over. It can learn that from a wait, which we see. It can also learn it
+ * from later work: a callback, a flag that a kernel or a copy sets, an event in another process. So
+ * all pages are opened before such work is queued. Only events, and downloads whose every byte is
+ * closed too, tell the host nothing unseen.
  */
 #include "core/checks/access/early_reads.h"
 
@@ -48,14 +48,23 @@ static PER_PROCESS struct download {
     struct span pages;
 } downloads[MOST_WATCHED];
 PER_PROCESS atomic_size_t early_reads_watched;
+/* A copy of each download's pages for signal handlers, whose I/O must not wait for the lock. */
+static PER_PROCESS _Atomic uintptr_t first_closed[MOST_WATCHED], end_of_closed[MOST_WATCHED];
 static PER_PROCESS _Atomic uint64_t openings;
 static PER_THREAD uint64_t openings_at_retry;
+
+static void store(struct download *place, struct download download)
+{
+    *place = download;
+    first_closed[place - downloads] = download.pages.start;
+    end_of_closed[place - downloads] = download.pages.end;
+}
 
 static void end_watch(struct download *download)
 {
     host_protect(download->pages, PROT_READ | PROT_WRITE);
     openings++;
-    *download = downloads[early_reads_watched - 1];
+    store(download, downloads[early_reads_watched - 1]);
     early_reads_watched--;
 }
 
@@ -155,8 +164,9 @@ void early_reads_after_copy(const struct call *call, const struct copy *copy)
         early_reads_end_all_locked(); /* the host may poll this download's open pages */
         return;
     }
-    struct download *download = &downloads[early_reads_watched++];
-    *download = (struct download){.copy = call_work(call), .pages = pages};
+    store(&downloads[early_reads_watched],
+          (struct download){.copy = call_work(call), .pages = pages});
+    early_reads_watched++;
     if (!host_protect(pages, PROT_NONE))
         early_reads_end_all_locked();
 }
@@ -212,19 +222,19 @@ bool early_reads_faulted(struct host_fault fault)
 
 static bool meets_closed_pages(struct span bytes)
 {
-    SCOPED_LOCK;
-    return span_size(bytes) && download_overlapping(bytes);
+    for (size_t i = 0; i < early_reads_watched; i++)
+        if (spans_overlap((struct span){first_closed[i], end_of_closed[i]}, bytes))
+            return true;
+    return false;
 }
 
-void early_reads_before_system_call(struct call *call, struct span bytes, enum host_use use)
+void early_reads_before_system_call(struct call *call, struct span bytes, bool is_write)
 {
-    if (!early_reads_watched || !meets_closed_pages(bytes))
+    if (!span_size(bytes) || !meets_closed_pages(bytes))
         return;
-    if (use == HOST_USE_UNKNOWN) {
-        early_reads_open_pages();
-        return;
-    }
     stack_of(call);
     SCOPED_LOCK;
-    check_access(call, bytes, use != HOST_USE_READS);
+    /* Input may be shorter than its buffer, so only the first byte is sure to be written. */
+    check_access(call, is_write ? (struct span){bytes.start, bytes.start + 1} : bytes, is_write);
+    early_reads_end_all_locked();
 }

@@ -8,7 +8,6 @@
 #include "core/interface/call.h"
 #include "core/interface/operations.h"
 #include "core/interface/process.h"
-#include "core/interface/variables.h"
 
 #include <stdatomic.h>
 
@@ -31,8 +30,8 @@ void early_reads_end_all_locked(void);
 /* After the model has learnt of a wait: opens the pages of the downloads that may be over. */
 void early_reads_end_finished_locked(void);
 
-/* Reports a use of closed pages, unless it is unknown, and opens them. */
-void early_reads_before_system_call(struct call *call, struct span bytes, enum host_use use);
+/* Reports a use of closed pages, and opens them. It takes no lock unless it meets some. */
+void early_reads_before_system_call(struct call *call, struct span bytes, bool is_write);
 
 /* For the handler of a segmentation fault: whether closed pages may be its cause. */
 bool early_reads_may_explain(uintptr_t address);
