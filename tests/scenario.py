@@ -70,7 +70,7 @@ class Flavour:
     environment: dict = field(default_factory=dict)
     only: str = ""  # regular expressions for names
     without: str = "^$"
-    aborts_on_defects: bool = False  # its runtime hands a bad free to libc
+    aborts_on_defects: bool = False  # its runtime hands a bad free to libc, or gives up at a fault
     is_deep: bool = False  # all its runs are in deep mode, where each launch must be checked
     lacks: str = ""  # what it needs and this machine does not have
 
