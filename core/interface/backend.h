@@ -164,8 +164,7 @@ struct backend {
     const char *name;
     void (*start)(void);              /* at the first GPU call, perhaps on several threads */
     void (*enter)(struct call *call); /* before each hook */
-    /* Only where downloads reach pinned pages that are closed to the host. Called without the lock.
-     */
+    /* Set only if downloads reach pinned pages that the host cannot. It runs without the lock. */
     void (*before_closing_download)(void);
     struct runtime_traits runtime;
     struct runtime_queries queries;

@@ -38,7 +38,9 @@ OPENMP_SAMPLE = (
     "threads_map_one|threads_map_sections|data_region|same_output|assigns_to"
 )
 FLAVOURS += [
-    Flavour(f"openmp-{name}", PROGRAMS / f"openmp-{name}", only=OPENMP_SAMPLE, aborts_on_defects=True)
+    Flavour(
+        f"openmp-{name}", PROGRAMS / f"openmp-{name}", only=OPENMP_SAMPLE, aborts_on_defects=True
+    )
     for name in ("clang", "gcc")
 ]
 # These tests share one GPU, and JAX would take three quarters of it.
