@@ -38,10 +38,10 @@ OPENMP_SAMPLE = (
     "threads_map_one|threads_map_sections|data_region|same_output|assigns_to"
 )
 FLAVOURS += [
-    Flavour(
-        f"openmp-{name}", PROGRAMS / f"openmp-{name}", only=OPENMP_SAMPLE, aborts_on_defects=True
-    )
-    for name in ("clang", "gcc")
+    Flavour("openmp-gcc", PROGRAMS / "openmp-gcc", only=OPENMP_SAMPLE),
+    Flavour("openmp-clang", PROGRAMS / "openmp-clang", only=OPENMP_SAMPLE, without="assigns_to"),
+    # This defect really faults on the GPU, and libomptarget then aborts.
+    Flavour("openmp-clang", PROGRAMS / "openmp-clang", only="assigns_to", aborts_on_defects=True),
 ]
 # These tests share one GPU, and JAX would take three quarters of it.
 SHARE = {"XLA_PYTHON_CLIENT_MEM_FRACTION": "0.05"}
