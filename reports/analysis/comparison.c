@@ -101,12 +101,12 @@ static bool has_check(const struct report *report, const char *name)
 
 /* What the new run failed to check. Its findings and budgets are judged apart. */
 struct shortfall {
-    bool of_run, of_checks;
+    bool of_run, of_checks, of_leaks;
 };
 
 static struct shortfall find_shortfall(struct comparing *state, const struct options *settings)
 {
-    struct shortfall shortfall = {0};
+    struct shortfall shortfall = {.of_leaks = !coverage_includes_leaks(state->reports[NEW])};
     struct texts *regressions = &state->changes.regressions;
     *regressions = verdict_reasons(state->reports[NEW], state->reports[OLD], settings);
     FOR_EACH(reason, *regressions) {
@@ -128,7 +128,7 @@ static bool was_looked_for(const struct finding *finding, const struct report *n
 {
     if (shortfall.of_run || suppressions_may_hide(new, finding))
         return false;
-    if (finding_is_leftover(finding) && !coverage_includes_leaks(new))
+    if (shortfall.of_leaks && finding_is_leftover(finding))
         return false;
     if (finding->kind == FINDING_DUPLICATE_COPY || finding->kind == FINDING_ROUND_TRIP)
         return has_check(new, "content_hashes");
