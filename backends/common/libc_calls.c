@@ -28,13 +28,14 @@
 /* A preparation runs before the call, and is given its arguments. It returns a loan, or NULL. */
 typedef struct loan *preparation(struct call *call, const uintptr_t *words);
 
+/* Whether the pages of OpenMP's mapped variables may be closed, and not only those of downloads. */
 static atomic_bool serves_variables;
 
-/* Without variables, a correct program's calls take no lock. */
+/* Only mapped variables need a loan, which takes the lock. */
 static struct loan *lend(struct call *call, uintptr_t start, size_t size, enum host_use use)
 {
     if (use != HOST_USE_UNKNOWN)
-        host_memory_passed_to_kernel(call, start, size, use == HOST_USE_WRITES);
+        host_memory_passed_to_system(call, start, size, use == HOST_USE_WRITES);
     return serves_variables ? host_memory_lend(call, start, size, use) : NULL;
 }
 
@@ -153,6 +154,7 @@ static struct loan *masks_signals(struct call *call, const uintptr_t *words)
     return blocks_faults ? uses_anything(call, words) : NULL;
 }
 
+/* DATA_CALLS are the common calls for I/O. They come first, since downloads need no others. */
 /* clang-format off */
 #define DATA_CALLS(X) \
     X(read, fills_second) X(pread, fills_second) X(pread64, fills_second) \
@@ -266,7 +268,10 @@ static struct redirection redirections[CALL_COUNT] = {CALLS(ROW) ROW(dlopen, NUL
 
 static void redirect(const struct import *import, void *is_complete)
 {
-    /* Other slots also give the function's address, which a correct program may compare. */
+    /*
+     * A slot outside the PLT also gives the function's address, which a correct program may
+     * compare. That risk is taken only for mapped variables, whose pages correct programs meet.
+     */
     if (!import->is_lazy && !serves_variables)
         return;
     for (const struct redirection *each = redirections; each < redirections + CALL_COUNT; each++) {

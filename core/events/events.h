@@ -271,7 +271,7 @@ void region_left_variables(const struct variable_use *uses, size_t count);
 /* ---- Host memory, whose pages the checks may close (host_memory.c) --------------------------- */
 
 /* Before a system call, which would fail on the closed pages of a download. */
-void host_memory_passed_to_kernel(struct call *call, uintptr_t start, size_t size, bool is_write);
+void host_memory_passed_to_system(struct call *call, uintptr_t start, size_t size, bool is_write);
 /* Around a call in which the kernel or a library uses the memory. The loan may be NULL. */
 struct loan *host_memory_lend(struct call *call, uintptr_t start, size_t size, enum host_use use);
 void host_memory_return(struct loan *loan);

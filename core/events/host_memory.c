@@ -19,7 +19,7 @@ static struct span span_of(uintptr_t start, size_t size)
     return (struct span){start, multiply_add(start, 1, size)};
 }
 
-void host_memory_passed_to_kernel(struct call *call, uintptr_t start, size_t size, bool is_write)
+void host_memory_passed_to_system(struct call *call, uintptr_t start, size_t size, bool is_write)
 {
     early_reads_before_system_call(call, span_of(start, size), is_write);
 }

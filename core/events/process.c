@@ -100,7 +100,11 @@ bool thread_stack_passes(uintptr_t first, uintptr_t last)
     return false;
 }
 
-/* They lie between libc's frames that exit, and those that started the thread. */
+/*
+ * Once main has returned, exit's frames follow directly on those with which libc started the
+ * thread. So a stack that enters libc twice has the program's frames in between. A stack that
+ * cannot be followed to its end may have them too.
+ */
 bool thread_has_program_frames(void)
 {
     struct origin origin = unwinder_origin();

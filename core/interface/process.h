@@ -23,7 +23,7 @@ struct host_fault {
 enum process_end {
     END_BY_RETURN,  /* main and the exit handlers have returned, so their stack holds nothing */
     END_BY_CHOICE,  /* a call of exit, quick_exit or _exit */
-    END_BY_EXEC,    /* its work is done, but it need not have tidied up */
+    END_BY_EXEC,    /* the program has done its work, but need not have freed what it holds */
     END_TERMINATED, /* stopped from outside, or by halt_on_error: what it had lost is a leak */
     END_CRASHED,    /* its memory may be corrupt, so its blocks are only notes */
 };

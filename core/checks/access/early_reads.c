@@ -53,7 +53,8 @@ static PER_PROCESS _Atomic uintptr_t first_closed[MOST_WATCHED], end_of_closed[M
 static PER_PROCESS _Atomic uint64_t openings;
 static PER_THREAD uint64_t openings_at_retry;
 
-static void store(struct download *place, struct download download)
+/* Keeps first_closed and end_of_closed in step with the list. */
+static void set_download(struct download *place, struct download download)
 {
     *place = download;
     first_closed[place - downloads] = download.pages.start;
@@ -64,7 +65,7 @@ static void end_watch(struct download *download)
 {
     host_protect(download->pages, PROT_READ | PROT_WRITE);
     openings++;
-    store(download, downloads[early_reads_watched - 1]);
+    set_download(download, downloads[early_reads_watched - 1]);
     early_reads_watched--;
 }
 
@@ -164,8 +165,8 @@ void early_reads_after_copy(const struct call *call, const struct copy *copy)
         early_reads_end_all_locked(); /* the host may poll this download's open pages */
         return;
     }
-    store(&downloads[early_reads_watched],
-          (struct download){.copy = call_work(call), .pages = pages});
+    set_download(&downloads[early_reads_watched],
+                 (struct download){.copy = call_work(call), .pages = pages});
     early_reads_watched++;
     if (!host_protect(pages, PROT_NONE))
         early_reads_end_all_locked();

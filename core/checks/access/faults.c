@@ -67,7 +67,7 @@ struct launch_site {
     bool has_finished_before, uses_blocks;
     const struct block *guarded; /* the first of its blocks that has a guard page */
     bool has_several_guarded;
-    bool is_destroyed_graph; /* while it ran, so its kernels are not known any more */
+    bool is_destroyed_graph; /* the graph went while it ran, and its kernels with it */
     struct evidence worst;
 };
 
