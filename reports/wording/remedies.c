@@ -66,6 +66,8 @@ static const char *usual_remedy(const struct finding *finding)
         return "fix the findings that are shown, and run it again";
     if (is_copy_of_mapping(finding))
         return "keep the array section within the one that was mapped; it is [first:length]";
+    if (finding->kind == FINDING_DEVICE_ACCESSED_HOST && same_text(finding->kernel, REGION_KERNEL))
+        return "map what the pointer points to, with an array section: map(pointer[0:length])";
     return by_reason[finding->reason] ? by_reason[finding->reason] : by_kind[finding->kind];
 }
 

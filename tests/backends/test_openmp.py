@@ -192,3 +192,4 @@ def test_one_pragmas_variables_are_suppressed_and_compared_one_by_one(tmp_path):
 def test_a_region_has_pointers_and_no_arguments():
     result = figures("figures", "region")
     assert 'the pointer "' in result.stderr and "argument" not in result.stderr
+    assert "remedy: map what the pointer points to" in result.stderr
