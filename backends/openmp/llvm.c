@@ -114,6 +114,15 @@ static void read_name(struct item *item, const char *text)
         item->name = NULL;
 }
 
+/*
+ * For `in_reduction`, clang gives a region the host's record of the taskgroup, which the device
+ * never reads. Only its name tells it from a pointer that the program has forgotten to map.
+ */
+static bool is_taskgroup(const struct item *item)
+{
+    return item->name && strncmp(item->name, ".task_red.;", strlen(".task_red.;")) == 0;
+}
+
 static unsigned flags_of(int64_t type, int64_t size)
 {
     unsigned flags = type & TYPE_DIRECTIONS;
@@ -147,7 +156,8 @@ static void add_map(struct construct *construct, const void *base, const void *b
         read_strides(&item, base, begin, size);
     if (name)
         read_name(&item, name);
-    construct_add(construct, item);
+    if (!is_taskgroup(&item))
+        construct_add(construct, item);
 }
 
 /* A declare mapper is a function that lists the parts of a variable through the two hooks below. */

@@ -35,13 +35,14 @@ OPENMP_SAMPLE = (
     "enters_twice|deferred|declared|member_|traffic_|freed_memory|section_is_one_short|"
     "section_of_an_earlier|alloc_stands|poison_reaches|update_to_is_missing_before|to_stands_for|"
     "map_to_finds|system_calls_fill|attached_pointer_comes|references_are_counted|threads_share_an|"
-    "threads_map_one|threads_map_sections|data_region|same_output|assigns_to"
+    "threads_map_one|threads_map_sections|data_region|same_output"
 )
+# With clang, these defects really fault on the GPU, and libomptarget then aborts.
+OPENMP_FAULTS = "assigns_to|task_reductions"
 FLAVOURS += [
-    Flavour("openmp-gcc", PROGRAMS / "openmp-gcc", only=OPENMP_SAMPLE),
-    Flavour("openmp-clang", PROGRAMS / "openmp-clang", only=OPENMP_SAMPLE, without="assigns_to"),
-    # This defect really faults on the GPU, and libomptarget then aborts.
-    Flavour("openmp-clang", PROGRAMS / "openmp-clang", only="assigns_to", aborts_on_defects=True),
+    Flavour("openmp-gcc", PROGRAMS / "openmp-gcc", only=f"{OPENMP_SAMPLE}|{OPENMP_FAULTS}"),
+    Flavour("openmp-clang", PROGRAMS / "openmp-clang", only=OPENMP_SAMPLE),
+    Flavour("openmp-clang", PROGRAMS / "openmp-clang", only=OPENMP_FAULTS, aborts_on_defects=True),
 ]
 # These tests share one GPU, and JAX would take three quarters of it.
 SHARE = {"XLA_PYTHON_CLIENT_MEM_FRACTION": "0.05"}

@@ -217,6 +217,24 @@ SCENARIO(region_assigns_to_an_unmapped_pointer)
     (void)is_null;
 }
 
+/* clang gives such a region a host pointer of its own, for each taskgroup that it joins. */
+SCENARIO(region_joins_task_reductions)
+{
+    float *mass = values;
+    int count = 0, sum = 0;
+    values[1] = 5;
+#pragma omp target enter data map(to : mass [0:COUNT]) if (fixed)
+#pragma omp taskgroup task_reduction(+ : count)
+#pragma omp taskgroup task_reduction(+ : sum)
+#pragma omp target in_reduction(+ : count, sum) // alarm device-accessed-host
+    {
+        count++;
+        sum += mass ? (int)mass[1] : 0; /* GCC 12 passes NULL */
+    }
+#pragma omp target exit data map(release : mass [0:COUNT]) if (fixed)
+    REQUIRE(!fixed || (count == 1 && sum == 5));
+}
+
 SCENARIO(empty_sections_are_no_unmapped_pointers)
 {
     // totals allocations=0 launches=2
