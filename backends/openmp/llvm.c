@@ -116,7 +116,8 @@ static void read_name(struct item *item, const char *text)
 
 /*
  * For `in_reduction`, clang gives a region the host's record of the taskgroup, which the device
- * never reads. Only its name tells it from a pointer that the program has forgotten to map.
+ * never reads. Only its name tells it from a pointer that the program has forgotten to map. The
+ * name lies within clang's text, where a semicolon ends it.
  */
 static bool is_taskgroup(const struct item *item)
 {
