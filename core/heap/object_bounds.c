@@ -20,13 +20,24 @@ static struct span object_with(uintptr_t address, size_t header)
                          address + size_in(header) - (header & CHUNK_MAPPED ? 2 * WORD : WORD)};
 }
 
+/*
+ * Such pages begin with a header for all of them. aligned_alloc puts a second one further in, for
+ * the rest, whose first word is its distance from the first.
+ */
 struct span object_mapped_at(uintptr_t address)
 {
-    size_t header[2] = {0};
-    bool is_one = host_malloc() == MALLOC_GLIBC && address % getpagesize() == sizeof header &&
-                  host_read(header, address - sizeof header, sizeof header) && !header[0] &&
-                  header[1] % getpagesize() == CHUNK_MAPPED && size_in(header[1]);
-    return is_one ? object_with(address, header[1]) : (struct span){0};
+    struct {
+        size_t distance, size;
+    } own, first;
+    if (host_malloc() != MALLOC_GLIBC || address % MALLOC_ALIGNMENT ||
+        !host_read(&own, address - sizeof own, sizeof own) || !size_in(own.size))
+        return (struct span){0};
+    uintptr_t start = address - sizeof own - own.distance;
+    bool is_one = start < address && start % getpagesize() == 0 &&
+                  host_read(&first, start, sizeof first) && !first.distance &&
+                  first.size % getpagesize() == CHUNK_MAPPED &&
+                  first.size == own.distance + own.size;
+    return is_one ? object_with(address, own.size) : (struct span){0};
 }
 
 static uintptr_t main_heap_start(void)
