@@ -179,8 +179,10 @@ static struct presence *add_mapping(struct call *call, const struct construct *c
     mapping->block_serial = serial_of_block_at(mapping->address);
     /* The contents of memory that the runtime allocates are unknown, unless an upload fills it. */
     bool is_known = mapping->is_padded || (item->address && item->flags & MAP_TO);
-    if (is_known && variables_are_compared())
+    if (is_known && variables_are_compared()) {
+        presence_index_copy_locked(mapping);
         variable_mapped(call, item_section(item), mapping->address, item->flags & MAP_TO);
+    }
     return mapping;
 }
 

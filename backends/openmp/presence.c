@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 static PER_PROCESS pthread_mutex_t mutex;
-static PER_PROCESS struct ranges mappings, pointers;
+static PER_PROCESS struct ranges mappings, pointers, copies;
 static PER_PROCESS _Atomic uint64_t unplaced; /* mappings whose device address is unknown */
 static PER_PROCESS atomic_bool is_in_doubt;
 
@@ -43,6 +43,31 @@ struct presence *presence_find_extended_locked(uintptr_t key)
     return below && below->base >= key ? below : NULL; /* a section with negative indices */
 }
 
+void presence_index_copy_locked(struct presence *mapping)
+{
+    if (ranges_overlapping(&copies, mapping->address, mapping->range.size))
+        return; /* another thread's mapping had this memory, and is about to be dropped */
+    mapping->copy = (struct range){mapping->address, mapping->range.size};
+    ranges_insert(&copies, &mapping->copy);
+}
+
+static void unindex_copy(struct presence *mapping)
+{
+    if (mapping->copy.size)
+        ranges_remove(&copies, &mapping->copy);
+    mapping->copy.size = 0;
+}
+
+uintptr_t presence_host_address_locked(uintptr_t device_address)
+{
+    const struct range *copy = ranges_containing(&copies, device_address);
+    if (!copy)
+        return 0;
+    const struct presence *mapping =
+        (const struct presence *)((const char *)copy - offsetof(struct presence, copy));
+    return presence_host_span(mapping).start + (device_address - copy->start);
+}
+
 struct presence *presence_first_locked(void)
 {
     return (struct presence *)ranges_ceiling(&mappings, 0);
@@ -63,6 +88,7 @@ struct presence *presence_add_locked(uintptr_t key, size_t size, uintptr_t addre
 
 void presence_lose_block_locked(struct presence *mapping)
 {
+    unindex_copy(mapping);
     unplaced += mapping->address != mapping->range.start;
     mapping->address = mapping->range.start;
     mapping->has_lost_block = true;
@@ -78,6 +104,7 @@ static void detach(struct presence *mapping)
 void presence_drop_locked(struct presence *mapping)
 {
     detach(mapping);
+    unindex_copy(mapping);
     unplaced -= mapping->address == mapping->range.start;
     ranges_remove(&mappings, &mapping->range);
     free(mapping);

@@ -12,6 +12,7 @@ struct presence {
     uintptr_t address;    /* on the device; the key stands in where that is unknown */
     uintptr_t base;       /* the key of the array that it is a section of, or 0 */
     struct range pointer; /* the key of a pointer that is attached to it; else empty */
+    struct range copy;    /* its bytes on the device, if they are indexed; else empty */
     const char *label;
     uint64_t block_serial; /* of the core's block for it, or 0 */
     uint64_t references;
@@ -50,6 +51,10 @@ struct presence *presence_find_locked(uintptr_t key, size_t size);
  * array's base, so that `a` is translated after map(a[1:n]).
  */
 struct presence *presence_find_extended_locked(uintptr_t key);
+/* Indexes a mapping by its address on the device, so that a device pointer leads back to it. */
+void presence_index_copy_locked(struct presence *mapping);
+/* The host address that an address in an indexed mapping stands for, or 0. */
+uintptr_t presence_host_address_locked(uintptr_t device_address);
 /* NULL if the table is empty. */
 struct presence *presence_first_locked(void);
 struct presence *presence_add_locked(uintptr_t key, size_t size, uintptr_t address);

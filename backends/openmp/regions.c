@@ -111,6 +111,17 @@ static void add_direct_use(struct construct *construct, const struct item *item,
                                                          mapping->created_by == construct->serial});
 }
 
+/* An is_device_ptr into a variable's device copy counts as a pointer to the variable itself. */
+static void add_device_pointer_use(struct construct *construct, struct item pointer)
+{
+    pointer.host = presence_host_address_locked(pointer.host);
+    pointer.flags = MAP_POINTER;
+    pointer.size = 0;
+    const struct presence *mapping = pointer.host ? item_mapping_locked(construct, &pointer) : NULL;
+    if (mapping)
+        add_direct_use(construct, &pointer, mapping);
+}
+
 static void add_indirect_use(struct construct *construct, struct span variable, const char *label)
 {
     if (!is_uploaded_by_runtime(construct, variable))
@@ -138,6 +149,8 @@ void region_list_uses_locked(struct construct *construct)
         const struct presence *mapping = mapping_given(construct, item);
         if (mapping)
             add_direct_use(construct, item, mapping);
+        else if (item->flags & MAP_LITERAL)
+            add_device_pointer_use(construct, *item);
     }
     ITEMS_FOR_EACH(item, construct) {
         const struct presence *mapping = mapping_given(construct, item);
