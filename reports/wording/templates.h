@@ -173,7 +173,8 @@
 #define WORDING_UNINITIALIZED_READ_POISON "{call} read memory that no kernel had written: it held only spacesan's poison" READ_IN
 #define WORDING_UNINITIALIZED_READ_COMPUTED "{call} downloads results that a region computed from {variable}, " \
     "which nothing had written on the device\nthe results are in \"{result}\"\nthe input is {block}\n" \
-    "remedy: map it with to or tofrom, in place of alloc or from; or add target update to({clause}) before the region"
+    "remedy: map it with to or tofrom, in place of alloc or from; or add target update to({clause}) before the region; " \
+    "or lengthen a section that the region reads past"
 
 #define WORDING_STALE_DATA_DEVICE "a region uses the device's old copy of {variable}" HOST_CHANGES \
     "\nremedy: add target update to({clause}) before the region"
@@ -184,7 +185,7 @@
     "a new array has its address, so that one counts as present and was not uploaded\nthe old one is {block}" \
     "\nremedy: add target exit data map(delete: {clause}) before the free"
 #define WORDING_STALE_DATA_HOST "the host reads its old copy of {variable}" DEVICE_CHANGES \
-    "\nremedy: add target update from({clause}) before the read"
+    "\nremedy: add target update from({clause}) before the read, by the name that it has there"
 #define WORDING_STALE_DATA_UNMAPPED "the host reads its old copy of {variable}, whose mapping has ended without a download" DEVICE_CHANGES \
     "\nremedy: write map(tofrom: {clause}), or map(from: {clause}) in its target exit data"
 

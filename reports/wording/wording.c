@@ -149,10 +149,13 @@ static bool write_variable(FILE *out, const struct finding *finding)
     return true;
 }
 
-/* {clause}: the same, as a directive would list it. */
+/* {clause}: the same, as a directive would list it. All of it must not overwrite newer parts. */
 static bool write_clause(FILE *out, const struct finding *finding)
 {
-    fputs(finding->label ? finding->label : "...", out);
+    if (finding_detail(finding, "rest_may_be_newer"))
+        fprintf(out, "only the changed part of %s", finding->label ? finding->label : "it");
+    else
+        fputs(finding->label ? finding->label : "...", out);
     return true;
 }
 

@@ -139,6 +139,8 @@ static void report(const struct variable *variable, const struct outdated_use *u
     finding_add_detail(&finding, DETAIL_NUMBER("changed", use->changed));
     if (!use->is_throughout)
         finding_add_detail(&finding, DETAIL_NUMBER("in_part", true));
+    if (variable->was_changed_by_region && use->changed < variable->range.size && !use->is_reused)
+        finding_add_detail(&finding, DETAIL_NUMBER("rest_may_be_newer", true));
     if (use->name)
         finding_add_detail(&finding, DETAIL_TEXT("used_as", use->name));
     findings_add(&finding);

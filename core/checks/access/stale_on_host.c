@@ -128,10 +128,9 @@ static struct finding finding_for(const struct call *call, const struct variable
     return finding;
 }
 
-bool stale_on_host_check_read(const struct call *call, struct variable *variable, struct span bytes,
-                              struct finding *finding)
+static bool is_stale(const struct call *call, struct variable *variable, struct span bytes,
+                     struct finding *finding)
 {
-    ASSERT_LOCKED();
     closed_pages_open(variable, bytes);
     bytes = span_common(bytes, variable_span(variable));
     uintptr_t first = variable->host_free.api ? 0 : first_outdated(variable, bytes);
@@ -143,6 +142,17 @@ bool stale_on_host_check_read(const struct call *call, struct variable *variable
     if (!variable_is_unchanged_on_host(variable, span_common(words, variable_span(variable))))
         return false;
     *finding = finding_for(call, variable, first);
+    return true;
+}
+
+bool stale_on_host_check_read(const struct call *call, struct variable *variable, struct span bytes,
+                              struct finding *finding)
+{
+    ASSERT_LOCKED();
+    if (!is_stale(call, variable, bytes, finding))
+        return false;
+    if (span_size(span_common(bytes, variable_span(variable))) < variable->range.size)
+        finding_add_detail(finding, DETAIL_NUMBER("rest_may_be_newer", true));
     return true;
 }
 
@@ -173,9 +183,12 @@ static void judge_fault(const struct call *call, struct variable *variable, stru
     uintptr_t page = round_down(fault.address, getpagesize());
     struct span opened = {page, page + getpagesize()};
     struct finding finding;
-    if (!fault.is_write && stale_on_host_check_read(call, variable, bytes_read(fault), &finding)) {
-        findings_add(&finding);
+    if (!fault.is_write && is_stale(call, variable, bytes_read(fault), &finding)) {
         opened = ALL_ADDRESSES;
+        closed_pages_open(variable, opened);
+        if (!variable_is_unchanged_on_host(variable, variable_span(variable)))
+            finding_add_detail(&finding, DETAIL_NUMBER("rest_may_be_newer", true));
+        findings_add(&finding);
     }
     /* On a stack, a write may mean that the variable's frame is gone. */
     if (fault.is_write && !variable->on_host.outlives_mapping)
