@@ -193,3 +193,8 @@ def test_a_region_has_pointers_and_no_arguments():
     result = figures("figures", "region")
     assert 'the pointer "' in result.stderr and "argument" not in result.stderr
     assert "remedy: map what the pointer points to" in result.stderr
+
+
+def test_the_remedy_for_a_halo_does_not_overwrite_the_devices_results():
+    result = figures("figures", "halo", options="mode=strict")
+    assert "remedy: add target update to(only the changed part of grid)" in result.stderr

@@ -35,7 +35,7 @@ OPENMP_SAMPLE = (
     "enters_twice|deferred|declared|member_|traffic_|freed_memory|section_is_one_short|"
     "section_of_an_earlier|alloc_stands|poison_reaches|update_to_is_missing_before|to_stands_for|"
     "map_to_finds|system_calls_fill|attached_pointer_comes|references_are_counted|threads_share_an|"
-    "threads_map_one|threads_map_sections|data_region|same_output"
+    "threads_map_one|threads_map_sections|data_region|same_output|device_pointer_|halo_does"
 )
 # With clang, these defects really fault on the GPU, and libomptarget then aborts.
 OPENMP_FAULTS = "assigns_to|task_reductions"

@@ -65,7 +65,7 @@ SCENARIO(update_to_is_missing_before_a_change_in_place)
         for (int i = 0; i < N; i++)
             values[i] = i + 2;
 #pragma omp target update to(values [0:N]) if (fixed)
-#pragma omp target // warning stale-data
+#pragma omp target // warning stale-data rest_may_be_newer=None
         for (int i = 0; i < N; i++)
             values[i] = 2 * values[i];
     }
@@ -114,7 +114,7 @@ SCENARIO(update_from_is_missing)
 #pragma omp target update from(field [0:N]) if (fixed)
     }
     for (int i = 0; i < N; i++)
-        total += field[i]; // warning stale-data reason=host
+        total += field[i]; // warning stale-data rest_may_be_newer=None
 #pragma omp target exit data map(delete : field [0:N])
     REQUIRE(total == (fixed ? 100 * N : 0));
 }
@@ -167,13 +167,79 @@ SCENARIO(halo_does_not_go_back)
     double *u = filled(0);
 #pragma omp target data map(u [0:N])
     for (int step = 0; step < 5; step++) {
-#pragma omp target // warning stale-data offset=0 changed=800
+#pragma omp target // warning stale-data offset=0 changed=800 rest_may_be_newer=1
         for (int i = HALO; i < N; i++)
             u[i] += u[i % HALO] + 1;
 #pragma omp target update from(u [N / 2:HALO])
         for (int i = 0; i < HALO; i++)
             u[i] = u[N / 2 + i];
 #pragma omp target update to(u [0:HALO]) if (fixed)
+    }
+}
+
+SCENARIO(half_of_the_device_does_not_come_back)
+{
+    // options mode=strict
+    double *values = filled(0);
+#pragma omp target data map(to : values [0:N])
+    {
+#pragma omp target
+        for (int i = 0; i < N / 2; i++)
+            values[i] = 1;
+        for (int i = N / 2; i < N; i++)
+            values[i] = 2;
+#pragma omp target update from(values [0:N / 2]) if (fixed)
+        printf("%g\n", values[N / 4]); // warning stale-data rest_may_be_newer=1
+    }
+}
+
+SCENARIO(device_pointer_reads_the_old_copy)
+{
+    // options mode=strict
+    double *source = filled(0), total = 0;
+#pragma omp target data map(to : source [0:N])
+    {
+        for (int i = 0; i < N; i++)
+            source[i] = 1;
+#pragma omp target update to(source [0:N]) if (fixed)
+#pragma omp target data use_device_ptr(source)
+#pragma omp target is_device_ptr(source) map(total) // warning stale-data reason=device
+        for (int i = 0; i < N; i++)
+            total += source[i];
+    }
+    REQUIRE(total == (fixed ? N : 0));
+}
+
+static void fill_on_device(double *cells, int count, double value)
+{
+#pragma omp target is_device_ptr(cells)
+    for (int i = 0; i < count; i++)
+        cells[i] = value;
+}
+
+SCENARIO(device_pointer_writes_what_does_not_come_back)
+{
+    // options mode=strict
+    double *field = filled(0);
+#pragma omp target data map(to : field [0:N])
+    {
+#pragma omp target data use_device_ptr(field)
+        fill_on_device(field + HALO, N - HALO, 1);
+#pragma omp target update from(field [0:N]) if (fixed)
+        printf("%g\n", field[N / 2]); // warning stale-data reason=host
+    }
+}
+
+SCENARIO(device_pointer_overwrites_what_the_host_has_cleared)
+{
+    double *output = filled(0);
+#pragma omp target data map(to : output [0:N])
+    for (int trial = 0; trial < 3; trial++) {
+        memset(output, trial, N * sizeof *output);
+#pragma omp target data use_device_ptr(output)
+        fill_on_device(output, N, 6);
+#pragma omp target update from(output [0:N])
+        REQUIRE(output[5] == 6);
     }
 }
 
@@ -380,4 +446,19 @@ SCENARIO(host_reads_only_the_first_element_of_a_large_array)
 #pragma omp target map(to : values [0:LARGE])
     values[0] = 1;
     printf("%g\n", values[0]); // warning stale-data reason=unmapped
+}
+
+SCENARIO(to_stands_for_tofrom_on_a_large_aligned_array)
+{
+    // options mode=strict
+    enum { LARGE = 5 << 20 };
+    for (size_t alignment = 64; alignment <= 1 << 21; alignment *= 8) {
+        double *values = aligned_alloc(alignment, LARGE * sizeof *values);
+        values[0] = 0;
+#pragma omp target data map(values [0:LARGE]) if (fixed)
+#pragma omp target map(to : values [0:LARGE])
+        values[0] = 1;
+        printf("%g\n", values[0]); // warning stale-data reason=unmapped count=6
+        free(values);
+    }
 }

@@ -33,6 +33,16 @@ static void run_region(void)
     grid[0] = unmapped[0];
 }
 
+static void forget_halo(void)
+{
+#pragma omp target data map(grid)
+    {
+        grid[0] = 1;
+#pragma omp target
+        grid[1000] = grid[0] + 1;
+    }
+}
+
 static void copy_to(int device)
 {
     int host = omp_get_initial_device();
@@ -52,6 +62,8 @@ int main(int count, char **arguments)
         map_two();
     if (strcmp(which, "region") == 0)
         run_region();
+    if (strcmp(which, "halo") == 0)
+        forget_halo();
     if (strcmp(which, "copy-to-device") == 0)
         copy_to(0);
     if (strcmp(which, "copy-to-host") == 0)
