@@ -77,7 +77,9 @@ static void add_use(struct construct *construct, struct span variable, struct va
 {
     struct variable_use *earlier = use_within(construct, variable);
     if (earlier && !use.is_indirect)
-        *earlier = (struct variable_use){.section.host = variable.start};
+        *earlier = (struct variable_use){.section.host = variable.start,
+                                         .is_by_device_pointer = earlier->is_by_device_pointer ||
+                                                                 use.is_by_device_pointer};
     else if (!earlier && construct->use_count < MOST_USES)
         construct->uses[construct->use_count++] = use;
 }
@@ -107,6 +109,7 @@ static void add_direct_use(struct construct *construct, const struct item *item,
         add_use(construct, variable,
                 (struct variable_use){.section = section,
                                       .is_mapped_to = directions & MAP_TO,
+                                      .is_by_device_pointer = item->flags & MAP_LITERAL,
                                       .needs_no_upload = directions == MAP_FROM ||
                                                          mapping->created_by == construct->serial});
 }
@@ -115,9 +118,9 @@ static void add_direct_use(struct construct *construct, const struct item *item,
 static void add_device_pointer_use(struct construct *construct, struct item pointer)
 {
     pointer.host = presence_host_address_locked(pointer.host);
-    pointer.flags = MAP_POINTER;
-    pointer.size = 0;
-    const struct presence *mapping = pointer.host ? item_mapping_locked(construct, &pointer) : NULL;
+    const struct presence *mapping =
+        pointer.host ? presence_find_locked(presence_key(pointer.host, construct->device), 0)
+                     : NULL;
     if (mapping)
         add_direct_use(construct, &pointer, mapping);
 }

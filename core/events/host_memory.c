@@ -85,12 +85,25 @@ void host_memory_escaped(uintptr_t start, size_t size)
     }
 }
 
+/* A copy may undo what regions have changed, and so make the host's bytes current again. */
+static void note_write_on_device(struct copied_bytes to)
+{
+    SCOPED_LOCK;
+    const struct block *block = blocks_live_at(to.start);
+    bool is_mapped = block && block_kind(block) == BLOCK_VARIABLE;
+    struct variable *variable = is_mapped ? variable_at(block->original) : NULL;
+    if (variable && variable->device.start == block->range.start)
+        stale_on_host_forget(
+            variable, span_of(variable->range.start + (to.start - block->range.start), to.size));
+}
+
 void host_memory_note_copy(const struct copy *copy)
 {
     if (!variable_count || copy->is_of_construct)
         return;
     struct copied_bytes to = copy_side_bytes(copy, &copy->to);
     struct copied_bytes from = copy_side_bytes(copy, &copy->from);
+    note_write_on_device(to);
     host_memory_escaped(to.start, to.size);
     if (!copy->is_memset)
         host_memory_escaped(from.start, from.size);

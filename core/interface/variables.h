@@ -20,6 +20,7 @@ struct variable_use {
     bool is_mapped_to;      /* a clause of the region asks for an upload, which does not happen */
     bool needs_no_upload; /* the region has just mapped it, or a clause says that it is an output */
     bool is_indirect;     /* the region can reach it, and nothing says that it does */
+    bool is_by_device_pointer; /* which comes without the length of the part that is meant */
 
     /* Set by region_begin. */
     serial_t serial;         /* the variable's, or 0 if it is not examined this time */

@@ -243,6 +243,44 @@ SCENARIO(device_pointer_overwrites_what_the_host_has_cleared)
     }
 }
 
+SCENARIO(device_pointer_reads_the_half_that_the_host_leaves_alone)
+{
+    double *values = filled(1), total = 0;
+#pragma omp target data map(to : values [0:N])
+    {
+        for (int i = N / 2; i < N; i++)
+            values[i] = 2;
+#pragma omp target data use_device_ptr(values)
+        {
+            double *end = values + N / 2;
+#pragma omp target is_device_ptr(values) map(total)
+            for (int i = 0; i < N / 2; i++)
+                total += values[i];
+#pragma omp target is_device_ptr(values, end) map(total)
+            for (int i = 0; i < end - values; i++)
+                total += values[i];
+        }
+    }
+    REQUIRE(total == N);
+}
+
+SCENARIO(device_pointer_restores_what_a_region_has_changed)
+{
+    enum { SIZE = (N - HALO) * sizeof(double) };
+    double *values = filled(1), *backup = omp_target_alloc(SIZE, 0);
+#pragma omp target data map(to : values [0:N])
+    {
+#pragma omp target data use_device_ptr(values)
+        {
+            omp_target_memcpy(backup, values + HALO, SIZE, 0, 0, 0, 0);
+            fill_on_device(values + HALO, N - HALO, 2);
+            omp_target_memcpy(values + HALO, backup, SIZE, 0, 0, 0, 0);
+        }
+        printf("%g\n", values[N / 2]);
+    }
+    omp_target_free(backup, 0);
+}
+
 SCENARIO(each_side_has_its_own_scratch)
 {
     double *scratch = filled(0), on_host = 0, on_device = 0;

@@ -7,6 +7,7 @@
  *     and an upload of those bytes clears the region for good.
  *   - They let each side own a part of an array. So where the program transfers parts, a change to
  *     a part counts only if a download then overwrites it, or if a message brought it.
+ *     Behind a device pointer, it never counts.
  *   - They overwrite the variable in the region, or keep a counter of the host's in a struct. Only
  *     the source can tell that, so the command has the last word (reports/analysis/suspects.c).
  */
@@ -95,6 +96,8 @@ void stale_on_device_check(const struct work *region, struct variable *variable,
     if (!found.changed || found.is_scratch)
         return;
     bool is_throughout = found.changed >= found.compared / 4 * 3;
+    if (use->is_by_device_pointer && !is_throughout)
+        return;
     /*
      * A region may have written the same results once more: if an earlier run of it wrote the
      * variable, or if it seems to change nothing at all.
