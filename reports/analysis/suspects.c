@@ -18,7 +18,7 @@ static bool never_follows(const struct finding *finding)
 }
 
 /* Which of a variable's bytes a region reads, and whether it reads any, only its source tells. */
-static bool source_confirms(const struct finding *finding, bool is_given)
+static bool stands_by_source(struct finding *finding, bool is_given)
 {
     enum { LARGEST_SCALAR = 8 };
     enum stack_role role = finding->kind == FINDING_STALE_DATA ? ROLE_AT : ROLE_EARLIER;
@@ -27,6 +27,10 @@ static bool source_confirms(const struct finding *finding, bool is_given)
     enum first_use use = region_first_use(or_empty(pragma->file.bytes), pragma->line.value,
                                           or_empty(name ? name->text : finding->label),
                                           finding->bytes <= LARGEST_SCALAR);
+    if (use == FIRST_USE_LACKS_SOURCE && !is_given && !finding->expected) {
+        finding->severity = SEVERITY_NOTE; /* silence would say that it was cleared */
+        return true;
+    }
     if (use == FIRST_USE_TAKES_MEMBER)
         return is_given && !finding_detail(finding, "in_part");
     return use == FIRST_USE_READS || (is_given && use != FIRST_USE_ASSIGNS);
@@ -55,7 +59,7 @@ bool suspect_confirm(struct finding *finding, long long proof, bool is_vendor_ca
     if (proof & PROOF_WRITE_IN_SIGNATURE)
         return signature_confirms_write(finding, proof & PROOF_GIVEN);
     if (proof & PROOF_READ_IN_SOURCE)
-        return source_confirms(finding, proof & PROOF_GIVEN);
+        return stands_by_source(finding, proof & PROOF_GIVEN);
     if (is_vendor_call && proof & (PROOF_VENDOR_CALL | PROOF_VOID_IN_VENDOR_CALL))
         return proof & PROOF_VENDOR_CALL;
     return proof & PROOF_GIVEN ||

@@ -4,8 +4,8 @@
 #include "reports/model/findings.h"
 
 /*
- * Says whether the finding stands, and makes it a warning. Its kernel must be demangled. The proof
- * has the bits of enum proof.
+ * Says whether the finding stands, and makes it a warning, or a note if the source that would
+ * settle it is missing. Its kernel must be demangled. The proof has the bits of enum proof.
  */
 bool suspect_confirm(struct finding *finding, long long proof, bool is_vendor_call);
 /* Removes the warnings that an error of the same kind and line has since proved. */

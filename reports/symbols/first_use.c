@@ -174,7 +174,7 @@ enum first_use region_first_use(const char *path, long line, const char *name, b
 {
     char *text = read_source(path);
     if (!text)
-        return FIRST_USE_UNKNOWN;
+        return FIRST_USE_LACKS_SOURCE;
     bool is_fortran = false;
     char *statement = statement_at(text, line, &is_fortran);
     name += begins_with(name, "this->") ? strlen("this->") : 0;

@@ -299,6 +299,13 @@ static const char *template_for(const struct finding *finding)
                                           : "a newer spacesan is needed to describe this";
 }
 
+/* Unless the program expects them, these kinds are notes only for want of a region's source. */
+static bool is_unconfirmed(const struct finding *finding)
+{
+    return finding->severity == SEVERITY_NOTE && !finding->expected &&
+           (finding->kind == FINDING_STALE_DATA || finding->kind == FINDING_UNINITIALIZED_READ);
+}
+
 void wording_apply(struct storage *storage, struct finding *finding)
 {
     if (finding->reason == REASON_COUNT && finding->message)
@@ -308,6 +315,12 @@ void wording_apply(struct storage *storage, struct finding *finding)
     finding->message =
         storage_take_text(storage, fill_line(finding, strsep(&rest, "\n"), &is_whole));
     finding->explanation = (struct texts){.is_present = true};
+    if (is_unconfirmed(finding)) {
+        finding->message = storage_format(storage, "unconfirmed: %s", finding->message);
+        texts_add(storage, &finding->explanation,
+                  "only the region's source can settle this: build with -g, and keep the source "
+                  "where it was built");
+    }
     while (rest) {
         char *line = fill_line(finding, strsep(&rest, "\n"), &is_whole);
         if (is_whole)

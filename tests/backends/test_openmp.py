@@ -198,3 +198,21 @@ def test_a_region_has_pointers_and_no_arguments():
 def test_the_remedy_for_a_halo_does_not_overwrite_the_devices_results():
     result = figures("figures", "halo", options="mode=strict")
     assert "remedy: add target update to(only the changed part of grid)" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "scenario, kind",
+    [
+        ("update_to_is_missing_before_a_change_in_place", "stale-data"),
+        ("from_stands_for_tofrom_with_integers", "uninitialized-read"),
+    ],
+)
+def test_what_only_a_missing_source_could_settle_is_a_note(tmp_path, scenario, kind):
+    program = tmp_path / "moved"
+    built_here = built(BUILD / "tests/scenarios/openmp-clang").read_bytes()
+    program.write_bytes(built_here.replace(b"tests/scenarios", b"tests/elsewhere"))
+    program.chmod(0o755)
+    result = check(program, scenario, options="mode=strict")
+    assert result.alarms == [] and only(result.findings, kind)["severity"] == "note"
+    assert f"NOTE {kind}: unconfirmed: " in result.stderr and "keep the source" in result.stderr
+    assert check(program, scenario, "fixed", options="mode=strict").findings == []
