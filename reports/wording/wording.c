@@ -299,10 +299,14 @@ static const char *template_for(const struct finding *finding)
                                           : "a newer spacesan is needed to describe this";
 }
 
-/* Unless the program expects them, these kinds are notes only for want of a region's source. */
+/*
+ * These kinds become notes in three ways: the program expects them, they are past the limit of
+ * sites, or the region's source that would settle them is missing. Only the last is unconfirmed.
+ */
 static bool is_unconfirmed(const struct finding *finding)
 {
     return finding->severity == SEVERITY_NOTE && !finding->expected &&
+           !finding_is_past_limit(finding) &&
            (finding->kind == FINDING_STALE_DATA || finding->kind == FINDING_UNINITIALIZED_READ);
 }
 

@@ -10,6 +10,7 @@ from harness import (
     CUDA_STANDIN,
     ENDINGS,
     LIBRARY,
+    SOURCE,
     THREADS,
     WORKLOAD,
     check,
@@ -168,3 +169,14 @@ def test_a_rebuilt_binary_is_not_given_the_wrong_lines(tmp_path):
     shutil.copy(THREADS, program)
     text = run(COMMAND, "report", *tmp_path.glob("*.record")).stdout
     assert "was rebuilt" in text and "app+0x" in text and "threads.c" not in text
+
+
+@pytest.mark.parametrize("kind", ["stale-data", "uninitialized-read"])
+def test_findings_past_the_limit_of_sites_do_not_ask_for_a_source(tmp_path, kind):
+    record = json.loads((SOURCE / "tests/fixtures/release-0.1.record").read_text())
+    counted = {"kind": kind, "severity": "note", "reason": "other", "count": 7, "bytes": 0}
+    record["findings"] = [counted | {"stacks": {}}]
+    (tmp_path / "record").write_text(json.dumps(record))
+    result = run(COMMAND, "report", tmp_path / "record")
+    text = result.stdout + result.stderr
+    assert f"NOTE {kind}: found at sites beyond the limit" in text and "keep the source" not in text
